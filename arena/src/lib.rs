@@ -1,0 +1,1 @@
+//! Opening books, the referee, PGN and UCI engine processes.

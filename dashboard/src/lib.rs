@@ -1,0 +1,1 @@
+//! Elomill's live pages and JSON API.

@@ -1,0 +1,1 @@
+//! The gRPC protocol between Elomill's coordinator, workers and clients.

@@ -1,0 +1,1 @@
+//! Elomill's coordinator: tests, scheduling, leases and storage.

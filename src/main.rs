@@ -1,0 +1,3 @@
+//! The `elomill` command.
+
+fn main() {}

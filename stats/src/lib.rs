@@ -1,0 +1,1 @@
+//! SPRT, Elo and outlier statistics for chess engine tests.

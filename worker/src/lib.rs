@@ -1,0 +1,1 @@
+//! Elomill's worker: builds engines and plays their games.
