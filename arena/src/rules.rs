@@ -1,0 +1,80 @@
+//! The rules that a test adds to those of chess.
+
+use std::num::NonZeroU32;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Variant;
+
+/// How the games of a test are decided.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Rules {
+    /// Standard chess or Chess960.
+    pub variant: Variant,
+    /// When a game is given up as lost.
+    pub resign: Option<ResignRule>,
+    /// When a game is given up as drawn.
+    pub draw: Option<DrawRule>,
+    /// The moves that each engine may play before the game is drawn.
+    pub max_moves: Option<NonZeroU32>,
+}
+
+/// A game is lost once both engines have agreed on it for long enough.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ResignRule {
+    /// Consecutive moves of each engine.
+    pub move_count: NonZeroU32,
+    /// The least advantage, in centipawns.
+    pub score: u32,
+}
+
+/// A game is drawn once both engines have seen it level for long enough.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct DrawRule {
+    /// The moves that must have been played, those of the opening included.
+    pub move_number: u32,
+    /// Consecutive moves of each engine.
+    pub move_count: NonZeroU32,
+    /// The greatest advantage, in centipawns.
+    pub score: u32,
+}
+
+/// How long the runner waits for an engine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Timeouts {
+    /// The overrun of a clock or move time that is forgiven.
+    pub time_margin: Duration,
+    /// The longest wait for a move under a node or depth limit.
+    pub move_timeout: Duration,
+    /// The longest wait for `uciok` and `readyok`.
+    pub startup_timeout: Duration,
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self {
+            variant: Variant::Standard,
+            resign: Some(ResignRule {
+                move_count: const { NonZeroU32::new(3).unwrap() },
+                score: 600,
+            }),
+            draw: Some(DrawRule {
+                move_number: 34,
+                move_count: const { NonZeroU32::new(8).unwrap() },
+                score: 20,
+            }),
+            max_moves: None,
+        }
+    }
+}
+
+impl Default for Timeouts {
+    fn default() -> Self {
+        Self {
+            time_margin: Duration::from_millis(100),
+            move_timeout: Duration::from_secs(60),
+            startup_timeout: Duration::from_secs(30),
+        }
+    }
+}
