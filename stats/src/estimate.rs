@@ -1,0 +1,54 @@
+//! The measured strength of dev against base.
+
+use serde::Serialize;
+use statrs::distribution::{ContinuousCDF, Normal};
+
+use crate::{
+    Pentanomial,
+    model::{NELO_PER_DEVIATION, elo_of_lead},
+    pentanomial::LEADS,
+};
+
+/// The half-width of a 95% interval, in standard errors.
+const Z_95: f64 = 1.959_963_984_540_054;
+
+/// What the pairs say about dev's strength. A figure is finite, or `None` where it does not exist.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Estimate {
+    /// Logistic Elo; `None` while one side has all the points.
+    pub elo: Option<f64>,
+    /// Half the width of the 95% interval of `elo`; `None` while it is empty or unbounded.
+    pub elo_error95: Option<f64>,
+    /// Normalized Elo; `None` while all pairs have the same score.
+    pub nelo: Option<f64>,
+    /// The likelihood of superiority, from 0 to 1; `None` while all pairs have the same score.
+    pub los: Option<f64>,
+}
+
+impl Estimate {
+    /// Estimates dev's strength from its pair counts.
+    pub fn of(counts: Pentanomial) -> Self {
+        let (lead, variance) = counts.moments(LEADS);
+        let elo = finite(elo_of_lead(lead));
+        if !counts.varies() {
+            return Self {
+                elo,
+                ..Self::default()
+            };
+        }
+        let standard_error = (variance / counts.pairs() as f64).sqrt();
+        let margin = Z_95 * standard_error;
+        let width = elo_of_lead(lead + margin) - elo_of_lead(lead - margin);
+        Self {
+            elo,
+            elo_error95: finite(width / 2.0).filter(|&error| error > 0.0),
+            nelo: finite(lead / variance.sqrt() * NELO_PER_DEVIATION),
+            los: finite(Normal::standard().cdf(lead / standard_error)),
+        }
+    }
+}
+
+/// Keeps a figure that can be shown. Adding zero turns -0.0 into 0.0.
+fn finite(figure: f64) -> Option<f64> {
+    figure.is_finite().then_some(figure + 0.0)
+}
