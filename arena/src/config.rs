@@ -1,0 +1,37 @@
+//! What it takes to start an engine.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+/// An executable and the settings to give it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct EngineConfig {
+    /// The executable.
+    pub program: PathBuf,
+    /// The directory that it runs in.
+    pub working_dir: PathBuf,
+    /// The UCI options to set.
+    pub options: Vec<EngineOption>,
+}
+
+/// A UCI option to set.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct EngineOption {
+    /// The name, in any letter case.
+    pub name: String,
+    /// The value; `None` presses a button.
+    pub value: Option<String>,
+    /// Who asked for it.
+    pub origin: OptionOrigin,
+}
+
+/// Who asked for an option, which decides what happens if the engine lacks it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum OptionOrigin {
+    /// Elomill did: an engine that lacks the option plays without it.
+    Default,
+    /// The user did: an engine that lacks the option does not play.
+    User,
+}
