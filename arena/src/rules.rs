@@ -41,14 +41,21 @@ pub struct DrawRule {
 }
 
 /// How long the runner waits for an engine.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Timeouts {
     /// The overrun of a clock or move time that is forgiven.
+    #[serde(rename = "time_margin_ms", serialize_with = "millis")]
     pub time_margin: Duration,
     /// The longest wait for a move under a node or depth limit.
+    #[serde(rename = "move_timeout_ms", serialize_with = "millis")]
     pub move_timeout: Duration,
     /// The longest wait for `uciok` and `readyok`.
+    #[serde(rename = "startup_timeout_ms", serialize_with = "millis")]
     pub startup_timeout: Duration,
+}
+
+fn millis<S: serde::Serializer>(time: &Duration, serializer: S) -> Result<S::Ok, S::Error> {
+    time.as_millis().serialize(serializer)
 }
 
 impl Default for Rules {

@@ -1,1 +1,30 @@
-//! The gRPC protocol between Elomill's coordinator, workers and clients.
+//! The gRPC protocol between Elomill's coordinator, its workers and its clients.
+//!
+//! [`v1`] holds the generated messages, which may contain anything. The types at the root are
+//! their validated counterparts: `TryFrom` checks a message on its way in, and `From` makes one.
+
+mod blobs;
+mod connection;
+mod digest;
+mod model;
+mod transfer;
+pub mod validate;
+
+pub use blobs::{BlobStore, BlobWriter};
+pub use connection::{BadEndpoint, Connection, Transport, is_transient};
+pub use digest::Digest;
+pub use model::*;
+pub use transfer::{TransferError, read_chunks};
+pub use validate::Invalid;
+
+/// The version of the protocol. It changes only when older workers could no longer take part.
+pub const PROTOCOL_VERSION: u32 = 1;
+
+/// The generated messages, clients and servers.
+#[allow(missing_docs, clippy::pedantic, clippy::large_enum_variant)]
+pub mod v1 {
+    tonic::include_proto!("elomill.v1");
+
+    /// The protocol's own description, for gRPC reflection.
+    pub const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
+}

@@ -1,0 +1,86 @@
+//! What a worker has to offer.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::{env, num::NonZeroU32};
+
+use crate::validate::{line, positive};
+use crate::{Invalid, v1};
+
+const MAX_CORES: u32 = 4096;
+const MAX_LIST_ENTRIES: usize = 256;
+
+/// A worker's description of itself.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Machine {
+    /// What people call it.
+    pub name: String,
+    /// As [`this_platform`] gives it.
+    pub platform: String,
+    /// The processor's model.
+    pub cpu: String,
+    /// Instruction set extensions in lower case, such as `avx2`.
+    pub cpu_features: BTreeSet<String>,
+    /// The cores that it lends.
+    pub cores: NonZeroU32,
+    /// The memory that it lends.
+    pub memory_mb: u64,
+    /// Build tools and their dotted versions.
+    pub tools: BTreeMap<String, String>,
+    /// Whether it runs beside the coordinator and may use that machine's files where they lie.
+    pub local: bool,
+}
+
+/// The operating system and architecture of this program, such as `linux-x86_64`.
+pub fn this_platform() -> String {
+    format!("{}-{}", env::consts::OS, env::consts::ARCH)
+}
+
+impl TryFrom<v1::Machine> for Machine {
+    type Error = Invalid;
+
+    fn try_from(machine: v1::Machine) -> Result<Self, Invalid> {
+        if machine.cores > MAX_CORES {
+            return Err(Invalid::new(
+                "machine",
+                format!("it has over {MAX_CORES} cores"),
+            ));
+        }
+        if machine.cpu_features.len().max(machine.tools.len()) > MAX_LIST_ENTRIES {
+            return Err(Invalid::new(
+                "machine",
+                "it lists too many features or tools",
+            ));
+        }
+        let features = machine.cpu_features.into_iter();
+        let tools = machine.tools.into_iter();
+        Ok(Self {
+            name: line("machine name", machine.name)?,
+            platform: line("platform", machine.platform)?,
+            cpu: line("CPU", machine.cpu)?,
+            cpu_features: features
+                .map(|name| line("CPU feature", name))
+                .collect::<Result<_, _>>()?,
+            cores: positive("number of cores", machine.cores)?,
+            memory_mb: machine.memory_mb,
+            tools: tools
+                .map(|(name, version)| Ok((line("tool", name)?, line("tool version", version)?)))
+                .collect::<Result<_, Invalid>>()?,
+            local: machine.local,
+        })
+    }
+}
+
+impl From<Machine> for v1::Machine {
+    fn from(machine: Machine) -> Self {
+        Self {
+            name: machine.name,
+            platform: machine.platform,
+            cpu: machine.cpu,
+            cpu_features: machine.cpu_features.into_iter().collect(),
+            cores: machine.cores.get(),
+            memory_mb: machine.memory_mb,
+            tools: machine.tools,
+            local: machine.local,
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! The validated counterparts of the messages that both coordinator and workers handle.
+
+mod game;
+mod ids;
+mod machine;
+mod preparation;
+mod program;
+mod rules;
+mod setup;
+
+pub use game::{decode_ending, encode_ending};
+pub use ids::{LeaseId, TestId, WorkerId};
+pub use machine::{Machine, this_platform};
+pub use preparation::{
+    BenchPlan, Failure, FailureKind, Measurement, decode_bench_plan, decode_failure_kind,
+    encode_bench_plan, encode_failure_kind,
+};
+pub use program::{Build, BuildTool, Input, Location, Program, RelativePath};
+pub use setup::{Contestant, Setup};

@@ -1,0 +1,72 @@
+//! Moving blobs to and from a coordinator in chunks.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use futures_util::{Stream, StreamExt, future, stream};
+use tokio::{fs::File, io::AsyncReadExt};
+use tonic::Status;
+
+use crate::{BlobStore, Connection, Digest, v1};
+
+const CHUNK_BYTES: u64 = 256 * 1024;
+
+/// Why a blob did not arrive.
+#[derive(Debug, thiserror::Error)]
+pub enum TransferError {
+    /// The coordinator refused, or could not be reached.
+    #[error("{}", .0.message())]
+    Rpc(#[from] Status),
+    /// The file could not be read or written here.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// What arrived is not what was sent.
+    #[error("the content of file {0} does not match its SHA-256")]
+    Damaged(Digest),
+}
+
+/// The content of `file`, in pieces that fit a message.
+pub fn read_chunks(file: File) -> impl Stream<Item = io::Result<v1::Chunk>> {
+    stream::try_unfold(file, async |mut file| {
+        let mut data = Vec::new();
+        (&mut file).take(CHUNK_BYTES).read_to_end(&mut data).await?;
+        Ok((!data.is_empty()).then_some((v1::Chunk { data }, file)))
+    })
+}
+
+impl Connection {
+    /// Sends the file at `path`, whose content has this `digest`, unless the coordinator has it.
+    pub async fn upload(&self, digest: Digest, path: &Path) -> Result<(), TransferError> {
+        let request = v1::BlobRequest {
+            digest: digest.into(),
+        };
+        if self.blobs().find(request).await?.into_inner().found {
+            return Ok(());
+        }
+        // A read error cuts the stream short, which the digest then shows.
+        let chunks =
+            read_chunks(File::open(path).await?).filter_map(|chunk| future::ready(chunk.ok()));
+        let stored = self.blobs().upload(chunks).await?.into_inner().digest;
+        if stored != digest.0 {
+            return Err(TransferError::Damaged(digest));
+        }
+        Ok(())
+    }
+
+    /// Fetches a blob into `store`.
+    pub async fn download(&self, digest: Digest, store: &BlobStore) -> Result<(), TransferError> {
+        let request = v1::BlobRequest {
+            digest: digest.into(),
+        };
+        let mut chunks = self.blobs().download(request).await?.into_inner();
+        let mut writer = store.writer()?;
+        while let Some(chunk) = chunks.message().await? {
+            writer.write_all(&chunk.data)?;
+        }
+        let finishing = tokio::task::spawn_blocking(|| writer.finish());
+        if finishing.await.map_err(io::Error::other)?? != digest {
+            return Err(TransferError::Damaged(digest));
+        }
+        Ok(())
+    }
+}
