@@ -5,10 +5,16 @@ mod config;
 mod limit;
 mod opening;
 mod record;
+mod rule_notation;
 mod rules;
+mod suggest;
+mod text;
 
 pub use config::{EngineConfig, EngineOption, OptionOrigin};
-pub use limit::{Clock, Limit};
+pub use limit::{Clock, Limit, LimitError};
 pub use opening::{IllegalOpening, Opening, Variant};
 pub use record::{Ending, Evidence, Game, Outcome, Pair, Ply, Score, Side, Sides};
+pub use rule_notation::RuleError;
 pub use rules::{DrawRule, ResignRule, Rules, Timeouts};
+pub use suggest::closest;
+pub use text::decode_text;
