@@ -1,0 +1,119 @@
+//! The options that `uci` declares and `setoption` sets.
+
+use std::{fmt, ops::RangeInclusive, str::FromStr, time::Duration};
+
+use super::UciError;
+use crate::{chess::Notation, search::Table};
+
+pub const DEFAULT_OVERHEAD_MS: u64 = 10;
+
+/// An option with a checked value.
+#[derive(Clone, Copy)]
+pub enum Setting {
+    Hash {
+        megabytes: usize,
+    },
+    ClearHash,
+    MoveOverhead(Duration),
+    Notation(Notation),
+    /// Declared for the interface's sake, with nothing to change here.
+    Ignored,
+}
+
+/// An option's type, and how its value becomes a setting.
+enum Kind {
+    Spin {
+        default: u64,
+        range: RangeInclusive<u64>,
+        setting: fn(u64) -> Setting,
+    },
+    /// Off by default.
+    Check(fn(bool) -> Setting),
+    Button(Setting),
+}
+
+static OPTIONS: [(&str, Kind); 6] = [
+    (
+        "Hash",
+        Kind::Spin {
+            default: Table::DEFAULT_MEGABYTES as u64,
+            range: 1..=65_536,
+            setting: |megabytes| Setting::Hash {
+                megabytes: megabytes.try_into().unwrap_or(usize::MAX),
+            },
+        },
+    ),
+    (
+        "Threads",
+        Kind::Spin {
+            default: 1,
+            range: 1..=1,
+            setting: |_| Setting::Ignored,
+        },
+    ),
+    ("Clear Hash", Kind::Button(Setting::ClearHash)),
+    (
+        "Move Overhead",
+        Kind::Spin {
+            default: DEFAULT_OVERHEAD_MS,
+            range: 0..=5_000,
+            setting: |ms| Setting::MoveOverhead(Duration::from_millis(ms)),
+        },
+    ),
+    ("Ponder", Kind::Check(|_| Setting::Ignored)),
+    (
+        "UCI_Chess960",
+        Kind::Check(|on| {
+            Setting::Notation(if on {
+                Notation::Chess960
+            } else {
+                Notation::Standard
+            })
+        }),
+    ),
+];
+
+/// The `option` lines of the answer to `uci`.
+pub fn declarations() -> impl Iterator<Item = String> {
+    OPTIONS.iter().map(|(name, kind)| match kind {
+        Kind::Spin { default, range, .. } => {
+            let (min, max) = (range.start(), range.end());
+            format!("option name {name} type spin default {default} min {min} max {max}")
+        }
+        Kind::Check(_) => format!("option name {name} type check default false"),
+        Kind::Button(_) => format!("option name {name} type button"),
+    })
+}
+
+impl Setting {
+    /// Case matters in neither the name nor the value.
+    pub fn parse(name: &str, value: &str) -> Result<Self, UciError> {
+        let option = OPTIONS
+            .iter()
+            .find(|(known, _)| known.eq_ignore_ascii_case(name));
+        let (name, kind) = option.ok_or_else(|| UciError::UnknownOption(name.into()))?;
+        match kind {
+            Kind::Spin { range, setting, .. } => number_in(range, name, value).map(setting),
+            Kind::Check(setting) => {
+                let on = value.to_ascii_lowercase().parse();
+                on.map(setting)
+                    .map_err(|_| UciError::bad_value(name, "true or false"))
+            }
+            Kind::Button(setting) => Ok(*setting),
+        }
+    }
+}
+
+/// Reads the `value` of something called `name`.
+pub fn number_in<T>(range: &RangeInclusive<T>, name: &str, value: &str) -> Result<T, UciError>
+where
+    T: FromStr + PartialOrd + fmt::Display,
+{
+    let number = value.parse().ok().filter(|number| range.contains(number));
+    number.ok_or_else(|| {
+        UciError::bad_value(
+            name,
+            format!("a number from {} to {}", range.start(), range.end()),
+        )
+    })
+}

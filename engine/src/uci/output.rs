@@ -1,0 +1,79 @@
+//! The lines that the engine writes.
+
+use std::{
+    io::{self, Write},
+    process,
+    time::Duration,
+};
+
+use super::{UciError, options};
+use crate::{
+    chess::{Move, Notation},
+    search::{Report, Verdict},
+};
+
+/// Writes a whole line at once. If nobody is listening any more, the engine has no work left.
+pub fn say(line: impl Into<String>) {
+    let line = line.into() + "\n";
+    if io::stdout().write_all(line.as_bytes()).is_err() {
+        process::exit(1);
+    }
+}
+
+pub fn complain(error: &UciError) {
+    say(format!("info string error: {error}"));
+}
+
+pub fn introduce() {
+    say(concat!("id name Elomill ", env!("CARGO_PKG_VERSION")));
+    say("id author the Elomill project");
+    options::declarations().for_each(say);
+    say("uciok");
+}
+
+pub fn progress(report: &Report, permille_full: usize, notation: Notation) {
+    let Report {
+        depth,
+        deepest_ply,
+        verdict,
+        ref line,
+        nodes,
+        elapsed,
+    } = *report;
+    let score = match verdict {
+        Verdict::Centipawns(centipawns) => format!("cp {centipawns}"),
+        Verdict::Mate(moves) => format!("mate {moves}"),
+    };
+    let mut text = format!(
+        "info depth {depth} seldepth {deepest_ply} score {score} nodes {nodes} nps {} \
+         hashfull {permille_full} time {}",
+        per_second(nodes, elapsed),
+        elapsed.as_millis(),
+    );
+    if !line.is_empty() {
+        text.push_str(" pv");
+        text.extend(line.iter().map(|&mv| format!(" {}", notation.write(mv))));
+    }
+    say(text);
+}
+
+pub fn best_move(line: &[Move], notation: Notation) {
+    say(match *line {
+        [] => "bestmove 0000".into(),
+        [best] => format!("bestmove {}", notation.write(best)),
+        [best, reply, ..] => format!(
+            "bestmove {} ponder {}",
+            notation.write(best),
+            notation.write(reply)
+        ),
+    });
+}
+
+/// The last line of `bench` and `perft`.
+pub fn total(nodes: u64, elapsed: Duration) {
+    say(format!("{nodes} nodes {} nps", per_second(nodes, elapsed)));
+}
+
+fn per_second(nodes: u64, elapsed: Duration) -> u128 {
+    u128::from(nodes) * Duration::from_secs(1).as_micros() / elapsed.as_micros().max(1)
+}

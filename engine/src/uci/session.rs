@@ -1,0 +1,151 @@
+//! The engine's state between commands, and what each command does to it.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use super::{
+    UciError,
+    command::Command,
+    go::Go,
+    options::{DEFAULT_OVERHEAD_MS, Setting},
+    output,
+    thinking::Thinking,
+};
+use crate::{
+    bench,
+    chess::{self, Game, Notation, Position},
+    search::Table,
+};
+
+pub struct Session {
+    game: Game,
+    table: Arc<Table>,
+    notation: Notation,
+    overhead: Duration,
+    thinking: Option<Thinking>,
+    has_quit: bool,
+}
+
+impl Default for Session {
+    fn default() -> Self {
+        Self {
+            // Setting up a position builds the attack tables, before any clock runs.
+            game: Game::default(),
+            table: Arc::default(),
+            notation: Notation::Standard,
+            overhead: Duration::from_millis(DEFAULT_OVERHEAD_MS),
+            thinking: None,
+            has_quit: false,
+        }
+    }
+}
+
+impl Session {
+    pub fn obey(&mut self, command: Command) -> Result<(), UciError> {
+        match command {
+            Command::Uci => output::introduce(),
+            Command::IsReady => output::say("readyok"),
+            Command::NewGame => self.new_game(),
+            Command::SetOption(setting) => self.set(setting)?,
+            Command::Position { start, moves } => self.set_up(start, &moves)?,
+            Command::Go(go) => self.think(&go)?,
+            Command::Stop => self.signal(Thinking::stop),
+            Command::PonderHit => self.signal(Thinking::ponder_hit),
+            Command::Quit => {
+                self.signal(Thinking::stop);
+                self.has_quit = true;
+            }
+            Command::Bench { depth } => self.bench(depth),
+            Command::Perft { depth } => self.perft(depth),
+            Command::Ignored => {}
+        }
+        Ok(())
+    }
+
+    pub fn has_quit(&self) -> bool {
+        self.has_quit
+    }
+
+    /// Returns once no search is running.
+    pub fn finish_thinking(&mut self) {
+        if let Some(thinking) = self.thinking.take() {
+            thinking.finish();
+        }
+    }
+
+    fn signal(&self, signal: fn(&Thinking)) {
+        if let Some(thinking) = &self.thinking {
+            signal(thinking);
+        }
+    }
+
+    fn new_game(&mut self) {
+        self.clear_table();
+        self.game = Game::default();
+    }
+
+    fn clear_table(&mut self) {
+        self.finish_thinking();
+        self.table.clear();
+    }
+
+    fn set(&mut self, setting: Setting) -> Result<(), UciError> {
+        match setting {
+            Setting::Hash { megabytes } => {
+                let table = Table::with_megabytes(megabytes)
+                    .map_err(|_| UciError::OutOfMemory(megabytes))?;
+                self.table = Arc::new(table);
+            }
+            Setting::ClearHash => self.clear_table(),
+            Setting::MoveOverhead(overhead) => self.overhead = overhead,
+            Setting::Notation(notation) => self.notation = notation,
+            Setting::Ignored => {}
+        }
+        Ok(())
+    }
+
+    fn set_up(&mut self, start: Position, moves: &[&str]) -> Result<(), UciError> {
+        let mut game = Game::new(start);
+        for &text in moves {
+            let mv = self.notation.read(game.position(), text);
+            game.play(mv.ok_or_else(|| UciError::IllegalMove(text.into()))?);
+        }
+        self.game = game;
+        Ok(())
+    }
+
+    fn think(&mut self, go: &Go) -> Result<(), UciError> {
+        self.finish_thinking();
+        let limits = go.limits(self.game.position(), self.notation, self.overhead);
+        let thinking = Thinking::start(
+            go,
+            limits,
+            self.game.clone(),
+            Arc::clone(&self.table),
+            self.notation,
+        );
+        self.thinking = Some(thinking.map_err(UciError::Thread)?);
+        Ok(())
+    }
+
+    fn bench(&mut self, depth: i32) {
+        self.finish_thinking();
+        let (nodes, elapsed) = bench::run(depth);
+        output::total(nodes, elapsed);
+    }
+
+    /// Prints the count under each move too, which leads the way to a fault.
+    fn perft(&mut self, depth: u8) {
+        self.finish_thinking();
+        let (position, started) = (self.game.position(), Instant::now());
+        let mut total = 0;
+        for &mv in position.legal_moves().iter() {
+            let nodes = chess::perft(&position.play(mv), depth - 1);
+            output::say(format!("{}: {nodes}", self.notation.write(mv)));
+            total += nodes;
+        }
+        output::total(total, started.elapsed());
+    }
+}

@@ -1,0 +1,77 @@
+//! A search in a thread of its own, so that commands are heard meanwhile.
+
+use std::{
+    io, panic,
+    sync::Arc,
+    thread::{self, JoinHandle},
+};
+
+use super::{go::Go, output};
+use crate::{
+    chess::{Game, Notation},
+    search::{self, Limits, Signals, Table},
+};
+
+/// Ample for the longest line, even in an unoptimised build.
+const STACK_BYTES: usize = 8 << 20;
+
+pub struct Thinking {
+    thread: JoinHandle<()>,
+    signals: Arc<Signals>,
+    endless: bool,
+}
+
+impl Thinking {
+    /// Starts a search that ends by printing `bestmove`.
+    pub fn start(
+        go: &Go,
+        limits: Limits,
+        game: Game,
+        table: Arc<Table>,
+        notation: Notation,
+    ) -> io::Result<Self> {
+        let infinite = go.infinite;
+        let endless = infinite || !limits.is_bounded();
+        let signals = Arc::new(Signals::default());
+        signals.set_pondering(go.ponder);
+
+        let heard = Arc::clone(&signals);
+        let thread = thread::Builder::new()
+            .stack_size(STACK_BYTES)
+            .spawn(move || {
+                let report = search::search(game, &table, &limits, &heard, |report| {
+                    output::progress(report, table.permille_full(), notation);
+                });
+                while (infinite || heard.is_pondering()) && !heard.is_stopped() {
+                    thread::park();
+                }
+                output::best_move(&report.line, notation);
+            })?;
+        Ok(Self {
+            thread,
+            signals,
+            endless,
+        })
+    }
+
+    pub fn stop(&self) {
+        self.signals.stop();
+        self.thread.thread().unpark();
+    }
+
+    /// The time spent pondering counts as spent on the move, so the answer often comes at once.
+    pub fn ponder_hit(&self) {
+        self.signals.set_pondering(false);
+        self.thread.thread().unpark();
+    }
+
+    /// Waits for the move. A search that would never end by itself is stopped first.
+    pub fn finish(self) {
+        if self.endless || self.signals.is_pondering() {
+            self.stop();
+        }
+        if let Err(bug) = self.thread.join() {
+            panic::resume_unwind(bug);
+        }
+    }
+}

@@ -1,0 +1,244 @@
+//! The real binary, over its standard streams.
+
+use std::{
+    io::{BufRead, BufReader, Lines, Write},
+    process::{Child, ChildStdout, Command, Stdio},
+};
+
+const BINARY: &str = env!("CARGO_BIN_EXE_elomill-engine");
+const MATE_IN_ONE: &str = "position fen 7k/8/6K1/8/8/8/8/R7 w - - 0 1";
+
+struct Engine {
+    process: Child,
+    output: Lines<BufReader<ChildStdout>>,
+}
+
+impl Engine {
+    fn start() -> Self {
+        let mut process = Command::new(BINARY)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let output = BufReader::new(process.stdout.take().unwrap()).lines();
+        Self { process, output }
+    }
+
+    fn send(&mut self, commands: impl AsRef<[u8]>) {
+        let input = self.process.stdin.as_mut().unwrap();
+        input
+            .write_all(&[commands.as_ref(), b"\n"].concat())
+            .unwrap();
+    }
+
+    /// All that the engine says up to the end of the first line that contains `end`.
+    fn ask(&mut self, commands: &str, end: &str) -> String {
+        self.send(commands);
+        let mut answer = String::new();
+        while !answer.contains(end) {
+            answer += &self.output.next().expect("the engine exited").unwrap();
+            answer.push('\n');
+        }
+        answer
+    }
+
+    fn best_move(&mut self, commands: &str) -> String {
+        last_value(&self.ask(commands, "bestmove"), "bestmove")
+    }
+
+    /// The moves and scores of a game against itself at fixed nodes.
+    fn play_game(&mut self) -> (String, Vec<String>) {
+        self.send("ucinewgame");
+        let (mut moves, mut scores) = (String::new(), Vec::new());
+        for _ in 0..20 {
+            let answer = self.ask(
+                &format!("position startpos moves {moves}\ngo nodes 3000"),
+                "bestmove",
+            );
+            moves = format!("{moves} {}", last_value(&answer, "bestmove"));
+            scores.push(last_value(&answer, "cp"));
+        }
+        (moves, scores)
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}
+
+/// The word after the last `key`.
+fn last_value(text: &str, key: &str) -> String {
+    text.rsplit_once(&format!("{key} "))
+        .unwrap()
+        .1
+        .split_whitespace()
+        .next()
+        .unwrap()
+        .into()
+}
+
+#[test]
+fn every_declared_option_can_be_set_in_any_case() {
+    let mut engine = Engine::start();
+    let declared = engine.ask("uci", "uciok");
+    for (name, value) in [
+        ("Hash", "value 2"),
+        ("Threads", "value 1"),
+        ("Clear Hash", ""),
+        ("Move Overhead", "value 0"),
+        ("Ponder", "value true"),
+        ("UCI_Chess960", "value False"),
+    ] {
+        assert!(
+            declared.contains(&format!("option name {name} type ")),
+            "{name}"
+        );
+        let commands = format!(
+            "setoption  name\t{} {value}\r\nisready",
+            name.to_lowercase()
+        );
+        assert_eq!(engine.ask(&commands, "readyok"), "readyok\n");
+    }
+}
+
+#[test]
+fn castling_is_written_as_the_chess960_option_says() {
+    let mut engine = Engine::start();
+    engine.send("position fen 4k3/8/8/8/8/8/8/4K2R w K - 0 1");
+    assert_eq!(engine.best_move("go searchmoves e1g1 depth 2"), "e1g1");
+    engine.send("setoption name UCI_Chess960 value true");
+    assert_eq!(engine.best_move("go depth 2 searchmoves e1h1"), "e1h1");
+}
+
+#[test]
+fn every_kind_of_limit_ends_in_a_move() {
+    let mut engine = Engine::start();
+    engine.send("position startpos moves e2e4");
+    for limit in [
+        "depth 0",
+        "nodes 1",
+        "mate 1",
+        "movetime 20",
+        "wtime 1000 btime -70",
+        "wtime 9999999 btime 100 winc 9999999 binc 10",
+        "wtime 50 btime 50 movestogo 0",
+        "depth 2 btime 99999999999999999999 binc 99999999999999999999",
+        "depth 2 searchmoves e2e4",
+    ] {
+        let best = engine.best_move(&format!("go {limit}"));
+        let check =
+            format!("position startpos moves e2e4 {best}\nposition startpos moves e2e4\nisready");
+        assert_eq!(engine.ask(&check, "readyok"), "readyok\n", "{limit}");
+    }
+}
+
+#[test]
+fn a_running_search_hears_isready_and_stop() {
+    let mut engine = Engine::start();
+    assert!(
+        !engine
+            .ask("go depth 99\nisready", "readyok")
+            .contains("bestmove")
+    );
+    assert_eq!(engine.best_move("stop").len(), 4);
+}
+
+#[test]
+fn the_move_is_held_back_until_it_is_asked_for() {
+    let mut engine = Engine::start();
+    engine.send(MATE_IN_ONE);
+    for (go, release) in [
+        ("infinite", "stop"),
+        ("ponder wtime 0", "stop"),
+        ("ponder wtime 0", "ponderhit"),
+    ] {
+        engine.ask(&format!("go {go} depth 5"), "info depth 5");
+        assert_eq!(engine.ask("isready", "readyok"), "readyok\n");
+        assert_eq!(engine.best_move(release), "a1a8");
+    }
+}
+
+#[test]
+fn quit_and_the_end_of_input_end_an_endless_search() {
+    for commands in [
+        "go infinite",
+        "go ponder wtime 1000",
+        "go",
+        "go depth 99\nquit",
+    ] {
+        let mut engine = Engine::start();
+        engine.send(commands);
+        assert!(engine.process.wait().unwrap().success(), "{commands}");
+    }
+}
+
+#[test]
+fn bad_input_is_explained_and_changes_nothing() {
+    let mut engine = Engine::start();
+    engine.send(MATE_IN_ONE);
+    for (command, cause) in [
+        (&b"\xff\xfe\0"[..], "unknown command"),
+        (b"position", "expected: position"),
+        (b"position fen 8/8/8/8/8/8/8/8 w - -", "one king"),
+        (b"position startpos moves e2e4 e2e4", "not a legal move"),
+        ("position startpos moves eé4".as_bytes(), "not a legal move"),
+        (b"setoption", "expected: setoption"),
+        (b"setoption name Hsah value 1", "no option \"Hsah\""),
+        (b"setoption name Hash value -1", "from 1 to 65536"),
+        (b"setoption name Threads value 2", "from 1 to 1"),
+        (b"setoption name Ponder", "true or false"),
+        (b"go depth", "whole number"),
+        (b"go wtime nan", "whole number"),
+        (b"perft 0", "from 1 to 32"),
+    ] {
+        engine.send(command);
+        let answer = engine.ask("isready", "readyok");
+        assert!(
+            answer.starts_with("info string error: ") && answer.contains(cause),
+            "{answer}"
+        );
+    }
+    assert_eq!(
+        engine.best_move("stop\nponderhit\n\nunknown go depth 2"),
+        "a1a8"
+    );
+}
+
+#[test]
+fn a_new_game_forgets_the_last() {
+    let mut engine = Engine::start();
+    let first = engine.play_game();
+    engine.best_move("position startpos\ngo depth 8");
+    assert_eq!(engine.play_game(), first);
+}
+
+#[test]
+fn bench_counts_the_same_as_an_argument_and_in_a_used_engine() {
+    let output = Command::new(BINARY).args(["bench", "5"]).output().unwrap();
+    let output = String::from_utf8(output.stdout).unwrap();
+    let [nodes, "nodes", _, "nps"] = output.split_whitespace().collect::<Vec<_>>()[..] else {
+        panic!("{output}");
+    };
+    assert!(nodes.parse::<u64>().unwrap() > 0);
+    let answer = Engine::start().ask("setoption name Hash value 1\ngo depth 6\nbench 5", " nps\n");
+    assert!(answer.contains(&format!("\n{nodes} nodes ")), "{answer}");
+}
+
+#[test]
+fn perft_counts_each_move_and_the_total() {
+    let answer = Engine::start().ask("go perft 3", "nps");
+    assert!(
+        answer.contains("e2e4: 600\n") && answer.contains("\n8902 nodes "),
+        "{answer}"
+    );
+}
+
+#[test]
+fn an_unknown_argument_is_bad_usage() {
+    let output = Command::new(BINARY).arg("bnech").output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("bnech"));
+}
