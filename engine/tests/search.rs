@@ -1,8 +1,10 @@
 //! What the search finds, and how it keeps to its limits.
 
+use std::time::Duration;
+
 use elomill_engine::{
     chess::{Game, Notation, START_FEN},
-    search::{Limits, Report, Signals, Table, Verdict, search},
+    search::{Budget, Limits, Report, Signals, Table, Verdict, search},
 };
 
 const DRAWN: Verdict = Verdict::Centipawns(0);
@@ -149,4 +151,18 @@ fn the_node_limit_is_exact_and_every_line_is_legal() {
     );
     assert_eq!(report.nodes, 30_000);
     assert!(report.line.len() > 3);
+}
+
+#[test]
+fn a_timed_search_does_not_dwell_on_a_certain_mate() {
+    let time = Some(Budget::fixed(Duration::MAX, Duration::ZERO));
+    let report = run(
+        game(MATE_IN_TWO, ""),
+        &Limits {
+            time,
+            ..to_depth(20)
+        },
+    );
+    assert_eq!(report.verdict, Verdict::Mate(2));
+    assert!(report.depth < 20);
 }

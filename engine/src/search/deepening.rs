@@ -6,6 +6,8 @@ use super::{Limits, Signals, Table, Verdict, score::Window, searcher::Searcher};
 use crate::chess::{Game, Move};
 
 const MAX_DEPTH: i32 = 100;
+/// A timed search ends once it has looked so many plies beyond a mate without finding a better line.
+const MATE_CONFIRMATION_PLIES: i32 = 8;
 
 /// What the search knows so far.
 #[derive(Clone, Debug)]
@@ -107,6 +109,9 @@ impl Searcher<'_> {
     fn is_satisfied(&self, report: &Report) -> bool {
         let found_mate = match (report.verdict, self.limits.mate) {
             (Verdict::Mate(moves), Some(wanted)) => (1..=wanted).contains(&moves),
+            (Verdict::Mate(moves), None) if self.limits.time.is_some() => {
+                report.depth >= 2 * moves.abs() + MATE_CONFIRMATION_PLIES
+            }
             _ => false,
         };
         found_mate || self.is_out_of_time(|budget| budget.soft)
