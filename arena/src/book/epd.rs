@@ -1,0 +1,157 @@
+//! A position as FEN or EPD.
+
+use std::num::NonZeroU32;
+
+use shakmaty::fen::{Fen, ParseFenError};
+use shakmaty::{CastlingMode, Chess, PositionError, PositionErrorKinds as Kinds, Setup};
+
+use crate::{Problem, Variant};
+
+const ILLEGAL: [(Kinds, &str); 8] = [
+    (Kinds::MISSING_KING, "a king is missing"),
+    (Kinds::TOO_MANY_KINGS, "a side has more than one king"),
+    (Kinds::PAWNS_ON_BACKRANK, "a pawn is on a back rank"),
+    (
+        Kinds::OPPOSITE_CHECK,
+        "the side that is not to move is in check",
+    ),
+    (
+        Kinds::TOO_MUCH_MATERIAL,
+        "a side has more pieces than a game can give it",
+    ),
+    (
+        Kinds::INVALID_CASTLING_RIGHTS,
+        "the castling rights do not fit the kings and rooks",
+    ),
+    (
+        Kinds::INVALID_EP_SQUARE,
+        "no pawn has just crossed the en passant square",
+    ),
+    (Kinds::IMPOSSIBLE_CHECK, "no move can have given this check"),
+];
+
+/// The text at fault, and what is wrong with it.
+type Mistake<'a> = (&'a str, &'static str);
+
+/// Whether `word` was meant as the first field of a FEN.
+pub(super) fn looks_like_board(word: &str) -> bool {
+    word.matches('/').count() >= 3 && !word.starts_with(['[', '{']) && !word.contains("//")
+}
+
+/// Reads four fields, then move counters, operations, both or neither.
+pub(super) fn position(line: u64, text: &str, variant: Variant) -> Result<Chess, Problem> {
+    let setup = setup(text).map_err(|(token, message)| Problem::new(line, token, message))?;
+    setup
+        .clone()
+        .position(variant.castling_mode())
+        .map_err(|error| Problem::new(line, text, why_illegal(setup, &error)))
+}
+
+fn why_illegal(setup: Setup, error: &PositionError<Chess>) -> String {
+    if setup.position::<Chess>(CastlingMode::Chess960).is_ok() {
+        return "has castling rights that only Chess960 allows; for a Chess960 book, pass --chess960".into();
+    }
+    let reason = ILLEGAL
+        .iter()
+        .find(|(kind, _)| error.kinds().contains(*kind));
+    let reason = reason.map_or("it breaks the rules of chess", |(_, reason)| reason);
+    format!("is not a legal position: {reason}")
+}
+
+fn setup(text: &str) -> Result<Setup, Mistake<'_>> {
+    let mut rest = text;
+    let fields = [(); 4].map(|()| take_word(&mut rest));
+    if fields.contains(&"") {
+        return Err((
+            text,
+            "is not a FEN: it needs the board, the side to move, the castling rights and the en passant square",
+        ));
+    }
+    let mut setup = four_fields(fields)?;
+    let is_number = |text: &str| {
+        text.trim_start()
+            .starts_with(|c: char| c.is_ascii_digit() || c == '-')
+    };
+    if is_number(rest) {
+        setup.halfmoves = counter(take_word(&mut rest))?;
+        match take_word(&mut rest) {
+            "" => {}
+            word => setup.fullmoves = move_number(word)?,
+        }
+    }
+    apply_operations(rest, &mut setup)?;
+    Ok(setup)
+}
+
+fn four_fields(fields: [&str; 4]) -> Result<Setup, Mistake<'_>> {
+    let [board, turn, castling, en_passant] = fields;
+    // shakmaty would take these for the pockets and promoted pieces of crazyhouse.
+    let has_extras = board.contains(['[', '~', '_']) || board.matches('/').count() != 7;
+    let mut text = fields.join(" ");
+    // Letter case carries meaning only on the board and in the castling rights.
+    let (turn_start, en_passant_start) = (board.len() + 1, text.len() - en_passant.len());
+    text[turn_start..turn_start + turn.len()].make_ascii_lowercase();
+    text[en_passant_start..].make_ascii_lowercase();
+    match Fen::from_ascii(text.as_bytes()) {
+        Ok(fen) if !has_extras => Ok(fen.into_setup()),
+        Err(ParseFenError::InvalidTurn) => Err((turn, "is not a side to move: w or b")),
+        Err(ParseFenError::InvalidCastling) => Err((
+            castling,
+            "is not a set of castling rights, such as KQkq or -",
+        )),
+        Err(ParseFenError::InvalidEpSquare) => {
+            Err((en_passant, "is not an en passant square, such as e3 or -"))
+        }
+        _ => Err((
+            board,
+            "is not a board of eight ranks with eight squares each",
+        )),
+    }
+}
+
+/// Applies `hmvc` and `fmvn`. Other operations do not bear on the game, but an opening must not
+/// get lost among them.
+fn apply_operations<'a>(text: &'a str, setup: &mut Setup) -> Result<(), Mistake<'a>> {
+    let outside_quotes = text.split('"').step_by(2);
+    for mut operation in outside_quotes.flat_map(|text| text.split(';')) {
+        if operation.trim_start().starts_with('#') {
+            break;
+        }
+        let is_board = |word: &&str| word.matches('/').count() == 7 && looks_like_board(word);
+        if let Some(board) = operation.split_whitespace().find(is_board) {
+            return Err((board, "is a second position; give each a line of its own"));
+        }
+        let opcode = take_word(&mut operation);
+        match opcode.to_ascii_lowercase().as_str() {
+            "hmvc" => setup.halfmoves = counter(take_word(&mut operation))?,
+            "fmvn" => setup.fullmoves = move_number(take_word(&mut operation))?,
+            "moves" => {
+                return Err((
+                    opcode,
+                    "cannot follow a FEN; write openings that have moves as PGN",
+                ));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// Takes the next word off `text`. It is empty at the end of the text or of an operation.
+fn take_word<'a>(text: &mut &'a str) -> &'a str {
+    let start = text.trim_start();
+    let end = start.find(|c: char| c == ';' || c.is_whitespace());
+    let (word, rest) = start.split_at(end.unwrap_or(start.len()));
+    *text = rest;
+    word
+}
+
+fn counter(word: &str) -> Result<u32, Mistake<'_>> {
+    let count = word.parse::<u16>().map(u32::from);
+    count.map_err(|_| (word, "is not a move counter from 0 to 65535"))
+}
+
+/// Some tools write 0 for the first move.
+fn move_number(word: &str) -> Result<NonZeroU32, Mistake<'_>> {
+    Ok(NonZeroU32::new(counter(word)?).unwrap_or(NonZeroU32::MIN))
+}

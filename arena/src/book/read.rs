@@ -1,0 +1,100 @@
+//! Reads a book file in the format that its content shows.
+
+use std::path::Path;
+
+use shakmaty::Chess;
+
+use super::collector::Collector;
+use super::games::Games;
+use super::moves::{MoveError, read_move};
+use super::{BookError, epd};
+use crate::input::{self, Lines};
+use crate::pgn::scanner::Scanner;
+use crate::pgn::token::{Token, is_blank_or_comment, next_token};
+use crate::{Opening, Problem, Variant};
+
+/// The most entries in a file, repeats included. The largest book in common use has 2.6 million.
+pub(super) const MAX_ENTRIES: u64 = 10_000_000;
+/// The most text in a file, once it is unpacked.
+const MAX_TEXT_BYTES: u64 = 2 << 30;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum OnProblem {
+    Stop,
+    GoOn,
+}
+
+enum Format {
+    Epd,
+    Pgn(Scanner),
+}
+
+pub(super) fn collect(
+    path: &Path,
+    variant: Variant,
+    on_problem: OnProblem,
+) -> Result<Collector, BookError> {
+    let unreadable = |error| BookError::File(path.to_owned(), error);
+    let read = |mut lines: Lines| {
+        let mut reader = Reader {
+            variant,
+            format: None,
+            games: Games::new(variant),
+        };
+        while let Some(line) = lines.next_line().map_err(unreadable)? {
+            reader.feed(line.number, line.text());
+            let collector = &reader.games.collector;
+            if collector.entries() > MAX_ENTRIES {
+                return Err(BookError::TooManyEntries(path.to_owned()));
+            }
+            if on_problem == OnProblem::Stop && collector.has_problems() {
+                break;
+            }
+        }
+        Ok(reader.finish())
+    };
+    input::read_lines(path, MAX_TEXT_BYTES, read).map_err(unreadable)?
+}
+
+struct Reader {
+    variant: Variant,
+    /// `None` until a line has shown it.
+    format: Option<Format>,
+    games: Games,
+}
+
+impl Reader {
+    fn feed(&mut self, line: u64, text: &str) {
+        if self.format.is_none() && !is_blank_or_comment(text) {
+            self.format = detect(text);
+        }
+        let entry = match &mut self.format {
+            Some(Format::Pgn(scanner)) => return scanner.feed(line, text, &mut self.games),
+            _ if is_blank_or_comment(text) => return,
+            Some(Format::Epd) => epd::position(line, text, self.variant).map(Opening::from),
+            None => Err(Problem::new(
+                line,
+                text,
+                "is neither a FEN nor PGN; a comment starts with #",
+            )),
+        };
+        self.games.collector.add(line, entry);
+    }
+
+    fn finish(mut self) -> Collector {
+        if let Some(Format::Pgn(scanner)) = self.format {
+            scanner.finish(&mut self.games);
+        }
+        self.games.collector
+    }
+}
+
+fn detect(mut text: &str) -> Option<Format> {
+    if epd::looks_like_board(text.split_whitespace().next()?) {
+        return Some(Format::Epd);
+    }
+    match next_token(&mut text)? {
+        Token::Move(word) if read_move(word, &Chess::new()) == Err(MoveError::Unreadable) => None,
+        _ => Some(Format::Pgn(Scanner::default())),
+    }
+}

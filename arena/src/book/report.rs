@@ -1,0 +1,115 @@
+//! What reading a book found.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::Book;
+use super::read::MAX_ENTRIES;
+use crate::{InputError, Problem};
+
+/// The most lines or problems of one kind that are listed.
+pub(super) const MAX_LISTED: usize = 100;
+/// The most lines that a sentence names.
+const MAX_NAMED: usize = 5;
+
+/// Why a book cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub enum BookError {
+    /// The file cannot be read as text.
+    #[error("cannot read the book {path}: {1}", path = .0.display())]
+    File(PathBuf, InputError),
+    /// An entry cannot be read.
+    #[error("{path}, {1}. `elomill book check` lists every line to correct or remove", path = .0.display())]
+    Entry(PathBuf, Problem),
+    /// The file has no entries.
+    #[error("the book {} is empty; it needs a FEN on each line, or PGN games", .0.display())]
+    Empty(PathBuf),
+    /// The game is over in every entry.
+    #[error("the book {} has no playable opening: the game is already over in each", .0.display())]
+    NothingPlayable(PathBuf),
+    /// The file has too many entries.
+    #[error("the book {} has more than the limit of {MAX_ENTRIES} entries; use a part of it", .0.display())]
+    TooManyEntries(PathBuf),
+    /// The binary form is of a later version.
+    #[error("the stored book has format {0}, which this version cannot read; upgrade Elomill")]
+    Version(u8),
+    /// The binary form does not hold what it should.
+    #[error("the stored book is damaged; submit the test again from the book's EPD or PGN file")]
+    Damaged,
+}
+
+/// Entries that were left out of a book.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Dropped {
+    /// How many there are.
+    pub count: u64,
+    /// The lines on which the first hundred begin.
+    pub lines: Vec<u64>,
+}
+
+impl Dropped {
+    pub(super) fn add(&mut self, line: u64) {
+        self.count += 1;
+        if self.lines.len() < MAX_LISTED {
+            self.lines.push(line);
+        }
+    }
+}
+
+/// Shows `1 entry (line 4)` or `12 entries (lines 4, 9, 10, 11, 15, ...)`.
+impl fmt::Display for Dropped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let named = self.lines.iter().take(MAX_NAMED).map(u64::to_string);
+        let lines = named.collect::<Vec<_>>().join(", ");
+        match self.count {
+            0 => write!(f, "no entries"),
+            1 => write!(f, "1 entry (line {lines})"),
+            count if count <= MAX_NAMED as u64 => write!(f, "{count} entries (lines {lines})"),
+            count => write!(f, "{count} entries (lines {lines}, ...)"),
+        }
+    }
+}
+
+/// A book, and what its file held besides.
+#[derive(Debug)]
+pub struct BookReport {
+    /// The distinct, playable openings.
+    pub book: Book,
+    /// Entries that reach the same position as an earlier one.
+    pub repeats: Dropped,
+    /// Entries in which the game is already over.
+    pub finished: Dropped,
+}
+
+impl BookReport {
+    /// A sentence for each kind of entry that was dropped.
+    pub fn warnings(&self) -> Vec<String> {
+        let kinds = [
+            (&self.repeats, "the position repeats an earlier one"),
+            (
+                &self.finished,
+                "the game is already over, by mate, stalemate or a draw by rule",
+            ),
+        ];
+        (kinds.iter().filter(|(dropped, _)| dropped.count > 0))
+            .map(|(dropped, reason)| format!("dropped {dropped} from the book: {reason}"))
+            .collect()
+    }
+}
+
+/// Everything that is wrong with a book file.
+#[derive(Debug, Default, Serialize)]
+pub struct BookCheck {
+    /// The number of distinct, playable openings.
+    pub openings: u64,
+    /// Entries that reach the same position as an earlier one.
+    pub repeats: Dropped,
+    /// Entries in which the game is already over.
+    pub finished: Dropped,
+    /// The number of unreadable entries. A test accepts the book only if there are none.
+    pub problem_count: u64,
+    /// The first hundred of them.
+    pub problems: Vec<Problem>,
+}

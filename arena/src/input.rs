@@ -1,0 +1,156 @@
+//! Text files as they are published and saved: compressed or not, in any common encoding.
+
+mod lines;
+mod utf16;
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::path::Path;
+
+use flate2::bufread::MultiGzDecoder;
+use zip::ZipArchive;
+
+use crate::text::ByteOrder;
+pub(crate) use lines::Lines;
+use utf16::Utf16Reader;
+
+/// How many times larger than its archive a text may be. Published books stay under 30.
+const MAX_EXPANSION: u64 = 250;
+/// The size up to which any expansion is harmless.
+const HARMLESS_BYTES: u64 = 16 << 20;
+/// The bytes from which an encoding is recognised.
+const HEAD_BYTES: u64 = 1024;
+const BUFFER_BYTES: usize = 64 << 10;
+const TEXT_EXTENSIONS: [&str; 3] = ["epd", "fen", "pgn"];
+
+/// Why a file cannot be read as text.
+#[derive(Debug, thiserror::Error)]
+pub enum InputError {
+    /// The file is missing, unreadable or a damaged archive.
+    #[error("{0}")]
+    Io(io::Error),
+    /// The file is compressed in a way that is not supported.
+    #[error("it is compressed with {0}; unpack it, or use zip, gzip or zstd")]
+    Compression(&'static str),
+    /// A zip archive does not hold exactly one file to read.
+    #[error("the archive holds {0} files to choose from; unpack it and name one")]
+    Members(usize),
+    /// The file is not text.
+    #[error("it is binary, like a Polyglot .bin book; only EPD, FEN and PGN text can be read")]
+    Binary,
+    /// A line is too long.
+    #[error("line {0} is longer than the limit of {limit} MiB; is this EPD or PGN text?",
+        limit = lines::MAX_LINE_BYTES >> 20)]
+    LongLine(u64),
+    /// The text is too large.
+    #[error("its text is larger than the limit of {} MiB; use a part of it", .0 >> 20)]
+    TooLarge(u64),
+    /// The archive unpacks to far more than real text does.
+    #[error(
+        "it unpacks to more than the limit of {MAX_EXPANSION} times its size; if that is right, unpack it first"
+    )]
+    Expansion,
+}
+
+// By hand, so that the message is not shown a second time as the error's source.
+impl From<io::Error> for InputError {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error)
+    }
+}
+
+/// Opens `path`, whatever its name says, and hands its lines to `read`.
+pub(crate) fn read_lines<T>(
+    path: &Path,
+    max_bytes: u64,
+    read: impl FnOnce(Lines<'_>) -> T,
+) -> Result<T, InputError> {
+    let file = File::open(path)?;
+    let metadata = file.metadata()?;
+    if metadata.len() > max_bytes {
+        return Err(InputError::TooLarge(max_bytes));
+    }
+    let budget = Budget {
+        text: max_bytes,
+        // A pipe has no size to compare with.
+        unpacked: if metadata.is_file() {
+            (metadata.len() * MAX_EXPANSION).max(HARMLESS_BYTES)
+        } else {
+            max_bytes
+        },
+    };
+    let mut file = BufReader::new(file);
+    let mut archive;
+    let bytes: Box<dyn Read> = match file.fill_buf()? {
+        [0x1F, 0x8B, ..] => Box::new(MultiGzDecoder::new(file)),
+        [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => {
+            Box::new(zstd::Decoder::with_buffer(file)?)
+        }
+        [b'P', b'K', 3 | 5, 4 | 6, ..] => {
+            archive = ZipArchive::new(file).map_err(io::Error::from)?;
+            let name = only_member(archive.file_names())?;
+            Box::new(archive.by_name(&name).map_err(io::Error::from)?)
+        }
+        [0xFD, b'7', b'z', b'X', b'Z', ..] => return Err(InputError::Compression("xz")),
+        [b'B', b'Z', b'h', ..] => return Err(InputError::Compression("bzip2")),
+        [b'7', b'z', 0xBC, 0xAF, ..] => return Err(InputError::Compression("7-Zip")),
+        _ => Box::new(file),
+    };
+    Ok(read(Lines::new(decode(bytes)?, budget)))
+}
+
+/// How much text a file may yield.
+#[derive(Clone, Copy)]
+struct Budget {
+    text: u64,
+    unpacked: u64,
+}
+
+impl Budget {
+    fn allows(self, bytes: u64) -> Result<(), InputError> {
+        if bytes > self.text {
+            Err(InputError::TooLarge(self.text))
+        } else if bytes > self.unpacked {
+            Err(InputError::Expansion)
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// Picks the file to read, past folders, the hidden files of macOS and a README.
+fn only_member<'a>(names: impl Iterator<Item = &'a str>) -> Result<String, InputError> {
+    let mut files: Vec<_> = names
+        .filter(|name| {
+            let file_name = name.rsplit(['/', '\\']).next().unwrap_or_default();
+            !file_name.is_empty() && !file_name.starts_with('.')
+        })
+        .collect();
+    if files.iter().any(|name| has_text_extension(name)) {
+        files.retain(|name| has_text_extension(name));
+    }
+    match files[..] {
+        [name] => Ok(name.to_owned()),
+        _ => Err(InputError::Members(files.len())),
+    }
+}
+
+fn has_text_extension(name: &str) -> bool {
+    let extension = Path::new(name).extension().unwrap_or_default();
+    (TEXT_EXTENSIONS.iter()).any(|known| extension.eq_ignore_ascii_case(known))
+}
+
+/// Turns UTF-16 into UTF-8, and refuses what is not text.
+fn decode<'a>(mut bytes: impl Read + 'a) -> Result<Box<dyn BufRead + 'a>, InputError> {
+    let mut head = Vec::new();
+    bytes.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
+    let order = ByteOrder::detect(&head);
+    if order.is_none() && head.iter().any(|&byte| byte < b'\t') {
+        return Err(InputError::Binary);
+    }
+    let bytes = Cursor::new(head).chain(bytes);
+    Ok(match order {
+        Some(order) => Box::new(BufReader::new(Utf16Reader::new(bytes, order))),
+        None => Box::new(BufReader::with_capacity(BUFFER_BYTES, bytes)),
+    })
+}

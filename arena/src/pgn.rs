@@ -1,0 +1,4 @@
+//! Portable Game Notation.
+
+pub(crate) mod scanner;
+pub(crate) mod token;
