@@ -1,0 +1,103 @@
+//! Deciding games, and checking those that others report.
+
+mod objection;
+mod state;
+mod streaks;
+mod tablebases;
+
+use std::sync::Arc;
+
+use shakmaty::{Color, Position};
+
+pub use objection::{Flaw, Objection};
+pub(crate) use state::GameState;
+pub use tablebases::{TablebaseError, Tablebases};
+
+use crate::{Evidence, Game, Opening, Pair, Ply, Rules, Side};
+
+/// The most text that one game's evidence may hold.
+pub(crate) const MAX_EVIDENCE_BYTES: usize = 128 * 1024;
+
+/// The rules of chess together with those of one test.
+#[derive(Clone, Debug)]
+pub struct Referee {
+    rules: Rules,
+    tablebases: Option<Arc<Tablebases>>,
+}
+
+impl Referee {
+    /// Whoever plays a game and whoever checks it must use the same rules and the same tables.
+    pub fn new(rules: Rules, tablebases: Option<Arc<Tablebases>>) -> Self {
+        Self { rules, tablebases }
+    }
+
+    /// The test's own rules.
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    /// Replays both games from `opening`, and objects if a move, ending or outcome does not hold.
+    pub fn check(&self, opening: &Opening, pair: &Pair) -> Result<(), Objection> {
+        for (game, white) in pair.games.iter().zip(Side::BOTH) {
+            self.replay(opening, &game.plies)
+                .and_then(|end| check_ending(&end, game, white))
+                .map_err(|flaw| Objection { white, flaw })?;
+        }
+        Ok(())
+    }
+
+    fn replay(&self, opening: &Opening, plies: &[Ply]) -> Result<GameState<'_>, Flaw> {
+        let notation = self.rules.variant.castling_mode();
+        let mut state = GameState::new(self, opening);
+        for (played, ply) in plies.iter().enumerate() {
+            let mv = (ply.uci.to_move(state.position()).ok())
+                .filter(|mv| mv.to_uci(notation) == ply.uci)
+                .ok_or(Flaw::IllegalMove(played + 1, ply.uci))?;
+            if let Some((ending, _)) = state.conclusion_with_moves_left() {
+                return Err(Flaw::PlayedOn(played, ending));
+            }
+            state.play(mv, ply.score);
+        }
+        Ok(state)
+    }
+}
+
+/// The engine that plays `color` when `white` has White.
+pub(crate) fn side_with(color: Color, white: Side) -> Side {
+    color.fold_wb(white, white.other())
+}
+
+fn check_ending(end: &GameState, game: &Game, white: Side) -> Result<(), Flaw> {
+    if game.ending.is_fault() != game.evidence.is_some() {
+        return Err(Flaw::MisplacedEvidence);
+    }
+    let outcome = match (end.conclusion(), &game.evidence) {
+        (Some((ending, outcome)), _) if ending == game.ending => outcome,
+        (Some((ending, _)), _) => return Err(Flaw::WrongEnding(ending)),
+        (None, None) => return Err(Flaw::Unfinished(game.ending)),
+        (None, Some(evidence)) => {
+            check_evidence(evidence, side_with(end.position().turn(), white))?;
+            end.outcome_of_fault(game.ending)
+        }
+    };
+    if outcome == game.outcome {
+        Ok(())
+    } else {
+        Err(Flaw::WrongOutcome(game.ending))
+    }
+}
+
+fn check_evidence(evidence: &Evidence, to_move: Side) -> Result<(), Flaw> {
+    let bytes = evidence.summary.len()
+        + evidence.exit.as_ref().map_or(0, String::len)
+        + evidence.stderr.len()
+        + evidence.transcript.len()
+        + evidence.replay.len();
+    if evidence.side != to_move {
+        Err(Flaw::WrongCulprit(evidence.side))
+    } else if bytes > MAX_EVIDENCE_BYTES {
+        Err(Flaw::OversizedEvidence)
+    } else {
+        Ok(())
+    }
+}

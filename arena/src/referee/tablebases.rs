@@ -1,0 +1,68 @@
+//! Syzygy endgame tables.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use shakmaty::{Chess, Position};
+use shakmaty_syzygy::{Syzygy, Tablebase, Wdl};
+
+use crate::Outcome;
+
+/// A set of Syzygy tables. The win/draw/loss files (`.rtbw`) are all that is read.
+#[derive(Debug)]
+pub struct Tablebases {
+    tables: Tablebase<Chess>,
+}
+
+/// A file that is not a Syzygy table.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "cannot use {} as a Syzygy table: {cause}; give complete files with names like KQvK.rtbw",
+    path.display()
+)]
+pub struct TablebaseError {
+    path: PathBuf,
+    cause: io::Error,
+}
+
+impl Tablebases {
+    /// Checks each file's name, size and header. The contents are read when a game needs them.
+    pub fn open(files: &[PathBuf]) -> Result<Self, TablebaseError> {
+        let mut tables = Tablebase::new();
+        for path in files {
+            check_header(path)
+                .and_then(|()| tables.add_file(path))
+                .map_err(|cause| TablebaseError {
+                    path: path.clone(),
+                    cause,
+                })?;
+        }
+        Ok(Self { tables })
+    }
+
+    /// The outcome with best play under the fifty-move rule, where the tables know it exactly.
+    pub(super) fn probe(&self, position: &Chess) -> Option<Outcome> {
+        // Once the counter runs, a win in the table may be out of reach.
+        if position.halfmoves() > 0
+            || position.board().occupied().count() > self.tables.max_pieces()
+        {
+            return None;
+        }
+        Some(match self.tables.probe_wdl_after_zeroing(position).ok()? {
+            Wdl::Win => Outcome::Won(position.turn()),
+            Wdl::Loss => Outcome::Won(!position.turn()),
+            Wdl::CursedWin | Wdl::Draw | Wdl::BlessedLoss => Outcome::Drawn,
+        })
+    }
+}
+
+fn check_header(path: &Path) -> io::Result<()> {
+    let mut magic = [0; 4];
+    File::open(path)?.read_exact(&mut magic)?;
+    if [Chess::TBW.magic, Chess::TBZ.magic].contains(&magic) {
+        Ok(())
+    } else {
+        Err(io::Error::other("it does not begin like one"))
+    }
+}
