@@ -1,0 +1,179 @@
+//! Playing pairs of games between two engines.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use shakmaty::{ByColor, Position};
+
+use crate::referee::{GameState, side_with};
+use crate::timer::Timer;
+use crate::uci::{Fault, PositionCommand};
+use crate::{
+    Engine, EngineConfig, Game, Limit, Opening, Pair, Ply, Referee, Side, Sides, StartError,
+    Timeouts,
+};
+
+/// Who plays whom, under which rules.
+#[derive(Clone, Debug)]
+pub struct Pairing {
+    /// The two engines.
+    pub engines: Sides<EngineConfig>,
+    /// Decides the games.
+    pub referee: Referee,
+    /// How long to wait for the engines.
+    pub timeouts: Timeouts,
+}
+
+/// Why a pair has no result. An engine that fails during a game loses it, which is a result.
+#[derive(Debug, thiserror::Error)]
+pub enum PlayError {
+    /// The caller called the pair off.
+    #[error("the pair was aborted")]
+    Aborted,
+    /// An engine could not be made ready for a game.
+    #[error("the {side} engine {error}")]
+    Start {
+        /// The engine.
+        side: Side,
+        /// What went wrong.
+        error: StartError,
+    },
+}
+
+/// One game slot. Its two engines start when first needed, are kept from game to game, are
+/// replaced after a fault, and are shut down on drop.
+#[derive(Debug)]
+pub struct Table {
+    pairing: Arc<Pairing>,
+    engines: Sides<Option<Engine>>,
+}
+
+impl Table {
+    /// A table with no process yet.
+    pub fn new(pairing: Arc<Pairing>) -> Self {
+        let engines = Sides::default();
+        Self { pairing, engines }
+    }
+
+    /// Starts the engines now, to learn early whether they can play.
+    pub fn start_engines(&mut self) -> Result<(), PlayError> {
+        self.prepare(&AtomicBool::new(false)).map(drop)
+    }
+
+    /// Plays `opening` with dev as White, then as Black. Blocks until both games are over, or
+    /// until shortly after `abort` is set.
+    pub fn play_pair(
+        &mut self,
+        opening: &Opening,
+        limits: Sides<Limit>,
+        abort: &AtomicBool,
+    ) -> Result<Pair, PlayError> {
+        let first = self.play_game(opening, Side::Dev, limits, abort)?;
+        let second = self.play_game(opening, Side::Base, limits, abort)?;
+        Ok(Pair {
+            games: [first, second],
+        })
+    }
+
+    fn play_game(
+        &mut self,
+        opening: &Opening,
+        white: Side,
+        limits: Sides<Limit>,
+        abort: &AtomicBool,
+    ) -> Result<Game, PlayError> {
+        let pairing = Arc::clone(&self.pairing);
+        let mut engines = self.prepare(abort)?;
+        let mut state = GameState::new(&pairing.referee, opening);
+        let mut command = PositionCommand::new(opening, pairing.referee.rules().variant);
+        let mut timers = ByColor::new_with(|color| Timer::new(limits[side_with(color, white)]));
+        let mut plies = Vec::new();
+        loop {
+            if let Some((ending, outcome)) = state.conclusion() {
+                return Ok(Game {
+                    plies,
+                    outcome,
+                    ending,
+                    evidence: None,
+                });
+            }
+            let turn = state.position().turn();
+            let side = side_with(turn, white);
+            let reply = match engines[side].search(state.position(), &command, &timers, abort) {
+                Ok(reply) => reply,
+                Err(fault) => return self.forfeit(side, &fault, &state, plies),
+            };
+            let score = reply.evaluation.map(|evaluation| evaluation.score);
+            timers[turn].charge(reply.elapsed);
+            state.play(reply.mv, score);
+            plies.push(Ply {
+                uci: command.push(reply.mv),
+                score,
+                depth: reply.evaluation.map_or(0, |evaluation| evaluation.depth),
+                millis: reply.elapsed.as_millis().try_into().unwrap_or(u32::MAX),
+            });
+        }
+    }
+
+    /// Ends a game on a fault. The engine is killed, so that a late move reaches no other game.
+    fn forfeit(
+        &mut self,
+        side: Side,
+        fault: &Fault,
+        state: &GameState,
+        plies: Vec<Ply>,
+    ) -> Result<Game, PlayError> {
+        let evidence = self.engines[side].take().map(|mut engine| {
+            let evidence = engine.evidence(side, fault);
+            engine.kill();
+            Box::new(evidence)
+        });
+        let ending = fault.ending().ok_or(PlayError::Aborted)?;
+        Ok(Game {
+            plies,
+            outcome: state.outcome_of_fault(ending),
+            ending,
+            evidence,
+        })
+    }
+
+    /// Both engines, ready for a new game.
+    fn prepare(&mut self, abort: &AtomicBool) -> Result<Sides<&mut Engine>, PlayError> {
+        let Sides { dev, base } = &mut self.engines;
+        Ok(Sides {
+            dev: self.pairing.prepare(Side::Dev, dev, abort)?,
+            base: self.pairing.prepare(Side::Base, base, abort)?,
+        })
+    }
+}
+
+impl Drop for Table {
+    fn drop(&mut self) {
+        let Sides { dev, base } = &mut self.engines;
+        for engine in [dev, base].into_iter().flatten() {
+            engine.ask_to_quit();
+        }
+    }
+}
+
+impl Pairing {
+    /// Readies the engine in `seat` for a new game, or a new one if it has died or hangs.
+    fn prepare<'a>(
+        &self,
+        side: Side,
+        seat: &'a mut Option<Engine>,
+        abort: &AtomicBool,
+    ) -> Result<&'a mut Engine, PlayError> {
+        let for_new_game = |mut engine: Engine| engine.new_game(abort).map(|()| engine);
+        if let Some(Ok(engine)) = seat.take().map(for_new_game) {
+            return Ok(seat.insert(engine));
+        }
+        let variant = self.referee.rules().variant;
+        let started = Engine::start_unless(abort, &self.engines[side], variant, self.timeouts);
+        match started.and_then(for_new_game) {
+            Ok(engine) => Ok(seat.insert(engine)),
+            Err(_) if abort.load(Ordering::Relaxed) => Err(PlayError::Aborted),
+            Err(error) => Err(PlayError::Start { side, error }),
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Cutting an engine's output into lines, in fixed memory.
+
+use std::io::{self, Read};
+
+/// What a line holds beyond this many bytes is dropped.
+const MAX_LINE_BYTES: usize = 8 * 1024;
+
+/// The capacity of a pipe, so that one read takes in all that an engine has written.
+pub(super) const READ_BYTES: usize = 64 * 1024;
+
+/// Output that has been read: whole lines, then the start of the next one.
+#[derive(Debug)]
+pub(super) struct LineBuffer {
+    bytes: Box<[u8]>,
+    whole: usize,
+    filled: usize,
+}
+
+impl LineBuffer {
+    pub fn new() -> Self {
+        Self {
+            bytes: vec![0; MAX_LINE_BYTES + READ_BYTES].into(),
+            whole: 0,
+            filled: 0,
+        }
+    }
+
+    /// The lines that the last read completed.
+    pub fn whole_lines(&self) -> &[u8] {
+        &self.bytes[..self.whole]
+    }
+
+    /// Forgets the whole lines.
+    pub fn consume(&mut self) {
+        let kept = (self.filled - self.whole).min(MAX_LINE_BYTES);
+        self.bytes.copy_within(self.whole..self.whole + kept, 0);
+        self.whole = 0;
+        self.filled = kept;
+    }
+
+    /// Replaces the whole lines by those that one read from `source` completes.
+    pub fn read_from(&mut self, source: &mut impl Read) -> io::Result<usize> {
+        self.consume();
+        let room = &mut self.bytes[self.filled..];
+        let count = source.read(room)?;
+        if let Some(end) = memchr::memrchr2(b'\n', b'\r', &room[..count]) {
+            self.whole = self.filled + end + 1;
+        }
+        self.filled += count;
+        Ok(count)
+    }
+}
+
+/// The lines of a text that are not blank, trimmed and cut to length. CR or LF ends a line.
+#[derive(Clone, Debug)]
+pub(super) struct Lines<'a>(pub &'a [u8]);
+
+impl<'a> Iterator for Lines<'a> {
+    type Item = &'a [u8];
+
+    fn next(&mut self) -> Option<&'a [u8]> {
+        let text = self.0.trim_ascii_start();
+        let end = memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len());
+        self.0 = &text[end..];
+        tidy(&text[..end])
+    }
+}
+
+impl<'a> DoubleEndedIterator for Lines<'a> {
+    fn next_back(&mut self) -> Option<&'a [u8]> {
+        let text = self.0.trim_ascii_end();
+        let start = memchr::memrchr2(b'\n', b'\r', text).map_or(0, |end| end + 1);
+        self.0 = &text[..start];
+        tidy(text[start..].trim_ascii_start())
+    }
+}
+
+fn tidy(line: &[u8]) -> Option<&[u8]> {
+    let cut = &line[..line.len().min(MAX_LINE_BYTES)];
+    (!cut.is_empty()).then(|| cut.trim_ascii_end())
+}

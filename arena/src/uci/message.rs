@@ -1,0 +1,89 @@
+//! Reading the lines that an engine sends while it plays.
+
+use std::num::{IntErrorKind, ParseIntError};
+
+use shakmaty::uci::UciMove;
+
+use crate::Score;
+
+/// The words that begin an engine's messages. UCI has anything before them skipped.
+const KEYWORDS: [&[u8]; 5] = [b"info", b"bestmove", b"readyok", b"option", b"id"];
+
+/// An exact score of the first principal variation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Evaluation {
+    pub score: Score,
+    /// 0 if the engine gave none.
+    pub depth: u16,
+}
+
+pub(super) fn is_uciok(line: &[u8]) -> bool {
+    // Nothing may come before it, because greetings that explain UCI mention the word.
+    words(line).next() == Some(b"uciok")
+}
+
+pub(super) fn is_readyok(line: &[u8]) -> bool {
+    arguments(line, b"readyok").is_some()
+}
+
+/// The text of the move in a `bestmove` line; empty if there is none.
+pub(super) fn best_move(line: &[u8]) -> Option<&[u8]> {
+    let mut arguments = arguments(line, b"bestmove")?;
+    let text = arguments.next().unwrap_or_default();
+    // After stray text, only a well-formed message counts: prose may mention the word.
+    let is_message = words(line).next() == Some(b"bestmove")
+        || UciMove::from_ascii(text).is_ok() && matches!(arguments.next(), None | Some(b"ponder"));
+    is_message.then_some(text)
+}
+
+/// The evaluation in an `info` line, unless it is a bound or belongs to a further variation.
+pub(super) fn evaluation(line: &[u8]) -> Option<Evaluation> {
+    let mut words = arguments(line, b"info")?;
+    let (mut score, mut depth) = (None, 0);
+    while let Some(word) = words.next() {
+        match word {
+            b"string" => break,
+            b"lowerbound" | b"upperbound" => return None,
+            b"multipv" if number(words.next()?)? > 1 => return None,
+            b"depth" => depth = words.next().and_then(number).unwrap_or(0),
+            b"score" => {
+                score = Some(match words.next()? {
+                    b"cp" => Score::Centipawns(number(words.next()?)?),
+                    b"mate" => Score::Mate(number(words.next()?)?),
+                    _ => return None,
+                });
+            }
+            _ => {}
+        }
+    }
+    let depth = u16::try_from(depth.max(0)).unwrap_or(u16::MAX);
+    score.map(|score| Evaluation { score, depth })
+}
+
+/// The words after `keyword`, if the line is that message.
+pub(super) fn arguments<'a>(
+    line: &'a [u8],
+    keyword: &[u8],
+) -> Option<impl Iterator<Item = &'a [u8]> + use<'a>> {
+    let mut words = words(line);
+    (words.find(|word| KEYWORDS.contains(word))? == keyword).then_some(words)
+}
+
+fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
+    // Control characters such as NUL separate words, as tabs and spaces do.
+    line.split(|&byte| byte <= b' ')
+        .filter(|word| !word.is_empty())
+}
+
+/// An integer; one that is too large becomes the nearest that fits.
+fn number(word: &[u8]) -> Option<i32> {
+    let saturate = |error: ParseIntError| match error.kind() {
+        IntErrorKind::PosOverflow => Some(i32::MAX),
+        IntErrorKind::NegOverflow => Some(i32::MIN),
+        _ => None,
+    };
+    str::from_utf8(word)
+        .ok()?
+        .parse()
+        .map_or_else(saturate, Some)
+}

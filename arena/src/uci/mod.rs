@@ -1,0 +1,17 @@
+//! Talking to engines in the Universal Chess Interface.
+
+mod engine;
+mod error;
+mod lines;
+mod message;
+mod options;
+mod position;
+mod process;
+mod replay;
+mod search;
+mod tail;
+
+pub use engine::Engine;
+pub(crate) use error::Fault;
+pub use error::{SearchError, StartError};
+pub(crate) use position::PositionCommand;

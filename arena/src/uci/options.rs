@@ -1,0 +1,197 @@
+//! Matching the options that a test asks for with those that an engine declares.
+
+use super::message;
+use super::tail::printable;
+use crate::{EngineOption, OptionOrigin, Variant, closest};
+
+const CHESS960: &str = "UCI_Chess960";
+
+/// An option that the engine cannot take.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub(super) enum OptionError {
+    #[error("has no option {name:?}; {remedy}")]
+    Unknown { name: String, remedy: String },
+    #[error("cannot set option {name:?} to {value:?}; give it {expected}")]
+    BadValue {
+        name: String,
+        value: String,
+        expected: String,
+    },
+    #[error("needs a value for option {0:?}; write it as {0}=VALUE")]
+    NoValue(String),
+    #[error("has no {CHESS960} option, so it cannot play Chess960; test it in standard chess")]
+    NoChess960,
+    #[error("gets {CHESS960} from the test's variant; drop that option, and use --chess960 or not")]
+    VariantConflict,
+}
+
+/// An option as the engine declares it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Declaration {
+    name: String,
+    kind: Kind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Kind {
+    Button,
+    Check,
+    Spin {
+        min: i128,
+        max: i128,
+    },
+    Combo(Vec<String>),
+    /// A string, or a declaration too odd to check values against.
+    Text,
+}
+
+impl Declaration {
+    /// Reads an `option` line.
+    pub fn parse(line: &[u8]) -> Option<Self> {
+        let words: Vec<_> = message::arguments(line, b"option")?
+            .map(printable)
+            .collect();
+        let words: Vec<_> = words.iter().map(String::as_str).collect();
+        let ["name", words @ ..] = &words[..] else {
+            return None;
+        };
+        // The word `type` may also be part of the name.
+        let starts_type = |pair: &[&str]| {
+            matches!(
+                pair,
+                ["type", "button" | "check" | "spin" | "combo" | "string"]
+            )
+        };
+        let end = (words.windows(2).position(starts_type))
+            .or_else(|| words.iter().position(|&word| word == "type"))?;
+        Some(Self {
+            name: words[..end].join(" "),
+            kind: Kind::parse(&words[end + 1..]).unwrap_or(Kind::Text),
+        })
+    }
+
+    /// The `setoption` line, with the engine's own spelling of the name and of a choice.
+    fn command(&self, value: Option<&str>) -> Result<String, OptionError> {
+        let name = &self.name;
+        if self.kind == Kind::Button {
+            return Ok(format!("setoption name {name}"));
+        }
+        let value = value.ok_or_else(|| OptionError::NoValue(name.clone()))?;
+        match self.kind.accept(value.trim()) {
+            Ok(value) => Ok(format!("setoption name {name} value {value}")),
+            Err(expected) => Err(OptionError::BadValue {
+                name: name.clone(),
+                value: value.to_owned(),
+                expected,
+            }),
+        }
+    }
+}
+
+impl Kind {
+    fn parse(words: &[&str]) -> Option<Self> {
+        let bound = |key| {
+            words.windows(2).find(|pair| pair[0] == key)?[1]
+                .parse()
+                .ok()
+        };
+        match *words.first()? {
+            "button" => Some(Self::Button),
+            "check" => Some(Self::Check),
+            "spin" => Some(Self::Spin {
+                min: bound("min")?,
+                max: bound("max")?,
+            }),
+            "combo" if words.contains(&"var") => {
+                let choices = words.split(|&word| word == "var").skip(1);
+                Some(Self::Combo(choices.map(|words| words.join(" ")).collect()))
+            }
+            _ => None,
+        }
+    }
+
+    /// The value as the engine expects it, or a description of the values that it takes.
+    fn accept(&self, value: &str) -> Result<String, String> {
+        match self {
+            Self::Check => (value.to_ascii_lowercase().parse::<bool>())
+                .map(|flag| flag.to_string())
+                .map_err(|_| "true or false".to_owned()),
+            Self::Spin { min, max } => (value.parse::<i128>().ok())
+                .filter(|number| (min..=max).contains(&number))
+                .map(|number| number.to_string())
+                .ok_or_else(|| format!("a whole number from {min} to {max}")),
+            Self::Combo(choices) => (choices.iter().find(|choice| same_words(choice, value)))
+                .cloned()
+                .ok_or_else(|| format!("one of {}", choices.join(", "))),
+            _ if value.contains(char::is_control) => Err("one line of plain text".to_owned()),
+            Self::Text | Self::Button => Ok(value.to_owned()),
+        }
+    }
+}
+
+/// The `setoption` lines that give an engine the `wanted` options and the variant.
+pub(super) fn commands(
+    declared: &[Declaration],
+    wanted: &[EngineOption],
+    variant: Variant,
+) -> Result<Vec<String>, OptionError> {
+    let find = |name: &str| declared.iter().find(|known| same_words(&known.name, name));
+    let mut options: Vec<_> = (wanted.iter())
+        .filter(|option| !is_overridden(option, wanted))
+        .collect();
+    // An engine clears its hash table with the threads that it has at that moment.
+    options.sort_by_key(|option| !same_words(&option.name, "Threads"));
+
+    let mut commands = Vec::new();
+    for option in options {
+        if same_words(&option.name, CHESS960) {
+            check_agreement(option, variant)?;
+        } else if let Some(declaration) = find(&option.name) {
+            commands.push(declaration.command(option.value.as_deref())?);
+        } else if option.origin == OptionOrigin::User {
+            return Err(unknown(&option.name, declared));
+        }
+    }
+    if variant == Variant::Chess960 {
+        let declaration = find(CHESS960).ok_or(OptionError::NoChess960)?;
+        commands.push(declaration.command(Some("true"))?);
+    }
+    Ok(commands)
+}
+
+fn is_overridden(option: &EngineOption, all: &[EngineOption]) -> bool {
+    let overrides = |other: &EngineOption| {
+        other.origin == OptionOrigin::User && same_words(&other.name, &option.name)
+    };
+    option.origin == OptionOrigin::Default && all.iter().any(overrides)
+}
+
+/// An engine that is in the wrong mode misreads castling moves.
+fn check_agreement(chess960: &EngineOption, variant: Variant) -> Result<(), OptionError> {
+    let expected = (variant == Variant::Chess960).to_string();
+    match &chess960.value {
+        Some(value) if same_words(value, &expected) => Ok(()),
+        _ => Err(OptionError::VariantConflict),
+    }
+}
+
+fn unknown(name: &str, declared: &[Declaration]) -> OptionError {
+    const MOST_LISTED: usize = 30;
+    let names: Vec<_> = declared.iter().map(|known| known.name.as_str()).collect();
+    let remedy = match closest(name, names.iter().copied()) {
+        Some(guess) => format!("did you mean {guess:?}?"),
+        None if names.is_empty() => "it has no options at all".to_owned(),
+        None => {
+            let listed = &names[..names.len().min(MOST_LISTED)];
+            format!("its options include {}", listed.join(", "))
+        }
+    };
+    let name = name.to_owned();
+    OptionError::Unknown { name, remedy }
+}
+
+/// Equality but for letter case and the amount of white space.
+fn same_words(a: &str, b: &str) -> bool {
+    let [a, b] = [a, b].map(|text| text.split_whitespace().map(str::to_lowercase));
+    a.eq(b)
+}

@@ -1,0 +1,41 @@
+//! A shell command that repeats a search outside Elomill.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use super::tail::TAIL_BYTES;
+use crate::referee::MAX_EVIDENCE_BYTES;
+
+/// What the two tails, at three bytes for each one that is invalid, and the summary leave over.
+const MAX_REPLAY_BYTES: usize = MAX_EVIDENCE_BYTES - 7 * TAIL_BYTES;
+
+/// A POSIX shell command that starts `program`, sends it `lines` and prints its output up to the
+/// best move, then its exit status.
+pub(super) fn command<'a>(
+    program: &Path,
+    working_dir: &Path,
+    lines: impl Iterator<Item = &'a str>,
+) -> String {
+    let [program, working_dir] = [program, working_dir].map(|path| quote(&path.to_string_lossy()));
+    let lines = lines.map(quote).collect::<Vec<_>>().join(" ");
+    // Engines give up a search when their input ends, so a named pipe holds it open until `sed`
+    // has seen the move or the engine's end.
+    let command = format!(
+        "(cd {working_dir} && f=$(mktemp -u) && mkfifo \"$f\" && \
+         {{ printf '%s\\n' {lines}; cat \"$f\"; rm \"$f\"; echo quit; }} | \
+         {{ {program}; echo \"exit status $?\" >&2; }} | \
+         {{ sed '/^[[:space:]]*bestmove/q'; : >\"$f\"; cat; }})"
+    );
+    if command.len() <= MAX_REPLAY_BYTES {
+        command
+    } else {
+        "# The options and moves are too long to repeat here.".to_owned()
+    }
+}
+
+fn quote(word: &str) -> String {
+    // Only NUL cannot be quoted, and it is in no path that ran and no line that was sent.
+    shlex::try_quote(word)
+        .map(Cow::into_owned)
+        .unwrap_or_default()
+}

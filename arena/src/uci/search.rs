@@ -1,0 +1,213 @@
+//! One search: from `go` to `bestmove`.
+
+use std::fmt::Write;
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
+
+use shakmaty::uci::UciMove;
+use shakmaty::{ByColor, Chess, Move, Position};
+
+use super::engine::{Engine, NEVER_ABORT};
+use super::error::{Fault, SearchError};
+use super::lines::Lines;
+use super::message::{self, Evaluation};
+use super::position::PositionCommand;
+use super::process::{Silence, Wait};
+use super::tail::printable;
+use crate::timer::{Go, Timer};
+use crate::{Limit, Opening, Score};
+
+/// The searches in which a new process must show that it is quiet between them.
+const PROBATION_SEARCHES: u64 = 16;
+
+/// How long the real answer may take after an engine has repeated its previous one.
+const ECHO_PATIENCE: Duration = Duration::from_secs(2);
+
+/// How long to listen on after the flag has fallen, only to report the size of the overrun.
+const OVERRUN_PATIENCE: Duration = Duration::from_millis(250);
+
+/// How much of an illegal move's text is reported.
+const MAX_MOVE_TEXT_BYTES: usize = 40;
+
+/// An engine's legal move.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Reply {
+    pub mv: Move,
+    pub evaluation: Option<Evaluation>,
+    pub elapsed: Duration,
+}
+
+/// Whether an engine can be trusted to say nothing between searches.
+///
+/// An `isready` before each search makes sure that stray output is not taken for the next move,
+/// but it doubles the round trips, so only new and untidy engines get one.
+#[derive(Debug, Default)]
+pub(super) struct Habits {
+    searches: u64,
+    is_untidy: bool,
+    last_move: Option<UciMove>,
+}
+
+impl Habits {
+    /// Takes note of what an engine said when no search was running.
+    pub fn note_idle_output(&mut self, mut lines: Lines) {
+        self.is_untidy |= lines
+            .any(|line| message::best_move(line).is_some() || message::evaluation(line).is_some());
+    }
+
+    fn needs_fence(&self) -> bool {
+        self.is_untidy || self.searches < PROBATION_SEARCHES
+    }
+}
+
+/// A `bestmove` line, not yet checked against the position.
+struct Answer {
+    /// The move, or the text that stood in its place.
+    uci: Result<UciMove, String>,
+    evaluation: Option<Evaluation>,
+}
+
+impl Answer {
+    fn legal_move(&self, position: &Chess) -> Result<Move, Fault> {
+        match &self.uci {
+            Ok(uci) => (uci.to_move(position)).map_err(|_| Fault::IllegalMove(uci.to_string())),
+            Err(text) if text.is_empty() => Err(Fault::NoMove),
+            Err(text) => Err(Fault::IllegalMove(text.clone())),
+        }
+    }
+}
+
+impl Engine {
+    /// The engine's score for the side to move after `opening`, from one search in a new game.
+    /// `None` if it gave no exact score, or if there is no legal move to search.
+    pub fn evaluate(
+        &mut self,
+        opening: &Opening,
+        limit: Limit,
+    ) -> Result<Option<Score>, SearchError> {
+        let position = opening.position();
+        if position.legal_moves().is_empty() {
+            return Ok(None);
+        }
+        self.new_game(&NEVER_ABORT)?;
+        let command = PositionCommand::new(opening, self.variant);
+        let timers = ByColor::new_with(|_| Timer::new(limit));
+        match self.search(&position, &command, &timers, &NEVER_ABORT) {
+            Ok(reply) => Ok(reply.evaluation.map(|evaluation| evaluation.score)),
+            Err(fault) => {
+                self.kill();
+                Err(SearchError::Failed {
+                    summary: fault.to_string(),
+                    stderr: self.process.stderr(),
+                    replay: self.replay_command(),
+                })
+            }
+        }
+    }
+
+    /// Asks for a move in `position`, which `command` leads to. After a fault the engine may
+    /// still be searching, and must not be used again.
+    pub(crate) fn search(
+        &mut self,
+        position: &Chess,
+        command: &PositionCommand,
+        timers: &ByColor<Timer>,
+        abort: &AtomicBool,
+    ) -> Result<Reply, Fault> {
+        let turn = position.turn();
+        let go = Go { timers, turn };
+        self.request.clear();
+        // Writing to a string cannot fail.
+        let _ = writeln!(self.request, "{}\n{go}", command.as_str());
+        self.discard_stray_output(abort)?;
+
+        let start = Instant::now();
+        self.process.send(&self.request);
+        let patience = go.patience(&self.timeouts);
+        let mut wait = Wait::new(start, patience, abort);
+        match (self.await_answer(&mut wait), go.time_left()) {
+            (Ok(answer), _) => self.accept(answer, position, start, &mut wait),
+            (Err(Silence::TimedOut), Some(had)) => {
+                let mut wait = Wait::new(Instant::now(), OVERRUN_PATIENCE, abort);
+                let answer = self.await_answer(&mut wait);
+                Err(Fault::Overtime {
+                    had,
+                    answered_after: answer.is_ok().then(|| start.elapsed()),
+                })
+            }
+            (Err(silence), _) => Err(fault_for(silence, patience, "bestmove")),
+        }
+    }
+
+    fn discard_stray_output(&mut self, abort: &AtomicBool) -> Result<(), Fault> {
+        let pending = Lines(self.process.receive_pending());
+        self.habits.note_idle_output(pending);
+        if self.habits.needs_fence() {
+            self.synchronize(abort)
+                .map_err(|silence| fault_for(silence, self.timeouts.startup_timeout, "readyok"))?;
+        }
+        self.habits.searches += 1;
+        Ok(())
+    }
+
+    fn await_answer(&mut self, wait: &mut Wait) -> Result<Answer, Silence> {
+        let mut evaluation = None;
+        loop {
+            let text = self.process.receive(wait)?;
+            let mut after = Lines(text);
+            let best_move = after.find_map(message::best_move);
+            // Only the last score matters, so earlier lines are seldom parsed.
+            let before = Lines(&text[..text.len() - after.0.len()]);
+            evaluation = before.rev().find_map(message::evaluation).or(evaluation);
+            if let Some(word) = best_move {
+                let uci = UciMove::from_ascii(word)
+                    .map_err(|_| printable(&word[..word.len().min(MAX_MOVE_TEXT_BYTES)]));
+                self.habits.note_idle_output(after);
+                return Ok(Answer { uci, evaluation });
+            }
+        }
+    }
+
+    /// Checks an answer. An illegal one that repeats the engine's previous move may be a late
+    /// copy of it, so the engine gets a moment to send another.
+    fn accept(
+        &mut self,
+        mut answer: Answer,
+        position: &Chess,
+        start: Instant,
+        wait: &mut Wait,
+    ) -> Result<Reply, Fault> {
+        loop {
+            let elapsed = start.elapsed();
+            let uci = answer.uci.as_ref().ok().copied();
+            match answer.legal_move(position) {
+                Ok(mv) => {
+                    self.habits.last_move = uci;
+                    let evaluation = answer.evaluation;
+                    return Ok(Reply {
+                        mv,
+                        evaluation,
+                        elapsed,
+                    });
+                }
+                Err(fault) if uci.is_some() && uci == self.habits.last_move => {
+                    self.habits.is_untidy = true;
+                    wait.shorten(ECHO_PATIENCE);
+                    answer = self.await_answer(wait).map_err(|silence| match silence {
+                        Silence::Aborted => Fault::Aborted,
+                        _ => fault,
+                    })?;
+                }
+                Err(fault) => return Err(fault),
+            }
+        }
+    }
+}
+
+fn fault_for(silence: Silence, patience: Duration, awaited: &'static str) -> Fault {
+    match silence {
+        Silence::TimedOut => Fault::Stall(patience, awaited),
+        Silence::Exited(status) => Fault::Crash(status),
+        Silence::Aborted => Fault::Aborted,
+    }
+}
