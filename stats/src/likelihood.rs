@@ -1,18 +1,18 @@
 //! The most likely distribution of pair scores under a hypothesis about dev's strength.
 
-use std::array;
+use std::{array, ops::Range};
 
 use crate::{
     Model, Pentanomial,
     model::{NELO_PER_DEVIATION, lead_of_elo},
-    pentanomial::{LEADS, average},
+    pentanomial::{LEADS, average, weighted_sum},
 };
 
 /// The weight of an empty class, which lets a hypothesis give it some probability.
 const EMPTY_CLASS: f64 = 0.001;
 
-/// The relative step at which a search has converged.
-const TOLERANCE: f64 = 1e-12;
+/// The relative step at which a search has converged. The likelihood is off by about its square.
+const TOLERANCE: f64 = 1e-8;
 
 /// More than any search needs: even one that only halves its range reaches the tolerance.
 const MAX_STEPS: usize = 200;
@@ -25,6 +25,11 @@ pub(crate) struct Sample {
 
 /// The factors that turn a sample's frequencies into a fitted distribution.
 type Tilt = [f64; 5];
+
+/// What one pair of each class says in favour of the fit `a` over the fit `b`.
+pub(crate) fn log_ratios(a: Tilt, b: Tilt) -> [f64; 5] {
+    array::from_fn(|i| (a[i] / b[i]).ln())
+}
 
 impl Sample {
     pub(crate) fn new(counts: Pentanomial) -> Self {
@@ -47,16 +52,40 @@ impl Sample {
     /// The most likely distribution whose mean lead is `t` standard deviations.
     ///
     /// That is the same as a mean lead of `c·r`, with `c = t/√(1+t²)` and `r` the root mean square
-    /// lead. For a guess of `r` the condition's tangent is linear, and the fit to the tangent has
-    /// a root mean square of its own: the answer is the guess that gets itself back.
+    /// lead, which is easier to search for.
     fn fit_deviations(self, t: f64) -> Tilt {
         let c = t / t.hypot(1.0);
+        // No lead is above ½, and none but zero is below ¼, which brackets `r`.
+        let (low, high) = (c.abs() / 4.0, 0.5);
+        let observed = self.root_mean_square([1.0; 5]);
+
+        // A sample that falls short of the hypothesis can get there by more narrow wins (`r` below
+        // the split) or by more double wins, and each way can be a local maximum. The first is
+        // ruled out when the sample's narrow wins alone put `r` above the split.
+        let split = c.abs() * 3.0 / 8.0;
+        let falls_short = average(self.weights, LEADS) * c < c * c * observed;
+        let narrow_wins = LEADS.map(|lead| f64::from(lead * c > 0.0 && lead.abs() < 0.5));
+        if !falls_short || self.root_mean_square(narrow_wins) > split {
+            return self.fit_ratio(c, low..high, observed.clamp(low, high));
+        }
+        let narrow = self.fit_ratio(c, low..split, low);
+        let double = self.fit_ratio(c, split..high, high);
+        if weighted_sum(self.weights, log_ratios(narrow, double)) > 0.0 {
+            narrow
+        } else {
+            double
+        }
+    }
+
+    /// The most likely distribution with a mean lead of `c·r`, for `r` in `range`.
+    ///
+    /// For a guess of `r` the condition's tangent is linear, and the fit to the tangent has a root
+    /// mean square of its own. That is the next guess, unless bisection would be faster.
+    fn fit_ratio(self, c: f64, range: Range<f64>, mut guess: f64) -> Tilt {
         let fit_tangent =
             |r: f64| self.fit_zero_mean(LEADS.map(|lead| lead - c * (r + lead * lead / r) / 2.0));
 
-        // No lead is above ½, and none but zero is below ¼, which brackets `r`.
-        let (mut low, mut high) = (c.abs() / 4.0, 0.5);
-        let mut guess = self.root_mean_square([1.0; 5]).clamp(low, high);
+        let (mut low, mut high) = (range.start, range.end);
         let mut last_step = f64::INFINITY;
         let mut tilt = fit_tangent(guess);
         for _ in 0..MAX_STEPS {
