@@ -17,6 +17,12 @@ const TOLERANCE: f64 = 1e-8;
 /// More than any search needs: even one that only halves its range reaches the tolerance.
 const MAX_STEPS: usize = 200;
 
+/// How finely the likelihood is scanned when it can have several peaks.
+const SCAN_CELLS: u32 = 32;
+
+/// The lead of a double win.
+const MAX_LEAD: f64 = LEADS[4];
+
 /// Pair counts in which no class is empty.
 #[derive(Clone, Copy)]
 pub(crate) struct Sample {
@@ -25,11 +31,6 @@ pub(crate) struct Sample {
 
 /// The factors that turn a sample's frequencies into a fitted distribution.
 type Tilt = [f64; 5];
-
-/// What one pair of each class says in favour of the fit `a` over the fit `b`.
-pub(crate) fn log_ratios(a: Tilt, b: Tilt) -> [f64; 5] {
-    array::from_fn(|i| (a[i] / b[i]).ln())
-}
 
 impl Sample {
     pub(crate) fn new(counts: Pentanomial) -> Self {
@@ -56,59 +57,71 @@ impl Sample {
     fn fit_deviations(self, t: f64) -> Tilt {
         let c = t / t.hypot(1.0);
         // No lead is above ½, and none but zero is below ¼, which brackets `r`.
-        let (low, high) = (c.abs() / 4.0, 0.5);
+        let range = c.abs() / 4.0..MAX_LEAD;
         let observed = self.root_mean_square([1.0; 5]);
 
-        // A sample that falls short of the hypothesis can get there by more narrow wins (`r` below
-        // the split) or by more double wins, and each way can be a local maximum. The first is
-        // ruled out when the sample's narrow wins alone put `r` above the split.
-        let split = c.abs() * 3.0 / 8.0;
+        // A sample that falls short of the hypothesis can get there by more narrow wins or by more
+        // double wins, and each way can be a local maximum. The two compete only at an `r` below
+        // `|c|`, which is out of reach if the sample's narrow wins alone exceed it.
         let falls_short = average(self.weights, LEADS) * c < c * c * observed;
-        let narrow_wins = LEADS.map(|lead| f64::from(lead * c > 0.0 && lead.abs() < 0.5));
-        if !falls_short || self.root_mean_square(narrow_wins) > split {
-            return self.fit_ratio(c, low..high, observed.clamp(low, high));
-        }
-        let narrow = self.fit_ratio(c, low..split, low);
-        let double = self.fit_ratio(c, split..high, high);
-        if weighted_sum(self.weights, log_ratios(narrow, double)) > 0.0 {
-            narrow
+        let narrow_wins = LEADS.map(|lead| f64::from(lead * c > 0.0 && lead.abs() < MAX_LEAD));
+        if falls_short && self.root_mean_square(narrow_wins) < c.abs() {
+            self.best_peak(c, range)
         } else {
-            double
+            self.peak(c, observed.clamp(range.start, range.end), range)
         }
     }
 
-    /// The most likely distribution with a mean lead of `c·r`, for `r` in `range`.
-    ///
-    /// For a guess of `r` the condition's tangent is linear, and the fit to the tangent has a root
-    /// mean square of its own. That is the next guess, unless bisection would be faster.
-    fn fit_ratio(self, c: f64, range: Range<f64>, mut guess: f64) -> Tilt {
-        let fit_tangent =
-            |r: f64| self.fit_zero_mean(LEADS.map(|lead| lead - c * (r + lead * lead / r) / 2.0));
+    /// The highest of the likelihood's peaks in `range`, found by a scan of `r` up to `|c|`.
+    fn best_peak(self, c: f64, range: Range<f64>) -> Tilt {
+        let cell = (c.abs().min(range.end) - range.start) / f64::from(SCAN_CELLS);
+        let log_likelihood = |tilt: Tilt| weighted_sum(self.weights, tilt.map(f64::ln));
+        let mut best = self.peak(c, range.end, range.clone());
+        let mut climbing = true;
+        for r in (1..=SCAN_CELLS).map(|i| range.start + cell * f64::from(i)) {
+            let climbs_on = self.root_mean_square(self.fit_tangent(c, r)) > r;
+            if climbing && !climbs_on {
+                let peak = self.peak(c, r, r - cell..r);
+                if log_likelihood(peak) > log_likelihood(best) {
+                    best = peak;
+                }
+            }
+            climbing = climbs_on;
+        }
+        best
+    }
 
-        let (mut low, mut high) = (range.start, range.end);
+    /// The fit at an `r` in `range` that is its own root mean square, where the likelihood peaks.
+    ///
+    /// Each fit's root mean square is the next guess, unless bisection would be faster.
+    fn peak(self, c: f64, mut guess: f64, mut range: Range<f64>) -> Tilt {
         let mut last_step = f64::INFINITY;
-        let mut tilt = fit_tangent(guess);
+        let mut tilt = self.fit_tangent(c, guess);
         for _ in 0..MAX_STEPS {
             let fitted = self.root_mean_square(tilt);
             let step = (fitted - guess).abs();
             if fitted > guess {
-                low = guess;
+                range.start = guess;
             } else {
-                high = guess;
+                range.end = guess;
             }
-            if step.min(high - low) <= TOLERANCE * guess {
+            if step.min(range.end - range.start) <= TOLERANCE * guess {
                 break;
             }
-            let converging = step < last_step / 2.0 && (low..high).contains(&fitted);
-            guess = if converging {
+            guess = if step < last_step / 2.0 && range.contains(&fitted) {
                 fitted
             } else {
-                low.midpoint(high)
+                range.start.midpoint(range.end)
             };
             last_step = last_step.min(step);
-            tilt = fit_tangent(guess);
+            tilt = self.fit_tangent(c, guess);
         }
         tilt
+    }
+
+    /// The fit to a mean lead of `c` root mean squares, with that condition made linear at `r`.
+    fn fit_tangent(self, c: f64, r: f64) -> Tilt {
+        self.fit_zero_mean(LEADS.map(|lead| lead - c * (r + lead * lead / r) / 2.0))
     }
 
     fn root_mean_square(self, tilt: Tilt) -> f64 {

@@ -72,8 +72,8 @@ impl Sum for Pentanomial {
 
 impl fmt::Display for Pentanomial {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [a, b, c, d, e] = self.0;
-        f.pad(&format!("[{a}, {b}, {c}, {d}, {e}]"))
+        let counts = self.0.map(|count| count.to_string());
+        f.pad(&format!("[{}]", counts.join(", ")))
     }
 }
 

@@ -1,12 +1,10 @@
 //! The generalized sequential probability ratio test.
 
+use std::array;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Bounds, Model, Pentanomial,
-    likelihood::{Sample, log_ratios},
-    pentanomial::weighted_sum,
-};
+use crate::{Bounds, Model, Pentanomial, likelihood::Sample, pentanomial::weighted_sum};
 
 /// The largest bound, either way. The normalized fit is sure to have a solution up to 695.
 const MAX_ELO: f64 = 500.0;
@@ -139,7 +137,7 @@ impl Sprt {
     /// What one pair of each class adds to the log-likelihood ratio.
     pub(crate) fn evidence(self, sample: Sample) -> [f64; 5] {
         let [fit0, fit1] = [self.0.elo0, self.0.elo1].map(|elo| sample.fit(self.model(), elo));
-        log_ratios(fit1, fit0)
+        array::from_fn(|i| (fit1[i] / fit0[i]).ln())
     }
 }
 
