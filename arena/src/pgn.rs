@@ -1,4 +1,15 @@
-//! Portable Game Notation.
+//! Portable Game Notation: writing pairs, and reading games back.
 
+mod movetext;
+mod results;
 pub(crate) mod scanner;
 pub(crate) mod token;
+mod write;
+
+pub use results::{PgnError, PgnResults, read_results};
+pub use write::{PgnTags, write_pair};
+
+/// The tag that names dev, so that a reader need not guess.
+const DEV_TAG: &str = "ElomillDev";
+/// The comment after a move that no engine chose.
+const BOOK_COMMENT: &str = "book";

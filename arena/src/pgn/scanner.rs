@@ -9,6 +9,8 @@ pub(crate) trait Visitor {
     fn tag(&mut self, line: u64, name: &str, value: &str);
     /// A word of the main line, which should be a move.
     fn word(&mut self, line: u64, word: &str);
+    /// A comment, or one line of it.
+    fn comment(&mut self, _text: &str) {}
     fn problem(&mut self, problem: Problem);
     /// The end of the game that began on `first_line`, with the result after its moves.
     fn end_game(&mut self, first_line: u64, outcome: Option<Outcome>);
@@ -39,9 +41,10 @@ struct OpenGame {
 impl Scanner {
     pub(crate) fn feed(&mut self, line: u64, mut text: &str, visitor: &mut impl Visitor) {
         if self.comment.is_some() {
-            let Some((_, rest)) = text.split_once('}') else {
-                return;
+            let Some((comment, rest)) = text.split_once('}') else {
+                return visitor.comment(text);
             };
+            visitor.comment(comment);
             (self.comment, text) = (None, rest);
         } else if is_blank_or_comment(text) {
             self.after_blank_line = true;
@@ -68,8 +71,12 @@ impl Scanner {
 
     fn take(&mut self, line: u64, token: Token, visitor: &mut impl Visitor) {
         match token {
-            Token::Remark => {}
-            Token::OpenComment => self.comment = Some(line),
+            Token::Annotation => {}
+            Token::Comment(text) => visitor.comment(text),
+            Token::OpenComment(text) => {
+                self.comment = Some(line);
+                visitor.comment(text);
+            }
             Token::Tag(name, value) => self.tag(line, name, &value, visitor),
             Token::BrokenTag(text) => {
                 self.end_game_if(|game| game.has_moves, visitor);

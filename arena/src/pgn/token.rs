@@ -21,10 +21,10 @@ pub(crate) enum Token<'a> {
     Result(Option<Outcome>),
     OpenVariation,
     CloseVariation,
+    Comment(&'a str),
     /// A comment that goes on in the next line.
-    OpenComment,
-    /// A whole comment or an annotation.
-    Remark,
+    OpenComment(&'a str),
+    Annotation,
     BrokenTag(&'a str),
 }
 
@@ -37,15 +37,15 @@ pub(crate) fn is_blank_or_comment(line: &str) -> bool {
 pub(crate) fn next_token<'a>(text: &mut &'a str) -> Option<Token<'a>> {
     let start = text.trim_start();
     let (token, rest) = match start.as_bytes().first()? {
-        b';' => (Token::Remark, ""),
+        b';' => (Token::Comment(&start[1..]), ""),
         b'(' => (Token::OpenVariation, &start[1..]),
         b')' => (Token::CloseVariation, &start[1..]),
         b'*' => (Token::Result(None), &start[1..]),
-        b'$' => (Token::Remark, skip_digits(&start[1..])),
+        b'$' => (Token::Annotation, skip_digits(&start[1..])),
         b'[' => tag(&start[1..]).unwrap_or((Token::BrokenTag(start), "")),
-        b'{' => match start.split_once('}') {
-            Some((_, rest)) => (Token::Remark, rest),
-            None => (Token::OpenComment, ""),
+        b'{' => match start[1..].split_once('}') {
+            Some((comment, rest)) => (Token::Comment(comment), rest),
+            None => (Token::OpenComment(&start[1..]), ""),
         },
         _ => move_number(start).unwrap_or_else(|| word(start)),
     };
@@ -88,7 +88,7 @@ fn word(text: &str) -> (Token<'_>, &str) {
     // `--` is a null move. To skip it would hand the next move to the wrong side.
     let is_annotation = word != "--" && word.chars().all(|c| ANNOTATION_SIGNS.contains(c));
     let token = if is_annotation || word == "e.p." {
-        Token::Remark
+        Token::Annotation
     } else if word == "1" {
         Token::FirstMoveNumber
     } else if skip_digits(word).is_empty() {

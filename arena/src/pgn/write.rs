@@ -1,0 +1,183 @@
+//! A pair as two PGN games.
+
+use shakmaty::fen::Fen;
+use shakmaty::{ByColor, Color, EnPassantMode, Position, Setup};
+
+use super::movetext::{Movetext, search_note};
+use super::{BOOK_COMMENT, DEV_TAG};
+use crate::{Ending, Game, Limit, Opening, Outcome, Pair, Side, Sides, Variant};
+
+/// The PGN standard allows 255 characters; this leaves room to tell equal names apart.
+const MAX_TAG_CHARS: usize = 240;
+
+/// What all games of a test have in common. Any text is safe: it is escaped when written.
+#[derive(Clone, Copy, Debug)]
+pub struct PgnTags<'a> {
+    /// The test's name.
+    pub event: &'a str,
+    /// Where it was played.
+    pub site: &'a str,
+    /// When, as `YYYY.MM.DD`.
+    pub date: &'a str,
+    /// The players.
+    pub names: Sides<&'a str>,
+    /// Their time controls or search limits.
+    pub limits: Sides<Limit>,
+    /// Standard chess or Chess960.
+    pub variant: Variant,
+}
+
+/// Appends both games of a pair. Those of pair 0 are rounds `1.1` and `1.2`.
+pub fn write_pair(
+    out: &mut String,
+    tags: &PgnTags,
+    pair_index: u64,
+    opening: &Opening,
+    pair: &Pair,
+) {
+    let names = distinct_names(tags.names);
+    for (number, (game, dev_color)) in (1..).zip(pair.with_dev_color()) {
+        let sides = ByColor::new_with(|color| {
+            if color == dev_color {
+                Side::Dev
+            } else {
+                Side::Base
+            }
+        });
+        let (movetext, result) = (movetext(opening, game), result(game.outcome));
+        tag(out, "Event", &one_line(tags.event));
+        tag(out, "Site", &one_line(tags.site));
+        tag(out, "Date", &one_line(tags.date));
+        tag(
+            out,
+            "Round",
+            &format!("{}.{number}", u128::from(pair_index) + 1),
+        );
+        tag(out, "White", &names[sides.white]);
+        tag(out, "Black", &names[sides.black]);
+        tag(out, "Result", result);
+        position_tags(out, opening, tags.variant);
+        limit_tags(out, sides.map(|side| tags.limits[side]));
+        tag(out, "Termination", termination(game.ending));
+        tag(out, "PlyCount", &movetext.plies().to_string());
+        tag(out, DEV_TAG, &names.dev);
+        out.extend(["\n", &movetext.finish(result), "\n\n"]);
+    }
+}
+
+fn distinct_names(names: Sides<&str>) -> Sides<String> {
+    let names = Sides::from_fn(|side| one_line(names[side]));
+    if names.dev == names.base {
+        return Sides::from_fn(|side| format!("{} ({side})", names[side]));
+    }
+    names
+}
+
+fn one_line(text: &str) -> String {
+    let text: String = text.chars().take(MAX_TAG_CHARS).collect();
+    match text.replace(char::is_control, " ").trim() {
+        "" => "?".to_owned(),
+        text => text.to_owned(),
+    }
+}
+
+fn tag(out: &mut String, name: &str, value: &str) {
+    let escaped = value.replace('\\', r"\\").replace('"', "\\\"");
+    out.extend(["[", name, " \"", &escaped, "\"]\n"]);
+}
+
+fn position_tags(out: &mut String, opening: &Opening, variant: Variant) {
+    let start = opening.start();
+    if variant == Variant::Chess960 {
+        tag(out, "Variant", "Chess960");
+    } else if start.to_setup(EnPassantMode::Legal) == Setup::initial() {
+        return;
+    }
+    tag(out, "SetUp", "1");
+    tag(
+        out,
+        "FEN",
+        &Fen::from_position(start, EnPassantMode::Legal).to_string(),
+    );
+}
+
+fn limit_tags(out: &mut String, limits: ByColor<Limit>) {
+    let owners: &[_] = if limits.white == limits.black {
+        &[("", limits.white)]
+    } else {
+        &[("White", limits.white), ("Black", limits.black)]
+    };
+    for (owner, limit) in owners {
+        let (name, text) = (format!("{owner}TimeControl"), limit.to_string());
+        if let Limit::Clock(_) = limit {
+            // PGN writes `8.0+0.08s` as `8+0.08`, and `60.0+0.0s` as `60`.
+            let text = text
+                .replace("+0.0s", "+")
+                .replace(".0+", "+")
+                .replace(".0s", "");
+            tag(out, &name, text.trim_end_matches(['+', 's']));
+        } else {
+            tag(out, &name, "-");
+            tag(out, &format!("{owner}SearchLimit"), &text);
+        }
+    }
+}
+
+fn movetext(opening: &Opening, game: &Game) -> Movetext {
+    let mut movetext = Movetext::new(opening.start().clone());
+    for &mv in opening.moves() {
+        movetext.play(mv, BOOK_COMMENT);
+    }
+    let mut reason = reason(game);
+    for ply in &game.plies {
+        let Ok(mv) = ply.uci.to_move(movetext.position()) else {
+            reason = format!(
+                "The record goes on with the illegal move {}. {reason}",
+                ply.uci
+            );
+            break;
+        };
+        movetext.play(mv, &search_note(ply));
+    }
+    movetext.comment(&reason);
+    movetext
+}
+
+fn reason(game: &Game) -> String {
+    let outcome = match game.outcome {
+        Outcome::Won(color) => color.fold_wb("White wins", "Black wins"),
+        Outcome::Drawn => "Draw",
+    };
+    match &game.evidence {
+        Some(evidence) => format!(
+            "{outcome} by {} of {}: {}",
+            game.ending, evidence.side, evidence.summary
+        ),
+        None => format!("{outcome} by {}", game.ending),
+    }
+}
+
+fn result(outcome: Outcome) -> &'static str {
+    match outcome {
+        Outcome::Won(Color::White) => "1-0",
+        Outcome::Won(Color::Black) => "0-1",
+        Outcome::Drawn => "1/2-1/2",
+    }
+}
+
+/// The nearest of the values that the PGN standard lists.
+fn termination(ending: Ending) -> &'static str {
+    match ending {
+        Ending::Checkmate
+        | Ending::Stalemate
+        | Ending::InsufficientMaterial
+        | Ending::Repetition
+        | Ending::FiftyMoves => "normal",
+        Ending::Resignation | Ending::DrawAdjudication | Ending::Tablebase | Ending::MoveCap => {
+            "adjudication"
+        }
+        Ending::TimeLoss => "time forfeit",
+        Ending::IllegalMove => "rules infraction",
+        Ending::Crash | Ending::Stall => "abandoned",
+    }
+}
