@@ -1,10 +1,12 @@
 //! Opening books: read once from EPD or PGN, then kept and sent in a compact binary form.
 
+mod candidates;
 mod chess960;
 mod collector;
 mod encoding;
 mod epd;
 mod games;
+mod generate;
 mod moves;
 mod permutation;
 mod read;
@@ -15,6 +17,7 @@ use std::path::Path;
 
 use crate::{Opening, Variant};
 use encoding::{Header, Kind};
+pub use generate::{BookRecipe, GenerateError, generate_book};
 use read::OnProblem;
 pub use report::{BookCheck, BookError, BookReport, Dropped};
 

@@ -19,7 +19,9 @@ mod text;
 mod timer;
 mod uci;
 
-pub use book::{Book, BookCheck, BookError, BookReport, Dropped};
+pub use book::{
+    Book, BookCheck, BookError, BookRecipe, BookReport, Dropped, GenerateError, generate_book,
+};
 pub use config::{EngineConfig, EngineOption, OptionOrigin};
 pub use input::InputError;
 pub use limit::{Clock, Limit, LimitError};

@@ -10,7 +10,7 @@ use super::encoding::Encoder;
 use super::report::{BookCheck, BookError, BookReport, MAX_LISTED};
 use crate::{Opening, Problem, Variant};
 
-const FIFTY_MOVES_IN_PLIES: u32 = 100;
+pub(super) const FIFTY_MOVES_IN_PLIES: u32 = 100;
 
 pub(super) struct Collector {
     encoder: Encoder,

@@ -1,0 +1,162 @@
+//! Makes a book from random moves, keeping the positions that an engine finds playable.
+
+use std::num::NonZeroUsize;
+use std::{panic, thread};
+
+use shakmaty::fen::Fen;
+use shakmaty::{Chess, EnPassantMode};
+
+use super::candidates::Candidates;
+use super::read::MAX_ENTRIES;
+use crate::{
+    Engine, EngineConfig, EngineOption, Limit, OptionOrigin, Score, SearchError, StartError,
+    Timeouts, Variant,
+};
+
+/// The most positions that an engine scores between two reports of progress.
+const POSITIONS_PER_TURN: usize = 64;
+/// The work is given up once the engine has rejected this many positions in a row.
+const MAX_REJECTIONS: usize = 1000;
+
+/// Everything that decides which positions a generated book holds, and how fast they come.
+#[derive(Clone, Debug)]
+pub struct BookRecipe {
+    /// The engine that scores the positions.
+    pub engine: EngineConfig,
+    /// The number of positions to keep.
+    pub count: u64,
+    /// The random moves that lead to each, counting those of both sides.
+    pub plies: u32,
+    /// The greatest advantage, for either side, in centipawns.
+    pub max_score: u32,
+    /// The search of each position. Only a node or depth limit gives the same book every time.
+    pub limit: Limit,
+    /// Picks the random moves.
+    pub seed: u64,
+    /// Chess960 also draws the start position at random.
+    pub variant: Variant,
+    /// The engines to run at once, which makes no difference to the book.
+    pub threads: NonZeroUsize,
+}
+
+/// Why no book was made.
+#[derive(Debug, thiserror::Error)]
+pub enum GenerateError {
+    /// The count is out of range.
+    #[error("a book holds from 1 to {MAX_ENTRIES} positions")]
+    Count,
+    /// The engine did not start.
+    #[error(transparent)]
+    Start(#[from] StartError),
+    /// The engine failed in a search.
+    #[error(transparent)]
+    Search(#[from] SearchError),
+    /// Nearly nothing is kept.
+    #[error(
+        "the engine scored none of {MAX_REJECTIONS} positions in a row within {0} centipawns; \
+         allow a greater score, and check that the engine reports one under this limit"
+    )]
+    NothingKept(u32),
+    /// The random moves lead to too few positions.
+    #[error(
+        "{plies} random plies lead to only {found} distinct, balanced positions; \
+         ask for fewer positions or another number of plies"
+    )]
+    TooFewPositions {
+        /// The plies of the recipe.
+        plies: u32,
+        /// The positions that were kept.
+        found: usize,
+    },
+}
+
+/// Returns the text of an EPD book. `progress` is told how many positions have been kept so far.
+pub fn generate_book(
+    recipe: &BookRecipe,
+    mut progress: impl FnMut(u64),
+) -> Result<String, GenerateError> {
+    let count = usize::try_from(recipe.count).ok();
+    let count = count
+        .filter(|_| (1..=MAX_ENTRIES).contains(&recipe.count))
+        .ok_or(GenerateError::Count)?;
+    let mut engines = (0..recipe.threads.get().min(count))
+        .map(|_| start_engine(recipe))
+        .collect::<Result<Vec<_>, _>>()?;
+    let mut candidates = Candidates::new(recipe.variant, recipe.plies, recipe.seed).fuse();
+    let (mut book, mut found, mut rejections) = (String::new(), 0, 0);
+    while found < count {
+        let wanted = (count - found).min(engines.len() * POSITIONS_PER_TURN);
+        let batch: Vec<_> = candidates.by_ref().take(wanted).collect();
+        if batch.is_empty() {
+            let plies = recipe.plies;
+            return Err(GenerateError::TooFewPositions { plies, found });
+        }
+        for (position, score) in batch
+            .iter()
+            .zip(score_all(&mut engines, &batch, recipe.limit)?)
+        {
+            if matches!(score, Some(Score::Centipawns(score)) if score.unsigned_abs() <= recipe.max_score)
+            {
+                Fen::from_position(position, EnPassantMode::Legal).append_to_string(&mut book);
+                book.push('\n');
+                (found, rejections) = (found + 1, 0);
+            } else {
+                rejections += 1;
+            }
+            if rejections == MAX_REJECTIONS {
+                return Err(GenerateError::NothingKept(recipe.max_score));
+            }
+        }
+        progress(found as u64);
+    }
+    Ok(book)
+}
+
+/// The hash table is cleared for each position, so the engine gets a tiny one if it allows that.
+fn start_engine(recipe: &BookRecipe) -> Result<Engine, StartError> {
+    let start = |config| Engine::start(config, recipe.variant, Timeouts::default());
+    let mut lean = recipe.engine.clone();
+    lean.options
+        .extend(["Threads", "Hash"].map(|name| EngineOption {
+            name: name.to_owned(),
+            value: Some("1".to_owned()),
+            origin: OptionOrigin::Default,
+        }));
+    match start(&lean) {
+        Err(error) if error.is_bad_option() => start(&recipe.engine),
+        started => started,
+    }
+}
+
+/// The scores of `positions`, in their order.
+fn score_all(
+    engines: &mut [Engine],
+    positions: &[Chess],
+    limit: Limit,
+) -> Result<Vec<Option<Score>>, SearchError> {
+    let shares = positions.chunks(positions.len().div_ceil(engines.len()));
+    thread::scope(|scope| {
+        let threads: Vec<_> = (engines.iter_mut().zip(shares))
+            .map(|(engine, share)| scope.spawn(move || score_share(engine, share, limit)))
+            .collect();
+        let mut scores = Vec::new();
+        for thread in threads {
+            scores.extend(
+                thread
+                    .join()
+                    .unwrap_or_else(|cause| panic::resume_unwind(cause))?,
+            );
+        }
+        Ok(scores)
+    })
+}
+
+fn score_share(
+    engine: &mut Engine,
+    positions: &[Chess],
+    limit: Limit,
+) -> Result<Vec<Option<Score>>, SearchError> {
+    (positions.iter())
+        .map(|position| engine.evaluate(&position.clone().into(), limit))
+        .collect()
+}
