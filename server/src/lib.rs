@@ -1,7 +1,35 @@
 //! Elomill's coordinator: tests, scheduling, leases and storage.
+//!
+//! A [`Server`] runs a [`Coordinator`] on a [`DataDir`].
 
+mod access;
+mod backup;
+mod board;
+mod coordinator;
+mod data_dir;
+mod error;
+mod grpc;
+mod metrics;
+mod os;
 mod requirements;
+mod server;
 mod spec;
+mod state;
+mod store;
+mod tally;
+mod view;
 
+pub use access::{Caller, Role};
+pub use board::Policy;
+pub use coordinator::{Coordinator, Options, PgnPage};
+pub use data_dir::{DataDir, Tenancy};
+pub use error::Error;
+pub use os::raise_open_file_limit;
 pub use requirements::{Requirements, Tool};
+pub use server::{Server, listen};
 pub use spec::{Goal, MAX_PAIRS, Origin, Spec};
+pub use state::{Progress, Standing, State};
+pub use tally::Tally;
+pub use view::{
+    Activity, Details, Event, Fault, Figures, OnlineWorker, Participant, Severity, Test,
+};

@@ -1,0 +1,139 @@
+//! Saying what is going on, and why nothing is.
+
+use std::time::Instant;
+
+use elomill_proto::{TestId, WorkerId};
+
+use super::Board;
+use super::assign::Obstacle;
+use super::test::{LiveTest, Seat};
+use crate::{Activity, OnlineWorker};
+
+/// The size of the fleet and of the queue.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Load {
+    pub workers: usize,
+    pub idle_workers: usize,
+    pub cores: u64,
+    pub active_tests: usize,
+    /// Active tests that nobody is building or playing.
+    pub waiting_tests: usize,
+    pub leased_pairs: u64,
+}
+
+impl Board {
+    pub fn activity(&self, id: TestId, now: Instant) -> Activity {
+        let Some(test) = self.tests.get(&id).filter(|test| test.is_active()) else {
+            return Activity::default();
+        };
+        let cores_per_game = u64::from(test.spec().setup.cores_per_game().get());
+        let mut activity = Activity::default();
+        for pace in test.leases.holders().filter_map(|worker| test.pace(worker)) {
+            activity.workers += 1;
+            activity.cores += u64::from(pace.games_at_once.get()) * cores_per_game;
+        }
+        if activity.workers == 0 {
+            activity.waiting = Some(self.why_waiting(test));
+        } else {
+            activity.games_per_second = 2.0 * test.pairs_per_second(now);
+        }
+        activity
+    }
+
+    pub fn online_workers(&self) -> Vec<OnlineWorker> {
+        let describe = |(&id, online): (&WorkerId, &super::Online)| OnlineWorker {
+            id,
+            name: online.record.machine.name.clone(),
+            owner: online.record.owner.clone(),
+            cpu: online.record.machine.cpu.clone(),
+            cores: online.record.machine.cores.get(),
+            status: self.occupation(id).unwrap_or_else(|| match &online.idle {
+                Some(reason) => format!("idle: {reason}"),
+                None => "between batches".to_owned(),
+            }),
+        };
+        let mut workers: Vec<_> = self.workers.iter().map(describe).collect();
+        workers.sort_by_key(|worker| worker.id);
+        workers
+    }
+
+    pub fn load_figures(&self) -> Load {
+        let active = || self.tests.values().filter(|test| test.is_active());
+        let machines = self.workers.values().map(|online| &online.record.machine);
+        Load {
+            workers: self.workers.len(),
+            idle_workers: self
+                .workers
+                .values()
+                .filter(|online| online.idle.is_some())
+                .count(),
+            cores: machines.map(|machine| u64::from(machine.cores.get())).sum(),
+            active_tests: active().count(),
+            waiting_tests: active().filter(|test| !test.is_attended()).count(),
+            leased_pairs: active().map(|test| test.leases.outstanding()).sum(),
+        }
+    }
+
+    fn occupation(&self, worker: WorkerId) -> Option<String> {
+        self.tests
+            .iter()
+            .find_map(|(id, test)| match test.seats.get(&worker)? {
+                Seat::Preparing { step } => Some(format!("{step} for test {id}")),
+                Seat::Ready(_) => test
+                    .leases
+                    .is_holder(worker)
+                    .then(|| format!("playing test {id}")),
+            })
+    }
+
+    fn why_waiting(&self, test: &LiveTest) -> String {
+        if let Some((worker, step)) = test.preparing().min() {
+            return format!("{step} on {}", self.describe(worker));
+        }
+        if self.policy.followed_only && test.followers == 0 {
+            return format!(
+                "no command is running it; go on with `elomill resume {}`",
+                test.id()
+            );
+        }
+        let mut obstacle = None;
+        for (&worker, online) in &self.workers {
+            match test.admits(worker, &online.record.machine, &self.policy) {
+                Ok(_) if self.is_outranked(test) => {
+                    return "tests of a higher priority have the workers".to_owned();
+                }
+                Ok(_) => return "waiting for a worker to finish its batch".to_owned(),
+                Err(found) => obstacle = Some(found),
+            }
+        }
+        match obstacle {
+            Some(Obstacle::Misfit(misfit)) => format!("no online worker fits: it needs {misfit}"),
+            Some(Obstacle::AllLent) => {
+                "its last pairs are with a worker that is offline".to_owned()
+            }
+            Some(Obstacle::Barred) => {
+                "the online workers that fit it have left it; see its log".to_owned()
+            }
+            Some(Obstacle::Unfollowed) | None => "no worker is online".to_owned(),
+        }
+    }
+
+    fn is_outranked(&self, test: &LiveTest) -> bool {
+        let mut rivals = self.tests.values().filter(|rival| rival.is_attended());
+        rivals.any(|rival| rival.spec().priority > test.spec().priority)
+    }
+}
+
+impl LiveTest {
+    fn preparing(&self) -> impl Iterator<Item = (WorkerId, &str)> {
+        self.seats.iter().filter_map(|(&worker, seat)| match seat {
+            Seat::Preparing { step } => Some((worker, step.as_str())),
+            Seat::Ready(_) => None,
+        })
+    }
+
+    /// Whether some worker is building or playing it.
+    fn is_attended(&self) -> bool {
+        self.leases.holders().next().is_some() || self.preparing().next().is_some()
+    }
+}

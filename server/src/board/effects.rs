@@ -1,0 +1,92 @@
+//! What the board wants done in the world: things to store and workers to tell.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use elomill_arena::{Ending, Evidence};
+use elomill_proto::{LeaseId, Machine, TestId, WorkerId};
+
+use super::{Contribution, Lease};
+use crate::access::TokenId;
+use crate::tally::PairScore;
+use crate::{Progress, Severity, Spec};
+
+/// Rows to write. They are written in one transaction, so that a verdict is stored with the pair
+/// that decided it.
+#[derive(Debug, Default)]
+pub(crate) struct Changes {
+    pub workers: BTreeMap<WorkerId, WorkerRecord>,
+    pub new_tests: Vec<Submitted>,
+    /// With the horizon of the test's ledger.
+    pub progress: BTreeMap<TestId, (Progress, usize)>,
+    pub contributions: BTreeMap<(TestId, WorkerId), Contribution>,
+    /// `None` for a lease to delete.
+    pub leases: BTreeMap<(TestId, LeaseId), Option<Lease>>,
+    pub pairs: Vec<StoredPair>,
+    pub events: Vec<(TestId, Severity, String)>,
+}
+
+impl Changes {
+    pub fn is_empty(&self) -> bool {
+        self.workers.is_empty()
+            && self.new_tests.is_empty()
+            && self.progress.is_empty()
+            && self.contributions.is_empty()
+            && self.leases.is_empty()
+            && self.pairs.is_empty()
+            && self.events.is_empty()
+    }
+}
+
+/// What is fixed about a test when it is submitted.
+#[derive(Clone, Debug)]
+pub(crate) struct Submitted {
+    pub id: TestId,
+    pub author: String,
+    /// Tells a repeated submission from a new one.
+    pub key: String,
+    pub spec: Arc<Spec>,
+    /// The size of its book.
+    pub openings: u64,
+}
+
+/// Who a worker is.
+#[derive(Clone, Debug)]
+pub(crate) struct WorkerRecord {
+    pub token: TokenId,
+    pub owner: String,
+    pub key: String,
+    pub machine: Machine,
+}
+
+/// A pair that the referee has accepted.
+#[derive(Clone, Debug)]
+pub(crate) struct RefereedPair {
+    pub score: PairScore,
+    /// Both games, packed for storage.
+    pub moves: Vec<u8>,
+    /// For each game that ended in a fault, its place in the pair and the evidence.
+    pub faults: Vec<(u8, Ending, Evidence)>,
+}
+
+#[derive(Debug)]
+pub(crate) struct StoredPair {
+    pub test: TestId,
+    pub index: u64,
+    pub arrival: usize,
+    pub worker: WorkerId,
+    pub pair: RefereedPair,
+}
+
+/// Something that a worker hears without having asked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Notice {
+    Wake,
+    Cancel(TestId),
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Effects {
+    pub changes: Changes,
+    pub notices: Vec<(WorkerId, Notice)>,
+}

@@ -1,0 +1,41 @@
+//! Whether a machine can play a test, and how many games at once.
+
+use std::num::NonZeroU32;
+
+use elomill_arena::Side;
+use elomill_proto::Machine;
+
+use crate::Spec;
+
+/// What an engine is taken to need besides its hash table.
+const ENGINE_OVERHEAD_MB: u64 = 64;
+
+/// What a test needs that a machine does not have.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub(super) enum Misfit {
+    #[error("files on the coordinator's own machine")]
+    LocalFiles,
+    #[error("{0}")]
+    Requirement(String),
+    #[error("{0} cores for one game")]
+    Cores(NonZeroU32),
+    #[error("{0} MB of memory for one game")]
+    Memory(u64),
+}
+
+/// The games that fit at once. A machine that is short of memory uses fewer of its cores.
+pub(super) fn games_at_once(spec: &Spec, machine: &Machine) -> Result<NonZeroU32, Misfit> {
+    if !machine.local && spec.setup.uses_local_files() {
+        return Err(Misfit::LocalFiles);
+    }
+    if let Some(missing) = spec.requirements.missing_on(machine) {
+        return Err(Misfit::Requirement(missing));
+    }
+    let cores = spec.setup.cores_per_game();
+    let by_cores = NonZeroU32::new(machine.cores.get() / cores).ok_or(Misfit::Cores(cores))?;
+
+    let hash_mb = |side| u64::from(spec.setup.engines[side].hash_mb().unwrap_or(0));
+    let memory_mb = hash_mb(Side::Dev) + hash_mb(Side::Base) + 2 * ENGINE_OVERHEAD_MB;
+    let by_memory = u32::try_from(machine.memory_mb / memory_mb).unwrap_or(u32::MAX);
+    Ok(by_cores.min(NonZeroU32::new(by_memory).ok_or(Misfit::Memory(memory_mb))?))
+}

@@ -1,0 +1,204 @@
+//! Which of a test's pairs are stored, which are on loan, and which can be handed out.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use elomill_proto::{LeaseId, WorkerId};
+use rangemap::RangeSet;
+
+/// A worker's right to report some pairs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Lease {
+    pub id: LeaseId,
+    pub worker: WorkerId,
+    pub pairs: Range<u64>,
+    /// The pairs of a lapsed lease are handed out again, but whoever reports one first counts.
+    pub lapsed: bool,
+}
+
+#[derive(Debug)]
+struct Loan {
+    lease: Lease,
+    last_progress: Instant,
+    /// How long the worker may go without reporting a pair.
+    patience: Duration,
+}
+
+/// Every pair is stored, or free, or in exactly one lease that has not lapsed.
+#[derive(Debug)]
+pub(super) struct Leases {
+    stored: RangeSet<u64>,
+    free: RangeSet<u64>,
+    /// Each worker's loans, oldest first.
+    loans: HashMap<WorkerId, Vec<Loan>>,
+    /// What has changed since it was last taken; `None` for a lease that is gone.
+    changes: Vec<(LeaseId, Option<Lease>)>,
+}
+
+impl Leases {
+    pub fn new() -> Self {
+        Self {
+            stored: RangeSet::new(),
+            free: std::iter::once(0..u64::MAX).collect(),
+            loans: HashMap::new(),
+            changes: Vec::new(),
+        }
+    }
+
+    pub fn take_changes(&mut self) -> Vec<(LeaseId, Option<Lease>)> {
+        std::mem::take(&mut self.changes)
+    }
+
+    pub fn is_stored(&self, index: u64) -> bool {
+        self.stored.contains(&index)
+    }
+
+    pub fn mark_stored(&mut self, index: u64) {
+        self.stored.insert(index..index + 1);
+        self.free.remove(index..index + 1);
+    }
+
+    /// The free pairs below `limit`, lowest first.
+    pub fn free_below(&self, limit: u64) -> impl Iterator<Item = Range<u64>> {
+        let clipped = self
+            .free
+            .iter()
+            .map(move |range| range.start..range.end.min(limit));
+        clipped.take_while(|range| !range.is_empty())
+    }
+
+    /// Whether `worker` was lent this pair under this lease, even if the lease has lapsed.
+    pub fn covers(&self, worker: WorkerId, id: LeaseId, index: u64) -> bool {
+        self.loans_of(worker)
+            .any(|loan| loan.lease.id == id && loan.lease.pairs.contains(&index))
+    }
+
+    pub fn is_holder(&self, worker: WorkerId) -> bool {
+        self.loans_of(worker).any(|loan| !loan.lease.lapsed)
+    }
+
+    /// The workers with a lease that has not lapsed.
+    pub fn holders(&self) -> impl Iterator<Item = WorkerId> {
+        self.loans
+            .keys()
+            .copied()
+            .filter(|&worker| self.is_holder(worker))
+    }
+
+    /// The pairs that are on loan and not yet stored.
+    pub fn outstanding(&self) -> u64 {
+        let held = self
+            .loans
+            .values()
+            .flatten()
+            .filter(|loan| !loan.lease.lapsed);
+        let missing = held.flat_map(|loan| self.stored.gaps(&loan.lease.pairs));
+        missing.map(|range| range.end - range.start).sum()
+    }
+
+    /// Lends pairs that [`Self::free_below`] gave.
+    pub fn grant(&mut self, lease: Lease, now: Instant, patience: Duration) {
+        self.changes.push((lease.id, Some(lease.clone())));
+        self.restore(lease, now, patience);
+    }
+
+    /// Takes back a lease from storage, with a fresh deadline.
+    pub fn restore(&mut self, lease: Lease, now: Instant, patience: Duration) {
+        if !lease.lapsed {
+            self.free.remove(lease.pairs.clone());
+        }
+        self.loans.entry(lease.worker).or_default().push(Loan {
+            lease,
+            last_progress: now,
+            patience,
+        });
+    }
+
+    /// A new pair renews its lease and the later ones, which wait behind it.
+    pub fn renew(&mut self, worker: WorkerId, id: LeaseId, now: Instant) {
+        let loans = self.loans.get_mut(&worker).into_iter().flatten();
+        for loan in loans.skip_while(|loan| loan.lease.id != id) {
+            loan.last_progress = now;
+        }
+    }
+
+    /// Forgets those of the worker's leases whose pairs are all stored.
+    pub fn close_complete(&mut self, worker: WorkerId) {
+        self.forget(worker, |stored, lease| {
+            stored.gaps(&lease.pairs).next().is_none()
+        });
+    }
+
+    /// Ends the leases that the worker no longer names. They lapse first and are forgotten the next
+    /// time, so that one request that was overtaken on its way cannot cost any pairs.
+    pub fn keep_only(&mut self, worker: WorkerId, named: &[LeaseId]) {
+        self.forget(worker, |_, lease| {
+            lease.lapsed && !named.contains(&lease.id)
+        });
+        self.lapse(worker, |loan| !named.contains(&loan.lease.id));
+    }
+
+    pub fn lapse_worker(&mut self, worker: WorkerId) {
+        self.lapse(worker, |_| true);
+    }
+
+    pub fn lapse_all(&mut self) {
+        for worker in self.holders().collect::<Vec<_>>() {
+            self.lapse_worker(worker);
+        }
+    }
+
+    /// Lapses the leases that have shown no progress in time, and returns their workers.
+    pub fn lapse_overdue(&mut self, now: Instant) -> Vec<WorkerId> {
+        let overdue = |loan: &Loan| !loan.lease.lapsed && now - loan.last_progress > loan.patience;
+        let late = self
+            .loans
+            .iter()
+            .filter(|(_, loans)| loans.iter().any(overdue));
+        let workers: Vec<_> = late.map(|(&worker, _)| worker).collect();
+        for &worker in &workers {
+            self.lapse(worker, overdue);
+        }
+        workers
+    }
+
+    /// Lapses the lease that has been quiet for longest, if that is longer than `quiet`.
+    pub fn lapse_slowest(&mut self, now: Instant, quiet: Duration) {
+        let held = self
+            .loans
+            .values()
+            .flatten()
+            .filter(|loan| !loan.lease.lapsed);
+        let slowest = held.min_by_key(|loan| (loan.last_progress, loan.lease.id));
+        if let Some(loan) = slowest.filter(|loan| now - loan.last_progress > quiet) {
+            let Lease { id, worker, .. } = loan.lease;
+            self.lapse(worker, |loan| loan.lease.id == id);
+        }
+    }
+
+    fn loans_of(&self, worker: WorkerId) -> impl Iterator<Item = &Loan> {
+        self.loans.get(&worker).into_iter().flatten()
+    }
+
+    fn lapse(&mut self, worker: WorkerId, chosen: impl Fn(&Loan) -> bool) {
+        for loan in self.loans.get_mut(&worker).into_iter().flatten() {
+            if !loan.lease.lapsed && chosen(loan) {
+                loan.lease.lapsed = true;
+                self.free.extend(self.stored.gaps(&loan.lease.pairs));
+                self.changes.push((loan.lease.id, Some(loan.lease.clone())));
+            }
+        }
+    }
+
+    fn forget(&mut self, worker: WorkerId, chosen: impl Fn(&RangeSet<u64>, &Lease) -> bool) {
+        let Some(loans) = self.loans.get_mut(&worker) else {
+            return;
+        };
+        let gone = loans.extract_if(.., |loan| chosen(&self.stored, &loan.lease));
+        self.changes.extend(gone.map(|loan| (loan.lease.id, None)));
+        if loans.is_empty() {
+            self.loans.remove(&worker);
+        }
+    }
+}

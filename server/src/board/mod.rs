@@ -1,0 +1,263 @@
+//! The coordinator's decisions: who plays what, which pairs count and when a test ends.
+//!
+//! The board is a state machine with no I/O. It is handed the time and any random numbers, and
+//! leaves what must be stored or sent in its [`Effects`].
+
+mod activity;
+mod assign;
+mod conduct;
+mod effects;
+mod fit;
+mod leases;
+mod ledger;
+mod meter;
+mod pace;
+mod results;
+mod share;
+mod test;
+#[cfg(test)]
+mod tests;
+mod vetting;
+
+use std::collections::{BTreeMap, HashMap};
+use std::time::{Duration, Instant};
+
+use elomill_proto::{FailureKind, TestId, WorkerId};
+
+pub(crate) use self::activity::Load;
+pub(crate) use self::assign::Assignment;
+pub(crate) use self::effects::{
+    Changes, Effects, Notice, RefereedPair, StoredPair, Submitted, WorkerRecord,
+};
+pub(crate) use self::leases::Lease;
+pub(crate) use self::ledger::{Contribution, Entry};
+pub(crate) use self::results::{Admission, Ticket};
+use self::test::LiveTest;
+pub(crate) use self::test::Saved;
+use crate::access::TokenId;
+use crate::{Error, Severity, State};
+
+/// An ended test stays in memory for this long, for the reports that are still on their way.
+const LINGER: Duration = Duration::from_mins(2);
+/// The pairs' worth of time that a worker may go without reporting one.
+const PAIRS_OF_PATIENCE: u32 = 4;
+
+/// How a coordinator hands out work.
+#[derive(Clone, Copy, Debug)]
+pub struct Policy {
+    /// The least time that a lease is given to show progress.
+    pub lease_timeout: Duration,
+    /// Whether a test is played only while a command follows it, as on one person's machine, where
+    /// a test whose command was killed must not take cores from the next one.
+    pub followed_only: bool,
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self {
+            lease_timeout: Duration::from_mins(1),
+            followed_only: false,
+        }
+    }
+}
+
+impl Policy {
+    fn patience(&self, pair_time: Duration) -> Duration {
+        self.lease_timeout.max(pair_time * PAIRS_OF_PATIENCE)
+    }
+}
+
+/// A worker that is connected.
+#[derive(Debug)]
+struct Online {
+    record: WorkerRecord,
+    /// Why it was given nothing when it last asked.
+    idle: Option<String>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Board {
+    policy: Policy,
+    /// The active tests, and those that ended or were asked for lately.
+    tests: BTreeMap<TestId, LiveTest>,
+    workers: HashMap<WorkerId, Online>,
+    pub effects: Effects,
+}
+
+impl Board {
+    pub fn new(policy: Policy) -> Self {
+        Self {
+            policy,
+            tests: BTreeMap::new(),
+            workers: HashMap::new(),
+            effects: Effects::default(),
+        }
+    }
+
+    pub fn submit(&mut self, submitted: Submitted, now: Instant) {
+        let mut test = LiveTest::new(submitted.clone(), now);
+        // Starting level with the others keeps a newcomer from taking every worker to catch up.
+        let rivals = self.tests.values().filter(|rival| rival.is_active());
+        let served =
+            rivals.map(|rival| rival.usage.sum(now) / f64::from(rival.spec().weight.get()));
+        let least = served.reduce(f64::min).unwrap_or(0.0);
+        test.usage
+            .add(least * f64::from(test.spec().weight.get()), now);
+
+        self.tests.insert(submitted.id, test);
+        self.effects.changes.new_tests.push(submitted);
+        self.wake_idle_workers();
+    }
+
+    /// Brings a stored test into memory, unless it is there already.
+    pub fn load(&mut self, saved: Saved, now: Instant) {
+        let slot = self.tests.entry(saved.submitted.id);
+        slot.or_insert_with(|| LiveTest::restore(saved, &self.policy, now));
+    }
+
+    /// The test, if it is in memory, where it then stays for a while.
+    pub fn touch(&mut self, id: TestId, now: Instant) -> Option<&Submitted> {
+        let test = self.tests.get_mut(&id)?;
+        test.last_used = now;
+        Some(&test.submitted)
+    }
+
+    pub fn is_loaded(&self, id: TestId) -> bool {
+        self.tests.contains_key(&id)
+    }
+
+    /// The test in memory that was submitted with this key.
+    pub fn submitted_with(&self, author: &str, key: &str) -> Option<TestId> {
+        let mut submissions = self.tests.values().map(|test| &test.submitted);
+        submissions
+            .find(|found| found.author == author && found.key == key)
+            .map(|found| found.id)
+    }
+
+    /// Stopping a test that has ended changes nothing.
+    pub fn stop(&mut self, id: TestId, by: &str) -> Result<(), Error> {
+        let test = self.tests.get_mut(&id).ok_or(Error::NoSuchTest(id))?;
+        if test.is_active() {
+            let reason = format!("stopped by {by}");
+            test.log(Severity::Info, reason.clone(), &mut self.effects);
+            test.set_state(State::Stopped, Some(reason), None, &mut self.effects);
+        }
+        Ok(())
+    }
+
+    /// Resuming a test that is active or has run its course changes nothing.
+    pub fn resume(&mut self, id: TestId, by: &str) -> Result<(), Error> {
+        let test = self.tests.get_mut(&id).ok_or(Error::NoSuchTest(id))?;
+        if test.progress.state.is_interrupted() {
+            test.log(
+                Severity::Info,
+                format!("resumed by {by}"),
+                &mut self.effects,
+            );
+            test.reopen(&mut self.effects);
+            self.wake_idle_workers();
+        }
+        Ok(())
+    }
+
+    /// Ends a test because the coordinator itself lacks something that it needs.
+    pub fn abandon(&mut self, id: TestId, reason: String) {
+        if let Some(test) = self.tests.get_mut(&id).filter(|test| test.is_active()) {
+            test.fail(FailureKind::Machine, reason, &mut self.effects);
+        }
+    }
+
+    pub fn follow(&mut self, id: TestId) {
+        if let Some(test) = self.tests.get_mut(&id) {
+            test.followers += 1;
+            if self.policy.followed_only {
+                self.wake_idle_workers();
+            }
+        }
+    }
+
+    pub fn unfollow(&mut self, id: TestId) {
+        if let Some(test) = self.tests.get_mut(&id) {
+            test.followers = test.followers.saturating_sub(1);
+        }
+    }
+
+    /// A worker connects, still holding the tests in `held` from an earlier connection.
+    pub fn join(&mut self, worker: WorkerId, record: WorkerRecord, held: &[TestId]) {
+        self.disconnect(worker);
+        for &id in held {
+            if !self
+                .tests
+                .get(&id)
+                .is_some_and(|test| test.is_active() && !test.bars(worker))
+            {
+                self.effects.notices.push((worker, Notice::Cancel(id)));
+            }
+        }
+        self.effects.changes.workers.insert(worker, record.clone());
+        self.workers.insert(worker, Online { record, idle: None });
+    }
+
+    /// Its leases stand, since a worker plays on while it tries to connect again.
+    pub fn disconnect(&mut self, worker: WorkerId) {
+        if self.workers.remove(&worker).is_some() {
+            for test in self.tests.values_mut() {
+                test.seats.remove(&worker);
+            }
+        }
+    }
+
+    /// A worker is about to exit, and gives back its leases.
+    pub fn leave(&mut self, worker: WorkerId) {
+        for test in self.tests.values_mut() {
+            test.leases.lapse_worker(worker);
+            test.save_leases(&mut self.effects);
+        }
+    }
+
+    /// Checks that the worker is connected, and with this token.
+    pub fn check_worker(&self, worker: WorkerId, token: TokenId) -> Result<(), Error> {
+        match self.workers.get(&worker) {
+            Some(online) if online.record.token == token => Ok(()),
+            _ => Err(Error::NotJoined),
+        }
+    }
+
+    /// Does what only the passing of time brings about.
+    pub fn tick(&mut self, now: Instant) {
+        for test in self.tests.values_mut() {
+            if test.is_active() || test.followers > 0 {
+                test.last_used = now;
+            }
+            for worker in test.leases.lapse_overdue(now) {
+                tracing::info!(test = %test.id(), %worker, "a lease showed no progress and lapsed");
+            }
+            test.save_leases(&mut self.effects);
+        }
+        for id in self.tests.keys().copied().collect::<Vec<_>>() {
+            self.fail_if_hopeless(id);
+        }
+    }
+
+    /// Drops ended tests from memory. All their changes must have been stored.
+    pub fn unload_ended(&mut self, now: Instant) {
+        self.tests
+            .retain(|_, test| test.is_active() || now - test.last_used < LINGER);
+    }
+
+    fn wake_idle_workers(&mut self) {
+        for (&worker, online) in &mut self.workers {
+            if online.idle.take().is_some() {
+                self.effects.notices.push((worker, Notice::Wake));
+            }
+        }
+    }
+
+    /// How messages refer to a worker.
+    fn describe(&self, worker: WorkerId) -> String {
+        match self.workers.get(&worker) {
+            Some(online) => format!("worker {worker} ({})", online.record.machine.name),
+            None => format!("worker {worker}"),
+        }
+    }
+}

@@ -1,0 +1,252 @@
+//! Taking in pairs, and taking out those of a worker that cannot be trusted.
+
+use std::time::{Duration, Instant};
+
+use elomill_proto::{Failure, FailureKind, LeaseId, TestId, WorkerId};
+use elomill_stats::outliers;
+
+use super::conduct::{self, Finding};
+use super::test::{LiveTest, Seat};
+use super::{Board, Effects, Entry, RefereedPair, StoredPair};
+use crate::{Error, Severity, Standing};
+
+/// Workers are compared at the end of a test, and whenever its pairs have doubled from this many.
+/// Looking seldom keeps false alarms rare.
+const FIRST_COMPARISON: usize = 512;
+
+/// Which pair a worker reports, and by what right.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Ticket {
+    pub worker: WorkerId,
+    pub test: TestId,
+    pub lease: LeaseId,
+    pub index: u64,
+}
+
+/// What becomes of a reported pair.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Admission {
+    New,
+    /// It is stored already, so the report is acknowledged and changes nothing.
+    Duplicate,
+    /// It was never lent to this worker.
+    NotLeased,
+}
+
+impl Board {
+    pub fn admission(&self, ticket: Ticket) -> Admission {
+        match self.tests.get(&ticket.test).map(|test| &test.leases) {
+            Some(leases) if leases.is_stored(ticket.index) => Admission::Duplicate,
+            Some(leases) if leases.covers(ticket.worker, ticket.lease, ticket.index) => {
+                Admission::New
+            }
+            _ => Admission::NotLeased,
+        }
+    }
+
+    /// Stores a pair that took the time `elapsed` to play, and tests the verdict after it.
+    pub fn record(
+        &mut self,
+        ticket: Ticket,
+        pair: RefereedPair,
+        elapsed: Duration,
+        now: Instant,
+    ) -> Admission {
+        let Ticket {
+            worker, test: id, ..
+        } = ticket;
+        let admission = self.admission(ticket);
+        let (Admission::New, Some(test)) = (admission, self.tests.get_mut(&id)) else {
+            return admission;
+        };
+        let has_fault = pair.score.has_fault();
+        test.store(ticket, pair, &mut self.effects, now);
+        if !test.is_active() {
+            return admission;
+        }
+        if let (Some(Seat::Ready(pace)), false) = (test.seats.get_mut(&worker), has_fault) {
+            pace.observe(elapsed);
+        }
+        test.ledger.count_on();
+        test.save_progress(&mut self.effects);
+        test.save_contribution(worker, &mut self.effects);
+
+        // Before the verdict, which a faulty machine must not decide.
+        if has_fault {
+            self.review_faults(worker, id);
+        }
+        if let Some(test) = self.tests.get_mut(&id).filter(|test| test.is_active()) {
+            test.settle(&mut self.effects);
+        }
+        admission
+    }
+
+    /// The referee has refused one of the worker's games, so none of them can be trusted.
+    pub fn distrust(&mut self, worker: WorkerId, id: TestId, objection: &str) {
+        if self
+            .tests
+            .get(&id)
+            .is_none_or(|test| !test.is_active() || test.bars(worker))
+        {
+            return;
+        }
+        let message = format!("it reported a game that the referee refused: {objection}");
+        let (kind, side) = (FailureKind::Machine, None);
+        self.decline(
+            worker,
+            id,
+            Failure {
+                kind,
+                side,
+                message,
+            },
+        );
+        self.set_aside(worker, id, "it reported an impossible game");
+    }
+
+    /// A person takes a worker's pairs out of a test, or puts them back.
+    pub fn set_excluded(
+        &mut self,
+        id: TestId,
+        worker: WorkerId,
+        excluded: bool,
+        by: &str,
+    ) -> Result<(), Error> {
+        let who = self.describe(worker);
+        let test = self.tests.get_mut(&id).ok_or(Error::NoSuchTest(id))?;
+        let contribution = test
+            .ledger
+            .contribution(worker)
+            .ok_or(Error::NotInTest(worker, id))?;
+        if excluded == (contribution.standing == Standing::Excluded) {
+            return Ok(());
+        }
+        let (standing, text) = if excluded {
+            (
+                Standing::Excluded,
+                format!("{by} excluded the pairs of {who}"),
+            )
+        } else {
+            test.failures.retain(|&(failed, _)| failed != worker);
+            (
+                Standing::Restored,
+                format!("{by} restored the pairs of {who}"),
+            )
+        };
+        test.change_standing(worker, standing, &text, &mut self.effects);
+        self.wake_idle_workers();
+        Ok(())
+    }
+
+    fn review_faults(&mut self, worker: WorkerId, id: TestId) {
+        let Some(ledger) = self.tests.get(&id).map(|test| &test.ledger) else {
+            return;
+        };
+        let own = ledger.contribution(worker);
+        let own = own.filter(|own| matches!(own.standing, Standing::Counted | Standing::Outlier));
+        match own.and_then(|own| conduct::judge(&own.tally, &ledger.total())) {
+            Some(Finding::WorseThanPeers(why)) => self.set_aside(worker, id, &why),
+            Some(Finding::MostlyFaults(failure)) => {
+                self.decline(worker, id, failure);
+                self.set_aside(worker, id, "an engine failed in most of its games");
+            }
+            None => {}
+        }
+    }
+
+    pub(super) fn set_aside(&mut self, worker: WorkerId, id: TestId, why: &str) {
+        let text = format!("{} was set aside because {why}", self.describe(worker));
+        if let Some(test) = self.tests.get_mut(&id).filter(|test| test.is_active()) {
+            test.change_standing(worker, Standing::Excluded, &text, &mut self.effects);
+            self.wake_idle_workers();
+        }
+    }
+}
+
+impl LiveTest {
+    fn store(&mut self, ticket: Ticket, pair: RefereedPair, effects: &mut Effects, now: Instant) {
+        let Ticket {
+            worker,
+            test,
+            lease,
+            index,
+        } = ticket;
+        let arrival = self.ledger.append(Entry {
+            worker,
+            score: pair.score,
+        });
+        effects.changes.pairs.push(StoredPair {
+            test,
+            index,
+            arrival,
+            worker,
+            pair,
+        });
+
+        self.leases.mark_stored(index);
+        self.leases.renew(worker, lease, now);
+        self.leases.close_complete(worker);
+        self.save_leases(effects);
+        if let Some(arrivals) = &mut self.arrivals {
+            arrivals.add(1.0, now);
+        }
+    }
+
+    /// Ends the test if its pairs say so.
+    fn settle(&mut self, effects: &mut Effects) {
+        let conclusion = self.ledger.conclusion();
+        let pairs = self.ledger.horizon();
+        if conclusion.is_some() || (pairs >= FIRST_COMPARISON && pairs.is_power_of_two()) {
+            self.flag_outliers(effects);
+        }
+        if let Some(conclusion) = conclusion {
+            self.conclude(conclusion, effects);
+        }
+    }
+
+    /// Leaves the decision to a person: removing unlucky workers by rule would bias the result.
+    fn flag_outliers(&mut self, effects: &mut Effects) {
+        let counted = self
+            .ledger
+            .contributions()
+            .filter(|(_, own)| own.standing != Standing::Excluded);
+        let (workers, results): (Vec<_>, Vec<_>) = counted
+            .map(|(worker, own)| (worker, own.tally.pentanomial))
+            .unzip();
+        for worker in outliers(&results).into_iter().map(|place| workers[place]) {
+            if self.ledger.standing(worker) == Standing::Counted {
+                self.ledger.contribution_mut(worker).standing = Standing::Outlier;
+                self.save_contribution(worker, effects);
+                let text = format!(
+                    "the results of worker {worker} differ from the others' by more than chance. \
+                     They still count; `elomill exclude {} {worker}` takes them out",
+                    self.id()
+                );
+                self.log(Severity::Warning, text, effects);
+            }
+        }
+    }
+
+    fn change_standing(
+        &mut self,
+        worker: WorkerId,
+        standing: Standing,
+        why: &str,
+        effects: &mut Effects,
+    ) {
+        let before = (self.progress.state, self.ledger.total().games());
+        self.ledger.contribution_mut(worker).standing = standing;
+        if standing == Standing::Excluded {
+            self.dismiss(worker, effects);
+        }
+        self.recount(effects);
+        let text = format!(
+            "{why}. The test was {} with {} games, and is now {} with {}",
+            before.0,
+            before.1,
+            self.progress.state,
+            self.ledger.total().games()
+        );
+        self.log(Severity::Warning, text, effects);
+    }
+}

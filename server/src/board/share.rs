@@ -1,0 +1,95 @@
+//! Which test gets a worker next.
+
+use std::collections::HashMap;
+use std::num::NonZeroU32;
+
+use elomill_proto::TestId;
+
+/// The part of the recent use by which a test must lag before a worker leaves one that it has
+/// built in order to build it.
+const BUILD_HANDICAP: f64 = 0.1;
+
+/// A test that the worker could play.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Candidate<'a> {
+    pub id: TestId,
+    pub author: &'a str,
+    pub priority: i32,
+    pub weight: NonZeroU32,
+    /// The core-seconds that it was given lately.
+    pub usage: f64,
+    /// The worker would have to build it, though others already have.
+    pub needs_another_build: bool,
+}
+
+/// A claim to be served: of one test, or of all the tests of an author.
+#[derive(Clone, Copy)]
+struct Claim {
+    oldest: TestId,
+    weight: NonZeroU32,
+    usage: f64,
+    needs_another_build: bool,
+}
+
+impl Claim {
+    fn of(test: &Candidate) -> Self {
+        Self {
+            oldest: test.id,
+            weight: test.weight,
+            usage: test.usage,
+            needs_another_build: test.needs_another_build,
+        }
+    }
+
+    /// An author weighs as much as their heaviest test, so more tests earn no more cores.
+    fn merge(self, other: Self) -> Self {
+        Self {
+            oldest: self.oldest.min(other.oldest),
+            weight: self.weight.max(other.weight),
+            usage: self.usage + other.usage,
+            needs_another_build: self.needs_another_build && other.needs_another_build,
+        }
+    }
+}
+
+/// Takes the highest priority; within it, the author who has had least for their weight; and of
+/// that author's tests, the one that has.
+pub(super) fn choose(candidates: &[Candidate]) -> Option<TestId> {
+    let priority = candidates.iter().map(|test| test.priority).max()?;
+    let urgent = || candidates.iter().filter(|test| test.priority == priority);
+
+    let mut authors: HashMap<&str, Claim> = HashMap::new();
+    for test in urgent() {
+        let claim = Claim::of(test);
+        authors
+            .entry(test.author)
+            .and_modify(|sum| *sum = sum.merge(claim))
+            .or_insert(claim);
+    }
+    let author = least_served(&authors.into_iter().collect::<Vec<_>>())?;
+    let own = urgent().filter(|test| test.author == author);
+    least_served(
+        &own.map(|test| (test.id, Claim::of(test)))
+            .collect::<Vec<_>>(),
+    )
+}
+
+fn least_served<K: Copy>(claims: &[(K, Claim)]) -> Option<K> {
+    let served = |claim: &Claim| claim.usage / f64::from(claim.weight.get());
+    let most = claims
+        .iter()
+        .map(|(_, claim)| served(claim))
+        .fold(0.0, f64::max);
+    let handicap = |claim: &Claim| {
+        if claim.needs_another_build {
+            BUILD_HANDICAP * most
+        } else {
+            0.0
+        }
+    };
+    let rank = |claim: &Claim| served(claim) + handicap(claim);
+    let least = claims
+        .iter()
+        .min_by(|(_, a), (_, b)| rank(a).total_cmp(&rank(b)).then(a.oldest.cmp(&b.oldest)));
+    least.map(|&(key, _)| key)
+}

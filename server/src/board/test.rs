@@ -1,0 +1,247 @@
+//! One test while it is in memory, and the steps from one of its states to the next.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use elomill_proto::{Failure, FailureKind, TestId, WorkerId};
+use elomill_stats::Verdict;
+
+use super::leases::Leases;
+use super::ledger::{Conclusion, Ledger};
+use super::meter::Meter;
+use super::pace::{Pace, guess_pair_time};
+use super::{Contribution, Effects, Entry, Lease, Notice, Policy, Submitted, conduct};
+use crate::{Goal, Progress, Severity, Spec, Standing, State};
+
+/// How far back the fair share looks.
+const USAGE_MEMORY: Duration = Duration::from_mins(5);
+const RATE_MEMORY: Duration = Duration::from_mins(1);
+
+/// All that is stored about a test, as far as the board needs it.
+#[derive(Debug)]
+pub(crate) struct Saved {
+    pub submitted: Submitted,
+    pub progress: Progress,
+    pub horizon: usize,
+    /// With their indices, in the order of arrival.
+    pub pairs: Vec<(u64, Entry)>,
+    pub contributions: Vec<(WorkerId, Contribution)>,
+    pub leases: Vec<Lease>,
+}
+
+/// What an online worker has to do with a test.
+#[derive(Clone, Debug)]
+pub(super) enum Seat {
+    Preparing { step: String },
+    Ready(Pace),
+}
+
+#[derive(Debug)]
+pub(super) struct LiveTest {
+    pub submitted: Submitted,
+    pub progress: Progress,
+    pub ledger: Ledger,
+    pub leases: Leases,
+    pub seats: HashMap<WorkerId, Seat>,
+    /// The workers that could not play it, the latest last.
+    pub failures: Vec<(WorkerId, Failure)>,
+    /// The commands that are waiting for its result.
+    pub followers: usize,
+    /// Core-seconds handed out.
+    pub usage: Meter,
+    /// Pairs received, since the first batch was handed out.
+    pub arrivals: Option<Meter>,
+    pub last_used: Instant,
+}
+
+impl LiveTest {
+    pub fn new(submitted: Submitted, now: Instant) -> Self {
+        let Spec { setup, goal, .. } = &*submitted.spec;
+        let distinct_pairs = setup.is_deterministic().then_some(submitted.openings);
+        Self {
+            ledger: Ledger::new(*goal, distinct_pairs),
+            submitted,
+            progress: Progress::default(),
+            leases: Leases::new(),
+            seats: HashMap::new(),
+            failures: Vec::new(),
+            followers: 0,
+            usage: Meter::new(USAGE_MEMORY, now),
+            arrivals: None,
+            last_used: now,
+        }
+    }
+
+    /// Leases start their time afresh, since workers could not report while nobody was listening.
+    pub fn restore(saved: Saved, policy: &Policy, now: Instant) -> Self {
+        let mut test = Self::new(saved.submitted, now);
+        test.progress = saved.progress;
+        for (worker, contribution) in saved.contributions {
+            *test.ledger.contribution_mut(worker) = contribution;
+        }
+        for (index, entry) in saved.pairs {
+            test.ledger.append(entry);
+            test.leases.mark_stored(index);
+        }
+        test.ledger.rewind();
+        test.ledger.restore_horizon(saved.horizon);
+
+        let patience = policy.patience(guess_pair_time(&test.spec().setup, 1.0));
+        for lease in saved.leases {
+            test.leases.restore(lease, now, patience);
+        }
+        test
+    }
+
+    pub fn id(&self) -> TestId {
+        self.submitted.id
+    }
+
+    pub fn spec(&self) -> &Spec {
+        &self.submitted.spec
+    }
+
+    pub fn is_active(&self) -> bool {
+        self.progress.state.is_active()
+    }
+
+    pub fn pace(&self, worker: WorkerId) -> Option<Pace> {
+        match self.seats.get(&worker)? {
+            Seat::Ready(pace) => Some(*pace),
+            Seat::Preparing { .. } => None,
+        }
+    }
+
+    /// Whether the worker has failed at this test or been excluded from it.
+    pub fn bars(&self, worker: WorkerId) -> bool {
+        self.ledger.standing(worker) == Standing::Excluded
+            || self.failures.iter().any(|&(failed, _)| failed == worker)
+    }
+
+    pub fn note_batch(&mut self, core_seconds: f64, now: Instant) {
+        self.usage.add(core_seconds, now);
+        self.arrivals
+            .get_or_insert_with(|| Meter::new(RATE_MEMORY, now));
+    }
+
+    pub fn pairs_per_second(&self, now: Instant) -> f64 {
+        self.arrivals.map_or(0.0, |meter| meter.rate(now))
+    }
+
+    /// Sends a worker away, and frees its pairs for others.
+    pub fn dismiss(&mut self, worker: WorkerId, effects: &mut Effects) {
+        self.seats.remove(&worker);
+        self.leases.lapse_worker(worker);
+        self.save_leases(effects);
+        effects.notices.push((worker, Notice::Cancel(self.id())));
+    }
+
+    /// Makes an ended test want games again. Pairs that arrived meanwhile now count.
+    pub fn reopen(&mut self, effects: &mut Effects) {
+        self.failures.clear();
+        self.set_state(State::Running, None, None, effects);
+        if let Some(conclusion) = self.ledger.conclusion().or_else(|| self.ledger.count_on()) {
+            self.conclude(conclusion, effects);
+        }
+        self.save_all(effects);
+    }
+
+    /// Computes the result again from the first pair, as if the excluded workers had never played.
+    pub fn recount(&mut self, effects: &mut Effects) {
+        let state = self.progress.state;
+        let end = if state.is_interrupted() {
+            self.ledger.horizon()
+        } else {
+            usize::MAX
+        };
+        self.ledger.rewind();
+        match self.ledger.count_until(end) {
+            Some(conclusion) => self.conclude(conclusion, effects),
+            None if state.is_interrupted() || state.is_active() => {}
+            None => self.reopen(effects),
+        }
+        self.save_all(effects);
+    }
+
+    pub fn conclude(&mut self, conclusion: Conclusion, effects: &mut Effects) {
+        if let Some(failure) = conduct::spoiled_result(&self.ledger.total()) {
+            return self.fail(failure.kind, failure.message, effects);
+        }
+        let (state, reason) = match (conclusion, self.spec().goal) {
+            (Conclusion::Verdict(Verdict::Passed), _) => (State::Passed, None),
+            (Conclusion::Verdict(Verdict::Failed), _) => (State::Failed, None),
+            (Conclusion::AllPairsPlayed, Goal::Games { .. }) => (State::Finished, None),
+            (Conclusion::AllPairsPlayed, Goal::Sprt { .. }) => {
+                let reason = "the cap on games was reached before either bound".to_owned();
+                (State::Inconclusive, Some(reason))
+            }
+            (Conclusion::BookUsedUp, _) => {
+                let reason = format!(
+                    "all {} openings of the book have been played, and at fixed nodes or depth on \
+                     one thread they would give the same games again. Use a larger --book, or a clock",
+                    self.submitted.openings
+                );
+                (State::Inconclusive, Some(reason))
+            }
+        };
+        self.set_state(state, reason, None, effects);
+    }
+
+    pub fn fail(&mut self, kind: FailureKind, reason: String, effects: &mut Effects) {
+        self.set_state(State::Error, Some(reason), Some(kind), effects);
+    }
+
+    pub fn set_state(
+        &mut self,
+        state: State,
+        reason: Option<String>,
+        failure: Option<FailureKind>,
+        effects: &mut Effects,
+    ) {
+        self.progress.state = state;
+        self.progress.reason = reason;
+        self.progress.failure = failure;
+        if !state.is_active() {
+            let cancel = Notice::Cancel(self.id());
+            effects
+                .notices
+                .extend(self.seats.drain().map(|(worker, _)| (worker, cancel)));
+            self.leases.lapse_all();
+            self.arrivals = None;
+            self.save_leases(effects);
+        }
+        self.save_progress(effects);
+    }
+
+    pub fn log(&self, severity: Severity, text: String, effects: &mut Effects) {
+        effects.changes.events.push((self.id(), severity, text));
+    }
+
+    pub fn save_progress(&mut self, effects: &mut Effects) {
+        self.progress.tally = self.ledger.total();
+        let row = (self.progress.clone(), self.ledger.horizon());
+        effects.changes.progress.insert(self.id(), row);
+    }
+
+    pub fn save_contribution(&self, worker: WorkerId, effects: &mut Effects) {
+        if let Some(&contribution) = self.ledger.contribution(worker) {
+            effects
+                .changes
+                .contributions
+                .insert((self.id(), worker), contribution);
+        }
+    }
+
+    pub fn save_leases(&mut self, effects: &mut Effects) {
+        for (id, lease) in self.leases.take_changes() {
+            effects.changes.leases.insert((self.id(), id), lease);
+        }
+    }
+
+    fn save_all(&mut self, effects: &mut Effects) {
+        self.save_progress(effects);
+        for (worker, _) in self.ledger.contributions() {
+            self.save_contribution(worker, effects);
+        }
+    }
+}

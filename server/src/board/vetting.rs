@@ -1,0 +1,168 @@
+//! Letting a worker into a test, or deciding whether its failure is the machine's or the test's.
+
+use elomill_arena::Side;
+use elomill_proto::{BenchPlan, Failure, FailureKind, Measurement, TestId, WorkerId};
+
+use super::assign::bench_plan;
+use super::fit::games_at_once;
+use super::pace::{Pace, time_scale};
+use super::test::{LiveTest, Seat};
+use super::{Board, Effects, Notice};
+use crate::{Severity, Standing};
+
+impl Board {
+    pub fn note_step(&mut self, worker: WorkerId, id: TestId, text: String) {
+        let seat = self
+            .tests
+            .get_mut(&id)
+            .and_then(|test| test.seats.get_mut(&worker));
+        if let Some(Seat::Preparing { step }) = seat {
+            *step = text;
+        }
+    }
+
+    /// A worker has built the test. It may play if its benches are the expected ones.
+    pub fn ready(&mut self, worker: WorkerId, id: TestId, measurement: Measurement) {
+        let test = self
+            .tests
+            .get_mut(&id)
+            .filter(|test| test.is_active() && !test.bars(worker));
+        let online = self.workers.get(&worker);
+        let fitting = test.zip(online).and_then(|(test, online)| {
+            let games_at_once = games_at_once(test.spec(), &online.record.machine).ok()?;
+            Some((test, games_at_once))
+        });
+        let Some((test, games_at_once)) = fitting else {
+            return self.effects.notices.push((worker, Notice::Cancel(id)));
+        };
+        if let Some(failure) = Side::BOTH
+            .into_iter()
+            .find_map(|side| test.wrong_bench(side, measurement))
+        {
+            return self.decline(worker, id, failure);
+        }
+        if test.progress.reference.is_none() {
+            test.adopt_reference(measurement, &mut self.effects);
+        }
+        let first_nps = test.progress.reference.and_then(|reference| reference.nps);
+        let scale = time_scale(test.spec().reference_nps.or(first_nps), measurement.nps);
+        let pace = Pace::new(&test.spec().setup, games_at_once, scale);
+        test.seats.insert(worker, Seat::Ready(pace));
+        test.ledger.contribution_mut(worker).nps = measurement.nps;
+    }
+
+    /// A worker cannot play the test, and leaves it. The test fails only if that is no accident.
+    pub fn decline(&mut self, worker: WorkerId, id: TestId, mut failure: Failure) {
+        let who = self.describe(worker);
+        let Some(test) = self
+            .tests
+            .get_mut(&id)
+            .filter(|test| test.is_active() && !test.bars(worker))
+        else {
+            return;
+        };
+        failure.message = format!("on {who}: {}", failure.message);
+        let left = format!("left the test {}", failure.message);
+        test.failures.push((worker, failure));
+        test.dismiss(worker, &mut self.effects);
+
+        self.fail_if_hopeless(id);
+        if let Some(test) = self.tests.get(&id).filter(|test| test.is_active()) {
+            test.log(
+                Severity::Warning,
+                format!("a worker {left}"),
+                &mut self.effects,
+            );
+            self.wake_idle_workers();
+        }
+    }
+
+    /// Ends the test if a second worker has failed in the same way and they are not outnumbered,
+    /// or if no other worker could try.
+    pub(super) fn fail_if_hopeless(&mut self, id: TestId) {
+        let Some(test) = self.tests.get_mut(&id).filter(|test| test.is_active()) else {
+            return;
+        };
+        let Some((_, latest)) = test.failures.last() else {
+            return;
+        };
+        let same = |other: &Failure| (other.kind, other.side) == (latest.kind, latest.side);
+        let agreeing = test
+            .failures
+            .iter()
+            .filter(|(_, other)| same(other))
+            .count();
+        let confirmed = latest.kind != FailureKind::Machine && agreeing >= test.seats.len().max(2);
+
+        let could_try = self.workers.iter().any(|(&worker, online)| {
+            !test.bars(worker) && games_at_once(test.spec(), &online.record.machine).is_ok()
+        });
+        let may_return = !self.policy.followed_only && test.has_worked_elsewhere();
+        if confirmed || !(could_try || may_return) {
+            test.fail(latest.kind, latest.message.clone(), &mut self.effects);
+        }
+    }
+}
+
+impl LiveTest {
+    /// Whether a worker that has not failed has shown that the test can be played.
+    fn has_worked_elsewhere(&self) -> bool {
+        self.ledger.contributions().any(|(worker, contribution)| {
+            let sound = contribution.tally.games() > 2 * contribution.tally.faults();
+            sound && contribution.standing != Standing::Excluded && !self.bars(worker)
+        })
+    }
+
+    fn wrong_bench(&self, side: Side, measurement: Measurement) -> Option<Failure> {
+        let found = measurement.nodes[side];
+        let nodes =
+            |count: Option<u64>| count.map_or("no node count".to_owned(), |n| format!("{n} nodes"));
+        let message = match (self.spec().origins[side].bench, self.progress.reference) {
+            (Some(stated), _) if found != Some(stated) => format!(
+                "{side}'s bench gave {}, but {stated} were expected. If the new count is right, put \
+                 it in the commit message as `Bench: N`, or pass --{side}-bench N",
+                nodes(found)
+            ),
+            (None, Some(first)) if found != first.nodes[side] => format!(
+                "{side}'s bench gave {}, but {} on the first worker. The search must not depend on \
+                 the machine, the compiler or the clock",
+                nodes(found),
+                nodes(first.nodes[side])
+            ),
+            _ => return None,
+        };
+        Some(Failure {
+            kind: FailureKind::Bench,
+            side: Some(side),
+            message,
+        })
+    }
+
+    fn adopt_reference(&mut self, measurement: Measurement, effects: &mut Effects) {
+        self.progress.reference = Some(measurement);
+        self.save_progress(effects);
+        let plan = bench_plan(self.spec());
+        if plan == BenchPlan::Skip {
+            return;
+        }
+        for side in Side::BOTH {
+            let (severity, text) = match (measurement.nodes[side], self.spec().origins[side].bench)
+            {
+                (Some(nodes), Some(_)) => (
+                    Severity::Info,
+                    format!("{side}'s bench is {nodes}, as expected"),
+                ),
+                (Some(nodes), None) => (Severity::Info, format!("{side}'s bench is {nodes}")),
+                (None, _) => (
+                    Severity::Warning,
+                    format!("{side} has no bench, so its build is not verified"),
+                ),
+            };
+            self.log(severity, text, effects);
+        }
+        if plan == BenchPlan::Speed && measurement.nps.is_none() {
+            let text = "base's bench gives no speed, so clocks are not scaled to each machine";
+            self.log(Severity::Warning, text.to_owned(), effects);
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! The books and tablebases with which the coordinator checks games.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Weak};
+use std::{fs, io};
+
+use elomill_arena::{Book, Opening, Referee, Tablebases};
+use elomill_proto::{BlobStore, Digest, Input, Location, Setup, TestId};
+use parking_lot::Mutex;
+
+use crate::Error;
+
+/// What is needed to judge one test's games.
+pub(super) struct Umpire {
+    pub book: Arc<Book>,
+    pub referee: Referee,
+    seed: u64,
+}
+
+impl Umpire {
+    pub fn opening(&self, index: u64) -> Result<Opening, Error> {
+        self.book.opening(self.seed, index).map_err(Error::damaged)
+    }
+}
+
+/// Reads each book once, however many tests use it.
+#[derive(Clone)]
+pub(super) struct Library {
+    blobs: BlobStore,
+    tables_folder: PathBuf,
+    /// Locked while a book is read, which only ever happens on a blocking thread.
+    books: Arc<Mutex<HashMap<Digest, Weak<Book>>>>,
+    umpires: Arc<Mutex<HashMap<TestId, Arc<Umpire>>>>,
+}
+
+impl Library {
+    pub fn new(blobs: BlobStore, tables_folder: PathBuf) -> Self {
+        Self {
+            blobs,
+            tables_folder,
+            books: Arc::default(),
+            umpires: Arc::default(),
+        }
+    }
+
+    /// The umpire of a test, which is kept until [`Self::retain`] lets it go.
+    pub async fn umpire(&self, test: TestId, setup: &Setup) -> Result<Arc<Umpire>, Error> {
+        if let Some(umpire) = self.umpires.lock().get(&test) {
+            return Ok(Arc::clone(umpire));
+        }
+        let umpire = self.read(setup).await?;
+        self.keep(test, Arc::clone(&umpire));
+        Ok(umpire)
+    }
+
+    pub async fn read(&self, setup: &Setup) -> Result<Arc<Umpire>, Error> {
+        let (library, setup) = (self.clone(), setup.clone());
+        let reading = tokio::task::spawn_blocking(move || {
+            Ok(Arc::new(Umpire {
+                book: library.book(setup.book)?,
+                referee: Referee::new(setup.rules, library.tablebases(&setup.tablebases)?),
+                seed: setup.seed,
+            }))
+        });
+        reading.await.map_err(Error::damaged)?
+    }
+
+    pub fn keep(&self, test: TestId, umpire: Arc<Umpire>) {
+        self.umpires.lock().insert(test, umpire);
+    }
+
+    pub fn retain(&self, wanted: impl Fn(TestId) -> bool) {
+        self.umpires.lock().retain(|&test, _| wanted(test));
+    }
+
+    fn book(&self, digest: Digest) -> Result<Arc<Book>, Error> {
+        let mut books = self.books.lock();
+        if let Some(book) = books.get(&digest).and_then(Weak::upgrade) {
+            return Ok(book);
+        }
+        let path = self.blobs.path(digest);
+        let damaged =
+            |cause: &dyn ToString| Error::Damaged(format!("book {digest}: {}", cause.to_string()));
+        let bytes = match fs::read(&path) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Err(damaged(&cause)),
+            other => other.map_err(Error::at(path))?,
+        };
+        // With other openings than its workers have, the referee would refuse honest games.
+        if Digest::of(&bytes) != digest {
+            return Err(damaged(&"its content has changed"));
+        }
+        let book = Arc::new(Book::from_bytes(bytes).map_err(|cause| damaged(&cause))?);
+        books.retain(|_, book| book.strong_count() > 0);
+        books.insert(digest, Arc::downgrade(&book));
+        Ok(book)
+    }
+
+    fn tablebases(&self, files: &[Input]) -> Result<Option<Arc<Tablebases>>, Error> {
+        if files.is_empty() {
+            return Ok(None);
+        }
+        let paths: Vec<_> = files
+            .iter()
+            .map(|file| self.named_path(file))
+            .collect::<Result<_, _>>()?;
+        Ok(Some(Arc::new(
+            Tablebases::open(&paths).map_err(Error::damaged)?,
+        )))
+    }
+
+    /// A table is known by its file's name.
+    fn named_path(&self, file: &Input) -> Result<PathBuf, Error> {
+        let digest = match file.location() {
+            Location::Local(path) => return Ok(path.clone()),
+            Location::Blob(digest) => *digest,
+        };
+        let folder = self.tables_folder.join(digest.to_string());
+        let path = folder.join(file.name());
+        match fs::create_dir_all(folder)
+            .and_then(|()| fs::hard_link(self.blobs.path(digest), &path))
+        {
+            Err(cause) if cause.kind() != io::ErrorKind::AlreadyExists => {
+                Err(Error::File { path, cause })
+            }
+            _ => Ok(path),
+        }
+    }
+}

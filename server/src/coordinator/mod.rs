@@ -1,0 +1,177 @@
+//! The coordinator: the board, joined to the database, the clock and the workers' connections.
+
+mod housekeeping;
+mod journal;
+mod library;
+mod reports;
+mod tests;
+mod workers;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::time::{Duration, Instant};
+
+use elomill_proto::{BlobStore, Digest, TestId, WorkerId};
+use parking_lot::{Mutex, RwLock};
+use tokio::sync::Semaphore;
+
+use self::journal::Journal;
+use self::library::Library;
+pub(crate) use self::reports::PlayedPair;
+pub use self::tests::PgnPage;
+pub(crate) use self::workers::Session;
+use crate::board::{Board, Submitted};
+use crate::metrics::Metrics;
+use crate::store::Store;
+use crate::{Caller, DataDir, Error, Policy};
+
+/// Reports beyond these wait their turn, which slows their workers down and bounds the memory.
+const REPORTS_IN_PROGRESS: usize = 1024;
+
+/// How a coordinator behaves.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// How it hands out work.
+    pub policy: Policy,
+    /// How long after a test's end its moves are kept; by default, for ever.
+    pub keep_moves: Option<Duration>,
+}
+
+/// The interface that the gRPC services and the dashboard share. Clones are handles to one
+/// coordinator.
+#[derive(Clone)]
+pub struct Coordinator(Arc<Shared>);
+
+struct Shared {
+    id: String,
+    options: Options,
+    store: Store,
+    blobs: BlobStore,
+    library: Library,
+    live: Mutex<Live>,
+    journal: Journal,
+    metrics: Metrics,
+    /// By the hashes of their tokens.
+    callers: RwLock<HashMap<Digest, Caller>>,
+    last_test_id: AtomicU64,
+    last_worker_id: AtomicU64,
+    report_permits: Semaphore,
+    /// Held while a test is read into memory, so that a crowd of reports reads it once.
+    loading: tokio::sync::Mutex<()>,
+}
+
+/// What changes together, under one lock.
+struct Live {
+    board: Board,
+    links: HashMap<WorkerId, workers::Link>,
+    /// The number of the commit that will hold the board's pending changes.
+    next_commit: u64,
+}
+
+impl Coordinator {
+    pub(crate) async fn open(dir: &DataDir, options: Options) -> Result<Self, Error> {
+        let store = Store::open(dir).await?;
+        dir.ensure_local_token(&store).await?;
+        let mut board = Board::new(options.policy);
+        for id in store.active_test_ids().await? {
+            board.load(store.saved(id).await?, Instant::now());
+        }
+        let blobs = dir.blobs()?;
+        Ok(Self(Arc::new(Shared {
+            id: store.coordinator_id().await?,
+            options,
+            library: Library::new(blobs.clone(), dir.tables_path()),
+            blobs,
+            live: Mutex::new(Live {
+                board,
+                links: HashMap::new(),
+                next_commit: 1,
+            }),
+            journal: Journal::default(),
+            metrics: Metrics::new(),
+            callers: RwLock::default(),
+            last_test_id: store.last_test_id().await?.into(),
+            last_worker_id: store.last_worker_id().await?.into(),
+            report_permits: Semaphore::new(REPORTS_IN_PROGRESS),
+            loading: tokio::sync::Mutex::default(),
+            store,
+        })))
+    }
+
+    /// Finds out who holds a token.
+    pub async fn authenticate(&self, token: &str) -> Result<Caller, Error> {
+        let hash = Digest::of(token);
+        if let Some(caller) = self.0.callers.read().get(&hash) {
+            return Ok(caller.clone());
+        }
+        let caller = self
+            .0
+            .store
+            .caller(token)
+            .await?
+            .ok_or(Error::UnknownToken)?;
+        self.0.callers.write().insert(hash, caller.clone());
+        Ok(caller)
+    }
+
+    pub(crate) fn id(&self) -> &str {
+        &self.0.id
+    }
+
+    pub(crate) fn blobs(&self) -> &BlobStore {
+        &self.0.blobs
+    }
+
+    /// The figures in Prometheus's text format.
+    pub(crate) fn metrics_text(&self) -> String {
+        let load = self.0.live.lock().board.load_figures();
+        let reports = REPORTS_IN_PROGRESS - self.0.report_permits.available_permits();
+        self.0.metrics.render(load, reports)
+    }
+
+    /// Works on the board, and passes on what that leads to. Nothing is durable yet.
+    fn with_board<T>(&self, act: impl FnOnce(&mut Board) -> T) -> T {
+        self.0.live.lock().with_board(&self.0.journal, act)
+    }
+
+    /// Works on the board, and answers once that and all before it is durable.
+    async fn commit<T>(
+        &self,
+        act: impl FnOnce(&mut Board) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        self.0.journal.check_health()?;
+        let value = self.with_board(act)?;
+        self.flush().await?;
+        Ok(value)
+    }
+
+    /// Brings a test into memory if it is not there.
+    async fn load(&self, id: TestId) -> Result<Submitted, Error> {
+        let loaded = || self.with_board(|board| board.touch(id, Instant::now()).cloned());
+        if let Some(submitted) = loaded() {
+            return Ok(submitted);
+        }
+        let _only_loader = self.0.loading.lock().await;
+        if loaded().is_none() {
+            let saved = self.0.store.saved(id).await?;
+            self.with_board(|board| board.load(saved, Instant::now()));
+        }
+        loaded().ok_or(Error::NoSuchTest(id))
+    }
+}
+
+impl Live {
+    fn with_board<T>(&mut self, journal: &Journal, act: impl FnOnce(&mut Board) -> T) -> T {
+        let value = act(&mut self.board);
+        for (worker, notice) in self.board.effects.notices.drain(..) {
+            if let Some(link) = self.links.get(&worker) {
+                link.send(notice);
+            }
+        }
+        if !self.board.effects.changes.is_empty() {
+            journal.wake();
+        }
+        value
+    }
+}

@@ -1,0 +1,133 @@
+//! Refereeing and storing the pairs that workers report.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use elomill_arena::Pair;
+use elomill_proto::{TestId, WorkerId, v1};
+
+use super::Coordinator;
+use super::library::Umpire;
+use crate::board::{Admission, RefereedPair, Ticket};
+use crate::store::pack_games;
+use crate::tally::PairScore;
+use crate::{Caller, Error};
+
+/// A pair as a worker claims it.
+pub(crate) struct PlayedPair {
+    pub ticket: Ticket,
+    pub games: v1::Pair,
+    pub elapsed: Duration,
+}
+
+/// Why a pair will never be accepted.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Refusal {
+    #[error("it was not leased to this worker")]
+    NotLeased,
+    #[error("{0}")]
+    Impossible(String),
+    #[error("{0}")]
+    NoUmpire(String),
+}
+
+impl Coordinator {
+    /// Answers, with the pairs that it refused, once all others are durable.
+    pub(crate) async fn report(
+        &self,
+        caller: &Caller,
+        worker: WorkerId,
+        pairs: Vec<PlayedPair>,
+    ) -> Result<Vec<(Ticket, Refusal)>, Error> {
+        let started = Instant::now();
+        let _turn = self.0.report_permits.acquire().await;
+        self.0.journal.check_health()?;
+        self.0
+            .live
+            .lock()
+            .board
+            .check_worker(worker, caller.token)?;
+
+        let mut refusals = Vec::new();
+        for pair in pairs {
+            let ticket = pair.ticket;
+            if let Some(refusal) = self.take_pair(pair).await? {
+                tracing::warn!(%worker, test = %ticket.test, pair = ticket.index, %refusal, "pair refused");
+                refusals.push((ticket, refusal));
+            }
+            // A long report must not keep other workers waiting.
+            tokio::task::consume_budget().await;
+        }
+        // A duplicate waits too: its first copy may not be durable yet.
+        self.flush().await?;
+        self.0
+            .metrics
+            .note_report(refusals.len(), started.elapsed());
+        Ok(refusals)
+    }
+
+    async fn take_pair(&self, played: PlayedPair) -> Result<Option<Refusal>, Error> {
+        let PlayedPair {
+            ticket,
+            games,
+            elapsed,
+        } = played;
+        let umpire = match self.umpire(ticket.test).await {
+            Err(Error::NoSuchTest(_)) => return Ok(Some(Refusal::NotLeased)),
+            Err(error @ Error::Damaged(_)) => return Ok(Some(self.give_up(ticket.test, &error))),
+            other => other?,
+        };
+        let mut admission = self.0.live.lock().board.admission(ticket);
+        if admission == Admission::New {
+            let opening = match umpire.opening(ticket.index) {
+                Ok(opening) => opening,
+                Err(error) => return Ok(Some(self.give_up(ticket.test, &error))),
+            };
+            let moves = pack_games(&games).map_err(|error| Error::Stalled(error.to_string()))?;
+            let checked = Pair::try_from(games)
+                .map_err(|invalid| invalid.to_string())
+                .and_then(|pair| {
+                    umpire
+                        .referee
+                        .check(&opening, &pair)
+                        .map_err(|objection| objection.to_string())?;
+                    Ok(refereed(pair, moves))
+                });
+            match checked {
+                Ok(pair) => {
+                    admission =
+                        self.with_board(|board| board.record(ticket, pair, elapsed, Instant::now()));
+                }
+                Err(objection) => {
+                    self.with_board(|board| board.distrust(ticket.worker, ticket.test, &objection));
+                    return Ok(Some(Refusal::Impossible(objection)));
+                }
+            }
+        }
+        Ok((admission == Admission::NotLeased).then_some(Refusal::NotLeased))
+    }
+
+    async fn umpire(&self, test: TestId) -> Result<Arc<Umpire>, Error> {
+        let submitted = self.load(test).await?;
+        self.0.library.umpire(test, &submitted.spec.setup).await
+    }
+
+    fn give_up(&self, test: TestId, error: &Error) -> Refusal {
+        let reason = format!("the coordinator cannot check the games: {error}");
+        self.with_board(|board| board.abandon(test, reason.clone()));
+        Refusal::NoUmpire(reason)
+    }
+}
+
+fn refereed(pair: Pair, moves: Vec<u8>) -> RefereedPair {
+    let score = PairScore::of(&pair);
+    let games = (0..).zip(pair.games);
+    let faults = games
+        .filter_map(|(place, game)| Some((place, game.ending, *game.evidence?)))
+        .collect();
+    RefereedPair {
+        score,
+        moves,
+        faults,
+    }
+}

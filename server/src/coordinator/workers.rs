@@ -1,0 +1,170 @@
+//! Workers' connections, and their requests for work.
+
+use std::sync::atomic::Ordering;
+use std::time::Instant;
+
+use elomill_proto::{Failure, LeaseId, Machine, Measurement, TestId, WorkerId};
+use tokio::sync::mpsc;
+
+use super::Coordinator;
+use crate::board::{Assignment, Board, Notice, WorkerRecord};
+use crate::{Caller, Error, OnlineWorker, Role};
+
+/// The coordinator's end of a worker's stream of notices.
+pub(super) struct Link {
+    /// Tells this connection from a later one of the same worker.
+    serial: u64,
+    notices: mpsc::UnboundedSender<Notice>,
+}
+
+impl Link {
+    pub fn send(&self, notice: Notice) {
+        // A closed stream means that the worker is about to be taken offline.
+        _ = self.notices.send(notice);
+    }
+}
+
+/// A worker is online until this is dropped, or until it joins again.
+pub(crate) struct Session {
+    pub worker: WorkerId,
+    pub notices: mpsc::UnboundedReceiver<Notice>,
+    serial: u64,
+    coordinator: Coordinator,
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        let mut live = self.coordinator.0.live.lock();
+        if live
+            .links
+            .get(&self.worker)
+            .is_some_and(|link| link.serial == self.serial)
+        {
+            live.links.remove(&self.worker);
+            live.board.disconnect(self.worker);
+            tracing::info!(worker = %self.worker, "worker left");
+        }
+    }
+}
+
+impl Coordinator {
+    /// The workers that are connected.
+    pub fn online_workers(&self) -> Vec<OnlineWorker> {
+        self.0.live.lock().board.online_workers()
+    }
+
+    pub(crate) async fn join(
+        &self,
+        caller: &Caller,
+        key: String,
+        machine: Machine,
+        held: &[TestId],
+    ) -> Result<Session, Error> {
+        if machine.local {
+            caller.require(Role::Admin)?;
+        }
+        self.0.journal.check_health()?;
+        let known = self.0.store.find_worker(caller.token, &key).await?;
+        let worker = known
+            .unwrap_or_else(|| WorkerId(self.0.last_worker_id.fetch_add(1, Ordering::Relaxed) + 1));
+        tracing::info!(%worker, name = machine.name, owner = caller.name, cores = machine.cores, "worker joined");
+
+        let (sender, notices) = mpsc::unbounded_channel();
+        let serial = fastrand::u64(..);
+        let (token, owner) = (caller.token, caller.name.clone());
+        let record = WorkerRecord {
+            token,
+            owner,
+            key,
+            machine,
+        };
+        {
+            let mut live = self.0.live.lock();
+            live.links.insert(
+                worker,
+                Link {
+                    serial,
+                    notices: sender,
+                },
+            );
+            live.with_board(&self.0.journal, |board| board.join(worker, record, held));
+        }
+        let coordinator = self.clone();
+        let session = Session {
+            worker,
+            notices,
+            serial,
+            coordinator,
+        };
+        self.flush().await?;
+        Ok(session)
+    }
+
+    /// A batch is handed out only once its lease is durable, so that it outlives a restart.
+    pub(crate) async fn assign(
+        &self,
+        caller: &Caller,
+        worker: WorkerId,
+        held: &[LeaseId],
+    ) -> Result<Assignment, Error> {
+        let lease = LeaseId(fastrand::u64(..));
+        self.as_worker(caller, worker, |board| {
+            board.assign(worker, held, lease, Instant::now())
+        })
+        .await?
+    }
+
+    pub(crate) async fn note_step(
+        &self,
+        caller: &Caller,
+        worker: WorkerId,
+        test: TestId,
+        step: String,
+    ) -> Result<(), Error> {
+        self.as_worker(caller, worker, |board| board.note_step(worker, test, step))
+            .await
+    }
+
+    pub(crate) async fn ready(
+        &self,
+        caller: &Caller,
+        worker: WorkerId,
+        test: TestId,
+        measurement: Measurement,
+    ) -> Result<(), Error> {
+        self.as_worker(caller, worker, |board| {
+            board.ready(worker, test, measurement);
+        })
+        .await
+    }
+
+    pub(crate) async fn decline(
+        &self,
+        caller: &Caller,
+        worker: WorkerId,
+        test: TestId,
+        failure: Failure,
+    ) -> Result<(), Error> {
+        self.as_worker(caller, worker, |board| board.decline(worker, test, failure))
+            .await
+    }
+
+    pub(crate) async fn leave(&self, caller: &Caller, worker: WorkerId) -> Result<(), Error> {
+        self.as_worker(caller, worker, |board| board.leave(worker))
+            .await
+    }
+
+    async fn as_worker<T>(
+        &self,
+        caller: &Caller,
+        worker: WorkerId,
+        act: impl FnOnce(&mut Board) -> T,
+    ) -> Result<T, Error> {
+        self.commit(|board| {
+            board
+                .check_worker(worker, caller.token)
+                .map(|()| act(board))
+        })
+        .await
+    }
+}

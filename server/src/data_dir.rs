@@ -1,0 +1,152 @@
+//! The folder in which a coordinator keeps everything.
+
+use std::fs::{self, File, TryLockError};
+use std::io::Write;
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+
+use elomill_proto::BlobStore;
+
+use crate::store::Store;
+use crate::{Error, Role, access, os};
+
+/// A data directory. Any number of processes may open it, but only one can be its coordinator.
+#[derive(Clone, Debug)]
+pub struct DataDir {
+    root: PathBuf,
+}
+
+/// The right to be a data directory's coordinator, until this is dropped or the process ends.
+#[derive(Debug)]
+pub struct Tenancy {
+    pub(crate) dir: DataDir,
+    lock: File,
+    previous_address: Option<SocketAddr>,
+}
+
+impl DataDir {
+    /// Opens the directory, and creates it for the user's eyes only if need be.
+    pub fn open(root: &Path) -> Result<Self, Error> {
+        os::create_private_dir(root).map_err(Error::at(root))?;
+        let root = root.canonicalize().map_err(Error::at(root))?;
+        Ok(Self { root })
+    }
+
+    /// The directory itself.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Becomes the coordinator, or fails with [`Error::Occupied`].
+    pub fn occupy(&self) -> Result<Tenancy, Error> {
+        let path = self.lock_path();
+        let lock = os::open_private(&path).map_err(Error::at(&path))?;
+        match lock.try_lock() {
+            Ok(()) => {}
+            Err(TryLockError::WouldBlock) => return Err(Error::Occupied(self.root.clone())),
+            Err(TryLockError::Error(cause)) => return Err(Error::File { path, cause }),
+        }
+        let previous_address = self.address();
+        lock.set_len(0).map_err(Error::at(path))?;
+        Ok(Tenancy {
+            dir: self.clone(),
+            lock,
+            previous_address,
+        })
+    }
+
+    /// Where the latest coordinator said that it listens.
+    pub fn address(&self) -> Option<SocketAddr> {
+        fs::read_to_string(self.lock_path())
+            .ok()?
+            .strip_suffix('\n')?
+            .parse()
+            .ok()
+    }
+
+    /// The admin token of whoever can read this directory. A coordinator writes it when it starts.
+    pub fn local_token(&self) -> Result<String, Error> {
+        let path = self.token_path();
+        Ok(fs::read_to_string(&path)
+            .map_err(Error::at(path))?
+            .trim()
+            .to_owned())
+    }
+
+    /// Makes a token. Only its hash is kept. A running coordinator accepts it at once.
+    pub async fn create_token(&self, owner: &str, role: Role) -> Result<String, Error> {
+        let owner = elomill_proto::validate::line("name", owner.to_owned())?;
+        let token = access::new_token().map_err(Error::at(&self.root))?;
+        let store = Store::open(self).await?;
+        store.add_token(&token, &owner, role).await?;
+        store.close().await;
+        Ok(token)
+    }
+
+    pub(crate) async fn ensure_local_token(&self, store: &Store) -> Result<(), Error> {
+        if let Ok(token) = self.local_token()
+            && store.caller(&token).await?.is_some()
+        {
+            return Ok(());
+        }
+        let path = self.token_path();
+        let token = access::new_token().map_err(Error::at(&path))?;
+        store
+            .add_token(&token, &os::user_name(), Role::Admin)
+            .await?;
+        let file = os::open_private(&path).and_then(|file| file.set_len(0).map(|()| file));
+        file.and_then(|mut file| writeln!(file, "{token}"))
+            .map_err(Error::at(path))
+    }
+
+    pub(crate) fn database_path(&self) -> PathBuf {
+        self.root.join("elomill.db")
+    }
+
+    /// Locked while the schema is brought up to date.
+    pub(crate) fn schema_lock_path(&self) -> PathBuf {
+        self.root.join("schema.lock")
+    }
+
+    pub(crate) fn blobs_path(&self) -> PathBuf {
+        self.root.join("blobs")
+    }
+
+    pub(crate) fn blobs(&self) -> Result<BlobStore, Error> {
+        BlobStore::open(&self.blobs_path()).map_err(Error::at(self.blobs_path()))
+    }
+
+    /// Holds links to blobs under the names that tablebases must have.
+    pub(crate) fn tables_path(&self) -> PathBuf {
+        self.root.join("tables")
+    }
+
+    fn lock_path(&self) -> PathBuf {
+        self.root.join("coordinator.lock")
+    }
+
+    fn token_path(&self) -> PathBuf {
+        self.root.join("local.token")
+    }
+}
+
+impl Tenancy {
+    /// Where the coordinator before this one listened.
+    pub fn previous_address(&self) -> Option<SocketAddr> {
+        self.previous_address
+    }
+
+    /// Tells other commands on this machine where to find the coordinator.
+    pub(crate) fn announce(&self, mut address: SocketAddr) -> Result<(), Error> {
+        if address.ip().is_unspecified() {
+            address.set_ip(match address {
+                SocketAddr::V4(_) => std::net::Ipv4Addr::LOCALHOST.into(),
+                SocketAddr::V6(_) => std::net::Ipv6Addr::LOCALHOST.into(),
+            });
+        }
+        let line = format!("{address}\n");
+        (&self.lock)
+            .write_all(line.as_bytes())
+            .map_err(Error::at(self.dir.lock_path()))
+    }
+}

@@ -1,0 +1,97 @@
+//! Where a test stands.
+
+use elomill_proto::{FailureKind, Measurement};
+use serde::{Deserialize, Serialize};
+
+use crate::Tally;
+
+/// The stages of a test's life.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum State {
+    /// No worker has taken it up yet.
+    #[default]
+    Pending,
+    /// It is being built or played.
+    Running,
+    /// The SPRT accepted H1.
+    Passed,
+    /// The SPRT accepted H0.
+    Failed,
+    /// It has played its fixed number of games.
+    Finished,
+    /// It reached its cap on games, or the end of its book, with no verdict.
+    Inconclusive,
+    /// Someone stopped it.
+    Stopped,
+    /// It cannot be played.
+    Error,
+}
+
+impl State {
+    /// Whether the test wants more games.
+    pub fn is_active(self) -> bool {
+        matches!(self, Self::Pending | Self::Running)
+    }
+
+    /// Whether the test was cut short, so that it can be resumed.
+    pub fn is_interrupted(self) -> bool {
+        matches!(self, Self::Stopped | Self::Error)
+    }
+}
+
+/// The part of a test that changes.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Progress {
+    /// Its stage.
+    pub state: State,
+    /// Why it ended without a verdict.
+    pub reason: Option<String>,
+    /// The step that failed, in [`State::Error`].
+    pub failure: Option<FailureKind>,
+    /// The counted pairs.
+    pub tally: Tally,
+    /// The first accepted benches, with which later workers must agree and to whose speed their
+    /// clocks are scaled.
+    pub reference: Option<Measurement>,
+}
+
+/// How a test treats one worker's pairs.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Standing {
+    /// They count.
+    #[default]
+    Counted,
+    /// They count, but differ from the others' by more than chance, so a person should look.
+    Outlier,
+    /// They do not count, and the worker gets no more.
+    Excluded,
+    /// They count because a person said so, which no automatic check overrules.
+    Restored,
+}

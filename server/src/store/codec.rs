@@ -1,0 +1,66 @@
+//! Values to and from the columns that hold them.
+
+use std::str::FromStr;
+
+use elomill_arena::Pair;
+use elomill_proto::v1;
+use jiff::Timestamp;
+use prost::Message;
+use sqlx::{Row, sqlite::SqliteRow};
+
+use crate::{Error, Tally};
+
+/// The fastest level: there is little to gain beyond coding the columns' skewed bytes.
+const ZSTD_LEVEL: i32 = 1;
+
+/// Compresses both games of a pair for the `moves` table.
+pub(crate) fn pack_games(pair: &v1::Pair) -> std::io::Result<Vec<u8>> {
+    zstd::bulk::compress(&pair.encode_to_vec(), ZSTD_LEVEL)
+}
+
+pub(super) fn unpack_games(packed: &[u8]) -> Result<Pair, Error> {
+    let bytes = zstd::decode_all(packed).map_err(Error::damaged)?;
+    let pair = v1::Pair::decode(&*bytes).map_err(Error::damaged)?;
+    pair.try_into().map_err(Error::damaged)
+}
+
+pub(super) fn tally_json(tally: &Tally) -> String {
+    serde_json::json!(tally).to_string()
+}
+
+/// Reads the columns whose values have a form of their own.
+pub(super) trait Columns {
+    fn tally(&self) -> Result<Tally, Error>;
+    fn time(&self, column: &str) -> Result<Option<Timestamp>, Error>;
+    fn parsed<T: FromStr<Err: ToString>>(&self, column: &str) -> Result<Option<T>, Error>;
+    fn message<M: Message + Default>(&self, column: &str) -> Result<Option<M>, Error>;
+}
+
+impl Columns for SqliteRow {
+    fn tally(&self) -> Result<Tally, Error> {
+        serde_json::from_str(self.try_get("tally")?).map_err(Error::damaged)
+    }
+
+    fn time(&self, column: &str) -> Result<Option<Timestamp>, Error> {
+        let second: Option<i64> = self.try_get(column)?;
+        second
+            .map(Timestamp::from_second)
+            .transpose()
+            .map_err(Error::damaged)
+    }
+
+    fn parsed<T: FromStr<Err: ToString>>(&self, column: &str) -> Result<Option<T>, Error> {
+        let text: Option<&str> = self.try_get(column)?;
+        text.map(str::parse).transpose().map_err(Error::damaged)
+    }
+
+    fn message<M: Message + Default>(&self, column: &str) -> Result<Option<M>, Error> {
+        let bytes: Option<&[u8]> = self.try_get(column)?;
+        bytes.map(M::decode).transpose().map_err(Error::damaged)
+    }
+}
+
+/// For a column that the schema declares `NOT NULL`.
+pub(super) fn present<T>(value: Result<Option<T>, Error>) -> Result<T, Error> {
+    value?.ok_or_else(|| Error::damaged("a value is missing"))
+}

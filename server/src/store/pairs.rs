@@ -1,0 +1,103 @@
+//! Reading pairs: their results, their moves and the evidence of their faults.
+
+use elomill_arena::Pair;
+use elomill_proto::{TestId, WorkerId, decode_ending, v1};
+use futures_util::TryStreamExt;
+use sqlx::{Row, SqliteConnection, sqlite::SqliteRow};
+
+use super::Store;
+use super::codec::{Columns, present, unpack_games};
+use crate::board::Entry;
+use crate::tally::{GameScore, PairScore, Points};
+use crate::{Error, Fault};
+
+const FAULTS_SHOWN: u32 = 10;
+
+impl Store {
+    /// The counted pairs from the index `first` on, with their games unless those have expired.
+    pub async fn counted_pairs(
+        &self,
+        test: TestId,
+        first: u64,
+        limit: u32,
+    ) -> Result<Vec<(u64, Option<Pair>)>, Error> {
+        let query = sqlx::query(
+            "SELECT pair_index, games FROM pairs
+             JOIN tests ON tests.id = test_id
+             JOIN contributions USING (test_id, worker_id)
+             LEFT JOIN moves USING (test_id, pair_index)
+             WHERE test_id = ? AND pair_index >= ? AND arrival < horizon AND standing != 'excluded'
+             ORDER BY pair_index LIMIT ?",
+        );
+        let query = query
+            .bind(test.0.cast_signed())
+            .bind(i64::try_from(first).unwrap_or(i64::MAX));
+        let pair = |row: &SqliteRow| {
+            let games: Option<&[u8]> = row.try_get("games")?;
+            Ok((
+                row.try_get("pair_index")?,
+                games.map(unpack_games).transpose()?,
+            ))
+        };
+        query
+            .bind(limit)
+            .fetch_all(&self.readers)
+            .await?
+            .iter()
+            .map(pair)
+            .collect()
+    }
+}
+
+/// Every stored pair of a test with its index, in the order of arrival.
+pub(super) async fn entries(
+    db: &mut SqliteConnection,
+    test: TestId,
+) -> Result<Vec<(u64, Entry)>, Error> {
+    let query = sqlx::query("SELECT * FROM pairs WHERE test_id = ? ORDER BY arrival");
+    let mut rows = query.bind(test.0.cast_signed()).fetch(db);
+    let mut entries = Vec::new();
+    while let Some(row) = rows.try_next().await? {
+        let white = game_score(&row, "white_points", "white_ending")?;
+        let black = game_score(&row, "black_points", "black_ending")?;
+        let entry = Entry {
+            worker: WorkerId(row.try_get("worker_id")?),
+            score: PairScore([white, black]),
+        };
+        entries.push((row.try_get("pair_index")?, entry));
+    }
+    Ok(entries)
+}
+
+fn game_score(row: &SqliteRow, points: &str, ending: &str) -> Result<GameScore, Error> {
+    Ok(GameScore {
+        points: Points::from_repr(row.try_get(points)?)
+            .ok_or_else(|| Error::damaged("a result"))?,
+        ending: decode_ending(row.try_get(ending)?).map_err(Error::damaged)?,
+    })
+}
+
+pub(super) async fn latest_faults(
+    db: &mut SqliteConnection,
+    test: TestId,
+) -> Result<Vec<Fault>, Error> {
+    let query = sqlx::query(
+        "SELECT faults.*, name FROM faults JOIN workers ON workers.id = worker_id
+         WHERE test_id = ? ORDER BY arrival DESC, game DESC LIMIT ?",
+    );
+    let rows = query
+        .bind(test.0.cast_signed())
+        .bind(FAULTS_SHOWN)
+        .fetch_all(db)
+        .await?;
+    let fault = |row: &SqliteRow| {
+        let evidence = present(row.message::<v1::Evidence>("evidence"))?;
+        Ok(Fault {
+            pair: row.try_get("pair_index")?,
+            worker: row.try_get("name")?,
+            ending: decode_ending(row.try_get("ending")?).map_err(Error::damaged)?,
+            evidence: evidence.try_into().map_err(Error::damaged)?,
+        })
+    };
+    rows.iter().map(fault).collect()
+}

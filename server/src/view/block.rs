@@ -1,0 +1,58 @@
+//! The result block that engine authors paste into commit messages.
+
+use elomill_proto::Contestant;
+
+use super::Test;
+use crate::Tally;
+
+impl Test {
+    /// The result in the layout that OpenBench has made customary.
+    pub fn result_block(&self) -> String {
+        let figures = self.figures();
+        let Tally {
+            wins,
+            draws,
+            losses,
+            pentanomial,
+            ..
+        } = self.progress.tally;
+        let confidence = if figures.estimate.elo_error95.is_some() {
+            " (95%)"
+        } else {
+            ""
+        };
+        let mut lines = vec![format!("Elo   | {}{confidence}", figures.elo_text())];
+        match self.spec.goal.sprt() {
+            Some(sprt) => {
+                lines.push(format!("SPRT  | {}", self.conditions()));
+                lines.push(format!("LLR   | {}", figures.llr_text(sprt)));
+            }
+            None => lines.push(format!("Conf  | {}", self.conditions())),
+        }
+        let games = self.progress.tally.games();
+        lines.push(format!(
+            "Games | N: {games} W: {wins} L: {losses} D: {draws}"
+        ));
+        lines.push(format!("Penta | {pentanomial}"));
+        lines.join("\n")
+    }
+
+    /// The limit, threads and hash, given for each side where there are odds.
+    pub fn conditions(&self) -> String {
+        let engines = &self.spec.setup.engines;
+        let (dev, base) = (conditions_of(&engines.dev), conditions_of(&engines.base));
+        if dev == base {
+            dev
+        } else {
+            format!("{dev} vs {base}")
+        }
+    }
+}
+
+fn conditions_of(engine: &Contestant) -> String {
+    let hash = engine
+        .hash_mb()
+        .map(|mb| format!(" Hash={mb}MB"))
+        .unwrap_or_default();
+    format!("{} Threads={}{hash}", engine.limit, engine.threads())
+}

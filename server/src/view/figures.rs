@@ -1,0 +1,69 @@
+//! The statistics that are shown for a set of pairs.
+
+use elomill_stats::{Estimate, Pentanomial, Sprt};
+use serde::Serialize;
+
+/// A figure that does not exist yet is `None`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Figures {
+    /// The log-likelihood ratio, for an SPRT.
+    pub llr: Option<f64>,
+    /// Elo, its error, normalized Elo and the likelihood of superiority.
+    #[serde(flatten)]
+    pub estimate: Estimate,
+}
+
+impl Figures {
+    /// Computes them from the counts.
+    pub fn of(counts: Pentanomial, sprt: Option<Sprt>) -> Self {
+        Self {
+            llr: sprt
+                .filter(|_| counts.pairs() > 0)
+                .map(|sprt| sprt.llr(counts)),
+            estimate: Estimate::of(counts),
+        }
+    }
+
+    /// A figure to two decimals: `n/a` if it does not exist, and never `-0.00`.
+    pub fn format(figure: Option<f64>) -> String {
+        // Adding zero turns a negative zero into a positive one.
+        figure.map_or("n/a".to_owned(), |value| {
+            format!("{:.2}", (value * 100.0).round() / 100.0 + 0.0)
+        })
+    }
+
+    /// Elo with its 95% error, such as `6.12 +- 4.01`.
+    pub fn elo_text(&self) -> String {
+        let elo = Self::format(self.estimate.elo);
+        match self.estimate.elo_error95 {
+            Some(error) => format!("{elo} +- {}", Self::format(Some(error.max(0.01)))),
+            None => elo,
+        }
+    }
+
+    /// The LLR with the bounds of `sprt`, such as `2.95 (-2.94, 2.94) [0.00, 5.00]`.
+    pub fn llr_text(&self, sprt: Sprt) -> String {
+        let llr = Self::format(self.llr);
+        format!(
+            "{llr} ({:.2}, {:.2}) {}",
+            sprt.lower(),
+            sprt.upper(),
+            sprt.bounds()
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn missing_and_tiny_figures_read_well() {
+        assert_eq!(Figures::format(Some(-0.001)), "0.00");
+        assert_eq!(Figures::format(Some(-0.006)), "-0.01");
+        assert_eq!(
+            Figures::of(Pentanomial([0, 0, 0, 0, 9]), None).elo_text(),
+            "n/a"
+        );
+    }
+}

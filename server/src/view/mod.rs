@@ -1,0 +1,145 @@
+//! Tests and workers as people see them, on a page, in a terminal or as JSON.
+
+mod block;
+mod details;
+mod figures;
+mod wire;
+
+use elomill_arena::Sides;
+use elomill_proto::{FailureKind, TestId, WorkerId};
+use jiff::Timestamp;
+use serde::{Serialize, Serializer};
+
+pub use self::details::{Details, Event, Fault, Participant, Severity};
+pub use self::figures::Figures;
+use crate::{Progress, Spec, State, Tally};
+
+/// A test at one moment. As JSON, it is what `--json` prints and the API returns.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Test {
+    /// Its number.
+    pub id: TestId,
+    /// Who submitted it.
+    pub author: String,
+    /// What was asked for.
+    pub spec: Spec,
+    /// What has come of it.
+    pub progress: Progress,
+    /// When it was submitted.
+    pub created_at: Timestamp,
+    /// When it ended.
+    pub ended_at: Option<Timestamp>,
+    /// What is happening to it now.
+    pub activity: Activity,
+    /// Its workers, faults and log. Lists leave these out.
+    pub details: Option<Details>,
+}
+
+/// What is happening to an active test.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Activity {
+    /// The workers that are playing it.
+    pub workers: u64,
+    /// The cores that they use for it.
+    pub cores: u64,
+    /// Over about the last minute.
+    pub games_per_second: f64,
+    /// Why nobody is playing it.
+    pub waiting: Option<String>,
+}
+
+/// A connected worker.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct OnlineWorker {
+    /// Its number.
+    pub id: WorkerId,
+    /// Its machine's name.
+    pub name: String,
+    /// Whose it is.
+    pub owner: String,
+    /// Its processor.
+    pub cpu: String,
+    /// The cores that it lends.
+    pub cores: u32,
+    /// What it is doing, or why it is idle.
+    pub status: String,
+}
+
+impl Test {
+    /// The statistics of the counted pairs. A test that ended in an error has none.
+    pub fn figures(&self) -> Figures {
+        match self.progress.state {
+            State::Error => Figures::default(),
+            _ => Figures::of(self.progress.tally.pentanomial, self.spec.goal.sprt()),
+        }
+    }
+
+    /// The games that an active test is expected to need yet.
+    pub fn games_left(&self) -> Option<f64> {
+        let Progress { state, tally, .. } = &self.progress;
+        let to_cap = self
+            .spec
+            .goal
+            .max_pairs()
+            .map(|cap| cap.get().saturating_sub(tally.pairs()) as f64);
+        let pairs = match self.spec.goal.sprt() {
+            None => to_cap?,
+            Some(sprt) => sprt
+                .forecast(tally.pentanomial)?
+                .pairs_left
+                .min(to_cap.unwrap_or(f64::MAX)),
+        };
+        state.is_active().then_some(2.0 * pairs)
+    }
+
+    /// The time that those games will take at the present rate.
+    pub fn seconds_left(&self) -> Option<f64> {
+        let seconds = self.games_left()? / self.activity.games_per_second;
+        seconds.is_finite().then_some(seconds)
+    }
+}
+
+#[derive(Serialize)]
+struct TestJson<'a> {
+    id: TestId,
+    name: &'a str,
+    author: &'a str,
+    state: State,
+    reason: Option<&'a str>,
+    failure: Option<FailureKind>,
+    games: u64,
+    #[serde(flatten)]
+    tally: Tally,
+    #[serde(flatten)]
+    figures: Figures,
+    bench: Sides<Option<u64>>,
+    created_at: Timestamp,
+    ended_at: Option<Timestamp>,
+    activity: &'a Activity,
+    settings: &'a Spec,
+    #[serde(flatten)]
+    details: Option<&'a Details>,
+}
+
+impl Serialize for Test {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let json = TestJson {
+            id: self.id,
+            name: &self.spec.name,
+            author: &self.author,
+            state: self.progress.state,
+            reason: self.progress.reason.as_deref(),
+            failure: self.progress.failure,
+            games: self.progress.tally.games(),
+            tally: self.progress.tally,
+            figures: self.figures(),
+            bench: self.progress.reference.unwrap_or_default().nodes,
+            created_at: self.created_at,
+            ended_at: self.ended_at,
+            activity: &self.activity,
+            settings: &self.spec,
+            details: self.details.as_ref(),
+        };
+        json.serialize(serializer)
+    }
+}

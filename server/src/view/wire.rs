@@ -1,0 +1,233 @@
+//! Views to and from their messages.
+
+use std::num::NonZeroU64;
+
+use elomill_proto::validate::{each, required};
+use elomill_proto::{
+    Invalid, TestId, WorkerId, decode_ending, decode_failure_kind, encode_ending,
+    encode_failure_kind, mirror_enum, v1,
+};
+use jiff::Timestamp;
+
+use super::{Activity, Details, Event, Fault, OnlineWorker, Participant, Severity, Test};
+use crate::{Progress, Standing, State};
+
+mirror_enum!(encode_state, decode_state: State = v1::State, "state",
+    [Pending, Running, Passed, Failed, Finished, Inconclusive, Stopped, Error]);
+mirror_enum!(encode_standing, decode_standing: Standing = v1::Standing, "standing",
+    [Counted, Outlier, Excluded, Restored]);
+mirror_enum!(encode_severity, decode_severity: Severity = v1::Severity, "severity", [Info, Warning]);
+
+fn timestamp(second: i64) -> Result<Timestamp, Invalid> {
+    Timestamp::from_second(second).map_err(|error| Invalid::new("time", error))
+}
+
+impl From<Test> for v1::Test {
+    fn from(test: Test) -> Self {
+        let Activity {
+            workers,
+            cores,
+            games_per_second,
+            waiting,
+        } = test.activity;
+        Self {
+            id: test.id.0,
+            author: test.author,
+            spec: Some(test.spec.into()),
+            state: encode_state(test.progress.state),
+            tally: Some(test.progress.tally.into()),
+            reason: test.progress.reason,
+            failure: test
+                .progress
+                .failure
+                .map(encode_failure_kind)
+                .unwrap_or_default(),
+            created_at: test.created_at.as_second(),
+            ended_at: test.ended_at.map(Timestamp::as_second),
+            reference: test.progress.reference.map(Into::into),
+            activity: Some(v1::Activity {
+                workers,
+                cores,
+                games_per_second,
+                waiting,
+            }),
+            details: test.details.map(Into::into),
+        }
+    }
+}
+
+impl TryFrom<v1::Test> for Test {
+    type Error = Invalid;
+
+    fn try_from(test: v1::Test) -> Result<Self, Invalid> {
+        let v1::Activity {
+            workers,
+            cores,
+            games_per_second,
+            waiting,
+        } = test.activity.unwrap_or_default();
+        Ok(Self {
+            id: TestId(test.id),
+            author: test.author,
+            spec: required("spec", test.spec)?,
+            progress: Progress {
+                state: decode_state(test.state)?,
+                reason: test.reason,
+                failure: decode_failure_kind(test.failure).ok(),
+                tally: required("tally", test.tally)?,
+                reference: test.reference.map(Into::into),
+            },
+            created_at: timestamp(test.created_at)?,
+            ended_at: test.ended_at.map(timestamp).transpose()?,
+            activity: Activity {
+                workers,
+                cores,
+                games_per_second,
+                waiting,
+            },
+            details: test.details.map(Details::try_from).transpose()?,
+        })
+    }
+}
+
+impl From<Details> for v1::Details {
+    fn from(details: Details) -> Self {
+        Self {
+            workers: details.workers.into_iter().map(Into::into).collect(),
+            faults: details.faults.into_iter().map(Into::into).collect(),
+            events: details.events.into_iter().map(Into::into).collect(),
+        }
+    }
+}
+
+impl TryFrom<v1::Details> for Details {
+    type Error = Invalid;
+
+    fn try_from(details: v1::Details) -> Result<Self, Invalid> {
+        Ok(Self {
+            workers: each(details.workers)?,
+            faults: each(details.faults)?,
+            events: each(details.events)?,
+        })
+    }
+}
+
+impl From<Participant> for v1::Participant {
+    fn from(worker: Participant) -> Self {
+        Self {
+            worker_id: worker.id.0,
+            name: worker.name,
+            cpu: worker.cpu,
+            tally: Some(worker.tally.into()),
+            nps: worker.nps.map(NonZeroU64::get),
+            standing: encode_standing(worker.standing),
+        }
+    }
+}
+
+impl TryFrom<v1::Participant> for Participant {
+    type Error = Invalid;
+
+    fn try_from(worker: v1::Participant) -> Result<Self, Invalid> {
+        Ok(Self {
+            id: WorkerId(worker.worker_id),
+            name: worker.name,
+            cpu: worker.cpu,
+            tally: required("tally", worker.tally)?,
+            nps: worker.nps.and_then(NonZeroU64::new),
+            standing: decode_standing(worker.standing)?,
+        })
+    }
+}
+
+impl From<Fault> for v1::Fault {
+    fn from(fault: Fault) -> Self {
+        Self {
+            pair: fault.pair,
+            worker: fault.worker,
+            ending: encode_ending(fault.ending),
+            evidence: Some(fault.evidence.into()),
+        }
+    }
+}
+
+impl TryFrom<v1::Fault> for Fault {
+    type Error = Invalid;
+
+    fn try_from(fault: v1::Fault) -> Result<Self, Invalid> {
+        Ok(Self {
+            pair: fault.pair,
+            worker: fault.worker,
+            ending: decode_ending(fault.ending)?,
+            evidence: required("evidence", fault.evidence)?,
+        })
+    }
+}
+
+impl From<Event> for v1::Event {
+    fn from(event: Event) -> Self {
+        Self {
+            id: event.id,
+            at: event.at.as_second(),
+            severity: encode_severity(event.severity),
+            text: event.text,
+        }
+    }
+}
+
+impl TryFrom<v1::Event> for Event {
+    type Error = Invalid;
+
+    fn try_from(event: v1::Event) -> Result<Self, Invalid> {
+        Ok(Self {
+            id: event.id,
+            at: timestamp(event.at)?,
+            severity: decode_severity(event.severity)?,
+            text: event.text,
+        })
+    }
+}
+
+impl From<OnlineWorker> for v1::OnlineWorker {
+    fn from(
+        OnlineWorker {
+            id,
+            name,
+            owner,
+            cpu,
+            cores,
+            status,
+        }: OnlineWorker,
+    ) -> Self {
+        Self {
+            id: id.0,
+            name,
+            owner,
+            cpu,
+            cores,
+            status,
+        }
+    }
+}
+
+impl From<v1::OnlineWorker> for OnlineWorker {
+    fn from(
+        v1::OnlineWorker {
+            id,
+            name,
+            owner,
+            cpu,
+            cores,
+            status,
+        }: v1::OnlineWorker,
+    ) -> Self {
+        Self {
+            id: WorkerId(id),
+            name,
+            owner,
+            cpu,
+            cores,
+            status,
+        }
+    }
+}
