@@ -110,3 +110,67 @@ impl fmt::Display for Go<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn timers(white: &str, black: &str) -> ByColor<Timer> {
+        ByColor { white, black }.map(|limit| Timer::new(limit.parse().unwrap()))
+    }
+
+    fn go(timers: &ByColor<Timer>, turn: Color) -> Go<'_> {
+        Go { timers, turn }
+    }
+
+    #[test]
+    fn the_first_command_of_each_kind_of_limit() {
+        for (white, black, expected) in [
+            ("N=5000", "10+1", "go nodes 5000"),
+            ("D=8", "10+1", "go depth 8"),
+            ("MT=100", "10+1", "go movetime 100"),
+            ("0+5", "3+0", "go wtime 5000 btime 3000 winc 5000 binc 0"),
+            ("2+0.0004", "D=8", "go wtime 2000 btime 2000 winc 1 binc 1"),
+        ] {
+            let timers = timers(white, black);
+            assert_eq!(go(&timers, Color::White).to_string(), expected);
+        }
+    }
+
+    #[test]
+    fn fractions_of_a_millisecond_add_up() {
+        let mut timer = timers("0.25+0.0025", "D=1").white;
+        for _ in 0..100 {
+            timer.charge(Duration::from_micros(300));
+        }
+        assert_eq!(timer.remaining, Duration::from_millis(470));
+    }
+
+    #[test]
+    fn a_period_adds_its_time_to_what_is_left() {
+        let mut timer = timers("3/1+0", "D=1").white;
+        let seen = [(); 4].map(|()| {
+            timer.charge(Duration::from_millis(100));
+            (timer.remaining.as_millis(), timer.moves_to_go().unwrap())
+        });
+        assert_eq!(seen, [(900, 2), (800, 1), (1700, 3), (1600, 2)]);
+    }
+
+    #[test]
+    fn an_overrun_still_earns_the_increment() {
+        let mut timer = timers("1+0.05", "D=1").white;
+        timer.charge(Duration::from_millis(1070));
+        assert_eq!(timer.remaining, Duration::from_millis(50));
+    }
+
+    #[test]
+    fn the_margin_applies_to_times_and_the_time_out_to_the_rest() {
+        let mut timers = timers("MT=500", "N=1");
+        timers.white.charge(Duration::from_millis(550));
+        let timeouts = Timeouts::default();
+        let patience = |turn| go(&timers, turn).patience(&timeouts);
+        let with_margin = Duration::from_millis(500) + timeouts.time_margin;
+        assert_eq!(patience(Color::White), with_margin);
+        assert_eq!(patience(Color::Black), timeouts.move_timeout);
+    }
+}

@@ -106,8 +106,8 @@ impl Engine {
 
     /// Waits until the engine has dealt with all that it was sent, and drops what it says.
     pub(super) fn synchronize(&mut self, abort: &AtomicBool) -> Result<(), Silence> {
-        let mut wait = Wait::new(Instant::now(), self.timeouts.startup_timeout, abort);
         self.process.send("isready\n");
+        let mut wait = Wait::new(Instant::now(), self.timeouts.startup_timeout, abort);
         loop {
             let lines = Lines(self.process.receive(&mut wait)?);
             self.habits.note_idle_output(lines.clone());
@@ -156,9 +156,9 @@ impl Engine {
     }
 
     fn handshake(&mut self, abort: &AtomicBool) -> Result<Vec<Declaration>, Silence> {
+        self.process.send("uci\n");
         let mut wait = Wait::new(Instant::now(), self.timeouts.startup_timeout, abort);
         let mut declared = Vec::new();
-        self.process.send("uci\n");
         loop {
             for line in Lines(self.process.receive(&mut wait)?) {
                 if message::is_uciok(line) {

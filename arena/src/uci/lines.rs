@@ -30,6 +30,11 @@ impl LineBuffer {
         &self.bytes[..self.whole]
     }
 
+    /// The start of a line whose end has not come yet.
+    pub fn unfinished_line(&self) -> &[u8] {
+        &self.bytes[self.whole..self.filled]
+    }
+
     /// Forgets the whole lines.
     pub fn consume(&mut self) {
         let kept = (self.filled - self.whole).min(MAX_LINE_BYTES);
@@ -78,4 +83,44 @@ impl<'a> DoubleEndedIterator for Lines<'a> {
 fn tidy(line: &[u8]) -> Option<&[u8]> {
     let cut = &line[..line.len().min(MAX_LINE_BYTES)];
     (!cut.is_empty()).then(|| cut.trim_ascii_end())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read_in_pieces(mut text: &[u8], mut size: impl FnMut() -> u64) -> Vec<Vec<u8>> {
+        let (mut buffer, mut lines) = (LineBuffer::new(), Vec::new());
+        while buffer.read_from(&mut (&mut text).take(size())).unwrap() > 0 {
+            lines.extend(Lines(buffer.whole_lines()).map(<[u8]>::to_vec));
+        }
+        lines
+    }
+
+    #[test]
+    fn any_line_end_will_do() {
+        let lines = read_in_pieces(b"a\r\n\n b c\t\rd\n\runfinished", || 3);
+        assert_eq!(lines, [&b"a"[..], b"b c", b"d"]);
+    }
+
+    #[test]
+    fn the_rest_of_an_overlong_line_is_not_a_line() {
+        let text = format!("{} bestmove a1a1\nnext\n", "x".repeat(5 * READ_BYTES));
+        for size in [1000, u64::MAX] {
+            let lines = read_in_pieces(text.as_bytes(), || size);
+            assert_eq!(lines, [&[b'x'; MAX_LINE_BYTES][..], b"next"]);
+        }
+    }
+
+    #[test]
+    fn lines_are_the_same_in_any_pieces_and_from_either_end() {
+        let mut rng = fastrand::Rng::with_seed(2);
+        for _ in 0..500 {
+            let bytes = (0..rng.usize(..60)).filter_map(|_| rng.choice(*b"ab \t\r\n\xff\0"));
+            let text: Vec<u8> = bytes.chain(*b"\n").collect();
+            let mut backwards: Vec<_> = Lines(&text).rev().collect();
+            backwards.reverse();
+            assert_eq!(read_in_pieces(&text, || rng.u64(1..9)), backwards);
+        }
+    }
 }

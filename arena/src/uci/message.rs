@@ -87,3 +87,85 @@ fn number(word: &[u8]) -> Option<i32> {
         .parse()
         .map_or_else(saturate, Some)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Score::{Centipawns, Mate};
+
+    fn read(line: &str) -> Option<(Score, u16)> {
+        evaluation(line.as_bytes()).map(|found| (found.score, found.depth))
+    }
+
+    #[test]
+    fn exact_scores_are_read_wherever_they_stand() {
+        for (line, score, depth) in [
+            ("info depth 9 seldepth 20 score cp -7", Centipawns(-7), 9),
+            ("info\tscore  mate +3 nps 5000000000", Mate(3), 0),
+            (
+                "info pv e2e4 score cp 5 multipv 1 depth 2",
+                Centipawns(5),
+                2,
+            ),
+            ("info score cp 5 string lowerbound", Centipawns(5), 0),
+            ("> info depth 70000 score mate 0", Mate(0), u16::MAX),
+            ("info score cp -99999999999", Centipawns(i32::MIN), 0),
+        ] {
+            assert_eq!(read(line), Some((score, depth)), "{line}");
+        }
+    }
+
+    #[test]
+    fn other_lines_hold_no_score() {
+        for line in [
+            "info depth 9 score cp 5 lowerbound",
+            "info score upperbound cp 5",
+            "info score cp 5 pv e2e4 multipv 2",
+            "info string score cp -999",
+            "info score cp",
+            "info score cp nan",
+            "score cp 5",
+        ] {
+            assert_eq!(read(line), None, "{line}");
+        }
+    }
+
+    #[test]
+    fn a_best_move_is_told_from_talk_about_one() {
+        for (line, expected) in [
+            ("bestmove e2e4 ponder e7e5", Some("e2e4")),
+            ("bestmove\t(none)", Some("(none)")),
+            ("bestmove e2e4\0", Some("e2e4")),
+            ("bestmove", Some("")),
+            ("joho bestmove e2e4", Some("e2e4")),
+            ("info string bestmove e2e4", None),
+            ("my bestmove is coming", None),
+            ("the bestmove e2e4 was refuted", None),
+            ("bestmoves e2e4", None),
+        ] {
+            let found = best_move(line.as_bytes());
+            assert_eq!(found, expected.map(str::as_bytes), "{line}");
+        }
+    }
+
+    #[test]
+    fn free_text_is_never_a_message() {
+        let words = "info bestmove readyok uciok score cp mate depth multipv 1 -3 e2e4 é \0";
+        let words: Vec<_> = words.split(' ').collect();
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..5000 {
+            let picks = (0..rng.usize(..9)).map(|_| words[rng.usize(..words.len())]);
+            let text = picks.collect::<Vec<_>>().join(" ");
+            let meanings = |line: &[u8]| {
+                let found = [
+                    evaluation(line).is_some(),
+                    best_move(line).is_some(),
+                    is_readyok(line),
+                ];
+                found.into_iter().filter(|&is_so| is_so).count()
+            };
+            assert!(meanings(text.as_bytes()) <= 1, "{text}");
+            assert_eq!(meanings(format!("info string {text}").as_bytes()), 0);
+        }
+    }
+}

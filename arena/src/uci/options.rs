@@ -195,3 +195,6 @@ fn same_words(a: &str, b: &str) -> bool {
     let [a, b] = [a, b].map(|text| text.split_whitespace().map(str::to_lowercase));
     a.eq(b)
 }
+
+#[cfg(test)]
+mod tests;

@@ -66,3 +66,34 @@ fn with_rook_files(fen: &Fen) -> String {
     }
     fields.join(" ")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn command(fen: &str, variant: Variant) -> String {
+        let fen: Fen = fen.parse().unwrap();
+        let start: Chess = fen.into_position(variant.castling_mode()).unwrap();
+        PositionCommand::new(&start.into(), variant).text
+    }
+
+    #[test]
+    fn counters_and_the_en_passant_square_survive() {
+        for fen in [
+            "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 4 3",
+            "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq e3 0 1",
+        ] {
+            let expected = format!("position fen {fen}");
+            assert_eq!(command(fen, Variant::Standard), expected);
+        }
+    }
+
+    #[test]
+    fn chess960_names_the_files_of_the_rooks() {
+        for (given, sent) in [("KQq", "GEa"), ("-", "-")] {
+            let fen = |rights| format!("rk2r3/8/8/8/8/8/8/4RKR1 w {rights} - 0 1");
+            let expected = format!("position fen {}", fen(sent));
+            assert_eq!(command(&fen(given), Variant::Chess960), expected);
+        }
+    }
+}

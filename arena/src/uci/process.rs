@@ -126,7 +126,7 @@ impl Process {
     }
 
     pub fn transcript(&self) -> String {
-        self.transcript.text()
+        self.transcript.text(self.output.unfinished_line())
     }
 
     pub fn exit_status(&mut self) -> Option<ExitStatus> {

@@ -22,7 +22,8 @@ pub(super) fn command<'a>(
     // has seen the move or the engine's end.
     let command = format!(
         "(cd {working_dir} && f=$(mktemp -u) && mkfifo \"$f\" && \
-         {{ printf '%s\\n' {lines}; cat \"$f\"; rm \"$f\"; echo quit; }} | \
+         {{ trap '' PIPE; printf '%s\\n' {lines}; cat \"$f\"; rm \"$f\"; echo quit; }} \
+         2>/dev/null | \
          {{ {program}; echo \"exit status $?\" >&2; }} | \
          {{ sed '/^[[:space:]]*bestmove/q'; : >\"$f\"; cat; }})"
     );

@@ -124,7 +124,8 @@ impl Engine {
         let start = Instant::now();
         self.process.send(&self.request);
         let patience = go.patience(&self.timeouts);
-        let mut wait = Wait::new(start, patience, abort);
+        // Counted from after the write, so that our own delay in sending can fell no flag.
+        let mut wait = Wait::new(Instant::now(), patience, abort);
         match (self.await_answer(&mut wait), go.time_left()) {
             (Ok(answer), _) => self.accept(answer, position, start, &mut wait),
             (Err(Silence::TimedOut), Some(had)) => {

@@ -9,7 +9,7 @@ pub(super) const TAIL_BYTES: usize = 4 * 1024;
 const TRANSCRIPT_LINE_BYTES: usize = 400;
 
 /// The last [`TAIL_BYTES`] of a stream.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Tail(Vec<u8>);
 
 impl Tail {
@@ -27,7 +27,7 @@ impl Tail {
 }
 
 /// The last lines of the conversation with an engine.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Transcript(Tail);
 
 impl Transcript {
@@ -39,9 +39,12 @@ impl Transcript {
         self.record(b"\n< ", lines);
     }
 
-    pub fn text(&self) -> String {
+    /// The conversation, ending in the `unfinished` line that the engine is still writing.
+    pub fn text(&self, unfinished: &[u8]) -> String {
+        let mut all = self.clone();
+        all.record(b"\n< [no line end] ", unfinished);
         // What precedes the first line break is the rest of a line that scrolled away.
-        let text = self.0.text();
+        let text = all.0.text();
         text.split_once('\n').unwrap_or_default().1.to_owned()
     }
 
@@ -70,4 +73,31 @@ pub(super) fn printable(bytes: &[u8]) -> String {
 
 fn last_bytes(bytes: &[u8]) -> &[u8] {
     &bytes[bytes.len().saturating_sub(TAIL_BYTES)..]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tail_stays_small_and_harmless() {
+        let mut tail = Tail::default();
+        for size in (0..3 * TAIL_BYTES).step_by(97) {
+            tail.push(&vec![0xff; size]);
+            assert!(tail.0.len() <= 5 * TAIL_BYTES);
+        }
+        tail.push(b"\x1b[2Jone\r\ntwo\n");
+        assert!(tail.text().len() <= 3 * TAIL_BYTES);
+        assert!(tail.text().ends_with("\u{fffd}[2Jone\ntwo"));
+    }
+
+    #[test]
+    fn a_transcript_marks_and_shortens_lines() {
+        let mut transcript = Transcript::default();
+        transcript.sent(format!("position {}e2e4\ngo\n", "a1a2 ".repeat(200)).as_bytes());
+        transcript.received(b"info\r\n");
+        let text = transcript.text(b"bestm");
+        assert!(text.starts_with("> position a1a2") && text.contains("[...]"));
+        assert!(text.ends_with("e2e4\n> go\n< info\n< [no line end] bestm"));
+    }
 }

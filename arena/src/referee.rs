@@ -101,3 +101,6 @@ fn check_evidence(evidence: &Evidence, to_move: Side) -> Result<(), Flaw> {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,11 @@
+//! The game runner and the referee, tested with engines that are real processes.
+
+mod clocks;
+mod faults;
+mod fixture;
+mod games;
+mod processes;
+mod real_data;
+#[path = "../support/scripted.rs"]
+mod scripted;
+mod start_up;
