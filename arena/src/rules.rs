@@ -80,7 +80,7 @@ impl Default for Timeouts {
     fn default() -> Self {
         Self {
             time_margin: Duration::from_millis(100),
-            move_timeout: Duration::from_secs(60),
+            move_timeout: Duration::from_mins(1),
             startup_timeout: Duration::from_secs(30),
         }
     }

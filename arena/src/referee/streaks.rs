@@ -56,7 +56,7 @@ pub(super) fn plies_in(moves: NonZeroU32) -> u64 {
 /// The colour that is ahead by at least `threshold` centipawns in the mover's opinion.
 fn leader(mover: Color, score: Score, threshold: u32) -> Option<Color> {
     match score {
-        Score::Mate(moves) => Some(if moves > 0 { mover } else { !mover }),
+        Score::Mate(distance) => Some(if distance > 0 { mover } else { !mover }),
         Score::Centipawns(cp) if cp.unsigned_abs() < threshold => None,
         Score::Centipawns(cp) => match cp.cmp(&0) {
             Ordering::Greater => Some(mover),

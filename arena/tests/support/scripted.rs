@@ -22,7 +22,7 @@ use tempfile::TempDir;
 pub const SLOW_SEARCH: Duration = engine::SLOW_SEARCH;
 
 /// A wait that only a broken program exhausts, however busy the machine is.
-pub const GENEROUS: Duration = Duration::from_secs(60);
+pub const GENEROUS: Duration = Duration::from_mins(1);
 
 /// What a scripted engine does.
 #[derive(Clone, Debug)]

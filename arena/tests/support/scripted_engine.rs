@@ -21,7 +21,7 @@ pub const ALIVE_FILE: &str = "alive";
 pub const SLOW_SEARCH: Duration = Duration::from_millis(50);
 
 /// After this the process ends whatever it is doing, in case a failed test leaves it behind.
-const LIFETIME: Duration = Duration::from_secs(120);
+const LIFETIME: Duration = Duration::from_mins(2);
 
 const DECLARATIONS: &str = "id name Scripted
 option name Hash type spin default 16 min 1 max 1024
