@@ -1,1 +1,43 @@
-//! Elomill's worker: builds engines and plays their games.
+//! Elomill's worker: it joins a coordinator, builds the engines of the tests that it is given,
+//! plays their games on every core and reports each pair.
+//!
+//! ```no_run
+//! # use elomill_worker::{Config, DEFAULT_CACHE_MB, Shutdown};
+//! # async fn lend() -> Result<(), Box<dyn std::error::Error>> {
+//! let config = Config {
+//!     connection: elomill_proto::Connection::new("127.0.0.1:8080", Some("token"))?,
+//!     data: "worker-data".into(),
+//!     name: None,
+//!     cores: None,
+//!     memory_mb: None,
+//!     cache_mb: DEFAULT_CACHE_MB,
+//!     pin: false,
+//!     local: false,
+//!     exit_when_idle: None,
+//! };
+//! tokio::spawn(elomill_worker::run(config, Shutdown::default())).await??;
+//! # Ok(())
+//! # }
+//! ```
+
+mod backoff;
+mod config;
+mod dispatcher;
+mod error;
+mod failure;
+mod games;
+mod launch;
+mod lifecycle;
+mod link;
+mod machine;
+mod os;
+mod outbox;
+mod prepare;
+mod reporter;
+mod roster;
+mod seat;
+mod threads;
+
+pub use config::{Config, DEFAULT_CACHE_MB, Shutdown};
+pub use error::WorkerError;
+pub use lifecycle::run;

@@ -1,0 +1,48 @@
+//! What a worker is told when it starts, and how it is told to end.
+
+use std::{num::NonZeroU32, path::PathBuf, time::Duration};
+
+use elomill_proto::Connection;
+use tokio_util::sync::CancellationToken;
+
+/// The size to which the cache is trimmed unless the user names another.
+pub const DEFAULT_CACHE_MB: u64 = 4096;
+
+/// A worker's settings.
+#[derive(Clone, Debug)]
+pub struct Config {
+    /// The coordinator.
+    pub connection: Connection,
+    /// The folder for its key, outbox and cache. Several workers may share one.
+    pub data: PathBuf,
+    /// What people call it; the host's name by default.
+    pub name: Option<String>,
+    /// The cores to lend; by default all that this process may use.
+    pub cores: Option<NonZeroU32>,
+    /// The memory to lend; by default all that this process may use.
+    pub memory_mb: Option<u64>,
+    /// The size to which the cache is trimmed. What is in use stays, whatever its size.
+    pub cache_mb: u64,
+    /// Whether each game keeps to cores of its own.
+    pub pin: bool,
+    /// Whether it runs beside the coordinator and may use that machine's files where they lie.
+    pub local: bool,
+    /// Ends the worker after this long with nothing to do.
+    pub exit_when_idle: Option<Duration>,
+}
+
+/// The two ways to end a worker. A stop may follow a drain.
+#[derive(Clone, Debug, Default)]
+pub struct Shutdown {
+    /// Start no new pair, finish and report those in play, and leave.
+    pub drain: CancellationToken,
+    /// Abandon games and builds, try briefly to report, and leave.
+    pub stop: CancellationToken,
+}
+
+impl Shutdown {
+    /// Waits for either kind.
+    pub(crate) async fn requested(&self) {
+        self.stop.run_until_cancelled(self.drain.cancelled()).await;
+    }
+}

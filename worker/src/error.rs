@@ -1,0 +1,53 @@
+//! The troubles that end a worker. It outlasts all others.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// Why a worker cannot go on.
+#[derive(Debug, thiserror::Error)]
+pub enum WorkerError {
+    /// The coordinator does not accept the token.
+    #[error(
+        "the coordinator refused this worker's token: {0}\n\
+         Make one with `elomill token create --role worker` and pass it with --token."
+    )]
+    Token(String),
+    /// The coordinator speaks another version of the protocol.
+    #[error(
+        "this worker and the coordinator cannot work together: {0}\n\
+         Run the same release of Elomill on both."
+    )]
+    Protocol(String),
+    /// What answers at the address will not have this worker, or is no coordinator.
+    #[error(
+        "{url} refused this worker: {reason}\n\
+         Check the worker's settings, and that this is the address of `elomill serve`."
+    )]
+    Refused {
+        /// The coordinator's address.
+        url: String,
+        /// What it said.
+        reason: String,
+    },
+    /// The time for being idle ran out before the coordinator ever answered.
+    #[error("no coordinator answered at {0}; check the address and that it is running")]
+    Unreachable(String),
+    /// The data folder cannot be used.
+    #[error("cannot use {}: {error}\nName a folder that you can write to with --data.", path.display())]
+    Data {
+        /// The file or folder.
+        path: PathBuf,
+        /// What went wrong there.
+        error: io::Error,
+    },
+    /// The system refused a thread.
+    #[error("cannot start a thread: {0}\nLend fewer cores with --concurrency.")]
+    Thread(io::Error),
+}
+
+impl WorkerError {
+    pub(crate) fn data(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        let path = path.to_owned();
+        |error| Self::Data { path, error }
+    }
+}

@@ -1,0 +1,37 @@
+//! The reasons that a worker gives for leaving a test.
+
+use std::fmt::Display;
+
+use elomill_arena::{Side, StartError};
+use elomill_proto::{Failure, FailureKind};
+
+/// This machine could not do `what`, through no fault of the engines.
+pub fn machine(what: impl Display, error: impl Display) -> Failure {
+    Failure {
+        kind: FailureKind::Machine,
+        side: None,
+        message: format!(
+            "the worker could not {what}: {error}\n\
+             Check that machine's log, its free disk space and its data folder."
+        ),
+    }
+}
+
+/// One side's engine failed. The `story` follows the side's name.
+pub fn engine(kind: FailureKind, side: Side, story: impl Display) -> Failure {
+    Failure {
+        kind,
+        side: Some(side),
+        message: format!("{side} {story}"),
+    }
+}
+
+/// One side's engine did not start, or did not take its options.
+pub fn start(side: Side, error: &StartError) -> Failure {
+    if error.is_bad_option() {
+        let story = format!("cannot play with these settings: {error}");
+        engine(FailureKind::Option, side, story)
+    } else {
+        engine(FailureKind::Start, side, format!("did not start: {error}"))
+    }
+}

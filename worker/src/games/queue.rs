@@ -1,0 +1,142 @@
+//! Which pair is played next, and on which cores.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::ops::Range;
+
+use elomill_proto::LeaseId;
+
+use crate::link::Batch;
+
+/// What a test's games take of the machine.
+#[derive(Clone, Copy, Debug)]
+pub struct Footprint {
+    pub cores_per_game: usize,
+    /// The most games at once.
+    pub concurrency: usize,
+}
+
+/// One pair of test `T`.
+#[derive(Clone, Debug)]
+pub struct Ticket<T> {
+    pub test: T,
+    pub lease: LeaseId,
+    pub index: u64,
+    pub time_scale: f64,
+    pub footprint: Footprint,
+}
+
+/// Waiting pairs, in order, and those in play.
+///
+/// A test uses only the first `concurrency` slots, which bounds its engines as well as its games,
+/// and slot `n` uses the `n`th run of `cores_per_game` cores. A pair starts once its run is free,
+/// so one test gives way to the next core by core.
+pub struct Queue<T> {
+    waiting: VecDeque<Waiting<T>>,
+    playing: Vec<Option<Ticket<T>>>,
+}
+
+/// What is left of a batch: `next` and the pairs after it, up to `end`.
+struct Waiting<T> {
+    next: Ticket<T>,
+    end: u64,
+}
+
+impl<T: Clone> Queue<T> {
+    /// A queue with one slot for each core.
+    pub fn new(cores: usize) -> Self {
+        Self {
+            waiting: VecDeque::new(),
+            playing: vec![None; cores],
+        }
+    }
+
+    /// Adds a batch. A footprint that the machine cannot hold is cut down to one that it can.
+    pub fn push(&mut self, test: T, footprint: Footprint, batch: &Batch) {
+        let cores = self.playing.len();
+        let cores_per_game = footprint.cores_per_game.clamp(1, cores);
+        let next = Ticket {
+            test,
+            lease: batch.lease,
+            index: batch.pairs.start,
+            time_scale: batch.time_scale,
+            footprint: Footprint {
+                cores_per_game,
+                concurrency: footprint.concurrency.clamp(1, cores / cores_per_game),
+            },
+        };
+        let end = batch.pairs.end;
+        self.waiting.push_back(Waiting { next, end });
+    }
+
+    /// Puts a pair first in line again.
+    pub fn push_front(&mut self, next: Ticket<T>) {
+        let end = next.index + 1;
+        self.waiting.push_front(Waiting { next, end });
+    }
+
+    /// Gives the next pair to a free slot, if it may play it now.
+    pub fn start(&mut self, slot: usize) -> Option<Ticket<T>> {
+        let first = self.waiting.front_mut()?;
+        if slot >= first.next.footprint.concurrency {
+            return None;
+        }
+        let wanted = first.next.cores(slot);
+        let overlaps = |taken: Range<usize>| taken.start < wanted.end && wanted.start < taken.end;
+        let mut playing = self.playing.iter().enumerate();
+        if playing.any(|(slot, ticket)| ticket.as_ref().is_some_and(|t| overlaps(t.cores(slot)))) {
+            return None;
+        }
+        let ticket = first.next.clone();
+        first.next.index += 1;
+        if first.next.index >= first.end {
+            self.waiting.pop_front();
+        }
+        self.playing[slot] = Some(ticket.clone());
+        Some(ticket)
+    }
+
+    /// Frees a slot and its cores.
+    pub fn finish(&mut self, slot: usize) {
+        self.playing[slot] = None;
+    }
+
+    /// Drops the waiting pairs of the tests that are not to be kept.
+    pub fn retain(&mut self, keep: impl Fn(&T) -> bool) {
+        self.waiting.retain(|waiting| keep(&waiting.next.test));
+    }
+
+    /// The pairs in play.
+    pub fn playing(&self) -> impl Iterator<Item = &Ticket<T>> {
+        self.playing.iter().flatten()
+    }
+
+    /// The leases with a pair waiting or in play.
+    pub fn leases(&self) -> BTreeSet<LeaseId> {
+        let waiting = self.waiting.iter().map(|waiting| &waiting.next);
+        let tickets = waiting.chain(self.playing());
+        tickets.map(|ticket| ticket.lease).collect()
+    }
+
+    /// Whether the waiting pairs are down to half the slots that play them.
+    pub fn is_hungry(&self) -> bool {
+        let waiting = self.waiting.iter();
+        let pairs: u64 = waiting.map(|left| left.end - left.next.index).sum();
+        let last = self.waiting.back();
+        last.is_none_or(|last| pairs <= last.next.footprint.concurrency as u64 / 2)
+    }
+
+    /// Whether no pair is waiting or in play.
+    pub fn is_empty(&self) -> bool {
+        self.waiting.is_empty() && self.playing().next().is_none()
+    }
+}
+
+impl<T> Ticket<T> {
+    fn cores(&self, slot: usize) -> Range<usize> {
+        let cores = self.footprint.cores_per_game;
+        slot * cores..(slot + 1) * cores
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,182 @@
+//! The one way out to other programs. Every build, bench and version probe runs through [`Job`],
+//! and every engine is described to the arena by [`engine`].
+
+mod environment;
+mod output;
+
+use std::ffi::OsStr;
+use std::io;
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+
+use elomill_arena::{EngineConfig, EngineOption, ProcessGroup};
+use tokio_util::sync::CancellationToken;
+
+pub use environment::flag_variables;
+use output::Pipes;
+pub use output::{Stream, Tail};
+
+use crate::os;
+
+/// How soon a cancellation or the end of a process is noticed.
+const TICK: Duration = Duration::from_millis(20);
+/// The same once a process has closed its output, when it is most likely about to exit.
+const CLOSING_TICK: Duration = Duration::from_millis(1);
+/// How long output is read after the end, in case a process outside the group keeps writing.
+const DRAIN_LIMIT: Duration = Duration::from_secs(1);
+
+/// An engine that runs in the folder of its executable.
+pub fn engine(program: &Path, options: Vec<EngineOption>) -> EngineConfig {
+    EngineConfig {
+        program: program.to_owned(),
+        working_dir: program.parent().unwrap_or(program).to_owned(),
+        options,
+    }
+}
+
+/// A program to run to its end, with no input, in a process group of its own.
+pub struct Job {
+    /// Takes the arguments and further variables.
+    pub command: Command,
+    time_limit: Duration,
+    sleep_limit: Option<Duration>,
+}
+
+/// How a [`Job`] ended. None of its processes is left, whichever it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    /// By itself.
+    Status(ExitStatus),
+    /// It ran past its time limit.
+    TimedOut(Duration),
+    /// It wrote nothing and used no processor time for this long.
+    Asleep(Duration),
+    /// The reader of its output had seen enough.
+    Dismissed,
+}
+
+impl Job {
+    /// A job that runs `program` in `folder`.
+    pub fn new(program: impl AsRef<OsStr>, folder: &Path, time_limit: Duration) -> Self {
+        let mut command = Command::new(program);
+        command.current_dir(folder).stdin(Stdio::null());
+        environment::clean(&mut command);
+        Self {
+            command,
+            time_limit,
+            sleep_limit: None,
+        }
+    }
+
+    /// Ends the job once it has done nothing at all for `limit`.
+    #[must_use]
+    pub fn with_sleep_limit(mut self, limit: Duration) -> Self {
+        self.sleep_limit = Some(limit);
+        self
+    }
+
+    /// Runs the job and hands each line of its output to `read`. To be cancelled is an error.
+    pub fn run(
+        mut self,
+        cancel: &CancellationToken,
+        mut read: impl FnMut(Stream, &str) -> ControlFlow<()>,
+    ) -> io::Result<Exit> {
+        check(cancel)?;
+        let mut pipes = Pipes::attach(&mut self.command)?;
+        let mut group = ProcessGroup::spawn(&mut self.command)?;
+        // The command holds the writing ends, which would keep the pipes open.
+        drop(self.command);
+
+        let deadline = Instant::now() + self.time_limit;
+        let mut sleep = self.sleep_limit.map(SleepWatch::new);
+        let exit = loop {
+            check(cancel)?;
+            let patience = if pipes.are_open() { TICK } else { CLOSING_TICK };
+            let ControlFlow::Continue(wrote) = pipes.pump(patience, &mut read)? else {
+                return Ok(Exit::Dismissed);
+            };
+            if let Some(status) = group.child_mut().try_wait()? {
+                break Exit::Status(status);
+            }
+            if Instant::now() > deadline {
+                break Exit::TimedOut(self.time_limit);
+            }
+            if let Some(sleep) = &mut sleep
+                && sleep.has_overslept(group.child_mut(), wrote)
+            {
+                break Exit::Asleep(sleep.limit);
+            }
+        };
+        drop(group);
+        pipes.drain(DRAIN_LIMIT, &mut read)?;
+        Ok(exit)
+    }
+}
+
+impl Exit {
+    /// Whether the job ended by itself, with status 0.
+    pub fn is_success(self) -> bool {
+        matches!(self, Self::Status(status) if status.success())
+    }
+}
+
+impl std::fmt::Display for Exit {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Status(status) => write!(f, "ended with {status}"),
+            Self::TimedOut(limit) => write!(f, "did not end within {limit:?}"),
+            Self::Asleep(limit) => write!(f, "hung, doing nothing for {limit:?}"),
+            Self::Dismissed => write!(f, "wrote without end"),
+        }
+    }
+}
+
+/// Turns a cancellation into an error, so that `?` abandons the work.
+pub fn check(cancel: &CancellationToken) -> io::Result<()> {
+    if cancel.is_cancelled() {
+        return Err(io::Error::other("the work was cancelled"));
+    }
+    Ok(())
+}
+
+/// Tells a process group that waits for something from one that works in silence.
+struct SleepWatch {
+    limit: Duration,
+    last_look: Instant,
+    last_active: Instant,
+    ticks: Option<u64>,
+}
+
+impl SleepWatch {
+    const LOOKS_PER_LIMIT: u32 = 5;
+
+    fn new(limit: Duration) -> Self {
+        Self {
+            limit,
+            last_look: Instant::now(),
+            last_active: Instant::now(),
+            ticks: None,
+        }
+    }
+
+    fn has_overslept(&mut self, child: &Child, wrote: bool) -> bool {
+        let now = Instant::now();
+        if wrote {
+            (self.last_look, self.last_active) = (now, now);
+        }
+        if now - self.last_look < self.limit / Self::LOOKS_PER_LIMIT {
+            return false;
+        }
+        let ticks = os::ticks_if_asleep(child);
+        if ticks.is_none() || ticks != self.ticks {
+            self.last_active = now;
+        }
+        (self.last_look, self.ticks) = (now, ticks);
+        now - self.last_active >= self.limit
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,153 @@
+//! A job's output, as lines, in bounded memory.
+
+use std::collections::VecDeque;
+use std::io::{self, PipeReader, Read};
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+use std::{fmt, process::Command};
+
+use crate::os;
+
+/// Longer lines lose their end.
+const MAX_LINE_BYTES: usize = 64 * 1024;
+const READ_BYTES: usize = 16 * 1024;
+const TAIL_LINES: usize = 40;
+const TAIL_LINE_BYTES: usize = 300;
+
+/// Where a line was written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stream {
+    Stdout,
+    Stderr,
+}
+
+/// The streams that are still open. Each has its own pipe, so that neither splits the other's lines.
+pub struct Pipes(Vec<Pipe>);
+
+struct Pipe {
+    stream: Stream,
+    reader: PipeReader,
+    line: Vec<u8>,
+    closed: bool,
+}
+
+impl Pipes {
+    /// Connects to both output streams of `command`.
+    pub fn attach(command: &mut Command) -> io::Result<Self> {
+        let (stdout, stderr) = (io::pipe()?, io::pipe()?);
+        command.stdout(stdout.1).stderr(stderr.1);
+        let pipe = |stream, reader| Pipe {
+            stream,
+            reader,
+            line: Vec::new(),
+            closed: false,
+        };
+        let pipes = [
+            pipe(Stream::Stdout, stdout.0),
+            pipe(Stream::Stderr, stderr.0),
+        ];
+        Ok(Self(pipes.into()))
+    }
+
+    pub fn are_open(&self) -> bool {
+        !self.0.is_empty()
+    }
+
+    /// Passes on what arrives within `patience`, and says whether anything did.
+    pub fn pump(
+        &mut self,
+        patience: Duration,
+        read: &mut impl FnMut(Stream, &str) -> ControlFlow<()>,
+    ) -> io::Result<ControlFlow<(), bool>> {
+        let readers: Vec<_> = self.0.iter().map(|pipe| &pipe.reader).collect();
+        let ready = os::readable(&readers, patience)?;
+        for (pipe, _) in self.0.iter_mut().zip(&ready).filter(|(_, ready)| **ready) {
+            if pipe.pump(read)?.is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+        }
+        self.0.retain(|pipe| !pipe.closed);
+        Ok(ControlFlow::Continue(ready.contains(&true)))
+    }
+
+    /// Passes on what has been written and not yet read.
+    pub fn drain(
+        mut self,
+        limit: Duration,
+        read: &mut impl FnMut(Stream, &str) -> ControlFlow<()>,
+    ) -> io::Result<()> {
+        let start = Instant::now();
+        while self.pump(Duration::ZERO, read)? == ControlFlow::Continue(true)
+            && start.elapsed() < limit
+        {}
+        for pipe in &mut self.0 {
+            let _ = pipe.end_line(read);
+        }
+        Ok(())
+    }
+}
+
+impl Pipe {
+    fn pump(
+        &mut self,
+        read: &mut impl FnMut(Stream, &str) -> ControlFlow<()>,
+    ) -> io::Result<ControlFlow<()>> {
+        let mut buffer = [0; READ_BYTES];
+        let count = self.reader.read(&mut buffer)?;
+        if count == 0 {
+            self.closed = true;
+            return Ok(self.end_line(read));
+        }
+        Ok(buffer[..count].iter().try_for_each(|&byte| {
+            if matches!(byte, b'\n' | b'\r') {
+                return self.end_line(read);
+            }
+            if self.line.len() < MAX_LINE_BYTES {
+                self.line.push(byte);
+            }
+            ControlFlow::Continue(())
+        }))
+    }
+
+    fn end_line(
+        &mut self,
+        read: &mut impl FnMut(Stream, &str) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        if self.line.is_empty() {
+            return ControlFlow::Continue(());
+        }
+        let flow = read(self.stream, &String::from_utf8_lossy(&self.line));
+        self.line.clear();
+        flow
+    }
+}
+
+/// The last lines of a log, fit to show on a terminal.
+#[derive(Debug, Default)]
+pub struct Tail(VecDeque<String>);
+
+impl Tail {
+    /// Adds a line, and forgets the oldest if there are too many.
+    pub fn push(&mut self, line: &str) {
+        if self.0.len() == TAIL_LINES {
+            self.0.pop_front();
+        }
+        let start = &line[..line.floor_char_boundary(TAIL_LINE_BYTES)];
+        self.0.push_back(start.replace(char::is_control, " "));
+    }
+
+    /// Whether one of the lines has `text` in it.
+    pub fn mentions(&self, text: &str) -> bool {
+        self.0.iter().any(|line| line.contains(text))
+    }
+}
+
+impl fmt::Display for Tail {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.0.is_empty() {
+            return f.write_str("It printed nothing.");
+        }
+        f.write_str("The end of its output:")?;
+        self.0.iter().try_for_each(|line| write!(f, "\n    {line}"))
+    }
+}

@@ -1,0 +1,205 @@
+//! A worker's life, from taking a seat to leaving.
+
+use std::{fs, future, sync::Arc, time::Duration};
+
+use tokio::sync::{Notify, watch};
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
+use tracing::{info, warn};
+
+use crate::dispatcher::{Activity, Dispatcher};
+use crate::link::{Applicant, Link, Membership};
+use crate::machine::{self, Toolbox};
+use crate::outbox::{Lane, Outbox};
+use crate::{Config, Shutdown, WorkerError};
+use crate::{
+    games::Pool, prepare::Workshop, reporter, roster::Roster, seat::Seat, threads::Threads,
+};
+
+/// The waits for the last reports, and again for leaving.
+const DRAIN_PATIENCE: Duration = Duration::from_secs(4);
+const STOP_PATIENCE: Duration = Duration::from_millis(200);
+/// The wait for threads to end their processes. It runs out only if one is stuck on a disk.
+const THREAD_PATIENCE: Duration = Duration::from_secs(3);
+/// A coordinator gets at least this long to answer before its silence counts as having no work.
+const SILENCE_PATIENCE: Duration = Duration::from_secs(15);
+
+/// Works for the coordinator until `shutdown` says otherwise, or it has been idle for too long.
+pub async fn run(config: Config, shutdown: Shutdown) -> Result<(), WorkerError> {
+    let threads = Threads::default();
+    let outcome = work(config, &shutdown, &threads).await;
+    let _ = timeout(THREAD_PATIENCE, threads.ended()).await;
+    outcome
+}
+
+async fn work(config: Config, shutdown: &Shutdown, threads: &Threads) -> Result<(), WorkerError> {
+    let probes = shutdown.stop.child_token();
+    let _end_probes = probes.drop_guard_ref();
+    let (toolbox_cancel, all_threads) = (probes.clone(), threads.clone());
+    let setting_up = move || Worker::set_up(config, toolbox_cancel, all_threads);
+    let worker = threads.run("set-up", setting_up).await;
+    let worker = worker.map_err(WorkerError::Thread)??;
+    loop {
+        let membership = tokio::select! {
+            biased;
+            () = shutdown.requested() => return Ok(()),
+            membership = worker.applicant.join() => membership?,
+            () = expiry(worker.config.exit_when_idle, SILENCE_PATIENCE) => {
+                let url = worker.config.connection.url();
+                return Err(WorkerError::Unreachable(url.to_owned()));
+            }
+        };
+        if Box::pin(worker.serve(membership, shutdown)).await? == Parting::Left {
+            return Ok(());
+        }
+    }
+}
+
+/// How the work for one coordinator ended.
+#[derive(PartialEq, Eq)]
+enum Parting {
+    Left,
+    CoordinatorReplaced,
+}
+
+struct Worker {
+    config: Config,
+    seat: Seat,
+    applicant: Applicant,
+    workshop: Arc<Workshop>,
+    threads: Threads,
+}
+
+impl Worker {
+    fn set_up(
+        config: Config,
+        cancel: CancellationToken,
+        threads: Threads,
+    ) -> Result<Self, WorkerError> {
+        let unusable = || WorkerError::data(&config.data);
+        fs::create_dir_all(&config.data).map_err(unusable())?;
+        let data = config.data.canonicalize().map_err(unusable())?;
+        let seat = Seat::take(&data).map_err(unusable())?;
+        let toolbox = Toolbox::new(&data, cancel);
+        let machine = machine::detect(&config, &toolbox);
+        let workshop = Workshop::open(&data, &config, machine.clone(), toolbox);
+        let workshop = Arc::new(workshop.map_err(unusable())?);
+        let applicant = Applicant {
+            connection: config.connection.clone(),
+            key: seat.key().to_owned(),
+            machine,
+        };
+        Ok(Self {
+            config,
+            seat,
+            applicant,
+            workshop,
+            threads,
+        })
+    }
+
+    async fn serve(
+        &self,
+        membership: Membership<'_>,
+        shutdown: &Shutdown,
+    ) -> Result<Parting, WorkerError> {
+        let dispatcher = self.dispatcher(membership.coordinator_id())?;
+        let Dispatcher {
+            link, pool, outbox, ..
+        } = &dispatcher;
+        let _abort_games = pool.abort_on_drop();
+        let parting = tokio::select! {
+            // The membership goes first, so that even a worker that leaves at once has a session.
+            biased;
+            kept = membership.keep(link, &dispatcher.roster, &dispatcher.wake) => {
+                kept.map(|()| Parting::CoordinatorReplaced)
+            }
+            never = reporter::report_forever(link, outbox, pool) => match never {},
+            () = self.work_then_leave(&dispatcher, shutdown) => Ok(Parting::Left),
+        };
+        let unsent = outbox.close();
+        if unsent > 0 {
+            warn!("{unsent} unsent pairs stay in the outbox until this worker next joins");
+        }
+        parting
+    }
+
+    fn dispatcher(&self, coordinator_id: &str) -> Result<Dispatcher, WorkerError> {
+        let path = self.seat.outbox(coordinator_id);
+        let outbox = Arc::new(Outbox::open(path.clone()).map_err(WorkerError::data(&path))?);
+        let wake = Arc::new(Notify::new());
+        let cores = self.applicant.machine.cores;
+        let pool = Pool::new(cores, self.config.pin, outbox.clone(), wake.clone());
+        pool.start(&self.threads).map_err(WorkerError::Thread)?;
+        Ok(Dispatcher {
+            link: Link::new(self.config.connection.clone()),
+            roster: Roster::new(pool.clone()),
+            pool,
+            outbox,
+            workshop: Arc::clone(&self.workshop),
+            threads: self.threads.clone(),
+            wake,
+            activity: watch::Sender::new(Activity::Asking),
+        })
+    }
+
+    async fn work_then_leave(&self, dispatcher: &Dispatcher, shutdown: &Shutdown) {
+        tokio::select! {
+            biased;
+            () = shutdown.requested() => {}
+            never = dispatcher.run() => match never {},
+            () = idle_for(self.config.exit_when_idle, dispatcher) => {
+                info!("leaving, since there has been nothing to do");
+            }
+        }
+        let drain = async {
+            dispatcher.pool.close();
+            if !dispatcher.pool.is_empty() {
+                info!("finishing the pairs in play before leaving");
+                dispatcher.pool.until_empty().await;
+            }
+            leave(dispatcher, DRAIN_PATIENCE).await;
+        };
+        if shutdown.stop.run_until_cancelled(drain).await.is_none() {
+            dispatcher.pool.abort_all();
+            leave(dispatcher, STOP_PATIENCE).await;
+        }
+    }
+}
+
+async fn leave(dispatcher: &Dispatcher, patience: Duration) {
+    let outbox = &dispatcher.outbox;
+    let reported = outbox.until(|outbox| outbox.count(Lane::Fresh) == 0);
+    let _ = timeout(patience, reported).await;
+    let _ = timeout(patience, dispatcher.link.leave()).await;
+}
+
+/// Returns once the worker has had no games and no preparation for `limit` on end.
+async fn idle_for(limit: Option<Duration>, dispatcher: &Dispatcher) {
+    if limit.is_none() {
+        return future::pending().await;
+    }
+    let mut activity = dispatcher.activity.subscribe();
+    loop {
+        dispatcher.pool.until_empty().await;
+        let (limit, at_least) = match *activity.borrow_and_update() {
+            Activity::Preparing => (None, Duration::ZERO),
+            Activity::Asking => (limit, SILENCE_PATIENCE),
+            Activity::Idle => (limit, Duration::ZERO),
+        };
+        tokio::select! {
+            biased;
+            () = dispatcher.pool.until_busy() => {}
+            _ = activity.changed() => {}
+            () = expiry(limit, at_least) => return,
+        }
+    }
+}
+
+/// Sleeps for `limit` but no less than `at_least`, or for ever if there is no limit.
+async fn expiry(limit: Option<Duration>, at_least: Duration) {
+    match limit {
+        Some(limit) => sleep(limit.max(at_least)).await,
+        None => future::pending().await,
+    }
+}

@@ -1,0 +1,103 @@
+//! The coordinator's answers to a request for work, validated.
+
+use std::{num::NonZeroU32, ops::Range, time::Duration};
+
+use elomill_proto::v1::{self, assignment::Kind};
+use elomill_proto::validate::{positive, required};
+use elomill_proto::{BenchPlan, Invalid, LeaseId, Setup, TestId, decode_bench_plan};
+
+/// What to do next.
+pub enum Assignment {
+    /// Prepare a test. An order that cannot be understood is still answered, by declining it.
+    Prepare(TestId, Result<Box<Order>, Invalid>),
+    /// Play some pairs.
+    Batch(Batch),
+    /// Nothing, for now.
+    Idle { reason: String, retry: Duration },
+}
+
+/// A test to prepare.
+#[derive(Clone, Debug)]
+pub struct Order {
+    pub test: TestId,
+    pub name: String,
+    pub setup: Setup,
+    /// The most games to play at once.
+    pub concurrency: NonZeroU32,
+    pub bench: BenchPlan,
+}
+
+/// Pairs of a prepared test, on loan.
+#[derive(Clone, Debug)]
+pub struct Batch {
+    pub lease: LeaseId,
+    pub test: TestId,
+    pub pairs: Range<u64>,
+    /// Multiplies both sides' clocks.
+    pub time_scale: f64,
+}
+
+impl Order {
+    /// Whether the preparation for this order also answers `other`.
+    pub fn covers(&self, other: &Self) -> bool {
+        use BenchPlan::{Count, Skip, Speed};
+        let has_figures = matches!(
+            (self.bench, other.bench),
+            (Speed, _) | (Count, Count) | (_, Skip)
+        );
+        has_figures && self.concurrency == other.concurrency && self.setup == other.setup
+    }
+}
+
+impl TryFrom<v1::Assignment> for Assignment {
+    type Error = Invalid;
+
+    fn try_from(assignment: v1::Assignment) -> Result<Self, Invalid> {
+        match assignment.kind {
+            Some(Kind::Prepare(prepare)) => Ok(Self::Prepare(
+                TestId(prepare.test_id),
+                prepare.try_into().map(Box::new),
+            )),
+            Some(Kind::Batch(batch)) => batch.try_into().map(Self::Batch),
+            Some(Kind::Idle(idle)) => Ok(Self::Idle {
+                reason: idle.reason,
+                retry: Duration::from_millis(idle.retry_ms.into()),
+            }),
+            None => Err(Invalid::new("assignment", "it is of no known kind")),
+        }
+    }
+}
+
+impl TryFrom<v1::assignment::Prepare> for Order {
+    type Error = Invalid;
+
+    fn try_from(prepare: v1::assignment::Prepare) -> Result<Self, Invalid> {
+        Ok(Self {
+            test: TestId(prepare.test_id),
+            name: prepare.test_name,
+            setup: required("setup", prepare.setup)?,
+            concurrency: positive("concurrency", prepare.concurrency)?,
+            bench: decode_bench_plan(prepare.bench)?,
+        })
+    }
+}
+
+impl TryFrom<v1::assignment::Batch> for Batch {
+    type Error = Invalid;
+
+    fn try_from(batch: v1::assignment::Batch) -> Result<Self, Invalid> {
+        let pairs = batch.first_pair..batch.first_pair.saturating_add(batch.pairs.into());
+        if pairs.is_empty() {
+            return Err(Invalid::new("batch", "it has no pairs"));
+        }
+        if !(batch.time_scale.is_finite() && batch.time_scale > 0.0) {
+            return Err(Invalid::new("batch", "its time scale is not above zero"));
+        }
+        Ok(Self {
+            lease: LeaseId(batch.lease_id),
+            test: TestId(batch.test_id),
+            pairs,
+            time_scale: batch.time_scale,
+        })
+    }
+}

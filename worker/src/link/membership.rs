@@ -1,0 +1,170 @@
+//! Joining the coordinator, listening to its notices, and joining again when they end.
+
+use std::time::{Duration, Instant};
+
+use elomill_proto::v1::{self, notice::Kind, notice::Welcome};
+use elomill_proto::{Connection, Machine, PROTOCOL_VERSION, TestId, is_transient};
+use tokio::{sync::Notify, time::timeout};
+use tonic::{Code, Status, Streaming};
+use tracing::{info, warn};
+
+use super::{FIRST_DEADLINE, Link, Session};
+use crate::{WorkerError, backoff::Backoff, roster::Roster};
+
+/// After a session this long, the delays before joining start again from the shortest.
+const STEADY_SESSION: Duration = Duration::from_secs(2);
+
+/// A worker as it presents itself.
+pub struct Applicant {
+    pub connection: Connection,
+    pub key: String,
+    pub machine: Machine,
+}
+
+/// A worker's place with one coordinator.
+pub struct Membership<'a> {
+    applicant: &'a Applicant,
+    welcome: Welcome,
+    notices: Streaming<v1::Notice>,
+}
+
+impl Applicant {
+    /// Joins as soon as the coordinator can be reached.
+    pub async fn join(&self) -> Result<Membership<'_>, WorkerError> {
+        // A refusal now most likely means a wrong address; later, a proxy's passing trouble.
+        let is_final = |status: &Status| {
+            !is_transient(status) && !matches!(status.code(), Code::ResourceExhausted)
+        };
+        self.join_unless(is_final, Vec::new).await
+    }
+
+    async fn join_unless(
+        &self,
+        is_final: impl Fn(&Status) -> bool,
+        tests: impl Fn() -> Vec<TestId>,
+    ) -> Result<Membership<'_>, WorkerError> {
+        let url = self.connection.url();
+        let mut backoff = Backoff::default();
+        let mut last_reason = None;
+        loop {
+            let status = match timeout(FIRST_DEADLINE, self.try_join(tests())).await {
+                Ok(Ok(membership)) => return Ok(membership),
+                Ok(Err(status)) => status,
+                Err(_) => Status::deadline_exceeded("it does not answer"),
+            };
+            let reason = reason(&status);
+            match status.code() {
+                Code::Unauthenticated | Code::PermissionDenied => {
+                    return Err(WorkerError::Token(reason));
+                }
+                Code::FailedPrecondition => return Err(WorkerError::Protocol(reason)),
+                _ if is_final(&status) => {
+                    let url = url.to_owned();
+                    return Err(WorkerError::Refused { url, reason });
+                }
+                _ if last_reason.as_ref() == Some(&reason) => {}
+                _ => warn!("cannot join {url}, and will keep trying: {reason}"),
+            }
+            last_reason = Some(reason);
+            backoff.wait().await;
+        }
+    }
+
+    async fn try_join(&self, tests: Vec<TestId>) -> Result<Membership<'_>, Status> {
+        let request = v1::JoinRequest {
+            protocol_version: PROTOCOL_VERSION,
+            key: self.key.clone(),
+            machine: Some(self.machine.clone().into()),
+            test_ids: tests.into_iter().map(|test| test.0).collect(),
+        };
+        let mut notices = self.connection.work().join(request).await?.into_inner();
+        let first = notices.message().await?.and_then(|notice| notice.kind);
+        let Some(Kind::Welcome(welcome)) = first else {
+            return Err(Status::unavailable("it sent no welcome"));
+        };
+        let Machine {
+            name,
+            cores,
+            memory_mb,
+            ..
+        } = &self.machine;
+        let (url, id) = (self.connection.url(), welcome.worker_id);
+        info!("joined {url} as worker {id} ({name}), with {cores} cores and {memory_mb} MB");
+        Ok(Membership {
+            applicant: self,
+            welcome,
+            notices,
+        })
+    }
+}
+
+impl Membership<'_> {
+    /// Names the coordinator's database.
+    pub fn coordinator_id(&self) -> &str {
+        &self.welcome.coordinator_id
+    }
+
+    /// Keeps `link` joined and acts on notices. It returns only if another coordinator has taken
+    /// over the address, since nothing that the worker holds is then of use.
+    pub async fn keep(
+        mut self,
+        link: &Link,
+        roster: &Roster,
+        wake: &Notify,
+    ) -> Result<(), WorkerError> {
+        let applicant = self.applicant;
+        let coordinator_id = self.coordinator_id().to_owned();
+        let mut backoff = Backoff::default();
+        let mut number = 0;
+        while self.coordinator_id() == coordinator_id {
+            number += 1;
+            let began = Instant::now();
+            self.attend(number, link, roster, wake).await;
+            if began.elapsed() > STEADY_SESSION {
+                backoff = Backoff::default();
+            }
+            backoff.wait().await;
+            self = applicant.join_unless(|_| false, || roster.tests()).await?;
+            // Any wake notice in between was missed.
+            wake.notify_one();
+        }
+        warn!("the coordinator has a different database now, so its earlier tests are dropped");
+        Ok(())
+    }
+
+    /// Listens until either side ends the session.
+    async fn attend(mut self, number: u64, link: &Link, roster: &Roster, wake: &Notify) {
+        let worker_id = self.welcome.worker_id;
+        link.session
+            .send_replace(Some(Session { worker_id, number }));
+        let mut session = link.session.subscribe();
+        let reason = loop {
+            let notice = tokio::select! {
+                notice = self.notices.message() => notice,
+                _ = session.changed() => return,
+            };
+            match notice.map(|notice| notice.map(|notice| notice.kind)) {
+                Ok(Some(Some(Kind::Wake(_)))) => wake.notify_one(),
+                Ok(Some(Some(Kind::CancelTestId(test)))) => {
+                    roster.cancel(TestId(test));
+                    wake.notify_one();
+                }
+                Ok(Some(_)) => {}
+                Ok(None) => break "it closed the connection".to_owned(),
+                Err(status) => break reason(&status),
+            }
+        };
+        warn!("lost the coordinator, and will play on while it is away: {reason}");
+        link.rejoin();
+    }
+}
+
+/// The innermost cause, which says more than "transport error".
+fn reason(status: &Status) -> String {
+    let causes = std::iter::successors(std::error::Error::source(status), |error| error.source());
+    match causes.last() {
+        Some(cause) => cause.to_string(),
+        None if status.message().is_empty() => status.code().description().to_owned(),
+        None => status.message().to_owned(),
+    }
+}

@@ -1,0 +1,76 @@
+//! Finding out what this machine has to offer.
+
+mod tools;
+
+use std::collections::BTreeSet;
+use std::{num::NonZeroU32, thread};
+
+use elomill_proto::{Machine, this_platform};
+use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
+use tracing::warn;
+
+pub use tools::{Toolbox, Toolchain};
+
+use crate::{Config, os};
+
+/// The bytes in a megabyte, as engines count their hash tables.
+pub const MEGABYTE: u64 = 1024 * 1024;
+
+/// Describes this machine, with the user's settings in place of what is detected.
+pub fn detect(config: &Config, toolbox: &Toolbox) -> Machine {
+    let wanted = RefreshKind::nothing()
+        .with_cpu(CpuRefreshKind::nothing())
+        .with_memory(MemoryRefreshKind::nothing().with_ram());
+    let system = System::new_with_specifics(wanted);
+    let memory = system.total_memory();
+    let memory = os::memory_limit().map_or(memory, |limit| limit.min(memory));
+    let cpu = system.cpus().first().map(|cpu| cpu.brand().to_owned());
+    Machine {
+        name: label(config.name.clone().or_else(System::host_name), "worker"),
+        platform: this_platform(),
+        cpu: label(cpu, "unknown"),
+        cpu_features: cpu_features(),
+        cores: cores(config.cores),
+        memory_mb: config.memory_mb.unwrap_or(memory / MEGABYTE),
+        tools: toolbox.survey(&[]).versions(),
+        local: config.local,
+    }
+}
+
+fn label(text: Option<String>, fallback: &str) -> String {
+    let text = text.unwrap_or_default().replace(char::is_control, " ");
+    let text = text.trim();
+    if text.is_empty() { fallback } else { text }.to_owned()
+}
+
+fn cores(wanted: Option<NonZeroU32>) -> NonZeroU32 {
+    // This heeds both the affinity mask and the control group's quota.
+    let available = thread::available_parallelism().ok();
+    let available = available.and_then(|cores| NonZeroU32::try_from(cores).ok());
+    let available = available.unwrap_or(NonZeroU32::MIN);
+    let cores = wanted.unwrap_or(available);
+    if cores > available {
+        warn!("lending {cores} cores where there are {available}: timed games may be lost on time");
+    }
+    cores
+}
+
+fn cpu_features() -> BTreeSet<String> {
+    let mut features = BTreeSet::new();
+    macro_rules! detect {
+        ($is_detected:ident: $($feature:tt)+) => {
+            $(if std::arch::$is_detected!($feature) {
+                features.insert($feature.to_owned());
+            })+
+        };
+    }
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    detect!(is_x86_feature_detected:
+        "sse" "sse2" "sse3" "ssse3" "sse4.1" "sse4.2" "popcnt" "lzcnt" "bmi1" "bmi2" "fma" "gfni"
+        "avx" "avx2" "avxvnni" "avx512f" "avx512bw" "avx512cd" "avx512dq" "avx512vl" "avx512vnni"
+        "avx512vbmi" "avx512vbmi2" "avx512vpopcntdq"
+    );
+    #[cfg(target_arch = "aarch64")]
+    detect!(is_aarch64_feature_detected: "neon" "dotprod" "i8mm" "sve" "sve2");
+    features
+}

@@ -1,0 +1,162 @@
+//! The build tools on `PATH`, and their versions.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::{env, time::Duration};
+
+use tempfile::NamedTempFile;
+use tokio_util::sync::CancellationToken;
+use tracing::debug;
+
+use crate::launch::{Exit, Job, Stream};
+use crate::{os, threads::in_parallel};
+
+const TOOLS: [&str; 11] = [
+    "make", "cmake", "ninja", "cargo", "rustc", "cc", "c++", "go", "zig", "dotnet", "nim",
+];
+/// These are also found with a version after their name, as in `g++-12`.
+const COMPILERS: [&str; 4] = ["gcc", "g++", "clang", "clang++"];
+/// These hand the work to another program, which may change while they stay the same.
+const PROXIES: [&str; 9] = [
+    "rustup", "cargo", "rustc", "ccache", "sccache", "distcc", "snap", "mise", "dotnet",
+];
+const PROBE_TIME_LIMIT: Duration = Duration::from_secs(30);
+
+/// Asks tools for their versions, and remembers the answers of those that have not changed.
+pub struct Toolbox {
+    memo: PathBuf,
+    search_path: Vec<PathBuf>,
+    cancel: CancellationToken,
+}
+
+/// Each tool's name, with the line in which it gives its version.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Toolchain(BTreeMap<String, String>);
+
+/// Version lines, by the name and identity of the file that printed them.
+type Memo = BTreeMap<String, String>;
+
+impl Toolbox {
+    /// A toolbox that keeps its memory in `data`.
+    pub fn new(data: &Path, cancel: CancellationToken) -> Self {
+        let search_path = env::var_os("PATH").unwrap_or_default();
+        let search_path = env::split_paths(&search_path).filter(|folder| folder.is_absolute());
+        Self {
+            memo: data.join("tools.json"),
+            search_path: search_path.collect(),
+            cancel,
+        }
+    }
+
+    /// The tools as they are now: the usual ones, and those in `also`, given by name or path.
+    pub fn survey(&self, also: &[&str]) -> Toolchain {
+        let known = self.recall();
+        let mut memo = Memo::new();
+        let mut toolchain = BTreeMap::new();
+        let answers = in_parallel(self.locate(also), |(name, path)| {
+            let identity = identity(&name, &path);
+            let remembered = identity.as_ref().and_then(|identity| known.get(identity));
+            let banner = remembered.cloned().or_else(|| self.probe(&name, &path))?;
+            Some((name, identity, banner))
+        });
+        for (name, identity, banner) in answers.into_iter().flatten() {
+            memo.extend(identity.map(|identity| (identity, banner.clone())));
+            toolchain.insert(name, banner);
+        }
+        if memo != known
+            && let Err(error) = self.remember(&memo)
+        {
+            debug!("cannot write {}: {error}", self.memo.display());
+        }
+        Toolchain(toolchain)
+    }
+
+    fn locate(&self, also: &[&str]) -> BTreeMap<String, PathBuf> {
+        let versioned = (self.search_path.iter().flat_map(fs::read_dir))
+            .flat_map(Iterator::flatten)
+            .flat_map(|file| file.file_name().into_string())
+            .filter(|name| is_versioned_compiler(name));
+        let wanted = TOOLS.iter().chain(&COMPILERS).chain(also);
+        let names = wanted.map(|&name| name.to_owned()).chain(versioned);
+        let find = |name: String| {
+            let mut paths = self.search_path.iter().map(|folder| folder.join(&name));
+            let path = paths.find(|path| os::is_executable(path))?;
+            Some((name, path))
+        };
+        names.filter_map(find).collect()
+    }
+
+    fn probe(&self, name: &str, path: &Path) -> Option<String> {
+        // No project's toolchain file applies in the root folder.
+        let mut job = Job::new(path, Path::new("/"), PROBE_TIME_LIMIT);
+        let has_subcommand = matches!(name, "go" | "zig");
+        let argument = if has_subcommand {
+            "version"
+        } else {
+            "--version"
+        };
+        job.command.arg(argument);
+        let mut banner = None;
+        let exit = job.run(&self.cancel, |stream, line| {
+            if stream == Stream::Stdout && dotted_version(line).is_some() {
+                banner.get_or_insert_with(|| line.to_owned());
+            }
+            ControlFlow::Continue(())
+        });
+        banner.filter(|_| exit.is_ok_and(Exit::is_success))
+    }
+
+    fn recall(&self) -> Memo {
+        let text = fs::read(&self.memo).unwrap_or_default();
+        serde_json::from_slice(&text).unwrap_or_default()
+    }
+
+    fn remember(&self, memo: &Memo) -> io::Result<()> {
+        let mut file = NamedTempFile::new_in(self.memo.with_file_name(""))?;
+        file.write_all(&serde_json::to_vec(memo)?)?;
+        file.persist(&self.memo)?;
+        Ok(())
+    }
+}
+
+impl Toolchain {
+    /// Each tool's dotted version.
+    pub fn versions(&self) -> BTreeMap<String, String> {
+        let tools = self.0.iter();
+        tools
+            .filter_map(|(name, banner)| Some((name.clone(), dotted_version(banner)?.to_owned())))
+            .collect()
+    }
+}
+
+fn is_versioned_compiler(name: &str) -> bool {
+    name.split_once('-').is_some_and(|(compiler, version)| {
+        COMPILERS.contains(&compiler) && version.split('.').all(|part| part.parse::<u8>().is_ok())
+    })
+}
+
+/// What identifies the tool's version without running it, if anything does.
+fn identity(name: &str, path: &Path) -> Option<String> {
+    let path = path.canonicalize().ok()?;
+    let mut file = File::open(&path).ok()?;
+    let mut magic = [0; 2];
+    file.read_exact(&mut magic).ok()?;
+    let is_proxy = &magic == b"#!" || PROXIES.iter().any(|proxy| path.ends_with(proxy));
+    let identity = os::file_identity(&file.metadata().ok()?);
+    (os::TOOLS_ARE_PLAIN_FILES && !is_proxy).then(|| format!("{name} {identity}"))
+}
+
+/// The first number with a dot in it, leaving aside a packager's note in brackets.
+fn dotted_version(banner: &str) -> Option<&str> {
+    let unbracketed = banner.split(')').filter_map(|part| part.split('(').next());
+    unbracketed
+        .flat_map(|part| part.split(|c: char| !c.is_ascii_digit() && c != '.'))
+        .map(|number| number.trim_matches('.'))
+        .find(|number| number.contains('.'))
+}
+
+#[cfg(test)]
+mod tests;

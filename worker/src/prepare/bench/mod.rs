@@ -1,0 +1,166 @@
+//! Running the engines' benches, for their node counts and this machine's speed.
+
+mod figures;
+
+use std::num::{NonZeroU32, NonZeroU64};
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::{io, time::Duration};
+
+use elomill_arena::{Side, Sides};
+use elomill_proto::{BenchPlan, Failure, FailureKind, Measurement};
+use tokio_util::sync::CancellationToken;
+
+use crate::launch::{Exit, Job, Tail};
+use crate::{failure, os, threads::in_parallel};
+use figures::{Figures, is_search_info};
+
+/// The limits outside tests.
+pub const LIMITS: Limits = Limits {
+    time: Duration::from_mins(2),
+    sleep: Duration::from_secs(5),
+};
+/// An engine that writes this many lines with no figure is answering the end of its input.
+const MAX_IDLE_LINES: usize = 20_000;
+
+/// How long a bench may take.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub time: Duration,
+    /// With no output and no processor time.
+    pub sleep: Duration,
+}
+
+/// The benches of one test.
+pub struct Benches<'a> {
+    pub programs: &'a Sides<PathBuf>,
+    pub cancel: &'a CancellationToken,
+    pub limits: Limits,
+}
+
+impl Benches<'_> {
+    /// Follows `plan`, on a machine whose games will use `cores` cores.
+    pub fn measure(
+        &self,
+        plan: BenchPlan,
+        cores: NonZeroU32,
+        announce: impl Fn(&str),
+    ) -> Result<Measurement, Failure> {
+        let copies = match plan {
+            BenchPlan::Skip => return Ok(Measurement::default()),
+            BenchPlan::Count => NonZeroU32::MIN,
+            BenchPlan::Speed => cores,
+        };
+        let mut dev = None;
+        if self.programs.dev != self.programs.base {
+            announce("benching dev");
+            dev = Some(self.run(Side::Dev)?);
+        }
+        announce("benching base");
+        let base = self.run_copies(Side::Base, copies)?;
+        let nps = base.nps.filter(|_| plan == BenchPlan::Speed);
+        Ok(Measurement {
+            nodes: Sides {
+                dev: dev.unwrap_or(base).nodes,
+                base: base.nodes,
+            },
+            nps: nps.and_then(NonZeroU64::new),
+        })
+    }
+
+    /// The count on which all copies agree, and their mean speed.
+    fn run_copies(&self, side: Side, copies: NonZeroU32) -> Result<Figures, Failure> {
+        let runs = in_parallel(0..copies.get(), |_| self.run(side));
+        let runs = runs.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let nodes = runs[0].nodes;
+        if let Some(other) = runs.iter().find(|run| run.nodes != nodes) {
+            let [one, another] = [nodes, other.nodes]
+                .map(|nodes| nodes.map_or_else(|| "no".to_owned(), |nodes| nodes.to_string()));
+            let story = format!(
+                "has a bench that is not deterministic: one run searched {one} nodes and another \
+                 {another}.\nLook for uninitialised memory, a clock or threads in its search."
+            );
+            return Err(failure::engine(FailureKind::Bench, side, story));
+        }
+        let total: Option<u128> = runs.iter().map(|run| run.nps.map(u128::from)).sum();
+        let nps = total.and_then(|total| (total / u128::from(copies.get())).try_into().ok());
+        Ok(Figures { nodes, nps })
+    }
+
+    /// One run's figures; none if the engine has no bench.
+    fn run(&self, side: Side) -> Result<Figures, Failure> {
+        let program = &self.programs[side];
+        let mut output = Output::default();
+        let exit = self
+            .job(program)
+            .run(self.cancel, |_, line| output.read(line));
+        let exit = exit.map_err(|error| unrunnable(side, program, &error))?;
+        output.judge(exit).ok_or_else(|| {
+            let story = format!(
+                "failed its bench, which {exit}. {}\n\
+                 Run the engine with the argument `bench`, and fix what goes wrong.",
+                output.log
+            );
+            failure::engine(FailureKind::Bench, side, story)
+        })
+    }
+
+    fn job(&self, program: &Path) -> Job {
+        let folder = program.parent().unwrap_or(program);
+        let mut job = Job::new(program, folder, self.limits.time);
+        job.command.arg("bench");
+        job.with_sleep_limit(self.limits.sleep)
+    }
+}
+
+fn unrunnable(side: Side, program: &Path, error: &io::Error) -> Failure {
+    let program = program.display();
+    let story = format!(
+        "did not start: cannot run {program}: {error}\n\
+         Check that it exists, may be executed, and is made for this machine."
+    );
+    failure::engine(FailureKind::Start, side, story)
+}
+
+/// What a bench has written so far.
+#[derive(Default)]
+struct Output {
+    figures: Figures,
+    log: Tail,
+    lines: usize,
+    /// Whether anything shows that the engine has a bench.
+    has_begun: bool,
+    /// Whether the last line could be the end of one.
+    ends_in_summary: bool,
+}
+
+impl Output {
+    fn read(&mut self, line: &str) -> ControlFlow<()> {
+        let figures = Figures::of_line(line);
+        let has_figure = figures != Figures::default();
+        self.figures = self.figures.updated_by(figures);
+        self.has_begun |= has_figure || is_search_info(line);
+        self.ends_in_summary = has_figure && !is_search_info(line);
+        self.log.push(line);
+        self.lines += 1;
+        if !self.has_begun && self.lines > MAX_IDLE_LINES {
+            return ControlFlow::Break(());
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// The figures that count, or `None` if the bench failed.
+    fn judge(&self, exit: Exit) -> Option<Figures> {
+        let is_sound = match exit {
+            Exit::Status(status) if os::died_of_signal(status) => false,
+            // Some engines return a status other than 0 from a bench that went well.
+            Exit::Status(status) => status.success() || self.ends_in_summary || !self.has_begun,
+            Exit::TimedOut(_) | Exit::Asleep(_) | Exit::Dismissed => !self.has_begun,
+        };
+        let figures = Some(self.figures).filter(|figures| figures.nodes.is_some());
+        is_sound.then(|| figures.unwrap_or_default())
+    }
+}
+
+#[cfg(test)]
+mod tests;

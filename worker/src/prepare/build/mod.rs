@@ -1,0 +1,247 @@
+//! Building an engine from a source snapshot.
+
+mod cargo;
+mod unpack;
+
+use std::ffi::OsString;
+use std::fmt::Display;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::{env, fs, io, time::Duration};
+
+use elomill_arena::Side;
+use elomill_proto::{Build, BuildTool, Digest, Failure, FailureKind, Machine, Program, Setup};
+use tokio_util::sync::CancellationToken;
+
+use super::scratch::Scratch;
+use crate::launch::{self, Job, Stream, Tail};
+use crate::machine::{Toolbox, Toolchain};
+use crate::{failure, os};
+use cargo::Artifacts;
+
+const TIME_LIMIT: Duration = Duration::from_mins(30);
+
+/// The tools that a test's builds may use: the usual ones, and any compiler that is named.
+pub fn survey(toolbox: &Toolbox, setup: &Setup) -> Toolchain {
+    let chosen = Side::BOTH.map(|side| match &setup.engines[side].program {
+        Program::Build(Build {
+            tool: BuildTool::Make { compiler },
+            ..
+        }) => compiler.clone(),
+        _ => None,
+    });
+    let inherited = ["CC", "CXX"].map(|name| env::var(name).ok());
+    let compilers = chosen.iter().chain(&inherited).flatten();
+    let programs: Vec<_> = compilers.flat_map(|text| text.split_whitespace()).collect();
+    toolbox.survey(&programs)
+}
+
+/// One side's build on this machine.
+pub struct Recipe<'a> {
+    pub side: Side,
+    pub build: &'a Build,
+    /// Where the build's network is.
+    pub network: Option<&'a Path>,
+    pub machine: &'a Machine,
+    pub cancel: &'a CancellationToken,
+}
+
+/// Where a build runs, and what it is told.
+struct Site<'a> {
+    scratch: Scratch,
+    folder: PathBuf,
+    exe: &'a str,
+    network: Option<PathBuf>,
+}
+
+impl Recipe<'_> {
+    /// Covers all that shapes the executable.
+    pub fn key(&self, toolchain: &Toolchain) -> Result<Digest, Failure> {
+        let network = self.network.map(|path| {
+            Digest::of_file(path)
+                .map_err(|error| failure::machine(format!("read {}", path.display()), error))
+        });
+        let ingredients = (
+            (self.build, network.transpose()?),
+            (toolchain, launch::flag_variables()),
+            (&self.machine.platform, &self.machine.cpu),
+            &self.machine.cpu_features,
+        );
+        Ok(Digest::of(format!("{ingredients:?}")))
+    }
+
+    /// Builds `snapshot` with `EXE=<exe>`, and copies the engine to `target`. What else it leaves
+    /// is in the folder of `target`.
+    pub fn cook(&self, snapshot: &Path, exe: &str, target: &Path) -> Result<(), Failure> {
+        let site = self.site(snapshot, exe, target.parent().unwrap_or(target))?;
+        let executable = match &self.build.tool {
+            BuildTool::Make { compiler } => self.make(&site, compiler.as_deref()),
+            BuildTool::Cargo { binary } => self.cargo(&site, binary.as_deref()),
+            BuildTool::Custom { command, binary } => {
+                let binary = binary.as_ref().map_or(exe.as_ref(), AsRef::as_ref);
+                self.custom(&site, command, binary)
+            }
+        }?;
+        fs::copy(executable, target)
+            .and_then(|_| os::make_executable(target))
+            .map_err(|error| failure::machine("keep the engine that it built", error))
+    }
+
+    fn site<'a>(&self, snapshot: &Path, exe: &'a str, work: &Path) -> Result<Site<'a>, Failure> {
+        let no_room = |error| failure::machine("make a folder to build in", error);
+        let scratch = Scratch::new(work).map_err(no_room)?;
+        let source = scratch.source();
+        unpack::unpack(snapshot, &source, unpack::MAX_BYTES, self.cancel).map_err(|error| {
+            if error.kind() == io::ErrorKind::StorageFull {
+                return no_room(error);
+            }
+            let cause = format!("its source cannot be unpacked: {error}");
+            self.failure(cause, "Remove what is at fault from the source.")
+        })?;
+        let folder = source.join(&self.build.folder).canonicalize().ok();
+        let folder = folder.filter(|folder| folder.starts_with(&source) && folder.is_dir());
+        let folder = folder.ok_or_else(|| {
+            let name = self.build.folder.as_ref().display();
+            let cause = format!("its source has no folder `{name}`");
+            self.failure(cause, "Name the engine's folder in elomill.toml.")
+        })?;
+        let network = self.network.map(|path| scratch.plain_path_to(path));
+        Ok(Site {
+            network: network.transpose().map_err(no_room)?,
+            scratch,
+            folder,
+            exe,
+        })
+    }
+
+    fn make(&self, site: &Site, compiler: Option<&str>) -> Result<PathBuf, Failure> {
+        let mut job = site.job("make");
+        job.command.arg(format!("-j{}", self.machine.cores));
+        job.command.arg(format!("EXE={}", site.exe));
+        if let Some(compiler) = compiler {
+            let is_cpp = compiler.contains("++") || compiler.ends_with("icpx");
+            let variable = if is_cpp { "CXX" } else { "CC" };
+            job.command.arg(format!("{variable}={compiler}"));
+        }
+        if let Some(network) = &site.network {
+            let mut argument = OsString::from("EVALFILE=");
+            argument.push(network);
+            job.command.arg(argument);
+        }
+        let log = self.run(job, None)?;
+        let remedy = "Have the Makefile name the engine $(EXE), or set a command in elomill.toml.";
+        self.product(site, site.exe.as_ref(), &log, remedy)
+    }
+
+    fn cargo(&self, site: &Site, binary: Option<&str>) -> Result<PathBuf, Failure> {
+        let mut job = site.job_with_variables("cargo");
+        job.command
+            .args([
+                "build",
+                "--release",
+                "--message-format=json-render-diagnostics",
+            ])
+            .arg(format!("--jobs={}", self.machine.cores))
+            .args(binary.map(|binary| format!("--bin={binary}")))
+            // A folder that the user's settings share between projects would mix the two sides.
+            .env("CARGO_TARGET_DIR", site.scratch.path().join("cargo"));
+        let mut artifacts = Artifacts::default();
+        self.run(job, Some(&mut |line| artifacts.read(line)))?;
+
+        let metadata = || {
+            let mut job = site.job("cargo");
+            let arguments = ["metadata", "--no-deps", "--format-version=1"];
+            job.command.args(arguments);
+            let mut text = String::new();
+            let _ = self.run(job, Some(&mut |line| line.clone_into(&mut text)));
+            text
+        };
+        let remedy = "Name the engine's binary in elomill.toml.";
+        let executable = artifacts.choose(metadata);
+        executable.map_err(|cause| self.failure(cause, remedy))
+    }
+
+    fn custom(&self, site: &Site, command: &str, binary: &Path) -> Result<PathBuf, Failure> {
+        let mut job = site.job_with_variables("sh");
+        job.command.args(["-c", command]);
+        let log = self.run(job, None)?;
+        let remedy = "Have the command write $EXE, or name its binary in elomill.toml.";
+        self.product(site, binary, &log, remedy)
+    }
+
+    /// Runs a build step, whose standard output goes to `stdout` or else to the log.
+    fn run(&self, job: Job, mut stdout: Option<&mut dyn FnMut(&str)>) -> Result<Tail, Failure> {
+        let tool = job.command.get_program().display().to_string();
+        let arguments = job
+            .command
+            .get_args()
+            .map(|word| format!(" {}", word.display()));
+        let command = format!("{tool}{}", arguments.collect::<String>());
+        let mut log = Tail::default();
+        let exit = job.run(self.cancel, |stream, line| {
+            match &mut stdout {
+                Some(read) if stream == Stream::Stdout => read(line),
+                _ => log.push(line),
+            }
+            ControlFlow::Continue(())
+        });
+        match exit {
+            Ok(exit) if exit.is_success() => Ok(log),
+            Ok(_) if log.mentions("No space left on device") => {
+                Err(failure::machine(format!("build {}", self.side), log))
+            }
+            Ok(exit) => Err(self.failure(
+                format!("`{command}` {exit}. {log}"),
+                "Run that command in a clean checkout of this side, and fix what it reports.",
+            )),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Err(self.failure(
+                format!("`{tool}` was not found"),
+                "Install it on the worker, or put it on the worker's PATH.",
+            )),
+            Err(error) => Err(failure::machine(format!("run `{tool}`"), error)),
+        }
+    }
+
+    fn product(
+        &self,
+        site: &Site,
+        name: &Path,
+        log: &Tail,
+        remedy: &str,
+    ) -> Result<PathBuf, Failure> {
+        let path = site.folder.join(name);
+        if path.is_file() {
+            return Ok(path);
+        }
+        let cause = format!("the build ran but left no file `{}`. {log}", name.display());
+        Err(self.failure(cause, remedy))
+    }
+
+    fn failure(&self, cause: impl Display, remedy: &str) -> Failure {
+        let story = format!("did not build: {cause}\n{remedy}");
+        failure::engine(FailureKind::Build, self.side, story)
+    }
+}
+
+impl Site<'_> {
+    fn job(&self, tool: &str) -> Job {
+        let mut job = Job::new(tool, &self.folder, TIME_LIMIT);
+        // Makefiles ask git for a version, and must not get that of a repository further up.
+        job.command
+            .env("GIT_CEILING_DIRECTORIES", self.scratch.path());
+        job.command.env("PWD", &self.folder);
+        job
+    }
+
+    /// A job for a tool that takes `EXE` and `EVALFILE` from its environment.
+    fn job_with_variables(&self, tool: &str) -> Job {
+        let mut job = self.job(tool);
+        job.command.env("EXE", self.exe);
+        job.command
+            .envs(self.network.iter().map(|path| ("EVALFILE", path)));
+        job
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,177 @@
+//! Getting ready for a test: fetching its files, building and benching its engines, and starting
+//! them once.
+
+mod bench;
+mod build;
+mod cache;
+mod download;
+mod inputs;
+mod scratch;
+mod shelf;
+
+use std::path::{Path, PathBuf};
+use std::{io, sync::Arc};
+
+use elomill_arena::{Book, Pairing, PlayError, Referee, Side, Sides, Table, Tablebases};
+use elomill_proto::{Build, Connection, Digest, Failure, Machine, Program};
+use tokio::{runtime::Handle, sync::mpsc};
+use tokio_util::sync::CancellationToken;
+
+use bench::Benches;
+use build::Recipe;
+use cache::Cache;
+pub use cache::Held;
+use shelf::Shelf;
+
+use crate::games::{Fate, PreparedTest};
+use crate::machine::{MEGABYTE, Toolbox, Toolchain};
+use crate::{Config, failure, launch, link::Order};
+
+/// What all preparations share.
+pub struct Workshop {
+    connection: Connection,
+    machine: Machine,
+    toolbox: Toolbox,
+    cache: Cache,
+    books: Shelf<Digest, Book>,
+    tablebases: Shelf<Vec<PathBuf>, Tablebases>,
+}
+
+impl Workshop {
+    /// A workshop with its cache in `data`, an absolute path.
+    pub fn open(
+        data: &Path,
+        config: &Config,
+        machine: Machine,
+        toolbox: Toolbox,
+    ) -> io::Result<Self> {
+        let cache_bytes = config.cache_mb.saturating_mul(MEGABYTE);
+        Ok(Self {
+            connection: config.connection.clone(),
+            machine,
+            toolbox,
+            cache: Cache::open(data.join("cache"), cache_bytes)?,
+            books: Shelf::new(),
+            tablebases: Shelf::new(),
+        })
+    }
+}
+
+/// The work on one test. It blocks, and ends soon after it is cancelled.
+pub struct Preparation {
+    workshop: Arc<Workshop>,
+    cancel: CancellationToken,
+    progress: mpsc::UnboundedSender<String>,
+    runtime: Handle,
+}
+
+impl Preparation {
+    /// A preparation that names each of its steps to `progress`. Needs a Tokio runtime.
+    pub fn new(
+        workshop: Arc<Workshop>,
+        cancel: CancellationToken,
+        progress: mpsc::UnboundedSender<String>,
+    ) -> Self {
+        Self {
+            workshop,
+            cancel,
+            progress,
+            runtime: Handle::current(),
+        }
+    }
+
+    /// Says which step begins.
+    pub fn announce(&self, step: impl Into<String>) {
+        let _ = self.progress.send(step.into());
+    }
+
+    /// Prepares the test.
+    pub fn run(&self, order: Order) -> Result<PreparedTest, Failure> {
+        let prepared = self.prepare(order);
+        // Only now are the files held that this test needs, and so safe from eviction.
+        self.workshop.cache.trim();
+        prepared
+    }
+
+    fn prepare(&self, order: Order) -> Result<PreparedTest, Failure> {
+        let setup = &order.setup;
+        let mut files = Vec::new();
+        let book = self.book(setup.book)?;
+        let tablebases = self.tablebases(&setup.tablebases, &mut files)?;
+        let programs = self.programs(&order, &mut files)?;
+        let benches = Benches {
+            programs: &programs,
+            cancel: &self.cancel,
+            limits: bench::LIMITS,
+        };
+        let copies = order.concurrency.saturating_mul(setup.cores_per_game());
+        let copies = copies.min(self.workshop.machine.cores);
+        let measurement = benches.measure(order.bench, copies, |step| self.announce(step))?;
+        let pairing = Arc::new(Pairing {
+            engines: Sides::from_fn(|side| {
+                launch::engine(&programs[side], setup.engines[side].options.clone())
+            }),
+            referee: Referee::new(setup.rules, tablebases),
+            timeouts: setup.timeouts,
+        });
+        self.try_engines(&pairing)?;
+        Ok(PreparedTest {
+            order,
+            measurement,
+            pairing,
+            book,
+            _files: files,
+            fate: Fate::default(),
+        })
+    }
+
+    /// Each side's executable.
+    fn programs(&self, order: &Order, files: &mut Vec<Held>) -> Result<Sides<PathBuf>, Failure> {
+        // The tools may have changed since the worker started, and both sides need the same ones.
+        let mut toolchain = None;
+        Sides::try_from_fn(|side| match &order.setup.engines[side].program {
+            Program::Executable(input) => self.executable(input, files),
+            Program::Build(build) => {
+                let toolchain = toolchain
+                    .get_or_insert_with(|| build::survey(&self.workshop.toolbox, &order.setup));
+                self.built(side, build, toolchain, files)
+            }
+        })
+    }
+
+    fn built(
+        &self,
+        side: Side,
+        build: &Build,
+        toolchain: &Toolchain,
+        files: &mut Vec<Held>,
+    ) -> Result<PathBuf, Failure> {
+        let network = build.network.as_ref();
+        let network = network.map(|input| self.file(input, files)).transpose()?;
+        let recipe = Recipe {
+            side,
+            build,
+            network: network.as_deref(),
+            machine: &self.workshop.machine,
+            cancel: &self.cancel,
+        };
+        let key = recipe.key(toolchain)?;
+        let name = format!("elomill-{key:.8}");
+        let held = self.workshop.cache.get(key, &name, &self.cancel, |draft| {
+            let snapshot = self.blob(build.snapshot, "source.tar.zst")?;
+            self.announce(format!("building {side}"));
+            recipe.cook(snapshot.path(), &name, draft)
+        })?;
+        Ok(inputs::keep(held, files))
+    }
+
+    /// Checks that both engines start and take their options.
+    fn try_engines(&self, pairing: &Arc<Pairing>) -> Result<(), Failure> {
+        launch::check(&self.cancel).map_err(|error| failure::machine("go on", error))?;
+        self.announce("starting the engines");
+        match Table::new(Arc::clone(pairing)).start_engines() {
+            Err(PlayError::Start { side, error }) => Err(failure::start(side, &error)),
+            Ok(()) | Err(PlayError::Aborted) => Ok(()),
+        }
+    }
+}

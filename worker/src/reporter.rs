@@ -1,0 +1,95 @@
+//! Sends the outbox to the coordinator, one report at a time.
+
+use std::{convert::Infallible, time::Duration};
+
+use elomill_proto::v1;
+use tokio::time::{Instant, sleep_until, timeout_at};
+use tonic::Status;
+use tracing::warn;
+
+use crate::outbox::{Lane, Outbox};
+use crate::{backoff::Backoff, games::Pool, link::Link};
+
+const MAX_REPORT_PAIRS: usize = 256;
+/// Quick pairs gather for this long, which saves calls here and commits there.
+const REPORT_SPACING: Duration = Duration::from_millis(100);
+const SET_ASIDE_SPACING: Duration = Duration::from_secs(5);
+
+/// Reports pairs as they finish, for as long as it is polled.
+pub async fn report_forever(link: &Link, outbox: &Outbox, pool: &Pool) -> Infallible {
+    let mut reporter = Reporter {
+        link,
+        outbox,
+        most: MAX_REPORT_PAIRS,
+        backoff: Backoff::default(),
+    };
+    let mut fresh_due = Instant::now();
+    let mut set_aside_due = Instant::now();
+    loop {
+        let has_set_aside = outbox.count(Lane::SetAside) > 0;
+        tokio::select! {
+            () = gather(outbox, pool, fresh_due, reporter.most) => {
+                fresh_due = Instant::now() + REPORT_SPACING;
+                reporter.report_fresh().await;
+            }
+            () = sleep_until(set_aside_due), if has_set_aside => {
+                if !reporter.retry_set_aside().await {
+                    set_aside_due = Instant::now() + SET_ASIDE_SPACING;
+                }
+            }
+        }
+    }
+}
+
+/// Waits for a pair, and then until `due` if more are likely to join it.
+async fn gather(outbox: &Outbox, pool: &Pool, due: Instant, most: usize) {
+    outbox.until(|outbox| outbox.count(Lane::Fresh) > 0).await;
+    if outbox.count(Lane::Fresh) < most && Instant::now() < due {
+        let _ = timeout_at(due, pool.until_empty()).await;
+    }
+}
+
+struct Reporter<'a> {
+    link: &'a Link,
+    outbox: &'a Outbox,
+    /// Halves with each failed report, which closes in on a pair that causes the failure.
+    most: usize,
+    backoff: Backoff,
+}
+
+impl Reporter<'_> {
+    async fn report_fresh(&mut self) {
+        let pairs = self.outbox.oldest(Lane::Fresh, self.most);
+        let Err(status) = self.send(Lane::Fresh, &pairs).await else {
+            self.most = MAX_REPORT_PAIRS.min(2 * self.most);
+            self.backoff = Backoff::default();
+            return;
+        };
+        let (count, reason) = (pairs.len(), status.message());
+        warn!("a report of {count} pairs failed, and they stay in the outbox: {reason}");
+        if count == 1 {
+            self.outbox.set_aside(Lane::Fresh);
+        }
+        self.most = count.div_ceil(2);
+        self.backoff.wait().await;
+    }
+
+    /// Whether the oldest pair that was set aside got through this time.
+    async fn retry_set_aside(&self) -> bool {
+        let pairs = self.outbox.oldest(Lane::SetAside, 1);
+        let sent = self.send(Lane::SetAside, &pairs).await;
+        if sent.is_err() {
+            self.outbox.set_aside(Lane::SetAside);
+        }
+        sent.is_ok()
+    }
+
+    async fn send(&self, lane: Lane, pairs: &[v1::PlayedPair]) -> Result<(), Status> {
+        for refusal in self.link.report(pairs).await?.refusals {
+            let (index, test, reason) = (refusal.index, refusal.test_id, refusal.reason);
+            warn!("the coordinator refused pair {index} of test {test}: {reason}");
+        }
+        self.outbox.acknowledge(lane, pairs.len());
+        Ok(())
+    }
+}

@@ -1,0 +1,94 @@
+//! A worker's own corner of a data folder that others may share.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use elomill_proto::Digest;
+use tempfile::NamedTempFile;
+
+use crate::os;
+
+/// A folder `seats/N`, locked for as long as this value lives. A worker that starts again takes
+/// the first free seat, and with it the name and the unsent pairs of the one that sat there.
+pub struct Seat {
+    folder: PathBuf,
+    key: String,
+    _lock: File,
+}
+
+impl Seat {
+    /// Locks the first free seat in `data`.
+    pub fn take(data: &Path) -> io::Result<Self> {
+        let mut number = 0_u32;
+        loop {
+            let folder = data.join("seats").join(number.to_string());
+            fs::create_dir_all(&folder)?;
+            let lock = os::open_lock(&folder.join("lock"))?;
+            if os::got_lock(lock.try_lock())? {
+                return Ok(Self {
+                    key: key_in(&folder)?,
+                    folder,
+                    _lock: lock,
+                });
+            }
+            number += 1;
+        }
+    }
+
+    /// The random text by which coordinators know this worker again.
+    pub fn key(&self) -> &str {
+        &self.key
+    }
+
+    /// The file for the pairs that are owed to this coordinator.
+    pub fn outbox(&self, coordinator_id: &str) -> PathBuf {
+        let name = format!("outbox-{:.16}", Digest::of(coordinator_id));
+        self.folder.join(name)
+    }
+}
+
+fn key_in(folder: &Path) -> io::Result<String> {
+    let mut random = [0; 32];
+    getrandom::fill(&mut random).map_err(io::Error::other)?;
+    let fresh = Digest::of(random).to_string();
+
+    let path = folder.join("key");
+    if let Ok(kept) = fs::read_to_string(&path)
+        && kept.len() == fresh.len()
+        && kept.bytes().all(|byte| byte.is_ascii_hexdigit())
+    {
+        return Ok(kept);
+    }
+    let mut file = NamedTempFile::new_in(folder)?;
+    file.write_all(fresh.as_bytes())?;
+    file.persist(path)?;
+    Ok(fresh)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn workers_that_share_a_folder_have_their_own_keys_and_outboxes() {
+        let data = tempfile::tempdir().unwrap();
+        let [first, second] = [(); 2].map(|()| Seat::take(data.path()).unwrap());
+        assert_ne!(first.key(), second.key());
+        assert_ne!(first.outbox("a"), second.outbox("a"));
+        assert_ne!(first.outbox("a"), first.outbox("b"));
+        assert_eq!(first.outbox("../../x").parent(), Some(&*first.folder));
+    }
+
+    #[test]
+    fn a_key_is_kept_unless_it_is_damaged() {
+        let folder = tempfile::tempdir().unwrap();
+        let key = key_in(folder.path()).unwrap();
+        assert_eq!(key_in(folder.path()).unwrap(), key);
+
+        fs::write(folder.path().join("key"), &key[..5]).unwrap();
+        let replacement = key_in(folder.path()).unwrap();
+        assert_ne!(replacement, key);
+        assert_eq!(replacement.len(), key.len());
+    }
+}
