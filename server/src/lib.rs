@@ -16,6 +16,7 @@ mod server;
 mod spec;
 mod state;
 mod store;
+pub mod submit;
 mod tally;
 mod view;
 

@@ -1,0 +1,142 @@
+//! The files of a test that are not source: executables, networks, tablebases and the book.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::{env, io};
+
+use elomill_arena::{Book, Tablebases, Variant};
+use elomill_proto::{BlobStore, Digest, Input, Location};
+
+use super::settings::{Executable, values};
+use super::{Placement, SettingError, SubmitError, labels, os};
+
+const TABLE_EXTENSION: &str = "rtbw";
+
+/// Puts files where workers will find them.
+pub struct Inputs<'a> {
+    pub placement: Placement,
+    pub blobs: &'a BlobStore,
+}
+
+/// A book that is stored.
+pub struct StoredBook {
+    pub digest: Digest,
+    pub name: String,
+    pub openings: u64,
+}
+
+impl Inputs<'_> {
+    /// The executable that the setting `key` names.
+    pub fn executable(
+        &self,
+        key: &str,
+        typed: &Executable,
+        warnings: &mut Vec<String>,
+    ) -> Result<Input, SubmitError> {
+        let path = find_executable(typed, warnings).map_err(|it| SettingError::new(key, it))?;
+        self.placed(key, &path)
+    }
+
+    /// The file that the setting `key` names, as a blob.
+    pub fn stored(&self, key: &str, path: &Path) -> Result<Input, SubmitError> {
+        let file = File::open(path).map_err(|error| unreadable(key, path, &error))?;
+        if !file.metadata()?.is_file() {
+            let problem = format!("{} is not a file", path.display());
+            return Err(SettingError::new(key, problem).into());
+        }
+        let location = Location::Blob(self.blobs.insert(file)?);
+        Ok(Input::new(labels::file_name(path), location)?)
+    }
+
+    /// The win/draw/loss tables in `folder`.
+    pub fn tablebases(&self, folder: &Path) -> Result<Vec<Input>, SubmitError> {
+        let list = || {
+            fs::read_dir(folder)?
+                .map(|entry| Ok(entry?.path()))
+                .collect()
+        };
+        let paths: io::Result<Vec<PathBuf>> = list();
+        let mut paths = paths.map_err(|error| unreadable("syzygy", folder, &error))?;
+        paths.retain(|path| path.extension().is_some_and(|it| it == TABLE_EXTENSION));
+        paths.sort();
+        if paths.is_empty() {
+            let problem = format!(
+                "{} has no .{TABLE_EXTENSION} files; name the folder of the win/draw/loss tables",
+                folder.display()
+            );
+            return Err(SettingError::new("syzygy", problem).into());
+        }
+        Tablebases::open(&paths).map_err(|error| SettingError::new("syzygy", error))?;
+        paths.iter().map(|it| self.placed("syzygy", it)).collect()
+    }
+
+    /// The book at `path`, or else the built-in one.
+    pub fn book(
+        &self,
+        path: Option<&Path>,
+        variant: Variant,
+        warnings: &mut Vec<String>,
+    ) -> Result<StoredBook, SubmitError> {
+        let (book, name) = match path {
+            Some(path) => {
+                let report =
+                    Book::read(path, variant).map_err(|it| SettingError::new("book", it))?;
+                warnings.extend(report.warnings());
+                (report.book, labels::file_name(path))
+            }
+            None => (Book::built_in(variant), "built-in".to_owned()),
+        };
+        Ok(StoredBook {
+            digest: self.blobs.insert(book.as_bytes())?,
+            name,
+            openings: book.len(),
+        })
+    }
+
+    /// A file that stays where it lies if the test is played here.
+    fn placed(&self, key: &str, path: &Path) -> Result<Input, SubmitError> {
+        match self.placement {
+            Placement::Remote => self.stored(key, path),
+            Placement::Local => {
+                let location = Location::Local(values::absolute(path));
+                let input = Input::new(labels::file_name(path), location);
+                Ok(input.map_err(|error| SettingError::new(key, error))?)
+            }
+        }
+    }
+}
+
+fn unreadable(key: &str, path: &Path, error: &io::Error) -> SettingError {
+    SettingError::new(key, format!("cannot read {}: {error}", path.display()))
+}
+
+/// A bare name is looked for on `PATH` first, as a shell would, and then taken as a path.
+fn find_executable(typed: &Executable, warnings: &mut Vec<String>) -> Result<PathBuf, String> {
+    let (path, shown) = (&typed.path, typed.path.display());
+    if let Some(name) = &typed.bare_name {
+        let folders = env::var_os("PATH").unwrap_or_default();
+        let mut candidates = env::split_paths(&folders).map(|folder| folder.join(name));
+        if let Some(found) = candidates.find(|candidate| os::is_executable(candidate)) {
+            if os::is_executable(path) && path.canonicalize().ok() != found.canonicalize().ok() {
+                let found = found.display();
+                warnings.push(format!(
+                    "{name} is {found}, from PATH; write ./{name} if you mean the one here"
+                ));
+            }
+            return Ok(found);
+        }
+    }
+    match (path.metadata(), &typed.bare_name) {
+        _ if os::is_executable(path) => Ok(path.clone()),
+        (Ok(found), _) if found.is_dir() => Err(format!(
+            "{shown} is a folder; name the executable, or build a repository by `repo`"
+        )),
+        (Ok(_), _) => Err(format!("{shown} is not executable; run `chmod +x` on it")),
+        (Err(_), Some(name)) => Err(format!(
+            "there is no program {name:?} on PATH or in the folder; give its path"
+        )),
+        (Err(error), None) => Err(format!(
+            "cannot run {shown}: {error}. Give the path of an executable, with no arguments"
+        )),
+    }
+}

@@ -1,0 +1,73 @@
+//! Test files.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use super::assign::known_key;
+use super::document::{MAX_FILE_BYTES, Place};
+use super::{Document, Entry, FileError, Key, SettingError, Settings, Value, ValueKind};
+
+impl Settings {
+    /// Reads a test file. Paths in it start from its own folder.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let path = path.as_ref();
+        let name = path.display().to_string();
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
+            .map_err(|error| {
+                Place::new(&name, None).error(format!("cannot read the test file: {error}"))
+            })?;
+        let document = Document::parse(&name, bytes)?;
+        let folder = path.parent().unwrap_or(path);
+        let mut settings = Self::default();
+        for entry in &document.entries {
+            settings.set_entry(&document, entry, folder)?;
+        }
+        Ok(settings)
+    }
+
+    /// Sets what one entry of `document` gives.
+    pub(in crate::submit) fn set_entry(
+        &mut self,
+        document: &Document,
+        entry: &Entry,
+        folder: &Path,
+    ) -> Result<(), FileError> {
+        let locate = |error: SettingError| document.error(entry, error);
+        let key = known_key(&entry.key).map_err(locate)?;
+        if let (ValueKind::Repeatable(_), Value::Table(options)) = (key.value, &entry.value) {
+            return options.iter().try_for_each(|option| {
+                let options = &mut self.terms_mut(key.split().0).options;
+                let value = option.value.text();
+                value
+                    .and_then(|value| options.add(&option.key, Some(value)))
+                    .map_err(|problem| document.error(option, SettingError::new(key.name, problem)))
+            });
+        }
+        let texts = flag_values(key, &entry.value)
+            .map_err(|problem| locate(SettingError::new(key.name, problem)))?;
+        for text in texts {
+            self.set(key.name, &text, folder).map_err(locate)?;
+        }
+        if key.name == "preset" {
+            self.preset_place = Some(document.place(entry));
+        }
+        Ok(())
+    }
+}
+
+/// What would be typed after the flag to say the same as `value`.
+fn flag_values(key: &Key, value: &Value) -> Result<Vec<String>, String> {
+    match (key.split().1, value) {
+        ("option", _) => Ok(value.texts()?.into_iter().map(str::to_owned).collect()),
+        ("sprt", Value::List(_)) => Ok(vec![value.texts()?.join(",")]),
+        ("resign" | "draw", Value::Table(fields)) => {
+            let field = |it: &Entry| Ok(format!("{}={}", super::fold(&it.key), it.value.text()?));
+            let fields: Result<Vec<_>, String> = fields.iter().map(field).collect();
+            Ok(vec![fields?.join(" ")])
+        }
+        _ => Ok(vec![value.text()?.to_owned()]),
+    }
+}

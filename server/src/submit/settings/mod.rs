@@ -1,0 +1,288 @@
+//! Settings, from flags, test files, `elomill.toml` and presets, and how these layers combine.
+
+mod assign;
+mod document;
+mod file;
+mod goal;
+mod keys;
+mod options;
+mod presets;
+pub(super) mod values;
+
+use std::fmt::{self, Display};
+use std::num::{NonZeroU32, NonZeroU64};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use elomill_arena::{DrawRule, Limit, ResignRule, Rules, Side, Sides, Timeouts, Variant};
+
+pub(super) use assign::once;
+pub use document::FileError;
+pub(super) use document::{Document, Entry, Value};
+use goal::GoalSettings;
+pub use keys::{KEYS, Key, ValueKind};
+pub(super) use keys::{fold, side_name};
+use options::Options;
+pub(super) use presets::{DEFAULT_LIMIT, Presets};
+
+/// One layer of settings, or several that were combined. Whatever is not set has a default.
+///
+/// ```
+/// # use elomill_server::submit::Settings;
+/// let mut flags = Settings::default();
+/// flags.set("concurrency", "4", ".".as_ref())?;
+/// let error = flags.set("games", "many", ".".as_ref()).unwrap_err();
+/// assert_eq!(error.key(), "games");
+/// assert_eq!(flags.run().concurrency.map(u32::from), Some(4));
+/// # Ok::<(), elomill_server::submit::SettingError>(())
+/// ```
+#[derive(Clone, Default)]
+pub struct Settings {
+    pub(super) repo: Option<RepoAddress>,
+    pub(super) programs: Sides<ProgramSettings>,
+    /// What holds for a side that has no terms of its own.
+    shared_terms: Terms,
+    own_terms: Sides<Terms>,
+    pub(super) compiler: Option<String>,
+    pub(super) reference_nps: Option<NonZeroU64>,
+    preset: Option<String>,
+    /// Where a file named the preset, which is checked only once the project is known.
+    preset_place: Option<document::Place>,
+    pub(super) goal: GoalSettings,
+    pub(super) name: Option<String>,
+    pub(super) priority: Option<i32>,
+    pub(super) weight: Option<NonZeroU32>,
+    pub(super) book: Option<PathBuf>,
+    pub(super) seed: Option<u64>,
+    pub(super) syzygy: Option<Toggle<PathBuf>>,
+    chess960: Option<bool>,
+    resign: Option<Toggle<ResignRule>>,
+    draw: Option<Toggle<DrawRule>>,
+    max_moves: Option<Toggle<NonZeroU32>>,
+    time_margin: Option<Duration>,
+    move_timeout: Option<Duration>,
+    startup_timeout: Option<Duration>,
+    concurrency: Option<NonZeroU32>,
+    pin: Option<bool>,
+    pgn: Option<PathBuf>,
+    json: Option<bool>,
+    data: Option<PathBuf>,
+    server: Option<String>,
+    token: Option<String>,
+    detach: Option<bool>,
+}
+
+/// A value that can be `off`, which unlike not setting it overrides a lower layer.
+type Toggle<T> = Option<T>;
+
+/// Where the engine's repository is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum RepoAddress {
+    Folder(PathBuf),
+    Url(String),
+}
+
+/// Which program plays on one side.
+#[derive(Clone, Debug, Default)]
+pub(super) struct ProgramSettings {
+    pub revision: Option<String>,
+    pub patch: Option<PathBuf>,
+    pub executable: Option<Executable>,
+    pub bench: Option<Toggle<u64>>,
+}
+
+/// An executable as it was typed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Executable {
+    /// Where it is, if it was meant as a path.
+    pub path: PathBuf,
+    /// What to look for on `PATH`, if no folder was given.
+    pub bare_name: Option<String>,
+}
+
+/// The settings that can be given for both sides or for one.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Terms {
+    pub limit: Option<Limit>,
+    pub network: Option<PathBuf>,
+    pub options: Options,
+}
+
+/// The settings that concern the command, and not the test.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct RunSettings {
+    /// The cores to play on.
+    pub concurrency: Option<NonZeroU32>,
+    /// The file for the games.
+    pub pgn: Option<PathBuf>,
+    /// Whether the result is printed as JSON.
+    pub json: bool,
+    /// The folder in which tests are stored.
+    pub data: Option<PathBuf>,
+    /// The coordinator to submit to.
+    pub server: Option<String>,
+    /// The token for that coordinator.
+    pub token: Option<String>,
+    /// Whether the command exits once the test is submitted.
+    pub detach: bool,
+    /// Whether games are pinned to cores.
+    pub pin: bool,
+}
+
+/// A setting that cannot be used.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{key}`: {problem}")]
+pub struct SettingError {
+    key: String,
+    problem: String,
+}
+
+impl SettingError {
+    pub(super) fn new(key: &str, problem: impl Display) -> Self {
+        Self {
+            key: key.to_owned(),
+            problem: problem.to_string(),
+        }
+    }
+
+    /// The setting's name in [`KEYS`], or what was typed if it is not there.
+    pub fn key(&self) -> &str {
+        &self.key
+    }
+
+    /// What is wrong with it, and what to do.
+    pub fn problem(&self) -> &str {
+        &self.problem
+    }
+}
+
+impl Settings {
+    /// These settings, with `lower` filling in what they leave open.
+    #[must_use]
+    pub fn over(self, lower: Self) -> Self {
+        Self {
+            programs: Sides::from_fn(|side| self.programs[side].over(&lower.programs[side])),
+            own_terms: Sides::from_fn(|side| self.terms(side).over(&lower.terms(side))),
+            shared_terms: Terms::default(),
+            goal: self.goal.over(lower.goal),
+            repo: self.repo.or(lower.repo),
+            compiler: self.compiler.or(lower.compiler),
+            reference_nps: self.reference_nps.or(lower.reference_nps),
+            preset_place: match self.preset {
+                Some(_) => self.preset_place,
+                None => lower.preset_place,
+            },
+            preset: self.preset.or(lower.preset),
+            name: self.name.or(lower.name),
+            priority: self.priority.or(lower.priority),
+            weight: self.weight.or(lower.weight),
+            book: self.book.or(lower.book),
+            seed: self.seed.or(lower.seed),
+            syzygy: self.syzygy.or(lower.syzygy),
+            chess960: self.chess960.or(lower.chess960),
+            resign: self.resign.or(lower.resign),
+            draw: self.draw.or(lower.draw),
+            max_moves: self.max_moves.or(lower.max_moves),
+            time_margin: self.time_margin.or(lower.time_margin),
+            move_timeout: self.move_timeout.or(lower.move_timeout),
+            startup_timeout: self.startup_timeout.or(lower.startup_timeout),
+            concurrency: self.concurrency.or(lower.concurrency),
+            pin: self.pin.or(lower.pin),
+            pgn: self.pgn.or(lower.pgn),
+            json: self.json.or(lower.json),
+            data: self.data.or(lower.data),
+            server: self.server.or(lower.server),
+            token: self.token.or(lower.token),
+            detach: self.detach.or(lower.detach),
+        }
+    }
+
+    /// The settings that concern the command.
+    pub fn run(&self) -> RunSettings {
+        RunSettings {
+            concurrency: self.concurrency,
+            pgn: self.pgn.clone(),
+            json: self.json.unwrap_or_default(),
+            data: self.data.clone(),
+            server: self.server.clone(),
+            token: self.token.clone(),
+            detach: self.detach.unwrap_or_default(),
+            pin: self.pin.unwrap_or_default(),
+        }
+    }
+
+    pub(super) fn terms(&self, side: Side) -> Terms {
+        self.own_terms[side].over(&self.shared_terms)
+    }
+
+    pub(super) fn rules(&self) -> Rules {
+        let default = Rules::default();
+        Rules {
+            variant: match self.chess960 {
+                Some(true) => Variant::Chess960,
+                _ => Variant::Standard,
+            },
+            resign: self.resign.unwrap_or(default.resign),
+            draw: self.draw.unwrap_or(default.draw),
+            max_moves: self.max_moves.unwrap_or(default.max_moves),
+        }
+    }
+
+    pub(super) fn timeouts(&self) -> Timeouts {
+        let default = Timeouts::default();
+        Timeouts {
+            time_margin: self.time_margin.unwrap_or(default.time_margin),
+            move_timeout: self.move_timeout.unwrap_or(default.move_timeout),
+            startup_timeout: self.startup_timeout.unwrap_or(default.startup_timeout),
+        }
+    }
+
+    /// Every file and folder that the test reads, besides executables.
+    pub(super) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let files = [
+            &mut self.book,
+            &mut self.programs.dev.patch,
+            &mut self.programs.base.patch,
+            &mut self.shared_terms.network,
+            &mut self.own_terms.dev.network,
+            &mut self.own_terms.base.network,
+        ];
+        files.into_iter().chain(&mut self.syzygy).flatten()
+    }
+}
+
+/// Shows no field, since one of them is a token.
+impl fmt::Debug for Settings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Settings").finish_non_exhaustive()
+    }
+}
+
+impl ProgramSettings {
+    fn names_source(&self) -> bool {
+        self.revision.is_some() || self.patch.is_some()
+    }
+
+    fn over(&self, lower: &Self) -> Self {
+        if self.executable.is_some() || (self.names_source() && lower.executable.is_some()) {
+            return self.clone();
+        }
+        let (this, lower) = (self.clone(), lower.clone());
+        Self {
+            revision: this.revision.or(lower.revision),
+            patch: this.patch.or(lower.patch),
+            executable: lower.executable,
+            bench: this.bench.or(lower.bench),
+        }
+    }
+}
+
+impl Terms {
+    fn over(&self, lower: &Self) -> Self {
+        Self {
+            limit: self.limit.or(lower.limit),
+            network: self.network.as_ref().or(lower.network.as_ref()).cloned(),
+            options: self.options.over(&lower.options),
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Tests that can be played, but are probably not what was meant.
+
+use std::collections::BTreeMap;
+
+use elomill_arena::Sides;
+use elomill_proto::{Build, Contestant, Digest, Input, Location, Program};
+
+use super::source::Source;
+use super::{Placement, labels};
+use crate::Spec;
+
+/// What is doubtful about a finished test, whose book has `openings`.
+pub fn doubts(
+    spec: &Spec,
+    sources: &Sides<Option<Source<'_>>>,
+    openings: u64,
+    placement: Placement,
+) -> Vec<String> {
+    let travelling = sources
+        .dev
+        .as_ref()
+        .filter(|_| placement == Placement::Remote);
+    let doubts = [
+        same_engines(spec, sources),
+        short_book(spec, openings),
+        travelling.and_then(untracked_files),
+    ];
+    doubts.into_iter().flatten().collect()
+}
+
+fn same_engines(spec: &Spec, sources: &Sides<Option<Source<'_>>>) -> Option<String> {
+    let Sides { dev, base } = &spec.setup.engines;
+    if dev.limit != base.limit || options(dev) != options(base) {
+        return None;
+    }
+    let sameness = match (&dev.program, &base.program) {
+        (Program::Executable(dev), Program::Executable(base)) if is_same_file(dev, base) => {
+            "the same executable with the same settings".to_owned()
+        }
+        (Program::Build(dev), Program::Build(base)) if is_same_recipe(dev, base) => {
+            let (dev_source, base_source) = sources.dev.as_ref().zip(sources.base.as_ref())?;
+            let same = "the same source with the same settings";
+            if dev.snapshot == base.snapshot {
+                same.to_owned()
+            } else if dev_source.has_same_tracked_files(base_source) {
+                let untracked = labels::listed(&dev_source.untracked);
+                format!("{same}, apart from untracked files ({untracked})")
+            } else {
+                return None;
+            }
+        }
+        _ => return None,
+    };
+    Some(format!(
+        "dev and base are {sameness}. If you meant to test a change, check which they are: \
+         dev is {} and base is {}",
+        spec.origins.dev.label, spec.origins.base.label
+    ))
+}
+
+fn options(contestant: &Contestant) -> BTreeMap<String, Option<&str>> {
+    let options = contestant.options.iter();
+    options
+        .map(|option| (option.name.to_lowercase(), option.value.as_deref()))
+        .collect()
+}
+
+fn is_same_recipe(a: &Build, b: &Build) -> bool {
+    let networks = [a, b].map(|build| build.network.as_ref().map(Input::location));
+    a.folder == b.folder && a.tool == b.tool && networks[0] == networks[1]
+}
+
+fn is_same_file(a: &Input, b: &Input) -> bool {
+    match (a.location(), b.location()) {
+        (Location::Local(a), Location::Local(b)) if a != b => {
+            let sizes = [a, b].map(|path| path.metadata().map(|it| it.len()).ok());
+            let digest = |path| Digest::of_file(path).ok();
+            sizes[0] == sizes[1] && digest(a).is_some_and(|it| Some(it) == digest(b))
+        }
+        (a, b) => a == b,
+    }
+}
+
+fn short_book(spec: &Spec, openings: u64) -> Option<String> {
+    let pairs = spec.goal.max_pairs()?.get();
+    (spec.setup.is_deterministic() && pairs > openings).then(|| {
+        format!(
+            "the test asks for {pairs} pairs, but the book has {openings} openings. Under a node \
+             or depth limit an opening always gives the same games, so the test stops when the \
+             book runs out; give a larger `book`"
+        )
+    })
+}
+
+fn untracked_files(source: &Source<'_>) -> Option<String> {
+    (!source.untracked.is_empty()).then(|| {
+        format!(
+            "these untracked files go to the server with dev's source: {}. Add any that should \
+             not to .gitignore",
+            labels::listed(&source.untracked)
+        )
+    })
+}
