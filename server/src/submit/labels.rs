@@ -2,9 +2,19 @@
 
 use std::path::Path;
 
+use crate::Origin;
+
 /// At four bytes each, these stay within what a message may carry.
 const MAX_CHARACTERS: usize = 200;
 const MAX_FILES_LISTED: usize = 8;
+
+impl Origin {
+    /// Notes that the engine differs from its commit, whose bench then no longer holds.
+    pub(super) fn add_change(&mut self, change: &str) {
+        self.label = clean(&format!("{} + {change}", self.label));
+        self.bench = None;
+    }
+}
 
 /// `text` on one line of a bearable length.
 pub fn clean(text: &str) -> String {

@@ -217,8 +217,7 @@ impl Assembly<'_> {
         if let Some(source) = &self.sources[side] {
             origin.clone_from(&source.origin);
             if let Some(network) = self.settings.terms(side).network {
-                let label = format!("{} + {}", origin.label, labels::file_name(&network));
-                (origin.label, origin.bench) = (labels::clean(&label), None);
+                origin.add_change(&labels::file_name(&network));
             }
         } else if let Some(executable) = &wanted.executable {
             origin.label = labels::clean(&labels::file_name(&executable.path));

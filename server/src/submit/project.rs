@@ -139,15 +139,22 @@ impl BuildSettings {
             "command" => once(&mut self.command, text.to_owned()),
             "binary" => once(&mut self.binary, text.to_owned()),
             "compiler" => once(&mut self.compiler, text.to_owned()),
-            _ => once(&mut self.network, values::path(text, Path::new(""))),
+            _ => once(&mut self.network, inner_path(text)?),
         }
     }
 }
 
 fn set_test_key(to: &mut Settings, document: &Document, entry: &Entry) -> Result<(), FileError> {
-    if let Some(key) = Key::find(&entry.key).filter(|key| USERS_OWN.contains(&key.name)) {
-        let problem = format!("{PROJECT_FILE} cannot set it; give it as a flag or in a test file");
-        return Err(document.error(entry, SettingError::new(key.name, problem)));
+    let name = Key::find(&entry.key).map_or("", |key| key.name);
+    let fail = |problem| document.error(entry, SettingError::new(name, problem));
+    if USERS_OWN.contains(&name) {
+        return Err(fail(format!(
+            "{PROJECT_FILE} cannot set it; give it as a flag or in a test file"
+        )));
+    }
+    // These are sent on unread, so they must not be able to name any file of this machine.
+    if name.ends_with("network") || name.ends_with("patch") {
+        entry.value.text().and_then(inner_path).map_err(fail)?;
     }
     to.set_entry(document, entry, Path::new(""))
 }
@@ -192,7 +199,7 @@ pub fn inner_path(text: &str) -> Result<PathBuf, String> {
     parts
         .filter(|part| *part != Component::CurDir)
         .map(|part| match part {
-            Component::Normal(name) => Ok(name),
+            Component::Normal(name) if name != "~" && name != ".git" => Ok(name),
             _ => Err(format!(
                 "{text:?} leads out of the repository; give a path from its root"
             )),

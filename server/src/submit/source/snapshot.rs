@@ -38,15 +38,8 @@ pub fn check_size<'a>(files: impl Iterator<Item = (&'a Path, u64)>) -> Result<()
 
 /// Stores `tree` as a zstd-compressed tar archive: in order of path, with no times or owners.
 pub fn store(git: &Git, tree: &Tree, blobs: &BlobStore) -> Result<Digest, SubmitError> {
-    let objects = tree.values().flat_map(|file| [&file.object, "\n"]);
-    let objects = objects.collect::<String>().into_bytes();
-    let headers = git.feed(&["cat-file", "--batch-check"], &objects)?;
-    let sizes = (tree.keys().zip(String::from_utf8_lossy(&headers).lines()))
-        .map(|(path, header)| Ok((path.as_path(), size_in(header, path)?)))
-        .collect::<Result<Vec<_>, SubmitError>>()?;
-    check_size(sizes.into_iter())?;
-
-    let mut command = git.command(&["cat-file", "--batch"], &objects)?;
+    check_size(git.sizes(tree)?.into_iter())?;
+    let mut command = git.command(&["cat-file", "--batch"], &object_list(tree))?;
     command.stdout(Stdio::piped()).stderr(Stdio::null());
     let mut child = command.spawn().map_err(SubmitError::NoGit)?;
     let contents = child
@@ -58,6 +51,21 @@ pub fn store(git: &Git, tree: &Tree, blobs: &BlobStore) -> Result<Digest, Submit
     child.wait()?;
     written?;
     Ok(encoder.finish()?.finish()?)
+}
+
+impl Git {
+    /// The size of each file of `tree`.
+    pub(super) fn sizes<'t>(&self, tree: &'t Tree) -> Result<Vec<(&'t Path, u64)>, SubmitError> {
+        let headers = self.feed(&["cat-file", "--batch-check"], &object_list(tree))?;
+        (tree.keys().zip(String::from_utf8_lossy(&headers).lines()))
+            .map(|(path, header)| Ok((path.as_path(), size_in(header, path)?)))
+            .collect()
+    }
+}
+
+fn object_list(tree: &Tree) -> Vec<u8> {
+    let lines = tree.values().flat_map(|file| [&file.object, "\n"]);
+    lines.collect::<String>().into_bytes()
 }
 
 fn write_archive(

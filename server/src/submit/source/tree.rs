@@ -76,6 +76,13 @@ impl Git {
     }
 }
 
+/// The part of `tree` that lies under `folder`.
+pub fn within(tree: &Tree, folder: &Path) -> Tree {
+    let mut tree = tree.clone();
+    tree.retain(|path, _| path.starts_with(folder));
+    tree
+}
+
 /// Reads records of fields, a tab and a path. The first field is the mode.
 fn parse(listing: &[u8], object_field: usize) -> Tree {
     let entries = records(listing).filter_map(|record| {

@@ -1,0 +1,10 @@
+//! Submitting tests, from real files and git repositories.
+
+mod builds;
+mod executables;
+mod files;
+mod fixture;
+mod properties;
+mod settings;
+mod sources;
+mod submodules;
