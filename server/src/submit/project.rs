@@ -86,7 +86,7 @@ impl Project {
             |entry: &Entry, problem| document.error(entry, SettingError::new(&entry.key, problem));
         let table = |entry| fields(entry).map_err(|problem| fail(entry, problem));
         match fold(&entry.key).as_str() {
-            "name" => (entry.value.text())
+            "name" => (entry.value.text().and_then(values::filled))
                 .and_then(|name| once(&mut self.name, name.to_owned()))
                 .map_err(|problem| fail(entry, problem)),
             "build" => table(entry)?.iter().try_for_each(|field| {
@@ -131,10 +131,9 @@ impl Project {
 impl BuildSettings {
     fn assign(&mut self, field: &Entry) -> Result<(), String> {
         let key = one_of(&field.key, &BUILD_KEYS)?;
-        let text = field.value.text()?.trim();
+        let text = values::filled(field.value.text()?)?;
         match key {
             "folder" => once(&mut self.folder, inner_path(text)?),
-            _ if text.is_empty() => Err("it is empty; give it a value or leave it out".to_owned()),
             "self-contained" => once(&mut self.self_contained, values::switch(text)?),
             "command" => once(&mut self.command, text.to_owned()),
             "binary" => once(&mut self.binary, text.to_owned()),

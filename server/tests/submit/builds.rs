@@ -146,6 +146,7 @@ fn a_wrong_project_file_is_explained_by_line() {
     for (text, words) in [
         ("[build]\nfoldr = 'x'", ["line 2", "did you mean `folder`?"]),
         ("[biuld]\nfolder = 'x'", ["line 1", "did you mean `build`?"]),
+        ("name = ' '", ["line 1", "empty"]),
         ("folder = 'x'", ["line 1", "under [build]"]),
         ("[build]\n\nbook = 'x'", ["line 3", "above the first table"]),
         (

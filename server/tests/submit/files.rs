@@ -25,7 +25,7 @@ name = 1.50
 TC = 10+0.1   # Seconds.
 sprt = [-1.75, 0.25]
 max_games = 10,000
-seed = '7'
+seed\u{A0}= '7'
 resign = false
 draw = { move-number = 40, movecount = 4, score = 10 }
 chess960 = True
@@ -69,6 +69,7 @@ fn an_error_gives_the_file_and_the_line() {
         ("seed = 1\nSEED = 2", ["line 2", "two values"]),
         ("seed = 1\nseed = 2", ["line 2", "duplicate"]),
         ("\nname = \"open", ["line 2", "TOML"]),
+        ("# Nothing yet", ["no settings", "leave the file out"]),
         ("book = ['a', 'b']", ["line 1", "not a list"]),
         ("[option]\n\nThreads = 0", ["line 3", "at least 1"]),
     ] {

@@ -44,7 +44,7 @@ proptest! {
         let lines = lines.iter().flat_map(|(key, value)| [key.name, " = ", value, "\n"]);
         let bytes: Vec<u8> = lines.flat_map(str::bytes).chain(tail).collect();
         if let Err(error) = Settings::read(Folder::empty().write("a.toml", bytes)) {
-            prop_assert!(error.to_string().contains("a.toml, line "), "{}", error);
+            prop_assert!(error.to_string().contains("a.toml"), "{}", error);
         }
     }
 }

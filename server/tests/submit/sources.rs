@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::os::unix::fs::symlink;
+use std::{env, process::Command};
 
 use elomill_arena::Side::{Base, Dev};
 use elomill_proto::Digest;
@@ -66,6 +67,25 @@ fn the_repository_is_left_byte_for_byte_as_it_was() {
     let test = repo.prepare(&[("base-patch", "../p.diff")]);
     assert_eq!(test.files(Base)["main.c"], "two\n");
     assert_eq!(contents(&repo.path), before);
+}
+
+#[test]
+fn the_variables_of_a_git_hook_are_ignored() {
+    let other = Folder::empty();
+    let output = Command::new(env::current_exe().unwrap())
+        .arg("the_repository_is_left_byte_for_byte_as_it_was")
+        .envs(["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"].map(|name| (name, &other.path)))
+        .output()
+        .unwrap();
+    assert_mentions(&String::from_utf8_lossy(&output.stdout), &["ok. 1 passed"]);
+}
+
+#[test]
+fn a_sparse_checkout_gives_the_whole_source() {
+    let repo = Folder::repository(&[("src/Makefile", MAKEFILE), ("nets/a", "")]);
+    repo.git(&["sparse-checkout", "set", "src"]);
+    assert!(!repo.path.join("nets").exists());
+    assert_eq!(repo.prepare(&[]).names(Dev), ["nets/a", "src/Makefile"]);
 }
 
 #[test]

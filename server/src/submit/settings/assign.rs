@@ -13,7 +13,7 @@ impl Settings {
     /// an earlier one is an error: to replace settings, use [`over`](Self::over).
     pub fn set(&mut self, key: &str, value: &str, relative_to: &Path) -> Result<(), SettingError> {
         let key = known_key(key)?;
-        self.assign(key, value.trim(), relative_to)
+        self.assign(key, value, relative_to)
             .map_err(|problem| SettingError::new(key.name, problem))
     }
 
@@ -25,9 +25,7 @@ impl Settings {
     }
 
     fn assign(&mut self, key: &Key, text: &str, folder: &Path) -> Result<(), String> {
-        if text.is_empty() {
-            return Err("it is empty; give it a value or leave it out".to_owned());
-        }
+        let text = values::filled(text)?;
         let path = || values::path(text, folder);
         match key.split() {
             (None, "repo") => once(&mut self.repo, RepoAddress::new(text, folder)),

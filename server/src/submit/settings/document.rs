@@ -10,6 +10,7 @@ use toml::de::{DeTable, DeValue};
 pub const MAX_FILE_BYTES: usize = 1 << 20;
 /// The most values whose missing quotes are supplied. Each costs another parse.
 const MAX_REPAIRS: usize = 200;
+const NO_BREAK_SPACE: char = '\u{A0}';
 
 /// A file of settings that cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -171,10 +172,20 @@ impl<'a> Lines<'a> {
 }
 
 /// `text` with straight quotes around the value on one line, if it has none or curly ones, as in
-/// `tc = 8+0.08` or `games = 10,000`.
+/// `tc = 8+0.08` or `games = 10,000`; or with plain spaces for those pasted from a web page.
 fn repaired(text: &str, line_number: usize) -> Option<String> {
     let mut lines: Vec<&str> = text.split('\n').collect();
     let line = lines.get_mut(line_number - 1)?;
+    let better = if line.contains(NO_BREAK_SPACE) {
+        line.replace(NO_BREAK_SPACE, " ")
+    } else {
+        with_quotes(line)?
+    };
+    *line = &better;
+    Some(lines.join("\n"))
+}
+
+fn with_quotes(line: &str) -> Option<String> {
     let (key, value) = line.split_once('=')?;
     let comment = [" #", "\t#"].iter().filter_map(|it| value.find(it)).min();
     let value = value[..comment.unwrap_or(value.len())].trim();
@@ -182,7 +193,5 @@ fn repaired(text: &str, line_number: usize) -> Option<String> {
     if value.is_empty() || value.starts_with(['[', '{']) || value.contains(['"', '\'']) {
         return None;
     }
-    let quoted = format!("{key}= '{value}'");
-    *line = &quoted;
-    Some(lines.join("\n"))
+    Some(format!("{key}= '{value}'"))
 }

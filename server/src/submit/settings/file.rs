@@ -20,6 +20,10 @@ impl Settings {
                 Place::new(&name, None).error(format!("cannot read the test file: {error}"))
             })?;
         let document = Document::parse(&name, bytes)?;
+        if document.entries.is_empty() {
+            let problem = "it has no settings; add some, or leave the file out";
+            return Err(Place::new(&name, None).error(problem));
+        }
         let folder = path.parent().unwrap_or(path);
         let mut settings = Self::default();
         for entry in &document.entries {

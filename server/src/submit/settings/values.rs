@@ -12,6 +12,14 @@ const DIGIT_SEPARATORS: [char; 7] = [',', '_', ' ', '\'', '\u{2019}', '\u{A0}', 
 const LONGEST_WAIT: Duration = Duration::from_hours(24);
 const MILLISECONDS_PER_SECOND: f64 = 1000.0;
 
+/// `text` without the spaces around it, if anything is left.
+pub fn filled(text: &str) -> Result<&str, String> {
+    match text.trim() {
+        "" => Err("it is empty; give it a value or leave it out".to_owned()),
+        text => Ok(text),
+    }
+}
+
 /// A value that explains its own errors.
 pub fn parsed<T: FromStr<Err: Display>>(text: &str) -> Result<T, String> {
     text.parse().map_err(|error: T::Err| error.to_string())

@@ -38,8 +38,9 @@ const ENVIRONMENT: [(&str, &str); 8] = [
     ("SSH_ASKPASS_REQUIRE", "force"),
 ];
 
-const CONFIGURATION: [&str; 9] = [
+const CONFIGURATION: [&str; 10] = [
     "apply.ignoreWhitespace=no",
+    "clone.defaultRemoteName=origin",
     "core.fsmonitor=false",
     "core.hooksPath=/dev/null",
     "core.looseCompression=0",
