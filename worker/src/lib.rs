@@ -36,6 +36,8 @@ mod prepare;
 mod reporter;
 mod roster;
 mod seat;
+#[cfg(test)]
+mod testing;
 mod threads;
 
 pub use config::{Config, DEFAULT_CACHE_MB, Shutdown};

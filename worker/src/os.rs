@@ -5,7 +5,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Child, ExitStatus};
-use std::{io, time::Duration};
+use std::{io, ops::Deref, time::Duration};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, getpgid};
@@ -39,10 +39,31 @@ pub fn is_at(file: &File, path: &Path) -> bool {
     open.is_ok_and(|open| fs::metadata(path).is_ok_and(|named| inode(named) == open))
 }
 
-/// Opens or creates a file to lock. NFS grants locks only on files that are open for both uses.
-pub fn open_lock(path: &Path) -> io::Result<File> {
-    let mut options = OpenOptions::new();
-    options.read(true).write(true).create(true).open(path)
+/// A file to lock. Dropping it unlocks it, even while a child that is just starting has it open.
+#[derive(Debug)]
+pub struct LockFile(File);
+
+impl LockFile {
+    /// Opens or creates the file, for both reading and writing since locks on NFS need that.
+    pub fn open(path: &Path) -> io::Result<Self> {
+        let mut options = OpenOptions::new();
+        options.read(true).write(true).create(true);
+        options.open(path).map(Self)
+    }
+}
+
+impl Deref for LockFile {
+    type Target = File;
+
+    fn deref(&self) -> &File {
+        &self.0
+    }
+}
+
+impl Drop for LockFile {
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
 }
 
 /// Whether a try for a lock got it.

@@ -36,7 +36,7 @@ impl Roster {
     }
 
     /// All its tests.
-    pub fn tests(&self) -> Vec<TestId> {
+    pub fn tests(&self) -> BTreeSet<TestId> {
         let state = self.state.lock();
         let prepared = state.prepared.iter().map(|prepared| prepared.order.test);
         let preparing = state.preparing.iter().map(|(test, _)| *test);
@@ -54,16 +54,15 @@ impl Roster {
     /// Notes that a preparation begins. The token tells when it is cancelled.
     pub fn begin(&self, test: TestId) -> CancellationToken {
         let cancel = CancellationToken::new();
-        let mut state = self.state.lock();
-        state.remove(test);
-        state.preparing = Some((test, cancel.clone()));
+        self.state.lock().preparing = Some((test, cancel.clone()));
         cancel
     }
 
     /// Notes that the preparation is over, and keeps its result unless it was cancelled.
     pub fn finish(&self, prepared: Option<PreparedTest>) {
         let mut state = self.state.lock();
-        if state.preparing.take().is_some() {
+        if let Some((test, _)) = state.preparing.take() {
+            state.remove(test);
             state.prepared.extend(prepared.map(Arc::new));
         }
         if state.prepared.len() > MAX_PREPARED {

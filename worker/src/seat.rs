@@ -1,20 +1,20 @@
 //! A worker's own corner of a data folder that others may share.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use elomill_proto::Digest;
 use tempfile::NamedTempFile;
 
-use crate::os;
+use crate::os::{self, LockFile};
 
 /// A folder `seats/N`, locked for as long as this value lives. A worker that starts again takes
 /// the first free seat, and with it the name and the unsent pairs of the one that sat there.
 pub struct Seat {
     folder: PathBuf,
     key: String,
-    _lock: File,
+    _lock: LockFile,
 }
 
 impl Seat {
@@ -24,7 +24,7 @@ impl Seat {
         loop {
             let folder = data.join("seats").join(number.to_string());
             fs::create_dir_all(&folder)?;
-            let lock = os::open_lock(&folder.join("lock"))?;
+            let lock = LockFile::open(&folder.join("lock"))?;
             if os::got_lock(lock.try_lock())? {
                 return Ok(Self {
                     key: key_in(&folder)?,

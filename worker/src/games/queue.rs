@@ -74,10 +74,10 @@ impl<T: Clone> Queue<T> {
         self.waiting.push_front(Waiting { next, end });
     }
 
-    /// Gives the next pair to a free slot, if it may play it now.
+    /// Gives the next pair to a slot, if it may play it now.
     pub fn start(&mut self, slot: usize) -> Option<Ticket<T>> {
         let first = self.waiting.front_mut()?;
-        if slot >= first.next.footprint.concurrency {
+        if slot >= first.next.footprint.concurrency || self.playing[slot].is_some() {
             return None;
         }
         let wanted = first.next.cores(slot);

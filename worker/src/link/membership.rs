@@ -1,5 +1,6 @@
 //! Joining the coordinator, listening to its notices, and joining again when they end.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use elomill_proto::v1::{self, notice::Kind, notice::Welcome};
@@ -35,13 +36,13 @@ impl Applicant {
         let is_final = |status: &Status| {
             !is_transient(status) && !matches!(status.code(), Code::ResourceExhausted)
         };
-        self.join_unless(is_final, Vec::new).await
+        self.join_unless(is_final, BTreeSet::new).await
     }
 
     async fn join_unless(
         &self,
         is_final: impl Fn(&Status) -> bool,
-        tests: impl Fn() -> Vec<TestId>,
+        tests: impl Fn() -> BTreeSet<TestId>,
     ) -> Result<Membership<'_>, WorkerError> {
         let url = self.connection.url();
         let mut backoff = Backoff::default();
@@ -70,7 +71,7 @@ impl Applicant {
         }
     }
 
-    async fn try_join(&self, tests: Vec<TestId>) -> Result<Membership<'_>, Status> {
+    async fn try_join(&self, tests: BTreeSet<TestId>) -> Result<Membership<'_>, Status> {
         let request = v1::JoinRequest {
             protocol_version: PROTOCOL_VERSION,
             key: self.key.clone(),

@@ -7,7 +7,7 @@
 //! - `work`, a folder that exists only while it is being made
 //! - `files/<name>`, the content, and `digest`, its SHA-256
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{io, thread};
@@ -17,7 +17,8 @@ use tokio_util::sync::CancellationToken;
 use tracing::warn;
 
 use super::scratch::Scratch;
-use crate::{failure, launch, os};
+use crate::os::{self, LockFile};
+use crate::{failure, launch};
 
 const LOCK_RETRY: Duration = Duration::from_millis(20);
 const TRASH_EXTENSION: &str = "trash";
@@ -32,7 +33,7 @@ pub struct Cache {
 #[derive(Debug)]
 pub struct Held {
     path: PathBuf,
-    _use: File,
+    _use: LockFile,
 }
 
 impl Held {
@@ -101,7 +102,7 @@ impl Entry {
         let path = self.0.join("use");
         loop {
             // An eviction may take the folder away at any point before the lock is ours.
-            match fs::create_dir_all(&self.0).and_then(|()| os::open_lock(&path)) {
+            match fs::create_dir_all(&self.0).and_then(|()| LockFile::open(&path)) {
                 Ok(lock) if os::got_lock(lock.try_lock_shared())? && os::is_at(&lock, &path) => {
                     let _ = lock.set_modified(SystemTime::now());
                     let path = self.0.join("files").join(name);
@@ -113,8 +114,8 @@ impl Entry {
         }
     }
 
-    fn lock_for_making(&self, cancel: &CancellationToken) -> io::Result<File> {
-        let lock = os::open_lock(&self.0.join("make"))?;
+    fn lock_for_making(&self, cancel: &CancellationToken) -> io::Result<LockFile> {
+        let lock = LockFile::open(&self.0.join("make"))?;
         while !os::got_lock(lock.try_lock())? {
             pause(cancel)?;
         }
@@ -163,7 +164,7 @@ impl Entry {
     /// Removes the entry unless it is in use, and says whether it did.
     fn evict(&self) -> bool {
         let path = self.0.join("use");
-        let Ok(lock) = os::open_lock(&path) else {
+        let Ok(lock) = LockFile::open(&path) else {
             return false;
         };
         if lock.try_lock().is_err() || !os::is_at(&lock, &path) {

@@ -1,1 +1,118 @@
+use std::fs;
 
+use super::*;
+use crate::testing::script;
+
+/// Takes the first free number from 1 as `$n`, and waits until three copies have done so.
+const MEET: &str = "n=1; until mkdir copy$n 2>/dev/null; do n=$((n + 1)); done
+    until [ -d copy3 ]; do sleep 0.01; done";
+
+fn measure_with(
+    limits: Limits,
+    plan: BenchPlan,
+    dev: &str,
+    base: &str,
+) -> Result<Measurement, Failure> {
+    let folder = tempfile::tempdir().unwrap();
+    let programs = Sides {
+        dev: script(folder.path(), "dev", dev),
+        base: script(folder.path(), "base", base),
+    };
+    let benches = Benches {
+        programs: &programs,
+        cancel: &CancellationToken::new(),
+        limits,
+    };
+    benches.measure(plan, NonZeroU32::new(3).unwrap(), |_| ())
+}
+
+fn measure(plan: BenchPlan, dev: &str, base: &str) -> Result<Measurement, Failure> {
+    measure_with(LIMITS, plan, dev, base)
+}
+
+fn count(dev: &str) -> Result<Option<u64>, Failure> {
+    let limits = Limits {
+        time: Duration::from_secs(30),
+        sleep: Duration::from_millis(500),
+    };
+    measure_with(limits, BenchPlan::Count, dev, "").map(|measurement| measurement.nodes.dev)
+}
+
+#[test]
+fn speed_is_the_mean_of_copies_that_run_at_once() {
+    let dev = "[ $1 = bench ] && echo 'Nodes: 5' >&2";
+    let base = format!("{MEET}; echo 7 nodes ${{n}}00 nps");
+    let Measurement { nodes, nps } = measure(BenchPlan::Speed, dev, &base).unwrap();
+    assert_eq!((nodes.dev, nodes.base), (Some(5), Some(7)));
+    assert_eq!(nps, NonZeroU64::new(200));
+}
+
+#[test]
+fn only_what_the_plan_asks_for_is_measured() {
+    let once = "mkdir once && echo 7 nodes 100 nps";
+    let counted = measure(BenchPlan::Count, "", once).unwrap();
+    assert_eq!((counted.nodes.base, counted.nps), (Some(7), None));
+    let skipped = measure(BenchPlan::Skip, "kill -SEGV $$", once);
+    assert_eq!(skipped, Ok(Measurement::default()));
+}
+
+#[test]
+fn copies_that_disagree_are_a_failure() {
+    let base = format!("{MEET}; echo $n nodes 100 nps");
+    let failure = measure(BenchPlan::Speed, "", &base).unwrap_err();
+    assert_eq!(
+        (failure.kind, failure.side),
+        (FailureKind::Bench, Some(Side::Base))
+    );
+    assert!(failure.message.contains("not deterministic"));
+}
+
+#[test]
+fn an_engine_may_have_no_bench() {
+    for engine in [
+        "echo Engine 1.0; cat",
+        "echo 'unknown argument: bench' >&2; exit 2",
+        "echo Engine 1.0; sleep 600",
+        "yes Unknown command",
+    ] {
+        assert_eq!(count(engine), Ok(None), "{engine}");
+    }
+}
+
+#[test]
+fn an_odd_status_after_the_summary_is_forgiven() {
+    assert_eq!(count("echo 12 nodes 34 nps; exit 1"), Ok(Some(12)));
+}
+
+#[test]
+fn a_crash_or_a_hang_in_the_middle_is_a_failure() {
+    for (engine, exit) in [
+        ("kill -KILL $$", "signal: 9"),
+        ("echo 12 nodes; exit 139", "exit status: 139"),
+        ("echo 12 nodes; echo panicked; exit 101", "panicked"),
+        ("echo info depth 1 nodes 12; exit 1", "exit status: 1"),
+        ("echo info depth 1 nodes 12; sleep 600", "info depth 1"),
+    ] {
+        let failure = count(engine).unwrap_err();
+        assert_eq!(
+            (failure.kind, failure.side),
+            (FailureKind::Bench, Some(Side::Dev))
+        );
+        assert!(failure.message.contains(exit), "{}", failure.message);
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_run_fails_to_start() {
+    let folder = tempfile::tempdir().unwrap();
+    let program = folder.path().join("notes.txt");
+    fs::write(&program, "text").unwrap();
+    let benches = Benches {
+        programs: &Sides::from_fn(|_| program.clone()),
+        cancel: &CancellationToken::new(),
+        limits: LIMITS,
+    };
+    let failure = benches.run(Side::Dev).unwrap_err();
+    assert_eq!(failure.kind, FailureKind::Start);
+    assert!(failure.message.contains("notes.txt"));
+}

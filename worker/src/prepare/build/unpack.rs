@@ -45,3 +45,67 @@ pub fn unpack(
     }
     Ok(())
 }
+
+#[cfg(test)]
+pub(super) mod tests {
+    use super::*;
+
+    /// A snapshot of these paths and contents. A content of `-> path` makes a symbolic link.
+    pub fn archive(files: &[(&str, &str)]) -> Vec<u8> {
+        let mut builder = tar::Builder::new(Vec::new());
+        for &(path, mut content) in files {
+            let mut header = tar::Header::new_old();
+            // The setter would refuse the paths that these tests need.
+            header.as_old_mut().name[..path.len()].copy_from_slice(path.as_bytes());
+            if let Some(target) = content.strip_prefix("-> ") {
+                header.set_entry_type(EntryType::Symlink);
+                header.set_link_name(target).unwrap();
+                content = "";
+            }
+            header.set_size(content.len() as u64);
+            header.set_mode(0o644);
+            header.set_cksum();
+            builder.append(&header, content.as_bytes()).unwrap();
+        }
+        zstd::encode_all(builder.into_inner().unwrap().as_slice(), 1).unwrap()
+    }
+
+    fn unpack_in(root: &Path, files: &[(&str, &str)]) -> io::Result<()> {
+        let snapshot = root.join("snapshot");
+        fs::write(&snapshot, archive(files)).unwrap();
+        let cancel = CancellationToken::new();
+        unpack(&snapshot, &root.join("source"), MEGABYTE, &cancel)
+    }
+
+    #[test]
+    fn links_within_the_source_work() {
+        let root = tempfile::tempdir().unwrap();
+        unpack_in(root.path(), &[("a/net", "weights"), ("b", "-> a")]).unwrap();
+        assert_eq!(
+            fs::read(root.path().join("source/b/net")).unwrap(),
+            b"weights"
+        );
+    }
+
+    #[test]
+    fn nothing_is_written_outside() {
+        for files in [
+            &[("../escaped", "x")][..],
+            &[("up", "-> .."), ("up/escaped", "x")],
+        ] {
+            let root = tempfile::tempdir().unwrap();
+            assert!(unpack_in(root.path(), files).is_err());
+            assert!(!root.path().join("escaped").exists());
+        }
+    }
+
+    #[test]
+    fn size_and_number_of_files_are_bounded() {
+        let large = "0".repeat(2 << 20);
+        for files in [vec![("large", large.as_str())], vec![("empty", ""); 300]] {
+            let root = tempfile::tempdir().unwrap();
+            let error = unpack_in(root.path(), &files).unwrap_err();
+            assert_eq!(error.to_string(), "it is over 1 MB");
+        }
+    }
+}
