@@ -1,3 +1,44 @@
-//! The `elomill` command.
+//! The `elomill` command: argument parsing, terminal output and wiring.
 
-fn main() {}
+mod client;
+mod commands;
+mod exit;
+mod follow;
+mod os;
+mod place;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::commands::Command;
+use crate::exit::Exit;
+
+/// Distributed testing for chess engines: from a patch to an SPRT verdict in one command.
+#[derive(Parser)]
+#[command(version, after_help = exit::HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+fn main() -> ExitCode {
+    let exit = run(Cli::parse().command).unwrap_or_else(|error| {
+        terminal::note(format!("error: {error:#}"));
+        Exit::of_error(&error)
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn run(command: Command) -> anyhow::Result<Exit> {
+    // Games run on threads of their own, so only a team's coordinator has work for more than one.
+    let mut builder = match command {
+        Command::Serve(_) => tokio::runtime::Builder::new_multi_thread(),
+        _ => tokio::runtime::Builder::new_current_thread(),
+    };
+    let runtime = builder.enable_all().build()?;
+    let exit = runtime.block_on(command.run());
+    runtime.shutdown_background();
+    exit
+}

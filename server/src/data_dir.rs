@@ -21,7 +21,6 @@ pub struct DataDir {
 pub struct Tenancy {
     pub(crate) dir: DataDir,
     lock: File,
-    previous_address: Option<SocketAddr>,
 }
 
 impl DataDir {
@@ -46,12 +45,10 @@ impl DataDir {
             Err(TryLockError::WouldBlock) => return Err(Error::Occupied(self.root.clone())),
             Err(TryLockError::Error(cause)) => return Err(Error::File { path, cause }),
         }
-        let previous_address = self.address();
         lock.set_len(0).map_err(Error::at(path))?;
         Ok(Tenancy {
             dir: self.clone(),
             lock,
-            previous_address,
         })
     }
 
@@ -131,11 +128,6 @@ impl DataDir {
 }
 
 impl Tenancy {
-    /// Where the coordinator before this one listened.
-    pub fn previous_address(&self) -> Option<SocketAddr> {
-        self.previous_address
-    }
-
     /// Tells other commands on this machine where to find the coordinator.
     pub(crate) fn announce(&self, mut address: SocketAddr) -> Result<(), Error> {
         if address.ip().is_unspecified() {

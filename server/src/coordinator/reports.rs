@@ -95,8 +95,8 @@ impl Coordinator {
                 });
             match checked {
                 Ok(pair) => {
-                    admission =
-                        self.with_board(|board| board.record(ticket, pair, elapsed, Instant::now()));
+                    admission = self
+                        .with_board(|board| board.record(ticket, pair, elapsed, Instant::now()));
                 }
                 Err(objection) => {
                     self.with_board(|board| board.distrust(ticket.worker, ticket.test, &objection));

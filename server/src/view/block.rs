@@ -16,12 +16,7 @@ impl Test {
             pentanomial,
             ..
         } = self.progress.tally;
-        let confidence = if figures.estimate.elo_error95.is_some() {
-            " (95%)"
-        } else {
-            ""
-        };
-        let mut lines = vec![format!("Elo   | {}{confidence}", figures.elo_text())];
+        let mut lines = vec![format!("Elo   | {}", figures.elo_with_confidence())];
         match self.spec.goal.sprt() {
             Some(sprt) => {
                 lines.push(format!("SPRT  | {}", self.conditions()));

@@ -17,9 +17,7 @@ impl Figures {
     /// Computes them from the counts.
     pub fn of(counts: Pentanomial, sprt: Option<Sprt>) -> Self {
         Self {
-            llr: sprt
-                .filter(|_| counts.pairs() > 0)
-                .map(|sprt| sprt.llr(counts)),
+            llr: sprt.map(|sprt| sprt.llr(counts)),
             estimate: Estimate::of(counts),
         }
     }
@@ -39,6 +37,12 @@ impl Figures {
             Some(error) => format!("{elo} +- {}", Self::format(Some(error.max(0.01)))),
             None => elo,
         }
+    }
+
+    /// As [`Self::elo_text`], with `(95%)` after an error.
+    pub fn elo_with_confidence(&self) -> String {
+        let confidence = self.estimate.elo_error95.map_or("", |_| " (95%)");
+        self.elo_text() + confidence
     }
 
     /// The LLR with the bounds of `sprt`, such as `2.95 (-2.94, 2.94) [0.00, 5.00]`.

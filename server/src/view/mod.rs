@@ -68,10 +68,11 @@ pub struct OnlineWorker {
 impl Test {
     /// The statistics of the counted pairs. A test that ended in an error has none.
     pub fn figures(&self) -> Figures {
-        match self.progress.state {
-            State::Error => Figures::default(),
-            _ => Figures::of(self.progress.tally.pentanomial, self.spec.goal.sprt()),
+        let Progress { state, tally, .. } = self.progress;
+        if state == State::Error || tally.pairs() == 0 {
+            return Figures::default();
         }
+        Figures::of(tally.pentanomial, self.spec.goal.sprt())
     }
 
     /// The games that an active test is expected to need yet.

@@ -111,7 +111,7 @@ pub(super) struct Terms {
 /// The settings that concern the command, and not the test.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct RunSettings {
-    /// The cores to play on.
+    /// The games to play at once.
     pub concurrency: Option<NonZeroU32>,
     /// The file for the games.
     pub pgn: Option<PathBuf>,

@@ -1,0 +1,201 @@
+//! Calls to a coordinator, which is started in this process if there is none to join.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::time::{Duration, Instant};
+
+use anyhow::Context;
+use elomill_proto::{BlobStore, Connection, Location, TestId, TransferError, is_transient, v1};
+use elomill_server::{DataDir, Error, Options, Policy, Server, Spec, Test, listen};
+use tonic::{Response, Status};
+
+use crate::place::Place;
+
+/// How long a call is tried again before the coordinator counts as unreachable.
+const PATIENCE: Duration = Duration::from_secs(5);
+/// How long another process may take to open the data directory and say where it listens.
+const START_PATIENCE: Duration = Duration::from_mins(1);
+const RETRY_PAUSE: Duration = Duration::from_millis(100);
+const ANY_LOOPBACK_PORT: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
+
+#[derive(Debug, thiserror::Error)]
+pub enum CallError {
+    #[error("the coordinator at {url} is not available: {cause}")]
+    Unreachable { url: String, cause: String },
+    #[error("{0}")]
+    Refused(String),
+}
+
+pub struct Client {
+    pub place: Place,
+    pub connection: Connection,
+    /// The coordinator, if it runs in this process.
+    hosted: Option<Server>,
+}
+
+impl Client {
+    /// Runs `act` with a client, and then shuts down any coordinator that it started.
+    pub async fn with<T>(
+        place: Place,
+        act: impl AsyncFnOnce(&mut Self) -> anyhow::Result<T>,
+    ) -> anyhow::Result<T> {
+        let (connection, hosted) = match &place {
+            Place::Remote { url, token } => (Connection::new(url, token.as_deref())?, None),
+            Place::Local(dir) => join_or_host(dir, ANY_LOOPBACK_PORT).await?,
+        };
+        let mut client = Self {
+            place,
+            connection,
+            hosted,
+        };
+        let outcome = act(&mut client).await;
+        if let Some(server) = client.hosted {
+            server.shut_down().await;
+        }
+        outcome
+    }
+
+    pub fn is_host(&self) -> bool {
+        self.hosted.is_some()
+    }
+
+    pub fn page_of(&self, id: TestId) -> String {
+        format!("{}/tests/{id}", self.connection.url())
+    }
+
+    /// After a lost connection: takes over from a command that has exited, on the same port if
+    /// that is free, so that open pages live on. A remote connection mends itself.
+    pub async fn reconnect(&mut self) -> anyhow::Result<()> {
+        tokio::time::sleep(RETRY_PAUSE).await;
+        if let (Place::Local(dir), None) = (&self.place, &self.hosted) {
+            let before = self
+                .connection
+                .url()
+                .trim_start_matches("http://")
+                .parse()
+                .ok();
+            let before = before.filter(|address: &SocketAddr| address.ip().is_loopback());
+            (self.connection, self.hosted) =
+                join_or_host(dir, before.unwrap_or(ANY_LOOPBACK_PORT)).await?;
+        }
+        Ok(())
+    }
+
+    /// Makes a call, and again for a while if the coordinator is busy or changing hands.
+    pub async fn call<T>(
+        &mut self,
+        call: impl AsyncFn(&Connection) -> Result<Response<T>, Status>,
+    ) -> anyhow::Result<T> {
+        let deadline = Instant::now() + PATIENCE;
+        loop {
+            match call(&self.connection).await {
+                Ok(reply) => return Ok(reply.into_inner()),
+                Err(status) if is_transient(&status) && Instant::now() < deadline => {
+                    self.reconnect().await?
+                }
+                Err(status) => return Err(self.explain(&status).into()),
+            }
+        }
+    }
+
+    pub fn explain(&self, status: &Status) -> CallError {
+        if !is_transient(status) {
+            return CallError::Refused(status.message().to_owned());
+        }
+        let causes =
+            std::iter::successors(std::error::Error::source(status), |error| error.source());
+        CallError::Unreachable {
+            url: self.connection.url().to_owned(),
+            cause: causes
+                .last()
+                .map_or_else(|| status.message().to_owned(), ToString::to_string),
+        }
+    }
+
+    /// Uploads the spec's files from `blobs`, and queues the test.
+    pub async fn submit(&mut self, spec: Spec, blobs: &BlobStore) -> anyhow::Result<Test> {
+        for location in spec.setup.locations() {
+            if let Location::Blob(digest) = location {
+                self.call(
+                    async |to| match to.upload(digest, &blobs.path(digest)).await {
+                        Ok(()) => Ok(Response::new(())),
+                        Err(TransferError::Rpc(status)) => Err(status),
+                        Err(other) => {
+                            Err(Status::data_loss(format!("cannot upload a file: {other}")))
+                        }
+                    },
+                )
+                .await?;
+            }
+        }
+        let request = v1::SubmitRequest {
+            spec: Some(spec.into()),
+            key: format!("{:032x}", fastrand::u128(..)),
+        };
+        Ok(self
+            .call(async |to| to.tests().submit(request.clone()).await)
+            .await?
+            .try_into()?)
+    }
+
+    pub async fn get(&mut self, id: TestId) -> anyhow::Result<Test> {
+        Ok(self
+            .call(async |to| to.tests().get(naming(id)).await)
+            .await?
+            .try_into()?)
+    }
+
+    pub async fn stop(&mut self, id: TestId) -> anyhow::Result<Test> {
+        Ok(self
+            .call(async |to| to.tests().stop(naming(id)).await)
+            .await?
+            .try_into()?)
+    }
+
+    pub async fn resume(&mut self, id: TestId) -> anyhow::Result<Test> {
+        Ok(self
+            .call(async |to| to.tests().resume(naming(id)).await)
+            .await?
+            .try_into()?)
+    }
+}
+
+pub fn naming(id: TestId) -> v1::TestRequest {
+    v1::TestRequest { test_id: id.0 }
+}
+
+async fn join_or_host(
+    dir: &DataDir,
+    preferred: SocketAddr,
+) -> anyhow::Result<(Connection, Option<Server>)> {
+    let deadline = Instant::now() + START_PATIENCE;
+    let (address, hosted) = loop {
+        match (dir.occupy(), dir.address()) {
+            (Ok(tenancy), _) => {
+                let listener = listen(preferred).or_else(|_| listen(ANY_LOOPBACK_PORT));
+                let listener = listener.context("cannot listen on the loopback interface")?;
+                let server =
+                    Server::start(tenancy, listener, embedded(), elomill_dashboard::router).await?;
+                break (server.address(), Some(server));
+            }
+            (Err(Error::Occupied(_)), Some(address)) => break (address, None),
+            (Err(Error::Occupied(_)), None) if Instant::now() < deadline => {
+                tokio::time::sleep(RETRY_PAUSE).await
+            }
+            (Err(error), _) => return Err(error.into()),
+        }
+    };
+    Ok((
+        Connection::new(&address.to_string(), Some(&dir.local_token()?))?,
+        hosted,
+    ))
+}
+
+fn embedded() -> Options {
+    Options {
+        policy: Policy {
+            followed_only: true,
+            ..Policy::default()
+        },
+        ..Options::default()
+    }
+}

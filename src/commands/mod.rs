@@ -1,0 +1,72 @@
+//! The subcommands, one module for each or for a family.
+
+mod book;
+mod list;
+mod manage;
+mod operate;
+pub mod pgn;
+mod serve;
+mod stats;
+mod test;
+mod worker;
+
+use crate::exit::Exit;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Build two versions of an engine, play them and give the verdict
+    Test(test::Args),
+    /// List the tests, newest first
+    List(list::TestsArgs),
+    /// Show a test's settings, workers, failures and result
+    Show(manage::TestArgs),
+    /// Stop a test, keeping its games
+    Stop(manage::TestArgs),
+    /// Go on with a test that was stopped or interrupted
+    Resume(manage::ResumeArgs),
+    /// Print a test's counted games
+    Pgn(pgn::Args),
+    /// Compute Elo and the SPRT from counts or a PGN file
+    Stats(stats::Args),
+    /// Check or make an opening book
+    #[command(subcommand)]
+    Book(book::Command),
+    /// Run the coordinator and dashboard for a team
+    Serve(serve::Args),
+    /// Lend this machine's cores to a coordinator
+    Worker(worker::Args),
+    /// List the connected workers and what each is doing
+    Workers(list::WorkersArgs),
+    /// Take a worker's pairs out of a test, and compute its result again
+    Exclude(manage::WorkerArgs),
+    /// Put an excluded worker's pairs back
+    Restore(manage::WorkerArgs),
+    /// Manage access tokens
+    #[command(subcommand)]
+    Token(operate::TokenCommand),
+    /// Copy a data folder, even while its coordinator runs
+    Backup(operate::BackupArgs),
+}
+
+impl Command {
+    pub async fn run(self) -> anyhow::Result<Exit> {
+        let done = match self {
+            Self::Test(args) => return test::run(args).await,
+            Self::Resume(args) => return manage::resume(args).await,
+            Self::List(args) => list::tests(args).await,
+            Self::Show(args) => manage::show(args).await,
+            Self::Stop(args) => manage::stop(args).await,
+            Self::Pgn(args) => pgn::run(args).await,
+            Self::Stats(args) => stats::run(&args),
+            Self::Book(command) => book::run(command),
+            Self::Serve(args) => serve::run(args).await,
+            Self::Worker(args) => worker::run(args).await,
+            Self::Workers(args) => list::workers(args).await,
+            Self::Exclude(args) => manage::set_excluded(args, true).await,
+            Self::Restore(args) => manage::set_excluded(args, false).await,
+            Self::Token(command) => operate::token(command).await,
+            Self::Backup(args) => operate::backup(args).await,
+        };
+        done.map(|()| Exit::Success)
+    }
+}

@@ -1,0 +1,83 @@
+//! `elomill serve`.
+
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::time::{Duration, Instant};
+
+use anyhow::Context;
+use elomill_server::{DataDir, Error, Options, Policy, Server, Tenancy, listen};
+
+use crate::os::Interrupts;
+use crate::place::DataArgs;
+use crate::terminal::{self, LogArgs};
+
+/// Long enough for a command such as `elomill list` to be done with the data directory.
+const OCCUPANT_PATIENCE: Duration = Duration::from_secs(3);
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    data: DataArgs,
+    /// The one port for gRPC, pages, the JSON API and metrics; 0.0.0.0:8080 lets other machines in
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080", value_parser = socket_address)]
+    listen: SocketAddr,
+    /// Drop the moves of a test this long after its end; results are never dropped [default: keep]
+    #[arg(long, value_name = "DAYS")]
+    keep_moves: Option<u16>,
+    /// The least time that a worker may go without reporting a pair before its batch is issued again
+    #[arg(long, value_name = "SECONDS", default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..))]
+    lease_timeout: u32,
+    #[command(flatten)]
+    logs: LogArgs,
+}
+
+pub async fn run(args: Args) -> anyhow::Result<()> {
+    args.logs.start();
+    let mut interrupts = Interrupts::catch()?;
+    if let Err(error) = elomill_server::raise_open_file_limit() {
+        tracing::warn!(%error, "cannot raise the limit on open files, which bounds the number of workers");
+    }
+    let options = Options {
+        policy: Policy {
+            lease_timeout: Duration::from_secs(args.lease_timeout.into()),
+            ..Policy::default()
+        },
+        keep_moves: args
+            .keep_moves
+            .map(|days| Duration::from_hours(24 * u64::from(days))),
+    };
+    let dir = args.data.open()?;
+    let tenancy = occupy(&dir).await?;
+    let listener =
+        listen(args.listen).with_context(|| format!("cannot listen on {}", args.listen))?;
+    let server = Server::start(tenancy, listener, options, elomill_dashboard::router).await?;
+    terminal::print(format!(
+        "Elomill serves {} at http://{}",
+        dir.root().display(),
+        server.address()
+    ))?;
+
+    interrupts.next().await;
+    tracing::info!("shutting down");
+    server.shut_down().await;
+    Ok(())
+}
+
+async fn occupy(dir: &DataDir) -> Result<Tenancy, Error> {
+    let deadline = Instant::now() + OCCUPANT_PATIENCE;
+    loop {
+        match dir.occupy() {
+            Err(Error::Occupied(_)) if Instant::now() < deadline => {
+                tokio::time::sleep(OCCUPANT_PATIENCE / 30).await;
+            }
+            other => return other,
+        }
+    }
+}
+
+fn socket_address(text: &str) -> Result<SocketAddr, String> {
+    let found = text
+        .to_socket_addrs()
+        .ok()
+        .and_then(|mut addresses| addresses.next());
+    found.ok_or_else(|| "write it as HOST:PORT, such as 127.0.0.1:8080".to_owned())
+}

@@ -1,0 +1,71 @@
+//! `elomill worker`.
+
+use std::num::NonZeroU32;
+use std::time::Duration;
+
+use elomill_proto::Connection;
+use elomill_worker::{Config, DEFAULT_CACHE_MB, Shutdown};
+
+use crate::os::Interrupts;
+use crate::place::DataArgs;
+use crate::terminal::LogArgs;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The coordinator's address
+    #[arg(long, value_name = "URL", env = "ELOMILL_SERVER")]
+    server: String,
+    /// A token from that coordinator
+    #[arg(long, env = "ELOMILL_TOKEN", hide_env_values = true)]
+    token: String,
+    #[command(flatten)]
+    data: DataArgs,
+    /// The cores to lend [default: all]
+    #[arg(long, value_name = "N")]
+    concurrency: Option<NonZeroU32>,
+    /// The memory to lend [default: all]
+    #[arg(long, value_name = "MB")]
+    memory: Option<u64>,
+    /// What to call this machine [default: its host name]
+    #[arg(long, value_name = "TEXT")]
+    name: Option<String>,
+    /// The size to which the cache of sources, builds and books is trimmed
+    #[arg(long, value_name = "MB", default_value_t = DEFAULT_CACHE_MB)]
+    cache_size: u64,
+    /// Pin each game to its cores
+    #[arg(long)]
+    pin: bool,
+    /// Exit after this long with nothing to do
+    #[arg(long, value_name = "SECONDS")]
+    exit_when_idle: Option<u32>,
+    #[command(flatten)]
+    logs: LogArgs,
+}
+
+pub async fn run(args: Args) -> anyhow::Result<()> {
+    args.logs.start();
+    let config = Config {
+        connection: Connection::new(&args.server, Some(&args.token))?,
+        data: args.data.open()?.root().join("worker"),
+        name: args.name,
+        cores: args.concurrency,
+        memory_mb: args.memory,
+        cache_mb: args.cache_size,
+        pin: args.pin,
+        local: false,
+        exit_when_idle: args
+            .exit_when_idle
+            .map(|seconds| Duration::from_secs(seconds.into())),
+    };
+    let shutdown = Shutdown::default();
+    tokio::spawn(drain_then_stop(Interrupts::catch()?, shutdown.clone()));
+    Ok(elomill_worker::run(config, shutdown).await?)
+}
+
+async fn drain_then_stop(mut interrupts: Interrupts, shutdown: Shutdown) {
+    interrupts.next().await;
+    tracing::info!("finishing the pairs in play; interrupt again to abandon them");
+    shutdown.drain.cancel();
+    interrupts.next().await;
+    shutdown.stop.cancel();
+}

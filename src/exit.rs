@@ -1,0 +1,37 @@
+//! Exit statuses.
+
+use elomill_proto::FailureKind;
+use elomill_server::{Progress, State};
+
+use crate::client::CallError;
+
+pub const HELP: &str = "Exit status: 0 passed or finished, 1 failed (H0 accepted), \
+                        2 bad usage or input, 3 no verdict (error, stopped, cap reached).";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Success = 0,
+    Failed = 1,
+    BadInput = 2,
+    NoVerdict = 3,
+}
+
+impl Exit {
+    pub fn of_test(progress: &Progress) -> Self {
+        use FailureKind::{Bench, Build, Option};
+        match (progress.state, progress.failure) {
+            (State::Passed | State::Finished, _) => Self::Success,
+            (State::Failed, _) => Self::Failed,
+            (State::Error, Some(Build | Bench | Option)) => Self::BadInput,
+            _ => Self::NoVerdict,
+        }
+    }
+
+    /// Whatever goes wrong outside a test is the input's fault, unless the coordinator is away.
+    pub fn of_error(error: &anyhow::Error) -> Self {
+        match error.downcast_ref() {
+            Some(CallError::Unreachable { .. }) => Self::NoVerdict,
+            _ => Self::BadInput,
+        }
+    }
+}

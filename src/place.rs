@@ -1,0 +1,72 @@
+//! Which coordinator a command talks to.
+
+use std::{env, path::PathBuf};
+
+use anyhow::Context;
+use elomill_server::DataDir;
+
+/// The flag that names a data directory.
+#[derive(clap::Args, Default)]
+pub struct DataArgs {
+    /// Where tests are stored [env: ELOMILL_DATA] [default: the platform's data folder]
+    #[arg(long, value_name = "DIR")]
+    pub data: Option<PathBuf>,
+}
+
+/// The flags that name a coordinator.
+#[derive(clap::Args)]
+pub struct PlaceArgs {
+    #[command(flatten)]
+    pub data: DataArgs,
+    /// A coordinator's address, in place of a data folder [env: ELOMILL_SERVER]
+    #[arg(long, value_name = "URL")]
+    pub server: Option<String>,
+    /// The token for that coordinator [env: ELOMILL_TOKEN]
+    #[arg(long)]
+    pub token: Option<String>,
+}
+
+#[derive(Clone)]
+pub enum Place {
+    /// Whichever process has the data directory, and this one if none has.
+    Local(DataDir),
+    Remote {
+        url: String,
+        token: Option<String>,
+    },
+}
+
+impl DataArgs {
+    pub fn path(&self) -> anyhow::Result<PathBuf> {
+        let named = self
+            .data
+            .clone()
+            .or_else(|| variable("ELOMILL_DATA").map(PathBuf::from));
+        let default = || Some(dirs::data_local_dir()?.join("elomill"));
+        named
+            .or_else(default)
+            .context("there is no home folder to store data in; pass --data DIR")
+    }
+
+    pub fn open(&self) -> anyhow::Result<DataDir> {
+        Ok(DataDir::open(&self.path()?)?)
+    }
+}
+
+impl PlaceArgs {
+    /// A flag wins over the environment, so `--data` means this machine even if a server is set there.
+    pub fn resolve(self) -> anyhow::Result<Place> {
+        let from_environment = || variable("ELOMILL_SERVER").filter(|_| self.data.data.is_none());
+        Ok(match self.server.or_else(from_environment) {
+            Some(url) => Place::Remote {
+                url,
+                token: self.token.or_else(|| variable("ELOMILL_TOKEN")),
+            },
+            None => Place::Local(self.data.open()?),
+        })
+    }
+}
+
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
+}

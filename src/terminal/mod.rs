@@ -1,0 +1,48 @@
+//! What the command prints: results on stdout, progress and warnings on stderr.
+
+mod live;
+mod logs;
+mod report;
+mod table;
+
+use std::borrow::Cow;
+use std::io::{self, ErrorKind, Write};
+
+use serde::Serialize;
+
+pub use self::live::{LiveStatus, announce};
+pub use self::logs::{LogArgs, log_warnings};
+pub use self::report::{print_details, print_result};
+pub use self::table::table;
+
+/// Prints a line of the result. A reader that has had enough, such as `head`, is no error.
+pub fn print(text: impl AsRef<str>) -> io::Result<()> {
+    match writeln!(io::stdout(), "{}", harmless(text.as_ref())) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        other => other,
+    }
+}
+
+pub fn print_json(value: &impl Serialize) -> io::Result<()> {
+    print(serde_json::to_string_pretty(value)?)
+}
+
+/// Tells the user something that is not the result.
+pub fn note(text: impl AsRef<str>) {
+    // With stderr gone there is nobody to tell.
+    _ = writeln!(io::stderr(), "{}", harmless(text.as_ref()));
+}
+
+pub fn warn(text: impl AsRef<str>) {
+    note(format!("warning: {}", text.as_ref()));
+}
+
+/// Keeps text from engines and other people from steering the terminal.
+fn harmless(text: &str) -> Cow<'_, str> {
+    let steers = |c: char| c.is_control() && !matches!(c, '\n' | '\t');
+    if text.contains(steers) {
+        text.replace('\r', "").replace(steers, "\u{fffd}").into()
+    } else {
+        text.into()
+    }
+}

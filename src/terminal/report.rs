@@ -1,0 +1,174 @@
+//! A test in words.
+
+use std::io;
+
+use elomill_arena::Side;
+use elomill_server::{Details, Fault, Figures, State, Test};
+
+use super::{note, print, print_json, table, warn};
+
+/// Prints the verdict and the result block. Whatever went wrong goes to stderr.
+pub fn print_result(test: &Test, json: bool) -> io::Result<()> {
+    let latest_fault = test
+        .details
+        .as_ref()
+        .and_then(|details| details.faults.first());
+    let tally = test.progress.tally;
+    if test.progress.state == State::Error {
+        latest_fault
+            .into_iter()
+            .for_each(|fault| note(fault_text(fault)));
+        note(format!(
+            "error: {}",
+            test.progress.reason.as_deref().unwrap_or_default()
+        ));
+    } else if tally.faults() > 0 {
+        warn(format!(
+            "an engine failed in {} of {} games ({}); `elomill show {}` has the evidence",
+            tally.faults(),
+            tally.games(),
+            tally.describe_faults(),
+            test.id
+        ));
+    }
+    match test.progress.state {
+        _ if json => print_json(test),
+        State::Error => print(format!(
+            "Test {} ended in an error, with no result.",
+            test.id
+        )),
+        _ => print(format!("{}\n\n{}", verdict(test), test.result_block())),
+    }
+}
+
+/// Prints all that is known of a test, ending in its result.
+pub fn print_details(test: &Test) -> io::Result<()> {
+    let mut sections = vec![settings(test)];
+    if let Some(details) = &test.details {
+        sections.extend(history(details));
+    }
+    sections.push(verdict(test));
+    if test.progress.state != State::Error {
+        sections.push(test.result_block());
+    }
+    print(sections.join("\n\n"))
+}
+
+fn verdict(test: &Test) -> String {
+    let (id, reason) = (test.id, test.progress.reason.as_deref().unwrap_or_default());
+    match (test.progress.state, &test.activity.waiting) {
+        (State::Passed, _) => format!("Test {id} passed: H1 is accepted."),
+        (State::Failed, _) => format!("Test {id} failed: H0 is accepted."),
+        (State::Finished, _) => format!("Test {id} finished."),
+        (State::Inconclusive, _) => format!("Test {id} is inconclusive: {reason}."),
+        (State::Stopped, _) => {
+            format!("Test {id} was {reason}; `elomill resume {id}` goes on with it.")
+        }
+        (State::Error, _) => format!("Test {id} ended in an error: {reason}"),
+        (state, Some(why)) => format!("Test {id} is {state}, but no game is being played: {why}."),
+        (state, None) => format!("Test {id} is {state} on {} cores.", test.activity.cores),
+    }
+}
+
+fn settings(test: &Test) -> String {
+    let mut lines = vec![
+        format!("Test {}: {}", test.id, test.spec.name),
+        format!("  by {} at {}", test.author, test.created_at),
+    ];
+    for side in Side::BOTH {
+        let origin = &test.spec.origins[side];
+        let commit = origin
+            .commit
+            .iter()
+            .map(|commit| format!("commit {commit:.12}"));
+        let bench = test
+            .progress
+            .reference
+            .and_then(|found| found.nodes[side])
+            .map(|nodes| format!("bench {nodes}"));
+        let options =
+            test.spec.setup.engines[side]
+                .options
+                .iter()
+                .map(|option| match &option.value {
+                    Some(value) => format!("{}={value}", option.name),
+                    None => option.name.clone(),
+                });
+        let facts: Vec<_> = [origin.label.clone()]
+            .into_iter()
+            .chain(commit)
+            .chain(bench)
+            .chain(options)
+            .collect();
+        lines.push(format!("  {side}: {}", facts.join(", ")));
+    }
+    lines.push(format!(
+        "  book: {}, seed {}",
+        test.spec.book_name, test.spec.setup.seed
+    ));
+    lines.join("\n")
+}
+
+fn history(details: &Details) -> Vec<String> {
+    let mut sections = Vec::new();
+    if !details.workers.is_empty() {
+        let rows = details.workers.iter().map(|worker| {
+            [
+                worker.id.to_string(),
+                worker.name.clone(),
+                worker.tally.games().to_string(),
+                Figures::of(worker.tally.pentanomial, None).elo_text(),
+                worker.tally.faults().to_string(),
+                worker.standing.to_string(),
+            ]
+        });
+        sections.push(table(
+            ["WORKER", "NAME", "GAMES", "ELO", "FAULTS", "STANDING"],
+            rows,
+        ));
+    }
+    if !details.events.is_empty() {
+        let lines: Vec<_> = details
+            .events
+            .iter()
+            .map(|event| format!("{} {}", event.at, event.text))
+            .collect();
+        sections.push(lines.join("\n"));
+    }
+    sections.extend(details.faults.iter().map(fault_text));
+    sections
+}
+
+pub(super) fn fault_headline(fault: &Fault) -> String {
+    let Fault {
+        pair,
+        worker,
+        ending,
+        evidence,
+    } = fault;
+    format!(
+        "{ending} of {} in round {} on {worker}: {}",
+        evidence.side,
+        pair + 1,
+        evidence.summary
+    )
+}
+
+fn fault_text(fault: &Fault) -> String {
+    let evidence = &fault.evidence;
+    let mut lines = vec![fault_headline(fault)];
+    lines.extend(evidence.exit.iter().map(|exit| format!("  exit: {exit}")));
+    let quoted = [
+        ("end of stderr", &evidence.stderr),
+        ("last UCI lines", &evidence.transcript),
+        ("to replay it", &evidence.replay),
+    ];
+    for (heading, text) in quoted
+        .into_iter()
+        .filter(|(_, text)| !text.trim().is_empty())
+    {
+        lines.push(format!("  {heading}:"));
+        lines.extend(text.lines().map(|line| format!("    {line}")));
+    }
+    lines.join("\n")
+}

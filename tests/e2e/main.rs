@@ -1,0 +1,4 @@
+//! End-to-end tests, which start the real binary. They share one executable, as each costs a link.
+
+mod local;
+mod support;

@@ -1,0 +1,122 @@
+//! Running `elomill` as a user would, in a temporary folder.
+
+#![allow(dead_code, unused_imports)]
+
+mod process;
+#[path = "../../../arena/tests/support/scripted.rs"]
+pub mod scripted;
+mod team;
+
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::OnceLock;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub use self::process::{Finished, Running};
+pub use self::scripted::wait_until;
+pub use self::team::Team;
+
+/// A temporary folder to run commands in. Their data directory is `data` inside it.
+pub struct Workspace {
+    folder: TempDir,
+}
+
+impl Workspace {
+    pub fn new() -> Self {
+        let folder = TempDir::with_prefix("elomill test ").unwrap();
+        Self { folder }
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    /// `elomill` with the words of `line`, split as a shell would.
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_elomill"));
+        command
+            .args(shlex::split(line).unwrap())
+            .current_dir(self.folder.path());
+        command.env("ELOMILL_DATA", self.path("data"));
+        command
+            .env_remove("ELOMILL_SERVER")
+            .env_remove("ELOMILL_TOKEN");
+        command
+    }
+
+    pub fn start(&self, line: &str) -> Running {
+        Running::start(self.command(line))
+    }
+
+    pub fn run(&self, line: &str) -> Finished {
+        self.start(line).finish()
+    }
+
+    /// Runs a command that must succeed, with `--json` added.
+    pub fn json(&self, line: &str) -> Value {
+        self.run(&format!("{line} --json")).with_code(0).json()
+    }
+}
+
+/// A path as one word of a command line.
+pub fn word(path: impl AsRef<Path>) -> String {
+    shlex::try_quote(path.as_ref().to_str().unwrap())
+        .unwrap()
+        .into_owned()
+}
+
+/// The flags for quick, repeatable games between two copies of this repository's engine.
+pub fn self_play() -> String {
+    format!(
+        "--dev-cmd {0} --base-cmd {0} --hash 1 --seed 1",
+        word(engine())
+    )
+}
+
+/// This repository's engine, built by its Makefile once for each version of its source.
+pub fn engine() -> &'static Path {
+    static ENGINE: OnceLock<PathBuf> = OnceLock::new();
+    ENGINE.get_or_init(|| {
+        let source = repository().join("engine");
+        let mut hasher = DefaultHasher::new();
+        hash_tree(&source.join("src"), &mut hasher);
+        let folder =
+            Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("engine-{:x}", hasher.finish()));
+        fs::create_dir_all(&folder).unwrap();
+        let lock = fs::File::create(folder.join("lock")).unwrap();
+        lock.lock().unwrap();
+
+        let binary = folder.join("elomill-engine");
+        if !binary.exists() {
+            let mut make = Command::new("make");
+            make.current_dir(source)
+                .arg(format!("EXE={}", folder.join("unfinished").display()));
+            Running::start(make).finish().with_code(0);
+            fs::rename(folder.join("unfinished"), &binary).unwrap();
+        }
+        binary
+    })
+}
+
+fn hash_tree(path: &Path, hasher: &mut DefaultHasher) {
+    match fs::read_dir(path) {
+        Ok(entries) => entries.for_each(|entry| hash_tree(&entry.unwrap().path(), hasher)),
+        Err(_) => fs::read(path).unwrap().hash(hasher),
+    }
+}
+
+/// The root of this repository.
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
