@@ -15,6 +15,7 @@ const PATIENCE: Duration = Duration::from_mins(2);
 
 type Reply<T> = Result<Response<T>, Status>;
 type Replies<T> = BoxStream<'static, Result<T, Status>>;
+type ReportError = fn(&[v1::PlayedPair]) -> Option<Status>;
 
 #[derive(Default)]
 pub struct State {
@@ -22,7 +23,7 @@ pub struct State {
     pub blobs: BTreeMap<Digest, Vec<u8>>,
     pub assignments: VecDeque<assignment::Kind>,
     pub join_error: Option<Status>,
-    pub report_error: Option<fn(&[v1::PlayedPair]) -> Option<Status>>,
+    pub report_error: Option<ReportError>,
     /// Dropping this ends the worker's session.
     pub notices: Option<mpsc::UnboundedSender<notice::Kind>>,
 

@@ -28,7 +28,7 @@ async fn a_test_is_prepared_and_each_pair_is_reported_under_its_lease() {
     rig.coordinator.until(|state| state.pairs.len() == 10).await;
     worker.stop().await;
 
-    assert_eq!(rig.coordinator.indices(), Vec::from_iter(0..10));
+    assert_eq!(rig.coordinator.indices(), (0..10).collect::<Vec<_>>());
     rig.coordinator.with(|state| {
         let measured = state.readies[0].measurement.unwrap();
         assert_eq!(

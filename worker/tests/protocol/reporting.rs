@@ -62,7 +62,7 @@ async fn a_pair_that_fails_every_report_holds_up_no_other_and_is_kept() {
     coordinator.with(|state| state.report_error = None);
     coordinator.until(|state| state.pairs.len() == 8).await;
     worker.stop().await;
-    assert_eq!(coordinator.indices(), Vec::from_iter(0..8));
+    assert_eq!(coordinator.indices(), (0..8).collect::<Vec<_>>());
 }
 
 #[tokio::test]
