@@ -1,10 +1,13 @@
 //! Opening books: read once from EPD or PGN, then kept and sent in a compact binary form.
 
+mod batch;
 mod candidates;
 mod chess960;
 mod collector;
 mod encoding;
+mod entry;
 mod epd;
+mod fen;
 mod games;
 mod generate;
 mod moves;
@@ -20,6 +23,9 @@ use encoding::{Header, Kind};
 pub use generate::{BookRecipe, GenerateError, generate_book};
 use read::OnProblem;
 pub use report::{BookCheck, BookError, BookReport, Dropped};
+
+/// Made by the `pack_book` example, from the recipe in `docs/books.md`.
+const STANDARD_BOOK: &[u8] = include_bytes!("../assets/standard.book.zst");
 
 /// One or more distinct openings.
 ///
@@ -52,14 +58,10 @@ impl Book {
     #[expect(clippy::missing_panics_doc, reason = "the asset is tested")]
     pub fn built_in(variant: Variant) -> Self {
         match variant {
-            Variant::Standard => {
-                let mut collector = collector::Collector::new(variant);
-                for line in include_str!("../assets/standard.epd").lines() {
-                    collector.add(0, epd::position(0, line, variant).map(Opening::from));
-                }
-                let report = collector.into_report(Path::new(""));
-                report.expect("the built-in book is sound").book
-            }
+            Variant::Standard => zstd::decode_all(STANDARD_BOOK)
+                .ok()
+                .and_then(|bytes| Self::from_bytes(bytes).ok())
+                .expect("the built-in book is sound"),
             Variant::Chess960 => {
                 let header = Header {
                     kind: Kind::BuiltInChess960,

@@ -1,5 +1,6 @@
 //! Text files as they are published and saved: compressed or not, in any common encoding.
 
+mod budget;
 mod lines;
 mod utf16;
 
@@ -11,13 +12,10 @@ use flate2::bufread::MultiGzDecoder;
 use zip::ZipArchive;
 
 use crate::text::ByteOrder;
+use budget::{Budget, MAX_EXPANSION};
 pub(crate) use lines::Lines;
 use utf16::Utf16Reader;
 
-/// How many times larger than its archive a text may be. Published books stay under 30.
-const MAX_EXPANSION: u64 = 250;
-/// The size up to which any expansion is harmless.
-const HARMLESS_BYTES: u64 = 16 << 20;
 /// The bytes from which an encoding is recognised.
 const HEAD_BYTES: u64 = 1024;
 const BUFFER_BYTES: usize = 64 << 10;
@@ -26,9 +24,12 @@ const TEXT_EXTENSIONS: [&str; 3] = ["epd", "fen", "pgn"];
 /// Why a file cannot be read as text.
 #[derive(Debug, thiserror::Error)]
 pub enum InputError {
-    /// The file is missing, unreadable or a damaged archive.
+    /// The file is missing or unreadable.
     #[error("{0}")]
     Io(io::Error),
+    /// The archive is damaged, cut short or of an unusual kind.
+    #[error("the archive cannot be unpacked ({0}); fetch or pack it again")]
+    Archive(io::Error),
     /// The file is compressed in a way that is not supported.
     #[error("it is compressed with {0}; unpack it, or use zip, gzip or zstd")]
     Compression(&'static str),
@@ -52,10 +53,12 @@ pub enum InputError {
     Expansion,
 }
 
-// By hand, so that the message is not shown a second time as the error's source.
 impl From<io::Error> for InputError {
     fn from(error: io::Error) -> Self {
-        Self::Io(error)
+        match error.raw_os_error() {
+            Some(_) => Self::Io(error),
+            None => Self::Archive(error),
+        }
     }
 }
 
@@ -66,19 +69,7 @@ pub(crate) fn read_lines<T>(
     read: impl FnOnce(Lines<'_>) -> T,
 ) -> Result<T, InputError> {
     let file = File::open(path)?;
-    let metadata = file.metadata()?;
-    if metadata.len() > max_bytes {
-        return Err(InputError::TooLarge(max_bytes));
-    }
-    let budget = Budget {
-        text: max_bytes,
-        // A pipe has no size to compare with.
-        unpacked: if metadata.is_file() {
-            (metadata.len() * MAX_EXPANSION).max(HARMLESS_BYTES)
-        } else {
-            max_bytes
-        },
-    };
+    let budget = Budget::new(&file, max_bytes)?;
     let mut file = BufReader::new(file);
     let mut archive;
     let bytes: Box<dyn Read> = match file.fill_buf()? {
@@ -97,25 +88,6 @@ pub(crate) fn read_lines<T>(
         _ => Box::new(file),
     };
     Ok(read(Lines::new(decode(bytes)?, budget)))
-}
-
-/// How much text a file may yield.
-#[derive(Clone, Copy)]
-struct Budget {
-    text: u64,
-    unpacked: u64,
-}
-
-impl Budget {
-    fn allows(self, bytes: u64) -> Result<(), InputError> {
-        if bytes > self.text {
-            Err(InputError::TooLarge(self.text))
-        } else if bytes > self.unpacked {
-            Err(InputError::Expansion)
-        } else {
-            Ok(())
-        }
-    }
 }
 
 /// Picks the file to read, past folders, the hidden files of macOS and a README.

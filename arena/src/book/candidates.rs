@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use shakmaty::{Board, ByRole, Chess, Color, Move, Position};
 
-use super::collector::{FIFTY_MOVES_IN_PLIES, is_over, position_key};
+use super::entry::{FIFTY_MOVES_IN_PLIES, is_over, position_key};
 use super::{chess960, permutation};
 use crate::Variant;
 

@@ -62,3 +62,21 @@ fn back_rank(number: usize) -> Vec<(File, Role)> {
     pieces.extend(free.into_iter().zip([Role::Rook, Role::King, Role::Rook]));
     pieces
 }
+
+#[cfg(test)]
+mod tests {
+    use shakmaty::Position;
+
+    use super::*;
+
+    #[test]
+    fn the_numbering_never_changes() {
+        let board = |number| opening(number).unwrap().position().board().to_string();
+        assert_eq!(start_position(518).unwrap().board(), &Board::new());
+        assert_eq!(board(0), "bbqnnrkr/1ppppppp/p7/8/8/P7/1PPPPPPP/BBQNNRKR");
+        assert_eq!(
+            board(959 + 960 * (9 * 16 + 4)),
+            "rkrnnqbb/pp1ppppp/2p5/8/4P3/8/PPPP1PPP/RKRNNQBB"
+        );
+    }
+}

@@ -3,14 +3,10 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use shakmaty::zobrist::Zobrist64;
-use shakmaty::{Chess, EnPassantMode, Position};
-
 use super::encoding::Encoder;
+use super::entry::Entry;
 use super::report::{BookCheck, BookError, BookReport, MAX_LISTED};
-use crate::{Opening, Problem, Variant};
-
-pub(super) const FIFTY_MOVES_IN_PLIES: u32 = 100;
+use crate::{Problem, Variant};
 
 pub(super) struct Collector {
     encoder: Encoder,
@@ -29,28 +25,21 @@ impl Collector {
     }
 
     /// Takes the entry that begins on `line`.
-    pub(super) fn add(&mut self, line: u64, entry: Result<Opening, Problem>) {
-        if let Err(problem) = entry.and_then(|opening| self.add_opening(line, &opening)) {
-            self.check.problem_count += 1;
-            if self.check.problems.len() < MAX_LISTED {
-                self.check.problems.push(problem);
+    pub(super) fn add(&mut self, line: u64, entry: Result<Entry, Problem>) {
+        match entry {
+            Ok(Entry::Playable { key, packed }) if self.seen.insert(key) => {
+                self.encoder.push(&packed);
+                self.check.openings += 1;
+            }
+            Ok(Entry::Playable { .. }) => self.check.repeats.add(line),
+            Ok(Entry::Finished) => self.check.finished.add(line),
+            Err(problem) => {
+                self.check.problem_count += 1;
+                if self.check.problems.len() < MAX_LISTED {
+                    self.check.problems.push(problem);
+                }
             }
         }
-    }
-
-    fn add_opening(&mut self, line: u64, opening: &Opening) -> Result<(), Problem> {
-        let position = opening.position();
-        let key = position_key(&position);
-        if is_over(&position) || earlier_occurrences(opening, key) >= 2 {
-            self.check.finished.add(line);
-        } else if self.seen.insert(key) {
-            let stored = self.encoder.push(opening);
-            stored.ok_or_else(|| Problem::new(line, "", "the book is full"))?;
-            self.check.openings += 1;
-        } else {
-            self.check.repeats.add(line);
-        }
-        Ok(())
     }
 
     pub(super) fn entries(&self) -> u64 {
@@ -88,24 +77,4 @@ impl Collector {
             _ => Ok(()),
         }
     }
-}
-
-/// Equal for positions that the repetition rule holds to be the same.
-pub(super) fn position_key(position: &Chess) -> u64 {
-    position.zobrist_hash::<Zobrist64>(EnPassantMode::Legal).0
-}
-
-pub(super) fn is_over(position: &Chess) -> bool {
-    position.halfmoves() >= FIFTY_MOVES_IN_PLIES || position.is_game_over()
-}
-
-/// How often the book moves passed through the position with `key`.
-fn earlier_occurrences(opening: &Opening, key: u64) -> usize {
-    let mut position = opening.start().clone();
-    let keys = opening.moves().iter().map(|&mv| {
-        let before = position_key(&position);
-        position.play_unchecked(mv);
-        before
-    });
-    keys.filter(|&earlier| earlier == key).count()
 }

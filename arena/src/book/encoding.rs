@@ -48,9 +48,7 @@ impl Header {
         let count = u32::from_le_bytes(count);
         let is_whole = match kind {
             Kind::BuiltInChess960 => count == chess960::OPENINGS && body.is_empty(),
-            Kind::Standard | Kind::Chess960 => split_index(book, count)
-                .and_then(|(_, index)| offset(index, 0))
-                .is_some_and(|first| first == HEADER_BYTES),
+            Kind::Standard | Kind::Chess960 => has_sound_index(book, count),
         };
         is_whole
             .then_some(Self { kind, count })
@@ -87,25 +85,13 @@ impl Encoder {
         }
     }
 
-    /// `None` if the format has no room for the opening.
-    pub(super) fn push(&mut self, opening: &Opening) -> Option<()> {
-        let offset = u32::try_from(self.bytes.len()).ok()?;
-        let setup = opening.start().to_setup(EnPassantMode::Always);
-        if setup == Setup::initial() {
-            self.bytes.push(0);
-        } else {
-            let packed = PackedSetup::pack_standard(&setup).ok()?;
-            let packed = packed.as_bytes();
-            self.bytes.push(u8::try_from(packed.len()).ok()?);
-            self.bytes.extend_from_slice(packed);
-        }
-        for mv in opening.moves() {
-            let uci = mv.to_uci(CastlingMode::Chess960);
-            self.bytes.extend(PackedUciMove::pack(uci).to_bytes());
-        }
+    /// Adds what [`encode`] made.
+    pub(super) fn push(&mut self, opening: &[u8]) {
+        // The limits on a book's text keep offsets in range; `finish` would refuse any that is not.
+        let offset = u32::try_from(self.bytes.len()).unwrap_or_default();
         self.index.extend(offset.to_le_bytes());
+        self.bytes.extend_from_slice(opening);
         self.header.count += 1;
-        Some(())
     }
 
     pub(super) fn finish(mut self) -> Result<Book, BookError> {
@@ -114,6 +100,21 @@ impl Encoder {
         self.bytes.shrink_to_fit();
         Book::from_bytes(self.bytes)
     }
+}
+
+pub(super) fn encode(opening: &Opening) -> Option<Vec<u8>> {
+    let setup = opening.start().to_setup(EnPassantMode::Always);
+    let mut bytes = if setup == Setup::initial() {
+        vec![0]
+    } else {
+        let packed = PackedSetup::pack_standard(&setup).ok()?;
+        let packed = packed.as_bytes();
+        [&[u8::try_from(packed.len()).ok()?], packed].concat()
+    };
+    for mv in opening.moves() {
+        bytes.extend(PackedUciMove::pack(mv.to_uci(CastlingMode::Chess960)).to_bytes());
+    }
+    Some(bytes)
 }
 
 /// The opening that was pushed as number `number`, from 0. `None` if the book is damaged.
@@ -141,6 +142,15 @@ pub(super) fn decode(book: &Book, number: usize) -> Option<Opening> {
         Some(mv)
     });
     Opening::new(start, moves.collect::<Option<_>>()?).ok()
+}
+
+/// Whether the openings start after the header, follow each other and end before the index.
+fn has_sound_index(book: &[u8], count: u32) -> bool {
+    split_index(book, count).is_some_and(|(openings, index)| {
+        let offsets = (0..).map_while(|number| offset(index, number));
+        offset(index, 0) == Some(HEADER_BYTES)
+            && offsets.chain([openings.len()]).is_sorted_by(|a, b| a < b)
+    })
 }
 
 /// Everything before the index, and the index.

@@ -2,10 +2,13 @@
 
 use std::num::NonZeroU32;
 
-use shakmaty::fen::{Fen, ParseFenError};
-use shakmaty::{CastlingMode, Chess, PositionError, PositionErrorKinds as Kinds, Setup};
+use shakmaty::{CastlingMode, Chess, Color, PositionError, PositionErrorKinds as Kinds, Setup};
 
+use super::fen;
 use crate::{Problem, Variant};
+
+/// Comes along when a FEN is copied from a web page.
+const NO_BREAK_SPACE: char = '\u{A0}';
 
 const ILLEGAL: [(Kinds, &str); 8] = [
     (Kinds::MISSING_KING, "a king is missing"),
@@ -40,6 +43,9 @@ pub(super) fn looks_like_board(word: &str) -> bool {
 
 /// Reads four fields, then move counters, operations, both or neither.
 pub(super) fn position(line: u64, text: &str, variant: Variant) -> Result<Chess, Problem> {
+    if !text.is_ascii() && text.contains(NO_BREAK_SPACE) {
+        return position(line, &text.replace(NO_BREAK_SPACE, " "), variant);
+    }
     let setup = setup(text).map_err(|(token, message)| Problem::new(line, token, message))?;
     setup
         .clone()
@@ -79,34 +85,35 @@ fn setup(text: &str) -> Result<Setup, Mistake<'_>> {
             word => setup.fullmoves = move_number(word)?,
         }
     }
-    apply_operations(rest, &mut setup)?;
+    if !rest.is_empty() {
+        apply_operations(rest, &mut setup)?;
+    }
     Ok(setup)
 }
 
 fn four_fields(fields: [&str; 4]) -> Result<Setup, Mistake<'_>> {
     let [board, turn, castling, en_passant] = fields;
-    // shakmaty would take these for the pockets and promoted pieces of crazyhouse.
-    let has_extras = board.contains(['[', '~', '_']) || board.matches('/').count() != 7;
-    let mut text = fields.join(" ");
-    // Letter case carries meaning only on the board and in the castling rights.
-    let (turn_start, en_passant_start) = (board.len() + 1, text.len() - en_passant.len());
-    text[turn_start..turn_start + turn.len()].make_ascii_lowercase();
-    text[en_passant_start..].make_ascii_lowercase();
-    match Fen::from_ascii(text.as_bytes()) {
-        Ok(fen) if !has_extras => Ok(fen.into_setup()),
-        Err(ParseFenError::InvalidTurn) => Err((turn, "is not a side to move: w or b")),
-        Err(ParseFenError::InvalidCastling) => Err((
+    let board = fen::board(board).ok_or((
+        board,
+        "is not a board of eight ranks with eight squares each",
+    ))?;
+    Ok(Setup {
+        turn: match turn {
+            "w" | "W" => Color::White,
+            "b" | "B" => Color::Black,
+            _ => return Err((turn, "is not a side to move: w or b")),
+        },
+        castling_rights: fen::castling_rights(castling, &board).ok_or((
             castling,
             "is not a set of castling rights, such as KQkq or -",
-        )),
-        Err(ParseFenError::InvalidEpSquare) => {
-            Err((en_passant, "is not an en passant square, such as e3 or -"))
-        }
-        _ => Err((
-            board,
-            "is not a board of eight ranks with eight squares each",
-        )),
-    }
+        ))?,
+        ep_square: (en_passant != "-")
+            .then(|| en_passant.to_ascii_lowercase().parse())
+            .transpose()
+            .map_err(|_| (en_passant, "is not an en passant square, such as e3 or -"))?,
+        board,
+        ..Setup::empty()
+    })
 }
 
 /// Applies `hmvc` and `fmvn`. Other operations do not bear on the game, but an opening must not
@@ -140,7 +147,7 @@ fn apply_operations<'a>(text: &'a str, setup: &mut Setup) -> Result<(), Mistake<
 /// Takes the next word off `text`. It is empty at the end of the text or of an operation.
 fn take_word<'a>(text: &mut &'a str) -> &'a str {
     let start = text.trim_start();
-    let end = start.find(|c: char| c == ';' || c.is_whitespace());
+    let end = memchr::memchr3(b' ', b'\t', b';', start.as_bytes());
     let (word, rest) = start.split_at(end.unwrap_or(start.len()));
     *text = rest;
     word

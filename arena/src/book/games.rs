@@ -3,6 +3,7 @@
 use shakmaty::{Chess, Move, Position};
 
 use super::collector::Collector;
+use super::entry::Entry;
 use super::{epd, moves::read_move};
 use crate::pgn::scanner::Visitor;
 use crate::{Opening, Outcome, Problem, Variant};
@@ -77,13 +78,13 @@ impl Visitor for Games {
 
     fn end_game(&mut self, first_line: u64, _: Option<Outcome>) {
         let game = std::mem::replace(&mut self.game, Ok(Line::default()));
-        let entry = game.and_then(|game| game.into_opening(first_line));
+        let entry = game.and_then(|game| game.into_entry(first_line));
         self.collector.add(first_line, entry);
     }
 }
 
 impl Line {
-    fn into_opening(self, line: u64) -> Result<Opening, Problem> {
+    fn into_entry(self, line: u64) -> Result<Entry, Problem> {
         if self.fen.is_none() && self.moves.is_empty() {
             return Err(Problem::new(
                 line,
@@ -91,8 +92,9 @@ impl Line {
                 "the game has neither moves nor a FEN tag",
             ));
         }
-        Opening::new(self.fen.unwrap_or_default(), self.moves)
-            .map_err(|error| Problem::new(line, "", error.to_string()))
+        let opening = Opening::new(self.fen.unwrap_or_default(), self.moves)
+            .map_err(|error| Problem::new(line, "", error.to_string()))?;
+        Entry::new(line, &opening)
     }
 }
 

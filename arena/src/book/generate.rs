@@ -73,7 +73,7 @@ pub enum GenerateError {
 /// Returns the text of an EPD book. `progress` is told how many positions have been kept so far.
 pub fn generate_book(
     recipe: &BookRecipe,
-    mut progress: impl FnMut(u64),
+    progress: impl FnMut(u64),
 ) -> Result<String, GenerateError> {
     let count = usize::try_from(recipe.count).ok();
     let count = count
@@ -82,19 +82,28 @@ pub fn generate_book(
     let mut engines = (0..recipe.threads.get().min(count))
         .map(|_| start_engine(recipe))
         .collect::<Result<Vec<_>, _>>()?;
+    let score = |batch: &[Chess]| score_all(&mut engines, batch, recipe.limit);
+    select(recipe, count, score, progress)
+}
+
+/// Keeps the first `count` candidates whose scores are within the recipe's window.
+fn select(
+    recipe: &BookRecipe,
+    count: usize,
+    mut score: impl FnMut(&[Chess]) -> Result<Vec<Option<Score>>, SearchError>,
+    mut progress: impl FnMut(u64),
+) -> Result<String, GenerateError> {
+    let batch_size = recipe.threads.get().saturating_mul(POSITIONS_PER_TURN);
     let mut candidates = Candidates::new(recipe.variant, recipe.plies, recipe.seed).fuse();
     let (mut book, mut found, mut rejections) = (String::new(), 0, 0);
     while found < count {
-        let wanted = (count - found).min(engines.len() * POSITIONS_PER_TURN);
+        let wanted = (count - found).min(batch_size);
         let batch: Vec<_> = candidates.by_ref().take(wanted).collect();
         if batch.is_empty() {
             let plies = recipe.plies;
             return Err(GenerateError::TooFewPositions { plies, found });
         }
-        for (position, score) in batch
-            .iter()
-            .zip(score_all(&mut engines, &batch, recipe.limit)?)
-        {
+        for (position, score) in batch.iter().zip(score(&batch)?) {
             if matches!(score, Some(Score::Centipawns(score)) if score.unsigned_abs() <= recipe.max_score)
             {
                 Fen::from_position(position, EnPassantMode::Legal).append_to_string(&mut book);
@@ -159,4 +168,119 @@ fn score_share(
     (positions.iter())
         .map(|position| engine.evaluate(&position.clone().into(), limit))
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use shakmaty::{Position, Square};
+
+    use super::*;
+
+    fn recipe() -> BookRecipe {
+        BookRecipe {
+            engine: EngineConfig {
+                program: "./no-such-engine".into(),
+                working_dir: ".".into(),
+                options: Vec::new(),
+            },
+            count: 100,
+            plies: 8,
+            max_score: 50,
+            limit: "D=1".parse().unwrap(),
+            seed: 1,
+            variant: Variant::Standard,
+            threads: NonZeroUsize::MIN,
+        }
+    }
+
+    /// Scores 50 where White's b1 is empty, and otherwise -51.
+    fn book(recipe: &BookRecipe) -> Result<String, GenerateError> {
+        let score = |position: &Chess| {
+            let piece = position.board().piece_at(Square::B1);
+            Some(Score::Centipawns(piece.map_or(50, |_| -51)))
+        };
+        select(
+            recipe,
+            100,
+            |batch| Ok(batch.iter().map(score).collect()),
+            drop,
+        )
+    }
+
+    #[test]
+    fn distinct_positions_within_the_window_are_kept() {
+        for variant in [Variant::Standard, Variant::Chess960] {
+            let text = book(&BookRecipe {
+                variant,
+                ..recipe()
+            })
+            .unwrap();
+            let boards = text
+                .lines()
+                .map(|line| line.parse::<Fen>().unwrap().into_setup().board);
+            let boards: HashSet<_> = boards.collect();
+            assert_eq!(boards.len(), 100);
+            assert!(
+                boards
+                    .iter()
+                    .all(|board| board.piece_at(Square::B1).is_none())
+            );
+        }
+    }
+
+    #[test]
+    fn the_seed_matters_and_the_threads_do_not() {
+        let (text, threads) = (book(&recipe()).unwrap(), 5.try_into().unwrap());
+        assert_eq!(
+            book(&BookRecipe {
+                threads,
+                ..recipe()
+            })
+            .unwrap(),
+            text
+        );
+        assert_ne!(
+            book(&BookRecipe {
+                seed: 2,
+                ..recipe()
+            })
+            .unwrap(),
+            text
+        );
+    }
+
+    #[test]
+    fn hopeless_work_is_given_up() {
+        let shallow = book(&BookRecipe {
+            plies: 1,
+            ..recipe()
+        });
+        assert!(matches!(
+            shallow,
+            Err(GenerateError::TooFewPositions { found: 2, .. })
+        ));
+        let narrow = book(&BookRecipe {
+            max_score: 49,
+            ..recipe()
+        });
+        assert!(matches!(narrow, Err(GenerateError::NothingKept(49))));
+    }
+
+    #[test]
+    fn a_bad_recipe_is_an_error() {
+        assert!(matches!(
+            generate_book(&recipe(), drop),
+            Err(GenerateError::Start(_))
+        ));
+        let nothing = generate_book(
+            &BookRecipe {
+                count: 0,
+                ..recipe()
+            },
+            drop,
+        );
+        assert!(matches!(nothing, Err(GenerateError::Count)));
+    }
 }

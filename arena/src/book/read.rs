@@ -4,6 +4,7 @@ use std::path::Path;
 
 use shakmaty::Chess;
 
+use super::batch::Batch;
 use super::collector::Collector;
 use super::games::Games;
 use super::moves::{MoveError, read_move};
@@ -11,7 +12,7 @@ use super::{BookError, epd};
 use crate::input::{self, Lines};
 use crate::pgn::scanner::Scanner;
 use crate::pgn::token::{Token, is_blank_or_comment, next_token};
-use crate::{Opening, Problem, Variant};
+use crate::{Problem, Variant};
 
 /// The most entries in a file, repeats included. The largest book in common use has 2.6 million.
 pub(super) const MAX_ENTRIES: u64 = 10_000_000;
@@ -25,7 +26,7 @@ pub(super) enum OnProblem {
 }
 
 enum Format {
-    Epd,
+    Epd(Batch),
     Pgn(Scanner),
 }
 
@@ -66,32 +67,34 @@ struct Reader {
 impl Reader {
     fn feed(&mut self, line: u64, text: &str) {
         if self.format.is_none() && !is_blank_or_comment(text) {
-            self.format = detect(text);
+            self.format = detect(text, self.variant);
         }
-        let entry = match &mut self.format {
-            Some(Format::Pgn(scanner)) => return scanner.feed(line, text, &mut self.games),
-            _ if is_blank_or_comment(text) => return,
-            Some(Format::Epd) => epd::position(line, text, self.variant).map(Opening::from),
-            None => Err(Problem::new(
-                line,
-                text,
-                "is neither a FEN nor PGN; a comment starts with #",
-            )),
-        };
-        self.games.collector.add(line, entry);
+        match &mut self.format {
+            Some(Format::Pgn(scanner)) => scanner.feed(line, text, &mut self.games),
+            _ if is_blank_or_comment(text) => {}
+            Some(Format::Epd(batch)) => batch.feed(line, text, &mut self.games.collector),
+            None => {
+                let message = "is neither a FEN nor PGN; a comment starts with #";
+                self.games
+                    .collector
+                    .add(line, Err(Problem::new(line, text, message)));
+            }
+        }
     }
 
     fn finish(mut self) -> Collector {
-        if let Some(Format::Pgn(scanner)) = self.format {
-            scanner.finish(&mut self.games);
+        match self.format {
+            Some(Format::Pgn(scanner)) => scanner.finish(&mut self.games),
+            Some(Format::Epd(mut batch)) => batch.flush(&mut self.games.collector),
+            None => {}
         }
         self.games.collector
     }
 }
 
-fn detect(mut text: &str) -> Option<Format> {
+fn detect(mut text: &str, variant: Variant) -> Option<Format> {
     if epd::looks_like_board(text.split_whitespace().next()?) {
-        return Some(Format::Epd);
+        return Some(Format::Epd(Batch::new(variant)));
     }
     match next_token(&mut text)? {
         Token::Move(word) if read_move(word, &Chess::new()) == Err(MoveError::Unreadable) => None,

@@ -16,7 +16,6 @@ const END_OF_FILE_MARK: char = '\u{1A}';
 pub(crate) struct Lines<'a> {
     source: Box<dyn BufRead + 'a>,
     budget: Budget,
-    bytes_read: u64,
     number: u64,
     after_carriage_return: bool,
     buffer: Vec<u8>,
@@ -43,7 +42,6 @@ impl<'a> Lines<'a> {
         Self {
             source,
             budget,
-            bytes_read: 0,
             number: 0,
             after_carriage_return: false,
             buffer: Vec::new(),
@@ -58,8 +56,7 @@ impl<'a> Lines<'a> {
         if !self.fill()? {
             return Ok(None);
         }
-        self.bytes_read += self.buffer.len() as u64;
-        self.budget.allows(self.bytes_read)?;
+        self.budget.spend(self.buffer.len())?;
         let text = str::from_utf8(&self.buffer);
         Ok(Some(Line {
             number: self.number,

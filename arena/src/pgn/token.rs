@@ -89,7 +89,7 @@ fn word(text: &str) -> (Token<'_>, &str) {
     let is_annotation = word != "--" && word.chars().all(|c| ANNOTATION_SIGNS.contains(c));
     let token = if is_annotation || word == "e.p." {
         Token::Annotation
-    } else if word == "1" {
+    } else if word == "1" && !rest.is_empty() {
         Token::FirstMoveNumber
     } else if skip_digits(word).is_empty() {
         Token::MoveNumber

@@ -149,10 +149,7 @@ fn reason(game: &Game) -> String {
         Outcome::Drawn => "Draw",
     };
     match &game.evidence {
-        Some(evidence) => format!(
-            "{outcome} by {} of {}: {}",
-            game.ending, evidence.side, evidence.summary
-        ),
+        Some(evidence) => format!("{outcome} by {}: {}", game.ending, evidence.summary),
         None => format!("{outcome} by {}", game.ending),
     }
 }

@@ -1,0 +1,63 @@
+//! What can be said of one entry of a book without seeing the others.
+
+use shakmaty::zobrist::Zobrist64;
+use shakmaty::{Chess, EnPassantMode, Position, attacks};
+
+use super::encoding;
+use crate::{Opening, Problem};
+
+pub(super) const FIFTY_MOVES_IN_PLIES: u32 = 100;
+
+pub(super) enum Entry {
+    /// The game is over before an engine can move.
+    Finished,
+    Playable {
+        key: u64,
+        packed: Vec<u8>,
+    },
+}
+
+impl Entry {
+    pub(super) fn new(line: u64, opening: &Opening) -> Result<Self, Problem> {
+        let position = opening.position();
+        let key = position_key(&position);
+        if is_over(&position) || earlier_occurrences(opening, key) >= 2 {
+            return Ok(Self::Finished);
+        }
+        let packed = encoding::encode(opening)
+            .ok_or_else(|| Problem::new(line, "", "the position cannot be stored"))?;
+        Ok(Self::Playable { key, packed })
+    }
+}
+
+/// Equal for positions that the repetition rule holds to be the same.
+pub(super) fn position_key(position: &Chess) -> u64 {
+    position.zobrist_hash::<Zobrist64>(EnPassantMode::Legal).0
+}
+
+pub(super) fn is_over(position: &Chess) -> bool {
+    position.halfmoves() >= FIFTY_MOVES_IN_PLIES
+        || position.is_insufficient_material()
+        || (!king_can_step(position) && position.legal_moves().is_empty())
+}
+
+/// Settles most positions without generating their moves.
+fn king_can_step(position: &Chess) -> bool {
+    let (board, turn) = (position.board(), position.turn());
+    board.king_of(turn).is_some_and(|king| {
+        let occupied = board.occupied().without(king);
+        let mut steps = (attacks::king_attacks(king) & !position.us()).into_iter();
+        steps.any(|step| board.attacks_to(step, !turn, occupied).is_empty())
+    })
+}
+
+/// How often the book moves passed through the position with `key`.
+fn earlier_occurrences(opening: &Opening, key: u64) -> usize {
+    let mut position = opening.start().clone();
+    let keys = opening.moves().iter().map(|&mv| {
+        let before = position_key(&position);
+        position.play_unchecked(mv);
+        before
+    });
+    keys.filter(|&earlier| earlier == key).count()
+}
