@@ -84,6 +84,9 @@ CREATE TABLE contributions (
     worker_id INTEGER NOT NULL REFERENCES workers,
     standing  TEXT NOT NULL,
     nps       INTEGER,
+    -- The audits in which the worker took part, and those in which it stood alone.
+    compared  INTEGER NOT NULL,
+    outvoted  INTEGER NOT NULL,
     pairs     INTEGER NOT NULL,
     tally     TEXT NOT NULL,
     PRIMARY KEY (test_id, worker_id)

@@ -29,8 +29,8 @@ pub use os::raise_open_file_limit;
 pub use requirements::{Requirements, Tool};
 pub use server::{Server, listen};
 pub use spec::{Goal, MAX_PAIRS, Origin, Spec};
-pub use state::{Progress, Standing, State};
+pub use state::{AuditRecord, Progress, Standing, State};
 pub use tally::Tally;
 pub use view::{
-    Activity, Details, Event, Fault, Figures, OnlineWorker, Participant, Severity, Test,
+    Activity, CpuSplit, Details, Event, Fault, Figures, OnlineWorker, Participant, Severity, Test,
 };

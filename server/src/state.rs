@@ -95,3 +95,19 @@ pub enum Standing {
     /// They count because a person said so, which no automatic check overrules.
     Restored,
 }
+
+impl Standing {
+    /// Whether an automatic check may set the worker aside.
+    pub(crate) fn is_open_to_doubt(self) -> bool {
+        matches!(self, Self::Counted | Self::Outlier)
+    }
+}
+
+/// How a worker's games have fared against other owners' replays of them, and theirs against its.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct AuditRecord {
+    /// The audits in which it took part.
+    pub compared: u64,
+    /// Those in which two other owners agreed against it.
+    pub outvoted: u64,
+}

@@ -128,18 +128,22 @@ impl Tally {
     }
 }
 
+pub(crate) fn pentanomial(counts: Vec<u64>) -> Result<Pentanomial, Invalid> {
+    counts
+        .try_into()
+        .map(Pentanomial)
+        .map_err(|_| Invalid::new("pentanomial", "it needs 5 counts"))
+}
+
 impl TryFrom<v1::Tally> for Tally {
     type Error = Invalid;
 
     fn try_from(tally: v1::Tally) -> Result<Self, Invalid> {
-        let counts = tally.pentanomial.try_into();
         Ok(Self {
             wins: tally.wins,
             draws: tally.draws,
             losses: tally.losses,
-            pentanomial: Pentanomial(
-                counts.map_err(|_| Invalid::new("tally", "it needs 5 counts"))?,
-            ),
+            pentanomial: pentanomial(tally.pentanomial)?,
             time_losses: tally.time_losses,
             crashes: tally.crashes,
             stalls: tally.stalls,

@@ -26,6 +26,9 @@ pub struct Args {
     /// The least time that a worker may go without reporting a pair before its batch is issued again
     #[arg(long, value_name = "SECONDS", default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..))]
     lease_timeout: u32,
+    /// The share of pairs that another owner's worker replays, in tests at fixed nodes or depth
+    #[arg(long, value_name = "PERCENT", default_value_t = 2, value_parser = clap::value_parser!(u8).range(..=100))]
+    audit_share: u8,
     #[command(flatten)]
     logs: LogArgs,
 }
@@ -39,6 +42,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     let options = Options {
         policy: Policy {
             lease_timeout: Duration::from_secs(args.lease_timeout.into()),
+            audit_share: f64::from(args.audit_share) / 100.0,
             ..Policy::default()
         },
         keep_moves: args

@@ -119,13 +119,37 @@ fn history(details: &Details) -> Vec<String> {
                 worker.tally.games().to_string(),
                 Figures::of(worker.tally.pentanomial, None).elo_text(),
                 worker.tally.faults().to_string(),
+                format!(
+                    "{}/{}",
+                    worker.audits.compared - worker.audits.outvoted,
+                    worker.audits.compared
+                ),
                 worker.standing.to_string(),
             ]
         });
         sections.push(table(
-            ["WORKER", "NAME", "GAMES", "ELO", "FAULTS", "STANDING"],
+            [
+                "WORKER",
+                "NAME",
+                "GAMES",
+                "ELO",
+                "FAULTS",
+                "AUDITS OK",
+                "STANDING",
+            ],
             rows,
         ));
+    }
+    if details.cpus.len() > 1 {
+        let rows = details.cpus.iter().map(|split| {
+            [
+                split.cpu.clone(),
+                split.workers.to_string(),
+                (2 * split.pentanomial.pairs()).to_string(),
+                Figures::of(split.pentanomial, None).elo_text(),
+            ]
+        });
+        sections.push(table(["CPU", "WORKERS", "GAMES", "ELO"], rows));
     }
     if !details.events.is_empty() {
         let lines: Vec<_> = details

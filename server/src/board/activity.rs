@@ -98,7 +98,7 @@ impl Board {
         }
         let mut obstacle = None;
         for (&worker, online) in &self.workers {
-            match test.admits(worker, &online.record.machine, &self.policy) {
+            match test.admits(worker, &online.record, &self.policy) {
                 Ok(_) if self.is_outranked(test) => {
                     return "tests of a higher priority have the workers".to_owned();
                 }
@@ -114,7 +114,9 @@ impl Board {
             Some(Obstacle::Barred) => {
                 "the online workers that fit it have left it; see its log".to_owned()
             }
-            Some(Obstacle::Unfollowed) | None => "no worker is online".to_owned(),
+            Some(Obstacle::Unfollowed | Obstacle::Foreign) | None => {
+                "no worker is online".to_owned()
+            }
         }
     }
 

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use elomill_proto::{
-    BenchPlan, Failure, FailureKind, LeaseId, Location, Machine, Program, TestId, WorkerId,
+    BenchPlan, Failure, FailureKind, LeaseId, Location, Program, TestId, WorkerId,
 };
 
 use super::fit::{Misfit, games_at_once};
 use super::pace::{BATCH_TIME, Pace};
 use super::share::{Candidate, choose};
 use super::test::{LiveTest, Seat};
-use super::{Board, Lease, Policy};
+use super::{Board, Lease, Policy, WorkerRecord};
 use crate::{Error, Spec, State};
 
 /// An idle worker is woken when there is a new test, so it need hardly ask.
@@ -52,6 +52,8 @@ pub(crate) enum Assignment {
 pub(super) enum Obstacle {
     #[error("is not followed by any command")]
     Unfollowed,
+    #[error("is someone else's, and this worker runs only its own user's")]
+    Foreign,
     #[error("has sent this worker away")]
     Barred,
     #[error("needs {0}")]
@@ -111,10 +113,10 @@ impl Board {
         else {
             return;
         };
-        let machine = online.record.machine.clone();
+        let record = online.record.clone();
         for id in self.tests.keys().copied().collect::<Vec<_>>() {
             let test = &self.tests[&id];
-            if let Err(Obstacle::Misfit(misfit)) = test.admits(worker, &machine, &self.policy) {
+            if let Err(Obstacle::Misfit(misfit)) = test.admits(worker, &record, &self.policy) {
                 let message = format!(
                     "the test needs {misfit}, which this machine does not offer. Provide it, or \
                      change the test's settings"
@@ -134,15 +136,10 @@ impl Board {
     }
 
     fn choose_test(&self, worker: WorkerId, now: Instant) -> Result<Choice, Error> {
-        let machine = &self
-            .workers
-            .get(&worker)
-            .ok_or(Error::NotJoined)?
-            .record
-            .machine;
+        let record = &self.workers.get(&worker).ok_or(Error::NotJoined)?.record;
         let (mut candidates, mut sizes, mut obstacles) = (Vec::new(), Vec::new(), Vec::new());
         for test in self.tests.values().filter(|test| test.is_active()) {
-            match test.admits(worker, machine, &self.policy) {
+            match test.admits(worker, record, &self.policy) {
                 Ok(games_at_once) => {
                     candidates.push(test.candidate(worker, now));
                     sizes.push((test.id(), games_at_once));
@@ -185,6 +182,10 @@ impl Board {
         let patience = self
             .policy
             .patience(pace.pair_time.max(wait.unwrap_or_default()));
+        if let Some(audit) = self.assign_audit(id, worker, lease, patience, now) {
+            return Ok(audit);
+        }
+        let test = self.tests.get_mut(&id).ok_or(Error::NoSuchTest(id))?;
         let batch = test.lend(worker, lease, pace, patience, now);
         test.save_leases(&mut self.effects);
         Ok(batch)
@@ -199,16 +200,20 @@ impl LiveTest {
     pub(super) fn admits(
         &self,
         worker: WorkerId,
-        machine: &Machine,
+        record: &WorkerRecord,
         policy: &Policy,
     ) -> Result<NonZeroU32, Obstacle> {
         if policy.followed_only && self.followers == 0 {
             return Err(Obstacle::Unfollowed);
         }
+        // A worker inside `elomill test` has no sandbox, so it must not be given a team's code.
+        if record.machine.local && record.owner != self.submitted.author {
+            return Err(Obstacle::Foreign);
+        }
         if self.bars(worker) {
             return Err(Obstacle::Barred);
         }
-        let games_at_once = games_at_once(self.spec(), machine)?;
+        let games_at_once = games_at_once(self.spec(), &record.machine)?;
         self.has_free_pairs()
             .then_some(games_at_once)
             .ok_or(Obstacle::AllLent)

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use elomill_arena::{Ending, Evidence};
-use elomill_proto::{LeaseId, Machine, TestId, WorkerId};
+use elomill_proto::{Digest, LeaseId, Machine, TestId, WorkerId};
 
 use super::{Contribution, Lease};
 use crate::access::TokenId;
@@ -63,6 +63,8 @@ pub(crate) struct WorkerRecord {
 #[derive(Clone, Debug)]
 pub(crate) struct RefereedPair {
     pub score: PairScore,
+    /// The hash of the moves and results, which a replay must match.
+    pub fingerprint: Digest,
     /// Both games, packed for storage.
     pub moves: Vec<u8>,
     /// For each game that ended in a fault, its place in the pair and the evidence.

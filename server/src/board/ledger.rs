@@ -7,7 +7,7 @@ use elomill_proto::WorkerId;
 use elomill_stats::Verdict;
 
 use crate::tally::PairScore;
-use crate::{Goal, Standing, Tally};
+use crate::{AuditRecord, Goal, Standing, Tally};
 
 /// A stored pair.
 #[derive(Clone, Copy, Debug)]
@@ -23,6 +23,7 @@ pub(crate) struct Contribution {
     pub tally: Tally,
     pub standing: Standing,
     pub nps: Option<NonZeroU64>,
+    pub audits: AuditRecord,
 }
 
 /// Why no more pairs are needed.

@@ -5,6 +5,8 @@
 
 mod activity;
 mod assign;
+mod auditing;
+mod audits;
 mod conduct;
 mod effects;
 mod fit;
@@ -50,6 +52,9 @@ pub struct Policy {
     /// Whether a test is played only while a command follows it, as on one person's machine, where
     /// a test whose command was killed must not take cores from the next one.
     pub followed_only: bool,
+    /// The share of pairs, from 0 to 1, that a worker of another owner plays again, in tests whose
+    /// games are repeatable.
+    pub audit_share: f64,
 }
 
 impl Default for Policy {
@@ -57,6 +62,7 @@ impl Default for Policy {
         Self {
             lease_timeout: Duration::from_mins(1),
             followed_only: false,
+            audit_share: 0.02,
         }
     }
 }
@@ -81,15 +87,18 @@ pub(crate) struct Board {
     /// The active tests, and those that ended or were asked for lately.
     tests: BTreeMap<TestId, LiveTest>,
     workers: HashMap<WorkerId, Online>,
+    /// Draws the pairs to audit.
+    random: fastrand::Rng,
     pub effects: Effects,
 }
 
 impl Board {
-    pub fn new(policy: Policy) -> Self {
+    pub fn new(policy: Policy, random: fastrand::Rng) -> Self {
         Self {
             policy,
             tests: BTreeMap::new(),
             workers: HashMap::new(),
+            random,
             effects: Effects::default(),
         }
     }

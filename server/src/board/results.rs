@@ -27,6 +27,8 @@ pub(crate) struct Ticket {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Admission {
     New,
+    /// It is stored already, and was played again for an audit.
+    Replay,
     /// It is stored already, so the report is acknowledged and changes nothing.
     Duplicate,
     /// It was never lent to this worker.
@@ -35,11 +37,16 @@ pub(crate) enum Admission {
 
 impl Board {
     pub fn admission(&self, ticket: Ticket) -> Admission {
-        match self.tests.get(&ticket.test).map(|test| &test.leases) {
-            Some(leases) if leases.is_stored(ticket.index) => Admission::Duplicate,
-            Some(leases) if leases.covers(ticket.worker, ticket.lease, ticket.index) => {
-                Admission::New
-            }
+        let Ticket {
+            worker,
+            lease,
+            index,
+            ..
+        } = ticket;
+        match self.tests.get(&ticket.test) {
+            Some(test) if test.audits.expects(worker, lease, index) => Admission::Replay,
+            Some(test) if test.leases.is_stored(index) => Admission::Duplicate,
+            Some(test) if test.leases.covers(worker, lease, index) => Admission::New,
             _ => Admission::NotLeased,
         }
     }
@@ -56,6 +63,11 @@ impl Board {
             worker, test: id, ..
         } = ticket;
         let admission = self.admission(ticket);
+        match admission {
+            Admission::New => self.consider_audit(ticket, &pair),
+            Admission::Replay => self.record_replay(ticket, &pair),
+            Admission::Duplicate | Admission::NotLeased => {}
+        }
         let (Admission::New, Some(test)) = (admission, self.tests.get_mut(&id)) else {
             return admission;
         };
@@ -143,7 +155,7 @@ impl Board {
             return;
         };
         let own = ledger.contribution(worker);
-        let own = own.filter(|own| matches!(own.standing, Standing::Counted | Standing::Outlier));
+        let own = own.filter(|own| own.standing.is_open_to_doubt());
         match own.and_then(|own| conduct::judge(&own.tally, &ledger.total())) {
             Some(Finding::WorseThanPeers(why)) => self.set_aside(worker, id, &why),
             Some(Finding::MostlyFaults(failure)) => {

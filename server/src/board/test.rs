@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use elomill_proto::{Failure, FailureKind, TestId, WorkerId};
 use elomill_stats::Verdict;
 
+use super::audits::Audits;
 use super::leases::Leases;
 use super::ledger::{Conclusion, Ledger};
 use super::meter::Meter;
@@ -42,6 +43,7 @@ pub(super) struct LiveTest {
     pub progress: Progress,
     pub ledger: Ledger,
     pub leases: Leases,
+    pub audits: Audits,
     pub seats: HashMap<WorkerId, Seat>,
     /// The workers that could not play it, the latest last.
     pub failures: Vec<(WorkerId, Failure)>,
@@ -63,6 +65,7 @@ impl LiveTest {
             submitted,
             progress: Progress::default(),
             leases: Leases::new(),
+            audits: Audits::default(),
             seats: HashMap::new(),
             failures: Vec::new(),
             followers: 0,
@@ -131,6 +134,7 @@ impl LiveTest {
     /// Sends a worker away, and frees its pairs for others.
     pub fn dismiss(&mut self, worker: WorkerId, effects: &mut Effects) {
         self.seats.remove(&worker);
+        self.audits.forget(worker);
         self.leases.lapse_worker(worker);
         self.save_leases(effects);
         effects.notices.push((worker, Notice::Cancel(self.id())));

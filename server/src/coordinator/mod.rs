@@ -73,7 +73,7 @@ impl Coordinator {
     pub(crate) async fn open(dir: &DataDir, options: Options) -> Result<Self, Error> {
         let store = Store::open(dir).await?;
         dir.ensure_local_token(&store).await?;
-        let mut board = Board::new(options.policy);
+        let mut board = Board::new(options.policy, fastrand::Rng::new());
         for id in store.active_test_ids().await? {
             board.load(store.saved(id).await?, Instant::now());
         }

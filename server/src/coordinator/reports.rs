@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use elomill_arena::Pair;
-use elomill_proto::{TestId, WorkerId, v1};
+use elomill_proto::{Digest, TestId, WorkerId, v1};
 
 use super::Coordinator;
 use super::library::Umpire;
@@ -78,7 +78,7 @@ impl Coordinator {
             other => other?,
         };
         let mut admission = self.0.live.lock().board.admission(ticket);
-        if admission == Admission::New {
+        if matches!(admission, Admission::New | Admission::Replay) {
             let opening = match umpire.opening(ticket.index) {
                 Ok(opening) => opening,
                 Err(error) => return Ok(Some(self.give_up(ticket.test, &error))),
@@ -120,14 +120,27 @@ impl Coordinator {
 }
 
 fn refereed(pair: Pair, moves: Vec<u8>) -> RefereedPair {
-    let score = PairScore::of(&pair);
+    let (score, fingerprint) = (PairScore::of(&pair), fingerprint(&pair));
     let games = (0..).zip(pair.games);
     let faults = games
         .filter_map(|(place, game)| Some((place, game.ending, *game.evidence?)))
         .collect();
     RefereedPair {
         score,
+        fingerprint,
         moves,
         faults,
     }
+}
+
+/// Leaves out the times, which differ from one playing to the next.
+fn fingerprint(pair: &Pair) -> Digest {
+    let mut bytes = Vec::new();
+    for (game, score) in pair.games.iter().zip(PairScore::of(pair).0) {
+        game.plies
+            .iter()
+            .for_each(|ply| ply.uci.append_ascii_to(&mut bytes));
+        bytes.push(score.points as u8);
+    }
+    Digest::of(bytes)
 }

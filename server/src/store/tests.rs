@@ -19,6 +19,7 @@ impl Store {
         let mut test = view(&test_row(&mut db, id).await?)?;
         test.details = Some(Details {
             workers: workers::participants(&mut db, id).await?,
+            cpus: workers::cpu_splits(&mut db, id).await?,
             faults: pairs::latest_faults(&mut db, id).await?,
             events: latest_events(&mut db, id).await?,
         });

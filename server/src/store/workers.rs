@@ -3,15 +3,17 @@
 use std::num::NonZeroU64;
 
 use elomill_proto::{TestId, WorkerId};
+use elomill_stats::Pentanomial;
 use sqlx::{Row, SqliteConnection, sqlite::SqliteRow};
 
 use super::Store;
 use super::codec::{Columns, present};
 use crate::access::TokenId;
 use crate::board::Contribution;
-use crate::{Error, Participant};
+use crate::{AuditRecord, CpuSplit, Error, Participant};
 
 const PARTICIPANTS_SHOWN: u32 = 100;
+const CPUS_SHOWN: u32 = 20;
 
 impl Store {
     pub async fn find_worker(&self, token: TokenId, key: &str) -> Result<Option<WorkerId>, Error> {
@@ -67,6 +69,7 @@ pub(super) async fn participants(
                 tally,
                 standing,
                 nps,
+                audits,
             },
         ) = contribution(row)?;
         let (name, cpu) = (row.try_get("name")?, row.try_get("cpu")?);
@@ -76,16 +79,46 @@ pub(super) async fn participants(
             cpu,
             nps,
             standing,
+            audits,
             tally,
         })
     };
     rows.iter().map(participant).collect()
 }
 
+pub(super) async fn cpu_splits(
+    db: &mut SqliteConnection,
+    test: TestId,
+) -> Result<Vec<CpuSplit>, Error> {
+    let query = sqlx::query_as(
+        "SELECT cpu, count(*), sum(tally ->> '$.pentanomial[0]'), sum(tally ->> '$.pentanomial[1]'),
+             sum(tally ->> '$.pentanomial[2]'), sum(tally ->> '$.pentanomial[3]'),
+             sum(tally ->> '$.pentanomial[4]')
+         FROM contributions JOIN workers ON workers.id = worker_id
+         WHERE test_id = ? AND pairs > 0 AND standing != 'excluded'
+         GROUP BY cpu ORDER BY sum(pairs) DESC, cpu LIMIT ?",
+    );
+    let rows = query
+        .bind(test.0.cast_signed())
+        .bind(CPUS_SHOWN)
+        .fetch_all(db)
+        .await?;
+    let split = |(cpu, workers, ll, ld, dd, wd, ww)| CpuSplit {
+        cpu,
+        workers,
+        pentanomial: Pentanomial([ll, ld, dd, wd, ww]),
+    };
+    Ok(rows.into_iter().map(split).collect())
+}
+
 fn contribution(row: &SqliteRow) -> Result<(WorkerId, Contribution), Error> {
     let nps: Option<i64> = row.try_get("nps")?;
     let contribution = Contribution {
         tally: row.tally()?,
+        audits: AuditRecord {
+            compared: row.try_get("compared")?,
+            outvoted: row.try_get("outvoted")?,
+        },
         standing: present(row.parsed("standing"))?,
         nps: nps.and_then(|nps| NonZeroU64::new(nps.cast_unsigned())),
     };

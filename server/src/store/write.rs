@@ -169,7 +169,8 @@ fn bind_place(row: &mut Values, stored: &StoredPair) {
 
 async fn write_contributions(db: &mut SqliteConnection, changes: &Changes) -> sqlx::Result<()> {
     let sql = [
-        "REPLACE INTO contributions (test_id, worker_id, standing, nps, pairs, tally)",
+        "REPLACE INTO contributions (test_id, worker_id, standing, nps, compared, outvoted,
+             pairs, tally)",
         "",
     ];
     with_rows(
@@ -181,6 +182,8 @@ async fn write_contributions(db: &mut SqliteConnection, changes: &Changes) -> sq
                 .push_bind(worker.0.cast_signed());
             row.push_bind(<&str>::from(own.standing))
                 .push_bind(own.nps.map(|nps| nps.get().cast_signed()));
+            row.push_bind(own.audits.compared.cast_signed())
+                .push_bind(own.audits.outvoted.cast_signed());
             row.push_bind(own.tally.pairs().cast_signed())
                 .push_bind(tally_json(&own.tally));
         },

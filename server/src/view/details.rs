@@ -4,16 +4,19 @@ use std::num::NonZeroU64;
 
 use elomill_arena::{Ending, Evidence};
 use elomill_proto::WorkerId;
+use elomill_stats::Pentanomial;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::{Standing, Tally};
+use crate::{AuditRecord, Standing, Tally};
 
 /// A test's workers, faults and log, each cut to a length that suits a page.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Details {
     /// First those that need a look, then those with the most pairs.
     pub workers: Vec<Participant>,
+    /// The counted pairs by the processor that played them, most first.
+    pub cpus: Vec<CpuSplit>,
     /// The latest games in which an engine failed.
     pub faults: Vec<Fault>,
     /// The latest entries of the log, oldest first.
@@ -33,9 +36,22 @@ pub struct Participant {
     pub nps: Option<NonZeroU64>,
     /// Whether its pairs count.
     pub standing: Standing,
+    /// What replays have shown.
+    pub audits: AuditRecord,
     /// Its pairs.
     #[serde(flatten)]
     pub tally: Tally,
+}
+
+/// The pairs of all the workers with one kind of processor.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct CpuSplit {
+    /// The processor.
+    pub cpu: String,
+    /// The workers that have it.
+    pub workers: u64,
+    /// Their pairs.
+    pub pentanomial: Pentanomial,
 }
 
 /// A game in which an engine failed.

@@ -10,7 +10,7 @@ use elomill_proto::{FailureKind, TestId, WorkerId};
 use jiff::Timestamp;
 use serde::{Serialize, Serializer};
 
-pub use self::details::{Details, Event, Fault, Participant, Severity};
+pub use self::details::{CpuSplit, Details, Event, Fault, Participant, Severity};
 pub use self::figures::Figures;
 use crate::{Progress, Spec, State, Tally};
 

@@ -9,8 +9,9 @@ use elomill_proto::{
 };
 use jiff::Timestamp;
 
-use super::{Activity, Details, Event, Fault, OnlineWorker, Participant, Severity, Test};
-use crate::{Progress, Standing, State};
+use super::{Activity, CpuSplit, Details, Event, Fault, OnlineWorker, Participant, Severity, Test};
+use crate::tally::pentanomial;
+use crate::{AuditRecord, Progress, Standing, State};
 
 mirror_enum!(encode_state, decode_state: State = v1::State, "state",
     [Pending, Running, Passed, Failed, Finished, Inconclusive, Stopped, Error]);
@@ -94,6 +95,7 @@ impl From<Details> for v1::Details {
     fn from(details: Details) -> Self {
         Self {
             workers: details.workers.into_iter().map(Into::into).collect(),
+            cpus: details.cpus.into_iter().map(Into::into).collect(),
             faults: details.faults.into_iter().map(Into::into).collect(),
             events: details.events.into_iter().map(Into::into).collect(),
         }
@@ -106,6 +108,7 @@ impl TryFrom<v1::Details> for Details {
     fn try_from(details: v1::Details) -> Result<Self, Invalid> {
         Ok(Self {
             workers: each(details.workers)?,
+            cpus: each(details.cpus)?,
             faults: each(details.faults)?,
             events: each(details.events)?,
         })
@@ -121,6 +124,8 @@ impl From<Participant> for v1::Participant {
             tally: Some(worker.tally.into()),
             nps: worker.nps.map(NonZeroU64::get),
             standing: encode_standing(worker.standing),
+            audits_compared: worker.audits.compared,
+            audits_outvoted: worker.audits.outvoted,
         }
     }
 }
@@ -136,6 +141,32 @@ impl TryFrom<v1::Participant> for Participant {
             tally: required("tally", worker.tally)?,
             nps: worker.nps.and_then(NonZeroU64::new),
             standing: decode_standing(worker.standing)?,
+            audits: AuditRecord {
+                compared: worker.audits_compared,
+                outvoted: worker.audits_outvoted,
+            },
+        })
+    }
+}
+
+impl From<CpuSplit> for v1::CpuSplit {
+    fn from(split: CpuSplit) -> Self {
+        Self {
+            cpu: split.cpu,
+            workers: split.workers,
+            pentanomial: split.pentanomial.0.to_vec(),
+        }
+    }
+}
+
+impl TryFrom<v1::CpuSplit> for CpuSplit {
+    type Error = Invalid;
+
+    fn try_from(split: v1::CpuSplit) -> Result<Self, Invalid> {
+        Ok(Self {
+            cpu: split.cpu,
+            workers: split.workers,
+            pentanomial: pentanomial(split.pentanomial)?,
         })
     }
 }

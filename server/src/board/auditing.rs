@@ -1,0 +1,168 @@
+//! Handing out audits, and acting on what they find.
+
+use std::time::{Duration, Instant};
+
+use elomill_proto::{LeaseId, TestId, WorkerId};
+use elomill_stats::{Rate, exceeds_peers};
+
+use super::audits::{Loan, Ruling, Version};
+use super::test::LiveTest;
+use super::{Assignment, Board, Effects, RefereedPair, Ticket};
+use crate::{Severity, Standing};
+
+/// An engine that differs by chance makes a deadlock no more often than an unrepeatable replay, so
+/// this many in a row happen to it in under 1% of tests.
+const DEADLOCKS_TO_REPORT: u64 = 7;
+
+impl Board {
+    /// Draws a new pair for an audit, or not.
+    pub(super) fn consider_audit(&mut self, ticket: Ticket, pair: &RefereedPair) {
+        let drawn = self.random.f64() < self.policy.audit_share;
+        let version = self.version(ticket.worker, pair);
+        let test = self
+            .tests
+            .get_mut(&ticket.test)
+            .filter(|test| test.is_audited() && !test.bars(ticket.worker));
+        if let Some((test, version)) = test.zip(version) {
+            test.audits.consider(ticket.index, version, drawn);
+        }
+    }
+
+    /// A batch of one stored pair, if there is one that this worker should replay.
+    pub(super) fn assign_audit(
+        &mut self,
+        id: TestId,
+        worker: WorkerId,
+        lease: LeaseId,
+        patience: Duration,
+        now: Instant,
+    ) -> Option<Assignment> {
+        let test = self.tests.get_mut(&id).filter(|test| test.is_audited())?;
+        let owner_of = |worker| Some(self.workers.get(worker)?.record.owner.as_str());
+        let owner_besides = |known: [&str; 2]| {
+            test.seats
+                .keys()
+                .filter_map(owner_of)
+                .any(|owner| !known.contains(&owner))
+        };
+        let loan = Loan {
+            worker,
+            lease,
+            deadline: now + patience,
+        };
+        let index = test
+            .audits
+            .lend(owner_of(&worker)?, loan, now, owner_besides)?;
+        Some(Assignment::Batch {
+            test: id,
+            lease,
+            pairs: index..index + 1,
+            time_scale: 1.0,
+        })
+    }
+
+    /// Compares a replay with the stored pair. It is never stored or counted itself.
+    pub(super) fn record_replay(&mut self, ticket: Ticket, pair: &RefereedPair) {
+        let replay = self.version(ticket.worker, pair);
+        let Some(test) = self
+            .tests
+            .get_mut(&ticket.test)
+            .filter(|test| test.is_audited())
+        else {
+            return;
+        };
+        let Some(ruling) = test.audits.compare(ticket.index, replay) else {
+            return;
+        };
+        test.note_ruling(ruling, &mut self.effects);
+        if let Ruling::Outvoted { alone, .. } = ruling
+            && let Some(why) = test.case_against(alone)
+        {
+            self.set_aside(alone, ticket.test, &why);
+        }
+    }
+
+    /// A game that an engine's fault cut short need not repeat.
+    fn version(&self, worker: WorkerId, pair: &RefereedPair) -> Option<Version> {
+        let online = self
+            .workers
+            .get(&worker)
+            .filter(|_| !pair.score.has_fault())?;
+        Some(Version {
+            worker,
+            owner: online.record.owner.clone(),
+            fingerprint: pair.fingerprint,
+        })
+    }
+}
+
+impl LiveTest {
+    fn is_audited(&self) -> bool {
+        self.is_active() && self.spec().setup.is_deterministic() && !self.audits.is_futile()
+    }
+
+    fn note_ruling(&mut self, ruling: Ruling, effects: &mut Effects) {
+        match ruling {
+            Ruling::Confirmed(workers) => self.count_audit(&workers, effects),
+            Ruling::Outvoted {
+                alone,
+                by: [first, second],
+            } => {
+                self.ledger.contribution_mut(alone).audits.outvoted += 1;
+                self.count_audit(&[alone, first, second], effects);
+            }
+            Ruling::Deadlocked([first, second]) => {
+                if (self.audits.deadlocked, self.audits.unrepeatable) == (DEADLOCKS_TO_REPORT, 0) {
+                    let text = format!(
+                        "workers {first} and {second} keep reporting different games for the same \
+                         pairs. A worker of a third owner would show which of them is wrong"
+                    );
+                    self.log(Severity::Warning, text, effects);
+                }
+            }
+            Ruling::Unrepeatable if self.audits.is_futile() => {
+                let text = "an engine does not play the same moves again at fixed nodes or depth, so \
+                            games cannot be audited. No worker is to blame";
+                self.log(Severity::Warning, text.to_owned(), effects);
+            }
+            Ruling::Unrepeatable => {}
+        }
+    }
+
+    fn count_audit(&mut self, workers: &[WorkerId], effects: &mut Effects) {
+        for &worker in workers {
+            self.ledger.contribution_mut(worker).audits.compared += 1;
+            self.save_contribution(worker, effects);
+        }
+    }
+
+    /// An engine that differs now and then leaves every worker alone equally often, so a worker is
+    /// blamed only for standing alone far more often than the others.
+    fn case_against(&self, suspect: WorkerId) -> Option<String> {
+        let own = self
+            .ledger
+            .contribution(suspect)
+            .filter(|own| own.standing.is_open_to_doubt())?
+            .audits;
+        let mut peers = Rate {
+            events: self.audits.unrepeatable,
+            trials: self.audits.unrepeatable,
+        };
+        for (worker, other) in self.ledger.contributions() {
+            if worker != suspect && other.standing != Standing::Excluded {
+                peers.events += other.audits.outvoted;
+                peers.trials += other.audits.compared;
+            }
+        }
+        let rate = Rate {
+            events: own.outvoted,
+            trials: own.compared,
+        };
+        exceeds_peers(rate, peers).then(|| {
+            format!(
+                "in {} of its {} audits, workers of two other owners agreed on other moves",
+                own.outvoted, own.compared
+            )
+        })
+    }
+}
