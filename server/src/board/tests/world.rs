@@ -1,0 +1,218 @@
+//! A board with a clock, a disk and workers that do what a test tells them to.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use elomill_proto::{LeaseId, Machine, TestId, WorkerId};
+
+use super::disk::{Disk, Rows};
+use super::samples::{NODES, NPS, bench, machine};
+use crate::access::TokenId;
+use crate::board::{
+    Admission, Assignment, Board, Notice, Policy, RefereedPair, Submitted, Ticket, WorkerRecord,
+};
+use crate::tally::PairScore;
+use crate::{Spec, State};
+
+const LARGE_BOOK: u64 = 1_000_000;
+/// What a reported pair took, unless a test says otherwise.
+const PAIR_TIME: Duration = Duration::from_secs(2);
+
+pub struct World {
+    pub board: Board,
+    pub now: Instant,
+    disk: Disk,
+    machines: Vec<Machine>,
+    last_lease: u64,
+}
+
+/// A batch as its worker knows it.
+#[derive(Clone, Debug)]
+pub struct Batch {
+    pub worker: WorkerId,
+    pub test: TestId,
+    pub lease: LeaseId,
+    pub pairs: Range<u64>,
+    pub time_scale: f64,
+}
+
+impl World {
+    pub fn new() -> Self {
+        Self::with_policy(Policy::default())
+    }
+
+    pub fn with_policy(policy: Policy) -> Self {
+        Self {
+            board: Board::new(policy),
+            now: Instant::now(),
+            disk: Disk::default(),
+            machines: Vec::new(),
+            last_lease: 0,
+        }
+    }
+
+    pub fn submit(&mut self, spec: Spec) -> TestId {
+        self.submit_as("author", spec)
+    }
+
+    pub fn submit_as(&mut self, author: &str, spec: Spec) -> TestId {
+        self.submit_with_book(author, spec, LARGE_BOOK)
+    }
+
+    pub fn submit_with_book(&mut self, author: &str, spec: Spec, openings: u64) -> TestId {
+        self.commit();
+        let id = TestId(self.disk.0.len() as u64 + 1);
+        let submitted = Submitted {
+            id,
+            author: author.to_owned(),
+            key: id.to_string(),
+            spec: Arc::new(spec),
+            openings,
+        };
+        self.board.submit(submitted, self.now);
+        id
+    }
+
+    /// So many new workers, of one core each.
+    pub fn workers<const N: usize>(&mut self) -> [WorkerId; N] {
+        [(); N].map(|()| self.join(machine(1)))
+    }
+
+    pub fn join(&mut self, machine: Machine) -> WorkerId {
+        self.machines.push(machine);
+        let worker = WorkerId(self.machines.len() as u64);
+        self.rejoin(worker, &[]);
+        worker
+    }
+
+    pub fn rejoin(&mut self, worker: WorkerId, held: &[TestId]) {
+        let record = WorkerRecord {
+            token: TokenId(1),
+            owner: "owner".to_owned(),
+            key: worker.to_string(),
+            machine: self.machines[usize::try_from(worker.0).unwrap() - 1].clone(),
+        };
+        self.board.join(worker, record, held);
+    }
+
+    pub fn ask(&mut self, worker: WorkerId, held: &[LeaseId]) -> Assignment {
+        self.last_lease += 1;
+        let lease = LeaseId(self.last_lease);
+        self.board.assign(worker, held, lease, self.now).unwrap()
+    }
+
+    /// Asks, and prepares tests without fail, until it is given a batch or the reason for none.
+    pub fn work(&mut self, worker: WorkerId, held: &[LeaseId]) -> Result<Batch, String> {
+        loop {
+            match self.ask(worker, held) {
+                Assignment::Prepare { test, .. } => {
+                    self.board.ready(worker, test, bench(NODES, NPS));
+                }
+                Assignment::Batch {
+                    test,
+                    lease,
+                    pairs,
+                    time_scale,
+                    ..
+                } => {
+                    return Ok(Batch {
+                        worker,
+                        test,
+                        lease,
+                        pairs,
+                        time_scale,
+                    });
+                }
+                Assignment::Idle { reason, .. } => return Err(reason),
+            }
+        }
+    }
+
+    /// The next batch of a worker that holds none.
+    #[track_caller]
+    pub fn batch(&mut self, worker: WorkerId) -> Batch {
+        self.work(worker, &[]).unwrap()
+    }
+
+    pub fn report(&mut self, batch: &Batch, index: u64, score: PairScore) -> Admission {
+        self.report_taking(PAIR_TIME, batch, index, score)
+    }
+
+    pub fn report_taking(
+        &mut self,
+        elapsed: Duration,
+        batch: &Batch,
+        index: u64,
+        score: PairScore,
+    ) -> Admission {
+        let ticket = Ticket {
+            worker: batch.worker,
+            test: batch.test,
+            lease: batch.lease,
+            index,
+        };
+        let pair = RefereedPair {
+            score,
+            moves: Vec::new(),
+            faults: Vec::new(),
+        };
+        self.board.record(ticket, pair, elapsed, self.now)
+    }
+
+    /// The worker reports these results one by one, until they or its work run out. It gives back
+    /// the rest of its last batch.
+    pub fn play(&mut self, worker: WorkerId, scores: impl IntoIterator<Item = PairScore>) {
+        for score in scores {
+            let Ok(batch) = self.work(worker, &[]) else {
+                break;
+            };
+            assert_eq!(
+                self.report(&batch, batch.pairs.start, score),
+                Admission::New
+            );
+        }
+        self.board.leave(worker);
+    }
+
+    pub fn pass(&mut self, time: Duration) {
+        self.now += time;
+        self.board.tick(self.now);
+    }
+
+    /// A new board takes over from the disk, with no worker connected.
+    pub fn restart(&mut self) {
+        self.commit();
+        self.board = Board::new(self.board.policy);
+        for rows in self.disk.0.values() {
+            self.board.load(rows.saved(), self.now);
+        }
+    }
+
+    /// What is stored about a test.
+    pub fn rows(&mut self, test: TestId) -> &Rows {
+        self.commit();
+        &self.disk.0[&test]
+    }
+
+    pub fn state(&mut self, test: TestId) -> State {
+        self.rows(test).progress.state
+    }
+
+    /// The number of pairs that count.
+    pub fn counted(&mut self, test: TestId) -> u64 {
+        self.rows(test).progress.tally.pairs()
+    }
+
+    /// What the worker has been told since this was last asked.
+    pub fn notices(&mut self, worker: WorkerId) -> Vec<Notice> {
+        let notices = &mut self.board.effects.notices;
+        let own = notices.extract_if(.., |(to, _)| *to == worker);
+        own.map(|(_, notice)| notice).collect()
+    }
+
+    fn commit(&mut self) {
+        self.disk
+            .write(std::mem::take(&mut self.board.effects.changes));
+    }
+}
