@@ -20,7 +20,10 @@ CREATE TABLE workers (
     key       TEXT NOT NULL,
     name      TEXT NOT NULL,
     cpu       TEXT NOT NULL,
-    joined_at INTEGER NOT NULL DEFAULT (unixepoch())
+    joined_at INTEGER NOT NULL DEFAULT (unixepoch()),
+    -- Over all of its stored pairs, counted or not.
+    pairs_given  INTEGER NOT NULL DEFAULT 0,
+    core_seconds REAL NOT NULL DEFAULT 0
 ) STRICT;
 CREATE INDEX workers_by_key ON workers (token_id, key);
 
@@ -28,6 +31,9 @@ CREATE TABLE tests (
     id             INTEGER PRIMARY KEY,
     author         TEXT NOT NULL,
     submission_key TEXT NOT NULL,
+    -- Copied from the spec, for filters and searches.
+    engine         TEXT NOT NULL,
+    keywords       TEXT NOT NULL,
     -- An elomill.v1.Spec.
     spec           BLOB NOT NULL,
     openings       INTEGER NOT NULL,
@@ -40,10 +46,21 @@ CREATE TABLE tests (
     -- Pairs with a lower arrival count, unless their worker is excluded. The tally is their sum.
     horizon        INTEGER NOT NULL DEFAULT 0,
     tally          TEXT NOT NULL,
-    ended_at       INTEGER
+    ended_at       INTEGER,
+    -- Lists show the highest first.
+    stage          INTEGER AS (CASE WHEN ended_at IS NOT NULL THEN 0 WHEN state = 'running' THEN 2 ELSE 1 END)
 ) STRICT;
 CREATE INDEX tests_by_submission ON tests (submission_key);
 CREATE INDEX tests_by_end ON tests (ended_at);
+CREATE INDEX tests_in_lists ON tests (stage, ended_at, id, state, keywords);
+CREATE INDEX tests_by_engine ON tests (engine, stage, ended_at);
+CREATE INDEX tests_by_author ON tests (author, stage, ended_at);
+
+CREATE TABLE trails (
+    test_id     INTEGER PRIMARY KEY REFERENCES tests,
+    -- A JSON array of the pentanomial counts at even steps through the counted pairs.
+    checkpoints TEXT NOT NULL
+) STRICT;
 
 CREATE TABLE pairs (
     test_id      INTEGER NOT NULL REFERENCES tests,

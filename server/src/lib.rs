@@ -32,5 +32,7 @@ pub use spec::{Goal, MAX_PAIRS, Origin, Spec};
 pub use state::{AuditRecord, Progress, Standing, State};
 pub use tally::Tally;
 pub use view::{
-    Activity, CpuSplit, Details, Event, Fault, Figures, OnlineWorker, Participant, Severity, Test,
+    Activity, Contributor, CpuSplit, Details, Event, Facets, Fault, Figures, Fleet, GameSummary,
+    Given, OnlineWorker, Page, PairFilter, PairList, PairRecord, PairSummary, Participant, Playing,
+    Severity, Test, TestFilter, WorkerProfile,
 };

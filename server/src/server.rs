@@ -53,10 +53,10 @@ impl Server {
         options: Options,
         pages: impl FnOnce(Coordinator) -> Router,
     ) -> Result<Self, Error> {
-        let coordinator = Coordinator::open(&tenancy.dir, options).await?;
         let address = listener
             .local_addr()
             .map_err(Error::at(tenancy.dir.root()))?;
+        let coordinator = Coordinator::open(&tenancy.dir, address, options).await?;
         tenancy.announce(address)?;
 
         let scraped = coordinator.clone();

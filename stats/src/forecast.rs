@@ -5,7 +5,12 @@
 
 use serde::Serialize;
 
-use crate::{Pentanomial, Sprt, Verdict, likelihood::Sample};
+use crate::{
+    Bounds, Model, Pentanomial, Sprt, Verdict,
+    likelihood::Sample,
+    model::{NELO_PER_DEVIATION, lead_of_elo},
+    pentanomial::LEADS,
+};
 
 /// Fewer pairs say too little about the variance.
 const MIN_PAIRS: u64 = 20;
@@ -59,6 +64,27 @@ impl Sprt {
         pairs_left.is_finite().then(|| Forecast {
             pass_chance: (passes / total).clamp(0.0, 1.0),
             pairs_left: pairs_left.max(1.0),
+        })
+    }
+
+    /// The outlook before the first game, if dev's true strength is `elo` on the scale of the bounds.
+    ///
+    /// Logistic bounds take the variance of a pair's score from the `typical` counts, and have no
+    /// outlook unless those differ. Normalized bounds do not depend on it.
+    pub fn prospect(self, elo: f64, typical: Pentanomial) -> Option<Forecast> {
+        let Bounds { elo0, elo1 } = self.bounds();
+        let (_, variance) = typical.moments(LEADS);
+        // The lead of a pair in its standard deviations.
+        let [low, high, actual] = [elo0, elo1, elo].map(|elo| match self.model() {
+            Model::Normalized => elo / NELO_PER_DEVIATION,
+            Model::Logistic => lead_of_elo(elo) / variance.sqrt(),
+        });
+        let strength = (2.0 * actual - low - high) / (high - low);
+        let (pass_chance, time) = walk(strength, -self.lower(), self.upper());
+        let pairs = time / (high - low).powi(2);
+        pairs.is_finite().then(|| Forecast {
+            pass_chance,
+            pairs_left: pairs.max(1.0),
         })
     }
 }

@@ -4,9 +4,9 @@ use std::time::Instant;
 
 use elomill_proto::{TestId, WorkerId};
 
-use super::Board;
 use super::assign::Obstacle;
 use super::test::{LiveTest, Seat};
+use super::{Board, Online};
 use crate::{Activity, OnlineWorker};
 
 /// The size of the fleet and of the queue.
@@ -40,8 +40,8 @@ impl Board {
         activity
     }
 
-    pub fn online_workers(&self) -> Vec<OnlineWorker> {
-        let describe = |(&id, online): (&WorkerId, &super::Online)| OnlineWorker {
+    pub(super) fn online_worker(&self, id: WorkerId, online: &Online) -> OnlineWorker {
+        OnlineWorker {
             id,
             name: online.record.machine.name.clone(),
             owner: online.record.owner.clone(),
@@ -51,7 +51,11 @@ impl Board {
                 Some(reason) => format!("idle: {reason}"),
                 None => "between batches".to_owned(),
             }),
-        };
+        }
+    }
+
+    pub fn online_workers(&self) -> Vec<OnlineWorker> {
+        let describe = |(&id, online)| self.online_worker(id, online);
         let mut workers: Vec<_> = self.workers.iter().map(describe).collect();
         workers.sort_by_key(|worker| worker.id);
         workers

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use elomill_arena::{Ending, Evidence};
 use elomill_proto::{Digest, LeaseId, Machine, TestId, WorkerId};
+use elomill_stats::Pentanomial;
 
 use super::{Contribution, Lease};
 use crate::access::TokenId;
@@ -19,6 +20,8 @@ pub(crate) struct Changes {
     pub new_tests: Vec<Submitted>,
     /// With the horizon of the test's ledger.
     pub progress: BTreeMap<TestId, (Progress, usize)>,
+    /// Only ever beside an entry of `progress`.
+    pub trails: BTreeMap<TestId, Vec<Pentanomial>>,
     pub contributions: BTreeMap<(TestId, WorkerId), Contribution>,
     /// `None` for a lease to delete.
     pub leases: BTreeMap<(TestId, LeaseId), Option<Lease>>,
@@ -78,6 +81,8 @@ pub(crate) struct StoredPair {
     pub arrival: usize,
     pub worker: WorkerId,
     pub pair: RefereedPair,
+    /// What it cost its worker.
+    pub core_seconds: f64,
 }
 
 /// Something that a worker hears without having asked.

@@ -6,6 +6,7 @@ use std::num::NonZeroU64;
 use elomill_proto::WorkerId;
 use elomill_stats::Verdict;
 
+use super::trail::Trail;
 use crate::tally::PairScore;
 use crate::{AuditRecord, Goal, Standing, Tally};
 
@@ -44,6 +45,7 @@ pub(super) struct Ledger {
     entries: Vec<Entry>,
     horizon: usize,
     total: Tally,
+    pub trail: Trail,
     contributions: HashMap<WorkerId, Contribution>,
 }
 
@@ -55,6 +57,7 @@ impl Ledger {
             entries: Vec::new(),
             horizon: 0,
             total: Tally::default(),
+            trail: Trail::new(),
             contributions: HashMap::new(),
         }
     }
@@ -108,6 +111,7 @@ impl Ledger {
     pub fn rewind(&mut self) {
         self.horizon = 0;
         self.total = Tally::default();
+        self.trail = Trail::new();
         for contribution in self.contributions.values_mut() {
             contribution.tally = Tally::default();
         }
@@ -166,6 +170,7 @@ impl Ledger {
         contribution.tally.record(score);
         if contribution.standing != Standing::Excluded {
             self.total.record(score);
+            self.trail.note(self.total.pentanomial);
         }
     }
 }

@@ -10,6 +10,7 @@ mod audits;
 mod conduct;
 mod effects;
 mod fit;
+mod fleet;
 mod leases;
 mod ledger;
 mod meter;
@@ -19,6 +20,7 @@ mod share;
 mod test;
 #[cfg(test)]
 mod tests;
+mod trail;
 mod vetting;
 
 use std::collections::{BTreeMap, HashMap};

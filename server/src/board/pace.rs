@@ -17,7 +17,7 @@ const MOVE_AT_FIXED_DEPTH: Duration = Duration::from_millis(100);
 
 /// Bounds that keep one absurd report from wrecking the arithmetic.
 const SHORTEST_PAIR: Duration = Duration::from_millis(1);
-const LONGEST_PAIR: Duration = Duration::from_hours(24);
+pub(super) const LONGEST_PAIR: Duration = Duration::from_hours(24);
 const MAX_TIME_SCALE: f64 = 20.0;
 
 /// The weight of the latest pair in the average.
@@ -47,6 +47,12 @@ impl Pace {
         let latest = pair_time.clamp(SHORTEST_PAIR, LONGEST_PAIR);
         self.pair_time = self.pair_time.mul_f64(1.0 - weight) + latest.mul_f64(weight);
         self.measured = true;
+    }
+
+    /// Unknown until a pair has been observed.
+    pub fn games_per_second(&self) -> Option<f64> {
+        let games = 2.0 * f64::from(self.games_at_once.get());
+        self.measured.then(|| games / self.pair_time.as_secs_f64())
     }
 
     /// The pairs that keep the worker busy for a batch's time. Near the end of a test, batches

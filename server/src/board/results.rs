@@ -6,6 +6,7 @@ use elomill_proto::{Failure, FailureKind, LeaseId, TestId, WorkerId};
 use elomill_stats::outliers;
 
 use super::conduct::{self, Finding};
+use super::pace::LONGEST_PAIR;
 use super::test::{LiveTest, Seat};
 use super::{Board, Effects, Entry, RefereedPair, StoredPair};
 use crate::{Error, Severity, Standing};
@@ -72,7 +73,7 @@ impl Board {
             return admission;
         };
         let has_fault = pair.score.has_fault();
-        test.store(ticket, pair, &mut self.effects, now);
+        test.store(ticket, pair, elapsed, &mut self.effects, now);
         if !test.is_active() {
             return admission;
         }
@@ -176,7 +177,14 @@ impl Board {
 }
 
 impl LiveTest {
-    fn store(&mut self, ticket: Ticket, pair: RefereedPair, effects: &mut Effects, now: Instant) {
+    fn store(
+        &mut self,
+        ticket: Ticket,
+        pair: RefereedPair,
+        elapsed: Duration,
+        effects: &mut Effects,
+        now: Instant,
+    ) {
         let Ticket {
             worker,
             test,
@@ -187,12 +195,14 @@ impl LiveTest {
             worker,
             score: pair.score,
         });
+        let cores = f64::from(self.spec().setup.cores_per_game().get());
         effects.changes.pairs.push(StoredPair {
             test,
             index,
             arrival,
             worker,
             pair,
+            core_seconds: cores * elapsed.min(LONGEST_PAIR).as_secs_f64(),
         });
 
         self.leases.mark_stored(index);

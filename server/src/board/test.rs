@@ -225,6 +225,9 @@ impl LiveTest {
         self.progress.tally = self.ledger.total();
         let row = (self.progress.clone(), self.ledger.horizon());
         effects.changes.progress.insert(self.id(), row);
+        if let Some(checkpoints) = self.ledger.trail.take_change() {
+            effects.changes.trails.insert(self.id(), checkpoints);
+        }
     }
 
     pub fn save_contribution(&self, worker: WorkerId, effects: &mut Effects) {

@@ -1,5 +1,6 @@
 //! The coordinator: the board, joined to the database, the clock and the workers' connections.
 
+mod browse;
 mod housekeeping;
 mod journal;
 mod library;
@@ -8,6 +9,7 @@ mod tests;
 mod workers;
 
 use std::collections::HashMap;
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::time::{Duration, Instant};
@@ -45,6 +47,7 @@ pub struct Coordinator(Arc<Shared>);
 
 struct Shared {
     id: String,
+    address: SocketAddr,
     options: Options,
     store: Store,
     blobs: BlobStore,
@@ -70,7 +73,11 @@ struct Live {
 }
 
 impl Coordinator {
-    pub(crate) async fn open(dir: &DataDir, options: Options) -> Result<Self, Error> {
+    pub(crate) async fn open(
+        dir: &DataDir,
+        address: SocketAddr,
+        options: Options,
+    ) -> Result<Self, Error> {
         let store = Store::open(dir).await?;
         dir.ensure_local_token(&store).await?;
         let mut board = Board::new(options.policy, fastrand::Rng::new());
@@ -80,6 +87,7 @@ impl Coordinator {
         let blobs = dir.blobs()?;
         Ok(Self(Arc::new(Shared {
             id: store.coordinator_id().await?,
+            address,
             options,
             library: Library::new(blobs.clone(), dir.tables_path()),
             blobs,
@@ -113,6 +121,11 @@ impl Coordinator {
             .ok_or(Error::UnknownToken)?;
         self.0.callers.write().insert(hash, caller.clone());
         Ok(caller)
+    }
+
+    /// Where it listens.
+    pub fn address(&self) -> SocketAddr {
+        self.0.address
     }
 
     pub(crate) fn id(&self) -> &str {

@@ -159,7 +159,7 @@ impl Coordinator {
         Ok(page)
     }
 
-    fn with_activity(&self, mut test: Test) -> Test {
+    pub(super) fn with_activity(&self, mut test: Test) -> Test {
         if test.progress.state.is_active() {
             test.activity = self.0.live.lock().board.activity(test.id, Instant::now());
         }

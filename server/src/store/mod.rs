@@ -1,8 +1,11 @@
 //! The SQLite database. All SQL is in these modules.
 
 mod codec;
+mod contributors;
+mod games;
 mod maintenance;
 mod pairs;
+mod search;
 mod tests;
 mod tokens;
 mod workers;

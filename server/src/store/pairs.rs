@@ -69,7 +69,7 @@ pub(super) async fn entries(
     Ok(entries)
 }
 
-fn game_score(row: &SqliteRow, points: &str, ending: &str) -> Result<GameScore, Error> {
+pub(super) fn game_score(row: &SqliteRow, points: &str, ending: &str) -> Result<GameScore, Error> {
     Ok(GameScore {
         points: Points::from_repr(row.try_get(points)?)
             .ok_or_else(|| Error::damaged("a result"))?,

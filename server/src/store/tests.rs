@@ -109,7 +109,7 @@ async fn test_row(db: &mut SqliteConnection, id: TestId) -> Result<SqliteRow, Er
     query.fetch_optional(db).await?.ok_or(Error::NoSuchTest(id))
 }
 
-fn view(row: &SqliteRow) -> Result<Test, Error> {
+pub(super) fn view(row: &SqliteRow) -> Result<Test, Error> {
     Ok(Test {
         id: TestId(row.try_get("id")?),
         author: row.try_get("author")?,

@@ -7,6 +7,7 @@ use sqlx::{QueryBuilder, Sqlite, SqliteConnection};
 
 use super::Store;
 use super::codec::tally_json;
+use super::search::keywords;
 use crate::board::{Changes, StoredPair};
 use crate::{Error, Tally};
 
@@ -22,6 +23,8 @@ impl Store {
         write_workers(&mut db, changes).await?;
         write_tests(&mut db, changes).await?;
         write_pairs(&mut db, &changes.pairs).await?;
+        write_trails(&mut db, changes).await?;
+        write_given(&mut db, &changes.pairs).await?;
         write_faults(&mut db, &changes.pairs).await?;
         write_contributions(&mut db, changes).await?;
         write_leases(&mut db, changes).await?;
@@ -74,13 +77,14 @@ async fn write_workers(db: &mut SqliteConnection, changes: &Changes) -> sqlx::Re
 
 async fn write_tests(db: &mut SqliteConnection, changes: &Changes) -> sqlx::Result<()> {
     let sql = [
-        "INSERT INTO tests (id, author, submission_key, spec, openings, tally)",
+        "INSERT INTO tests (id, author, submission_key, engine, keywords, spec, openings, tally)",
         "ON CONFLICT DO NOTHING",
     ];
     with_rows(db, sql, changes.new_tests.iter().collect(), |row, test| {
         row.push_bind(test.id.0.cast_signed())
             .push_bind(&test.author)
             .push_bind(&test.key);
+        row.push_bind(&test.spec.engine).push_bind(keywords(test));
         row.push_bind(v1::Spec::from((*test.spec).clone()).encode_to_vec());
         row.push_bind(test.openings.cast_signed())
             .push_bind(tally_json(&Tally::default()));
@@ -130,6 +134,30 @@ async fn write_pairs(db: &mut SqliteConnection, pairs: &[StoredPair]) -> sqlx::R
         row.push_bind(stored.test.0.cast_signed())
             .push_bind(stored.index.cast_signed());
         row.push_bind(&stored.pair.moves);
+    })
+    .await
+}
+
+async fn write_trails(db: &mut SqliteConnection, changes: &Changes) -> sqlx::Result<()> {
+    let sql = ["REPLACE INTO trails (test_id, checkpoints)", ""];
+    let trails = changes.trails.iter().collect();
+    with_rows(db, sql, trails, |row, (test, checkpoints)| {
+        row.push_bind(test.0.cast_signed())
+            .push_bind(serde_json::json!(checkpoints).to_string());
+    })
+    .await
+}
+
+/// Credits the pairs to their workers.
+async fn write_given(db: &mut SqliteConnection, pairs: &[StoredPair]) -> sqlx::Result<()> {
+    let sql = [
+        "UPDATE workers SET pairs_given = pairs_given + pairs, core_seconds = core_seconds + seconds
+         FROM (SELECT column1 AS worker, count(*) AS pairs, sum(column2) AS seconds FROM (",
+        ") GROUP BY worker) WHERE id = worker",
+    ];
+    with_rows(db, sql, pairs.iter().collect(), |row, stored| {
+        row.push_bind(stored.worker.0.cast_signed())
+            .push_bind(stored.core_seconds);
     })
     .await
 }

@@ -3,6 +3,10 @@
 mod block;
 mod details;
 mod figures;
+mod fleet;
+mod games;
+mod page;
+mod search;
 mod wire;
 
 use elomill_arena::Sides;
@@ -12,6 +16,11 @@ use serde::{Serialize, Serializer};
 
 pub use self::details::{CpuSplit, Details, Event, Fault, Participant, Severity};
 pub use self::figures::Figures;
+pub use self::fleet::{Contributor, Fleet, Given, Playing, WorkerProfile};
+pub use self::games::{GameSummary, PairFilter, PairList, PairRecord, PairSummary};
+pub use self::page::Page;
+pub(crate) use self::page::Window;
+pub use self::search::{Facets, TestFilter};
 use crate::{Progress, Spec, State, Tally};
 
 /// A test at one moment. As JSON, it is what `--json` prints and the API returns.

@@ -51,6 +51,37 @@ fn check_error_rates(test: Sprt, runs: u32) {
 }
 
 #[test]
+fn the_prospect_of_a_test_matches_simulated_tests() {
+    const RUNS: u32 = 500;
+    let typical = Pentanomial([2, 22, 52, 22, 2]);
+    let mut rng = Rng::with_seed(2);
+    for (test, elos) in [
+        (sprt(0.0, 20.0, Model::Normalized), [-15.0, 10.0, 16.0]),
+        (sprt(-2.0, 10.0, Model::Logistic), [1.0, 7.0, 20.0]),
+    ] {
+        for elo in elos {
+            let matchup = Matchup::with_strength(test.model(), elo);
+            let (mut passes, mut pairs) = (0.0, 0.0);
+            for _ in 0..RUNS {
+                let mut counts = Pentanomial::default();
+                let verdict = play_on(test, matchup, &mut counts, u64::MAX, &mut rng);
+                passes += f64::from(verdict == Some(Verdict::Passed)) / f64::from(RUNS);
+                pairs += counts.pairs() as f64 / f64::from(RUNS);
+            }
+            let prospect = test.prospect(elo, typical).unwrap();
+            println!("{test:?} at {elo}: {prospect:.3?}, simulated {passes:.3} and {pairs:.0}");
+            assert_near(prospect.pass_chance, passes, 0.06);
+            assert_near(prospect.pairs_left / pairs, 1.0, 0.1);
+        }
+    }
+    let all_drawn = Pentanomial([0, 0, 9, 0, 0]);
+    assert_eq!(
+        sprt(0.0, 5.0, Model::Logistic).prospect(1.0, all_drawn),
+        None
+    );
+}
+
+#[test]
 fn normalized_error_rates_are_nominal() {
     check_error_rates(sprt(-5.0, 20.0, Model::Normalized), 3000);
 }

@@ -1,0 +1,113 @@
+//! The questions that pages ask. None of them changes anything.
+
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use elomill_proto::{Digest, TestId};
+use elomill_stats::Pentanomial;
+
+use super::Coordinator;
+use crate::view::Window;
+use crate::{
+    Contributor, Error, Facets, Fleet, Page, PairFilter, PairList, PairRecord, Test, TestFilter,
+    WorkerProfile,
+};
+
+impl Coordinator {
+    /// The running tests, then those that wait, then those that ended last, without their details.
+    pub async fn search(&self, filter: &TestFilter, page: NonZeroU32) -> Result<Page<Test>, Error> {
+        let mut page = self.0.store.search(filter, Window(page)).await?;
+        let tests = page.items.into_iter();
+        page.items = tests.map(|test| self.with_activity(test)).collect();
+        Ok(page)
+    }
+
+    /// The engines and authors that tests can be filtered by.
+    pub async fn facets(&self) -> Result<Facets, Error> {
+        self.0.store.facets().await
+    }
+
+    /// A test without its details.
+    pub async fn summary(&self, id: TestId) -> Result<Test, Error> {
+        Ok(self.with_activity(self.0.store.summary(id).await?))
+    }
+
+    /// The test's counts at up to 256 even steps in the order of arrival, ending with its own.
+    pub async fn path(&self, test: &Test) -> Result<Vec<Pentanomial>, Error> {
+        let counts = test.progress.tally.pentanomial;
+        let mut path = self.0.store.trail(test.id).await?;
+        // The test may have moved on since it was read.
+        path.retain(|earlier| earlier.pairs() < counts.pairs());
+        path.extend((counts.pairs() > 0).then_some(counts));
+        Ok(path)
+    }
+
+    /// A page of the test's pairs that pass the filter, from the index `first` on.
+    pub async fn pairs(
+        &self,
+        test: &Test,
+        filter: PairFilter,
+        first: u64,
+    ) -> Result<PairList, Error> {
+        let store = &self.0.store;
+        let mut items = store
+            .pair_summaries(test.id, filter, first, Window::SIZE + 1)
+            .await?;
+        let beyond = (items.len() > Window::SIZE as usize).then(|| items.pop());
+        let next = beyond.flatten().map(|summary| summary.pair);
+        Ok(PairList { items, next })
+    }
+
+    /// The pair with this index, if it has been played.
+    pub async fn pair(&self, test: &Test, index: u64) -> Result<Option<PairRecord>, Error> {
+        let store = &self.0.store;
+        let mut found = store
+            .pair_summaries(test.id, PairFilter::All, index, 1)
+            .await?;
+        let Some(summary) = found.pop_if(|summary| summary.pair == index) else {
+            return Ok(None);
+        };
+        let umpire = self.0.library.umpire(test.id, &test.spec.setup).await?;
+        Ok(Some(PairRecord {
+            summary,
+            opening: umpire.opening(index)?,
+            games: store.games(test.id, index).await?,
+        }))
+    }
+
+    /// Where a source snapshot is stored.
+    pub fn snapshot_path(&self, snapshot: Digest) -> PathBuf {
+        self.0.blobs.path(snapshot)
+    }
+
+    /// The totals of the workers and the queue.
+    pub fn fleet(&self) -> Fleet {
+        self.0.live.lock().board.fleet(Instant::now())
+    }
+
+    /// The connected workers, in the order of their numbers.
+    pub async fn workers(&self, page: NonZeroU32) -> Result<Page<WorkerProfile>, Error> {
+        let window = Window(page);
+        // Reports wait for the board, so the sorting is done outside its lock.
+        let mut online = self.0.live.lock().board.online_ids();
+        online.sort_unstable();
+        let shown = online.iter().copied().skip(window.offset() as usize);
+        let shown: Vec<_> = shown.take(Window::SIZE as usize).collect();
+        let given = self.0.store.given_by(&shown).await?;
+
+        let live = self.0.live.lock();
+        let profiles = shown.iter().filter_map(|id| {
+            Some(WorkerProfile {
+                given: given.get(id).copied().unwrap_or_default(),
+                ..live.board.profile(*id)?
+            })
+        });
+        Ok(window.page(profiles.collect(), online.len() as u64))
+    }
+
+    /// Those whose workers have played, by the core-hours that they have given.
+    pub async fn contributors(&self, page: NonZeroU32) -> Result<Page<Contributor>, Error> {
+        self.0.store.contributors(Window(page)).await
+    }
+}

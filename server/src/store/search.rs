@@ -1,0 +1,83 @@
+//! Finding tests, and reading their paths.
+
+use elomill_proto::TestId;
+use elomill_stats::Pentanomial;
+use sqlx::{QueryBuilder, Sqlite};
+
+use super::Store;
+use super::tests::view;
+use crate::board::Submitted;
+use crate::view::Window;
+use crate::{Error, Facets, Page, Test, TestFilter};
+
+/// Further words of a search are ignored, which bounds its cost.
+const MAX_WORDS: usize = 10;
+
+impl Store {
+    /// The running tests, then those that wait, then those that ended last.
+    pub async fn search(&self, filter: &TestFilter, window: Window) -> Result<Page<Test>, Error> {
+        let mut db = self.readers.begin().await?;
+        let mut count = matching("SELECT count(*)", filter);
+        let total = count.build_query_scalar().fetch_one(&mut *db).await?;
+
+        let mut list = matching("SELECT *", filter);
+        list.push(" ORDER BY stage DESC, ended_at DESC, id DESC LIMIT ")
+            .push_bind(Window::SIZE)
+            .push(" OFFSET ")
+            .push_bind(window.offset());
+        let rows = list.build().fetch_all(&mut *db).await?;
+        Ok(window.page(rows.iter().map(view).collect::<Result<_, _>>()?, total))
+    }
+
+    pub async fn facets(&self) -> Result<Facets, Error> {
+        let values = |sql: &'static str| sqlx::query_scalar(sql).fetch_all(&self.readers);
+        Ok(Facets {
+            engines: values("SELECT DISTINCT engine FROM tests ORDER BY engine").await?,
+            authors: values("SELECT DISTINCT author FROM tests ORDER BY author").await?,
+        })
+    }
+
+    pub async fn trail(&self, test: TestId) -> Result<Vec<Pentanomial>, Error> {
+        let json: Option<String> =
+            sqlx::query_scalar("SELECT checkpoints FROM trails WHERE test_id = ?")
+                .bind(test.0.cast_signed())
+                .fetch_optional(&self.readers)
+                .await?;
+        json.map_or(Ok(Vec::new()), |json| {
+            serde_json::from_str(&json).map_err(Error::damaged)
+        })
+    }
+}
+
+/// The text in which a search looks. SQLite folds the case of ASCII alone, so it is folded here.
+pub(super) fn keywords(test: &Submitted) -> String {
+    let spec = &test.spec;
+    let mut parts = vec![spec.name.as_str(), &spec.engine, &test.author];
+    for origin in [&spec.origins.dev, &spec.origins.base] {
+        parts.push(&origin.label);
+        parts.extend(origin.commit.as_deref());
+        parts.extend(origin.subject.as_deref());
+    }
+    parts.join("\n").to_lowercase()
+}
+
+fn matching(select: &'static str, filter: &TestFilter) -> QueryBuilder<Sqlite> {
+    let mut query = QueryBuilder::new(select);
+    query.push(" FROM tests WHERE true");
+    for (condition, value) in [
+        (" AND engine = ", filter.engine.as_deref()),
+        (" AND author = ", filter.author.as_deref()),
+        (" AND state = ", filter.state.map(<&str>::from)),
+    ] {
+        if let Some(value) = value {
+            query.push(condition).push_bind(value);
+        }
+    }
+    let words = filter.words.as_deref().unwrap_or_default().to_lowercase();
+    for word in words.split_whitespace().take(MAX_WORDS) {
+        let id = word.parse().ok().map(|TestId(id)| id.cast_signed());
+        query.push(" AND (instr(keywords, ").push_bind(word);
+        query.push(") OR id = ").push_bind(id).push(")");
+    }
+    query
+}
