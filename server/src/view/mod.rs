@@ -84,6 +84,13 @@ impl Test {
         Figures::of(tally.pentanomial, self.spec.goal.sprt())
     }
 
+    /// The probability that an active SPRT ends by passing.
+    pub fn pass_chance(&self) -> Option<f64> {
+        let Progress { state, tally, .. } = &self.progress;
+        let sprt = self.spec.goal.sprt().filter(|_| state.is_active())?;
+        Some(sprt.forecast(tally.pentanomial)?.pass_chance)
+    }
+
     /// The games that an active test is expected to need yet.
     pub fn games_left(&self) -> Option<f64> {
         let Progress { state, tally, .. } = &self.progress;

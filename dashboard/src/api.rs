@@ -1,0 +1,177 @@
+//! The JSON API. `openapi.json` describes it.
+
+use axum::extract::{Path, State};
+use axum::http::header::CONTENT_TYPE;
+use axum::routing::{MethodRouter, get};
+use axum::{Json, Router};
+use elomill_proto::TestId;
+use elomill_server::{
+    Contributor, Facets, Figures, Fleet, Page, PairList, PairSummary, Test, TestFilter,
+    WorkerProfile,
+};
+use serde::Serialize;
+
+use crate::calculator::{Calculator, Prospect, Question};
+use crate::diff::Diff;
+use crate::error::Result;
+use crate::query::{Paging, PairQuery, Query};
+use crate::replay::{Replay, find_pair};
+use crate::{App, download};
+
+pub const ROOT: &str = "/api/v1";
+const DESCRIPTION: &str = include_str!("../openapi.json");
+const CALCULATOR_STEPS: u16 = 30;
+
+pub fn routes() -> Router<App> {
+    let add = |router: Router<App>, (path, handlers)| router.route(path, handlers);
+    endpoints().into_iter().fold(Router::new(), add)
+}
+
+/// A table, so that a test can hold it against the description.
+fn endpoints() -> Vec<(&'static str, MethodRouter<App>)> {
+    let description = ([(CONTENT_TYPE, "application/json")], DESCRIPTION);
+    vec![
+        ("/tests", get(tests)),
+        ("/tests/{id}", get(test)),
+        ("/tests/{id}/outlook", get(outlook)),
+        ("/tests/{id}/path", get(path)),
+        ("/tests/{id}/diff", get(diff)),
+        ("/tests/{id}/pairs", get(pairs)),
+        ("/tests/{id}/pairs/{pair}", get(pair)),
+        ("/tests/{id}/pgn", get(download::pgn)),
+        ("/facets", get(facets)),
+        ("/fleet", get(fleet)),
+        ("/workers", get(workers)),
+        ("/contributors", get(contributors)),
+        ("/calculator", get(calculator)),
+        ("/openapi.json", get(description)),
+    ]
+}
+
+async fn tests(
+    State(app): State<App>,
+    Query(filter): Query<TestFilter>,
+    Query(Paging { page }): Query<Paging>,
+) -> Result<Json<Page<Test>>> {
+    Ok(Json(app.coordinator.search(&filter, page).await?))
+}
+
+async fn test(State(app): State<App>, Path(id): Path<TestId>) -> Result<Json<Test>> {
+    Ok(Json(app.coordinator.test(id).await?))
+}
+
+#[derive(Serialize)]
+struct Outlook {
+    pass_chance: Option<f64>,
+    games_left: Option<f64>,
+    seconds_left: Option<f64>,
+    result_block: String,
+}
+
+async fn outlook(State(app): State<App>, Path(id): Path<TestId>) -> Result<Json<Outlook>> {
+    let test = app.coordinator.summary(id).await?;
+    Ok(Json(Outlook {
+        pass_chance: test.pass_chance(),
+        games_left: test.games_left(),
+        seconds_left: test.seconds_left(),
+        result_block: test.result_block(),
+    }))
+}
+
+#[derive(Serialize)]
+struct Checkpoint {
+    games: u64,
+    #[serde(flatten)]
+    figures: Figures,
+}
+
+async fn path(State(app): State<App>, Path(id): Path<TestId>) -> Result<Json<Vec<Checkpoint>>> {
+    let test = app.coordinator.summary(id).await?;
+    let path = app.coordinator.path(&test).await?.into_iter();
+    let checkpoints = path.map(|counts| Checkpoint {
+        games: 2 * counts.pairs(),
+        figures: Figures::of(counts, test.spec.goal.sprt()),
+    });
+    Ok(Json(checkpoints.collect()))
+}
+
+async fn diff(State(app): State<App>, Path(id): Path<TestId>) -> Result<Json<Diff>> {
+    let test = app.coordinator.summary(id).await?;
+    Ok(Json(app.diffs.of(&app.coordinator, &test).await?))
+}
+
+async fn pairs(
+    State(app): State<App>,
+    Path(id): Path<TestId>,
+    Query(PairQuery { show, from }): Query<PairQuery>,
+) -> Result<Json<PairList>> {
+    let test = app.coordinator.summary(id).await?;
+    Ok(Json(app.coordinator.pairs(&test, show, from).await?))
+}
+
+#[derive(Serialize)]
+struct PlayedPair {
+    #[serde(flatten)]
+    summary: PairSummary,
+    replays: Option<Vec<Replay>>,
+}
+
+async fn pair(
+    State(app): State<App>,
+    Path((id, index)): Path<(TestId, u64)>,
+) -> Result<Json<PlayedPair>> {
+    let test = app.coordinator.summary(id).await?;
+    let record = find_pair(&app.coordinator, &test, index).await?;
+    let replay = |game| Replay::new(&record.opening, game, test.spec.setup.rules.variant);
+    let replays = record.games.as_ref();
+    let replays = replays.map(|pair| pair.games.iter().map(replay).collect::<Result<_>>());
+    Ok(Json(PlayedPair {
+        replays: replays.transpose()?,
+        summary: record.summary,
+    }))
+}
+
+async fn facets(State(app): State<App>) -> Result<Json<Facets>> {
+    Ok(Json(app.coordinator.facets().await?))
+}
+
+async fn fleet(State(app): State<App>) -> Json<Fleet> {
+    Json(app.coordinator.fleet())
+}
+
+async fn workers(
+    State(app): State<App>,
+    Query(Paging { page }): Query<Paging>,
+) -> Result<Json<Page<WorkerProfile>>> {
+    Ok(Json(app.coordinator.workers(page).await?))
+}
+
+async fn contributors(
+    State(app): State<App>,
+    Query(Paging { page }): Query<Paging>,
+) -> Result<Json<Page<Contributor>>> {
+    Ok(Json(app.coordinator.contributors(page).await?))
+}
+
+async fn calculator(Query(question): Query<Question>) -> Result<Json<Vec<Prospect>>> {
+    Ok(Json(
+        Calculator::new(&question)?.prospects(CALCULATOR_STEPS),
+    ))
+}
+
+#[cfg(test)]
+mod description {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn names_exactly_the_routes_that_exist() {
+        let document: serde_json::Value = serde_json::from_str(DESCRIPTION).unwrap();
+        let paths = document["paths"].as_object().unwrap();
+        let described: BTreeSet<_> = paths.keys().map(String::as_str).collect();
+        let served: BTreeSet<_> = endpoints().into_iter().map(|(path, _)| path).collect();
+        assert_eq!(described, served);
+        assert_eq!(document["servers"][0]["url"], ROOT);
+    }
+}

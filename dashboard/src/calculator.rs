@@ -1,0 +1,99 @@
+//! What to expect of an SPRT before it is run.
+
+use elomill_stats::{Bounds, Model, Pentanomial, Sprt};
+use serde::{Deserialize, Serialize};
+
+use crate::chart::round_step;
+use crate::error::{Error, Result};
+
+/// Closer bounds would need more games than any test may play.
+const MIN_WIDTH: f64 = 0.01;
+
+/// The calculator's fields, as they were typed.
+#[derive(Deserialize)]
+#[serde(default)]
+pub struct Question {
+    pub bounds: String,
+    pub model: String,
+    pub alpha: String,
+    pub beta: String,
+    /// The pair counts of an earlier test, which tell how drawish the games are.
+    pub pentanomial: String,
+}
+
+/// A question that makes sense.
+#[derive(Clone, Copy)]
+pub struct Calculator {
+    pub sprt: Sprt,
+    typical: Pentanomial,
+}
+
+/// What becomes of a test whose dev has some true strength.
+#[derive(Clone, Copy, Serialize)]
+pub struct Prospect {
+    pub elo: f64,
+    pub pass_chance: f64,
+    pub games: f64,
+}
+
+impl Default for Question {
+    fn default() -> Self {
+        Self {
+            bounds: "0, 5".into(),
+            model: Model::default().to_string(),
+            alpha: "0.05".into(),
+            beta: "0.05".into(),
+            pentanomial: "2, 22, 52, 22, 2".into(),
+        }
+    }
+}
+
+impl Calculator {
+    pub fn new(question: &Question) -> Result<Self> {
+        let rate = |name: &str, text: &str| {
+            let message = format!("{name} is {text:?}; give a number such as 0.05");
+            text.trim().parse().map_err(|_| Error::bad_request(message))
+        };
+        let bounds: Bounds = question.bounds.parse().map_err(Error::bad_request)?;
+        let model = question.model.parse().map_err(Error::bad_request)?;
+        let typical = question.pentanomial.parse().map_err(Error::bad_request)?;
+        let (alpha, beta) = (
+            rate("alpha", &question.alpha)?,
+            rate("beta", &question.beta)?,
+        );
+        let sprt = Sprt::new(bounds, alpha, beta, model).map_err(Error::bad_request)?;
+        if bounds.elo1 - bounds.elo0 < MIN_WIDTH {
+            let message = format!("the bounds are too close; keep them {MIN_WIDTH} or more apart");
+            return Err(Error::bad_request(message));
+        }
+        match sprt.prospect(bounds.elo0, typical) {
+            Some(_) => Ok(Self { sprt, typical }),
+            None => Err(Error::bad_request(
+                "the typical pairs all have one score; give the counts of a real test",
+            )),
+        }
+    }
+
+    /// Prospects at round strengths, from well below the bounds to well above, in at most about
+    /// `steps` steps.
+    pub fn prospects(self, steps: u16) -> Vec<Prospect> {
+        let Bounds { elo0, elo1 } = self.sprt.bounds();
+        let reach = 0.8 * (elo1 - elo0);
+        let (low, high) = (elo0 - reach, elo1 + reach);
+        let step = round_step((high - low) / f64::from(steps));
+        (0..=steps)
+            .map(|place| ((low / step).ceil() + f64::from(place)) * step)
+            .take_while(|&elo| elo <= high)
+            .filter_map(|elo| self.prospect(elo))
+            .collect()
+    }
+
+    fn prospect(self, elo: f64) -> Option<Prospect> {
+        let forecast = self.sprt.prospect(elo, self.typical)?;
+        Some(Prospect {
+            elo,
+            pass_chance: forecast.pass_chance,
+            games: 2.0 * forecast.pairs_left,
+        })
+    }
+}

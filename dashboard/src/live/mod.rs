@@ -1,0 +1,132 @@
+//! Live parts of pages. Each is rendered once a second, however many browsers show it, and only
+//! the lines that changed are sent.
+
+mod edition;
+
+use std::collections::HashMap;
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use axum::http::StatusCode;
+use axum::response::sse::{Event, KeepAlive, Sse};
+use axum::response::{IntoResponse, Response};
+use futures_util::stream;
+use parking_lot::Mutex;
+use tokio::sync::watch;
+use tokio::time::sleep;
+
+use self::edition::Edition;
+use crate::error::{Error, Result};
+
+const INTERVAL: Duration = Duration::from_secs(1);
+/// After a render, no other starts for this many times as long. However many different pages are
+/// open, they get a quarter of one core, and the rest is left for the workers' reports.
+const REST_FACTOR: u32 = 3;
+/// A render that had to wait for the database must not hold up all pages for long.
+const MAX_REST: Duration = Duration::from_millis(500);
+const MAX_FEEDS: usize = 4096;
+
+type Latest = watch::Sender<Arc<Edition>>;
+
+/// The live parts that some browser shows now, by their addresses.
+#[derive(Clone, Default)]
+pub struct Feeds {
+    open: Arc<Mutex<HashMap<String, Latest>>>,
+    turn: Arc<tokio::sync::Mutex<()>>,
+}
+
+impl Feeds {
+    /// The events of the feed at `address`. Unless it is open already, `render` makes its HTML.
+    pub fn follow<R, F>(&self, address: String, render: R) -> Result<Response>
+    where
+        R: Fn() -> F + Send + 'static,
+        F: Future<Output = Result<String>> + Send + 'static,
+    {
+        let editions = self.subscribe(address, render)?;
+        let events = stream::unfold((editions, None), async |(mut editions, shown)| {
+            let next = editions.wait_for(|edition| edition.number > shown.unwrap_or(0));
+            let edition = Arc::clone(&*next.await.ok()?);
+            let event = Event::default().data(edition.patch_from(shown));
+            Some((Ok::<_, Infallible>(event), (editions, Some(edition.number))))
+        });
+        // Without this header, nginx holds the events back.
+        let unbuffered = [("x-accel-buffering", "no")];
+        Ok((unbuffered, Sse::new(events).keep_alive(KeepAlive::new())).into_response())
+    }
+
+    fn subscribe<R, F>(&self, address: String, render: R) -> Result<watch::Receiver<Arc<Edition>>>
+    where
+        R: Fn() -> F + Send + 'static,
+        F: Future<Output = Result<String>> + Send + 'static,
+    {
+        let mut open = self.open.lock();
+        if let Some(latest) = open.get(&address) {
+            return Ok(latest.subscribe());
+        }
+        if open.len() >= MAX_FEEDS {
+            let message = "too many different live pages are open; try again later";
+            return Err(Error::new(StatusCode::SERVICE_UNAVAILABLE, message));
+        }
+        let (latest, editions) = watch::channel(Arc::default());
+        open.insert(address.clone(), latest.clone());
+        tokio::spawn(self.clone().publish(address, latest, render));
+        Ok(editions)
+    }
+
+    async fn publish<F>(self, address: String, latest: Latest, render: impl Fn() -> F)
+    where
+        F: Future<Output = Result<String>>,
+    {
+        loop {
+            let turn = self.turn.lock().await;
+            if self.close_if_deserted(&address, &latest) {
+                return;
+            }
+            let started = Instant::now();
+            // A failure has been logged, and the next render may well succeed.
+            let html = render().await.ok();
+            if let Some(edition) = html.and_then(|html| latest.borrow().revise(html)) {
+                latest.send_replace(Arc::new(edition));
+            }
+            sleep(MAX_REST.min(started.elapsed() * REST_FACTOR)).await;
+            drop(turn);
+            sleep(INTERVAL).await;
+        }
+    }
+
+    /// Under the lock, so that nobody subscribes to a feed that is closing.
+    fn close_if_deserted(&self, address: &str, latest: &Latest) -> bool {
+        let mut open = self.open.lock();
+        latest.is_closed() && open.remove(address).is_some()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicU64, Ordering};
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_crowd_shares_one_render_and_a_deserted_feed_closes() {
+        let (feeds, renders) = (Feeds::default(), Arc::new(AtomicU64::new(0)));
+        let join = |_| {
+            let renders = Arc::clone(&renders);
+            let render =
+                move || std::future::ready(Ok(renders.fetch_add(1, Ordering::Relaxed).to_string()));
+            feeds.subscribe("/live".to_owned(), render).unwrap()
+        };
+        let mut crowd: Vec<_> = (0..500).map(join).collect();
+        for viewer in &mut crowd {
+            viewer.changed().await.unwrap();
+        }
+        assert_eq!(renders.load(Ordering::Relaxed), crowd[0].borrow().number);
+
+        drop(crowd);
+        while Arc::strong_count(&renders) > 1 {
+            sleep(INTERVAL / 10).await;
+        }
+        assert!(feeds.open.lock().is_empty());
+    }
+}

@@ -1,0 +1,32 @@
+//! The page of a test's diff.
+
+use askama::Template;
+use axum::extract::{Path, State};
+use axum::response::Html;
+use elomill_proto::TestId;
+use elomill_server::Test;
+
+use super::{Layout, Section, Tab, render};
+use crate::App;
+use crate::diff::Diff;
+use crate::error::Result;
+use crate::text::{Count, Moment};
+
+#[derive(Template)]
+#[template(path = "test/diff.html")]
+struct DiffPage {
+    layout: Layout,
+    test: Test,
+    tab: Tab,
+    diff: Diff,
+}
+
+pub async fn page(State(app): State<App>, Path(id): Path<TestId>) -> Result<Html<String>> {
+    let test = app.coordinator.summary(id).await?;
+    render(&DiffPage {
+        layout: Layout::new(Section::Tests, format!("Diff: {}", test.spec.name)),
+        diff: app.diffs.of(&app.coordinator, &test).await?,
+        test,
+        tab: Tab::Diff,
+    })
+}

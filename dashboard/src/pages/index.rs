@@ -1,0 +1,109 @@
+//! The list of tests.
+
+use std::num::NonZeroU32;
+
+use askama::Template;
+use askama::filters::HtmlSafe;
+use axum::extract::State;
+use axum::response::{Html, Response};
+use elomill_server::{Coordinator, Facets, Fleet, State as TestState, TestFilter};
+use strum::VariantArray;
+
+use super::pager::Pager;
+use super::summary::{Summary, state_name};
+use super::{Layout, Section, ServerUrl, render};
+use crate::App;
+use crate::error::Result;
+use crate::query::{Paging, Query, link, page_link};
+use crate::text::{Count, Moment, Quantity};
+
+#[derive(Template)]
+#[template(path = "index.html")]
+struct IndexPage {
+    layout: Layout,
+    filter: TestFilter,
+    facets: Facets,
+    server: ServerUrl,
+    feed: String,
+    list: List,
+}
+
+/// The live part.
+#[derive(Template)]
+#[template(path = "parts/tests.html")]
+struct List {
+    fleet: Fleet,
+    groups: [(&'static str, Vec<Summary>); 3],
+    total: u64,
+    is_filtered: bool,
+    pager: Pager,
+}
+
+impl HtmlSafe for List {}
+
+pub async fn page(
+    State(app): State<App>,
+    server: ServerUrl,
+    Query(filter): Query<TestFilter>,
+    Query(Paging { page }): Query<Paging>,
+) -> Result<Html<String>> {
+    render(&IndexPage {
+        layout: Layout::new(Section::Tests, "Tests"),
+        facets: app.coordinator.facets().await?,
+        server,
+        feed: feed_address(&filter, page),
+        list: List::load(&app.coordinator, &filter, page).await?,
+        filter,
+    })
+}
+
+pub async fn feed(
+    State(App {
+        coordinator, feeds, ..
+    }): State<App>,
+    Query(filter): Query<TestFilter>,
+    Query(Paging { page }): Query<Paging>,
+) -> Result<Response> {
+    feeds.follow(feed_address(&filter, page), move || {
+        let (coordinator, filter) = (coordinator.clone(), filter.clone());
+        async move { Ok(render(&List::load(&coordinator, &filter, page).await?)?.0) }
+    })
+}
+
+fn feed_address(filter: &TestFilter, page: NonZeroU32) -> String {
+    page_link(&link("/live/tests", filter), page.get().into())
+}
+
+impl IndexPage {
+    /// Each state with its name, and whether it is the chosen one.
+    fn states(&self) -> impl Iterator<Item = (TestState, String, bool)> {
+        let states = TestState::VARIANTS.iter();
+        states.map(|&state| (state, state_name(state), self.filter.state == Some(state)))
+    }
+}
+
+impl List {
+    async fn load(
+        coordinator: &Coordinator,
+        filter: &TestFilter,
+        page: NonZeroU32,
+    ) -> Result<Self> {
+        let found = coordinator.search(filter, page).await?;
+        let (pager, total) = (Pager::new(&link("/", filter), &found), found.total);
+        let (mut running, mut waiting, mut ended) = (Vec::new(), Vec::new(), Vec::new());
+        for summary in found.items.into_iter().map(Summary::new) {
+            match summary.state() {
+                TestState::Running => running.push(summary),
+                _ if summary.test.ended_at.is_none() => waiting.push(summary),
+                _ => ended.push(summary),
+            }
+        }
+        Ok(Self {
+            fleet: coordinator.fleet(),
+            groups: [("Running", running), ("Waiting", waiting), ("Ended", ended)],
+            total,
+            is_filtered: *filter != TestFilter::default(),
+            pager,
+        })
+    }
+}

@@ -1,0 +1,153 @@
+//! A test's settings, as rows of text.
+
+use elomill_arena::{EngineOption, Side, Sides, Variant};
+use elomill_proto::{BuildTool, Program};
+use elomill_server::Test;
+
+use super::summary::or_dash;
+use crate::text::Count;
+
+const SHORT_COMMIT_CHARS: usize = 12;
+
+/// Rows that have nothing to say are left out.
+pub struct Settings {
+    /// What each side has of its own.
+    pub sides: Vec<(&'static str, Sides<String>)>,
+    pub shared: Vec<(&'static str, String)>,
+}
+
+impl Settings {
+    pub fn of(test: &Test) -> Self {
+        let Sides { dev, base } = Sides::from_fn(|side| side_rows(test, side));
+        let sides = dev.into_iter().zip(base);
+        let sides = sides.filter(|((_, dev), (_, base))| dev.is_some() || base.is_some());
+        let sides = sides.map(|((name, dev), (_, base))| {
+            let (dev, base) = (or_dash(dev), or_dash(base));
+            (name, Sides { dev, base })
+        });
+        let shared = shared_rows(test).into_iter();
+        Self {
+            sides: sides.collect(),
+            shared: shared
+                .filter_map(|(name, value)| Some((name, value?)))
+                .collect(),
+        }
+    }
+}
+
+type Rows = Vec<(&'static str, Option<String>)>;
+
+fn side_rows(test: &Test, side: Side) -> Rows {
+    let (origin, engine) = (&test.spec.origins[side], &test.spec.setup.engines[side]);
+    let measured = test.progress.reference.and_then(|found| found.nodes[side]);
+    let expected = origin
+        .bench
+        .map(|nodes| format!("{} expected", nodes.grouped()));
+    let commit = origin.commit.as_ref();
+    let network = match &engine.program {
+        Program::Build(build) => build.network.as_ref(),
+        Program::Executable(_) => None,
+    };
+    vec![
+        ("Source", Some(origin.label.clone())),
+        (
+            "Commit",
+            commit.map(|id| format!("{id:.SHORT_COMMIT_CHARS$}")),
+        ),
+        ("Subject", origin.subject.clone()),
+        ("Bench", measured.map(|nodes| nodes.of("node")).or(expected)),
+        ("Build", Some(build(&engine.program))),
+        ("Network", network.map(|file| file.name().to_owned())),
+        ("Limit", Some(engine.limit.to_string())),
+        ("Options", list(engine.options.iter().map(option))),
+    ]
+}
+
+fn shared_rows(test: &Test) -> Rows {
+    let (spec, setup) = (&test.spec, &test.spec.setup);
+    let sprt = spec.goal.sprt().map(|sprt| {
+        let (alpha, beta) = (sprt.alpha(), sprt.beta());
+        format!(
+            "{} {} Elo, α = {alpha}, β = {beta}",
+            sprt.bounds(),
+            sprt.model()
+        )
+    });
+    let cap = spec
+        .goal
+        .max_pairs()
+        .map(|pairs| (2 * pairs.get()).grouped());
+    let cap_name = if sprt.is_some() {
+        "Most games"
+    } else {
+        "Games"
+    };
+    let measured = test.progress.reference.and_then(|found| found.nps);
+    let speed = spec.reference_nps.or(measured);
+    let needs = &spec.requirements;
+    let tools = needs.tools.iter().map(ToString::to_string);
+    let machine = needs.platform.iter().chain(&needs.cpu_features).cloned();
+    let rules = setup.rules;
+    let margin = setup.timeouts.time_margin.as_millis();
+    vec![
+        ("SPRT", sprt),
+        (cap_name, cap),
+        (
+            "Book",
+            Some(format!("{}, seed {}", spec.book_name, setup.seed)),
+        ),
+        (
+            "Variant",
+            (rules.variant == Variant::Chess960).then(|| "Chess960".to_owned()),
+        ),
+        ("Resign", Some(rule(rules.resign))),
+        ("Draw", Some(rule(rules.draw))),
+        ("Most moves", rules.max_moves.map(|moves| moves.to_string())),
+        (
+            "Tablebases",
+            (!setup.tablebases.is_empty()).then(|| setup.tablebases.len().of("file")),
+        ),
+        (
+            "Time margin",
+            setup.is_timed().then(|| format!("{margin} ms")),
+        ),
+        (
+            "Reference speed",
+            speed.map(|nps| format!("{} nodes/s", nps.get().grouped())),
+        ),
+        (
+            "Priority",
+            Some(format!("{}, weight {}", spec.priority, spec.weight)),
+        ),
+        ("Needs", list(machine.chain(tools))),
+    ]
+}
+
+fn build(program: &Program) -> String {
+    let Program::Build(build) = program else {
+        return "ready executable".to_owned();
+    };
+    match &build.tool {
+        BuildTool::Make { compiler: None } => "make".to_owned(),
+        BuildTool::Make {
+            compiler: Some(compiler),
+        } => format!("make with {compiler}"),
+        BuildTool::Cargo { .. } => "cargo".to_owned(),
+        BuildTool::Custom { command, .. } => command.clone(),
+    }
+}
+
+fn option(option: &EngineOption) -> String {
+    match &option.value {
+        Some(value) => format!("{}={value}", option.name),
+        None => option.name.clone(),
+    }
+}
+
+fn rule(rule: Option<impl ToString>) -> String {
+    rule.map_or("off".to_owned(), |rule| rule.to_string())
+}
+
+fn list(items: impl Iterator<Item = String>) -> Option<String> {
+    items.reduce(|list, item| format!("{list}, {item}"))
+}

@@ -1,0 +1,94 @@
+//! The machines, and the people who lend them.
+
+use std::num::NonZeroU32;
+
+use askama::Template;
+use askama::filters::HtmlSafe;
+use axum::extract::State;
+use axum::response::{Html, Response};
+use elomill_server::{Contributor, Coordinator, Fleet, Page, Playing, WorkerProfile};
+
+use super::pager::Pager;
+use super::{Layout, Section, ServerUrl, render};
+use crate::App;
+use crate::error::Result;
+use crate::query::{Paging, Query, page_link};
+use crate::text::{Count, Prose, Quantity};
+
+#[derive(Template)]
+#[template(path = "workers.html")]
+struct WorkersPage {
+    layout: Layout,
+    server: ServerUrl,
+    feed: String,
+    list: List,
+}
+
+/// The live part.
+#[derive(Template)]
+#[template(path = "parts/workers.html")]
+struct List {
+    fleet: Fleet,
+    workers: Vec<WorkerProfile>,
+    pager: Pager,
+}
+
+impl HtmlSafe for List {}
+
+#[derive(Template)]
+#[template(path = "contributors.html")]
+struct ContributorsPage {
+    layout: Layout,
+    pager: Pager,
+    contributors: Page<Contributor>,
+}
+
+pub async fn page(
+    State(app): State<App>,
+    server: ServerUrl,
+    Query(Paging { page }): Query<Paging>,
+) -> Result<Html<String>> {
+    render(&WorkersPage {
+        layout: Layout::new(Section::Workers, "Workers"),
+        server,
+        feed: feed_address(page),
+        list: List::load(&app.coordinator, page).await?,
+    })
+}
+
+pub async fn feed(
+    State(app): State<App>,
+    Query(Paging { page }): Query<Paging>,
+) -> Result<Response> {
+    app.feeds.follow(feed_address(page), move || {
+        let coordinator = app.coordinator.clone();
+        async move { Ok(render(&List::load(&coordinator, page).await?)?.0) }
+    })
+}
+
+pub async fn contributors(
+    State(app): State<App>,
+    Query(Paging { page }): Query<Paging>,
+) -> Result<Html<String>> {
+    let contributors = app.coordinator.contributors(page).await?;
+    render(&ContributorsPage {
+        layout: Layout::new(Section::Contributors, "Contributors"),
+        pager: Pager::new("/contributors", &contributors),
+        contributors,
+    })
+}
+
+fn feed_address(page: NonZeroU32) -> String {
+    page_link("/live/workers", page.get().into())
+}
+
+impl List {
+    async fn load(coordinator: &Coordinator, page: NonZeroU32) -> Result<Self> {
+        let workers = coordinator.workers(page).await?;
+        Ok(Self {
+            fleet: coordinator.fleet(),
+            pager: Pager::new("/workers", &workers),
+            workers: workers.items,
+        })
+    }
+}
