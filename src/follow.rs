@@ -9,6 +9,7 @@ use anyhow::Context;
 use elomill_proto::{Connection, TestId, is_transient};
 use elomill_server::Test;
 use elomill_worker::{Config, DEFAULT_CACHE_MB, Shutdown};
+use tokio::time::timeout;
 use tonic::Status;
 
 use crate::client::{Client, naming};
@@ -20,6 +21,8 @@ use crate::terminal::{self, LiveStatus};
 
 /// How often a command looks whether the one that has the cores has exited.
 const TURN_INTERVAL: Duration = Duration::from_millis(200);
+/// How long the progress display goes without a look while the test does not change.
+const QUIET_INTERVAL: Duration = Duration::from_millis(500);
 
 /// How a test is run by the command that started it.
 #[derive(clap::Args)]
@@ -58,7 +61,6 @@ pub async fn see_through(
         return detach(client, &test, args);
     }
     if test.progress.state.is_active() {
-        terminal::announce(&test, &client.page_of(test.id));
         test = follow(client, &test, args).await?;
     }
     terminal::print_result(&test, args.json)?;
@@ -70,6 +72,7 @@ pub async fn see_through(
 
 async fn follow(client: &mut Client, test: &Test, args: &FollowArgs) -> anyhow::Result<Test> {
     let mut interrupts = Interrupts::catch()?;
+    terminal::announce(test, &client.page_of(test.id));
     let mut status = LiveStatus::new(test);
     loop {
         let shutdown = Shutdown::default();
@@ -114,7 +117,12 @@ async fn follow(client: &mut Client, test: &Test, args: &FollowArgs) -> anyhow::
 async fn watch(connection: &Connection, id: TestId, status: &mut LiveStatus) -> Spell {
     let watching = async {
         let mut changes = connection.tests().watch(naming(id)).await?.into_inner();
-        while let Some(message) = changes.message().await? {
+        loop {
+            let Ok(message) = timeout(QUIET_INTERVAL, changes.message()).await else {
+                status.log_long_wait();
+                continue;
+            };
+            let Some(message) = message? else { break };
             let test = Test::try_from(message)?;
             status.show(&test);
             if !test.progress.state.is_active() {

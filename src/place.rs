@@ -49,7 +49,13 @@ impl DataArgs {
     }
 
     pub fn open(&self) -> anyhow::Result<DataDir> {
-        Ok(DataDir::open(&self.path()?)?)
+        let path = self.path()?;
+        anyhow::ensure!(
+            !path.is_file(),
+            "{} is a file; --data takes a folder",
+            path.display()
+        );
+        Ok(DataDir::open(&path)?)
     }
 }
 

@@ -51,10 +51,13 @@ pub async fn tests(args: TestsArgs) -> anyhow::Result<()> {
             test.spec.name.clone(),
         ]
     });
-    Ok(terminal::print(table(
-        ["ID", "STATE", "GAMES", "ELO", "LLR", "NAME"],
-        rows,
-    ))?)
+    terminal::print(table(["ID", "STATE", "GAMES", "ELO", "LLR", "NAME"], rows))?;
+    for test in &tests {
+        if let Some(why) = &test.activity.waiting {
+            terminal::note(format!("Test {} is not being played: {why}.", test.id));
+        }
+    }
+    Ok(())
 }
 
 async fn newest(client: &mut Client, limit: usize) -> anyhow::Result<Vec<Test>> {

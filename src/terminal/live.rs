@@ -9,6 +9,8 @@ use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use super::{harmless, note};
 
 const LOG_INTERVAL: Duration = Duration::from_secs(10);
+/// A shorter wait, such as for the local worker to join, is not worth a line in a log.
+const NOTABLE_WAIT: Duration = Duration::from_millis(500);
 const GAUGE_CELLS: u8 = 15;
 
 /// Says what is about to be played, and where to watch it.
@@ -27,9 +29,16 @@ pub fn announce(test: &Test, page: &str) {
 pub struct LiveStatus {
     line: ProgressBar,
     last_event: Option<u64>,
-    last_wait: Option<String>,
+    wait: Option<Wait>,
     last_logged: Option<Instant>,
     has_warned_of_faults: bool,
+}
+
+/// Why no games are being played.
+struct Wait {
+    reason: String,
+    since: Instant,
+    is_logged: bool,
 }
 
 impl LiveStatus {
@@ -45,7 +54,7 @@ impl LiveStatus {
                 .flat_map(|details| &details.events)
                 .map(|event| event.id)
                 .max(),
-            last_wait: None,
+            wait: None,
             last_logged: None,
             has_warned_of_faults: false,
         }
@@ -66,11 +75,27 @@ impl LiveStatus {
 
     /// Says why no games are being played.
     pub fn wait_for(&mut self, reason: &str) {
-        if self.line.is_hidden() && self.last_wait.as_deref() != Some(reason) {
-            note(format!("  {reason}"));
+        if self.wait.as_ref().is_none_or(|wait| wait.reason != reason) {
+            self.line.set_message(format!("  {}", harmless(reason)));
+            self.wait = Some(Wait {
+                reason: reason.to_owned(),
+                since: Instant::now(),
+                is_logged: false,
+            });
         }
-        self.line.set_message(format!("  {}", harmless(reason)));
-        self.last_wait = Some(reason.to_owned());
+        self.log_long_wait();
+    }
+
+    /// To be called now and then, since a wait grows long while nothing changes.
+    pub fn log_long_wait(&mut self) {
+        if let Some(wait) = &mut self.wait
+            && self.line.is_hidden()
+            && !wait.is_logged
+            && wait.since.elapsed() >= NOTABLE_WAIT
+        {
+            note(format!("  {}", wait.reason));
+            wait.is_logged = true;
+        }
     }
 
     fn show_news(&mut self, test: &Test) {
@@ -93,6 +118,7 @@ impl LiveStatus {
     }
 
     fn show_games(&mut self, test: &Test) {
+        self.wait = None;
         let text = progress_line(test);
         let is_due = self
             .last_logged

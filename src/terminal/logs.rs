@@ -3,6 +3,7 @@
 use std::io;
 
 use tracing::Level;
+use tracing_subscriber::{filter::Targets, prelude::*};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
@@ -47,11 +48,18 @@ impl LogArgs {
 
 /// For a command with an embedded coordinator and worker, which speak up only in trouble.
 pub fn log_warnings() {
-    let logs = tracing_subscriber::fmt()
+    // The command itself explains a test that cannot be played, and a coordinator that has gone.
+    let wanted = Targets::new()
+        .with_default(Level::WARN)
+        .with_target("elomill_worker::dispatcher", Level::ERROR)
+        .with_target("elomill_worker::link", Level::ERROR);
+    let lines = tracing_subscriber::fmt::layer()
         .with_writer(io::stderr)
-        .log_internal_errors(false);
-    logs.with_max_level(Level::WARN)
+        .log_internal_errors(false)
         .with_target(false)
-        .without_time()
+        .without_time();
+    tracing_subscriber::registry()
+        .with(wanted)
+        .with(lines)
         .init();
 }

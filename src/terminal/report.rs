@@ -1,5 +1,6 @@
 //! A test in words.
 
+use std::collections::HashSet;
 use std::io;
 
 use elomill_arena::Side;
@@ -159,7 +160,24 @@ fn history(details: &Details) -> Vec<String> {
             .collect();
         sections.push(lines.join("\n"));
     }
-    sections.extend(details.faults.iter().map(fault_text));
+    sections.extend(faults(&details.faults));
+    sections
+}
+
+/// The evidence of each different fault, and then a line for each repeat.
+fn faults(faults: &[Fault]) -> Vec<String> {
+    let mut seen = HashSet::new();
+    let (distinct, repeats): (Vec<_>, Vec<_>) = faults
+        .iter()
+        .partition(|fault| seen.insert((&fault.worker, &fault.evidence.summary)));
+    let mut sections: Vec<_> = distinct.into_iter().map(fault_text).collect();
+    if !repeats.is_empty() {
+        let lines: Vec<_> = repeats.into_iter().map(fault_headline).collect();
+        sections.push(format!(
+            "More of the same, whose evidence --json has:\n  {}",
+            lines.join("\n  ")
+        ));
+    }
     sections
 }
 

@@ -110,6 +110,8 @@ pub fn seconds(text: &str) -> Result<Duration, String> {
 pub fn path(text: &str, folder: &Path) -> PathBuf {
     match (Path::new(text).strip_prefix("~"), env::home_dir()) {
         (Ok(rest), Some(home)) => home.join(rest),
+        // Messages then show the path as it was typed.
+        _ if folder == Path::new(".") => text.into(),
         _ => folder.join(text),
     }
 }
