@@ -2,6 +2,7 @@
 
 #![allow(dead_code, unused_imports)]
 
+mod gate;
 mod process;
 #[path = "../../../arena/tests/support/scripted.rs"]
 pub mod scripted;
@@ -16,6 +17,7 @@ use std::sync::OnceLock;
 use serde_json::Value;
 use tempfile::TempDir;
 
+pub use self::gate::Gate;
 pub use self::process::{Finished, Running};
 pub use self::scripted::wait_until;
 pub use self::team::Team;
@@ -67,6 +69,13 @@ impl Workspace {
     pub fn json(&self, line: &str) -> Value {
         self.run(&format!("{line} --json")).with_code(0).json()
     }
+}
+
+/// The values of the tag `name` in PGN text, in order.
+pub fn tags<'a>(pgn: &'a str, name: &str) -> Vec<&'a str> {
+    let start = format!("[{name} \"");
+    let value = |line: &'a str| line.strip_prefix(&start)?.strip_suffix("\"]");
+    pgn.lines().filter_map(value).collect()
 }
 
 /// A path as one word of a command line.

@@ -1,0 +1,104 @@
+//! Bad input gets its cause and remedy, exit status 2, and no counted game.
+
+use super::toy::Toy;
+use crate::support::{Workspace, self_play};
+
+#[test]
+fn what_can_be_seen_at_once_is_refused_before_a_test_exists() {
+    let toy = Toy::in_c();
+    toy.write_patch("stale.patch", "7", "8");
+    toy.workspace.write("typo.toml", "name = 'x'\ngmes = 2\n");
+    toy.workspace.write("illegal.pgn", "1. e4 e5 2. Ke3 *\n");
+    toy.workspace.write("empty.epd", "");
+
+    for (flags, cause, remedy) in [
+        (
+            "--dev mian",
+            "no branch, tag or commit \"mian\"",
+            "did you mean `main`?",
+        ),
+        (
+            "--dev-patch ../stale.patch",
+            "stale.patch does not apply",
+            "git diff",
+        ),
+        (
+            "--dev-cmd no-such-engine",
+            "no program \"no-such-engine\"",
+            "give its path",
+        ),
+        ("--dev-cmd nodes.h", "is not executable", "chmod +x"),
+        ("../typo.toml", "typo.toml, line 2", "did you mean `games`?"),
+        ("--gmes 2", "'--gmes'", "'--games'"),
+        ("--dev-tc 10+", "\"10+\" is not a time control", "8+0.08"),
+        ("--book ../illegal.pgn", "Ke3", "elomill book check"),
+        (
+            "--book ../empty.epd",
+            "empty.epd is empty",
+            "a FEN on each line",
+        ),
+        ("--book gone.epd", "the book gone.epd", "No such file"),
+        (
+            "--pgn gone/games.pgn",
+            "cannot write gone/games.pgn",
+            "No such file",
+        ),
+        ("--data nodes.h", "nodes.h is a file", "takes a folder"),
+    ] {
+        let run = toy.test(flags).with_code(2).saying(cause).saying(remedy);
+        assert_eq!(run.stdout, "");
+    }
+    assert_eq!(toy.workspace.json("list"), serde_json::json!([]));
+}
+
+#[test]
+fn what_the_worker_finds_ends_the_test_with_no_game() {
+    let toy = Toy::in_c();
+    toy.write_patch("broken.patch", "1000", "undeclared_count");
+
+    for (flags, cause, remedy) in [
+        (
+            "--base-patch ../broken.patch",
+            "base did not build",
+            "undeclared_count",
+        ),
+        (
+            "--dev-bench 999",
+            "dev's bench gave 1000 nodes, but 999",
+            "`Bench: N`",
+        ),
+    ] {
+        let run = toy.test(flags).with_code(2).saying(remedy);
+        assert_eq!(run.stderr.matches(cause).count(), 1, "{run:?}");
+        assert_eq!(run.json()["state"], "error");
+        assert_eq!(run.json()["games"], 0);
+    }
+}
+
+#[test]
+fn a_commit_that_misstates_its_bench_is_not_played() {
+    let toy = Toy::in_c();
+    toy.set_nodes("2000");
+    toy.commit("Go faster\n\nBench: 2001");
+    let run = toy.test("--base HEAD~").with_code(2);
+    assert_eq!(run.saying("2000 nodes, but 2001").json()["games"], 0);
+}
+
+#[test]
+fn a_mistyped_option_is_met_with_the_right_name() {
+    let line = format!("test {} --depth 1 --dev-option Hsah=2 --json", self_play());
+    let run = Workspace::new().run(&line).with_code(2);
+    let test = run
+        .saying("no option \"Hsah\"; did you mean \"Hash\"?")
+        .json();
+    assert_eq!(test["games"], 0);
+}
+
+#[test]
+fn every_command_on_a_test_says_when_there_is_none() {
+    let workspace = Workspace::new();
+    for command in ["show", "stop", "resume", "pgn"] {
+        let run = workspace.run(&format!("{command} 9")).with_code(2);
+        run.saying("there is no test 9; `elomill list`");
+    }
+}

@@ -1,0 +1,106 @@
+//! From source to games.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use super::toy::{Toy, git};
+use crate::support::{Workspace, repository, word};
+
+const SAME_SOURCE: &str = "warning: dev and base are the same source";
+
+#[test]
+fn the_example_builds_both_sides_verifies_their_benches_and_passes() {
+    let root = word(repository());
+    let line = format!("test {root}/examples/first-test.toml --repo {root} --nodes 1000 --seed 1");
+    let run = Workspace::new().run(&line).with_code(0);
+
+    for side in ["dev", "base"] {
+        let lead = format!("{side}'s bench is ");
+        let is_verified = |line: &str| line.contains(&lead) && line.ends_with("as expected");
+        assert!(run.stderr.lines().any(is_verified), "{run:?}");
+    }
+    assert!(run.stdout.starts_with("Test 1 passed"), "{run:?}");
+}
+
+#[test]
+fn each_side_is_built_from_the_source_that_it_names() {
+    let toy = Toy::in_c();
+    toy.git("tag v1");
+    toy.git("checkout -b feature/faster");
+    toy.set_nodes("2000");
+    toy.commit("Go faster\n\nBench: 2000");
+    toy.git("checkout main");
+    toy.set_nodes("3000");
+    toy.commit("Move on\n\nBench: 3000");
+    toy.set_nodes("4000");
+    toy.write_patch("idea.patch", "3000", "5000");
+
+    assert_eq!(toy.benches(""), [4000, 3000]);
+    assert_eq!(toy.benches("--dev feature/faster"), [2000, 1000]);
+    assert_eq!(toy.benches("--dev v1 --base main"), [1000, 3000]);
+    assert_eq!(
+        toy.benches("--dev main --dev-patch ../idea.patch"),
+        [5000, 3000]
+    );
+    assert_eq!(toy.git("status --short"), " M nodes.h\n");
+}
+
+#[test]
+fn a_submodule_is_built_at_the_commit_that_each_side_records() {
+    let toy = Toy::in_c();
+    let library = toy.workspace.path("library");
+    toy.workspace
+        .write("library/nodes.h", "#define NODES 7000\n");
+    for line in ["init", "add --all", "commit -m Start"] {
+        git(&library, line);
+    }
+    toy.git("rm nodes.h");
+    toy.git(&format!("submodule add {} vendor", word(library)));
+    toy.commit("Use the library");
+    toy.write("vendor/nodes.h", "#define NODES 8000\n");
+    toy.git("-C vendor commit -am Grow");
+    toy.commit("Update the library");
+
+    assert_eq!(toy.benches("--dev HEAD --base HEAD~"), [8000, 7000]);
+}
+
+#[test]
+fn a_cargo_project_needs_no_configuration() {
+    assert_eq!(Toy::in_rust().benches(""), [4242, 4242]);
+}
+
+#[test]
+fn a_second_test_builds_only_what_has_changed() {
+    let toy = Toy::in_c();
+    let cache = toy.workspace.path("data/worker/cache");
+    toy.benches("");
+    let first = built_engines(&cache);
+    assert_eq!(first.len(), 1);
+
+    toy.set_nodes("2000");
+    toy.benches("");
+    let second = built_engines(&cache);
+    assert_eq!(second.len(), 2);
+    assert!(second.contains(&first[0]), "base was built again");
+}
+
+/// Each engine in the cache, with the time at which it was written.
+fn built_engines(cache: &Path) -> Vec<(PathBuf, SystemTime)> {
+    let children = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten();
+    children(cache)
+        .flat_map(|entry| children(&entry.path().join("files")))
+        .filter(|file| file.file_name().to_string_lossy().starts_with("elomill-"))
+        .map(|file| (file.path(), file.metadata().unwrap().modified().unwrap()))
+        .collect()
+}
+
+#[test]
+fn a_test_of_nothing_gets_a_warning() {
+    let toy = Toy::in_c();
+    let warns = |flags| toy.test(flags).with_code(0).stderr.contains(SAME_SOURCE);
+    assert!(warns(""));
+    assert!(!warns("--dev-nodes 2"));
+    toy.set_nodes("2000");
+    assert!(!warns(""));
+}

@@ -1,0 +1,53 @@
+//! The commands that need no coordinator: `stats` and `book`.
+
+use serde_json::json;
+
+use crate::support::{Workspace, engine, word};
+
+#[test]
+fn stats_gives_the_figures_of_pair_counts() {
+    let workspace = Workspace::new();
+    // A mean of 3/4 with a variance of 1/32, over 400 pairs.
+    let stats = workspace.json("stats --ptnml 0,0,100,200,100 --sprt 0,5");
+    let is_near = |key: &str, value: f64| (stats[key].as_f64().unwrap() - value).abs() < 0.05;
+    assert!(is_near("elo", 400.0 * 3f64.log10()), "{stats}");
+    assert!(is_near("nelo", 800.0 / 10f64.ln()), "{stats}");
+    assert_eq!(
+        (&stats["games"], &stats["verdict"]),
+        (&json!(800), &json!("passed"))
+    );
+
+    let text = workspace.run("stats --ptnml 0,0,0,0,0").with_code(0).stdout;
+    assert!(text.starts_with("Elo   | n/a\n"), "{text}");
+    workspace
+        .run("stats --ptnml 1,2")
+        .with_code(2)
+        .saying("not five pair counts");
+}
+
+#[test]
+fn book_check_reports_by_line() {
+    let workspace = Workspace::new();
+    workspace.write("book.pgn", "1. e4 *\n1. d4 *\n1. e4 *\n1. e4 e5 2. Ke3 *\n");
+    let run = workspace.run("book check book.pgn").with_code(2);
+    for text in [
+        "Openings | 2\n",
+        "1, dropped (line 3)",
+        "Problems | 1\n  line 4",
+    ] {
+        assert!(run.stdout.contains(text), "{run:?}");
+    }
+}
+
+#[test]
+fn book_generate_writes_a_clean_book_and_overwrites_nothing() {
+    let workspace = Workspace::new();
+    let flags = "--out new.epd --count 20 --nodes 100";
+    let generate = format!("book generate --engine {} {flags}", word(engine()));
+    workspace.run(&generate).with_code(0);
+    assert_eq!(workspace.json("book check new.epd")["openings"], 20);
+    workspace
+        .run(&generate)
+        .with_code(2)
+        .saying("exists already");
+}

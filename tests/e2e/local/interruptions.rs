@@ -1,0 +1,184 @@
+//! Commands that are stopped, killed, detached or run side by side.
+
+use std::collections::HashSet;
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use rustix::process::Signal;
+use serde_json::Value;
+
+use super::toy::START_POSITION;
+use crate::support::scripted::{Quirk, Script};
+use crate::support::{Gate, Running, Workspace, self_play, tags, wait_until, word};
+
+const TWELVE_GAMES: &str = "--dev-depth 2 --base-depth 1 --max-moves 30 --games 12";
+
+/// Starts a test and waits until its command has found or become the coordinator.
+fn start(workspace: &Workspace, flags: &str) -> Running {
+    let mut command = workspace.start(&format!("test {flags} --json"));
+    command.wait_for("Dashboard: ");
+    command
+}
+
+/// Starts test 1, and returns when it is held with four games counted.
+fn start_and_hold(workspace: &Workspace, flags: &str) -> (Running, Gate) {
+    let gate = Gate::after(4, workspace, "first");
+    let command = start(workspace, &format!("{} {flags}", gate.flags()));
+    wait_until("the games count", || workspace.json("show 1")["games"] == 4);
+    (command, gate)
+}
+
+/// Asserts that `test` has the result of twelve games that nothing disturbed.
+#[track_caller]
+fn assert_undisturbed(test: &Value) {
+    let calm = Workspace::new().json(&format!("test {} {TWELVE_GAMES}", self_play()));
+    for key in [
+        "state",
+        "games",
+        "wins",
+        "draws",
+        "losses",
+        "pentanomial",
+        "crashes",
+    ] {
+        assert_eq!(test[key], calm[key], "{key}");
+    }
+}
+
+#[test]
+fn ctrl_c_stops_a_test_and_resume_finishes_it() {
+    let workspace = Workspace::new();
+    let (command, gate) = start_and_hold(&workspace, TWELVE_GAMES);
+    command.signal(Signal::INT);
+    let stopped = command.finish().with_code(3).json();
+    assert_eq!(stopped["state"], "stopped");
+    assert_eq!(stopped["games"], 4);
+
+    gate.open();
+    assert_undisturbed(&workspace.json("resume 1"));
+}
+
+#[test]
+fn a_killed_command_loses_no_counted_pair() {
+    let workspace = Workspace::new();
+    let (command, gate) = start_and_hold(&workspace, TWELVE_GAMES);
+    let counted = workspace.run("pgn 1").stdout;
+    drop(command);
+    assert_eq!(workspace.run("pgn 1").stdout, counted);
+    workspace.run("list").saying("`elomill resume 1`");
+
+    gate.open();
+    assert_undisturbed(&workspace.json("resume 1"));
+    assert!(workspace.run("pgn 1").stdout.starts_with(&counted));
+}
+
+#[test]
+fn no_engine_outlives_its_command() {
+    for signal in [Signal::INT, Signal::TERM, Signal::HUP, Signal::KILL] {
+        let workspace = Workspace::new();
+        workspace.write("start.epd", START_POSITION);
+        let script = Script::playing("e2e4").with(Quirk::Silent).behind_a_shell();
+        let engine = script.install();
+        let program = word(engine.program());
+        let flags = format!("--dev-cmd {program} --base-cmd {program} --book start.epd --tc 600");
+        let command = start(&workspace, &flags);
+        wait_until("it searches", || !engine.received("go").is_empty());
+        command.signal(signal);
+        command.finish();
+        engine.assert_gone();
+    }
+}
+
+#[test]
+fn no_opening_repeats_before_the_book_is_used_up_even_across_a_kill() {
+    let workspace = Workspace::new();
+    let opening = |row| format!("4k3/pppppppp/8/8/8/8/{row}/4K3 w - -\n");
+    workspace.write(
+        "five.epd",
+        ["P7", "1P6", "2P5", "3P4", "4P3"].map(opening).concat(),
+    );
+    let flags = "--book five.epd --movetime 1 --time-margin 600000 --max-moves 2 --games 14";
+    let (command, gate) = start_and_hold(&workspace, flags);
+    drop(command);
+    gate.open();
+    workspace.json("resume 1");
+
+    let pgn = workspace.run("pgn 1").stdout;
+    let openings = tags(&pgn, "FEN");
+    assert_eq!(openings.len(), 14);
+    assert!(openings.chunks(2).all(|pair| pair[0] == pair[1]));
+    assert_eq!(openings[..10].iter().collect::<HashSet<_>>().len(), 5);
+}
+
+#[test]
+fn stop_needs_the_token_that_only_the_user_can_read() {
+    let workspace = Workspace::new();
+    let (mut command, _gate) = start_and_hold(&workspace, TWELVE_GAMES);
+    let token = fs::metadata(workspace.path("data/local.token")).unwrap();
+    assert_eq!(token.permissions().mode() & 0o777, 0o600);
+
+    let server = command.wait_for("Dashboard: ").replace("/tests/1", "");
+    for token in ["", "--token wrong"] {
+        let run = workspace.run(&format!("stop 1 --server {server} {token}"));
+        run.with_code(2).saying("token");
+    }
+    assert_eq!(workspace.json("show 1")["state"], "running");
+
+    assert_eq!(workspace.json("stop 1")["state"], "stopped");
+    assert_eq!(command.finish().with_code(3).json()["games"], 4);
+}
+
+/// Starts a second test on the first one's coordinator. It cannot end before its gate opens.
+fn join(workspace: &Workspace, first: &mut Running) -> (Running, Gate) {
+    let gate = Gate::after(2, workspace, "second");
+    let flags = format!("{} {TWELVE_GAMES} --priority -1", gate.flags());
+    let mut second = start(workspace, &flags);
+    let page = first.wait_for("Dashboard: ").replace("tests/1", "tests/2");
+    assert_eq!(second.wait_for("Dashboard: "), page);
+    (second, gate)
+}
+
+#[test]
+fn a_second_command_joins_the_first_and_outlives_it() {
+    let workspace = Workspace::new();
+    let (mut first, first_gate) = start_and_hold(&workspace, TWELVE_GAMES);
+    let (second, second_gate) = join(&workspace, &mut first);
+
+    first_gate.open();
+    assert_eq!(first.finish().with_code(0).json()["games"], 12);
+    second_gate.open();
+    assert_undisturbed(&second.finish().with_code(0).json());
+}
+
+#[test]
+fn a_second_command_takes_over_when_the_first_is_killed() {
+    let workspace = Workspace::new();
+    let (mut first, first_gate) = start_and_hold(&workspace, TWELVE_GAMES);
+    let (second, second_gate) = join(&workspace, &mut first);
+
+    drop(first);
+    second_gate.open();
+    assert_undisturbed(&second.finish().with_code(0).json());
+    first_gate.open();
+    assert_undisturbed(&workspace.json("resume 1"));
+}
+
+#[test]
+fn a_detached_test_goes_on_after_its_command() {
+    let workspace = Workspace::new();
+    let gate = Gate::after(4, &workspace, "engine");
+    let line = format!(
+        "test {} {TWELVE_GAMES} --detach --pgn games.pgn",
+        gate.flags()
+    );
+    let run = workspace.run(&line);
+    // Before any assertion, so that the background process ends whatever happens.
+    gate.open();
+    assert!(run.with_code(0).stdout.contains("`elomill show 1`"));
+
+    wait_until("the games are written", || {
+        let pgn = fs::read_to_string(workspace.path("games.pgn")).unwrap_or_default();
+        tags(&pgn, "Round").len() == 12
+    });
+    assert_undisturbed(&workspace.json("show 1"));
+}
