@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
+use std::sync::LazyLock;
 
 use rustix::process::Signal;
 use serde_json::Value;
@@ -31,7 +32,8 @@ fn start_and_hold(workspace: &Workspace, flags: &str) -> (Running, Gate) {
 /// Asserts that `test` has the result of twelve games that nothing disturbed.
 #[track_caller]
 fn assert_undisturbed(test: &Value) {
-    let calm = Workspace::new().json(&format!("test {} {TWELVE_GAMES}", self_play()));
+    static CALM: LazyLock<Value> =
+        LazyLock::new(|| Workspace::new().json(&format!("test {} {TWELVE_GAMES}", self_play())));
     for key in [
         "state",
         "games",
@@ -41,7 +43,7 @@ fn assert_undisturbed(test: &Value) {
         "pentanomial",
         "crashes",
     ] {
-        assert_eq!(test[key], calm[key], "{key}");
+        assert_eq!(test[key], CALM[key], "{key}");
     }
 }
 
