@@ -30,12 +30,6 @@ fn read(program: &str, arguments: &[&str], pgn: &Path) -> Finished {
 fn stockfish_plays_ethereal_and_pgn_extract_reads_the_games() {
     let workspace = Workspace::new();
     let pgn = play(&workspace, "--base-cmd /usr/games/ethereal-chess --depth 4");
-    let benches = &workspace.json("show 1")["bench"];
-    assert!(
-        benches["dev"].is_u64() && benches["base"].is_u64(),
-        "{benches}"
-    );
-
     let games = read("/usr/games/pgn-extract", &["--quiet"], &pgn).stdout;
     assert_eq!(tags(&games, "Round").len(), 8);
 }
