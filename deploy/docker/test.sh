@@ -1,0 +1,104 @@
+#!/bin/bash
+# Runs docker-compose.yml to a verdict with three workers. On the way it stops one, cuts another off
+# the network, and leaves that one to finish. It removes all that it made, except the stand-ins.
+#
+#     deploy/docker/test.sh                 compiles Elomill in the image
+#     BINARY=host deploy/docker/test.sh     takes target/release/elomill
+#
+# Unless RUST_IMAGE and RUNTIME_IMAGE are set, the base images are those of make-stand-ins.sh.
+set -euo pipefail
+
+repository=$(cd "$(dirname "$0")/../.." && pwd)
+cd "$repository"
+# shellcheck source=deploy/checks.sh
+. deploy/checks.sh
+
+scratch=$(mktemp -d)
+elomill=$scratch/elomill
+export COMPOSE_PROJECT_NAME=elomill-test-$$
+# Any free port on loopback.
+export ELOMILL_PUBLISH=127.0.0.1:
+network=${COMPOSE_PROJECT_NAME}_default
+
+compose() {
+    if docker compose version >/dev/null 2>&1; then
+        docker compose "$@"
+    else
+        docker-compose "$@"
+    fi
+}
+
+clean_up() {
+    (($? == 0)) || compose logs --tail 30
+    compose down --timeout 5 --volumes --rmi local
+    rm -r "$scratch"
+}
+trap clean_up EXIT
+
+# A worker is named after its container's host name, which is the start of the container's id.
+games_of() {
+    ask "[.workers[] | select(.name == \"${1:0:12}\") | 2 * (.pentanomial | add)] | add // 0"
+}
+
+has_played_over() {
+    (($(games_of "$1") > $2))
+}
+
+is_healthy() {
+    [[ $(docker inspect --format '{{.State.Health.Status}}' "$(compose ps --quiet coordinator)") == healthy ]]
+}
+
+find_coordinator() {
+    wait_until "the coordinator is healthy" is_healthy
+    ELOMILL_SERVER=http://$(compose port coordinator 8080)
+    export ELOMILL_SERVER
+}
+
+drain() {
+    docker stop "$1" >/dev/null
+    [[ $(docker inspect --format '{{.State.ExitCode}}' "$1") == 0 ]] || fail "a worker did not drain"
+}
+
+if [[ -z ${RUST_IMAGE:-} || -z ${RUNTIME_IMAGE:-} ]]; then
+    say "making stand-ins for the base images"
+    deploy/docker/make-stand-ins.sh
+    export RUST_IMAGE=elomill-stand-in:rust RUNTIME_IMAGE=elomill-stand-in:debian WORKER_PACKAGES=
+fi
+
+say "starting a coordinator and three workers"
+compose up --build --detach --scale worker=3
+find_coordinator
+docker cp "$(compose ps --quiet coordinator):/usr/local/bin/elomill" "$elomill"
+ELOMILL_TOKEN=$(compose exec -T coordinator elomill token create --role developer)
+export ELOMILL_TOKEN
+mapfile -t workers < <(compose ps --quiet worker)
+stopped=${workers[0]} cut_off=${workers[1]} steady=${workers[2]}
+
+# Bounds this close need about a thousand games, which leaves time for the faults.
+submit_example --sprt 0,2
+for worker in "${workers[@]}"; do
+    wait_until "${worker:0:12} has played" has_played_over "$worker" 0
+done
+
+say "cutting ${cut_off:0:12} off the network, and stopping ${stopped:0:12}"
+docker network disconnect "$network" "$cut_off"
+drain "$stopped"
+games_when_cut=$(games_of "$cut_off")
+wait_until "the third worker has gone on alone" has_played_over "$steady" $(($(games_of "$steady") + 20))
+drain "$steady"
+[[ $(games_of "$cut_off") == "$games_when_cut" ]] || fail "a worker reported with no network"
+! has_ended >/dev/null || fail "the test ended before the faults had an effect"
+
+say "connecting ${cut_off:0:12} again, as the only worker"
+docker network connect "$network" "$cut_off"
+wait_until "the test has ended" has_ended
+check_verdict
+
+say "replacing the containers, but not the volumes"
+result=$(ask --compact-output '[.state, .pentanomial]')
+compose down
+compose up --detach coordinator
+find_coordinator
+[[ $(ask --compact-output '[.state, .pentanomial]') == "$result" ]] || fail "the result did not survive"
+"$elomill" show 1
+say "all is well"
