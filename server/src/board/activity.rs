@@ -5,6 +5,7 @@ use std::time::Instant;
 use elomill_proto::{TestId, WorkerId};
 
 use super::assign::Obstacle;
+use super::fit::games_at_once;
 use super::test::{LiveTest, Seat};
 use super::{Board, Online};
 use crate::{Activity, OnlineWorker};
@@ -28,9 +29,10 @@ impl Board {
         };
         let cores_per_game = u64::from(test.spec().setup.cores_per_game().get());
         let mut activity = Activity::default();
-        for pace in test.leases.holders().filter_map(|worker| test.pace(worker)) {
+        let online = test.leases.holders().filter_map(|id| self.workers.get(&id));
+        for games in online.flat_map(|online| games_at_once(test.spec(), &online.record.machine)) {
             activity.workers += 1;
-            activity.cores += u64::from(pace.games_at_once.get()) * cores_per_game;
+            activity.cores += u64::from(games.get()) * cores_per_game;
         }
         if activity.workers == 0 {
             activity.waiting = Some(self.why_waiting(test));
@@ -83,7 +85,7 @@ impl Board {
             .iter()
             .find_map(|(id, test)| match test.seats.get(&worker)? {
                 Seat::Preparing { step } => Some(format!("{step} for test {id}")),
-                Seat::Ready(_) => test
+                Seat::Ready(_) | Seat::Returned => test
                     .leases
                     .is_holder(worker)
                     .then(|| format!("playing test {id}")),
@@ -100,17 +102,18 @@ impl Board {
                 test.id()
             );
         }
-        let mut obstacle = None;
+        let mut obstacles = Vec::new();
         for (&worker, online) in &self.workers {
             match test.admits(worker, &online.record, &self.policy) {
                 Ok(_) if self.is_outranked(test) => {
                     return "tests of a higher priority have the workers".to_owned();
                 }
                 Ok(_) => return "waiting for a worker to finish its batch".to_owned(),
-                Err(found) => obstacle = Some(found),
+                Err(obstacle) => obstacles.push(obstacle),
             }
         }
-        match obstacle {
+        // The worker that came nearest to playing it says most.
+        match obstacles.into_iter().max() {
             Some(Obstacle::Misfit(misfit)) => format!("no online worker fits: it needs {misfit}"),
             Some(Obstacle::AllLent) => {
                 "its last pairs are with a worker that is offline".to_owned()
@@ -134,7 +137,7 @@ impl LiveTest {
     fn preparing(&self) -> impl Iterator<Item = (WorkerId, &str)> {
         self.seats.iter().filter_map(|(&worker, seat)| match seat {
             Seat::Preparing { step } => Some((worker, step.as_str())),
-            Seat::Ready(_) => None,
+            Seat::Ready(_) | Seat::Returned => None,
         })
     }
 

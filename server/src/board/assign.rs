@@ -5,16 +5,15 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use elomill_proto::{
-    BenchPlan, Failure, FailureKind, LeaseId, Location, Program, TestId, WorkerId,
-};
+use elomill_proto::{BenchPlan, FailureKind, LeaseId, Location, Program, TestId, WorkerId};
 
 use super::fit::{Misfit, games_at_once};
-use super::pace::{BATCH_TIME, Pace};
+use super::pace::Pace;
 use super::share::{Candidate, choose};
 use super::test::{LiveTest, Seat};
+use super::vetting::machine_failure;
 use super::{Board, Lease, Policy, WorkerRecord};
-use crate::{Error, Spec, State};
+use crate::{Error, Spec, Standing, State};
 
 /// An idle worker is woken when there is a new test, so it need hardly ask.
 const IDLE_RETRY: Duration = Duration::from_secs(30);
@@ -22,8 +21,8 @@ const IDLE_RETRY: Duration = Duration::from_secs(30);
 /// together ask no more than 500 times a second.
 const ENDGAME_RETRY: Duration = Duration::from_millis(500);
 const ENDGAME_RETRY_PER_WORKER: Duration = Duration::from_millis(2);
-/// An idle worker takes over a test's last pairs from one that has been quiet for this long, plus
-/// the time of two of its own pairs.
+/// A worker with none of a test's last pairs takes them over from one that has been quiet for this
+/// long, plus the time of two of its own pairs.
 const TAKEOVER_DELAY: Duration = Duration::from_secs(1);
 
 /// What a worker is to do next.
@@ -47,17 +46,17 @@ pub(crate) enum Assignment {
     },
 }
 
-/// Why a worker is not given a test.
-#[derive(Debug, thiserror::Error)]
+/// Why a worker is not given a test. A later one leaves it nearer to playing.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
 pub(super) enum Obstacle {
     #[error("is not followed by any command")]
     Unfollowed,
     #[error("is someone else's, and this worker runs only its own user's")]
     Foreign,
-    #[error("has sent this worker away")]
-    Barred,
     #[error("needs {0}")]
     Misfit(#[from] Misfit),
+    #[error("has sent this worker away")]
+    Barred,
     #[error("has handed out its last pairs")]
     AllLent,
 }
@@ -78,6 +77,7 @@ impl Board {
             Ok((id, games_at_once)) => self.assign_test(id, worker, games_at_once, lease, now)?,
             Err(obstacles) => idle(&obstacles, self.workers.len()),
         };
+        self.charge(worker, &assignment, now);
         if let Some(online) = self.workers.get_mut(&worker) {
             online.idle = match &assignment {
                 Assignment::Idle { reason, .. } => Some(reason.clone()),
@@ -87,12 +87,16 @@ impl Board {
         Ok(assignment)
     }
 
-    /// Frees what the worker has let go of, and if it has nothing to do, what others are slow with.
+    /// Frees what the worker has let go of, and the last pairs of a test that others are slow with.
     fn reclaim_for(&mut self, worker: WorkerId, held: &[LeaseId], now: Instant) {
         for test in self.tests.values_mut() {
             test.leases.close_complete(worker);
             test.leases.keep_only(worker, held);
-            if held.is_empty() && !test.has_free_pairs() && !test.bars(worker) {
+            // A worker asks for nothing while it prepares, so that order never reached it.
+            if let Some(Seat::Preparing { .. }) = test.seats.get(&worker) {
+                test.seats.remove(&worker);
+            }
+            if !test.leases.is_holder(worker) && !test.has_free_pairs() && !test.bars(worker) {
                 // A worker that has not built the test is in no position to be quicker.
                 let patience = test
                     .pace(worker)
@@ -115,22 +119,25 @@ impl Board {
         };
         let record = online.record.clone();
         for id in self.tests.keys().copied().collect::<Vec<_>>() {
-            let test = &self.tests[&id];
-            if let Err(Obstacle::Misfit(misfit)) = test.admits(worker, &record, &self.policy) {
-                let message = format!(
-                    "the test needs {misfit}, which this machine does not offer. Provide it, or \
-                     change the test's settings"
-                );
-                let (kind, side) = (FailureKind::Machine, None);
-                self.decline(
-                    worker,
-                    id,
-                    Failure {
-                        kind,
-                        side,
-                        message,
-                    },
-                );
+            let Some(test) = self.tests.get_mut(&id).filter(|test| test.is_active()) else {
+                continue;
+            };
+            match test.admits(worker, &record, &self.policy) {
+                Err(Obstacle::Misfit(misfit)) => {
+                    let message = format!(
+                        "the test needs {misfit}, which this machine does not offer. Provide it, \
+                         or change the test's settings"
+                    );
+                    self.decline(worker, id, machine_failure(message));
+                }
+                Err(Obstacle::Barred) if test.ledger.standing(worker) == Standing::Excluded => {
+                    let reason = format!(
+                        "this machine is excluded from the test; `elomill restore {id} {worker}` \
+                         lets it play again"
+                    );
+                    test.fail(FailureKind::Machine, reason, &mut self.effects);
+                }
+                _ => {}
             }
         }
     }
@@ -141,7 +148,8 @@ impl Board {
         for test in self.tests.values().filter(|test| test.is_active()) {
             match test.admits(worker, record, &self.policy) {
                 Ok(games_at_once) => {
-                    candidates.push(test.candidate(worker, now));
+                    let author_usage = self.author_usage(&test.submitted.author, now);
+                    candidates.push(test.candidate(worker, author_usage, now));
                     sizes.push((test.id(), games_at_once));
                 }
                 Err(obstacle) => obstacles.push((test.id(), obstacle)),
@@ -177,7 +185,7 @@ impl Board {
             test.set_state(State::Running, None, None, &mut self.effects);
         }
         let Some(pace) = test.pace(worker) else {
-            return Ok(test.prepare_on(worker, games_at_once, now));
+            return Ok(test.prepare_on(worker, games_at_once));
         };
         let patience = self
             .policy
@@ -226,29 +234,21 @@ impl LiveTest {
             .is_some()
     }
 
-    fn candidate(&self, worker: WorkerId, now: Instant) -> Candidate<'_> {
+    fn candidate(&self, worker: WorkerId, author_usage: f64, now: Instant) -> Candidate<'_> {
         Candidate {
             id: self.id(),
             author: &self.submitted.author,
             priority: self.spec().priority,
             weight: self.spec().weight,
             usage: self.usage.sum(now),
+            author_usage,
             needs_another_build: !self.seats.is_empty() && !self.seats.contains_key(&worker),
         }
     }
 
-    fn prepare_on(
-        &mut self,
-        worker: WorkerId,
-        games_at_once: NonZeroU32,
-        now: Instant,
-    ) -> Assignment {
+    fn prepare_on(&mut self, worker: WorkerId, games_at_once: NonZeroU32) -> Assignment {
         let step = "preparing".to_owned();
         self.seats.insert(worker, Seat::Preparing { step });
-        // Without a charge, every worker would turn to a new test before the first had built it.
-        let cores = games_at_once.get() * self.spec().setup.cores_per_game().get();
-        self.usage
-            .add(f64::from(cores) * BATCH_TIME.as_secs_f64(), now);
         Assignment::Prepare {
             test: self.id(),
             spec: Arc::clone(&self.submitted.spec),
@@ -271,9 +271,7 @@ impl LiveTest {
         let lowest = free().next().unwrap_or_default();
         let pairs = lowest.start..lowest.end.min(lowest.start + size);
 
-        let cores = f64::from(self.spec().setup.cores_per_game().get());
-        let seconds = (pairs.end - pairs.start) as f64 * pace.pair_time.as_secs_f64();
-        self.note_batch(cores * seconds, now);
+        self.note_batch(now);
         let lease = Lease {
             id,
             worker,

@@ -11,7 +11,7 @@ use crate::Spec;
 const ENGINE_OVERHEAD_MB: u64 = 64;
 
 /// What a test needs that a machine does not have.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
 pub(super) enum Misfit {
     #[error("files on the coordinator's own machine")]
     LocalFiles,

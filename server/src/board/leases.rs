@@ -123,6 +123,12 @@ impl Leases {
         }
     }
 
+    pub fn renew_all(&mut self, now: Instant) {
+        for loan in self.loans.values_mut().flatten() {
+            loan.last_progress = now;
+        }
+    }
+
     /// Forgets those of the worker's leases whose pairs are all stored.
     pub fn close_complete(&mut self, worker: WorkerId) {
         self.forget(worker, |stored, lease| {

@@ -21,6 +21,7 @@ mod test;
 #[cfg(test)]
 mod tests;
 mod trail;
+mod usage;
 mod vetting;
 
 use std::collections::{BTreeMap, HashMap};
@@ -35,9 +36,10 @@ pub(crate) use self::effects::{
 };
 pub(crate) use self::leases::Lease;
 pub(crate) use self::ledger::{Contribution, Entry};
+use self::meter::Meter;
 pub(crate) use self::results::{Admission, Ticket};
-use self::test::LiveTest;
 pub(crate) use self::test::Saved;
+use self::test::{LiveTest, Seat};
 use crate::access::TokenId;
 use crate::{Error, Severity, State};
 
@@ -89,6 +91,8 @@ pub(crate) struct Board {
     /// The active tests, and those that ended or were asked for lately.
     tests: BTreeMap<TestId, LiveTest>,
     workers: HashMap<WorkerId, Online>,
+    /// The core-seconds handed out to each author, which outlast the tests that had them.
+    authors: HashMap<String, Meter>,
     /// Draws the pairs to audit.
     random: fastrand::Rng,
     pub effects: Effects,
@@ -100,6 +104,7 @@ impl Board {
             policy,
             tests: BTreeMap::new(),
             workers: HashMap::new(),
+            authors: HashMap::new(),
             random,
             effects: Effects::default(),
         }
@@ -107,14 +112,7 @@ impl Board {
 
     pub fn submit(&mut self, submitted: Submitted, now: Instant) {
         let mut test = LiveTest::new(submitted.clone(), now);
-        // Starting level with the others keeps a newcomer from taking every worker to catch up.
-        let rivals = self.tests.values().filter(|rival| rival.is_active());
-        let served =
-            rivals.map(|rival| rival.usage.sum(now) / f64::from(rival.spec().weight.get()));
-        let least = served.reduce(f64::min).unwrap_or(0.0);
-        test.usage
-            .add(least * f64::from(test.spec().weight.get()), now);
-
+        self.start_level(&mut test, now);
         self.tests.insert(submitted.id, test);
         self.effects.changes.new_tests.push(submitted);
         self.wake_idle_workers();
@@ -197,12 +195,11 @@ impl Board {
     pub fn join(&mut self, worker: WorkerId, record: WorkerRecord, held: &[TestId]) {
         self.disconnect(worker);
         for &id in held {
-            if !self
-                .tests
-                .get(&id)
-                .is_some_and(|test| test.is_active() && !test.bars(worker))
-            {
-                self.effects.notices.push((worker, Notice::Cancel(id)));
+            match self.tests.get_mut(&id) {
+                Some(test) if test.is_active() && !test.bars(worker) => {
+                    test.seats.insert(worker, Seat::Returned);
+                }
+                _ => self.effects.notices.push((worker, Notice::Cancel(id))),
             }
         }
         self.effects.changes.workers.insert(worker, record.clone());
@@ -247,6 +244,13 @@ impl Board {
         }
         for id in self.tests.keys().copied().collect::<Vec<_>>() {
             self.fail_if_hopeless(id);
+        }
+    }
+
+    /// No report could be taken until now, so no lease is held to that time.
+    pub fn excuse_silence(&mut self, now: Instant) {
+        for test in self.tests.values_mut() {
+            test.leases.renew_all(now);
         }
     }
 

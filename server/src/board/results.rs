@@ -1,13 +1,15 @@
 //! Taking in pairs, and taking out those of a worker that cannot be trusted.
 
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use elomill_proto::{Failure, FailureKind, LeaseId, TestId, WorkerId};
+use elomill_proto::{LeaseId, TestId, WorkerId};
 use elomill_stats::outliers;
 
 use super::conduct::{self, Finding};
 use super::pace::LONGEST_PAIR;
 use super::test::{LiveTest, Seat};
+use super::vetting::machine_failure;
 use super::{Board, Effects, Entry, RefereedPair, StoredPair};
 use crate::{Error, Severity, Standing};
 
@@ -88,6 +90,7 @@ impl Board {
         if has_fault {
             self.review_faults(worker, id);
         }
+        self.review_before_the_end(id);
         if let Some(test) = self.tests.get_mut(&id).filter(|test| test.is_active()) {
             test.settle(&mut self.effects);
         }
@@ -104,16 +107,7 @@ impl Board {
             return;
         }
         let message = format!("it reported a game that the referee refused: {objection}");
-        let (kind, side) = (FailureKind::Machine, None);
-        self.decline(
-            worker,
-            id,
-            Failure {
-                kind,
-                side,
-                message,
-            },
-        );
+        self.decline(worker, id, machine_failure(message));
         self.set_aside(worker, id, "it reported an impossible game");
     }
 
@@ -152,24 +146,42 @@ impl Board {
     }
 
     fn review_faults(&mut self, worker: WorkerId, id: TestId) {
-        let Some(ledger) = self.tests.get(&id).map(|test| &test.ledger) else {
-            return;
-        };
-        let own = ledger.contribution(worker);
-        let own = own.filter(|own| own.standing.is_open_to_doubt());
-        match own.and_then(|own| conduct::judge(&own.tally, &ledger.total())) {
+        match self.tests.get(&id).and_then(|test| test.finding(worker)) {
             Some(Finding::WorseThanPeers(why)) => self.set_aside(worker, id, &why),
             Some(Finding::MostlyFaults(failure)) => {
                 self.decline(worker, id, failure);
-                self.set_aside(worker, id, "an engine failed in most of its games");
+                // If that has ended the test, its games stay to show why.
+                if self.tests.get(&id).is_some_and(LiveTest::is_active) {
+                    self.set_aside(worker, id, "an engine failed in most of its games");
+                }
             }
             None => {}
         }
     }
 
+    /// A worker may have had its last fault before there were peers to compare it with.
+    fn review_before_the_end(&mut self, id: TestId) {
+        let is_ending = |test: &&LiveTest| {
+            test.ledger.total().faults() > 0 && test.ledger.conclusion().is_some()
+        };
+        let Some(test) = self.tests.get(&id).filter(is_ending) else {
+            return;
+        };
+        let workers = test.ledger.contributions().map(|(worker, _)| worker);
+        let faulty: BTreeMap<_, _> = workers
+            .filter_map(|worker| match test.finding(worker)? {
+                Finding::WorseThanPeers(why) => Some((worker, why)),
+                Finding::MostlyFaults(_) => None,
+            })
+            .collect();
+        for (worker, why) in faulty {
+            self.set_aside(worker, id, &why);
+        }
+    }
+
     pub(super) fn set_aside(&mut self, worker: WorkerId, id: TestId, why: &str) {
         let text = format!("{} was set aside because {why}", self.describe(worker));
-        if let Some(test) = self.tests.get_mut(&id).filter(|test| test.is_active()) {
+        if let Some(test) = self.tests.get_mut(&id) {
             test.change_standing(worker, Standing::Excluded, &text, &mut self.effects);
             self.wake_idle_workers();
         }
@@ -177,6 +189,12 @@ impl Board {
 }
 
 impl LiveTest {
+    fn finding(&self, worker: WorkerId) -> Option<Finding> {
+        let own = self.ledger.contribution(worker)?;
+        let doubted = Some(own).filter(|own| own.standing.is_open_to_doubt())?;
+        conduct::judge(&doubted.tally, &self.ledger.total())
+    }
+
     fn store(
         &mut self,
         ticket: Ticket,

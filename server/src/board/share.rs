@@ -18,6 +18,8 @@ pub(super) struct Candidate<'a> {
     pub weight: NonZeroU32,
     /// The core-seconds that it was given lately.
     pub usage: f64,
+    /// The same for all of its author's tests, ended or not.
+    pub author_usage: f64,
     /// The worker would have to build it, though others already have.
     pub needs_another_build: bool,
 }
@@ -46,7 +48,7 @@ impl Claim {
         Self {
             oldest: self.oldest.min(other.oldest),
             weight: self.weight.max(other.weight),
-            usage: self.usage + other.usage,
+            usage: self.usage,
             needs_another_build: self.needs_another_build && other.needs_another_build,
         }
     }
@@ -60,7 +62,10 @@ pub(super) fn choose(candidates: &[Candidate]) -> Option<TestId> {
 
     let mut authors: HashMap<&str, Claim> = HashMap::new();
     for test in urgent() {
-        let claim = Claim::of(test);
+        let claim = Claim {
+            usage: test.author_usage,
+            ..Claim::of(test)
+        };
         authors
             .entry(test.author)
             .and_modify(|sum| *sum = sum.merge(claim))

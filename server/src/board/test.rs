@@ -11,11 +11,10 @@ use super::leases::Leases;
 use super::ledger::{Conclusion, Ledger};
 use super::meter::Meter;
 use super::pace::{Pace, guess_pair_time};
+use super::usage::USAGE_MEMORY;
 use super::{Contribution, Effects, Entry, Lease, Notice, Policy, Submitted, conduct};
 use crate::{Goal, Progress, Severity, Spec, Standing, State};
 
-/// How far back the fair share looks.
-const USAGE_MEMORY: Duration = Duration::from_mins(5);
 const RATE_MEMORY: Duration = Duration::from_mins(1);
 
 /// All that is stored about a test, as far as the board needs it.
@@ -33,8 +32,12 @@ pub(crate) struct Saved {
 /// What an online worker has to do with a test.
 #[derive(Clone, Debug)]
 pub(super) enum Seat {
-    Preparing { step: String },
+    Preparing {
+        step: String,
+    },
     Ready(Pace),
+    /// It has joined again and still holds the test, which it must show to be prepared.
+    Returned,
 }
 
 #[derive(Debug)]
@@ -111,7 +114,7 @@ impl LiveTest {
     pub fn pace(&self, worker: WorkerId) -> Option<Pace> {
         match self.seats.get(&worker)? {
             Seat::Ready(pace) => Some(*pace),
-            Seat::Preparing { .. } => None,
+            Seat::Preparing { .. } | Seat::Returned => None,
         }
     }
 
@@ -121,8 +124,7 @@ impl LiveTest {
             || self.failures.iter().any(|&(failed, _)| failed == worker)
     }
 
-    pub fn note_batch(&mut self, core_seconds: f64, now: Instant) {
-        self.usage.add(core_seconds, now);
+    pub fn note_batch(&mut self, now: Instant) {
         self.arrivals
             .get_or_insert_with(|| Meter::new(RATE_MEMORY, now));
     }

@@ -8,7 +8,7 @@ use super::fit::games_at_once;
 use super::pace::{Pace, time_scale};
 use super::test::{LiveTest, Seat};
 use super::{Board, Effects, Notice};
-use crate::{Severity, Standing};
+use crate::Severity;
 
 impl Board {
     pub fn note_step(&mut self, worker: WorkerId, id: TestId, text: String) {
@@ -66,6 +66,7 @@ impl Board {
         test.failures.push((worker, failure));
         test.dismiss(worker, &mut self.effects);
 
+        test.fail_if_confirmed(&mut self.effects);
         self.fail_if_hopeless(id);
         if let Some(test) = self.tests.get(&id).filter(|test| test.is_active()) {
             test.log(
@@ -77,8 +78,7 @@ impl Board {
         }
     }
 
-    /// Ends the test if a second worker has failed in the same way and they are not outnumbered,
-    /// or if no other worker could try.
+    /// Ends the test if a worker has failed and no other could try.
     pub(super) fn fail_if_hopeless(&mut self, id: TestId) {
         let Some(test) = self.tests.get_mut(&id).filter(|test| test.is_active()) else {
             return;
@@ -86,30 +86,59 @@ impl Board {
         let Some((_, latest)) = test.failures.last() else {
             return;
         };
-        let same = |other: &Failure| (other.kind, other.side) == (latest.kind, latest.side);
-        let agreeing = test
-            .failures
-            .iter()
-            .filter(|(_, other)| same(other))
-            .count();
-        let confirmed = latest.kind != FailureKind::Machine && agreeing >= test.seats.len().max(2);
-
         let could_try = self.workers.iter().any(|(&worker, online)| {
             !test.bars(worker) && games_at_once(test.spec(), &online.record.machine).is_ok()
         });
-        let may_return = !self.policy.followed_only && test.has_worked_elsewhere();
-        if confirmed || !(could_try || may_return) {
+        let has_others = || {
+            test.leases
+                .holders()
+                .chain(test.proven_workers())
+                .next()
+                .is_some()
+        };
+        let may_return = || !self.policy.followed_only && has_others();
+        if !could_try && !may_return() {
             test.fail(latest.kind, latest.message.clone(), &mut self.effects);
         }
     }
 }
 
+/// A failure that says nothing against either engine.
+pub(super) fn machine_failure(message: String) -> Failure {
+    Failure {
+        kind: FailureKind::Machine,
+        side: None,
+        message,
+    }
+}
+
 impl LiveTest {
-    /// Whether a worker that has not failed has shown that the test can be played.
-    fn has_worked_elsewhere(&self) -> bool {
-        self.ledger.contributions().any(|(worker, contribution)| {
-            let sound = contribution.tally.games() > 2 * contribution.tally.faults();
-            sound && contribution.standing != Standing::Excluded && !self.bars(worker)
+    /// Ends the test if a second worker has just failed in the same way, and they are not
+    /// outnumbered by those that are on the test or have played it.
+    fn fail_if_confirmed(&mut self, effects: &mut Effects) {
+        let Some((_, latest)) = self.failures.last() else {
+            return;
+        };
+        let same = |other: &Failure| (other.kind, other.side) == (latest.kind, latest.side);
+        let agreeing = self
+            .failures
+            .iter()
+            .filter(|(_, other)| same(other))
+            .count();
+        let absent = self
+            .proven_workers()
+            .filter(|worker| !self.seats.contains_key(worker));
+        let others = self.seats.len() + absent.count();
+        if latest.kind != FailureKind::Machine && agreeing >= others.max(2) {
+            self.fail(latest.kind, latest.message.clone(), effects);
+        }
+    }
+
+    /// The workers that have not failed, and have shown that the test can be played.
+    fn proven_workers(&self) -> impl Iterator<Item = WorkerId> {
+        self.ledger.contributions().filter_map(|(worker, own)| {
+            let sound = own.tally.games() > 2 * own.tally.faults();
+            (sound && !self.bars(worker)).then_some(worker)
         })
     }
 

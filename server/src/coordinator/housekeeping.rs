@@ -24,6 +24,8 @@ impl Coordinator {
                     board.tick(Instant::now());
                     self.0.library.retain(|test| board.is_loaded(test));
                 });
+            } else {
+                self.with_board(|board| board.excuse_silence(Instant::now()));
             }
         }
     }

@@ -141,3 +141,30 @@ fn a_worker_that_was_away_at_the_end_hears_of_it_when_it_returns() {
     world.rejoin(worker, &[test]);
     assert_eq!(world.notices(worker), [Notice::Cancel(test)]);
 }
+
+#[test]
+fn a_worker_that_has_reconnected_is_still_seen_playing_and_hears_of_the_end() {
+    let mut world = World::new();
+    let test = world.submit(games(10));
+    let [worker] = world.workers();
+    world.batch(worker);
+    world.restart();
+    world.rejoin(worker, &[test]);
+
+    let activity = world.board.activity(test, world.now);
+    world.board.stop(test, "author").unwrap();
+    assert_eq!(world.notices(worker), [Notice::Cancel(test)]);
+    assert_eq!((activity.workers, activity.waiting), (1, None));
+}
+
+#[test]
+fn the_time_in_which_no_report_could_be_stored_is_not_held_against_a_lease() {
+    let mut world = World::new();
+    world.submit(games(1));
+    let [player, other] = world.workers();
+    world.batch(player);
+    world.now += 100 * LEASE;
+    world.board.excuse_silence(world.now);
+    world.pass(LEASE);
+    assert!(world.work(other, &[]).is_err());
+}

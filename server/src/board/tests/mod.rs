@@ -1,8 +1,14 @@
 //! The board in simulated time.
 
-#![allow(dead_code)]
-
+mod conduct;
 mod disk;
+mod fitting;
+mod fleet;
+mod interleavings;
 mod leases;
+mod pacing;
 mod samples;
+mod sharing;
+mod verdicts;
+mod vetting;
 mod world;

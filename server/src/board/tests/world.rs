@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use elomill_proto::{LeaseId, Machine, TestId, WorkerId};
+use elomill_proto::{Digest, LeaseId, Machine, TestId, WorkerId};
+use fastrand::Rng;
 
 use super::disk::{Disk, Rows};
 use super::samples::{NODES, NPS, bench, machine};
@@ -13,7 +14,7 @@ use crate::board::{
     Admission, Assignment, Board, Notice, Policy, RefereedPair, Submitted, Ticket, WorkerRecord,
 };
 use crate::tally::PairScore;
-use crate::{Spec, State};
+use crate::{Spec, Standing, State};
 
 const LARGE_BOOK: u64 = 1_000_000;
 /// What a reported pair took, unless a test says otherwise.
@@ -37,6 +38,26 @@ pub struct Batch {
     pub time_scale: f64,
 }
 
+impl Batch {
+    pub fn of(worker: WorkerId, assignment: &Assignment) -> Option<Self> {
+        match assignment.clone() {
+            Assignment::Batch {
+                test,
+                lease,
+                pairs,
+                time_scale,
+            } => Some(Self {
+                worker,
+                test,
+                lease,
+                pairs,
+                time_scale,
+            }),
+            _ => None,
+        }
+    }
+}
+
 impl World {
     pub fn new() -> Self {
         Self::with_policy(Policy::default())
@@ -44,7 +65,7 @@ impl World {
 
     pub fn with_policy(policy: Policy) -> Self {
         Self {
-            board: Board::new(policy),
+            board: Board::new(policy, Rng::with_seed(1)),
             now: Instant::now(),
             disk: Disk::default(),
             machines: Vec::new(),
@@ -109,22 +130,8 @@ impl World {
                 Assignment::Prepare { test, .. } => {
                     self.board.ready(worker, test, bench(NODES, NPS));
                 }
-                Assignment::Batch {
-                    test,
-                    lease,
-                    pairs,
-                    time_scale,
-                    ..
-                } => {
-                    return Ok(Batch {
-                        worker,
-                        test,
-                        lease,
-                        pairs,
-                        time_scale,
-                    });
-                }
                 Assignment::Idle { reason, .. } => return Err(reason),
+                batch @ Assignment::Batch { .. } => return Ok(Batch::of(worker, &batch).unwrap()),
             }
         }
     }
@@ -154,6 +161,7 @@ impl World {
         };
         let pair = RefereedPair {
             score,
+            fingerprint: Digest::of(format!("{score:?}")),
             moves: Vec::new(),
             faults: Vec::new(),
         };
@@ -183,7 +191,7 @@ impl World {
     /// A new board takes over from the disk, with no worker connected.
     pub fn restart(&mut self) {
         self.commit();
-        self.board = Board::new(self.board.policy);
+        self.board = Board::new(self.board.policy, Rng::with_seed(1));
         for rows in self.disk.0.values() {
             self.board.load(rows.saved(), self.now);
         }
@@ -202,6 +210,15 @@ impl World {
     /// The number of pairs that count.
     pub fn counted(&mut self, test: TestId) -> u64 {
         self.rows(test).progress.tally.pairs()
+    }
+
+    /// Why nobody is playing the test.
+    pub fn waiting(&self, test: TestId) -> String {
+        self.board.activity(test, self.now).waiting.unwrap()
+    }
+
+    pub fn standing(&mut self, test: TestId, worker: WorkerId) -> Standing {
+        self.rows(test).contributions[&worker].standing
     }
 
     /// What the worker has been told since this was last asked.

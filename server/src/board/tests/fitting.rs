@@ -1,0 +1,210 @@
+//! Matching tests to machines, and saying why there is no match.
+
+use elomill_proto::{FailureKind, Machine};
+
+use super::samples::{LEVEL, endless, failure, games, machine, with_option};
+use super::world::World;
+use crate::board::{Assignment, Notice, Policy};
+use crate::{Requirements, Spec, State};
+
+/// The games at once that the machine is told to play, or why it stays idle.
+fn fit(spec: &Spec, machine: Machine) -> Result<u32, String> {
+    let mut world = World::new();
+    world.submit(spec.clone());
+    let worker = world.join(machine);
+    match world.ask(worker, &[]) {
+        Assignment::Prepare { games_at_once, .. } => Ok(games_at_once.get()),
+        Assignment::Idle { reason, .. } => Err(reason),
+        Assignment::Batch { .. } => panic!("it has not built the test"),
+    }
+}
+
+fn needs(what: &str) -> Result<u32, String> {
+    Err(format!("test 1 needs {what}"))
+}
+
+fn one_persons_machine() -> World {
+    World::with_policy(Policy {
+        followed_only: true,
+        ..Policy::default()
+    })
+}
+
+#[test]
+fn threads_divide_the_cores() {
+    let spec = with_option(endless(), "Threads", 4);
+    assert_eq!(fit(&spec, machine(11)), Ok(2));
+    assert_eq!(fit(&spec, machine(3)), needs("4 cores for one game"));
+}
+
+#[test]
+fn a_machine_that_is_short_of_memory_uses_fewer_cores_before_it_refuses() {
+    let spec = with_option(endless(), "Hash", 1024);
+    let with_memory = |memory_mb| {
+        fit(
+            &spec,
+            Machine {
+                memory_mb,
+                ..machine(8)
+            },
+        )
+    };
+    assert_eq!(with_memory(64_000), Ok(8));
+    assert_eq!(with_memory(8192), Ok(3));
+    assert_eq!(with_memory(2048), needs("2176 MB of memory for one game"));
+}
+
+#[test]
+fn platform_features_and_tools_must_all_be_there() {
+    let requirements = Requirements {
+        platform: Some("linux-aarch64".to_owned()),
+        cpu_features: vec!["neon".to_owned()],
+        tools: vec!["g++>=12.1".parse().unwrap()],
+    };
+    let spec = Spec {
+        requirements,
+        ..endless()
+    };
+    let mut machine = machine(1);
+    assert_eq!(fit(&spec, machine.clone()), needs("linux-aarch64"));
+    machine.platform = "linux-aarch64".to_owned();
+    assert_eq!(fit(&spec, machine.clone()), needs("neon"));
+    machine.cpu_features.insert("neon".to_owned());
+    assert_eq!(fit(&spec, machine.clone()), needs("g++>=12.1"));
+
+    for (version, fits) in [
+        ("9.4", false),
+        ("12", false),
+        ("12.1.0", true),
+        ("13", true),
+    ] {
+        machine.tools.insert("g++".to_owned(), version.to_owned());
+        assert_eq!(fit(&spec, machine.clone()).is_ok(), fits, "{version}");
+    }
+}
+
+#[test]
+fn an_urgent_test_that_does_not_fit_keeps_no_worker_from_another() {
+    let mut world = World::new();
+    world.submit(Spec {
+        priority: 9,
+        ..with_option(endless(), "Threads", 2)
+    });
+    let ordinary = world.submit(endless());
+    let [worker] = world.workers();
+    assert_eq!(world.batch(worker).test, ordinary);
+}
+
+#[test]
+fn a_test_says_what_it_is_waiting_for() {
+    let mut world = World::new();
+    let test = world.submit(with_option(games(1), "Threads", 2));
+    assert_eq!(world.waiting(test), "no worker is online");
+    world.workers::<20>();
+    assert_eq!(
+        world.waiting(test),
+        "no online worker fits: it needs 2 cores for one game"
+    );
+
+    let [broken, sound] = [2, 2].map(|cores| world.join(machine(cores)));
+    assert_eq!(
+        world.waiting(test),
+        "waiting for a worker to finish its batch"
+    );
+    world.ask(broken, &[]);
+    world
+        .board
+        .note_step(broken, test, "building dev".to_owned());
+    assert_eq!(world.waiting(test), "building dev on worker 21 (box)");
+
+    world
+        .board
+        .decline(broken, test, failure(FailureKind::Machine));
+    world.batch(sound);
+    world.board.disconnect(sound);
+    assert!(world.waiting(test).contains("have left it"));
+    world.join(machine(2));
+    assert_eq!(
+        world.waiting(test),
+        "its last pairs are with a worker that is offline"
+    );
+}
+
+#[test]
+fn an_idle_worker_says_why_and_is_woken_by_a_new_test() {
+    let mut world = World::new();
+    let [busy, idle] = world.workers();
+    assert_eq!(world.work(idle, &[]).unwrap_err(), "no test is running");
+    world.submit(games(1));
+    assert_eq!(world.notices(idle), [Notice::Wake]);
+
+    world.batch(busy);
+    world.ask(idle, &[]);
+    let statuses = world
+        .board
+        .online_workers()
+        .into_iter()
+        .map(|worker| worker.status);
+    let expected = [
+        "playing test 1",
+        "idle: test 1 has handed out its last pairs",
+    ];
+    assert_eq!(statuses.collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn an_order_to_prepare_that_was_lost_is_not_taken_for_a_build() {
+    let mut world = World::new();
+    let forgotten = world.submit(endless());
+    let [worker] = world.workers();
+    world.ask(worker, &[]);
+    world.submit(Spec {
+        priority: 1,
+        ..endless()
+    });
+    world.batch(worker);
+    assert_eq!(
+        world.waiting(forgotten),
+        "tests of a higher priority have the workers"
+    );
+}
+
+#[test]
+fn on_one_persons_machine_a_test_that_does_not_fit_fails_at_once() {
+    let mut world = one_persons_machine();
+    let test = world.submit(with_option(games(1), "Threads", 2));
+    let [worker] = world.workers();
+    world.ask(worker, &[]);
+    assert!(world.waiting(test).contains("elomill resume 1"));
+
+    world.board.follow(test);
+    world.ask(worker, &[]);
+    assert_eq!(world.state(test), State::Error);
+}
+
+#[test]
+fn on_one_persons_machine_a_test_whose_worker_is_excluded_fails_at_once() {
+    let mut world = one_persons_machine();
+    let test = world.submit(games(2));
+    let [worker] = world.workers();
+    world.board.follow(test);
+    world.play(worker, [LEVEL; 2]);
+
+    world
+        .board
+        .set_excluded(test, worker, true, "admin")
+        .unwrap();
+    world.ask(worker, &[]);
+    let reason = world.rows(test).progress.reason.clone().unwrap();
+    assert!(reason.contains("elomill restore 1 1"), "{reason}");
+
+    world
+        .board
+        .set_excluded(test, worker, false, "admin")
+        .unwrap();
+    world.board.resume(test, "author").unwrap();
+    assert_eq!(
+        (world.state(test), world.counted(test)),
+        (State::Finished, 2)
+    );
+}

@@ -1,0 +1,106 @@
+//! The sizes of batches, the end of a test, and the scale of the clocks.
+
+use std::num::NonZeroU64;
+use std::time::Duration;
+
+use elomill_proto::TestId;
+
+use super::fleet::Fleet;
+use super::samples::{LEVEL, NODES, NPS, bench, endless, games, machine, with_limit};
+use super::world::World;
+use crate::Spec;
+
+/// The scale in the first batch of a new worker of this speed.
+fn scale_at(world: &mut World, test: TestId, nps: u64) -> f64 {
+    let [worker] = world.workers();
+    world.ask(worker, &[]);
+    world.board.ready(worker, test, bench(NODES, nps));
+    world.batch(worker).time_scale
+}
+
+#[track_caller]
+fn assert_scale(found: f64, expected: f64) {
+    assert!((found - expected).abs() < 1e-9, "{found} for {expected}");
+}
+
+#[test]
+fn a_batch_is_one_round_at_first_and_then_twenty_seconds_of_play() {
+    for (pair_millis, size) in [(100, 800), (2000, 40), (600_000, 4)] {
+        let mut world = World::new();
+        world.submit(endless());
+        let worker = world.join(machine(4));
+        let first = world.batch(worker);
+        assert_eq!(first.pairs, 0..4);
+        for index in first.pairs.clone() {
+            world.report_taking(Duration::from_millis(pair_millis), &first, index, LEVEL);
+        }
+        assert_eq!(world.batch(worker).pairs, 4..4 + size);
+    }
+}
+
+#[test]
+fn a_long_time_control_is_given_the_time_that_it_needs() {
+    let mut world = World::new();
+    world.submit(with_limit(games(1), "60+0.6"));
+    let [player, other] = world.workers();
+    world.batch(player);
+    world.pass(Duration::from_mins(20));
+    assert!(world.work(other, &[]).is_err());
+}
+
+#[test]
+fn a_slow_machine_does_not_hold_up_the_end_of_a_test() {
+    let time_with = |slow_workers, has_other_work| {
+        let mut world = World::new();
+        let mut fleet = Fleet::default().with(&mut world, 4, 2);
+        if has_other_work {
+            world.submit(endless());
+            fleet.shares(&mut world, 1, []);
+        }
+        let test = world.submit(Spec {
+            priority: 1,
+            ..with_limit(games(200), "60+0.6")
+        });
+        fleet
+            .with(&mut world, slow_workers, 900)
+            .finish(&mut world, test)
+    };
+    for has_other_work in [false, true] {
+        let (without, with) = (time_with(0, has_other_work), time_with(2, has_other_work));
+        println!("{with:?} against {without:?}");
+        assert!(
+            with < without + Duration::from_mins(1),
+            "{with:?} against {without:?}"
+        );
+    }
+}
+
+#[test]
+fn clocks_are_scaled_to_the_first_measurement_even_after_a_restart() {
+    let mut world = World::new();
+    let test = world.submit(endless());
+    assert_scale(scale_at(&mut world, test, NPS), 1.0);
+    assert_scale(scale_at(&mut world, test, NPS / 2), 2.0);
+    world.restart();
+    assert_scale(scale_at(&mut world, test, NPS * 4), 0.25);
+}
+
+#[test]
+fn a_stated_reference_speed_comes_before_any_measurement() {
+    let mut world = World::new();
+    let reference_nps = NonZeroU64::new(3 * NPS);
+    let test = world.submit(Spec {
+        reference_nps,
+        ..endless()
+    });
+    assert_scale(scale_at(&mut world, test, NPS), 3.0);
+    assert_scale(scale_at(&mut world, test, 6 * NPS), 0.5);
+}
+
+#[test]
+fn an_engine_with_no_speed_plays_unscaled_with_a_warning() {
+    let mut world = World::new();
+    let test = world.submit(endless());
+    assert_scale(scale_at(&mut world, test, 0), 1.0);
+    assert!(world.rows(test).has_logged("clocks are not scaled"));
+}

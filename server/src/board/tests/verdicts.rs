@@ -1,0 +1,166 @@
+//! Which pairs count, and when a test ends.
+
+use std::iter::repeat;
+use std::num::NonZeroU64;
+
+use super::samples::{LEVEL, LOST, WON, games, machine, sprt, with_limit, with_option};
+use super::world::World;
+use crate::board::Admission;
+use crate::{Goal, Spec, State};
+
+#[test]
+fn losing_pairs_that_arrive_after_a_pass_are_kept_and_move_nothing() {
+    let mut world = World::new();
+    let test = world.submit(sprt());
+    let [late, quick] = [200, 1].map(|cores| world.join(machine(cores)));
+    let batch = world.batch(late);
+    world.play(quick, repeat(WON));
+    let passed = world.rows(test).clone();
+    assert_eq!(passed.progress.state, State::Passed);
+
+    for index in batch.pairs.clone() {
+        assert_eq!(world.report(&batch, index, LOST), Admission::New);
+        if index == 100 {
+            world.restart();
+        }
+    }
+    world.board.resume(test, "author").unwrap();
+    world.board.stop(test, "author").unwrap();
+    let rows = world.rows(test);
+    assert_eq!(rows.pairs.len(), passed.pairs.len() + 200);
+    assert_eq!(
+        (&rows.progress, rows.horizon),
+        (&passed.progress, passed.horizon)
+    );
+}
+
+#[test]
+fn the_order_of_arrival_decides_and_not_that_of_the_openings() {
+    for (first_to_arrive, verdict) in [(0, State::Passed), (1, State::Failed)] {
+        let mut world = World::new();
+        let test = world.submit(sprt());
+        let mut shares = [WON, LOST].map(|score| {
+            let worker = world.join(machine(100));
+            (world.batch(worker), score)
+        });
+        shares.rotate_left(first_to_arrive);
+        for (batch, score) in shares {
+            for index in batch.pairs.clone() {
+                world.report(&batch, index, score);
+            }
+        }
+        assert_eq!(world.state(test), verdict);
+    }
+}
+
+#[test]
+fn pairs_that_arrive_while_a_test_is_stopped_count_once_it_is_resumed() {
+    let mut world = World::new();
+    let test = world.submit(games(3));
+    let worker = world.join(machine(3));
+    let batch = world.batch(worker);
+    world.report(&batch, 2, WON);
+    world.board.stop(test, "author").unwrap();
+    world.report(&batch, 0, WON);
+    assert_eq!(
+        (world.state(test), world.counted(test)),
+        (State::Stopped, 1)
+    );
+
+    world.restart();
+    world.board.resume(test, "author").unwrap();
+    assert_eq!(world.counted(test), 2);
+    world.rejoin(worker, &[]);
+    assert_eq!(world.batch(worker).pairs, 1..2);
+}
+
+#[test]
+fn excluding_a_worker_flips_a_verdict_and_restoring_it_flips_it_back() {
+    let mut world = World::new();
+    let test = world.submit(sprt());
+    let [suspect, other] = world.workers();
+    world.play(suspect, repeat(WON));
+    let passed = world.rows(test).progress.clone();
+
+    world
+        .board
+        .set_excluded(test, suspect, true, "admin")
+        .unwrap();
+    assert_eq!(
+        (world.state(test), world.counted(test)),
+        (State::Running, 0)
+    );
+    world.play(other, repeat(LOST));
+    assert_eq!(world.state(test), State::Failed);
+
+    world.restart();
+    world
+        .board
+        .set_excluded(test, suspect, false, "admin")
+        .unwrap();
+    let rows = world.rows(test);
+    assert_eq!(rows.progress, passed);
+    assert!(rows.has_logged("admin excluded the pairs of worker 1 (box). The test was passed"));
+    assert!(rows.has_logged("admin restored the pairs of worker 1. The test was failed"));
+}
+
+#[test]
+fn an_sprt_that_reaches_its_cap_is_inconclusive() {
+    let mut world = World::new();
+    let goal = Goal::Sprt {
+        sprt: sprt().goal.sprt().unwrap(),
+        max_pairs: NonZeroU64::new(6),
+    };
+    let test = world.submit(Spec { goal, ..sprt() });
+    let [worker] = world.workers();
+    world.play(worker, [WON, LOST].repeat(10));
+    assert_eq!(
+        (world.state(test), world.counted(test)),
+        (State::Inconclusive, 6)
+    );
+}
+
+#[test]
+fn three_workers_and_a_restart_use_each_place_in_the_book_once() {
+    let mut world = World::new();
+    let test = world.submit_with_book("author", games(12), 10);
+    let workers = world.workers::<3>();
+    let abandoned = workers.map(|worker| world.batch(worker));
+    world.report(&abandoned[1], 1, LEVEL);
+    world.restart();
+    for worker in workers {
+        world.rejoin(worker, &[]);
+        world.play(worker, [LEVEL; 4]);
+    }
+    let mut indices: Vec<_> = world.rows(test).pairs.iter().map(|pair| pair.0).collect();
+    indices.sort_unstable();
+    assert_eq!(indices, Vec::from_iter(0..12));
+}
+
+#[test]
+fn only_games_that_would_repeat_end_with_the_book() {
+    let fixed = |limit| with_limit(games(12), limit);
+    for (spec, state, pairs) in [
+        (fixed("N=1000"), State::Inconclusive, 10),
+        (fixed("D=5"), State::Inconclusive, 10),
+        (
+            with_option(fixed("N=1000"), "Threads", 2),
+            State::Finished,
+            12,
+        ),
+        (fixed("MT=10"), State::Finished, 12),
+        (with_limit(games(10), "D=5"), State::Finished, 10),
+    ] {
+        let mut world = World::new();
+        let test = world.submit_with_book("author", spec, 10);
+        let worker = world.join(machine(64));
+        assert_eq!(world.batch(worker).pairs, 0..pairs);
+        world.play(worker, repeat(LEVEL));
+        assert_eq!((world.state(test), world.counted(test)), (state, pairs));
+        let reason = world.rows(test).progress.reason.clone().unwrap_or_default();
+        assert_eq!(
+            reason.contains("all 10 openings"),
+            state == State::Inconclusive
+        );
+    }
+}
