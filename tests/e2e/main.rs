@@ -1,4 +1,5 @@
 //! End-to-end tests, which start the real binary. They share one executable, as each costs a link.
 
+mod fleet;
 mod local;
 mod support;

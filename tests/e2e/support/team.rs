@@ -1,5 +1,7 @@
 //! A coordinator as a team runs it, with tokens for its developers and workers.
 
+use std::process::Command;
+
 use serde_json::Value;
 
 use super::{Running, Workspace};
@@ -35,9 +37,26 @@ impl Team {
 
     /// Starts the coordinator, on the same port if it has run before.
     pub fn serve(&mut self) {
-        let mut server = self
-            .workspace
-            .start(&format!("serve --listen {} {}", self.address, self.flags));
+        self.adopt(self.serve_command());
+    }
+
+    /// Like [`Self::serve`], but from a shell that runs `prelude` first.
+    pub fn serve_after(&mut self, prelude: &str) {
+        let serve = self.serve_command();
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &format!("{prelude}; exec \"$0\" \"$@\"")]);
+        shell.arg(serve.get_program()).args(serve.get_args());
+        shell.env("ELOMILL_DATA", self.workspace.path("data"));
+        self.adopt(shell);
+    }
+
+    fn serve_command(&self) -> Command {
+        self.workspace
+            .command(&format!("serve --listen {} {}", self.address, self.flags))
+    }
+
+    fn adopt(&mut self, serve: Command) {
+        let mut server = Running::start(serve);
         self.address = server.wait_for(" at http://");
         self.server = Some(server);
     }

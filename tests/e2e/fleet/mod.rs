@@ -1,0 +1,10 @@
+//! A coordinator and its workers as separate processes, with things going wrong between them.
+
+mod disturbed;
+mod fixture;
+mod operations;
+mod protocol;
+mod proxy;
+mod puppet;
+mod storage;
+mod workers;
