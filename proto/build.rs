@@ -2,7 +2,8 @@
 
 use std::{env, error::Error, fs, path::PathBuf};
 
-const SERVICES: [&str; 3] = [
+const SERVICES: [&str; 4] = [
+    "elomill/v1/accounts.proto",
     "elomill/v1/blobs.proto",
     "elomill/v1/tests.proto",
     "elomill/v1/work.proto",

@@ -9,7 +9,6 @@ use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use serde_json::json;
-use tonic::Code;
 
 use crate::api;
 use crate::pages::{Layout, Section, render};
@@ -50,14 +49,13 @@ impl Error {
 
 impl From<elomill_server::Error> for Error {
     fn from(error: elomill_server::Error) -> Self {
-        let status = match error.code() {
-            Code::NotFound => StatusCode::NOT_FOUND,
-            Code::InvalidArgument => StatusCode::BAD_REQUEST,
-            Code::Unauthenticated => StatusCode::UNAUTHORIZED,
-            Code::PermissionDenied => StatusCode::FORBIDDEN,
-            _ => return Self::internal(error),
-        };
-        Self::new(status, error)
+        match error.http_status() {
+            status if status.is_client_error() => Self::new(status, error),
+            status if matches!(error, elomill_server::Error::Crowded(_)) => {
+                Self::new(status, error)
+            }
+            _ => Self::internal(error),
+        }
     }
 }
 

@@ -1,13 +1,13 @@
 //! What holds for every request and every response.
 
-use std::net::IpAddr;
-
+use axum::body::{Body, HttpBody};
 use axum::extract::{Request, State};
 use axum::http::header::{self, HeaderName, HeaderValue};
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::middleware::Next;
 use axum::response::Response;
+use futures_util::StreamExt;
 
 use crate::App;
 use crate::error::{Error, Result};
@@ -32,44 +32,39 @@ pub async fn add_security_headers(mut response: Response) -> Response {
     response
 }
 
-/// Keeps web sites from reading a loopback instance through a name of theirs that points to it.
+/// Keeps web sites from reading an instance through a name of theirs that points to it.
 pub async fn check_host(State(app): State<App>, request: Request, next: Next) -> Result<Response> {
-    if app.coordinator.address().ip().to_canonical().is_loopback() {
-        let asked = authority(request.uri(), request.headers());
-        if !asked.is_some_and(|asked| is_loopback(asked.host())) {
-            return Err(Error::new(
-                StatusCode::MISDIRECTED_REQUEST,
-                "this coordinator listens on loopback and answers only to localhost. \
-                 Have a proxy in front of it send `Host: localhost`",
-            ));
-        }
+    let asked = authority(request.uri(), request.headers());
+    if !asked.is_some_and(|asked| app.coordinator.accepts_host(asked.as_str())) {
+        return Err(Error::new(
+            StatusCode::MISDIRECTED_REQUEST,
+            "this coordinator does not go by that host name; `elomill serve --public-url` gives it one",
+        ));
     }
     Ok(next.run(request).await)
+}
+
+/// Keeps a private instance's data from strangers, and ends a feed when its reader's rights change.
+pub async fn check_reader(
+    State(app): State<App>,
+    request: Request,
+    next: Next,
+) -> Result<Response> {
+    let caller = app.coordinator.bearer(request.headers()).await?;
+    let slot = app.coordinator.reader_slot(caller.as_ref())?;
+    let response = next.run(request).await;
+    if response.body().size_hint().exact().is_some() {
+        return Ok(response);
+    }
+    let guarded = |body: Body| {
+        slot.guard_stream(body.into_data_stream())
+            .map(|chunk| chunk.map_err(axum::Error::new)?)
+    };
+    Ok(response.map(guarded).map(Body::from_stream))
 }
 
 /// The host and port that a request was sent to. HTTP/2 has them in the URI.
 pub fn authority(uri: &Uri, headers: &HeaderMap) -> Option<Authority> {
     let from_header = || headers.get(header::HOST)?.as_bytes().try_into().ok();
     uri.authority().cloned().or_else(from_header)
-}
-
-fn is_loopback(host: &str) -> bool {
-    let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
-    address.is_ok_and(|address| address.to_canonical().is_loopback())
-        || host.eq_ignore_ascii_case("localhost")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_name_that_only_looks_like_loopback_is_not() {
-        for host in ["localhost", "LocalHost", "127.0.0.1", "[::1]"] {
-            assert!(is_loopback(host), "{host}");
-        }
-        for host in ["", "localhost.example", "127.0.0.1.example", "192.0.2.1"] {
-            assert!(!is_loopback(host), "{host}");
-        }
-    }
 }

@@ -37,8 +37,13 @@ pub fn router(coordinator: Coordinator) -> Router {
     };
     Router::new()
         .merge(pages::routes())
-        .merge(assets::routes())
         .nest(api::ROOT, api::routes())
+        // The routes above show the coordinator's data. Those below are open to anyone.
+        .route_layer(middleware::from_fn_with_state(
+            app.clone(),
+            guard::check_reader,
+        ))
+        .merge(assets::routes())
         .fallback(async || error::Error::not_found("there is nothing at this address"))
         .layer(middleware::from_fn_with_state(
             app.clone(),

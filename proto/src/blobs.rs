@@ -60,9 +60,14 @@ impl BlobStore {
 }
 
 impl BlobWriter {
+    /// The digest of what has been written so far.
+    pub fn digest(&self) -> Digest {
+        Digest(self.hasher.clone().finalize().into())
+    }
+
     /// Makes the blob durable under its name.
     pub fn finish(self) -> io::Result<Digest> {
-        let digest = Digest(self.hasher.finalize().into());
+        let digest = self.digest();
         self.file.as_file().sync_all()?;
         self.file.persist(self.store.path(digest))?;
         File::open(&self.store.folder)?.sync_all()?;

@@ -1,13 +1,19 @@
 //! A client's connection to a coordinator.
 
+use std::net::IpAddr;
+use std::path::{Path, PathBuf};
 use std::{error::Error, time::Duration};
 
 use tonic::metadata::AsciiMetadataValue;
 use tonic::service::{Interceptor, interceptor::InterceptedService};
-use tonic::transport::{Channel, Endpoint};
+use tonic::transport::{Channel, ClientTlsConfig, Endpoint, Uri};
 use tonic::{Code, Request, Status};
 
-use crate::v1::{blobs_client::BlobsClient, tests_client::TestsClient, work_client::WorkClient};
+use crate::trust::Trust;
+use crate::v1::{
+    accounts_client::AccountsClient, blobs_client::BlobsClient, tests_client::TestsClient,
+    work_client::WorkClient,
+};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Pings find a connection that was cut without a word.
@@ -22,17 +28,31 @@ pub type Transport = InterceptedService<Channel, Bearer>;
 pub struct Connection {
     transport: Transport,
     url: String,
+    exposes_token: bool,
 }
 
 /// An address or token that cannot be used.
 #[derive(Debug, thiserror::Error)]
 pub enum BadEndpoint {
-    /// The address is not a plain HTTP URL.
-    #[error("`{0}` is not a coordinator's address; write it as http://HOST:PORT")]
+    /// The address is not an HTTP or HTTPS URL.
+    #[error(
+        "`{0}` is not a coordinator's address; write it as http://HOST:PORT or https://HOST:PORT"
+    )]
     Url(String),
     /// The token cannot be sent in a header.
     #[error("the token has characters that no token has; copy it again")]
     Token,
+    /// The file of certificates to trust cannot be used.
+    #[error("cannot use {} as --ca-cert: {why}", path.display())]
+    CaCert {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        why: String,
+    },
+    /// There is nothing to check a certificate against.
+    #[error("this system has no root certificates; install them, or pass --ca-cert FILE")]
+    NoRoots,
 }
 
 /// Adds the token to each request.
@@ -53,22 +73,43 @@ impl Interceptor for Bearer {
 impl Connection {
     /// Prepares a connection to `url`, where `http://` may be left out. Needs a Tokio runtime.
     pub fn new(url: &str, token: Option<&str>) -> Result<Self, BadEndpoint> {
+        Self::trusting(url, token, None)
+    }
+
+    /// Like [`Self::new`]. For `https://`, the PEM file `ca_cert` replaces the system's roots.
+    pub fn trusting(
+        url: &str,
+        token: Option<&str>,
+        ca_cert: Option<&Path>,
+    ) -> Result<Self, BadEndpoint> {
         let bad_url = || BadEndpoint::Url(url.to_owned());
         let address = url.trim().trim_end_matches('/');
         let url = match address.split_once("://") {
             None => format!("http://{address}"),
-            Some(("http", _)) => address.to_owned(),
+            Some(("http" | "https", _)) => address.to_owned(),
             Some(_) => return Err(bad_url()),
         };
-        let channel = Endpoint::from_shared(url.clone())
+        let mut endpoint = Endpoint::from_shared(url.clone())
             .map_err(|_| bad_url())?
             .connect_timeout(CONNECT_TIMEOUT)
             .http2_keep_alive_interval(PING_INTERVAL)
-            .keep_alive_timeout(PING_TIMEOUT)
-            .connect_lazy();
+            .keep_alive_timeout(PING_TIMEOUT);
+        if is_encrypted(endpoint.uri()) {
+            let tls = ClientTlsConfig::new().timeout(CONNECT_TIMEOUT);
+            let secured = endpoint.tls_config_with_verifier(tls, Trust::new(ca_cert)?);
+            endpoint = secured.map_err(|_| bad_url())?;
+        }
         let header = token.map(bearer_header).transpose()?;
-        let transport = InterceptedService::new(channel, Bearer(header));
-        Ok(Self { transport, url })
+        Ok(Self {
+            exposes_token: header.is_some() && can_be_overheard(endpoint.uri()),
+            transport: InterceptedService::new(endpoint.connect_lazy(), Bearer(header)),
+            url,
+        })
+    }
+
+    /// Whether calls would send a token in clear text to another host.
+    pub fn exposes_token(&self) -> bool {
+        self.exposes_token
     }
 
     /// The coordinator's address, which is also that of its dashboard.
@@ -81,6 +122,11 @@ impl Connection {
         TestsClient::new(self.transport.clone())
     }
 
+    /// The service for accounts and tokens.
+    pub fn accounts(&self) -> AccountsClient<Transport> {
+        AccountsClient::new(self.transport.clone())
+    }
+
     /// The service for workers.
     pub fn work(&self) -> WorkClient<Transport> {
         WorkClient::new(self.transport.clone())
@@ -90,6 +136,19 @@ impl Connection {
     pub fn blobs(&self) -> BlobsClient<Transport> {
         BlobsClient::new(self.transport.clone())
     }
+}
+
+fn is_encrypted(uri: &Uri) -> bool {
+    uri.scheme_str() == Some("https")
+}
+
+fn can_be_overheard(uri: &Uri) -> bool {
+    let host = uri.host().unwrap_or_default();
+    let is_this_machine = match host.trim_matches(['[', ']']).parse::<IpAddr>() {
+        Ok(address) => address.to_canonical().is_loopback() || address.is_unspecified(),
+        Err(_) => host.eq_ignore_ascii_case("localhost"),
+    };
+    !is_encrypted(uri) && !is_this_machine
 }
 
 fn bearer_header(token: &str) -> Result<AsciiMetadataValue, BadEndpoint> {
@@ -111,4 +170,29 @@ pub fn is_transient(status: &Status) -> bool {
                 | Code::DeadlineExceeded
                 | Code::Unknown
         )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_clear_text_to_another_host_can_be_overheard() {
+        for (url, overheard) in [
+            ("http://127.0.0.1:8080", false),
+            ("http://[::1]:8080", false),
+            ("http://[::ffff:127.0.0.1]", false),
+            ("http://0.0.0.0:8080", false),
+            ("http://LocalHost", false),
+            ("https://tests.example", false),
+            ("http://tests.example", true),
+            ("http://192.0.2.1:8080", true),
+            ("http://[2001:db8::1]", true),
+            ("http://localhost.example", true),
+            ("http://127.0.0.1.example", true),
+            ("http://localhost@tests.example", true),
+        ] {
+            assert_eq!(can_be_overheard(&url.parse().unwrap()), overheard, "{url}");
+        }
+    }
 }

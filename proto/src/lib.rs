@@ -8,6 +8,7 @@ mod connection;
 mod digest;
 mod model;
 mod transfer;
+mod trust;
 pub mod validate;
 
 pub use blobs::{BlobStore, BlobWriter};
@@ -15,6 +16,7 @@ pub use connection::{BadEndpoint, Connection, Transport, is_transient};
 pub use digest::Digest;
 pub use model::*;
 pub use transfer::{TransferError, read_chunks};
+pub use trust::crypto_provider;
 pub use validate::Invalid;
 
 /// The version of the protocol. It changes only when older workers could no longer take part.

@@ -6,12 +6,84 @@ CREATE TABLE coordinator (
 ) STRICT;
 INSERT INTO coordinator VALUES (lower(hex(randomblob(16))));
 
+CREATE TABLE accounts (
+    id            INTEGER PRIMARY KEY,
+    name          TEXT NOT NULL UNIQUE COLLATE NOCASE,
+    role          TEXT NOT NULL,
+    trusted       INTEGER NOT NULL,
+    disabled      INTEGER NOT NULL DEFAULT FALSE,
+    -- Whether it stands for whoever can read the data directory.
+    local         INTEGER NOT NULL DEFAULT FALSE,
+    -- Argon2id, as a PHC string.
+    password_hash TEXT,
+    created_at    INTEGER NOT NULL DEFAULT (unixepoch())
+) STRICT;
+
+-- A browser session is a token that expires and has its account's role.
 CREATE TABLE tokens (
-    id         INTEGER PRIMARY KEY,
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind       TEXT NOT NULL CHECK (kind IN ('token', 'session')),
     sha256     BLOB NOT NULL UNIQUE,
-    owner      TEXT NOT NULL,
+    account_id INTEGER NOT NULL REFERENCES accounts,
+    name       TEXT,
+    role       TEXT,
+    created_at INTEGER NOT NULL DEFAULT (unixepoch()),
+    expires_at INTEGER,
+    revoked_at INTEGER
+) STRICT;
+CREATE INDEX tokens_by_account ON tokens (account_id);
+
+CREATE VIEW token_owners AS
+SELECT tokens.id AS token_id, accounts.name AS owner
+FROM tokens JOIN accounts ON accounts.id = account_id;
+
+CREATE VIEW rights AS
+SELECT tokens.id, sha256, account_id, accounts.name AS owner, tokens.role AS token_role,
+       accounts.role AS account_role, trusted, expires_at
+FROM tokens JOIN accounts ON accounts.id = account_id
+WHERE revoked_at IS NULL AND NOT disabled;
+
+-- The coordinator watches this number, to learn when the rights that it remembers are out of date.
+CREATE TABLE rights_version (number INTEGER NOT NULL) STRICT;
+INSERT INTO rights_version VALUES (0);
+CREATE TRIGGER account_changed AFTER UPDATE ON accounts
+BEGIN UPDATE rights_version SET number = number + 1; END;
+CREATE TRIGGER token_changed AFTER UPDATE ON tokens
+BEGIN UPDATE rights_version SET number = number + 1; END;
+CREATE TRIGGER token_deleted AFTER DELETE ON tokens
+BEGIN UPDATE rights_version SET number = number + 1; END;
+
+CREATE TABLE invitations (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    sha256     BLOB NOT NULL UNIQUE,
     role       TEXT NOT NULL,
-    created_at INTEGER NOT NULL DEFAULT (unixepoch())
+    trusted    INTEGER NOT NULL,
+    -- The account whose password it resets, if it does not make a new one.
+    account_id INTEGER REFERENCES accounts,
+    -- Nobody invites the first admin.
+    invited_by INTEGER REFERENCES accounts,
+    expires_at INTEGER NOT NULL
+) STRICT;
+
+CREATE VIEW open_invitations AS
+SELECT *, (SELECT name FROM accounts WHERE accounts.id = account_id) AS account,
+          (SELECT name FROM accounts WHERE accounts.id = invited_by) AS inviter
+FROM invitations WHERE expires_at > unixepoch();
+
+-- What counts against the quotas of untrusted developers.
+CREATE TABLE uploads (
+    account_id INTEGER NOT NULL REFERENCES accounts,
+    sha256     BLOB NOT NULL,
+    bytes      INTEGER NOT NULL,
+    PRIMARY KEY (account_id, sha256)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE audit_log (
+    id     INTEGER PRIMARY KEY,
+    at     INTEGER NOT NULL DEFAULT (unixepoch()),
+    actor  TEXT NOT NULL,
+    action TEXT NOT NULL,
+    detail TEXT NOT NULL
 ) STRICT;
 
 CREATE TABLE workers (
@@ -39,6 +111,7 @@ CREATE TABLE tests (
     openings       INTEGER NOT NULL,
     created_at     INTEGER NOT NULL DEFAULT (unixepoch()),
     state          TEXT NOT NULL DEFAULT 'pending',
+    approved       INTEGER NOT NULL DEFAULT TRUE,
     reason         TEXT,
     failure        TEXT,
     -- An elomill.v1.Measurement.

@@ -5,10 +5,11 @@ use std::io::Write;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
-use elomill_proto::BlobStore;
+use elomill_proto::{BlobStore, Digest};
 
-use crate::store::Store;
-use crate::{Error, Role, access, os};
+use crate::access::{SecretKind, label, local_name};
+use crate::store::{NewToken, Store};
+use crate::{Error, TokenOrder, os};
 
 /// A data directory. Any number of processes may open it, but only one can be its coordinator.
 #[derive(Clone, Debug)]
@@ -71,26 +72,32 @@ impl DataDir {
     }
 
     /// Makes a token. Only its hash is kept. A running coordinator accepts it at once.
-    pub async fn create_token(&self, owner: &str, role: Role) -> Result<String, Error> {
-        let owner = elomill_proto::validate::line("name", owner.to_owned())?;
-        let token = access::new_token().map_err(Error::at(&self.root))?;
-        let store = Store::open(self).await?;
-        store.add_token(&token, &owner, role).await?;
+    pub async fn create_token(&self, order: &TokenOrder) -> Result<String, Error> {
+        let secret = SecretKind::Token.generate()?;
+        let token = NewToken {
+            hash: Digest::of(&secret),
+            owner: &order.checked_owner()?,
+            name: &label("token name", &order.name)?,
+            role: order.role,
+        };
+        let (store, actor) = (Store::open(self).await?, local_name());
+        let stored = store
+            .add_operator_token(&token, order.trusted, &actor)
+            .await;
         store.close().await;
-        Ok(token)
+        stored.map(|_| secret)
     }
 
     pub(crate) async fn ensure_local_token(&self, store: &Store) -> Result<(), Error> {
         if let Ok(token) = self.local_token()
-            && store.caller(&token).await?.is_some()
+            && store.rights(Digest::of(token)).await?.is_some()
         {
             return Ok(());
         }
         let path = self.token_path();
-        let token = access::new_token().map_err(Error::at(&path))?;
-        store
-            .add_token(&token, &os::user_name(), Role::Admin)
-            .await?;
+        let token = SecretKind::Token.generate()?;
+        let hash = Digest::of(&token);
+        store.replace_local_token(hash, &local_name()).await?;
         let file = os::open_private(&path).and_then(|file| file.set_len(0).map(|()| file));
         file.and_then(|mut file| writeln!(file, "{token}"))
             .map_err(Error::at(path))
@@ -129,16 +136,21 @@ impl DataDir {
 
 impl Tenancy {
     /// Tells other commands on this machine where to find the coordinator.
-    pub(crate) fn announce(&self, mut address: SocketAddr) -> Result<(), Error> {
-        if address.ip().is_unspecified() {
-            address.set_ip(match address {
-                SocketAddr::V4(_) => std::net::Ipv4Addr::LOCALHOST.into(),
-                SocketAddr::V6(_) => std::net::Ipv6Addr::LOCALHOST.into(),
-            });
-        }
-        let line = format!("{address}\n");
+    pub(crate) fn announce(&self, address: SocketAddr) -> Result<(), Error> {
+        let line = format!("{}\n", reachable(address));
         (&self.lock)
             .write_all(line.as_bytes())
             .map_err(Error::at(self.dir.lock_path()))
     }
+}
+
+/// Where this machine finds a port that listens on `address`.
+pub(crate) fn reachable(mut address: SocketAddr) -> SocketAddr {
+    if address.ip().is_unspecified() {
+        address.set_ip(match address {
+            SocketAddr::V4(_) => std::net::Ipv4Addr::LOCALHOST.into(),
+            SocketAddr::V6(_) => std::net::Ipv6Addr::LOCALHOST.into(),
+        });
+    }
+    address
 }

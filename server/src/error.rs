@@ -2,7 +2,9 @@
 
 use std::io;
 use std::path::PathBuf;
+use std::time::Duration;
 
+use axum::http::StatusCode;
 use elomill_proto::{Invalid, PROTOCOL_VERSION, TestId, WorkerId};
 use tonic::{Code, Status};
 
@@ -21,9 +23,44 @@ pub enum Error {
     /// The request came without a token.
     #[error("this needs a token: pass --token or set ELOMILL_TOKEN")]
     NoToken,
-    /// The token is not one of this coordinator's.
-    #[error("the coordinator does not know this token; `elomill token create` makes one")]
+    /// The token is not one of this coordinator's, or is no longer.
+    #[error(
+        "the coordinator does not know this token, or it was revoked or its account disabled; \
+         `elomill token create` makes one"
+    )]
     UnknownToken,
+    /// The caller's rights changed while the request was open.
+    #[error("the rights of this token or session have changed")]
+    AccessChanged,
+    /// The name and password are not those of an enabled account.
+    #[error("the name or the password is wrong")]
+    WrongPassword,
+    /// Another attempt is allowed after this long.
+    #[error("too many wrong attempts; try again in {} s", .0.as_secs() + 1)]
+    TooManyGuesses(Duration),
+    /// Too many of these are open at the moment.
+    #[error("there are too many {0}; try again later")]
+    Crowded(&'static str),
+    /// The request goes beyond a size or a quota.
+    #[error("{0}")]
+    OverLimit(String),
+    /// The account does not exist.
+    #[error("there is no account {0:?}; `elomill account list` shows the accounts")]
+    NoSuchAccount(String),
+    /// The token does not exist, or is not the caller's to see.
+    #[error("there is no token {0}; `elomill token list` shows the tokens")]
+    NoSuchToken(i64),
+    /// The invitation cannot be used.
+    #[error(
+        "there is no such invitation, or it was used or has expired; an admin can make another"
+    )]
+    NoSuchInvitation,
+    /// Another account has this name.
+    #[error("the name {0} is taken; choose another")]
+    NameTaken(String),
+    /// The change would leave no admin.
+    #[error("this is the last admin; make another admin first")]
+    LastAdmin,
     /// The caller may not do this.
     #[error("not allowed: {0}")]
     Forbidden(&'static str),
@@ -52,6 +89,12 @@ pub enum Error {
     /// Something that was stored cannot be read back.
     #[error("stored data is damaged: {0}")]
     Damaged(String),
+    /// An uploaded file cannot be written.
+    #[error("the coordinator cannot store the file: {0}")]
+    Unstorable(io::Error),
+    /// The operating system or a library failed.
+    #[error("the coordinator's system failed: {0}")]
+    System(String),
     /// A file or folder cannot be used.
     #[error("cannot use {}: {cause}", path.display())]
     File {
@@ -75,18 +118,52 @@ impl Error {
         Self::Damaged({ cause }.to_string())
     }
 
+    pub(crate) fn system(cause: impl ToString) -> Self {
+        Self::System({ cause }.to_string())
+    }
+
+    /// The HTTP status of this error.
+    pub fn http_status(&self) -> StatusCode {
+        match (self, self.code()) {
+            (Self::TooManyGuesses(_), _) => StatusCode::TOO_MANY_REQUESTS,
+            (Self::Unstorable(_), _) => StatusCode::INSUFFICIENT_STORAGE,
+            (_, Code::NotFound) => StatusCode::NOT_FOUND,
+            (_, Code::InvalidArgument) => StatusCode::BAD_REQUEST,
+            (_, Code::Unauthenticated) => StatusCode::UNAUTHORIZED,
+            (_, Code::PermissionDenied) => StatusCode::FORBIDDEN,
+            (_, Code::ResourceExhausted) => StatusCode::PAYLOAD_TOO_LARGE,
+            (_, Code::Aborted | Code::AlreadyExists | Code::FailedPrecondition) => {
+                StatusCode::CONFLICT
+            }
+            (_, Code::Unavailable) => StatusCode::SERVICE_UNAVAILABLE,
+            _ => StatusCode::INTERNAL_SERVER_ERROR,
+        }
+    }
+
     /// The gRPC code of this error. Trouble with storage is one that callers retry.
     pub fn code(&self) -> Code {
         match self {
-            Self::NoSuchTest(_) | Self::NotInTest(..) => Code::NotFound,
+            Self::NoSuchTest(_)
+            | Self::NotInTest(..)
+            | Self::NoSuchAccount(_)
+            | Self::NoSuchToken(_)
+            | Self::NoSuchInvitation => Code::NotFound,
             Self::Invalid(_) => Code::InvalidArgument,
-            Self::NoToken | Self::UnknownToken => Code::Unauthenticated,
+            Self::NoToken | Self::UnknownToken | Self::WrongPassword => Code::Unauthenticated,
             Self::Forbidden(_) => Code::PermissionDenied,
-            Self::NotJoined => Code::Aborted,
-            Self::Protocol(_) | Self::Occupied(_) | Self::NewerDatabase(_) => {
+            Self::NotJoined | Self::AccessChanged => Code::Aborted,
+            Self::NameTaken(_) => Code::AlreadyExists,
+            Self::TooManyGuesses(_) | Self::OverLimit(_) | Self::Unstorable(_) => {
+                Code::ResourceExhausted
+            }
+            Self::LastAdmin | Self::Protocol(_) | Self::Occupied(_) | Self::NewerDatabase(_) => {
                 Code::FailedPrecondition
             }
-            Self::Stalled(_) | Self::Database(_) | Self::File { .. } => Code::Unavailable,
+            Self::Crowded(_)
+            | Self::System(_)
+            | Self::Stalled(_)
+            | Self::Database(_)
+            | Self::File { .. } => Code::Unavailable,
             Self::Damaged(_) => Code::DataLoss,
         }
     }

@@ -20,14 +20,20 @@ pub mod submit;
 mod tally;
 mod view;
 
-pub use access::{Caller, Role};
+pub use access::{
+    Account, AccountChange, Action, AuditEntry, Caller, Invitation, Invite, MIN_PASSWORD_CHARS,
+    Readers, Role, Site, Slot, Token, TokenId, TokenOrder, Visitor, WebAddress, decode_role,
+    encode_role,
+};
 pub use board::Policy;
-pub use coordinator::{Coordinator, Options, PgnPage};
+pub use coordinator::{
+    Coordinator, DEFAULT_UPLOAD_QUOTA_MB, JoinLink, Login, Options, PgnPage, SESSION_LIFETIME,
+};
 pub use data_dir::{DataDir, Tenancy};
 pub use error::Error;
 pub use os::raise_open_file_limit;
 pub use requirements::{Requirements, Tool};
-pub use server::{Server, listen};
+pub use server::{Server, Tls, listen};
 pub use spec::{Goal, MAX_PAIRS, Origin, Spec};
 pub use state::{AuditRecord, Progress, Standing, State};
 pub use tally::Tally;

@@ -1,27 +1,21 @@
 //! One port for gRPC, pages and metrics, and the tasks that keep a coordinator going.
 
-use std::net::SocketAddr;
-use std::time::Duration;
+mod answers;
+mod connections;
+mod tls;
 
-use axum::http::header::CONTENT_TYPE;
+use std::net::{Ipv4Addr, SocketAddr};
+
 use axum::{Router, routing::get};
-use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
-use hyper_util::server::conn::auto;
-use hyper_util::service::TowerToHyperService;
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::task::JoinSet;
 
-use crate::{Coordinator, Error, Options, Tenancy, grpc, metrics};
+use self::connections::Port;
+pub use self::tls::Tls;
+use crate::{Coordinator, Error, Options, Site, Tenancy, grpc};
 
 /// A whole fleet connects at once after a restart.
 const BACKLOG: u32 = 4096;
-/// Pings find workers that were cut off without a word.
-const PING_INTERVAL: Duration = Duration::from_mins(1);
-const PING_TIMEOUT: Duration = Duration::from_secs(30);
-const HEADER_TIMEOUT: Duration = Duration::from_secs(30);
-const MAX_STREAMS_PER_CONNECTION: u32 = 64;
-/// The pause after a failed accept, which usually means that no file descriptor is left.
-const ACCEPT_PAUSE: Duration = Duration::from_millis(200);
 
 /// A running coordinator.
 pub struct Server {
@@ -53,30 +47,28 @@ impl Server {
         options: Options,
         pages: impl FnOnce(Coordinator) -> Router,
     ) -> Result<Self, Error> {
-        let address = listener
-            .local_addr()
-            .map_err(Error::at(tenancy.dir.root()))?;
+        let address = listener.local_addr().map_err(Error::system)?;
+        let site = options.site.clone();
         let coordinator = Coordinator::open(&tenancy.dir, address, options).await?;
-        tenancy.announce(address)?;
-
-        let scraped = coordinator.clone();
-        let scrape = async move || {
-            (
-                [(CONTENT_TYPE, metrics::CONTENT_TYPE)],
-                scraped.metrics_text(),
-            )
-        };
-        let router = pages(coordinator.clone())
-            .merge(grpc::router(coordinator.clone())?)
-            .route("/metrics", get(scrape));
+        let router = router(&coordinator, pages(coordinator.clone()))?;
 
         let (mut front, mut journal) = (JoinSet::new(), JoinSet::new());
+        let mut local_address = address;
+        if site.tls.is_some() {
+            // The certificate is not for the name by which commands on the data directory come.
+            let loopback = listen((Ipv4Addr::LOCALHOST, 0).into()).map_err(Error::system)?;
+            local_address = loopback.local_addr().map_err(Error::system)?;
+            front.spawn(Port::new(router.clone(), Site::default()).accept(loopback));
+        }
+        tenancy.announce(local_address)?;
+
         let (writer, keeper) = (coordinator.clone(), coordinator.clone());
         journal.spawn(async move { writer.write_journal().await });
-        front.spawn(accept(listener, router));
-        front.spawn(
-            async move { _ = tokio::join!(keeper.keep_time(), keeper.expire_old_records()) },
-        );
+        front.spawn(Port::new(router, site).accept(listener));
+        front.spawn(async move {
+            let (time, records) = (keeper.keep_time(), keeper.expire_old_records());
+            tokio::join!(time, records, keeper.watch_rights());
+        });
         Ok(Self {
             coordinator,
             address,
@@ -91,6 +83,17 @@ impl Server {
         self.address
     }
 
+    /// The coordinator that it serves.
+    pub fn coordinator(&self) -> &Coordinator {
+        &self.coordinator
+    }
+
+    /// The link that makes the first admin, if none can log in. Any earlier one stops working.
+    pub async fn invite_first_admin(&self) -> Result<Option<String>, Error> {
+        let link = self.coordinator.invite_first_admin().await?;
+        Ok(link.map(|link| self.coordinator.base_url() + &link.path()))
+    }
+
     /// Closes all connections, stores what is pending and gives up the data directory.
     pub async fn shut_down(mut self) {
         self.front.shutdown().await;
@@ -102,35 +105,11 @@ impl Server {
     }
 }
 
-/// Serves HTTP/1 and HTTP/2. The connections end with this future.
-async fn accept(listener: TcpListener, router: Router) {
-    let mut http = auto::Builder::new(TokioExecutor::new());
-    http.http1()
-        .timer(TokioTimer::new())
-        .header_read_timeout(HEADER_TIMEOUT);
-    http.http2()
-        .timer(TokioTimer::new())
-        .keep_alive_interval(PING_INTERVAL)
-        .keep_alive_timeout(PING_TIMEOUT)
-        .max_concurrent_streams(MAX_STREAMS_PER_CONNECTION);
-    let service = TowerToHyperService::new(router.with_state(()));
-
-    let mut connections = JoinSet::new();
-    loop {
-        match listener.accept().await {
-            Ok((socket, _)) => {
-                // Without it, small replies wait for the peer's delayed acknowledgement.
-                _ = socket.set_nodelay(true);
-                connections.spawn(
-                    http.serve_connection(TokioIo::new(socket), service.clone())
-                        .into_owned(),
-                );
-            }
-            Err(error) => {
-                tracing::warn!(%error, "cannot accept a connection");
-                tokio::time::sleep(ACCEPT_PAUSE).await;
-            }
-        }
-        while connections.try_join_next().is_some() {}
-    }
+fn router(coordinator: &Coordinator, pages: Router) -> Result<Router, Error> {
+    let scrape = get(answers::scrape).with_state(coordinator.clone());
+    let router = pages
+        .merge(grpc::router(coordinator.clone())?)
+        .route("/metrics", scrape);
+    // This turns the handlers into routes once, and not for each request.
+    Ok(router.with_state(()))
 }

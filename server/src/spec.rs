@@ -13,7 +13,7 @@ use crate::Requirements;
 /// The most pairs that a test may ask for.
 pub const MAX_PAIRS: u64 = 1_000_000_000;
 
-/// A test as it was submitted. It never changes.
+/// A test as it was submitted. Only its priority ever changes.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Spec {
     /// What the test is called.

@@ -59,6 +59,8 @@ impl State {
 pub struct Progress {
     /// Its stage.
     pub state: State,
+    /// Whether it is kept from all workers until an admin approves it.
+    pub awaits_approval: bool,
     /// Why it ended without a verdict.
     pub reason: Option<String>,
     /// The step that failed, in [`State::Error`].

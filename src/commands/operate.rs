@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use elomill_server::Role;
+use elomill_server::{Role, TokenOrder};
 
 use crate::place::DataArgs;
 use crate::terminal;
@@ -32,10 +32,11 @@ pub struct BackupArgs {
 
 pub async fn token(command: TokenCommand) -> anyhow::Result<()> {
     let TokenCommand::Create { data, role, owner } = command;
-    let owner = owner.unwrap_or_else(|| role.to_string());
-    Ok(terminal::print(
-        data.open()?.create_token(&owner, role).await?,
-    )?)
+    let order = TokenOrder {
+        owner,
+        ..TokenOrder::new(role)
+    };
+    Ok(terminal::print(data.open()?.create_token(&order).await?)?)
 }
 
 pub async fn backup(args: BackupArgs) -> anyhow::Result<()> {

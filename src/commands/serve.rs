@@ -48,6 +48,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         keep_moves: args
             .keep_moves
             .map(|days| Duration::from_hours(24 * u64::from(days))),
+        ..Options::default()
     };
     let dir = args.data.open()?;
     let tenancy = occupy(&dir).await?;

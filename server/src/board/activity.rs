@@ -93,6 +93,12 @@ impl Board {
     }
 
     fn why_waiting(&self, test: &LiveTest) -> String {
+        if test.progress.awaits_approval {
+            return format!(
+                "waiting for an admin's approval: `elomill approve {}`",
+                test.id()
+            );
+        }
         if let Some((worker, step)) = test.preparing().min() {
             return format!("{step} on {}", self.describe(worker));
         }
@@ -121,7 +127,7 @@ impl Board {
             Some(Obstacle::Barred) => {
                 "the online workers that fit it have left it; see its log".to_owned()
             }
-            Some(Obstacle::Unfollowed | Obstacle::Foreign) | None => {
+            Some(Obstacle::Unapproved | Obstacle::Unfollowed | Obstacle::Foreign) | None => {
                 "no worker is online".to_owned()
             }
         }

@@ -49,6 +49,8 @@ pub(crate) enum Assignment {
 /// Why a worker is not given a test. A later one leaves it nearer to playing.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
 pub(super) enum Obstacle {
+    #[error("waits for approval")]
+    Unapproved,
     #[error("is not followed by any command")]
     Unfollowed,
     #[error("is someone else's, and this worker runs only its own user's")]
@@ -170,6 +172,7 @@ impl Board {
         lease: LeaseId,
         now: Instant,
     ) -> Result<Assignment, Error> {
+        self.entrust(worker, id);
         // The new batch waits behind the worker's current one, which may be of a slower test.
         let current = self
             .tests
@@ -211,6 +214,9 @@ impl LiveTest {
         record: &WorkerRecord,
         policy: &Policy,
     ) -> Result<NonZeroU32, Obstacle> {
+        if self.progress.awaits_approval {
+            return Err(Obstacle::Unapproved);
+        }
         if policy.followed_only && self.followers == 0 {
             return Err(Obstacle::Unfollowed);
         }

@@ -8,7 +8,7 @@ use elomill_proto::{Digest, LeaseId, Machine, TestId, WorkerId};
 use elomill_stats::Pentanomial;
 
 use super::{Contribution, Lease};
-use crate::access::TokenId;
+use crate::access::{Deed, TokenId};
 use crate::tally::PairScore;
 use crate::{Progress, Severity, Spec};
 
@@ -18,6 +18,8 @@ use crate::{Progress, Severity, Spec};
 pub(crate) struct Changes {
     pub workers: BTreeMap<WorkerId, WorkerRecord>,
     pub new_tests: Vec<Submitted>,
+    /// Of the tests whose priority has changed.
+    pub specs: BTreeMap<TestId, Arc<Spec>>,
     /// With the horizon of the test's ledger.
     pub progress: BTreeMap<TestId, (Progress, usize)>,
     /// Only ever beside an entry of `progress`.
@@ -27,6 +29,7 @@ pub(crate) struct Changes {
     pub leases: BTreeMap<(TestId, LeaseId), Option<Lease>>,
     pub pairs: Vec<StoredPair>,
     pub events: Vec<(TestId, Severity, String)>,
+    pub deeds: Vec<Deed>,
 }
 
 impl Changes {
@@ -37,7 +40,9 @@ impl Changes {
             && self.contributions.is_empty()
             && self.leases.is_empty()
             && self.pairs.is_empty()
+            && self.specs.is_empty()
             && self.events.is_empty()
+            && self.deeds.is_empty()
     }
 }
 

@@ -15,6 +15,7 @@ mod leases;
 mod ledger;
 mod meter;
 mod pace;
+mod permits;
 mod results;
 mod share;
 mod test;
@@ -204,6 +205,9 @@ impl Board {
         }
         self.effects.changes.workers.insert(worker, record.clone());
         self.workers.insert(worker, Online { record, idle: None });
+        for &id in held {
+            self.entrust(worker, id);
+        }
     }
 
     /// Its leases stand, since a worker plays on while it tries to connect again.

@@ -1,6 +1,6 @@
 //! One test while it is in memory, and the steps from one of its states to the next.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use elomill_proto::{Failure, FailureKind, TestId, WorkerId};
@@ -13,7 +13,7 @@ use super::meter::Meter;
 use super::pace::{Pace, guess_pair_time};
 use super::usage::USAGE_MEMORY;
 use super::{Contribution, Effects, Entry, Lease, Notice, Policy, Submitted, conduct};
-use crate::{Goal, Progress, Severity, Spec, Standing, State};
+use crate::{Goal, Progress, Severity, Spec, Standing, State, TokenId};
 
 const RATE_MEMORY: Duration = Duration::from_mins(1);
 
@@ -48,6 +48,8 @@ pub(super) struct LiveTest {
     pub leases: Leases,
     pub audits: Audits,
     pub seats: HashMap<WorkerId, Seat>,
+    /// The tokens whose workers have been given it.
+    pub entrusted: HashSet<TokenId>,
     /// The workers that could not play it, the latest last.
     pub failures: Vec<(WorkerId, Failure)>,
     /// The commands that are waiting for its result.
@@ -70,6 +72,7 @@ impl LiveTest {
             leases: Leases::new(),
             audits: Audits::default(),
             seats: HashMap::new(),
+            entrusted: HashSet::new(),
             failures: Vec::new(),
             followers: 0,
             usage: Meter::new(USAGE_MEMORY, now),
@@ -118,9 +121,10 @@ impl LiveTest {
         }
     }
 
-    /// Whether the worker has failed at this test or been excluded from it.
+    /// Whether the worker has failed at this test or been excluded from it, or none may have it yet.
     pub fn bars(&self, worker: WorkerId) -> bool {
-        self.ledger.standing(worker) == Standing::Excluded
+        self.progress.awaits_approval
+            || self.ledger.standing(worker) == Standing::Excluded
             || self.failures.iter().any(|&(failed, _)| failed == worker)
     }
 
@@ -145,7 +149,12 @@ impl LiveTest {
     /// Makes an ended test want games again. Pairs that arrived meanwhile now count.
     pub fn reopen(&mut self, effects: &mut Effects) {
         self.failures.clear();
-        self.set_state(State::Running, None, None, effects);
+        let state = if self.progress.awaits_approval {
+            State::Pending
+        } else {
+            State::Running
+        };
+        self.set_state(state, None, None, effects);
         if let Some(conclusion) = self.ledger.conclusion().or_else(|| self.ledger.count_on()) {
             self.conclude(conclusion, effects);
         }

@@ -49,6 +49,7 @@ impl Coordinator {
             let pairs = self.0.store.expire_moves(age).await?;
             tracing::info!(pairs, "dropped the moves of old tests");
         }
+        self.0.store.expire_sessions_and_invitations().await?;
         self.0.store.expire_leases().await
     }
 }

@@ -1,9 +1,15 @@
 //! The coordinator: the board, joined to the database, the clock and the workers' connections.
 
+mod access;
+mod accounts;
 mod browse;
+mod files;
 mod housekeeping;
+mod invitations;
 mod journal;
 mod library;
+mod logins;
+mod moderation;
 mod reports;
 mod tests;
 mod workers;
@@ -14,19 +20,23 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::time::{Duration, Instant};
 
-use elomill_proto::{BlobStore, Digest, TestId, WorkerId};
-use parking_lot::{Mutex, RwLock};
+use elomill_proto::{BlobStore, TestId, WorkerId};
+use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 
+use self::access::Door;
+pub use self::files::DEFAULT_UPLOAD_QUOTA_MB;
+pub use self::invitations::JoinLink;
 use self::journal::Journal;
 use self::library::Library;
+pub use self::logins::{Login, SESSION_LIFETIME};
 pub(crate) use self::reports::PlayedPair;
 pub use self::tests::PgnPage;
 pub(crate) use self::workers::Session;
 use crate::board::{Board, Submitted};
 use crate::metrics::Metrics;
 use crate::store::Store;
-use crate::{Caller, DataDir, Error, Policy};
+use crate::{DataDir, Error, Policy, Site};
 
 /// Reports beyond these wait their turn, which slows their workers down and bounds the memory.
 const REPORTS_IN_PROGRESS: usize = 1024;
@@ -38,6 +48,10 @@ pub struct Options {
     pub policy: Policy,
     /// How long after a test's end its moves are kept; by default, for ever.
     pub keep_moves: Option<Duration>,
+    /// How it faces the network.
+    pub site: Site,
+    /// What an untrusted developer may upload in all; by default, [`DEFAULT_UPLOAD_QUOTA_MB`].
+    pub upload_quota_mb: Option<u64>,
 }
 
 /// The interface that the gRPC services and the dashboard share. Clones are handles to one
@@ -55,8 +69,7 @@ struct Shared {
     live: Mutex<Live>,
     journal: Journal,
     metrics: Metrics,
-    /// By the hashes of their tokens.
-    callers: RwLock<HashMap<Digest, Caller>>,
+    door: Door,
     last_test_id: AtomicU64,
     last_worker_id: AtomicU64,
     report_permits: Semaphore,
@@ -98,29 +111,13 @@ impl Coordinator {
             }),
             journal: Journal::default(),
             metrics: Metrics::new(),
-            callers: RwLock::default(),
+            door: Door::new(store.clone()),
             last_test_id: store.last_test_id().await?.into(),
             last_worker_id: store.last_worker_id().await?.into(),
             report_permits: Semaphore::new(REPORTS_IN_PROGRESS),
             loading: tokio::sync::Mutex::default(),
             store,
         })))
-    }
-
-    /// Finds out who holds a token.
-    pub async fn authenticate(&self, token: &str) -> Result<Caller, Error> {
-        let hash = Digest::of(token);
-        if let Some(caller) = self.0.callers.read().get(&hash) {
-            return Ok(caller.clone());
-        }
-        let caller = self
-            .0
-            .store
-            .caller(token)
-            .await?
-            .ok_or(Error::UnknownToken)?;
-        self.0.callers.write().insert(hash, caller.clone());
-        Ok(caller)
     }
 
     /// Where it listens.

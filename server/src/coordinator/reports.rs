@@ -46,7 +46,7 @@ impl Coordinator {
             .live
             .lock()
             .board
-            .check_worker(worker, caller.token)?;
+            .check_worker(worker, caller.token())?;
 
         let mut refusals = Vec::new();
         for pair in pairs {

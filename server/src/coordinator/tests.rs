@@ -11,8 +11,10 @@ use tokio::sync::watch;
 
 use super::Coordinator;
 use super::library::Umpire;
+use super::moderation::{check_priority, deed};
+use crate::access::Deed;
 use crate::board::Submitted;
-use crate::{Caller, Error, Role, Spec, Test};
+use crate::{Action, Caller, Error, Role, Spec, Test};
 
 const MAX_TESTS_PER_PAGE: u32 = 200;
 const PAIRS_PER_PAGE: u32 = 200;
@@ -34,30 +36,40 @@ pub struct PgnPage {
 
 impl Coordinator {
     /// Queues a test whose blobs are stored. A second call with the same `key` finds the first's.
+    /// It waits for approval unless the caller is trusted.
     pub async fn submit(&self, caller: &Caller, spec: Spec, key: String) -> Result<Test, Error> {
         caller.require(Role::Developer)?;
-        if let Some(id) = self.0.store.submitted_with(&caller.name, &key).await? {
+        check_priority(caller, spec.priority)?;
+        if let Some(id) = self.0.store.submitted_with(caller.name(), &key).await? {
             return self.test(id).await;
         }
         let umpire = self.check_inputs(caller, &spec).await?;
         let id = self.commit(|board| {
-            Ok(board.submitted_with(&caller.name, &key).unwrap_or_else(|| {
-                let id = TestId(self.0.last_test_id.fetch_add(1, Ordering::Relaxed) + 1);
-                let (author, spec, openings) =
-                    (caller.name.clone(), Arc::new(spec), umpire.book.len());
-                board.submit(
-                    Submitted {
-                        id,
-                        author,
-                        key,
-                        spec,
-                        openings,
-                    },
-                    Instant::now(),
-                );
-                self.0.library.keep(id, umpire);
-                id
-            }))
+            if let Some(id) = board.submitted_with(caller.name(), &key) {
+                return Ok(id);
+            }
+            if !caller.is_trusted() {
+                board.check_room_to_wait(caller.name())?;
+            }
+            let id = TestId(self.0.last_test_id.fetch_add(1, Ordering::Relaxed) + 1);
+            let submitted = Submitted {
+                id,
+                author: caller.name().to_owned(),
+                key,
+                spec: Arc::new(spec),
+                openings: umpire.book.len(),
+            };
+            board.submit(submitted, Instant::now());
+            if !caller.is_trusted() {
+                board.hold_for_approval(id);
+            }
+            board
+                .effects
+                .changes
+                .deeds
+                .push(deed(caller, Action::SubmitTest, id));
+            self.0.library.keep(id, umpire);
+            Ok(id)
         });
         self.test(id.await?).await
     }
@@ -82,16 +94,24 @@ impl Coordinator {
 
     /// Ends a test for now. Its games are abandoned and its counted pairs kept.
     pub async fn stop(&self, caller: &Caller, id: TestId) -> Result<Test, Error> {
-        caller.require_author(&self.load(id).await?.author)?;
-        self.commit(|board| board.stop(id, &caller.name)).await?;
-        self.test(id).await
+        self.require_author_of(caller, id).await?;
+        let deed = deed(caller, Action::StopTest, id);
+        self.act_on(id, deed, |board| board.stop(id, caller.name()))
+            .await
     }
 
-    /// Goes on with a test that was stopped or ended in an error.
+    /// Goes on with a test that was stopped or ended in an error. Unless the caller is trusted, it
+    /// waits for approval again.
     pub async fn resume(&self, caller: &Caller, id: TestId) -> Result<Test, Error> {
-        caller.require_author(&self.load(id).await?.author)?;
-        self.commit(|board| board.resume(id, &caller.name)).await?;
-        self.test(id).await
+        self.require_author_of(caller, id).await?;
+        self.act_on(id, deed(caller, Action::ResumeTest, id), |board| {
+            if caller.is_trusted() {
+                board.resume(id, caller.name())
+            } else {
+                board.resume_for_approval(id, caller.name())
+            }
+        })
+        .await
     }
 
     /// Takes a worker's pairs out of a test, or puts them back, and computes the result again.
@@ -104,9 +124,16 @@ impl Coordinator {
     ) -> Result<Test, Error> {
         caller.require(Role::Admin)?;
         self.load(id).await?;
-        self.commit(|board| board.set_excluded(id, worker, excluded, &caller.name))
-            .await?;
-        self.test(id).await
+        let action = if excluded {
+            Action::ExcludeWorker
+        } else {
+            Action::RestoreWorker
+        };
+        let deed = Deed::new(caller.name(), action, format!("test {id}: worker {worker}"));
+        self.act_on(id, deed, |board| {
+            board.set_excluded(id, worker, excluded, caller.name())
+        })
+        .await
     }
 
     /// The test now and after each change, until it has ended. It counts as followed meanwhile.

@@ -64,14 +64,14 @@ impl Coordinator {
             caller.require(Role::Admin)?;
         }
         self.0.journal.check_health()?;
-        let known = self.0.store.find_worker(caller.token, &key).await?;
+        let known = self.0.store.find_worker(caller.token(), &key).await?;
         let worker = known
             .unwrap_or_else(|| WorkerId(self.0.last_worker_id.fetch_add(1, Ordering::Relaxed) + 1));
-        tracing::info!(%worker, name = machine.name, owner = caller.name, cores = machine.cores, "worker joined");
+        tracing::info!(%worker, name = machine.name, owner = caller.name(), cores = machine.cores, "worker joined");
 
         let (sender, notices) = mpsc::unbounded_channel();
         let serial = fastrand::u64(..);
-        let (token, owner) = (caller.token, caller.name.clone());
+        let (token, owner) = (caller.token(), caller.name().to_owned());
         let record = WorkerRecord {
             token,
             owner,
@@ -133,7 +133,7 @@ impl Coordinator {
         measurement: Measurement,
     ) -> Result<(), Error> {
         self.as_worker(caller, worker, |board| {
-            board.ready(worker, test, measurement);
+            board.if_entrusted(worker, test, |board| board.ready(worker, test, measurement));
         })
         .await
     }
@@ -145,8 +145,10 @@ impl Coordinator {
         test: TestId,
         failure: Failure,
     ) -> Result<(), Error> {
-        self.as_worker(caller, worker, |board| board.decline(worker, test, failure))
-            .await
+        self.as_worker(caller, worker, |board| {
+            board.if_entrusted(worker, test, |board| board.decline(worker, test, failure));
+        })
+        .await
     }
 
     pub(crate) async fn leave(&self, caller: &Caller, worker: WorkerId) -> Result<(), Error> {
@@ -162,7 +164,7 @@ impl Coordinator {
     ) -> Result<T, Error> {
         self.commit(|board| {
             board
-                .check_worker(worker, caller.token)
+                .check_worker(worker, caller.token())
                 .map(|()| act(board))
         })
         .await

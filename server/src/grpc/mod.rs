@@ -1,18 +1,19 @@
 //! The gRPC services: messages in, validated values to the coordinator, messages out.
 
+mod accounts;
 mod blobs;
 mod tests;
 mod work;
 
 use elomill_proto::v1::{
-    self, blobs_server::BlobsServer, tests_server::TestsServer, work_server::WorkServer,
+    self, accounts_server::AccountsServer, blobs_server::BlobsServer, tests_server::TestsServer,
+    work_server::WorkServer,
 };
-use futures_util::stream::BoxStream;
-use tonic::metadata::MetadataMap;
+use futures_util::stream::{BoxStream, Stream, StreamExt};
 use tonic::service::Routes;
 use tonic::{Response, Status};
 
-use crate::{Caller, Coordinator, Error};
+use crate::{Caller, Coordinator, Error, Slot};
 
 type Reply<T> = Result<Response<T>, Status>;
 type Replies<T> = BoxStream<'static, Result<T, Status>>;
@@ -33,6 +34,7 @@ pub(crate) fn router(coordinator: Coordinator) -> Result<axum::Router, Error> {
     };
     let routes = Routes::new(WorkServer::new(service.clone()))
         .add_service(TestsServer::new(service.clone()))
+        .add_service(AccountsServer::new(service.clone()))
         .add_service(BlobsServer::new(service))
         .add_service(tonic_health::server::health_reporter().1)
         .add_service(reflection().build_v1().map_err(Error::damaged)?)
@@ -41,21 +43,39 @@ pub(crate) fn router(coordinator: Coordinator) -> Result<axum::Router, Error> {
 }
 
 impl Service {
-    async fn caller(&self, metadata: &MetadataMap) -> Result<Caller, Error> {
-        let header = metadata
-            .get("authorization")
-            .and_then(|value| value.to_str().ok());
-        let token = header
-            .and_then(|value| value.strip_prefix("Bearer "))
-            .ok_or(Error::NoToken)?;
-        self.coordinator.authenticate(token).await
+    /// The caller, who must have a token, and their message.
+    async fn open<T>(&self, request: tonic::Request<T>) -> Result<(Caller, T), Error> {
+        let (caller, message) = self.identify(request).await?;
+        Ok((caller.ok_or(Error::NoToken)?, message))
     }
 
-    /// The caller and their message.
-    async fn open<T>(&self, request: tonic::Request<T>) -> Result<(Caller, T), Error> {
-        let (metadata, _, message) = request.into_parts();
-        Ok((self.caller(&metadata).await?, message))
+    /// The message of someone who may read.
+    async fn read<T>(&self, request: tonic::Request<T>) -> Result<T, Error> {
+        let (caller, message) = self.identify(request).await?;
+        self.coordinator.check_reader(caller.as_ref())?;
+        Ok(message)
     }
+
+    async fn identify<T>(&self, request: tonic::Request<T>) -> Result<(Option<Caller>, T), Error> {
+        let (metadata, _, message) = request.into_parts();
+        Ok((self.coordinator.bearer(metadata.as_ref()).await?, message))
+    }
+}
+
+/// A stream of replies that ends when the rights of the slot's holder change.
+fn replies<T: Send + 'static>(
+    slot: Slot,
+    items: impl Stream<Item = Result<T, Status>> + Send + 'static,
+) -> Response<Replies<T>> {
+    Response::new(slot.guard_stream(items).map(|item| item?).boxed())
+}
+
+fn messages<T, M: From<T>>(items: Vec<T>) -> Vec<M> {
+    items.into_iter().map(M::from).collect()
+}
+
+fn done(outcome: Result<(), Error>) -> Reply<v1::Done> {
+    reply(outcome.map(|()| v1::Done {}))
 }
 
 fn reply<T, M: From<T>>(outcome: Result<T, Error>) -> Reply<M> {

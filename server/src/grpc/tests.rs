@@ -6,7 +6,7 @@ use elomill_proto::{Invalid, TestId, WorkerId};
 use futures_util::StreamExt;
 use tonic::{Request, Response};
 
-use super::{Replies, Reply, Service, reply};
+use super::{Replies, Reply, Service, messages, replies, reply};
 use crate::PgnPage;
 
 #[tonic::async_trait]
@@ -26,26 +26,34 @@ impl Tests for Service {
     }
 
     async fn get(&self, request: Request<v1::TestRequest>) -> Reply<v1::Test> {
-        reply(
-            self.coordinator
-                .test(TestId(request.get_ref().test_id))
-                .await,
-        )
+        let id = TestId(self.read(request).await?.test_id);
+        reply(self.coordinator.test(id).await)
     }
 
     async fn watch(&self, request: Request<v1::TestRequest>) -> Reply<Self::WatchStream> {
-        let changes = self.coordinator.follow(TestId(request.get_ref().test_id));
-        Ok(Response::new(changes.map(|test| Ok(test?.into())).boxed()))
+        let (caller, request) = self.identify(request).await?;
+        let slot = self.coordinator.reader_slot(caller.as_ref())?;
+        let changes = self.coordinator.follow(TestId(request.test_id));
+        Ok(replies(slot, changes.map(|test| Ok(test?.into()))))
     }
 
     async fn list(&self, request: Request<v1::ListRequest>) -> Reply<v1::ListReply> {
-        let v1::ListRequest { before, limit } = request.into_inner();
-        let tests = self
-            .coordinator
-            .tests((before > 0).then_some(TestId(before)), limit)
-            .await?;
-        let tests = tests.into_iter().map(Into::into).collect();
+        let v1::ListRequest { before, limit } = self.read(request).await?;
+        let before = (before > 0).then_some(TestId(before));
+        let tests = messages(self.coordinator.tests(before, limit).await?);
         Ok(Response::new(v1::ListReply { tests }))
+    }
+
+    async fn approve(&self, request: Request<v1::TestRequest>) -> Reply<v1::Test> {
+        let (caller, request) = self.open(request).await?;
+        let id = TestId(request.test_id);
+        reply(self.coordinator.approve(&caller, id).await)
+    }
+
+    async fn set_priority(&self, request: Request<v1::SetPriorityRequest>) -> Reply<v1::Test> {
+        let (caller, request) = self.open(request).await?;
+        let (id, priority) = (TestId(request.test_id), request.priority);
+        reply(self.coordinator.set_priority(&caller, id, priority).await)
     }
 
     async fn stop(&self, request: Request<v1::TestRequest>) -> Reply<v1::Test> {
@@ -80,7 +88,7 @@ impl Tests for Service {
         &self,
         request: Request<v1::ExportPgnRequest>,
     ) -> Reply<v1::ExportPgnReply> {
-        let request = request.into_inner();
+        let request = self.read(request).await?;
         let page = self
             .coordinator
             .pgn_page(TestId(request.test_id), request.first_pair)
@@ -97,13 +105,9 @@ impl Tests for Service {
         }))
     }
 
-    async fn list_workers(&self, _: Request<v1::Done>) -> Reply<v1::ListWorkersReply> {
-        let workers = self
-            .coordinator
-            .online_workers()
-            .into_iter()
-            .map(Into::into)
-            .collect();
+    async fn list_workers(&self, request: Request<v1::Done>) -> Reply<v1::ListWorkersReply> {
+        self.read(request).await?;
+        let workers = messages(self.coordinator.online_workers());
         Ok(Response::new(v1::ListWorkersReply { workers }))
     }
 }

@@ -8,8 +8,9 @@ use elomill_proto::{LeaseId, PROTOCOL_VERSION, TestId, WorkerId, encode_bench_pl
 use futures_util::{StreamExt, stream};
 use tonic::{Request, Response};
 
-use super::{Replies, Reply, Service, reply};
+use super::{Replies, Reply, Service, done, replies, reply};
 use crate::Error;
+use crate::access::Holding;
 use crate::board::{Assignment, Notice, Ticket};
 use crate::coordinator::{PlayedPair, Session};
 
@@ -27,6 +28,7 @@ impl Work for Service {
             required("machine", request.machine)?,
         );
         let held: Vec<_> = request.test_ids.into_iter().map(TestId).collect();
+        let slot = caller.hold(Holding::Worker)?;
         let session = self.coordinator.join(&caller, key, machine, &held).await?;
 
         let welcome = v1::notice::Kind::Welcome(v1::notice::Welcome {
@@ -37,11 +39,8 @@ impl Work for Service {
             Some((session.notices.recv().await?.into(), session))
         });
         let notices = stream::iter([welcome]).chain(later);
-        Ok(Response::new(
-            notices
-                .map(|kind| Ok(v1::Notice { kind: Some(kind) }))
-                .boxed(),
-        ))
+        let notices = notices.map(|kind| Ok(v1::Notice { kind: Some(kind) }));
+        Ok(replies(slot, notices))
     }
 
     async fn next(&self, request: Request<v1::NextRequest>) -> Reply<v1::Assignment> {
@@ -114,10 +113,6 @@ impl Work for Service {
                 .await,
         )
     }
-}
-
-fn done(outcome: Result<(), Error>) -> Reply<v1::Done> {
-    reply(outcome.map(|()| v1::Done {}))
 }
 
 fn played_pair(worker: WorkerId, pair: v1::PlayedPair) -> PlayedPair {

@@ -29,7 +29,7 @@ impl Store {
         let rows = sqlx::query(
             "SELECT owner, count(*) AS workers, sum(pairs_given) AS pairs_given,
                  sum(core_seconds) AS core_seconds, count(*) OVER () AS total
-             FROM workers JOIN tokens ON tokens.id = token_id WHERE pairs_given > 0
+             FROM workers JOIN token_owners USING (token_id) WHERE pairs_given > 0
              GROUP BY owner ORDER BY sum(core_seconds) DESC, owner LIMIT ? OFFSET ?",
         )
         .bind(Window::SIZE)

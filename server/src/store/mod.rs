@@ -1,13 +1,18 @@
 //! The SQLite database. All SQL is in these modules.
 
+mod accounts;
+mod audit_log;
 mod codec;
 mod contributors;
 mod games;
+mod invitations;
 mod maintenance;
 mod pairs;
+mod rights;
 mod search;
 mod tests;
 mod tokens;
+mod uploads;
 mod workers;
 mod write;
 
@@ -17,7 +22,9 @@ use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{SqlStr, SqlitePool};
 
+pub(crate) use self::accounts::StoredAccount;
 pub(crate) use self::codec::pack_games;
+pub(crate) use self::tokens::NewToken;
 use crate::{DataDir, Error, os};
 
 /// Version N is the Nth entry. Entries are only ever added.

@@ -116,6 +116,7 @@ pub(super) fn view(row: &SqliteRow) -> Result<Test, Error> {
         spec: Spec::try_from(present(row.message::<v1::Spec>("spec"))?).map_err(Error::damaged)?,
         progress: Progress {
             state: present(row.parsed("state"))?,
+            awaits_approval: !row.try_get::<bool, _>("approved")?,
             reason: row.try_get("reason")?,
             failure: row.parsed("failure")?,
             tally: row.tally()?,

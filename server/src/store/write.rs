@@ -5,9 +5,9 @@ use prost::Message;
 use sqlx::query_builder::Separated;
 use sqlx::{QueryBuilder, Sqlite, SqliteConnection};
 
-use super::Store;
 use super::codec::tally_json;
 use super::search::keywords;
+use super::{Store, audit_log};
 use crate::board::{Changes, StoredPair};
 use crate::{Error, Tally};
 
@@ -19,7 +19,7 @@ type Values<'a> = Separated<'a, Sqlite, &'static str>;
 impl Store {
     /// Writes all of the changes or none. They are durable when this returns.
     pub async fn write(&self, changes: &Changes) -> Result<(), Error> {
-        let mut db = self.writer.begin_with("BEGIN IMMEDIATE").await?;
+        let mut db = self.begin().await?;
         write_workers(&mut db, changes).await?;
         write_tests(&mut db, changes).await?;
         write_pairs(&mut db, &changes.pairs).await?;
@@ -29,6 +29,9 @@ impl Store {
         write_contributions(&mut db, changes).await?;
         write_leases(&mut db, changes).await?;
         write_events(&mut db, changes).await?;
+        for deed in &changes.deeds {
+            audit_log::append(&mut db, deed).await?;
+        }
         Ok(db.commit().await?)
     }
 }
@@ -91,16 +94,29 @@ async fn write_tests(db: &mut SqliteConnection, changes: &Changes) -> sqlx::Resu
     })
     .await?;
 
+    for (id, spec) in &changes.specs {
+        sqlx::query("UPDATE tests SET spec = ? WHERE id = ?")
+            .bind(v1::Spec::from((**spec).clone()).encode_to_vec())
+            .bind(id.0.cast_signed())
+            .execute(&mut *db)
+            .await?;
+    }
     for (id, (progress, horizon)) in &changes.progress {
         sqlx::query(
-            "UPDATE tests SET state = ?, reason = ?, failure = ?, reference = ?, horizon = ?, tally = ?,
+            "UPDATE tests SET state = ?, approved = ?, reason = ?, failure = ?, reference = ?,
+                 horizon = ?, tally = ?,
                  ended_at = CASE WHEN ? THEN NULL ELSE coalesce(ended_at, unixepoch()) END
              WHERE id = ?",
         )
         .bind(<&str>::from(progress.state))
+        .bind(!progress.awaits_approval)
         .bind(&progress.reason)
         .bind(progress.failure.map(<&str>::from))
-        .bind(progress.reference.map(|figures| v1::Measurement::from(figures).encode_to_vec()))
+        .bind(
+            progress
+                .reference
+                .map(|figures| v1::Measurement::from(figures).encode_to_vec()),
+        )
         .bind((*horizon as u64).cast_signed())
         .bind(tally_json(&progress.tally))
         .bind(progress.state.is_active())

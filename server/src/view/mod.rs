@@ -21,6 +21,7 @@ pub use self::games::{GameSummary, PairFilter, PairList, PairRecord, PairSummary
 pub use self::page::Page;
 pub(crate) use self::page::Window;
 pub use self::search::{Facets, TestFilter};
+pub(crate) use self::wire::timestamp;
 use crate::{Progress, Spec, State, Tally};
 
 /// A test at one moment. As JSON, it is what `--json` prints and the API returns.
@@ -122,6 +123,7 @@ struct TestJson<'a> {
     name: &'a str,
     author: &'a str,
     state: State,
+    approved: bool,
     reason: Option<&'a str>,
     failure: Option<FailureKind>,
     games: u64,
@@ -145,6 +147,7 @@ impl Serialize for Test {
             name: &self.spec.name,
             author: &self.author,
             state: self.progress.state,
+            approved: !self.progress.awaits_approval,
             reason: self.progress.reason.as_deref(),
             failure: self.progress.failure,
             games: self.progress.tally.games(),

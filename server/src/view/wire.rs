@@ -19,7 +19,7 @@ mirror_enum!(encode_standing, decode_standing: Standing = v1::Standing, "standin
     [Counted, Outlier, Excluded, Restored]);
 mirror_enum!(encode_severity, decode_severity: Severity = v1::Severity, "severity", [Info, Warning]);
 
-fn timestamp(second: i64) -> Result<Timestamp, Invalid> {
+pub(crate) fn timestamp(second: i64) -> Result<Timestamp, Invalid> {
     Timestamp::from_second(second).map_err(|error| Invalid::new("time", error))
 }
 
@@ -37,6 +37,7 @@ impl From<Test> for v1::Test {
             spec: Some(test.spec.into()),
             state: encode_state(test.progress.state),
             tally: Some(test.progress.tally.into()),
+            awaits_approval: test.progress.awaits_approval,
             reason: test.progress.reason,
             failure: test
                 .progress
@@ -73,6 +74,7 @@ impl TryFrom<v1::Test> for Test {
             spec: required("spec", test.spec)?,
             progress: Progress {
                 state: decode_state(test.state)?,
+                awaits_approval: test.awaits_approval,
                 reason: test.reason,
                 failure: decode_failure_kind(test.failure).ok(),
                 tally: required("tally", test.tally)?,

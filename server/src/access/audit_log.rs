@@ -1,0 +1,73 @@
+//! The record of who did what.
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+/// The kinds of act that the audit log records.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum Action {
+    LogIn,
+    FailLogin,
+    LogOut,
+    Invite,
+    WithdrawInvitation,
+    AcceptInvitation,
+    ChangePassword,
+    ResetPassword,
+    ChangeAccount,
+    CreateToken,
+    RevokeToken,
+    SubmitTest,
+    ApproveTest,
+    StopTest,
+    ResumeTest,
+    SetPriority,
+    ExcludeWorker,
+    RestoreWorker,
+}
+
+/// A line of the audit log.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct AuditEntry {
+    /// Later entries have higher ids.
+    pub id: i64,
+    /// When it happened.
+    pub at: Timestamp,
+    /// The account that acted.
+    pub actor: String,
+    /// What it did.
+    pub action: Action,
+    /// To what, and with which settings.
+    pub detail: String,
+}
+
+/// An entry on its way into the log. It is stored in the same transaction as the act itself.
+#[derive(Clone, Debug)]
+pub(crate) struct Deed {
+    pub actor: String,
+    pub action: Action,
+    pub detail: String,
+}
+
+impl Deed {
+    pub fn new(actor: &str, action: Action, detail: impl Into<String>) -> Self {
+        Self {
+            actor: actor.to_owned(),
+            action,
+            detail: detail.into(),
+        }
+    }
+}

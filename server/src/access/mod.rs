@@ -1,0 +1,27 @@
+//! Who is calling, and what they may do.
+
+mod account;
+mod audit_log;
+mod caller;
+mod gate;
+mod password;
+mod role;
+mod secret;
+mod site;
+mod throttle;
+mod wire;
+
+pub use self::account::{Account, AccountChange, Invitation, Invite, Token, TokenId, TokenOrder};
+pub(crate) use self::account::{AccountId, check_new_name, is_local, label, local_name};
+pub(crate) use self::audit_log::Deed;
+pub use self::audit_log::{Action, AuditEntry};
+pub use self::caller::{Caller, Slot};
+pub(crate) use self::caller::{Holding, Rights};
+pub(crate) use self::gate::Gate;
+pub use self::password::MIN_PASSWORD_CHARS;
+pub(crate) use self::password::Passwords;
+pub use self::role::Role;
+pub(crate) use self::secret::SecretKind;
+pub use self::site::{Readers, Site, Visitor, WebAddress};
+pub(crate) use self::throttle::Guesses;
+pub use self::wire::{decode_role, encode_role};

@@ -1,0 +1,28 @@
+//! The three levels of access.
+
+/// What an account or token is for. Each role may do all that the ones before it may.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    serde::Serialize,
+    serde::Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantNames,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Role {
+    /// Plays games.
+    Worker,
+    /// Submits tests, and manages their own.
+    Developer,
+    /// Manages accounts and everyone's tests.
+    Admin,
+}

@@ -1,0 +1,123 @@
+//! How a coordinator is reached, and by whom.
+
+use std::fmt;
+use std::net::{IpAddr, SocketAddr};
+use std::str::FromStr;
+
+use axum::http::uri::Authority;
+use axum::http::{HeaderMap, Uri};
+use elomill_proto::Invalid;
+
+use crate::Tls;
+
+/// Who may read tests, games, workers and metrics.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Readers {
+    /// Whoever can reach the port.
+    #[default]
+    Anyone,
+    /// Developers and admins.
+    Developers,
+}
+
+/// How a coordinator faces the network.
+#[derive(Clone, Debug, Default)]
+pub struct Site {
+    /// Who may read.
+    pub readers: Readers,
+    /// The certificate with which it speaks TLS itself.
+    pub tls: Option<Tls>,
+    /// The address that people use, if it is not the one that it listens on.
+    pub public_url: Option<WebAddress>,
+    /// Whether every request comes through a proxy that appends to `X-Forwarded-For`.
+    pub trust_forwarded_for: bool,
+}
+
+/// Where a request came from. The server puts one into the extensions of each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Visitor {
+    /// The client's address, or the one that a trusted proxy gave.
+    pub address: IpAddr,
+    /// Whether the client used TLS, so that cookies can be `Secure`.
+    pub secure: bool,
+}
+
+/// A scheme and a host, such as `https://tests.example.org`, with no path.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct WebAddress {
+    secure: bool,
+    authority: Authority,
+}
+
+impl Site {
+    /// Where a request came from, on a connection that came from `peer`.
+    pub(crate) fn visitor(&self, peer: Visitor, headers: &HeaderMap) -> Visitor {
+        let forwarded = self.trust_forwarded_for.then(|| forwarded_for(headers));
+        let proxy_has_tls =
+            self.tls.is_none() && self.public_url.as_ref().is_some_and(|url| url.secure);
+        Visitor {
+            address: forwarded.flatten().unwrap_or(peer.address),
+            secure: peer.secure || proxy_has_tls,
+        }
+    }
+
+    /// Whether pages may be served under this `Host`. A strange name may be one that a web page's
+    /// owner has pointed here, in order to read through a visitor's browser.
+    pub(crate) fn accepts_host(&self, listening: SocketAddr, host: &str) -> bool {
+        let Ok(authority) = host.parse::<Authority>() else {
+            return false;
+        };
+        let name = authority.host();
+        let is_address = name.trim_matches(['[', ']']).parse::<IpAddr>().is_ok();
+        let is_own_name = match &self.public_url {
+            Some(url) => name.eq_ignore_ascii_case(url.authority.host()),
+            // An open port can have names that were never mentioned; TLS proves them by itself.
+            None => !listening.ip().is_loopback() || self.tls.is_some(),
+        };
+        is_address || is_own_name || name.eq_ignore_ascii_case("localhost")
+    }
+
+    /// The scheme that the port itself speaks.
+    pub fn scheme(&self) -> &'static str {
+        scheme(self.tls.is_some())
+    }
+}
+
+/// Only the last entry is the proxy's own word. Those before it came from the client.
+fn forwarded_for(headers: &HeaderMap) -> Option<IpAddr> {
+    let header = headers.get_all("x-forwarded-for").iter().next_back()?;
+    let last = header.as_bytes().rsplit(|&byte| byte == b',').next()?;
+    let last = str::from_utf8(last).ok()?.trim();
+    let with_port = || Some(last.parse::<SocketAddr>().ok()?.ip());
+    last.parse().ok().or_else(with_port)
+}
+
+fn scheme(secure: bool) -> &'static str {
+    if secure { "https" } else { "http" }
+}
+
+impl FromStr for WebAddress {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        let parse = || {
+            let uri: Uri = text.parse().ok()?;
+            let secure = match uri.scheme_str()? {
+                "https" => true,
+                "http" => false,
+                _ => return None,
+            };
+            let authority = uri.authority()?.clone();
+            let is_bare = uri.path_and_query()? == "/" && !authority.as_str().contains('@');
+            is_bare.then_some(Self { secure, authority })
+        };
+        let why = "write it as https://HOST or http://HOST:PORT, with no path";
+        parse().ok_or_else(|| Invalid::new("address", why))
+    }
+}
+
+impl fmt::Display for WebAddress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}://{}", scheme(self.secure), self.authority)
+    }
+}

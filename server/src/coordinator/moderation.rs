@@ -1,0 +1,67 @@
+//! Approving tests and changing their priority, with a line in the audit log for each act.
+
+use elomill_proto::TestId;
+
+use super::Coordinator;
+use crate::access::Deed;
+use crate::board::Board;
+use crate::{Action, Caller, Error, Role, Test};
+
+/// Above this, a test takes every worker from the others.
+const DEFAULT_PRIORITY: i32 = 0;
+
+impl Coordinator {
+    /// Lets workers have a test that waits for approval. For admins.
+    pub async fn approve(&self, caller: &Caller, id: TestId) -> Result<Test, Error> {
+        caller.require(Role::Admin)?;
+        self.load(id).await?;
+        let approve = |board: &mut Board| board.approve(id, caller.name());
+        self.act_on(id, deed(caller, Action::ApproveTest, id), approve)
+            .await
+    }
+
+    /// Changes a test's priority. For its author or an admin, who must be trusted to go above zero.
+    pub async fn set_priority(
+        &self,
+        caller: &Caller,
+        id: TestId,
+        priority: i32,
+    ) -> Result<Test, Error> {
+        self.require_author_of(caller, id).await?;
+        check_priority(caller, priority)?;
+        let detail = format!("test {id}: {priority}");
+        let deed = Deed::new(caller.name(), Action::SetPriority, detail);
+        let set = |board: &mut Board| board.set_priority(id, priority, caller.name());
+        self.act_on(id, deed, set).await
+    }
+
+    pub(super) async fn require_author_of(&self, caller: &Caller, id: TestId) -> Result<(), Error> {
+        // Asked first, so that a worker cannot learn which tests exist.
+        caller.require(Role::Developer)?;
+        caller.require_author(&self.load(id).await?.author)
+    }
+
+    /// Does something to a test that is in memory. `deed` is logged unless that changes nothing.
+    pub(super) async fn act_on(
+        &self,
+        id: TestId,
+        deed: Deed,
+        act: impl FnOnce(&mut Board) -> Result<(), Error>,
+    ) -> Result<Test, Error> {
+        self.commit(|board| board.accounted(deed, act)).await?;
+        self.test(id).await
+    }
+}
+
+pub(super) fn deed(caller: &Caller, action: Action, id: TestId) -> Deed {
+    Deed::new(caller.name(), action, format!("test {id}"))
+}
+
+pub(super) fn check_priority(caller: &Caller, priority: i32) -> Result<(), Error> {
+    if priority > DEFAULT_PRIORITY && !caller.is_trusted() {
+        return Err(Error::Forbidden(
+            "only a trusted developer or an admin can raise a priority above 0",
+        ));
+    }
+    Ok(())
+}

@@ -1,0 +1,60 @@
+//! The audit log, and the transactions that end with a line in it.
+
+use sqlx::{Row, Sqlite, SqliteConnection, sqlite::SqliteRow};
+
+use super::Store;
+use super::codec::{Columns, present};
+use crate::access::Deed;
+use crate::{AuditEntry, Error};
+
+pub(super) type Transaction = sqlx::Transaction<'static, Sqlite>;
+
+impl Store {
+    /// Logs an act that changes nothing else.
+    pub async fn log(&self, deed: &Deed) -> Result<(), Error> {
+        commit_as(self.begin().await?, deed).await
+    }
+
+    pub async fn audit_entries(
+        &self,
+        before: Option<i64>,
+        limit: u32,
+    ) -> Result<Vec<AuditEntry>, Error> {
+        let rows = sqlx::query("SELECT * FROM audit_log WHERE id < ? ORDER BY id DESC LIMIT ?")
+            .bind(before.unwrap_or(i64::MAX))
+            .bind(limit)
+            .fetch_all(&self.readers)
+            .await?;
+        rows.iter().map(entry).collect()
+    }
+
+    pub(super) async fn begin(&self) -> Result<Transaction, Error> {
+        Ok(self.writer.begin_with("BEGIN IMMEDIATE").await?)
+    }
+}
+
+/// Stores the transaction's changes together with the line that accounts for them.
+pub(super) async fn commit_as(mut db: Transaction, deed: &Deed) -> Result<(), Error> {
+    append(&mut db, deed).await?;
+    Ok(db.commit().await?)
+}
+
+pub(super) async fn append(db: &mut SqliteConnection, deed: &Deed) -> sqlx::Result<()> {
+    sqlx::query("INSERT INTO audit_log (actor, action, detail) VALUES (?, ?, ?)")
+        .bind(&deed.actor)
+        .bind(<&str>::from(deed.action))
+        .bind(&deed.detail)
+        .execute(db)
+        .await?;
+    Ok(())
+}
+
+fn entry(row: &SqliteRow) -> Result<AuditEntry, Error> {
+    Ok(AuditEntry {
+        id: row.try_get("id")?,
+        at: present(row.time("at"))?,
+        actor: row.try_get("actor")?,
+        action: present(row.parsed("action"))?,
+        detail: row.try_get("detail")?,
+    })
+}

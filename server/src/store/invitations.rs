@@ -1,0 +1,152 @@
+//! Invitations, and the links that reset a password, which are invitations to an existing account.
+
+use std::time::Duration;
+
+use elomill_proto::{Digest, Invalid};
+use sqlx::{Row, SqliteConnection, sqlite::SqliteRow};
+
+use super::audit_log::commit_as;
+use super::codec::{Columns, present};
+use super::{Store, StoredAccount, accounts};
+use crate::access::{AccountId, Deed};
+use crate::{Action, Caller, Error, Invitation, Invite};
+
+impl Store {
+    pub async fn invitations(&self) -> Result<Vec<Invitation>, Error> {
+        let query = sqlx::query("SELECT * FROM open_invitations ORDER BY id");
+        let rows = query.fetch_all(&self.readers).await?;
+        rows.iter().map(invitation).collect()
+    }
+
+    pub async fn find_invitation(&self, hash: Digest) -> Result<Invitation, Error> {
+        find(&mut *self.readers.acquire().await?, hash).await
+    }
+
+    pub async fn add_invitation(
+        &self,
+        hash: Digest,
+        invite: Invite,
+        by: &Caller,
+    ) -> Result<Invitation, Error> {
+        let mut db = self.begin().await?;
+        let made = insert(&mut db, hash, invite, None, Some(by.account())).await?;
+        let trust = if made.trusted { "trusted" } else { "untrusted" };
+        let detail = format!("invitation {}: {}, {trust}", made.id, made.role);
+        commit_as(db, &Deed::new(by.name(), Action::Invite, detail)).await?;
+        Ok(made)
+    }
+
+    /// Withdraws the invitation for the first admin, and stores another if one is given.
+    pub async fn replace_first_invitation(
+        &self,
+        next: Option<(Digest, Invite)>,
+    ) -> Result<(), Error> {
+        let mut db = self.begin().await?;
+        let query = sqlx::query("DELETE FROM invitations WHERE invited_by IS NULL");
+        query.execute(&mut *db).await?;
+        if let Some((hash, invite)) = next {
+            insert(&mut db, hash, invite, None, None).await?;
+        }
+        Ok(db.commit().await?)
+    }
+
+    /// Clears the account's password, and stores the invitation that sets a new one.
+    pub async fn reset_password(
+        &self,
+        name: &str,
+        hash: Digest,
+        lifetime: Duration,
+        by: &Caller,
+    ) -> Result<Invitation, Error> {
+        let mut db = self.begin().await?;
+        let StoredAccount { id, account, .. } = accounts::get(&mut db, name).await?;
+        if account.disabled {
+            return Err(Invalid::new("account", "it is disabled; enable it first").into());
+        }
+        accounts::set_password(&mut db, id, None).await?;
+        let invite = Invite {
+            role: account.role,
+            trusted: account.trusted,
+            lifetime,
+        };
+        let made = insert(&mut db, hash, invite, Some(id), Some(by.account())).await?;
+        let deed = Deed::new(by.name(), Action::ResetPassword, account.name);
+        commit_as(db, &deed).await?;
+        Ok(made)
+    }
+
+    pub async fn withdraw_invitation(&self, id: i64, deed: &Deed) -> Result<(), Error> {
+        let mut db = self.begin().await?;
+        if !delete(&mut db, id).await? {
+            return Err(Error::NoSuchInvitation);
+        }
+        commit_as(db, deed).await
+    }
+
+    /// Uses the invitation up. `name` is that of the new account, if it makes one.
+    pub async fn accept_invitation(
+        &self,
+        hash: Digest,
+        name: &str,
+        password_hash: &str,
+        deed: &Deed,
+    ) -> Result<StoredAccount, Error> {
+        let mut db = self.begin().await?;
+        let invitation = find(&mut db, hash).await?;
+        delete(&mut db, invitation.id).await?;
+        let name = invitation.account.as_deref().unwrap_or(name);
+        let id = match invitation.account {
+            Some(_) => accounts::get(&mut db, name).await?.id,
+            None => accounts::insert(&mut db, name, invitation.role, invitation.trusted).await?,
+        };
+        accounts::set_password(&mut db, id, Some(password_hash)).await?;
+        let account = accounts::get(&mut db, name).await?;
+        commit_as(db, deed).await?;
+        Ok(account)
+    }
+}
+
+async fn find(db: &mut SqliteConnection, hash: Digest) -> Result<Invitation, Error> {
+    let query = sqlx::query("SELECT * FROM open_invitations WHERE sha256 = ?");
+    let row = query.bind(Vec::from(hash)).fetch_optional(db).await?;
+    invitation(&row.ok_or(Error::NoSuchInvitation)?)
+}
+
+async fn insert(
+    db: &mut SqliteConnection,
+    hash: Digest,
+    invite: Invite,
+    account: Option<AccountId>,
+    invited_by: Option<AccountId>,
+) -> Result<Invitation, Error> {
+    sqlx::query(
+        "INSERT INTO invitations (sha256, role, trusted, account_id, invited_by, expires_at)
+         VALUES (?, ?, ?, ?, ?, unixepoch() + ?)",
+    )
+    .bind(Vec::from(hash))
+    .bind(<&str>::from(invite.role))
+    .bind(invite.trusted)
+    .bind(account.map(|id| id.0))
+    .bind(invited_by.map(|id| id.0))
+    .bind(invite.lifetime.as_secs().cast_signed())
+    .execute(&mut *db)
+    .await?;
+    find(db, hash).await
+}
+
+/// Says whether there was one.
+async fn delete(db: &mut SqliteConnection, id: i64) -> Result<bool, Error> {
+    let query = sqlx::query("DELETE FROM invitations WHERE id = ?").bind(id);
+    Ok(query.execute(db).await?.rows_affected() > 0)
+}
+
+fn invitation(row: &SqliteRow) -> Result<Invitation, Error> {
+    Ok(Invitation {
+        id: row.try_get("id")?,
+        role: present(row.parsed("role"))?,
+        trusted: row.try_get("trusted")?,
+        account: row.try_get("account")?,
+        invited_by: row.try_get("inviter")?,
+        expires_at: present(row.time("expires_at"))?,
+    })
+}
