@@ -1,5 +1,6 @@
 //! A coordinator and its workers as separate processes, with things going wrong between them.
 
+mod audits;
 mod disturbed;
 mod fixture;
 mod operations;

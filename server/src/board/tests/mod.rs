@@ -1,5 +1,6 @@
 //! The board in simulated time.
 
+mod audits;
 mod conduct;
 mod disk;
 mod fitting;
