@@ -16,7 +16,7 @@ pub use connection::{BadEndpoint, Connection, Transport, is_transient};
 pub use digest::Digest;
 pub use model::*;
 pub use transfer::{TransferError, read_chunks};
-pub use trust::crypto_provider;
+pub use trust::{crypto_provider, system_tls_config};
 pub use validate::Invalid;
 
 /// The version of the protocol. It changes only when older workers could no longer take part.

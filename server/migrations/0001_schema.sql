@@ -200,3 +200,26 @@ CREATE TABLE events (
     text     TEXT NOT NULL
 ) STRICT;
 CREATE INDEX events_by_test ON events (test_id, id);
+
+CREATE TABLE webhooks (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    url        TEXT NOT NULL,
+    format     TEXT NOT NULL,
+    created_at INTEGER NOT NULL DEFAULT (unixepoch()),
+    last_error TEXT
+) STRICT;
+
+CREATE TABLE deliveries (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    webhook_id INTEGER NOT NULL REFERENCES webhooks ON DELETE CASCADE,
+    test_id    INTEGER NOT NULL REFERENCES tests,
+    failures   INTEGER NOT NULL DEFAULT 0,
+    due_at     INTEGER NOT NULL DEFAULT 0
+) STRICT;
+
+-- In the verdict's own transaction, so that no crash can come between the two.
+CREATE TRIGGER queue_deliveries AFTER UPDATE OF state ON tests
+WHEN new.state != old.state AND new.state NOT IN ('pending', 'running', 'stopped')
+BEGIN
+    INSERT INTO deliveries (webhook_id, test_id) SELECT id, new.id FROM webhooks;
+END;

@@ -50,6 +50,9 @@ pub enum Error {
     /// The token does not exist, or is not the caller's to see.
     #[error("there is no token {0}; `elomill token list` shows the tokens")]
     NoSuchToken(i64),
+    /// The webhook does not exist.
+    #[error("there is no webhook {0}")]
+    NoSuchWebhook(i64),
     /// The invitation cannot be used.
     #[error(
         "there is no such invitation, or it was used or has expired; an admin can make another"
@@ -147,6 +150,7 @@ impl Error {
             | Self::NotInTest(..)
             | Self::NoSuchAccount(_)
             | Self::NoSuchToken(_)
+            | Self::NoSuchWebhook(_)
             | Self::NoSuchInvitation => Code::NotFound,
             Self::Invalid(_) => Code::InvalidArgument,
             Self::NoToken | Self::UnknownToken | Self::WrongPassword => Code::Unauthenticated,

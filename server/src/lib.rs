@@ -19,6 +19,7 @@ mod store;
 pub mod submit;
 mod tally;
 mod view;
+mod webhooks;
 
 pub use access::{
     Account, AccountChange, Action, AuditEntry, Caller, Invitation, Invite, MIN_PASSWORD_CHARS,
@@ -42,3 +43,4 @@ pub use view::{
     Given, OnlineWorker, Page, PairFilter, PairList, PairRecord, PairSummary, Participant, Playing,
     Severity, Test, TestFilter, WorkerProfile,
 };
+pub use webhooks::{Webhook, WebhookFormat};

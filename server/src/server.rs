@@ -67,7 +67,12 @@ impl Server {
         front.spawn(Port::new(router, site).accept(listener));
         front.spawn(async move {
             let (time, records) = (keeper.keep_time(), keeper.expire_old_records());
-            tokio::join!(time, records, keeper.watch_rights());
+            tokio::join!(
+                time,
+                records,
+                keeper.watch_rights(),
+                keeper.deliver_webhooks()
+            );
         });
         Ok(Self {
             coordinator,

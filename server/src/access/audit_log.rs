@@ -30,6 +30,8 @@ pub enum Action {
     ChangeAccount,
     CreateToken,
     RevokeToken,
+    AddWebhook,
+    RemoveWebhook,
     SubmitTest,
     ApproveTest,
     StopTest,

@@ -12,6 +12,7 @@ mod logins;
 mod moderation;
 mod reports;
 mod tests;
+mod webhooks;
 mod workers;
 
 use std::collections::HashMap;

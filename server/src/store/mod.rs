@@ -13,6 +13,7 @@ mod search;
 mod tests;
 mod tokens;
 mod uploads;
+mod webhooks;
 mod workers;
 mod write;
 
@@ -25,6 +26,7 @@ use sqlx::{SqlStr, SqlitePool};
 pub(crate) use self::accounts::StoredAccount;
 pub(crate) use self::codec::pack_games;
 pub(crate) use self::tokens::NewToken;
+pub(crate) use self::webhooks::Delivery;
 use crate::{DataDir, Error, os};
 
 /// Version N is the Nth entry. Entries are only ever added.

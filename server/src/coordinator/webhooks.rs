@@ -1,0 +1,92 @@
+//! Managing webhooks, and delivering their messages.
+
+use std::time::Duration;
+
+use futures_util::future::join_all;
+
+use super::Coordinator;
+use crate::store::Delivery;
+use crate::webhooks::Receiver;
+use crate::{Caller, Error, Role, State, Webhook, WebhookFormat};
+
+const POLL_INTERVAL: Duration = Duration::from_secs(2);
+/// The wait doubles from a second with each failure, so this many take about a day and a half.
+const MAX_RETRIES: u32 = 17;
+
+impl Coordinator {
+    /// All webhooks. For admins.
+    pub async fn webhooks(&self, caller: &Caller) -> Result<Vec<Webhook>, Error> {
+        caller.require(Role::Admin)?;
+        self.0.store.webhooks().await
+    }
+
+    /// Has `url` told of each test that ends by itself from now on. For admins.
+    pub async fn add_webhook(
+        &self,
+        caller: &Caller,
+        url: &str,
+        format: WebhookFormat,
+    ) -> Result<Webhook, Error> {
+        caller.require(Role::Admin)?;
+        url.trim().parse::<Receiver>()?;
+        self.0
+            .store
+            .add_webhook(url.trim(), format, caller.name())
+            .await
+    }
+
+    /// Removes a webhook with the messages that wait for it. For admins.
+    pub async fn remove_webhook(&self, caller: &Caller, id: i64) -> Result<(), Error> {
+        caller.require(Role::Admin)?;
+        self.0.store.remove_webhook(id, caller.name()).await
+    }
+
+    /// Sends each message at least once, for as long as it is polled.
+    pub(crate) async fn deliver_webhooks(&self) {
+        let mut endings = self.0.journal.endings();
+        loop {
+            match self.deliver_due().await {
+                Ok(0) => _ = tokio::time::timeout(POLL_INTERVAL, endings.changed()).await,
+                Ok(_) => {}
+                Err(error) => {
+                    tracing::warn!(%error, "cannot deliver to webhooks");
+                    tokio::time::sleep(POLL_INTERVAL).await;
+                }
+            }
+        }
+    }
+
+    /// Returns the number of attempts.
+    async fn deliver_due(&self) -> Result<usize, Error> {
+        let due = self.0.store.due_deliveries().await?;
+        let attempts = join_all(due.iter().map(|delivery| self.deliver(delivery))).await;
+        attempts
+            .into_iter()
+            .collect::<Result<(), _>>()
+            .map(|()| due.len())
+    }
+
+    async fn deliver(&self, delivery: &Delivery) -> Result<(), Error> {
+        let test = self.0.store.summary(delivery.test).await?;
+        // A test that was reopened meanwhile gets another message at its next end.
+        let outcome = if test.progress.state.is_active() || test.progress.state == State::Stopped {
+            Ok(())
+        } else {
+            let link = format!("{}/tests/{}", self.base_url(), test.id);
+            delivery
+                .receiver
+                .post(delivery.format.message(&test, &link).to_string())
+                .await
+        };
+        let error = outcome.err();
+        if let Some(error) = &error {
+            tracing::warn!(webhook = delivery.webhook, test = %test.id, error, "a webhook failed");
+        }
+        let may_retry = error.is_some() && delivery.failures < MAX_RETRIES;
+        let retry = may_retry.then(|| Duration::from_secs(1 << delivery.failures));
+        self.0
+            .store
+            .note_attempt(delivery, error.as_deref(), retry)
+            .await
+    }
+}

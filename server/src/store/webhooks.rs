@@ -1,0 +1,133 @@
+//! Webhooks, and the messages that wait for them. A trigger queues those with the verdict itself.
+
+use std::time::Duration;
+
+use elomill_proto::TestId;
+use sqlx::{Row, sqlite::SqliteRow};
+
+use super::Store;
+use super::audit_log::commit_as;
+use super::codec::{Columns, present};
+use crate::access::Deed;
+use crate::webhooks::Receiver;
+use crate::{Action, Error, Webhook, WebhookFormat};
+
+/// A message that a webhook has yet to accept.
+#[derive(Debug)]
+pub(crate) struct Delivery {
+    id: i64,
+    pub webhook: i64,
+    pub receiver: Receiver,
+    pub format: WebhookFormat,
+    pub test: TestId,
+    pub failures: u32,
+}
+
+impl Store {
+    pub async fn webhooks(&self) -> Result<Vec<Webhook>, Error> {
+        let query = sqlx::query(
+            "SELECT *, (SELECT count(*) FROM deliveries WHERE webhook_id = webhooks.id) AS waiting
+             FROM webhooks ORDER BY id",
+        );
+        query
+            .fetch_all(&self.readers)
+            .await?
+            .iter()
+            .map(webhook)
+            .collect()
+    }
+
+    pub async fn add_webhook(
+        &self,
+        url: &str,
+        format: WebhookFormat,
+        by: &str,
+    ) -> Result<Webhook, Error> {
+        let mut db = self.begin().await?;
+        let query = sqlx::query(
+            "INSERT INTO webhooks (url, format) VALUES (?, ?) RETURNING *, 0 AS waiting",
+        );
+        let added = webhook(
+            &query
+                .bind(url)
+                .bind(<&str>::from(format))
+                .fetch_one(&mut *db)
+                .await?,
+        )?;
+        let detail = format!("webhook {}: {format} to {}", added.id, added.host);
+        commit_as(db, &Deed::new(by, Action::AddWebhook, detail)).await?;
+        Ok(added)
+    }
+
+    pub async fn remove_webhook(&self, id: i64, by: &str) -> Result<(), Error> {
+        let mut db = self.begin().await?;
+        let query = sqlx::query("DELETE FROM webhooks WHERE id = ?").bind(id);
+        if query.execute(&mut *db).await?.rows_affected() == 0 {
+            return Err(Error::NoSuchWebhook(id));
+        }
+        commit_as(
+            db,
+            &Deed::new(by, Action::RemoveWebhook, format!("webhook {id}")),
+        )
+        .await
+    }
+
+    /// For each webhook, the oldest message that is due.
+    pub async fn due_deliveries(&self) -> Result<Vec<Delivery>, Error> {
+        let query = sqlx::query(
+            "SELECT min(deliveries.id) AS id, webhook_id, url, format, test_id, failures
+             FROM deliveries JOIN webhooks ON webhooks.id = webhook_id
+             WHERE due_at <= unixepoch() GROUP BY webhook_id",
+        );
+        let delivery = |row: &SqliteRow| {
+            Ok(Delivery {
+                id: row.try_get("id")?,
+                webhook: row.try_get("webhook_id")?,
+                receiver: present(row.parsed("url"))?,
+                format: present(row.parsed("format"))?,
+                test: TestId(row.try_get("test_id")?),
+                failures: row.try_get("failures")?,
+            })
+        };
+        query
+            .fetch_all(&self.readers)
+            .await?
+            .iter()
+            .map(delivery)
+            .collect()
+    }
+
+    /// Records an attempt. With no `retry`, the message is done with.
+    pub async fn note_attempt(
+        &self,
+        delivery: &Delivery,
+        error: Option<&str>,
+        retry: Option<Duration>,
+    ) -> Result<(), Error> {
+        let mut db = self.begin().await?;
+        let query = sqlx::query("UPDATE webhooks SET last_error = ? WHERE id = ?");
+        query
+            .bind(error)
+            .bind(delivery.webhook)
+            .execute(&mut *db)
+            .await?;
+        let query = match retry {
+            None => sqlx::query("DELETE FROM deliveries WHERE id = ?"),
+            Some(wait) => sqlx::query("UPDATE deliveries SET failures = failures + 1, due_at = unixepoch() + ? WHERE id = ?")
+                .bind(wait.as_secs().cast_signed()),
+        };
+        query.bind(delivery.id).execute(&mut *db).await?;
+        Ok(db.commit().await?)
+    }
+}
+
+fn webhook(row: &SqliteRow) -> Result<Webhook, Error> {
+    Ok(Webhook {
+        id: row.try_get("id")?,
+        host: present(row.parsed::<Receiver>("url"))?.host().to_owned(),
+        format: present(row.parsed("format"))?,
+        created_at: present(row.time("created_at"))?,
+        waiting: row.try_get("waiting")?,
+        last_error: row.try_get("last_error")?,
+    })
+}

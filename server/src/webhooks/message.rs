@@ -1,0 +1,47 @@
+//! What each kind of webhook is sent.
+
+use serde_json::{Value, json};
+
+use crate::{State, Test, WebhookFormat};
+
+/// Discord refuses messages of over 2,000 characters.
+const MAX_NAME_CHARS: usize = 200;
+const MAX_REASON_CHARS: usize = 1000;
+
+impl WebhookFormat {
+    /// The body that tells of the end of `test`, whose page is at `link`.
+    pub(crate) fn message(self, test: &Test, link: &str) -> Value {
+        match self {
+            Self::Json => json!({ "url": link, "test": test }),
+            Self::Discord => json!({
+                "content": format!("{}\n<{link}>", chat_text(test)),
+                "allowed_mentions": { "parse": [] },
+            }),
+            Self::Slack => {
+                let text = chat_text(test)
+                    .replace('&', "&amp;")
+                    .replace('<', "&lt;")
+                    .replace('>', "&gt;");
+                json!({ "text": format!("{text}\n<{link}>") })
+            }
+        }
+    }
+}
+
+/// All that users wrote goes in a code block, where neither chat reads it as markup.
+fn chat_text(test: &Test) -> String {
+    let (id, state) = (test.id, test.progress.state);
+    let (verb, body) = match (state, &test.progress.reason) {
+        (State::Error, Some(reason)) => ("ended in an ", format!("{reason:.MAX_REASON_CHARS$}")),
+        (State::Inconclusive, _) => ("is ", test.result_block()),
+        _ => ("", test.result_block()),
+    };
+    let quoted = format!(
+        "{:.MAX_NAME_CHARS$}, by {}\n{body}",
+        test.spec.name, test.author
+    );
+    format!(
+        "Test {id} {verb}{state}\n```\n{}\n```",
+        quoted.replace('`', "'")
+    )
+}
