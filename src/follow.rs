@@ -163,6 +163,9 @@ async fn lend_cores(
         cache_mb: DEFAULT_CACHE_MB,
         pin: args.pin,
         local: true,
+        // It runs the user's own code.
+        sandbox: None,
+        allow_build_network: true,
         exit_when_idle: None,
     };
     Ok(elomill_worker::run(config, shutdown.clone()).await?)

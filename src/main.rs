@@ -24,6 +24,9 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
+    if let Some(status) = elomill_worker::run_as_launcher() {
+        return status;
+    }
     let exit = run(Cli::parse().command).unwrap_or_else(|error| {
         terminal::note(format!("error: {error:#}"));
         Exit::of_error(&error)

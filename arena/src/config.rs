@@ -1,11 +1,13 @@
 //! What it takes to start an engine.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::Arc};
 
 use serde::Serialize;
 
+use crate::Confinement;
+
 /// An executable and the settings to give it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct EngineConfig {
     /// The executable.
     pub program: PathBuf,
@@ -13,6 +15,8 @@ pub struct EngineConfig {
     pub working_dir: PathBuf,
     /// The UCI options to set.
     pub options: Vec<EngineOption>,
+    /// The sandbox that it runs in, if any. That chooses another working directory.
+    pub confinement: Option<Arc<dyn Confinement>>,
 }
 
 /// A UCI option to set.

@@ -3,6 +3,7 @@
 
 mod book;
 mod config;
+mod confinement;
 mod input;
 mod limit;
 mod opening;
@@ -23,6 +24,7 @@ pub use book::{
     Book, BookCheck, BookError, BookRecipe, BookReport, Dropped, GenerateError, generate_book,
 };
 pub use config::{EngineConfig, EngineOption, OptionOrigin};
+pub use confinement::{Confinement, Enclosure};
 pub use input::InputError;
 pub use limit::{Clock, Limit, LimitError};
 pub use opening::{IllegalOpening, Opening, Variant};

@@ -128,6 +128,7 @@ fn generate(args: GenerateArgs) -> anyhow::Result<()> {
         engine: EngineConfig {
             program: args.engine,
             working_dir: env::current_dir()?,
+            confinement: None,
             options: Vec::new(),
         },
         count: args.count,

@@ -95,11 +95,12 @@ pub async fn workers(args: WorkersArgs) -> anyhow::Result<()> {
             worker.name,
             worker.owner,
             worker.cores.to_string(),
+            worker.sandbox.to_string(),
             worker.status,
         ]
     });
     Ok(terminal::print(table(
-        ["ID", "NAME", "OWNER", "CORES", "STATUS"],
+        ["ID", "NAME", "OWNER", "CORES", "SANDBOX", "STATUS"],
         rows,
     ))?)
 }

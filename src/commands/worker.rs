@@ -1,10 +1,12 @@
 //! `elomill worker`.
 
-use std::num::NonZeroU32;
+use std::num::{NonZeroU8, NonZeroU32};
+use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::builder::BoolishValueParser;
 use elomill_proto::Connection;
-use elomill_worker::{Config, DEFAULT_CACHE_MB, Shutdown};
+use elomill_worker::{Config, DEFAULT_CACHE_MB, SandboxSettings, Shutdown};
 
 use crate::os::Interrupts;
 use crate::place::DataArgs;
@@ -38,6 +40,18 @@ pub struct Args {
     /// Exit after this long with nothing to do
     #[arg(long, value_name = "SECONDS")]
     exit_when_idle: Option<u32>,
+    /// Run builds and engines unconfined, with all your rights
+    #[arg(long, env = "ELOMILL_NO_SANDBOX", value_parser = BoolishValueParser::new())]
+    no_sandbox: bool,
+    /// Let builds and engines read this too, such as a library or tablebases (repeatable)
+    #[arg(long, value_name = "PATH")]
+    allow_read: Vec<PathBuf>,
+    /// Take tests whose builds need the network, and let those builds use it
+    #[arg(long)]
+    allow_build_network: bool,
+    /// Use no later version of Landlock than this, as on an older kernel
+    #[arg(long, value_name = "N", hide = true)]
+    landlock_abi: Option<NonZeroU8>,
     #[command(flatten)]
     logs: LogArgs,
 }
@@ -53,6 +67,11 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         cache_mb: args.cache_size,
         pin: args.pin,
         local: false,
+        sandbox: (!args.no_sandbox).then_some(SandboxSettings {
+            readable: args.allow_read,
+            max_abi: args.landlock_abi,
+        }),
+        allow_build_network: args.allow_build_network,
         exit_when_idle: args
             .exit_when_idle
             .map(|seconds| Duration::from_secs(seconds.into())),

@@ -1,6 +1,7 @@
 //! What a worker is told when it starts, and how it is told to end.
 
-use std::{num::NonZeroU32, path::PathBuf, time::Duration};
+use std::num::{NonZeroU8, NonZeroU32};
+use std::{path::PathBuf, time::Duration};
 
 use elomill_proto::Connection;
 use tokio_util::sync::CancellationToken;
@@ -27,8 +28,22 @@ pub struct Config {
     pub pin: bool,
     /// Whether it runs beside the coordinator and may use that machine's files where they lie.
     pub local: bool,
+    /// How other people's code is confined; `None` runs it with all this process's rights.
+    /// Confinement needs `main` to call [`run_as_launcher`](crate::run_as_launcher).
+    pub sandbox: Option<SandboxSettings>,
+    /// Whether it takes builds that need the network, and gives it to them.
+    pub allow_build_network: bool,
     /// Ends the worker after this long with nothing to do.
     pub exit_when_idle: Option<Duration>,
+}
+
+/// The settings of the sandbox.
+#[derive(Clone, Debug, Default)]
+pub struct SandboxSettings {
+    /// What builds and engines may read and run besides the system and the toolchain.
+    pub readable: Vec<PathBuf>,
+    /// Uses no later version of Landlock than this, as on an older kernel.
+    pub max_abi: Option<NonZeroU8>,
 }
 
 /// The two ways to end a worker. A stop may follow a drain.

@@ -40,6 +40,22 @@ pub enum WorkerError {
         /// What went wrong there.
         error: io::Error,
     },
+    /// This machine cannot confine programs.
+    #[error(
+        "this worker cannot confine the code that it is sent: {0}\n\
+         If you trust all who may submit tests, or this machine has nothing to lose, pass \
+         --no-sandbox."
+    )]
+    NoSandbox(String),
+    /// A path that confined programs were to read cannot be found.
+    #[error("cannot find {}: {}\nCorrect --allow-read.", .0.display(), .1)]
+    NotReadable(PathBuf, io::Error),
+    /// Confined programs could read the data folder.
+    #[error(
+        "the data folder is inside {}, which builds and engines may read\n\
+         Name a folder elsewhere with --data.", .0.display()
+    )]
+    DataExposed(PathBuf),
     /// The system refused a thread.
     #[error("cannot start a thread: {0}\nLend fewer cores with --concurrency.")]
     Thread(io::Error),

@@ -13,6 +13,8 @@
 //!     cache_mb: DEFAULT_CACHE_MB,
 //!     pin: false,
 //!     local: false,
+//!     sandbox: None,
+//!     allow_build_network: false,
 //!     exit_when_idle: None,
 //! };
 //! tokio::spawn(elomill_worker::run(config, Shutdown::default())).await??;
@@ -35,11 +37,13 @@ mod outbox;
 mod prepare;
 mod reporter;
 mod roster;
+mod sandbox;
 mod seat;
 #[cfg(test)]
 mod testing;
 mod threads;
 
-pub use config::{Config, DEFAULT_CACHE_MB, Shutdown};
+pub use config::{Config, DEFAULT_CACHE_MB, SandboxSettings, Shutdown};
 pub use error::WorkerError;
 pub use lifecycle::run;
+pub use sandbox::run_as_launcher;

@@ -11,6 +11,7 @@ use crate::dispatcher::{Activity, Dispatcher};
 use crate::link::{Applicant, Link, Membership};
 use crate::machine::{self, Toolbox};
 use crate::outbox::{Lane, Outbox};
+use crate::sandbox::Sandbox;
 use crate::{Config, Shutdown, WorkerError};
 use crate::{
     games::Pool, prepare::Workshop, reporter, roster::Roster, seat::Seat, threads::Threads,
@@ -81,8 +82,15 @@ impl Worker {
         let data = config.data.canonicalize().map_err(unusable())?;
         let seat = Seat::take(&data).map_err(unusable())?;
         let toolbox = Toolbox::new(&data, cancel);
-        let machine = machine::detect(&config, &toolbox);
-        let workshop = Workshop::open(&data, &config, machine.clone(), toolbox);
+        let mut machine = machine::detect(&config, &toolbox);
+        let open = |settings| Sandbox::open(settings, &machine, &data, seat.engine_folders());
+        let sandbox = config.sandbox.as_ref().map(open).transpose()?;
+        match &sandbox {
+            Some(sandbox) => sandbox.describe(&mut machine),
+            None if config.local => {}
+            None => warn!("there is no sandbox: every test's code runs with all your rights"),
+        }
+        let workshop = Workshop::open(&data, &config, machine.clone(), toolbox, sandbox);
         let workshop = Arc::new(workshop.map_err(unusable())?);
         let applicant = Applicant {
             connection: config.connection.clone(),

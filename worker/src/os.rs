@@ -1,5 +1,16 @@
 //! All that depends on the operating system. Off Linux, what needs `/proc` finds nothing.
 
+#[cfg_attr(
+    not(all(
+        target_os = "linux",
+        any(target_arch = "x86_64", target_arch = "aarch64")
+    )),
+    path = "os/no_confine.rs"
+)]
+mod confine;
+mod untrusted;
+mod usage;
+
 use std::fs::{self, File, Metadata, OpenOptions, Permissions, TryLockError};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::ExitStatusExt;
@@ -10,7 +21,10 @@ use std::{io, ops::Deref, time::Duration};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, getpgid};
 
+pub use confine::{THIS_PROGRAM, landlock_abi, run_confined};
 pub use std::os::unix::fs::symlink;
+pub use untrusted::{create_private_folder, open_within, remove_tree};
+pub use usage::{Group, Usage, usage_of};
 
 /// Whether a compiler on `PATH` is usually the real thing. On macOS it is a stub that picks one.
 pub const TOOLS_ARE_PLAIN_FILES: bool = cfg!(target_os = "linux");

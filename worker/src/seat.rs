@@ -41,6 +41,11 @@ impl Seat {
         &self.key
     }
 
+    /// The folder in which this worker's confined engines get theirs.
+    pub fn engine_folders(&self) -> PathBuf {
+        self.folder.join("engines")
+    }
+
     /// The file for the pairs that are owed to this coordinator.
     pub fn outbox(&self, coordinator_id: &str) -> PathBuf {
         let name = format!("outbox-{:.16}", Digest::of(coordinator_id));

@@ -183,6 +183,7 @@ mod tests {
             engine: EngineConfig {
                 program: "./no-such-engine".into(),
                 working_dir: ".".into(),
+                confinement: None,
                 options: Vec::new(),
             },
             count: 100,

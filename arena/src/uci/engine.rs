@@ -130,7 +130,10 @@ impl Engine {
         let working_dir = (path::absolute(&config.working_dir).ok())
             .filter(|dir| dir.is_dir())
             .ok_or_else(|| missing_directory(config))?;
-        let process = Process::spawn(Command::new(&program).current_dir(&working_dir));
+        let process = match &config.confinement {
+            None => Process::spawn(Command::new(&program).current_dir(&working_dir)),
+            Some(confinement) => Process::spawn_confined(&program, confinement.as_ref()),
+        };
         Ok(Self {
             process: process.map_err(StartCause::Spawn)?,
             variant,

@@ -1,6 +1,7 @@
 //! An engine's process: lines in and out, and no wait without a deadline.
 
 use std::io::{self, ErrorKind, Read, Write};
+use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -8,6 +9,7 @@ use std::time::{Duration, Instant};
 use super::lines::{LineBuffer, READ_BYTES};
 use super::tail::{Tail, Transcript};
 use crate::os::{Pipes, ProcessGroup};
+use crate::{Confinement, Enclosure};
 
 /// How often a wait looks for an abort, and for an exit that a child's open pipes would hide.
 const TICK: Duration = Duration::from_millis(50);
@@ -57,6 +59,8 @@ impl<'a> Wait<'a> {
 #[derive(Debug)]
 pub(super) struct Process {
     group: ProcessGroup,
+    /// Declared after the group, so that it outlasts the processes in it.
+    enclosure: Option<Box<dyn Enclosure>>,
     pipes: Pipes,
     /// Input for which the pipe had no room yet.
     unsent: Vec<u8>,
@@ -74,12 +78,21 @@ impl Process {
         Ok(Self {
             pipes: Pipes::take_from(group.child_mut())?,
             group,
+            enclosure: None,
             unsent: Vec::new(),
             output: LineBuffer::new(),
             stderr_buffer: vec![0; READ_BYTES].into(),
             stderr: Tail::default(),
             transcript: Transcript::default(),
         })
+    }
+
+    pub fn spawn_confined(program: &Path, confinement: &dyn Confinement) -> io::Result<Self> {
+        let (mut command, mut enclosure) = confinement.enclose(program)?;
+        let mut process = Self::spawn(&mut command)?;
+        enclosure.admit(process.group.child_mut());
+        process.enclosure = Some(enclosure);
+        Ok(process)
     }
 
     /// Sends whole lines without blocking. What does not fit goes out during the next wait,
@@ -122,7 +135,12 @@ impl Process {
     }
 
     pub fn stderr(&self) -> String {
-        self.stderr.text()
+        // A breach takes the place of what the engine said, which has no bearing on its end.
+        let breach = self
+            .enclosure
+            .as_ref()
+            .and_then(|enclosure| enclosure.breach());
+        breach.unwrap_or_else(|| self.stderr.text())
     }
 
     pub fn transcript(&self) -> String {

@@ -15,6 +15,7 @@ fn an_engine_gives_the_same_book_on_any_number_of_threads() {
             engine: EngineConfig {
                 program: format!("/usr/games/{engine}").into(),
                 working_dir: ".".into(),
+                confinement: None,
                 options: Vec::new(),
             },
             count: 40,

@@ -96,6 +96,7 @@ impl Match {
 pub fn config(program: PathBuf) -> EngineConfig {
     EngineConfig {
         working_dir: program.parent().unwrap().to_owned(),
+        confinement: None,
         program,
         options: Vec::new(),
     }

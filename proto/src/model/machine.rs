@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::{env, num::NonZeroU32};
 
+use serde::Serialize;
+
 use crate::validate::{line, positive};
 use crate::{Invalid, v1};
 
@@ -28,6 +30,44 @@ pub struct Machine {
     pub tools: BTreeMap<String, String>,
     /// Whether it runs beside the coordinator and may use that machine's files where they lie.
     pub local: bool,
+    /// How it confines builds and engines, by its own account.
+    pub sandbox: SandboxLevel,
+    /// Whether it takes builds that need the network.
+    pub allows_build_network: bool,
+}
+
+/// How a worker confines builds and engines.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum SandboxLevel {
+    /// Not at all.
+    #[default]
+    None,
+    /// By an older Landlock, with seccomp standing in for what it lacks.
+    Basic,
+    /// By Landlock 6 or later, and seccomp.
+    Full,
+}
+
+impl SandboxLevel {
+    /// Reads a message's field. A level that is not known promises nothing.
+    pub fn decode(level: i32) -> Self {
+        match v1::SandboxLevel::try_from(level).unwrap_or_default() {
+            v1::SandboxLevel::None => Self::None,
+            v1::SandboxLevel::Basic => Self::Basic,
+            v1::SandboxLevel::Full => Self::Full,
+        }
+    }
+
+    /// The value for a message's field.
+    pub fn encode(self) -> i32 {
+        i32::from(match self {
+            Self::None => v1::SandboxLevel::None,
+            Self::Basic => v1::SandboxLevel::Basic,
+            Self::Full => v1::SandboxLevel::Full,
+        })
+    }
 }
 
 /// The operating system and architecture of this program, such as `linux-x86_64`.
@@ -66,6 +106,8 @@ impl TryFrom<v1::Machine> for Machine {
                 .map(|(name, version)| Ok((line("tool", name)?, line("tool version", version)?)))
                 .collect::<Result<_, Invalid>>()?,
             local: machine.local,
+            sandbox: SandboxLevel::decode(machine.sandbox),
+            allows_build_network: machine.allows_build_network,
         })
     }
 }
@@ -81,6 +123,8 @@ impl From<Machine> for v1::Machine {
             memory_mb: machine.memory_mb,
             tools: machine.tools,
             local: machine.local,
+            sandbox: machine.sandbox.encode(),
+            allows_build_network: machine.allows_build_network,
         }
     }
 }

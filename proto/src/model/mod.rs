@@ -10,7 +10,7 @@ mod setup;
 
 pub use game::{decode_ending, encode_ending};
 pub use ids::{LeaseId, TestId, WorkerId};
-pub use machine::{Machine, this_platform};
+pub use machine::{Machine, SandboxLevel, this_platform};
 pub use preparation::{
     BenchPlan, Failure, FailureKind, Measurement, decode_bench_plan, decode_failure_kind,
     encode_bench_plan, encode_failure_kind,

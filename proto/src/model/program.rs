@@ -28,6 +28,8 @@ pub struct Build {
     pub tool: BuildTool,
     /// The file that the build is given as `EVALFILE`.
     pub network: Option<Input>,
+    /// Whether it downloads more than Cargo's dependencies.
+    pub needs_network: bool,
 }
 
 /// The command that builds an engine.
@@ -162,6 +164,7 @@ impl TryFrom<v1::contestant::Program> for Program {
                 folder: RelativePath::new(build.folder)?,
                 tool: crate::validate::required("build tool", build.tool)?,
                 network: build.network.map(Input::try_from).transpose()?,
+                needs_network: build.needs_network,
             }),
             v1::contestant::Program::Executable(input) => Self::Executable(input.try_into()?),
         })
@@ -176,6 +179,7 @@ impl From<Program> for v1::contestant::Program {
                 folder: build.folder.0,
                 tool: Some(build.tool.into()),
                 network: build.network.map(Into::into),
+                needs_network: build.needs_network,
             }),
             Program::Executable(input) => Self::Executable(input.into()),
         }

@@ -94,6 +94,13 @@ impl Setup {
             .iter()
             .any(|location| matches!(location, Location::Local(_)))
     }
+
+    /// Whether either side's build needs the network.
+    pub fn needs_build_network(&self) -> bool {
+        [&self.engines.dev, &self.engines.base]
+            .iter()
+            .any(|engine| matches!(&engine.program, Program::Build(build) if build.needs_network))
+    }
 }
 
 impl TryFrom<v1::Setup> for Setup {

@@ -49,6 +49,7 @@ impl Board {
             owner: online.record.owner.clone(),
             cpu: online.record.machine.cpu.clone(),
             cores: online.record.machine.cores.get(),
+            sandbox: online.record.machine.sandbox,
             status: self.occupation(id).unwrap_or_else(|| match &online.idle {
                 Some(reason) => format!("idle: {reason}"),
                 None => "between batches".to_owned(),

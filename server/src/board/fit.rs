@@ -15,6 +15,8 @@ const ENGINE_OVERHEAD_MB: u64 = 64;
 pub(super) enum Misfit {
     #[error("files on the coordinator's own machine")]
     LocalFiles,
+    #[error("a worker that lets builds use the network (--allow-build-network)")]
+    BuildNetwork,
     #[error("{0}")]
     Requirement(String),
     #[error("{0} cores for one game")]
@@ -27,6 +29,9 @@ pub(super) enum Misfit {
 pub(super) fn games_at_once(spec: &Spec, machine: &Machine) -> Result<NonZeroU32, Misfit> {
     if !machine.local && spec.setup.uses_local_files() {
         return Err(Misfit::LocalFiles);
+    }
+    if !machine.allows_build_network && spec.setup.needs_build_network() {
+        return Err(Misfit::BuildNetwork);
     }
     if let Some(missing) = spec.requirements.missing_on(machine) {
         return Err(Misfit::Requirement(missing));

@@ -208,6 +208,7 @@ impl Assembly<'_> {
             snapshot: source.snapshot(self.inputs.blobs)?,
             folder: recipe.folder,
             tool: recipe.tool,
+            needs_network: project.build.needs_network.unwrap_or(false),
         })
     }
 

@@ -12,13 +12,14 @@ use crate::Tool;
 pub const PROJECT_FILE: &str = "elomill.toml";
 
 const TABLES: [&str; 3] = ["build", "requires", "presets"];
-const BUILD_KEYS: [&str; 6] = [
+const BUILD_KEYS: [&str; 7] = [
     "folder",
     "self-contained",
     "command",
     "binary",
     "compiler",
     "network",
+    "needs-network",
 ];
 const REQUIRES_KEYS: [&str; 2] = ["cpu", "tools"];
 
@@ -60,6 +61,7 @@ pub struct BuildSettings {
     pub binary: Option<String>,
     pub compiler: Option<String>,
     pub network: Option<PathBuf>,
+    pub needs_network: Option<bool>,
 }
 
 impl Project {
@@ -138,6 +140,7 @@ impl BuildSettings {
             "command" => once(&mut self.command, text.to_owned()),
             "binary" => once(&mut self.binary, text.to_owned()),
             "compiler" => once(&mut self.compiler, text.to_owned()),
+            "needs-network" => once(&mut self.needs_network, values::switch(text)?),
             _ => once(&mut self.network, inner_path(text)?),
         }
     }

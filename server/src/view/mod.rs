@@ -10,7 +10,7 @@ mod search;
 mod wire;
 
 use elomill_arena::Sides;
-use elomill_proto::{FailureKind, TestId, WorkerId};
+use elomill_proto::{FailureKind, SandboxLevel, TestId, WorkerId};
 use jiff::Timestamp;
 use serde::{Serialize, Serializer};
 
@@ -71,6 +71,8 @@ pub struct OnlineWorker {
     pub cpu: String,
     /// The cores that it lends.
     pub cores: u32,
+    /// How it confines builds and engines, by its own account.
+    pub sandbox: SandboxLevel,
     /// What it is doing, or why it is idle.
     pub status: String,
 }

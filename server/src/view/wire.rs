@@ -4,7 +4,7 @@ use std::num::NonZeroU64;
 
 use elomill_proto::validate::{each, required};
 use elomill_proto::{
-    Invalid, TestId, WorkerId, decode_ending, decode_failure_kind, encode_ending,
+    Invalid, SandboxLevel, TestId, WorkerId, decode_ending, decode_failure_kind, encode_ending,
     encode_failure_kind, mirror_enum, v1,
 };
 use jiff::Timestamp;
@@ -229,6 +229,7 @@ impl From<OnlineWorker> for v1::OnlineWorker {
             owner,
             cpu,
             cores,
+            sandbox,
             status,
         }: OnlineWorker,
     ) -> Self {
@@ -238,6 +239,7 @@ impl From<OnlineWorker> for v1::OnlineWorker {
             owner,
             cpu,
             cores,
+            sandbox: sandbox.encode(),
             status,
         }
     }
@@ -251,6 +253,7 @@ impl From<v1::OnlineWorker> for OnlineWorker {
             owner,
             cpu,
             cores,
+            sandbox,
             status,
         }: v1::OnlineWorker,
     ) -> Self {
@@ -260,6 +263,7 @@ impl From<v1::OnlineWorker> for OnlineWorker {
             owner,
             cpu,
             cores,
+            sandbox: SandboxLevel::decode(sandbox),
             status,
         }
     }

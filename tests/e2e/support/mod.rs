@@ -51,6 +51,8 @@ impl Workspace {
             .args(shlex::split(line).unwrap())
             .current_dir(self.folder.path());
         command.env("ELOMILL_DATA", self.path("data"));
+        // Scripted engines keep logs outside their folder, and not every machine has Landlock.
+        command.env("ELOMILL_NO_SANDBOX", "true");
         command
             .env_remove("ELOMILL_SERVER")
             .env_remove("ELOMILL_TOKEN");

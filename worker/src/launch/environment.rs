@@ -78,6 +78,13 @@ pub fn flag_variables() -> BTreeMap<String, OsString> {
         .collect()
 }
 
+/// Those that a confined build gets. A wrapper such as `sccache` needs its server and its cache.
+pub fn confined_flag_variables() -> BTreeMap<String, OsString> {
+    let mut variables = flag_variables();
+    variables.retain(|name, _| !name.ends_with("_WRAPPER"));
+    variables
+}
+
 fn is_withheld(name: &str) -> bool {
     // Under `cargo run`, rustup names Elomill's own toolchain, which would override an engine's.
     let under_rustup = || env::var_os("RUST_RECURSION_COUNT").is_some();

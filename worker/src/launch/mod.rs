@@ -4,17 +4,18 @@
 mod environment;
 mod output;
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::io;
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use elomill_arena::{EngineConfig, EngineOption, ProcessGroup};
+use elomill_arena::{Confinement, Enclosure, EngineConfig, EngineOption, ProcessGroup};
 use tokio_util::sync::CancellationToken;
 
-pub use environment::flag_variables;
+pub use environment::{confined_flag_variables, flag_variables};
 use output::Pipes;
 pub use output::{Stream, Tail};
 
@@ -27,12 +28,17 @@ const CLOSING_TICK: Duration = Duration::from_millis(1);
 /// How long output is read after the end, in case a process outside the group keeps writing.
 const DRAIN_LIMIT: Duration = Duration::from_secs(1);
 
-/// An engine that runs in the folder of its executable.
-pub fn engine(program: &Path, options: Vec<EngineOption>) -> EngineConfig {
+/// An engine that runs in the folder of its executable, unless its confinement gives it another.
+pub fn engine(
+    program: &Path,
+    options: Vec<EngineOption>,
+    confinement: Option<Arc<dyn Confinement>>,
+) -> EngineConfig {
     EngineConfig {
         program: program.to_owned(),
         working_dir: program.parent().unwrap_or(program).to_owned(),
         options,
+        confinement,
     }
 }
 
@@ -40,6 +46,10 @@ pub fn engine(program: &Path, options: Vec<EngineOption>) -> EngineConfig {
 pub struct Job {
     /// Takes the arguments and further variables.
     pub command: Command,
+    program: OsString,
+    /// How many of the command's first arguments are the sandbox's.
+    launcher_arguments: usize,
+    enclosure: Option<Box<dyn Enclosure>>,
     time_limit: Duration,
     sleep_limit: Option<Duration>,
 }
@@ -60,14 +70,58 @@ pub enum Exit {
 impl Job {
     /// A job that runs `program` in `folder`.
     pub fn new(program: impl AsRef<OsStr>, folder: &Path, time_limit: Duration) -> Self {
-        let mut command = Command::new(program);
-        command.current_dir(folder).stdin(Stdio::null());
+        let mut command = Command::new(&program);
+        command.current_dir(folder);
         environment::clean(&mut command);
-        Self {
+        Self::of(program.as_ref(), command, None, time_limit)
+    }
+
+    /// A job for a `command` that runs `program` in a sandbox.
+    pub fn enclosed(
+        program: impl AsRef<OsStr>,
+        command: Command,
+        enclosure: Box<dyn Enclosure>,
+        time_limit: Duration,
+    ) -> Self {
+        Self::of(program.as_ref(), command, Some(enclosure), time_limit)
+    }
+
+    /// A job that runs an engine as its games would.
+    pub fn of_engine(engine: &EngineConfig, time_limit: Duration) -> io::Result<Self> {
+        let Some(confinement) = &engine.confinement else {
+            return Ok(Self::new(&engine.program, &engine.working_dir, time_limit));
+        };
+        let (command, enclosure) = confinement.enclose(&engine.program)?;
+        Ok(Self::enclosed(
+            &engine.program,
             command,
+            enclosure,
+            time_limit,
+        ))
+    }
+
+    fn of(
+        program: &OsStr,
+        mut command: Command,
+        enclosure: Option<Box<dyn Enclosure>>,
+        time_limit: Duration,
+    ) -> Self {
+        command.stdin(Stdio::null());
+        Self {
+            launcher_arguments: command.get_args().len(),
+            command,
+            program: program.to_owned(),
+            enclosure,
             time_limit,
             sleep_limit: None,
         }
+    }
+
+    /// The program and its arguments, as a person would type them.
+    pub fn command_line(&self) -> String {
+        let arguments = self.command.get_args().skip(self.launcher_arguments);
+        let words: Vec<_> = [&*self.program].into_iter().chain(arguments).collect();
+        words.join(" ".as_ref()).display().to_string()
     }
 
     /// Ends the job once it has done nothing at all for `limit`.
@@ -88,6 +142,9 @@ impl Job {
         let mut group = ProcessGroup::spawn(&mut self.command)?;
         // The command holds the writing ends, which would keep the pipes open.
         drop(self.command);
+        if let Some(enclosure) = &mut self.enclosure {
+            enclosure.admit(group.child_mut());
+        }
 
         let deadline = Instant::now() + self.time_limit;
         let mut sleep = self.sleep_limit.map(SleepWatch::new);
@@ -111,6 +168,9 @@ impl Job {
         };
         drop(group);
         pipes.drain(DRAIN_LIMIT, &mut read)?;
+        if let Some(breach) = self.enclosure.and_then(|enclosure| enclosure.breach()) {
+            let _ = read(Stream::Stderr, &breach);
+        }
         Ok(exit)
     }
 }

@@ -87,10 +87,14 @@ impl Applicant {
             name,
             cores,
             memory_mb,
+            sandbox,
             ..
         } = &self.machine;
         let (url, id) = (self.connection.url(), welcome.worker_id);
-        info!("joined {url} as worker {id} ({name}), with {cores} cores and {memory_mb} MB");
+        info!(
+            "joined {url} as worker {id} ({name}), with {cores} cores and {memory_mb} MB; \
+             sandbox: {sandbox}"
+        );
         Ok(Membership {
             applicant: self,
             welcome,

@@ -5,11 +5,11 @@ mod tools;
 use std::collections::BTreeSet;
 use std::{num::NonZeroU32, thread};
 
-use elomill_proto::{Machine, this_platform};
+use elomill_proto::{Machine, SandboxLevel, this_platform};
 use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 use tracing::warn;
 
-pub use tools::{Toolbox, Toolchain};
+pub use tools::{Toolbox, Toolchain, is_build_tool};
 
 use crate::{Config, os};
 
@@ -34,6 +34,8 @@ pub fn detect(config: &Config, toolbox: &Toolbox) -> Machine {
         memory_mb: config.memory_mb.unwrap_or(memory / MEGABYTE),
         tools: toolbox.survey(&[]).versions(),
         local: config.local,
+        sandbox: SandboxLevel::None,
+        allows_build_network: config.allow_build_network,
     }
 }
 

@@ -132,6 +132,11 @@ impl Toolchain {
     }
 }
 
+/// Whether a program of this name is one of the tools that a worker looks for.
+pub fn is_build_tool(name: &str) -> bool {
+    TOOLS.contains(&name) || COMPILERS.contains(&name) || is_versioned_compiler(name)
+}
+
 fn is_versioned_compiler(name: &str) -> bool {
     name.split_once('-').is_some_and(|(compiler, version)| {
         COMPILERS.contains(&compiler) && version.split('.').all(|part| part.parse::<u8>().is_ok())

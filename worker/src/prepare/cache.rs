@@ -80,7 +80,7 @@ impl Cache {
         for path in children(&self.folder) {
             let entry = Entry(path);
             if entry.0.extension() == Some(TRASH_EXTENSION.as_ref()) {
-                let _ = fs::remove_dir_all(&entry.0);
+                let _ = os::remove_tree(&entry.0);
             } else if entry.is_finished() || !entry.evict() {
                 entries.push((entry.last_used(), size(&entry.0.join("files")), entry));
             }
@@ -151,7 +151,7 @@ impl Entry {
 
     fn remove_work(&self) -> io::Result<()> {
         Scratch::remove_from(&self.work());
-        match fs::remove_dir_all(self.work()) {
+        match os::remove_tree(&self.work()) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
             removed => removed,
         }
@@ -179,7 +179,7 @@ impl Entry {
             return false;
         }
         drop(lock);
-        let _ = fs::remove_dir_all(trash);
+        let _ = os::remove_tree(&trash);
         true
     }
 }

@@ -12,8 +12,10 @@ mod shelf;
 use std::path::{Path, PathBuf};
 use std::{io, sync::Arc};
 
-use elomill_arena::{Book, Pairing, PlayError, Referee, Side, Sides, Table, Tablebases};
-use elomill_proto::{Build, Connection, Digest, Failure, Machine, Program};
+use elomill_arena::{
+    Book, EngineConfig, Pairing, PlayError, Referee, Side, Sides, Table, Tablebases,
+};
+use elomill_proto::{Build, Connection, Contestant, Digest, Failure, Machine, Program};
 use tokio::{runtime::Handle, sync::mpsc};
 use tokio_util::sync::CancellationToken;
 
@@ -25,6 +27,7 @@ use shelf::Shelf;
 
 use crate::games::{Fate, PreparedTest};
 use crate::machine::{MEGABYTE, Toolbox, Toolchain};
+use crate::sandbox::{EngineCells, Sandbox};
 use crate::{Config, failure, launch, link::Order};
 
 /// What all preparations share.
@@ -32,6 +35,7 @@ pub struct Workshop {
     connection: Connection,
     machine: Machine,
     toolbox: Toolbox,
+    sandbox: Option<Arc<Sandbox>>,
     cache: Cache,
     books: Shelf<Digest, Book>,
     tablebases: Shelf<Vec<PathBuf>, Tablebases>,
@@ -44,12 +48,14 @@ impl Workshop {
         config: &Config,
         machine: Machine,
         toolbox: Toolbox,
+        sandbox: Option<Arc<Sandbox>>,
     ) -> io::Result<Self> {
         let cache_bytes = config.cache_mb.saturating_mul(MEGABYTE);
         Ok(Self {
             connection: config.connection.clone(),
             machine,
             toolbox,
+            sandbox,
             cache: Cache::open(data.join("cache"), cache_bytes)?,
             books: Shelf::new(),
             tablebases: Shelf::new(),
@@ -99,8 +105,11 @@ impl Preparation {
         let book = self.book(setup.book)?;
         let tablebases = self.tablebases(&setup.tablebases, &mut files)?;
         let programs = self.programs(&order, &mut files)?;
+        let engines = Sides::try_from_fn(|side| {
+            self.engine(&programs[side], &setup.engines[side], &mut files)
+        })?;
         let benches = Benches {
-            programs: &programs,
+            engines: &engines,
             cancel: &self.cancel,
             limits: bench::LIMITS,
         };
@@ -108,9 +117,7 @@ impl Preparation {
         let copies = copies.min(self.workshop.machine.cores);
         let measurement = benches.measure(order.bench, copies, |step| self.announce(step))?;
         let pairing = Arc::new(Pairing {
-            engines: Sides::from_fn(|side| {
-                launch::engine(&programs[side], setup.engines[side].options.clone())
-            }),
+            engines,
             referee: Referee::new(setup.rules, tablebases),
             timeouts: setup.timeouts,
         });
@@ -125,6 +132,26 @@ impl Preparation {
         })
     }
 
+    /// How to start a side's executable.
+    fn engine(
+        &self,
+        program: &Path,
+        contestant: &Contestant,
+        files: &mut Vec<Held>,
+    ) -> Result<EngineConfig, Failure> {
+        let options = contestant.options.clone();
+        let Some(sandbox) = self.workshop.sandbox.clone() else {
+            return Ok(launch::engine(program, options, None));
+        };
+        let network = match &contestant.program {
+            Program::Build(build) => build.network.as_ref(),
+            Program::Executable(_) => None,
+        };
+        let network = network.map(|input| self.file(input, files)).transpose()?;
+        let cells = Arc::new(EngineCells { sandbox, network });
+        Ok(launch::engine(program, options, Some(cells)))
+    }
+
     /// Each side's executable.
     fn programs(&self, order: &Order, files: &mut Vec<Held>) -> Result<Sides<PathBuf>, Failure> {
         // The tools may have changed since the worker started, and both sides need the same ones.
@@ -132,8 +159,8 @@ impl Preparation {
         Sides::try_from_fn(|side| match &order.setup.engines[side].program {
             Program::Executable(input) => self.executable(input, files),
             Program::Build(build) => {
-                let toolchain = toolchain
-                    .get_or_insert_with(|| build::survey(&self.workshop.toolbox, &order.setup));
+                let toolchain =
+                    toolchain.get_or_insert_with(|| build::survey(&self.workshop, &order.setup));
                 self.built(side, build, toolchain, files)
             }
         })
@@ -153,6 +180,7 @@ impl Preparation {
             build,
             network: network.as_deref(),
             machine: &self.workshop.machine,
+            sandbox: self.workshop.sandbox.as_ref(),
             cancel: &self.cancel,
         };
         let key = recipe.key(toolchain)?;

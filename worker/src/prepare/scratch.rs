@@ -17,14 +17,15 @@ pub struct Scratch(PathBuf);
 
 impl Scratch {
     /// Makes the folder for the build whose work folder is `work`.
-    pub fn new(work: &Path) -> io::Result<Self> {
+    pub fn new(work: &Path, is_confined: bool) -> io::Result<Self> {
         let inside = work.join(NAME);
-        if is_plain(work) && !is_under_cargo_settings(work) {
-            fs::create_dir(&inside)?;
+        if is_plain(work) && !is_under_cargo_settings(work, is_confined) {
+            os::create_private_folder(&inside)?;
             return Ok(Self(inside));
         }
         let mut outside = tempfile::Builder::new();
         let outside = outside.prefix(TEMPORARY_PREFIX).tempdir()?;
+        os::create_private_folder(outside.path())?;
         os::symlink(outside.path(), inside)?;
         outside.keep().canonicalize().map(Self)
     }
@@ -35,7 +36,7 @@ impl Scratch {
             && let Some(name) = outside.file_name()
             && name.to_string_lossy().starts_with(TEMPORARY_PREFIX)
         {
-            let _ = fs::remove_dir_all(outside);
+            let _ = os::remove_tree(&outside);
         }
     }
 
@@ -46,6 +47,12 @@ impl Scratch {
     /// Where the source goes. Cargo stops looking for an enclosing workspace at `target/package`.
     pub fn source(&self) -> PathBuf {
         self.0.join("target/package/source")
+    }
+
+    /// Makes a home directory for the build, beside its source.
+    pub fn make_home(&self) -> io::Result<PathBuf> {
+        let home = self.0.join("home");
+        fs::create_dir(&home).map(|()| home)
     }
 
     /// A path to `file` that a Makefile can use unquoted.
@@ -70,15 +77,16 @@ fn is_plain_char(c: char) -> bool {
     c.is_ascii_alphanumeric() || "/._-+".contains(c)
 }
 
-/// The user's own settings do not count, since Cargo reads those wherever it runs.
-fn is_under_cargo_settings(folder: &Path) -> bool {
+/// The user's own settings count only for a confined build, which would stop at a file that it may
+/// not read. Any other reads them wherever it runs.
+fn is_under_cargo_settings(folder: &Path, is_confined: bool) -> bool {
     const FILES: [&str; 4] = [
         ".cargo/config.toml",
         ".cargo/config",
         "rust-toolchain.toml",
         "rust-toolchain",
     ];
-    let home = env::home_dir();
+    let home = env::home_dir().filter(|_| !is_confined);
     let mut above = folder.ancestors();
     above.any(|folder| {
         Some(folder) != home.as_deref() && FILES.iter().any(|file| folder.join(file).exists())

@@ -71,6 +71,8 @@ impl Rig {
             cache_mb: DEFAULT_CACHE_MB,
             pin: false,
             local: false,
+            sandbox: None,
+            allow_build_network: false,
             exit_when_idle: None,
         };
         Self {
@@ -87,6 +89,7 @@ impl Rig {
         let snapshot = zstd::encode_all(empty.as_slice(), 1).unwrap();
         let command = format!("RIG='{}'; {command}", self.folder.path().display());
         self.setup.engines.dev.program = Program::Build(Build {
+            needs_network: false,
             snapshot: self.coordinator.store(snapshot),
             folder: RelativePath::default(),
             tool: BuildTool::Custom {

@@ -5,7 +5,8 @@ use std::num::{NonZeroU32, NonZeroU64};
 
 use elomill_arena::{Ending, EngineOption, OptionOrigin, Rules, Side, Sides, Timeouts};
 use elomill_proto::{
-    Contestant, Digest, Failure, FailureKind, Input, Location, Machine, Measurement, Program, Setup,
+    Contestant, Digest, Failure, FailureKind, Input, Location, Machine, Measurement, Program,
+    SandboxLevel, Setup,
 };
 use elomill_stats::{Bounds, Model, Sprt};
 
@@ -110,6 +111,8 @@ pub fn machine(cores: u32) -> Machine {
         memory_mb: 1 << 20,
         tools: BTreeMap::new(),
         local: false,
+        sandbox: SandboxLevel::Full,
+        allows_build_network: false,
     }
 }
 

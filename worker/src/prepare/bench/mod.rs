@@ -4,10 +4,10 @@ mod figures;
 
 use std::num::{NonZeroU32, NonZeroU64};
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{io, time::Duration};
 
-use elomill_arena::{Side, Sides};
+use elomill_arena::{EngineConfig, Side, Sides};
 use elomill_proto::{BenchPlan, Failure, FailureKind, Measurement};
 use tokio_util::sync::CancellationToken;
 
@@ -33,7 +33,7 @@ pub struct Limits {
 
 /// The benches of one test.
 pub struct Benches<'a> {
-    pub programs: &'a Sides<PathBuf>,
+    pub engines: &'a Sides<EngineConfig>,
     pub cancel: &'a CancellationToken,
     pub limits: Limits,
 }
@@ -52,7 +52,7 @@ impl Benches<'_> {
             BenchPlan::Speed => cores,
         };
         let mut dev = None;
-        if self.programs.dev != self.programs.base {
+        if self.engines.dev.program != self.engines.base.program {
             announce("benching dev");
             dev = Some(self.run(Side::Dev)?);
         }
@@ -89,12 +89,12 @@ impl Benches<'_> {
 
     /// One run's figures; none if the engine has no bench.
     fn run(&self, side: Side) -> Result<Figures, Failure> {
-        let program = &self.programs[side];
+        let engine = &self.engines[side];
         let mut output = Output::default();
         let exit = self
-            .job(program)
-            .run(self.cancel, |_, line| output.read(line));
-        let exit = exit.map_err(|error| unrunnable(side, program, &error))?;
+            .job(engine)
+            .and_then(|job| job.run(self.cancel, |_, line| output.read(line)));
+        let exit = exit.map_err(|error| unrunnable(side, &engine.program, &error))?;
         output.judge(exit).ok_or_else(|| {
             let story = format!(
                 "failed its bench, which {exit}. {}\n\
@@ -105,11 +105,10 @@ impl Benches<'_> {
         })
     }
 
-    fn job(&self, program: &Path) -> Job {
-        let folder = program.parent().unwrap_or(program);
-        let mut job = Job::new(program, folder, self.limits.time);
+    fn job(&self, engine: &EngineConfig) -> io::Result<Job> {
+        let mut job = Job::of_engine(engine, self.limits.time)?;
         job.command.arg("bench");
-        job.with_sleep_limit(self.limits.sleep)
+        Ok(job.with_sleep_limit(self.limits.sleep))
     }
 }
 

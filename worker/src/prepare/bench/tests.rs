@@ -1,7 +1,7 @@
 use std::fs;
 
 use super::*;
-use crate::testing::script;
+use crate::{launch, testing::script};
 
 /// Takes the first free number from 1 as `$n`, and waits until three copies have done so.
 const MEET: &str = "n=1; until mkdir copy$n 2>/dev/null; do n=$((n + 1)); done
@@ -14,12 +14,13 @@ fn measure_with(
     base: &str,
 ) -> Result<Measurement, Failure> {
     let folder = tempfile::tempdir().unwrap();
-    let programs = Sides {
-        dev: script(folder.path(), "dev", dev),
-        base: script(folder.path(), "base", base),
+    let engine = |name, body| launch::engine(&script(folder.path(), name, body), Vec::new(), None);
+    let engines = Sides {
+        dev: engine("dev", dev),
+        base: engine("base", base),
     };
     let benches = Benches {
-        programs: &programs,
+        engines: &engines,
         cancel: &CancellationToken::new(),
         limits,
     };
@@ -108,7 +109,7 @@ fn a_file_that_cannot_be_run_fails_to_start() {
     let program = folder.path().join("notes.txt");
     fs::write(&program, "text").unwrap();
     let benches = Benches {
-        programs: &Sides::from_fn(|_| program.clone()),
+        engines: &Sides::from_fn(|_| launch::engine(&program, Vec::new(), None)),
         cancel: &CancellationToken::new(),
         limits: LIMITS,
     };

@@ -1,28 +1,36 @@
 //! Building an engine from a source snapshot.
 
 mod cargo;
+mod fetch;
+mod site;
 mod unpack;
 
 use std::ffi::OsString;
 use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, Read};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::{env, fs, io, time::Duration};
+use std::{env, sync::Arc, time::Duration};
 
 use elomill_arena::Side;
 use elomill_proto::{Build, BuildTool, Digest, Failure, FailureKind, Machine, Program, Setup};
 use tokio_util::sync::CancellationToken;
 
-use super::scratch::Scratch;
-use crate::launch::{self, Job, Stream, Tail};
-use crate::machine::{Toolbox, Toolchain};
+use super::{Workshop, scratch::Scratch};
+use crate::launch::{self, Exit, Job, Stream, Tail};
+use crate::machine::Toolchain;
+use crate::sandbox::Sandbox;
 use crate::{failure, os};
 use cargo::Artifacts;
+use site::Site;
 
 const TIME_LIMIT: Duration = Duration::from_mins(30);
+const OFFLINE_NOTE: &str = "The build ran in a sandbox, with only its own folder and no network. \
+    If it must download something, set `needs-network = true` under [build] in elomill.toml.";
 
 /// The tools that a test's builds may use: the usual ones, and any compiler that is named.
-pub fn survey(toolbox: &Toolbox, setup: &Setup) -> Toolchain {
+pub fn survey(workshop: &Workshop, setup: &Setup) -> Toolchain {
     let chosen = Side::BOTH.map(|side| match &setup.engines[side].program {
         Program::Build(Build {
             tool: BuildTool::Make { compiler },
@@ -31,9 +39,11 @@ pub fn survey(toolbox: &Toolbox, setup: &Setup) -> Toolchain {
         _ => None,
     });
     let inherited = ["CC", "CXX"].map(|name| env::var(name).ok());
-    let compilers = chosen.iter().chain(&inherited).flatten();
+    // A survey runs what it is given outside the sandbox, so there a test has no say in it.
+    let chosen = chosen.iter().filter(|_| workshop.sandbox.is_none());
+    let compilers = chosen.chain(&inherited).flatten();
     let programs: Vec<_> = compilers.flat_map(|text| text.split_whitespace()).collect();
-    toolbox.survey(&programs)
+    workshop.toolbox.survey(&programs)
 }
 
 /// One side's build on this machine.
@@ -43,15 +53,8 @@ pub struct Recipe<'a> {
     /// Where the build's network is.
     pub network: Option<&'a Path>,
     pub machine: &'a Machine,
+    pub sandbox: Option<&'a Arc<Sandbox>>,
     pub cancel: &'a CancellationToken,
-}
-
-/// Where a build runs, and what it is told.
-struct Site<'a> {
-    scratch: Scratch,
-    folder: PathBuf,
-    exe: &'a str,
-    network: Option<PathBuf>,
 }
 
 impl Recipe<'_> {
@@ -65,7 +68,7 @@ impl Recipe<'_> {
             (self.build, network.transpose()?),
             (toolchain, launch::flag_variables()),
             (&self.machine.platform, &self.machine.cpu),
-            &self.machine.cpu_features,
+            (&self.machine.cpu_features, self.sandbox.is_some()),
         );
         Ok(Digest::of(format!("{ingredients:?}")))
     }
@@ -73,23 +76,52 @@ impl Recipe<'_> {
     /// Builds `snapshot` with `EXE=<exe>`, and copies the engine to `target`. What else it leaves
     /// is in the folder of `target`.
     pub fn cook(&self, snapshot: &Path, exe: &str, target: &Path) -> Result<(), Failure> {
+        if self.build.needs_network && !self.machine.allows_build_network {
+            let reason = "it needs the network, and --allow-build-network is not given";
+            return Err(failure::machine(format!("build {}", self.side), reason));
+        }
         let site = self.site(snapshot, exe, target.parent().unwrap_or(target))?;
-        let executable = match &self.build.tool {
-            BuildTool::Make { compiler } => self.make(&site, compiler.as_deref()),
-            BuildTool::Cargo { binary } => self.cargo(&site, binary.as_deref()),
-            BuildTool::Custom { command, binary } => {
-                let binary = binary.as_ref().map_or(exe.as_ref(), AsRef::as_ref);
-                self.custom(&site, command, binary)
-            }
+        let executable = if self.sandbox.is_some() && !site.is_online {
+            self.compile_offline(&site)
+        } else {
+            self.compile(&site)
         }?;
-        fs::copy(executable, target)
+        let executable = site.open(&executable).map_err(|error| {
+            let cause = format!("the engine that it made cannot be taken: {error}");
+            self.failure(cause, "Have the build write the engine as a plain file.")
+        })?;
+        File::create(target)
+            .and_then(|mut copy| io::copy(&mut executable.take(unpack::MAX_BYTES), &mut copy))
             .and_then(|_| os::make_executable(target))
             .map_err(|error| failure::machine("keep the engine that it built", error))
     }
 
-    fn site<'a>(&self, snapshot: &Path, exe: &'a str, work: &Path) -> Result<Site<'a>, Failure> {
+    fn compile_offline(&self, site: &Site) -> Result<PathBuf, Failure> {
+        let fetch_trouble = self.fetch(site)?;
+        self.compile(site).map_err(|mut failure| {
+            if failure.kind == FailureKind::Build {
+                let notes = [Some(OFFLINE_NOTE), fetch_trouble.as_deref()];
+                let notes = notes.into_iter().flatten();
+                failure.message.extend(notes.flat_map(|note| ["\n", note]));
+            }
+            failure
+        })
+    }
+
+    fn compile(&self, site: &Site) -> Result<PathBuf, Failure> {
+        match &self.build.tool {
+            BuildTool::Make { compiler } => self.make(site, compiler.as_deref()),
+            BuildTool::Cargo { binary } => self.cargo(site, binary.as_deref()),
+            BuildTool::Custom { command, binary } => {
+                let binary = binary.as_ref().map_or(site.exe.as_ref(), AsRef::as_ref);
+                self.custom(site, command, binary)
+            }
+        }
+    }
+
+    fn site<'a>(&'a self, snapshot: &Path, exe: &'a str, work: &Path) -> Result<Site<'a>, Failure> {
         let no_room = |error| failure::machine("make a folder to build in", error);
-        let scratch = Scratch::new(work).map_err(no_room)?;
+        let scratch = Scratch::new(work, self.sandbox.is_some()).map_err(no_room)?;
         let source = scratch.source();
         unpack::unpack(snapshot, &source, unpack::MAX_BYTES, self.cancel).map_err(|error| {
             if error.kind() == io::ErrorKind::StorageFull {
@@ -108,6 +140,10 @@ impl Recipe<'_> {
         let network = self.network.map(|path| scratch.plain_path_to(path));
         Ok(Site {
             network: network.transpose().map_err(no_room)?,
+            network_file: self.network,
+            home: scratch.make_home().map_err(no_room)?,
+            sandbox: self.sandbox,
+            is_online: self.build.needs_network,
             scratch,
             folder,
             exe,
@@ -115,7 +151,7 @@ impl Recipe<'_> {
     }
 
     fn make(&self, site: &Site, compiler: Option<&str>) -> Result<PathBuf, Failure> {
-        let mut job = site.job("make");
+        let mut job = site.job("make")?;
         job.command.arg(format!("-j{}", self.machine.cores));
         job.command.arg(format!("EXE={}", site.exe));
         if let Some(compiler) = compiler {
@@ -134,7 +170,7 @@ impl Recipe<'_> {
     }
 
     fn cargo(&self, site: &Site, binary: Option<&str>) -> Result<PathBuf, Failure> {
-        let mut job = site.job_with_variables("cargo");
+        let mut job = site.job_with_variables("cargo")?;
         job.command
             .args([
                 "build",
@@ -149,7 +185,9 @@ impl Recipe<'_> {
         self.run(job, Some(&mut |line| artifacts.read(line)))?;
 
         let metadata = || {
-            let mut job = site.job("cargo");
+            let Ok(mut job) = site.job("cargo") else {
+                return String::new();
+            };
             let arguments = ["metadata", "--no-deps", "--format-version=1"];
             job.command.args(arguments);
             let mut text = String::new();
@@ -162,21 +200,32 @@ impl Recipe<'_> {
     }
 
     fn custom(&self, site: &Site, command: &str, binary: &Path) -> Result<PathBuf, Failure> {
-        let mut job = site.job_with_variables("sh");
+        let mut job = site.job_with_variables("sh")?;
         job.command.args(["-c", command]);
         let log = self.run(job, None)?;
         let remedy = "Have the command write $EXE, or name its binary in elomill.toml.";
         self.product(site, binary, &log, remedy)
     }
 
+    /// Runs a build step that must succeed.
+    fn run(&self, job: Job, stdout: Option<&mut dyn FnMut(&str)>) -> Result<Tail, Failure> {
+        let command = job.command_line();
+        let (exit, log) = self.attempt(job, stdout)?;
+        if exit.is_success() {
+            return Ok(log);
+        }
+        let remedy = "Run that command in a clean checkout of this side, and fix what it reports.";
+        Err(self.failure(format!("`{command}` {exit}. {log}"), remedy))
+    }
+
     /// Runs a build step, whose standard output goes to `stdout` or else to the log.
-    fn run(&self, job: Job, mut stdout: Option<&mut dyn FnMut(&str)>) -> Result<Tail, Failure> {
-        let tool = job.command.get_program().display().to_string();
-        let arguments = job
-            .command
-            .get_args()
-            .map(|word| format!(" {}", word.display()));
-        let command = format!("{tool}{}", arguments.collect::<String>());
+    fn attempt(
+        &self,
+        job: Job,
+        mut stdout: Option<&mut dyn FnMut(&str)>,
+    ) -> Result<(Exit, Tail), Failure> {
+        let command = job.command_line();
+        let tool = command.split(' ').next().unwrap_or_default();
         let mut log = Tail::default();
         let exit = job.run(self.cancel, |stream, line| {
             match &mut stdout {
@@ -186,14 +235,10 @@ impl Recipe<'_> {
             ControlFlow::Continue(())
         });
         match exit {
-            Ok(exit) if exit.is_success() => Ok(log),
-            Ok(_) if log.mentions("No space left on device") => {
+            Ok(exit) if !exit.is_success() && log.mentions("No space left on device") => {
                 Err(failure::machine(format!("build {}", self.side), log))
             }
-            Ok(exit) => Err(self.failure(
-                format!("`{command}` {exit}. {log}"),
-                "Run that command in a clean checkout of this side, and fix what it reports.",
-            )),
+            Ok(exit) => Ok((exit, log)),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Err(self.failure(
                 format!("`{tool}` was not found"),
                 "Install it on the worker, or put it on the worker's PATH.",
@@ -220,26 +265,6 @@ impl Recipe<'_> {
     fn failure(&self, cause: impl Display, remedy: &str) -> Failure {
         let story = format!("did not build: {cause}\n{remedy}");
         failure::engine(FailureKind::Build, self.side, story)
-    }
-}
-
-impl Site<'_> {
-    fn job(&self, tool: &str) -> Job {
-        let mut job = Job::new(tool, &self.folder, TIME_LIMIT);
-        // Makefiles ask git for a version, and must not get that of a repository further up.
-        job.command
-            .env("GIT_CEILING_DIRECTORIES", self.scratch.path());
-        job.command.env("PWD", &self.folder);
-        job
-    }
-
-    /// A job for a tool that takes `EXE` and `EVALFILE` from its environment.
-    fn job_with_variables(&self, tool: &str) -> Job {
-        let mut job = self.job(tool);
-        job.command.env("EXE", self.exe);
-        job.command
-            .envs(self.network.iter().map(|path| ("EVALFILE", path)));
-        job
     }
 }
 

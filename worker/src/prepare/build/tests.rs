@@ -1,9 +1,11 @@
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 use std::{num::NonZeroU32, process::Command};
 
-use elomill_proto::RelativePath;
+use elomill_proto::{RelativePath, SandboxLevel};
 
 use super::*;
+use crate::machine::Toolbox;
 use crate::prepare::cache::Cache;
 use crate::testing::script;
 
@@ -38,11 +40,14 @@ impl Fixture {
                 memory_mb: 1,
                 tools: BTreeMap::new(),
                 local: false,
+                sandbox: SandboxLevel::None,
+                allows_build_network: false,
             },
             build: Build {
                 snapshot: Digest::of(""),
                 folder: RelativePath::default(),
                 tool,
+                needs_network: false,
                 network: None,
             },
             network: None,
@@ -56,6 +61,7 @@ impl Fixture {
             build: &self.build,
             network: self.network.as_deref(),
             machine: &self.machine,
+            sandbox: None,
             cancel: &self.cancel,
         }
     }

@@ -85,7 +85,7 @@ fn what_a_killed_build_left_is_removed_wherever_it_ran() {
     let cache = Cache::open(folder.path().join("my cache"), u64::MAX).unwrap();
     let entry = Entry(cache.folder.join("key"));
     let builder = entry.hold("file", &CancellationToken::new()).unwrap();
-    let scratch = Scratch::new(&entry.clear_work().unwrap()).unwrap();
+    let scratch = Scratch::new(&entry.clear_work().unwrap(), false).unwrap();
     fs::create_dir(cache.folder.join("other.1.trash")).unwrap();
 
     cache.trim();

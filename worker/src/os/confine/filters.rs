@@ -1,0 +1,223 @@
+//! The seccomp filters, which close what Landlock leaves open.
+//!
+//! A filter has one answer, so there is one for each. Any of them can stop a call, and of several
+//! error numbers the latest filter's is returned.
+
+use std::collections::BTreeMap;
+use std::os::fd::OwnedFd;
+use std::{env, io, process};
+
+use libc::{c_int, c_long};
+use seccompiler::SeccompCmpOp::{Eq, MaskedEq, Ne};
+use seccompiler::{
+    BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition,
+    SeccompFilter, SeccompRule,
+};
+
+use super::{calls, kernel};
+use crate::sandbox::{Network, Policy, Purpose, SIGNAL_SCOPE_ABI};
+
+/// The requests that only ask about a terminal or set a descriptor's own flags. Others can change
+/// a file that is open for reading.
+const HARMLESS_IOCTLS: [libc::Ioctl; 6] = [
+    libc::TCGETS,
+    libc::TIOCGWINSZ,
+    libc::FIONREAD,
+    libc::FIONBIO,
+    libc::FIOCLEX,
+    libc::FIONCLEX,
+];
+/// New namespaces, and a child that would be the worker's.
+const FORBIDDEN_CLONES: [c_int; 2] = [libc::CLONE_NEWUSER, libc::CLONE_PARENT];
+/// They have signals sent to another process, or make it wait for a file.
+const FORBIDDEN_FCNTLS: [c_int; 3] = [libc::F_SETOWN, F_SETOWN_EX, libc::F_SETLEASE];
+const F_SETOWN_EX: c_int = 15;
+const SOCKET_TYPE_BITS: c_int = 0xf;
+/// The access mode that is neither for reading nor for writing, which Landlock lets pass.
+const NO_ACCESS: c_int = 3;
+
+/// The calls that open a path, with the place of their flags.
+const OPENS: &[(c_long, u8)] = &[
+    (libc::SYS_openat, 2),
+    #[cfg(target_arch = "x86_64")]
+    (libc::SYS_open, 1),
+];
+
+/// Filters this thread's calls. Returns the listener for changes of mode, if there is one.
+pub fn enforce(policy: &Policy) -> io::Result<Option<OwnedFd>> {
+    let listener = match policy.purpose {
+        Purpose::Engine => None,
+        Purpose::Fetch | Purpose::Build => listen_for_mode_changes()?,
+    };
+    let mut known = [calls::HARMLESS, calls::HARMLESS_HERE, calls::NETWORK].concat();
+    let mut ignored = Calls::all(calls::IGNORED);
+    if listener.is_some() {
+        known.extend(calls::MODE_CHANGES);
+    } else {
+        ignored.always(calls::MODE_CHANGES);
+    }
+    if policy.purpose == Purpose::Build {
+        // `touch` gives an open file the present time, which Makefiles rely on.
+        known.push(libc::SYS_utimensat);
+        ignored.0.remove(&libc::SYS_utimensat);
+        ignored.when(libc::SYS_utimensat, [Test::Pointer(1)]);
+        ignored.when(libc::SYS_utimensat, [Test::Pointer(2)]);
+    }
+    let mut ioctls = Calls::default();
+    let is_other = HARMLESS_IOCTLS.map(|request| Test::Number(1, Ne, u64::from(request as u32)));
+    ioctls.when(libc::SYS_ioctl, is_other);
+
+    let unknown = SeccompAction::Errno(libc::ENOSYS.unsigned_abs());
+    kernel::add_filter(&Calls::all(&known).compile(SeccompAction::Allow, unknown)?)?;
+    ignored.answer(0)?;
+    ioctls.answer(libc::ENOTTY)?;
+    Calls::all(calls::ATTRIBUTES).answer(libc::EOPNOTSUPP)?;
+    refusals(policy).answer(libc::EPERM)?;
+    Ok(listener)
+}
+
+fn listen_for_mode_changes() -> io::Result<Option<OwnedFd>> {
+    // `seccompiler` has no action for a listener, so another is compiled and then replaced.
+    let mut filter =
+        Calls::all(calls::MODE_CHANGES).compile(SeccompAction::Trap, SeccompAction::Allow)?;
+    for instruction in &mut filter {
+        if instruction.k == libc::SECCOMP_RET_TRAP {
+            instruction.k = libc::SECCOMP_RET_USER_NOTIF;
+        }
+    }
+    match kernel::add_filter_with_listener(&filter) {
+        // A process can have only one listener, and some container managers have taken it.
+        Err(error) if error.raw_os_error() == Some(libc::EBUSY) => Ok(None),
+        listener => listener,
+    }
+}
+
+fn refusals(policy: &Policy) -> Calls {
+    // With a listener of its own, a program could wave its changes of mode through.
+    let mut refused = Calls::all(&[libc::SYS_seccomp]);
+    refuse_sockets(&mut refused, &policy.network);
+    refuse_reaching_others(&mut refused, policy.abi);
+    for &(call, flags) in OPENS {
+        // Landlock's first versions let a file that is opened for reading be emptied.
+        let emptying = Test::bits(flags, libc::O_TRUNC | NO_ACCESS, libc::O_TRUNC);
+        refused.when(call, [emptying]);
+        refused.when(call, [Test::bits(flags, NO_ACCESS, NO_ACCESS)]);
+    }
+    for flag in FORBIDDEN_CLONES {
+        refused.when(libc::SYS_clone, [Test::bits(0, flag, flag)]);
+    }
+    refused
+}
+
+fn refuse_sockets(refused: &mut Calls, network: &Network) {
+    if *network == Network::None {
+        refused.always(calls::NETWORK);
+    } else {
+        let families = [libc::AF_INET, libc::AF_INET6];
+        refused.when(libc::SYS_socket, families.map(|one| Test::is_not(0, one)));
+    }
+    // Stream pairs serve as pipes, but a datagram socket can send to any address.
+    refused.when(libc::SYS_socketpair, [Test::is_not(0, libc::AF_UNIX)]);
+    for kind in [libc::SOCK_DGRAM, libc::SOCK_RAW] {
+        let is_kind = Test::bits(1, SOCKET_TYPE_BITS, kind);
+        refused.when(libc::SYS_socketpair, [is_kind]);
+    }
+}
+
+fn refuse_reaching_others(refused: &mut Calls, abi: u8) {
+    const ITSELF: c_int = 0;
+    for call in [
+        libc::SYS_prlimit64,
+        libc::SYS_sched_setaffinity,
+        libc::SYS_sched_setscheduler,
+    ] {
+        refused.when(call, [Test::is_not(0, ITSELF)]);
+    }
+    // The first argument chooses among a process, a group and a user; the second says which.
+    refused.when(libc::SYS_setpriority, [Test::is_not(0, 0)]);
+    refused.when(libc::SYS_setpriority, [Test::is_not(1, ITSELF)]);
+    for command in FORBIDDEN_FCNTLS {
+        refused.when(libc::SYS_fcntl, [Test::is(1, command)]);
+    }
+    if abi < SIGNAL_SCOPE_ABI {
+        // A filter cannot tell the program's children from strangers, so they are spared too.
+        for call in [libc::SYS_kill, libc::SYS_tkill, libc::SYS_tgkill] {
+            refused.when(call, [Test::Number(0, Ne, process::id().into())]);
+        }
+    }
+}
+
+/// Something about the argument at a place.
+enum Test {
+    /// Compares the 32 bits that the kernel reads of an `int`.
+    Number(u8, SeccompCmpOp, u64),
+    /// It is not null.
+    Pointer(u8),
+}
+
+impl Test {
+    fn is(place: u8, value: c_int) -> Self {
+        Self::Number(place, Eq, value.cast_unsigned().into())
+    }
+
+    fn is_not(place: u8, value: c_int) -> Self {
+        Self::Number(place, Ne, value.cast_unsigned().into())
+    }
+
+    fn bits(place: u8, mask: c_int, value: c_int) -> Self {
+        let [mask, value] = [mask, value].map(|bits| bits.cast_unsigned().into());
+        Self::Number(place, MaskedEq(mask), value)
+    }
+
+    fn compile(self) -> Result<SeccompCondition, BackendError> {
+        match self {
+            Self::Number(place, operator, value) => {
+                SeccompCondition::new(place, SeccompCmpArgLen::Dword, operator, value)
+            }
+            Self::Pointer(place) => SeccompCondition::new(place, SeccompCmpArgLen::Qword, Ne, 0),
+        }
+    }
+}
+
+/// System calls, each with the cases in which it is meant. With no case it always is.
+#[derive(Default)]
+struct Calls(BTreeMap<c_long, Vec<Vec<Test>>>);
+
+impl Calls {
+    fn all(calls: &[c_long]) -> Self {
+        let mut all = Self::default();
+        all.always(calls);
+        all
+    }
+
+    fn always(&mut self, calls: &[c_long]) {
+        self.0.extend(calls.iter().map(|&call| (call, Vec::new())));
+    }
+
+    /// Adds the case that all `tests` hold.
+    fn when(&mut self, call: c_long, tests: impl Into<Vec<Test>>) {
+        self.0.entry(call).or_default().push(tests.into());
+    }
+
+    /// From now on these calls do nothing but return `errno`.
+    fn answer(self, errno: c_int) -> io::Result<()> {
+        let action = SeccompAction::Errno(errno.unsigned_abs());
+        kernel::add_filter(&self.compile(action, SeccompAction::Allow)?)
+    }
+
+    fn compile(self, action: SeccompAction, otherwise: SeccompAction) -> io::Result<BpfProgram> {
+        let rule = |tests: Vec<Test>| {
+            let conditions = tests.into_iter().map(Test::compile);
+            SeccompRule::new(conditions.collect::<Result<_, _>>()?)
+        };
+        let compile = || {
+            let mut rules = BTreeMap::new();
+            for (call, cases) in self.0 {
+                rules.insert(call, cases.into_iter().map(rule).collect::<Result<_, _>>()?);
+            }
+            let architecture = env::consts::ARCH.try_into()?;
+            SeccompFilter::new(rules, otherwise, action, architecture)?.try_into()
+        };
+        compile().map_err(|error: BackendError| io::Error::other(error))
+    }
+}

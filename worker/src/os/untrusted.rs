@@ -1,0 +1,88 @@
+//! Reading and removing what a hostile program may have left.
+
+use std::fs::{self, File, Permissions};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use rustix::fs::{Mode, OFlags, openat};
+
+const OWNER_ONLY: u32 = 0o700;
+
+/// Opens the regular file at `path`, unless links lead it out of `root`, a canonical path.
+pub fn open_within(root: &Path, path: &Path) -> io::Result<File> {
+    let path = path.canonicalize()?;
+    let outside = |_| io::Error::other("it leads out of the build's folder");
+    let mut file = File::open(root)?;
+    // Step by step, in case a link has appeared since. Opening a named pipe must not block.
+    let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+    for name in path.strip_prefix(root).map_err(outside)? {
+        file = openat(&file, name, flags, Mode::empty())?.into();
+    }
+    if !file.metadata()?.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    Ok(file)
+}
+
+/// Makes a folder that only this user can enter.
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    fs::create_dir_all(path)?;
+    fs::set_permissions(path, Permissions::from_mode(OWNER_ONLY))
+}
+
+/// Removes a folder whatever its depth and the modes in it, and follows no link.
+pub fn remove_tree(root: &Path) -> io::Result<()> {
+    if !fs::symlink_metadata(root)?.is_dir() {
+        return fs::remove_file(root);
+    }
+    let mut folders = vec![root.to_owned()];
+    let mut emptied = Vec::new();
+    while let Some(folder) = folders.pop() {
+        for entry in fs::read_dir(&folder)?.collect::<io::Result<Vec<_>>>()? {
+            if entry.file_type()?.is_dir() {
+                folders.push(hoist(&entry.path(), root)?);
+            } else {
+                fs::remove_file(entry.path())?;
+            }
+        }
+        emptied.push(folder);
+    }
+    emptied.iter().rev().try_for_each(fs::remove_dir)
+}
+
+/// Moves a folder up into `root`, so that no path grows too long, and lets us into it.
+fn hoist(folder: &Path, root: &Path) -> io::Result<PathBuf> {
+    let mode = fs::symlink_metadata(folder)?.permissions().mode();
+    if mode & OWNER_ONLY != OWNER_ONLY {
+        fs::set_permissions(folder, Permissions::from_mode(OWNER_ONLY))?;
+    }
+    let place = root.join(format!("{:x}", fastrand::u128(..)));
+    fs::rename(folder, &place)?;
+    Ok(place)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::symlink;
+
+    use super::*;
+
+    #[test]
+    fn a_deep_locked_tree_goes_and_what_it_links_to_stays() {
+        let root = tempfile::tempdir().unwrap();
+        let [tree, kept] = ["tree", "kept"].map(|name| root.path().join(name));
+        fs::create_dir_all(kept.join("inner")).unwrap();
+        fs::create_dir_all(tree.join("locked/inner")).unwrap();
+        symlink(&kept, tree.join("link")).unwrap();
+        fs::set_permissions(tree.join("locked"), Permissions::from_mode(0o0)).unwrap();
+        let mut folder = File::open(&tree).unwrap();
+        for _ in 0..3000 {
+            rustix::fs::mkdirat(&folder, "deep", Mode::RWXU).unwrap();
+            let inner = openat(&folder, "deep", OFlags::CLOEXEC, Mode::empty());
+            folder = inner.unwrap().into();
+        }
+        remove_tree(&tree).unwrap();
+        assert!(!tree.exists() && kept.join("inner").exists());
+    }
+}

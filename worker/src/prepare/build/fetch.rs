@@ -1,0 +1,104 @@
+//! Fetching Cargo's dependencies for a build that will have no network.
+//!
+//! A project's `.cargo/config.toml` and `rust-toolchain.toml` can both name programs to run, but
+//! they apply only within its folder. So Cargo runs outside it and is pointed at the manifest.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::{fs, time::Duration};
+
+use elomill_proto::Failure;
+
+use super::{Recipe, Site};
+use crate::os;
+use crate::sandbox::{Network, Purpose, download_ports};
+
+const TIME_LIMIT: Duration = Duration::from_mins(10);
+const MANIFEST: &str = "Cargo.toml";
+const MAX_MANIFESTS: usize = 8;
+/// In the order in which rustup prefers them.
+const TOOLCHAIN_FILES: [&str; 2] = ["rust-toolchain", "rust-toolchain.toml"];
+const MAX_TOOLCHAIN_FILE_BYTES: u64 = 64 * 1024;
+
+impl Recipe<'_> {
+    /// Fills the build's own Cargo home, and returns what Cargo said if it could not. The build
+    /// may do without, as when its dependencies are vendored or its Makefile never calls Cargo.
+    pub(super) fn fetch(&self, site: &Site) -> Result<Option<String>, Failure> {
+        if !self.machine.tools.contains_key("cargo") {
+            return Ok(None);
+        }
+        let mut trouble = None;
+        for manifest in manifests(site) {
+            let access = site.access(Purpose::Fetch, Network::Ports(download_ports()));
+            let mut job = site.job_with("cargo", &site.home, access, TIME_LIMIT)?;
+            job.command
+                .args(["fetch", "--manifest-path"])
+                .arg(&manifest);
+            let channel = channel(site, &manifest);
+            job.command
+                .envs(channel.map(|name| ("RUSTUP_TOOLCHAIN", name)));
+            let (exit, log) = self.attempt(job, None)?;
+            if !exit.is_success() {
+                trouble = Some(format!("Before that, `cargo fetch` {exit}. {log}"));
+            }
+        }
+        Ok(trouble)
+    }
+}
+
+/// The manifest that Cargo would find from the build's folder, or else those just below it.
+fn manifests(site: &Site) -> Vec<PathBuf> {
+    let source = site.scratch.source();
+    let manifest_in = |folder: &Path| {
+        let manifest = folder.join(MANIFEST);
+        os::open_within(&source, &manifest).ok().map(|_| manifest)
+    };
+    if let Some(manifest) = site.folder.ancestors().find_map(manifest_in) {
+        return vec![manifest];
+    }
+    let below = fs::read_dir(&site.folder).into_iter().flatten().flatten();
+    let below = below.filter_map(|child| manifest_in(&child.path()));
+    below.take(MAX_MANIFESTS).collect()
+}
+
+/// The toolchain that the project asks for, whose Cargo must be the one that fetches.
+fn channel(site: &Site, manifest: &Path) -> Option<String> {
+    let source = site.scratch.source();
+    let folders = manifest.ancestors().skip(1);
+    let mut paths = folders.flat_map(|folder| TOOLCHAIN_FILES.map(|name| folder.join(name)));
+    let file = paths.find_map(|path| os::open_within(&source, &path).ok())?;
+    let mut text = String::new();
+    let mut start = file.take(MAX_TOOLCHAIN_FILE_BYTES);
+    start.read_to_string(&mut text).ok()?;
+    channel_in(&text).map(str::to_owned)
+}
+
+/// Only a plain name will do, since rustup would run the toolchain at a path.
+fn channel_in(text: &str) -> Option<&str> {
+    let setting = text.lines().find_map(|line| {
+        let (key, value) = line.split_once('=')?;
+        (key.trim() == "channel").then(|| value.split(['"', '\'']).nth(1))?
+    });
+    let name = setting.unwrap_or(text.trim());
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-._".contains(c);
+    let starts_well = name.starts_with(|c: char| c.is_ascii_alphanumeric());
+    (starts_well && name.chars().all(is_plain)).then_some(name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_toolchain_is_taken_by_its_name_but_never_by_a_path() {
+        for (text, expected) in [
+            ("nightly-2025-01-01\n", Some("nightly-2025-01-01")),
+            ("[toolchain]\r\nchannel = \"1.95\" # new\r\n", Some("1.95")),
+            ("[toolchain]\npath = \"/tmp/mine\"\n", None),
+            ("[toolchain]\nchannel = '/proc/self/cwd/mine'\n", None),
+            ("..", None),
+        ] {
+            assert_eq!(channel_in(text), expected, "{text}");
+        }
+    }
+}

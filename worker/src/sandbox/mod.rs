@@ -1,0 +1,196 @@
+//! Confining other people's code: what it may reach, and the commands that start it so.
+
+mod cell;
+mod network;
+mod policy;
+mod readable;
+mod warden;
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, io, sync::Arc};
+
+use elomill_proto::{Machine, SandboxLevel};
+
+pub use cell::{Cell, EngineCells};
+pub use network::download_ports;
+pub use policy::{Limits, Network, Policy, Purpose, run_as_launcher};
+
+use crate::machine::MEGABYTE;
+use crate::{SandboxSettings, WorkerError, launch, os};
+use cell::OwnFolder;
+use readable::{Layout, Readable};
+use warden::Warden;
+
+/// The first version of Landlock that lets a file be moved to another folder, as `rustc` does.
+const RENAME_ABI: u8 = 2;
+/// The first that keeps signals within the sandbox.
+pub const SIGNAL_SCOPE_ABI: u8 = 6;
+
+const BASE_TASKS: u64 = 512;
+const TASKS_PER_CORE: u64 = 64;
+const BUILD_FILE_BYTES: u64 = 4096 * MEGABYTE;
+const ENGINE_FILE_BYTES: u64 = 1024 * MEGABYTE;
+
+/// A way to confine programs that is known to work on this machine.
+#[derive(Debug)]
+pub struct Sandbox {
+    abi: u8,
+    readable: Readable,
+    rustup_home: Option<PathBuf>,
+    /// Holds the folders of running engines.
+    folders: OwnFolder,
+    memory_bytes: u64,
+    tasks: u64,
+    warden: Warden,
+}
+
+/// What one program gets besides the toolchain.
+pub struct Access<'a> {
+    pub purpose: Purpose,
+    /// Where it may write, as a canonical path.
+    pub folder: &'a Path,
+    /// Its `HOME` and `TMPDIR`, within `folder`.
+    pub home: &'a Path,
+    /// What else it may read.
+    pub files: Vec<PathBuf>,
+    pub network: Network,
+}
+
+impl Sandbox {
+    /// Sets the sandbox up and tries it. `folders` is this worker's alone, and lies within `data`.
+    pub fn open(
+        settings: &SandboxSettings,
+        machine: &Machine,
+        data: &Path,
+        folders: PathBuf,
+    ) -> Result<Arc<Self>, WorkerError> {
+        let abi = os::landlock_abi().map_err(WorkerError::NoSandbox)?;
+        let abi = settings.max_abi.map_or(abi, |most| abi.min(most.get()));
+        for path in &settings.readable {
+            let unreadable = |error| WorkerError::NotReadable(path.clone(), error);
+            path.canonicalize().map_err(unreadable)?;
+        }
+        let layout = Layout::of_this_process();
+        let readable = Readable::find(&layout, &settings.readable);
+        if let Some(open) = readable.covering(data) {
+            return Err(WorkerError::DataExposed(open.to_owned()));
+        }
+        // What a killed worker left.
+        let _ = os::remove_tree(&folders);
+        os::create_private_folder(&folders).map_err(WorkerError::data(&folders))?;
+        let sandbox = Arc::new(Self {
+            abi,
+            readable,
+            rustup_home: layout.rustup_home,
+            folders: OwnFolder(folders),
+            memory_bytes: machine.memory_mb.saturating_mul(MEGABYTE),
+            tasks: BASE_TASKS + TASKS_PER_CORE * u64::from(machine.cores.get()),
+            warden: Warden::start().map_err(WorkerError::Thread)?,
+        });
+        let failed = |error| WorkerError::NoSandbox(format!("a trial failed: {error}"));
+        sandbox.try_out().map_err(failed)?;
+        Ok(sandbox)
+    }
+
+    /// Makes `machine` say what it offers from inside this sandbox.
+    pub fn describe(&self, machine: &mut Machine) {
+        machine.sandbox = match self.abi {
+            SIGNAL_SCOPE_ABI.. => SandboxLevel::Full,
+            _ => SandboxLevel::Basic,
+        };
+        if self.abi < RENAME_ABI {
+            let is_rust = |tool: &str| matches!(tool, "cargo" | "rustc");
+            machine.tools.retain(|tool, _| !is_rust(tool));
+        }
+    }
+
+    /// A command that runs `program` confined, and the cell to admit it to once it has started.
+    pub fn command(
+        self: &Arc<Self>,
+        program: &OsStr,
+        access: Access,
+    ) -> io::Result<(Command, Cell)> {
+        let is_online = access.network != Network::None;
+        let mut readable = access.files;
+        readable.extend(self.readable.paths.iter().cloned());
+        if is_online {
+            readable.extend(network::files());
+        }
+        let policy = Policy {
+            purpose: access.purpose,
+            abi: self.abi,
+            folder: access.folder.to_owned(),
+            readable,
+            network: access.network,
+            limits: self.limits(access.purpose),
+        };
+        let mut command = policy.command(program)?;
+        self.set_environment(&mut command, access.purpose, access.home)?;
+        if is_online {
+            command.envs(network::variables());
+        } else {
+            command.env("CARGO_NET_OFFLINE", "true");
+        }
+        let cell = Cell {
+            sandbox: Arc::clone(self),
+            limits: policy.limits,
+            watch: None,
+            own_folder: None,
+        };
+        Ok((command, cell))
+    }
+
+    fn limits(&self, purpose: Purpose) -> Limits {
+        Limits {
+            memory_bytes: self.memory_bytes,
+            tasks: self.tasks,
+            file_bytes: match purpose {
+                Purpose::Fetch | Purpose::Build => BUILD_FILE_BYTES,
+                Purpose::Engine => ENGINE_FILE_BYTES,
+            },
+        }
+    }
+
+    fn set_environment(
+        &self,
+        command: &mut Command,
+        purpose: Purpose,
+        home: &Path,
+    ) -> io::Result<()> {
+        let search_path = env::join_paths(&self.readable.search_path).map_err(io::Error::other)?;
+        command.env_clear().env("PATH", search_path);
+        command.env("HOME", home).env("TMPDIR", home);
+        command.envs(env::var_os("LD_LIBRARY_PATH").map(|path| ("LD_LIBRARY_PATH", path)));
+        if purpose != Purpose::Engine {
+            command.envs(launch::confined_flag_variables());
+            command.envs(self.rustup_home.iter().map(|path| ("RUSTUP_HOME", path)));
+            command.env("RUSTUP_AUTO_INSTALL", "0");
+            // Git stops at a file of settings that it may not read.
+            command.env("GIT_CONFIG_NOSYSTEM", "1");
+        }
+        Ok(())
+    }
+
+    /// Runs a small build, so that a kernel or container that is in the way shows at once.
+    fn try_out(self: &Arc<Self>) -> io::Result<()> {
+        let folder = OwnFolder::create(&self.folders.0)?;
+        let access = Access {
+            purpose: Purpose::Build,
+            folder: &folder.0,
+            home: &folder.0,
+            files: Vec::new(),
+            network: Network::None,
+        };
+        let (mut command, _) = self.command("/bin/sh".as_ref(), access)?;
+        command.args(["-c", ": > \"$HOME/trial\""]);
+        let output = command.stdin(Stdio::null()).output()?;
+        if output.status.success() {
+            return Ok(());
+        }
+        let said = String::from_utf8_lossy(&output.stderr);
+        let story = format!("{} ({})", said.trim(), output.status);
+        Err(io::Error::other(story))
+    }
+}

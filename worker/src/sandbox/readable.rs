@@ -1,0 +1,229 @@
+//! What every confined program may read: the system's programs and libraries, and the toolchain.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use crate::machine::is_build_tool;
+
+const SYSTEM_PREFIXES: [&str; 3] = ["/", "/usr", "/usr/local"];
+
+/// The folders of an installation that hold programs and their data. Settings and credentials lie
+/// beside these, as in `etc` or `.cargo/credentials.toml`.
+const PARTS: [&str; 9] = [
+    "bin", "sbin", "games", "lib", "lib32", "lib64", "libexec", "include", "share",
+];
+/// The same for tools with a layout of their own.
+const OWN_PARTS: [(&str, &[&str]); 3] = [
+    ("go", &["pkg", "src", "go.env", "VERSION"]),
+    ("nim", &["config"]),
+    (
+        "dotnet",
+        &["host", "packs", "sdk", "sdk-manifests", "shared"],
+    ),
+];
+
+/// What the loader, compilers and engines ask about the machine.
+const SYSTEM_FILES: &[&str] = &[
+    "/nix/store",
+    "/gnu/store",
+    "/etc/alternatives",
+    "/etc/clang",
+    "/etc/ld.so.cache",
+    "/etc/ld.so.conf",
+    "/etc/ld.so.conf.d",
+    "/etc/localtime",
+    "/etc/os-release",
+    "/etc/debian_version",
+    "/dev/random",
+    "/dev/urandom",
+    "/proc/cpuinfo",
+    "/proc/loadavg",
+    "/proc/meminfo",
+    "/proc/stat",
+    "/proc/sys/vm/overcommit_memory",
+    "/sys/devices/system/cpu",
+    "/sys/devices/system/node",
+    "/sys/kernel/mm/transparent_hugepage",
+];
+
+/// What it takes to look up a host and check its certificate. Private keys lie beside these.
+pub const NETWORK_FILES: &[&str] = &[
+    "/etc/gai.conf",
+    "/etc/host.conf",
+    "/etc/hosts",
+    "/etc/nsswitch.conf",
+    "/etc/resolv.conf",
+    "/etc/services",
+    "/etc/ca-certificates/extracted",
+    "/etc/crypto-policies",
+    "/etc/pki/ca-trust/extracted",
+    "/etc/pki/tls/certs",
+    "/etc/ssl/cert.pem",
+    "/etc/ssl/certs",
+    "/etc/ssl/openssl.cnf",
+];
+
+/// Where the user's things are.
+#[derive(Debug)]
+pub struct Layout {
+    pub home: Option<PathBuf>,
+    pub rustup_home: Option<PathBuf>,
+    pub search_path: Vec<PathBuf>,
+}
+
+/// What is readable, and what that leaves of `PATH`.
+#[derive(Debug, Default)]
+pub struct Readable {
+    /// Canonical paths, none of them inside another.
+    pub paths: BTreeSet<PathBuf>,
+    pub search_path: Vec<PathBuf>,
+}
+
+impl Layout {
+    pub fn of_this_process() -> Self {
+        let home = env::home_dir().and_then(|home| home.canonicalize().ok());
+        let rustup_home = env::var_os("RUSTUP_HOME").map(PathBuf::from);
+        let rustup_home = rustup_home.or_else(|| Some(home.as_ref()?.join(".rustup")));
+        let search_path = env::var_os("PATH").unwrap_or_default();
+        let search_path = env::split_paths(&search_path).filter(|folder| folder.is_absolute());
+        Self {
+            home,
+            rustup_home: rustup_home.and_then(|folder| folder.canonicalize().ok()),
+            search_path: search_path.collect(),
+        }
+    }
+
+    /// Whether `folder` holds the user's own things, and not just one toolchain.
+    fn is_personal(&self, folder: &Path) -> bool {
+        let is_home = |home: &PathBuf| home.starts_with(folder) || folder == home.join(".local");
+        self.home.as_ref().is_some_and(is_home)
+    }
+}
+
+impl Readable {
+    /// Finds the toolchain. `also` is what the user has allowed besides.
+    pub fn find(layout: &Layout, also: &[PathBuf]) -> Self {
+        let mut readable = Self::default();
+        readable.add(also);
+        readable.add(SYSTEM_FILES);
+        for prefix in SYSTEM_PREFIXES {
+            readable.add_parts(prefix.as_ref());
+        }
+        if let Some(rustup) = &layout.rustup_home {
+            readable.add([rustup.join("settings.toml"), rustup.join("toolchains")]);
+            readable.add(children(&rustup.join("toolchains")));
+        }
+        for folder in &layout.search_path {
+            let tools: Vec<_> = children(folder).filter(|path| is_tool(path)).collect();
+            for tool in tools.iter().flat_map(|tool| tool.canonicalize()) {
+                readable.add_installation(&tool, layout);
+            }
+            // `make` gives up at a program that it may not run, even if a later folder has it too.
+            let is_open = folder
+                .canonicalize()
+                .is_ok_and(|to| readable.covering(&to).is_some());
+            if is_open || !tools.is_empty() {
+                readable.search_path.push(folder.clone());
+            }
+        }
+        readable
+    }
+
+    /// The readable path that is `path` or has it inside.
+    pub fn covering<'a>(&self, path: &'a Path) -> Option<&'a Path> {
+        path.ancestors().find(|above| self.paths.contains(*above))
+    }
+
+    fn add_installation(&mut self, tool: &Path, layout: &Layout) {
+        self.add([tool]);
+        let Some(folder) = tool.parent() else { return };
+        let prefix = folder.parent().filter(|_| folder.ends_with("bin"));
+        let prefix = prefix.unwrap_or(folder);
+        if layout.is_personal(prefix) || SYSTEM_PREFIXES.map(Path::new).contains(&prefix) {
+            return;
+        }
+        self.add_parts(prefix);
+        for (_, parts) in OWN_PARTS.iter().filter(|(name, _)| tool.ends_with(name)) {
+            self.add(parts.iter().map(|part| prefix.join(part)));
+        }
+    }
+
+    fn add_parts(&mut self, prefix: &Path) {
+        self.add(PARTS.map(|part| prefix.join(part)));
+        // A compiler's own headers and binutils, as in `x86_64-conda-linux-gnu`.
+        let target = format!("{}-", env::consts::ARCH);
+        let is_target = |path: &PathBuf| name(path).starts_with(&target);
+        self.add(children(prefix).filter(is_target));
+    }
+
+    fn add(&mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>) {
+        for path in paths.into_iter().flat_map(fs::canonicalize) {
+            if self.covering(&path).is_none() {
+                self.paths.retain(|inner| !inner.starts_with(&path));
+                self.paths.insert(path);
+            }
+        }
+    }
+}
+
+fn is_tool(path: &Path) -> bool {
+    is_build_tool(name(path))
+}
+
+fn name(path: &Path) -> &str {
+    let name = path.file_name().and_then(|name| name.to_str());
+    name.unwrap_or_default()
+}
+
+fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let children = fs::read_dir(folder).into_iter().flatten().flatten();
+    children.map(|child| child.path())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn toolchains_under_the_home_directory_are_readable_but_nothing_beside_them() {
+        let open = [
+            ".cargo/bin/cargo",
+            ".rustup/settings.toml",
+            ".rustup/toolchains/stable/bin/rustc",
+            ".local/bin/ninja",
+            "llvm/bin/clang-19",
+            "llvm/lib/libLLVM.so",
+            "zig/zig",
+            "zig/lib/std.zig",
+        ];
+        let closed = [
+            ".cargo/credentials.toml",
+            ".cargo/config.toml",
+            ".cargo/registry/cache",
+            ".local/bin/backup.sh",
+            ".local/share/keyrings/login",
+            "llvm/etc/settings",
+            "scripts/deploy.sh",
+            "lib/notes",
+        ];
+        let root = tempfile::tempdir().unwrap();
+        let home = root.path().canonicalize().unwrap();
+        for file in open.iter().chain(&closed).map(|file| home.join(file)) {
+            fs::create_dir_all(file.parent().unwrap()).unwrap();
+            fs::write(file, "").unwrap();
+        }
+        let folders = [".cargo/bin", ".local/bin", "llvm/bin", "zig", "scripts", ""];
+        let layout = Layout {
+            home: Some(home.clone()),
+            rustup_home: Some(home.join(".rustup")),
+            search_path: folders.map(|folder| home.join(folder)).into(),
+        };
+        let readable = Readable::find(&layout, &[]);
+        for file in open.iter().chain(&closed) {
+            let is_readable = readable.covering(&home.join(file)).is_some();
+            assert_eq!(is_readable, open.contains(file), "{file}");
+        }
+        assert_eq!(readable.search_path, layout.search_path[..4]);
+    }
+}
