@@ -64,6 +64,11 @@ pub fn enforce(policy: &Policy) -> io::Result<Option<OwnedFd>> {
         ignored.when(libc::SYS_utimensat, [Test::Pointer(2)]);
     }
     let mut ioctls = Calls::default();
+    #[allow(
+        clippy::cast_possible_truncation,
+        clippy::cast_sign_loss,
+        reason = "they fit"
+    )]
     let is_other = HARMLESS_IOCTLS.map(|request| Test::Number(1, Ne, u64::from(request as u32)));
     ioctls.when(libc::SYS_ioctl, is_other);
 

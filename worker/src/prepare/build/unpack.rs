@@ -1,5 +1,6 @@
 //! Unpacking a source snapshot, which may have been made with ill will.
 
+use std::cell::Cell;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
@@ -13,6 +14,8 @@ use crate::{launch, machine::MEGABYTE};
 pub const MAX_BYTES: u64 = 4096 * MEGABYTE;
 /// What an entry takes on a disk besides its content, which bounds their number.
 const ENTRY_BYTES: u64 = 4096;
+/// For an entry's header with its long names and attributes, which are read into memory.
+const HEADER_BYTES: u64 = MEGABYTE;
 
 /// Writes the files, folders and links of a `.tar.zst` into `folder`, and nothing outside it.
 pub fn unpack(
@@ -22,18 +25,25 @@ pub fn unpack(
     cancel: &CancellationToken,
 ) -> io::Result<()> {
     fs::create_dir_all(folder)?;
-    // This also bounds the long names and attributes that are read before their entry is seen.
-    let stream = zstd::Decoder::new(File::open(snapshot)?)?.take(max_bytes);
-    let mut archive = Archive::new(stream);
+    let allowance = Cell::new(HEADER_BYTES);
+    let mut archive = Archive::new(Rationed {
+        stream: zstd::Decoder::new(File::open(snapshot)?)?,
+        allowance: &allowance,
+    });
     let mut bytes = 0_u64;
     for entry in archive.entries()? {
         launch::check(cancel)?;
         let mut entry = entry?;
-        bytes = bytes.saturating_add(entry.size().saturating_add(ENTRY_BYTES));
+        let path = folder.join(entry.path()?);
+        let new_folders = path.ancestors().skip(1).take_while(|above| !above.exists());
+        let overhead = ENTRY_BYTES * (1 + new_folders.count() as u64);
+        let header = HEADER_BYTES.saturating_sub(allowance.get());
+        bytes = bytes.saturating_add(entry.size().saturating_add(overhead.max(header)));
         if bytes > max_bytes {
             let megabytes = max_bytes / MEGABYTE;
             return Err(io::Error::other(format!("it is over {megabytes} MB")));
         }
+        allowance.set(entry.size());
         let is_wanted = matches!(
             entry.header().entry_type(),
             EntryType::Regular | EntryType::Directory | EntryType::Symlink | EntryType::Link
@@ -42,15 +52,36 @@ pub fn unpack(
             let path = entry.path()?.display().to_string();
             return Err(io::Error::other(format!("`{path}` leads out of it")));
         }
+        io::copy(&mut entry, &mut io::sink())?;
+        allowance.set(HEADER_BYTES);
     }
     Ok(())
+}
+
+/// A stream that gives no more than it has been allowed.
+struct Rationed<'a, R> {
+    stream: R,
+    allowance: &'a Cell<u64>,
+}
+
+impl<R: Read> Read for Rationed<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let allowance = self.allowance.get();
+        if allowance == 0 && !buffer.is_empty() {
+            return Err(io::Error::other("an entry's header is too long"));
+        }
+        let count = (&mut self.stream).take(allowance).read(buffer)?;
+        self.allowance.set(allowance - count as u64);
+        Ok(count)
+    }
 }
 
 #[cfg(test)]
 pub(super) mod tests {
     use super::*;
 
-    /// A snapshot of these paths and contents. A content of `-> path` makes a symbolic link.
+    /// A snapshot of these paths and contents. A content of `-> path` makes a symbolic link,
+    /// `=> path` a hard link, and `/` a folder.
     pub fn archive(files: &[(&str, &str)]) -> Vec<u8> {
         let mut builder = tar::Builder::new(Vec::new());
         for &(path, mut content) in files {
@@ -60,6 +91,13 @@ pub(super) mod tests {
             if let Some(target) = content.strip_prefix("-> ") {
                 header.set_entry_type(EntryType::Symlink);
                 header.set_link_name(target).unwrap();
+                content = "";
+            } else if let Some(target) = content.strip_prefix("=> ") {
+                header.set_entry_type(EntryType::Link);
+                header.set_link_name(target).unwrap();
+                content = "";
+            } else if content == "/" {
+                header.set_entry_type(EntryType::Directory);
                 content = "";
             }
             header.set_size(content.len() as u64);
@@ -97,6 +135,48 @@ pub(super) mod tests {
             assert!(unpack_in(root.path(), files).is_err());
             assert!(!root.path().join("escaped").exists());
         }
+    }
+
+    #[test]
+    fn links_give_no_hold_on_what_is_outside() {
+        for files in [
+            &[("hard", "=> ../outside/file")][..],
+            &[("up", "-> ../outside"), ("hard", "=> up/file")],
+            &[("file", "-> ../outside/file"), ("file", "overwritten")],
+            &[("folder", "-> ../outside"), ("folder", "/")],
+        ] {
+            let root = tempfile::tempdir().unwrap();
+            let outside = root.path().join("outside");
+            fs::create_dir(&outside).unwrap();
+            fs::write(outside.join("file"), "kept").unwrap();
+            let mode = || fs::metadata(&outside).unwrap().permissions();
+            let before = mode();
+            let _ = unpack_in(root.path(), files);
+            assert_eq!(fs::read(outside.join("file")).unwrap(), b"kept");
+            assert_eq!(mode(), before, "{files:?}");
+            assert!(!root.path().join("source/hard").exists(), "{files:?}");
+        }
+    }
+
+    #[test]
+    fn a_long_name_is_read_but_an_endless_one_is_not() {
+        let unpack_named = |name: &str| {
+            let root = tempfile::tempdir().unwrap();
+            let mut builder = tar::Builder::new(Vec::new());
+            let mut header = tar::Header::new_gnu();
+            header.set_size(0);
+            builder.append_data(&mut header, name, io::empty()).unwrap();
+            let packed = zstd::encode_all(&*builder.into_inner().unwrap(), 1).unwrap();
+            let [snapshot, source] = ["snapshot", "source"].map(|name| root.path().join(name));
+            fs::write(&snapshot, packed).unwrap();
+            let outcome = unpack(&snapshot, &source, MEGABYTE, &CancellationToken::new());
+            outcome.map_err(|error| error.to_string())
+        };
+        assert_eq!(unpack_named(&"n".repeat(200)), Ok(()));
+        let endless = unpack_named(&"n".repeat(2 << 20));
+        assert_eq!(endless.unwrap_err(), "an entry's header is too long");
+        let deep = unpack_named(&("d/".repeat(300) + "file"));
+        assert_eq!(deep.unwrap_err(), "it is over 1 MB");
     }
 
     #[test]
