@@ -2,4 +2,5 @@
 
 mod fleet;
 mod local;
+mod sandbox;
 mod support;

@@ -1,0 +1,9 @@
+//! The sandbox of the real `elomill worker`, tried only on what each test has set up itself.
+//!
+//! Where the kernel has no Landlock these tests check that the worker refuses to start, say that
+//! they go no further, and pass.
+
+mod builds;
+mod guards;
+mod limits;
+mod rig;
