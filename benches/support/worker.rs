@@ -150,6 +150,6 @@ fn machine(name: String, cores: u32) -> v1::Machine {
         cores,
         memory_mb: 1024 * u64::from(cores),
         tools: tools.split(' ').map(version).collect(),
-        local: false,
+        ..v1::Machine::default()
     }
 }
