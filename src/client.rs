@@ -39,7 +39,7 @@ impl Client {
         act: impl AsyncFnOnce(&mut Self) -> anyhow::Result<T>,
     ) -> anyhow::Result<T> {
         let (connection, hosted) = match &place {
-            Place::Remote { url, token } => (Connection::new(url, token.as_deref())?, None),
+            Place::Remote(connection) => (connection.clone(), None),
             Place::Local(dir) => join_or_host(dir, ANY_LOOPBACK_PORT).await?,
         };
         let mut client = Self {

@@ -88,7 +88,7 @@ async fn follow(client: &mut Client, test: &Test, args: &FollowArgs) -> anyhow::
         match (spell, &client.place) {
             (Spell::Ended(test), _) => return Ok(*test),
             (Spell::Interrupted, Place::Local(_)) => return client.stop(test.id).await,
-            (Spell::Interrupted, Place::Remote { .. }) => {
+            (Spell::Interrupted, Place::Remote(_)) => {
                 status.note(format!(
                     "The test goes on; `elomill stop {}` stops it.",
                     test.id
@@ -98,7 +98,7 @@ async fn follow(client: &mut Client, test: &Test, args: &FollowArgs) -> anyhow::
             (Spell::Broken(cause), _) if !is_transient(&cause) => {
                 return Err(client.explain(&cause).into());
             }
-            (Spell::Broken(cause), Place::Remote { .. }) => {
+            (Spell::Broken(cause), Place::Remote(_)) => {
                 status.wait_for(&client.explain(&cause).to_string())
             }
             (Spell::Broken(_), Place::Local(_)) => {}

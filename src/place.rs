@@ -3,7 +3,10 @@
 use std::{env, path::PathBuf};
 
 use anyhow::Context;
+use elomill_proto::{BadEndpoint, Connection};
 use elomill_server::DataDir;
+
+use crate::terminal;
 
 /// The flag that names a data directory.
 #[derive(clap::Args, Default)]
@@ -24,16 +27,40 @@ pub struct PlaceArgs {
     /// The token for that coordinator [env: ELOMILL_TOKEN]
     #[arg(long)]
     pub token: Option<String>,
+    #[command(flatten)]
+    pub trust: TrustArgs,
+}
+
+/// The flag that says which certificates to believe.
+#[derive(clap::Args)]
+pub struct TrustArgs {
+    /// For https://, a PEM file to trust in place of the system's roots [env: ELOMILL_CA_CERT]
+    #[arg(long, value_name = "FILE")]
+    ca_cert: Option<PathBuf>,
 }
 
 #[derive(Clone)]
 pub enum Place {
     /// Whichever process has the data directory, and this one if none has.
     Local(DataDir),
-    Remote {
-        url: String,
-        token: Option<String>,
-    },
+    Remote(Connection),
+}
+
+impl TrustArgs {
+    /// Prepares a connection, and warns if it would give the token away.
+    pub fn connect(&self, url: &str, token: Option<&str>) -> Result<Connection, BadEndpoint> {
+        let from_environment = || variable("ELOMILL_CA_CERT").map(PathBuf::from);
+        let ca_cert = self.ca_cert.clone().or_else(from_environment);
+        let connection = Connection::trusting(url, token, ca_cert.as_deref())?;
+        if connection.exposes_token() {
+            terminal::warn(format!(
+                "the token goes to {} in clear text, where anyone on the way can read it; use \
+                 https:// unless you trust the network",
+                connection.url()
+            ));
+        }
+        Ok(connection)
+    }
 }
 
 impl DataArgs {
@@ -64,10 +91,10 @@ impl PlaceArgs {
     pub fn resolve(self) -> anyhow::Result<Place> {
         let from_environment = || variable("ELOMILL_SERVER").filter(|_| self.data.data.is_none());
         Ok(match self.server.or_else(from_environment) {
-            Some(url) => Place::Remote {
-                url,
-                token: self.token.or_else(|| variable("ELOMILL_TOKEN")),
-            },
+            Some(url) => {
+                let token = self.token.or_else(|| variable("ELOMILL_TOKEN"));
+                Place::Remote(self.trust.connect(&url, token.as_deref())?)
+            }
             None => Place::Local(self.data.open()?),
         })
     }

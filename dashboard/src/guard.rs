@@ -51,11 +51,12 @@ pub async fn check_reader(
     next: Next,
 ) -> Result<Response> {
     let caller = app.coordinator.bearer(request.headers()).await?;
-    let slot = app.coordinator.reader_slot(caller.as_ref())?;
+    app.coordinator.check_reader(caller.as_ref())?;
     let response = next.run(request).await;
     if response.body().size_hint().exact().is_some() {
         return Ok(response);
     }
+    let slot = app.coordinator.reader_slot(caller.as_ref())?;
     let guarded = |body: Body| {
         slot.guard_stream(body.into_data_stream())
             .map(|chunk| chunk.map_err(axum::Error::new)?)

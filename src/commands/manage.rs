@@ -1,9 +1,11 @@
-//! The commands on one test: `show`, `stop`, `resume`, `exclude` and `restore`.
+//! The commands on one test: `show`, `stop`, `resume`, `approve`, `priority`, `exclude`, `restore`.
 
-use elomill_proto::{TestId, WorkerId, v1};
+use elomill_proto::{Connection, TestId, WorkerId, v1};
+use elomill_server::Test;
+use tonic::{Response, Status};
 
 use super::pgn;
-use crate::client::Client;
+use crate::client::{Client, naming};
 use crate::exit::Exit;
 use crate::follow::{FollowArgs, see_through};
 use crate::place::PlaceArgs;
@@ -40,6 +42,15 @@ pub struct WorkerArgs {
     test: TestArgs,
     /// The worker's number, as `elomill show` gives it
     worker: WorkerId,
+}
+
+#[derive(clap::Args)]
+pub struct PriorityArgs {
+    #[command(flatten)]
+    test: TestArgs,
+    /// Tests of a higher priority get every worker that can play them; the default is 0
+    #[arg(allow_negative_numbers = true)]
+    priority: i32,
 }
 
 pub async fn show(args: TestArgs) -> anyhow::Result<()> {
@@ -89,13 +100,46 @@ pub async fn set_excluded(
         worker_id: worker.0,
         excluded,
     };
-    let recounted = Client::with(test.place.resolve()?, async |client| {
-        client
-            .call(async |to| to.tests().set_excluded(request).await)
-            .await
+    let test_after = change(test.place, async |to| {
+        to.tests().set_excluded(request).await
     });
-    Ok(terminal::print_result(
-        &recounted.await?.try_into()?,
+    Ok(terminal::print_result(&test_after.await?, test.json)?)
+}
+
+pub async fn approve(args: TestArgs) -> anyhow::Result<()> {
+    let test = change(args.place, async |to| {
+        to.tests().approve(naming(args.id)).await
+    });
+    confirm(&test.await?, args.json, "is approved")
+}
+
+pub async fn set_priority(PriorityArgs { test, priority }: PriorityArgs) -> anyhow::Result<()> {
+    let request = v1::SetPriorityRequest {
+        test_id: test.id.0,
+        priority,
+    };
+    let test_after = change(test.place, async |to| {
+        to.tests().set_priority(request).await
+    });
+    confirm(
+        &test_after.await?,
         test.json,
-    )?)
+        &format!("has priority {priority}"),
+    )
+}
+
+async fn change(
+    place: PlaceArgs,
+    call: impl AsyncFn(&Connection) -> Result<Response<v1::Test>, Status>,
+) -> anyhow::Result<Test> {
+    let changed = Client::with(place.resolve()?, async |client| client.call(call).await);
+    Ok(changed.await?.try_into()?)
+}
+
+fn confirm(test: &Test, json: bool, news: &str) -> anyhow::Result<()> {
+    Ok(if json {
+        terminal::print_json(test)
+    } else {
+        terminal::print(format!("Test {} ({}) {news}.", test.id, test.spec.name))
+    }?)
 }

@@ -1,5 +1,6 @@
 //! The subcommands, one module for each or for a family.
 
+mod access;
 mod book;
 mod list;
 mod manage;
@@ -24,6 +25,10 @@ pub enum Command {
     Stop(manage::TestArgs),
     /// Go on with a test that was stopped or interrupted
     Resume(manage::ResumeArgs),
+    /// Let workers have the test of a developer who is not yet trusted
+    Approve(manage::TestArgs),
+    /// Change a test's priority
+    Priority(manage::PriorityArgs),
     /// Print a test's counted games
     Pgn(pgn::Args),
     /// Compute Elo and the SPRT from counts or a PGN file
@@ -43,7 +48,14 @@ pub enum Command {
     Restore(manage::WorkerArgs),
     /// Manage access tokens
     #[command(subcommand)]
-    Token(operate::TokenCommand),
+    Token(access::token::Command),
+    /// Manage accounts
+    #[command(subcommand)]
+    Account(access::account::Command),
+    /// Print a link with which one person can make an account
+    Invite(access::invite::Args),
+    /// Show who did what, newest first
+    AuditLog(access::audit_log::Args),
     /// Copy a data folder, even while its coordinator runs
     Backup(operate::BackupArgs),
 }
@@ -56,6 +68,8 @@ impl Command {
             Self::List(args) => list::tests(args).await,
             Self::Show(args) => manage::show(args).await,
             Self::Stop(args) => manage::stop(args).await,
+            Self::Approve(args) => manage::approve(args).await,
+            Self::Priority(args) => manage::set_priority(args).await,
             Self::Pgn(args) => pgn::run(args).await,
             Self::Stats(args) => stats::run(&args),
             Self::Book(command) => book::run(command),
@@ -64,7 +78,10 @@ impl Command {
             Self::Workers(args) => list::workers(args).await,
             Self::Exclude(args) => manage::set_excluded(args, true).await,
             Self::Restore(args) => manage::set_excluded(args, false).await,
-            Self::Token(command) => operate::token(command).await,
+            Self::Token(command) => access::token::run(command).await,
+            Self::Account(command) => access::account::run(command).await,
+            Self::Invite(args) => access::invite::run(args).await,
+            Self::AuditLog(args) => access::audit_log::run(args).await,
             Self::Backup(args) => operate::backup(args).await,
         };
         done.map(|()| Exit::Success)

@@ -1,10 +1,14 @@
 //! `elomill serve`.
 
 use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use elomill_server::{DataDir, Error, Options, Policy, Server, Tenancy, listen};
+use elomill_server::{
+    DEFAULT_UPLOAD_QUOTA_MB, DataDir, Error, Options, Policy, Readers, Server, Site, Tenancy, Tls,
+    WebAddress, listen,
+};
 
 use crate::os::Interrupts;
 use crate::place::DataArgs;
@@ -29,8 +33,50 @@ pub struct Args {
     /// The share of pairs that another owner's worker replays, in tests at fixed nodes or depth
     #[arg(long, value_name = "PERCENT", default_value_t = 2, value_parser = clap::value_parser!(u8).range(..=100))]
     audit_share: u8,
+    /// What a developer who is not yet trusted may upload in all
+    #[arg(long, value_name = "MB", default_value_t = DEFAULT_UPLOAD_QUOTA_MB)]
+    upload_quota: u64,
+    #[command(flatten)]
+    site: SiteArgs,
     #[command(flatten)]
     logs: LogArgs,
+}
+
+#[derive(clap::Args)]
+struct SiteArgs {
+    /// Show tests, workers and metrics only to developers and admins
+    #[arg(long)]
+    private: bool,
+    /// Speak TLS with this PEM certificate chain
+    #[arg(long, value_name = "FILE", requires = "tls_key")]
+    tls_cert: Option<PathBuf>,
+    /// The PEM private key of that certificate
+    #[arg(long, value_name = "FILE", requires = "tls_cert")]
+    tls_key: Option<PathBuf>,
+    /// The address that people use, such as a proxy's https://tests.example.org
+    #[arg(long, value_name = "URL")]
+    public_url: Option<WebAddress>,
+    /// Take clients' addresses from X-Forwarded-For; only if nothing but a proxy can reach the port
+    #[arg(long)]
+    trust_forwarded_for: bool,
+}
+
+impl SiteArgs {
+    fn load(self) -> Result<Site, Error> {
+        let files = self.tls_cert.zip(self.tls_key);
+        Ok(Site {
+            readers: if self.private {
+                Readers::Developers
+            } else {
+                Readers::Anyone
+            },
+            tls: files
+                .map(|(chain, key)| Tls::load(&chain, &key))
+                .transpose()?,
+            public_url: self.public_url,
+            trust_forwarded_for: self.trust_forwarded_for,
+        })
+    }
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
@@ -48,22 +94,35 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         keep_moves: args
             .keep_moves
             .map(|days| Duration::from_hours(24 * u64::from(days))),
-        ..Options::default()
+        site: args.site.load()?,
+        upload_quota_mb: Some(args.upload_quota),
     };
     let dir = args.data.open()?;
     let tenancy = occupy(&dir).await?;
     let listener =
         listen(args.listen).with_context(|| format!("cannot listen on {}", args.listen))?;
     let server = Server::start(tenancy, listener, options, elomill_dashboard::router).await?;
-    terminal::print(format!(
-        "Elomill serves {} at http://{}",
-        dir.root().display(),
-        server.address()
-    ))?;
+    greet(&server, &dir).await?;
 
     interrupts.next().await;
     tracing::info!("shutting down");
     server.shut_down().await;
+    Ok(())
+}
+
+/// On stdout, so that the first admin's link stays out of the logs.
+async fn greet(server: &Server, dir: &DataDir) -> anyhow::Result<()> {
+    let link = server.invite_first_admin().await?;
+    let (root, scheme) = (dir.root().display(), server.coordinator().site().scheme());
+    terminal::print(format!(
+        "Elomill serves {root} at {scheme}://{}",
+        server.address()
+    ))?;
+    if let Some(link) = link {
+        terminal::print(format!(
+            "No admin can log in yet. To become one, open this one-use link within a day:\n  {link}"
+        ))?;
+    }
     Ok(())
 }
 

@@ -59,7 +59,7 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     let blobs = BlobStore::open(scratch.path())?;
     let placement = match place {
         Place::Local(_) => Placement::Local,
-        Place::Remote { .. } => Placement::Remote,
+        Place::Remote(_) => Placement::Remote,
     };
     let submission = submit::prepare(settings, placement, &blobs)?;
     submission.warnings.iter().for_each(terminal::warn);

@@ -5,11 +5,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::BoolishValueParser;
-use elomill_proto::Connection;
 use elomill_worker::{Config, DEFAULT_CACHE_MB, SandboxSettings, Shutdown};
 
 use crate::os::Interrupts;
-use crate::place::DataArgs;
+use crate::place::{DataArgs, TrustArgs};
 use crate::terminal::LogArgs;
 
 #[derive(clap::Args)]
@@ -20,6 +19,8 @@ pub struct Args {
     /// A token from that coordinator
     #[arg(long, env = "ELOMILL_TOKEN", hide_env_values = true)]
     token: String,
+    #[command(flatten)]
+    trust: TrustArgs,
     #[command(flatten)]
     data: DataArgs,
     /// The cores to lend [default: all]
@@ -59,7 +60,7 @@ pub struct Args {
 pub async fn run(args: Args) -> anyhow::Result<()> {
     args.logs.start();
     let config = Config {
-        connection: Connection::new(&args.server, Some(&args.token))?,
+        connection: args.trust.connect(&args.server, Some(&args.token))?,
         data: args.data.open()?.root().join("worker"),
         name: args.name,
         cores: args.concurrency,

@@ -1,5 +1,6 @@
 //! End-to-end tests, which start the real binary. They share one executable, as each costs a link.
 
+mod access;
 mod fleet;
 mod local;
 mod sandbox;

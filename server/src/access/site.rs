@@ -121,3 +121,59 @@ impl fmt::Display for WebAddress {
         write!(f, "{}://{}", scheme(self.secure), self.authority)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_trusted_proxy_names_the_client_and_only_in_the_last_entry() {
+        let peer = Visitor {
+            address: [127, 0, 0, 1].into(),
+            secure: false,
+        };
+        let proxied = Site {
+            public_url: Some("https://tests.example".parse().unwrap()),
+            trust_forwarded_for: true,
+            ..Site::default()
+        };
+        for (lines, client) in [
+            (&["192.0.2.1"][..], "192.0.2.1"),
+            (&["198.51.100.1, 192.0.2.1:4000"], "192.0.2.1"),
+            (&["198.51.100.1", "2001:db8::1"], "2001:db8::1"),
+            (&["198.51.100.1, unknown"], "127.0.0.1"),
+            (&[], "127.0.0.1"),
+        ] {
+            let mut headers = HeaderMap::new();
+            for line in lines {
+                headers.append("x-forwarded-for", line.parse().unwrap());
+            }
+            let address = client.parse().unwrap();
+            assert_eq!(
+                proxied.visitor(peer, &headers),
+                Visitor {
+                    address,
+                    secure: true
+                }
+            );
+            assert_eq!(Site::default().visitor(peer, &headers), peer);
+        }
+    }
+
+    #[test]
+    fn a_public_address_is_a_scheme_and_a_host() {
+        let parse = |text: &str| text.parse::<WebAddress>().map(|url| url.to_string()).ok();
+        assert_eq!(
+            parse("http://tests.example:81/").unwrap(),
+            "http://tests.example:81"
+        );
+        for text in [
+            "tests.example",
+            "ftp://tests.example",
+            "https://tests.example/a",
+            "https://a@tests.example",
+        ] {
+            assert_eq!(parse(text), None, "{text}");
+        }
+    }
+}

@@ -104,3 +104,33 @@ impl Throttle {
         self.hasher.hash_one(key) % BUCKETS
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_spent_allowance_comes_back_one_guess_at_a_time() {
+        let (mut throttle, start) = (Throttle::new(PER_ADDRESS), Instant::now());
+        let mut allowed = |after| {
+            (0..100)
+                .filter(|_| throttle.charge("key", start + after).is_ok())
+                .count()
+        };
+        assert_eq!(allowed(Duration::ZERO), 10);
+        assert_eq!(allowed(Duration::from_secs(59)), 0);
+        assert_eq!(allowed(Duration::from_secs(61)), 1);
+        assert_eq!(allowed(Duration::from_hours(24)), 10);
+    }
+
+    #[test]
+    fn a_flood_of_keys_takes_bounded_memory_and_forgives_nobody() {
+        let (mut throttle, now) = (Throttle::new(PER_ADDRESS), Instant::now());
+        while throttle.charge("key", now).is_ok() {}
+        for key in 0..2 * BUCKETS {
+            _ = throttle.charge(key, now);
+        }
+        assert!(throttle.clear_at.len() as u64 <= BUCKETS);
+        assert!(throttle.charge("key", now).is_err());
+    }
+}

@@ -9,7 +9,7 @@ use super::audit_log::commit_as;
 use super::codec::{Columns, present};
 use super::{Store, StoredAccount, accounts};
 use crate::access::{AccountId, Deed};
-use crate::{Action, Caller, Error, Invitation, Invite};
+use crate::{Action, Caller, Error, Invitation, Invite, Role};
 
 impl Store {
     pub async fn invitations(&self) -> Result<Vec<Invitation>, Error> {
@@ -42,8 +42,7 @@ impl Store {
         next: Option<(Digest, Invite)>,
     ) -> Result<(), Error> {
         let mut db = self.begin().await?;
-        let query = sqlx::query("DELETE FROM invitations WHERE invited_by IS NULL");
-        query.execute(&mut *db).await?;
+        withdraw_first(&mut db).await?;
         if let Some((hash, invite)) = next {
             insert(&mut db, hash, invite, None, None).await?;
         }
@@ -101,6 +100,9 @@ impl Store {
         };
         accounts::set_password(&mut db, id, Some(password_hash)).await?;
         let account = accounts::get(&mut db, name).await?;
+        if account.account.role == Role::Admin {
+            withdraw_first(&mut db).await?;
+        }
         commit_as(db, deed).await?;
         Ok(account)
     }
@@ -132,6 +134,13 @@ async fn insert(
     .execute(&mut *db)
     .await?;
     find(db, hash).await
+}
+
+/// Withdraws the invitation for the first admin.
+async fn withdraw_first(db: &mut SqliteConnection) -> Result<(), Error> {
+    let query = sqlx::query("DELETE FROM invitations WHERE invited_by IS NULL");
+    query.execute(db).await?;
+    Ok(())
 }
 
 /// Says whether there was one.

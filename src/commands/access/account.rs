@@ -1,0 +1,100 @@
+//! `elomill account`.
+
+use elomill_proto::{v1, validate};
+use elomill_server::{Account, Role, encode_role};
+
+use super::{ListArgs, ROLES, ask, print_link, print_list, role, yes_or_no};
+use crate::place::PlaceArgs;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// List the accounts
+    List(ListArgs),
+    /// Change an account's role or trust, or disable it
+    Set(SetArgs),
+    /// Clear an account's password, and print the link that sets a new one
+    Reset {
+        /// The account's name
+        name: String,
+        #[command(flatten)]
+        place: PlaceArgs,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct SetArgs {
+    /// The account's name
+    name: String,
+    #[command(flatten)]
+    change: Change,
+    #[command(flatten)]
+    list: ListArgs,
+}
+
+#[derive(clap::Args)]
+#[group(required = true)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
+struct Change {
+    /// The most that it and its tokens may do
+    #[arg(long, value_name = ROLES, value_parser = role)]
+    role: Option<Role>,
+    /// Run its new tests without approval
+    #[arg(long, conflicts_with = "untrusted")]
+    trusted: bool,
+    /// Have its new tests wait for approval
+    #[arg(long)]
+    untrusted: bool,
+    /// Shut it out, with all of its tokens
+    #[arg(long, conflicts_with = "enabled")]
+    disabled: bool,
+    /// Let it in again
+    #[arg(long)]
+    enabled: bool,
+}
+
+pub async fn run(command: Command) -> anyhow::Result<()> {
+    match command {
+        Command::List(args) => {
+            let reply = ask(args.place.resolve()?, async |to| {
+                to.accounts().list_accounts(v1::Done {}).await
+            });
+            print(reply.await?.accounts, args.json)
+        }
+        Command::Set(args) => set(args).await,
+        Command::Reset { name, place } => {
+            let request = v1::ResetPasswordRequest { name };
+            print_link(place.resolve()?, async |to| {
+                to.accounts().reset_password(request.clone()).await
+            })
+            .await
+        }
+    }
+}
+
+async fn set(SetArgs { name, change, list }: SetArgs) -> anyhow::Result<()> {
+    let switch = |on: bool, off: bool| (on || off).then_some(on);
+    let request = v1::ChangeAccountRequest {
+        name,
+        role: change.role.map(encode_role),
+        trusted: switch(change.trusted, change.untrusted),
+        disabled: switch(change.disabled, change.enabled),
+    };
+    let changed = ask(list.place.resolve()?, async |to| {
+        to.accounts().change_account(request.clone()).await
+    });
+    print(vec![changed.await?], list.json)
+}
+
+fn print(accounts: Vec<v1::Account>, json: bool) -> anyhow::Result<()> {
+    let accounts: Vec<Account> = validate::each(accounts)?;
+    let headings = ["NAME", "ROLE", "TRUSTED", "DISABLED", "PASSWORD"];
+    print_list(&accounts, json, headings, |account| {
+        [
+            account.name.clone(),
+            account.role.to_string(),
+            yes_or_no(account.trusted),
+            yes_or_no(account.disabled),
+            yes_or_no(account.has_password),
+        ]
+    })
+}

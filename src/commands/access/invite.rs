@@ -1,0 +1,82 @@
+//! `elomill invite`.
+
+use std::time::Duration;
+
+use elomill_proto::{v1, validate};
+use elomill_server::{Invitation, Role, encode_role};
+
+use super::{ListArgs, ROLES, TIME_FORMAT, ask, print_link, print_list, role, yes_or_no};
+use crate::place::PlaceArgs;
+use crate::terminal;
+
+#[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// The role of the new account
+    #[arg(long, value_name = ROLES, default_value = "developer", value_parser = role)]
+    role: Role,
+    /// Run the new account's tests without approval
+    #[arg(long)]
+    trusted: bool,
+    /// How long the link works
+    #[arg(long, value_name = "N", default_value_t = 7)]
+    days: u16,
+    #[command(flatten)]
+    place: PlaceArgs,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// List the invitations that can still be used
+    List(ListArgs),
+    /// Make an invitation useless
+    Revoke {
+        /// The invitation's number, as `elomill invite list` gives it
+        id: i64,
+        #[command(flatten)]
+        place: PlaceArgs,
+    },
+}
+
+pub async fn run(args: Args) -> anyhow::Result<()> {
+    match args.command {
+        None => {
+            let request = v1::InviteRequest {
+                role: encode_role(args.role),
+                trusted: args.trusted,
+                lifetime_seconds: Duration::from_hours(24 * u64::from(args.days)).as_secs(),
+            };
+            let place = args.place.resolve()?;
+            print_link(place, async |to| to.accounts().invite(request).await).await
+        }
+        Some(Command::List(args)) => list(args).await,
+        Some(Command::Revoke { id, place }) => {
+            let request = v1::IdRequest { id };
+            ask(place.resolve()?, async |to| {
+                to.accounts().withdraw_invitation(request).await
+            })
+            .await?;
+            Ok(terminal::print(format!("Revoked invitation {id}."))?)
+        }
+    }
+}
+
+async fn list(args: ListArgs) -> anyhow::Result<()> {
+    let reply = ask(args.place.resolve()?, async |to| {
+        to.accounts().list_invitations(v1::Done {}).await
+    });
+    let invitations: Vec<Invitation> = validate::each(reply.await?.invitations)?;
+    let headings = ["ID", "ROLE", "TRUSTED", "EXPIRES", "BY", "RESETS"];
+    print_list(&invitations, args.json, headings, |invitation| {
+        [
+            invitation.id.to_string(),
+            invitation.role.to_string(),
+            yes_or_no(invitation.trusted),
+            invitation.expires_at.strftime(TIME_FORMAT).to_string(),
+            invitation.invited_by.clone().unwrap_or_default(),
+            invitation.account.clone().unwrap_or_default(),
+        ]
+    })
+}

@@ -1,0 +1,83 @@
+//! The commands on who may use a coordinator: `token`, `account`, `invite` and `audit-log`.
+
+pub mod account;
+pub mod audit_log;
+pub mod invite;
+pub mod token;
+
+use elomill_proto::validate::required;
+use elomill_proto::{Connection, v1};
+use elomill_server::{Invitation, Role};
+use serde::Serialize;
+use tonic::{Response, Status};
+
+use crate::client::Client;
+use crate::place::{Place, PlaceArgs};
+use crate::terminal::{self, table};
+
+const ROLES: &str = "admin|developer|worker";
+const TIME_FORMAT: &str = "%Y-%m-%d %H:%M UTC";
+
+/// The flags of a command that lists something.
+#[derive(clap::Args)]
+pub struct ListArgs {
+    #[command(flatten)]
+    place: PlaceArgs,
+    /// Print an array as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn role(text: &str) -> Result<Role, &'static str> {
+    text.parse()
+        .map_err(|_| "the roles are admin, developer and worker")
+}
+
+/// Makes one call to the coordinator.
+async fn ask<T>(
+    place: Place,
+    call: impl AsyncFn(&Connection) -> Result<Response<T>, Status>,
+) -> anyhow::Result<T> {
+    Client::with(place, async |client| client.call(call).await).await
+}
+
+fn print_list<T: Serialize, const N: usize>(
+    items: &[T],
+    json: bool,
+    headings: [&str; N],
+    row: impl Fn(&T) -> [String; N],
+) -> anyhow::Result<()> {
+    Ok(if json {
+        terminal::print_json(&items)
+    } else {
+        terminal::print(table(headings, items.iter().map(row)))
+    }?)
+}
+
+/// Asks for a one-use link, and prints it alone on stdout.
+async fn print_link(
+    place: Place,
+    call: impl AsyncFn(&Connection) -> Result<Response<v1::JoinLink>, Status>,
+) -> anyhow::Result<()> {
+    Client::with(place, async |client| {
+        let link = client.call(call).await?;
+        let invitation: Invitation = required("invitation", link.invitation)?;
+        let base = match &client.place {
+            Place::Remote(_) => client.connection.url(),
+            Place::Local(_) if client.is_host() => {
+                terminal::note("No coordinator is running. Start one, and put its address before:");
+                ""
+            }
+            Place::Local(_) => &link.base_url,
+        };
+        terminal::print(format!("{base}{}", link.path))?;
+        let end = invitation.expires_at.strftime(TIME_FORMAT);
+        terminal::note(format!("The link works once, until {end}."));
+        Ok(())
+    })
+    .await
+}
+
+fn yes_or_no(flag: bool) -> String {
+    if flag { "yes" } else { "no" }.to_owned()
+}

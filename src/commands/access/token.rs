@@ -1,0 +1,101 @@
+//! `elomill token`.
+
+use anyhow::ensure;
+use elomill_proto::{v1, validate};
+use elomill_server::{Role, Token, TokenOrder, encode_role};
+
+use super::{ListArgs, ROLES, TIME_FORMAT, ask, print_list, role};
+use crate::place::{Place, PlaceArgs};
+use crate::terminal;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Make a token and print it. It cannot be shown again.
+    Create(CreateArgs),
+    /// List your tokens, or as an admin everyone's
+    List(ListArgs),
+    /// Make a token useless, and end its connections
+    Revoke {
+        /// The token's number, as `elomill token list` gives it
+        id: i64,
+        #[command(flatten)]
+        place: PlaceArgs,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct CreateArgs {
+    #[command(flatten)]
+    place: PlaceArgs,
+    /// What it may do
+    #[arg(long, value_name = ROLES, value_parser = role)]
+    role: Role,
+    /// Its account, which on a data folder is made if need be [default: one named after the role;
+    /// with --server, yours]
+    #[arg(long, value_name = "NAME")]
+    owner: Option<String>,
+    /// What it is for, as `elomill token list` will show
+    #[arg(long, value_name = "TEXT")]
+    name: Option<String>,
+    /// Make its account one whose tests wait for approval [default owner: guest]
+    #[arg(long)]
+    untrusted: bool,
+}
+
+pub async fn run(command: Command) -> anyhow::Result<()> {
+    match command {
+        Command::Create(args) => Ok(terminal::print(create(args).await?)?),
+        Command::List(args) => list(args).await,
+        Command::Revoke { id, place } => {
+            let request = v1::IdRequest { id };
+            let token = ask(place.resolve()?, async |to| {
+                to.accounts().revoke_token(request).await
+            });
+            let owner = token.await?.owner;
+            Ok(terminal::print(format!("Revoked token {id} of {owner}."))?)
+        }
+    }
+}
+
+async fn create(args: CreateArgs) -> anyhow::Result<String> {
+    let order = TokenOrder {
+        role: args.role,
+        owner: args.owner,
+        name: args.name.unwrap_or_default(),
+        trusted: !args.untrusted,
+    };
+    let place = args.place.resolve()?;
+    if let Place::Local(dir) = place {
+        return Ok(dir.create_token(&order).await?);
+    }
+    ensure!(
+        order.trusted,
+        "with a server, a token is as trusted as its account; see `elomill account set`"
+    );
+    let request = v1::CreateTokenRequest {
+        role: encode_role(order.role),
+        name: order.name,
+        owner: order.owner,
+    };
+    let made = ask(place, async |to| {
+        to.accounts().create_token(request.clone()).await
+    });
+    Ok(made.await?.secret)
+}
+
+async fn list(args: ListArgs) -> anyhow::Result<()> {
+    let reply = ask(args.place.resolve()?, async |to| {
+        to.accounts().list_tokens(v1::Done {}).await
+    });
+    let tokens: Vec<Token> = validate::each(reply.await?.tokens)?;
+    let headings = ["ID", "OWNER", "ROLE", "CREATED", "NAME"];
+    print_list(&tokens, args.json, headings, |token| {
+        [
+            token.id.0.to_string(),
+            token.owner.clone(),
+            token.role.to_string(),
+            token.created_at.strftime(TIME_FORMAT).to_string(),
+            token.name.clone(),
+        ]
+    })
+}
