@@ -81,7 +81,7 @@ function flip() {
 }
 
 document.addEventListener("keydown", (event) => {
-  const action = KEYS.get(event.key);
+  const action = KEYS.get(event.key === "F" ? "f" : event.key);
   if (!action || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   action();

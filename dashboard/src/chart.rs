@@ -6,7 +6,7 @@ use askama::filters::HtmlSafe;
 use crate::text::Quantity;
 
 /// An axis has at most about this many ticks.
-const TICKS: f64 = 5.0;
+const TICKS: f64 = 7.0;
 
 /// How a line is drawn. Each has its own dashes as well as its own colour.
 #[derive(Clone, Copy, strum::Display)]
@@ -126,8 +126,8 @@ mod tests {
 
     #[test]
     fn ticks_are_round_and_few() {
-        assert_eq!(labels([0.0, 61_234.0]), ["0", "20k", "40k", "60k"]);
-        assert_eq!(labels([-0.35, 0.3]), ["−0.2", "0", "0.2"]);
+        assert_eq!(labels([0.0, 71_234.0]), ["0", "20k", "40k", "60k"]);
+        assert_eq!(labels([-0.45, 0.3]), ["−0.4", "−0.2", "0", "0.2"]);
         assert_eq!(labels([7.0, f64::NAN]), labels([0.0, 1.0]));
     }
 }

@@ -33,6 +33,8 @@ pub trait Quantity {
     fn signed(&self) -> String;
     /// Three significant digits, for what is only an estimate: `12,300`, `1.25`.
     fn roughly(&self) -> String;
+    /// The same for things that come whole: `12,300`, `7`.
+    fn roughly_whole(&self) -> String;
     /// For a round number: `−0.5`, `200`, `25k`, `1.5M`.
     fn short(&self) -> String;
     /// A probability, which is never rounded to certainty.
@@ -60,6 +62,14 @@ impl Quantity for f64 {
                 let unit = 10_f64.powf(self.log10().floor() - 2.0);
                 group(&format!("{:.0}", (self / unit).round() * unit))
             }
+        }
+    }
+
+    fn roughly_whole(&self) -> String {
+        if *self < 100.0 {
+            format!("{self:.0}")
+        } else {
+            self.roughly()
         }
     }
 

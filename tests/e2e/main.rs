@@ -1,6 +1,7 @@
 //! End-to-end tests, which start the real binary. They share one executable, as each costs a link.
 
 mod access;
+mod dashboard;
 mod fleet;
 mod local;
 mod sandbox;

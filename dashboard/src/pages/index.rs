@@ -92,7 +92,8 @@ impl List {
         let (pager, total) = (Pager::new(&link("/", filter), &found), found.total);
         let (mut running, mut waiting, mut ended) = (Vec::new(), Vec::new(), Vec::new());
         for summary in found.items.into_iter().map(Summary::new) {
-            match summary.state() {
+            // By the stored state, so that tests that take turns on a worker keep their places.
+            match summary.test.progress.state {
                 TestState::Running => running.push(summary),
                 _ if summary.test.ended_at.is_none() => waiting.push(summary),
                 _ => ended.push(summary),
@@ -100,7 +101,7 @@ impl List {
         }
         Ok(Self {
             fleet: coordinator.fleet(),
-            groups: [("Running", running), ("Waiting", waiting), ("Ended", ended)],
+            groups: [("Started", running), ("Queued", waiting), ("Ended", ended)],
             total,
             is_filtered: *filter != TestFilter::default(),
             pager,

@@ -65,14 +65,7 @@ fn side_rows(test: &Test, side: Side) -> Rows {
 
 fn shared_rows(test: &Test) -> Rows {
     let (spec, setup) = (&test.spec, &test.spec.setup);
-    let sprt = spec.goal.sprt().map(|sprt| {
-        let (alpha, beta) = (sprt.alpha(), sprt.beta());
-        format!(
-            "{} {} Elo, α = {alpha}, β = {beta}",
-            sprt.bounds(),
-            sprt.model()
-        )
-    });
+    let sprt = spec.goal.sprt();
     let cap = spec
         .goal
         .max_pairs()
@@ -90,7 +83,14 @@ fn shared_rows(test: &Test) -> Rows {
     let rules = setup.rules;
     let margin = setup.timeouts.time_margin.as_millis();
     vec![
-        ("SPRT", sprt),
+        (
+            "SPRT",
+            sprt.map(|sprt| format!("{} {} Elo", sprt.bounds(), sprt.model())),
+        ),
+        (
+            "Error rates",
+            sprt.map(|sprt| format!("α = {}, β = {}", sprt.alpha(), sprt.beta())),
+        ),
         (cap_name, cap),
         (
             "Book",

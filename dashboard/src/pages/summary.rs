@@ -1,5 +1,6 @@
 //! How a test stands, in the words and figures that its row and its page share.
 
+use elomill_arena::Sides;
 use elomill_server::{Figures, State, Test};
 
 use crate::chart::Axis;
@@ -90,6 +91,22 @@ impl Summary {
                 activity.workers.of("worker"),
             )
         })
+    }
+
+    /// The conditions in short: the limit, and the threads if there are several.
+    pub fn limits(&self) -> String {
+        let Sides { dev, base } = Sides::from_fn(|side| {
+            let engine = &self.test.spec.setup.engines[side];
+            match engine.threads().get() {
+                1 => engine.limit.to_string(),
+                threads => format!("{} on {threads} threads", engine.limit),
+            }
+        });
+        if dev == base {
+            dev
+        } else {
+            format!("{dev} vs {base}")
+        }
     }
 
     pub fn games(&self) -> u64 {

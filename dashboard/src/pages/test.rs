@@ -1,5 +1,6 @@
 //! A test's own page.
 
+use std::borrow::Borrow;
 use std::collections::HashSet;
 
 use askama::Template;
@@ -7,7 +8,7 @@ use askama::filters::HtmlSafe;
 use axum::extract::{Path, State};
 use axum::response::{Html, Response};
 use elomill_proto::TestId;
-use elomill_server::{Coordinator, Details, Fault, Figures, Participant, Severity, Test};
+use elomill_server::{Coordinator, Details, Fault, Figures, Severity, Test};
 use elomill_stats::{Estimate, Pentanomial, Sprt};
 
 use super::game::Round;
@@ -123,8 +124,8 @@ impl Report {
     }
 }
 
-fn worker_elo(worker: &Participant) -> String {
-    let estimate = Estimate::of(worker.tally.pentanomial);
+fn elo_of(counts: impl Borrow<Pentanomial>) -> String {
+    let estimate = Estimate::of(*counts.borrow());
     let both = estimate.elo.zip(estimate.elo_error95);
     or_dash(both.map(|(elo, error)| format!("{} ± {error:.2}", elo.signed())))
 }

@@ -1,0 +1,87 @@
+//! Headless Chromium, driven through `chromedriver`.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use super::http::send;
+use crate::support::{Running, Team, wait_until};
+
+/// A window as wide as a phone.
+pub struct Browser {
+    address: String,
+    session: String,
+    _driver: Running,
+}
+
+impl Browser {
+    pub fn start() -> Self {
+        let mut command = Command::new("chromedriver");
+        command.arg("--port=0");
+        let mut driver = Running::start(command);
+        let port = driver.wait_for("started successfully on port ");
+        let mut browser = Self {
+            address: format!("127.0.0.1:{}", port.trim_end_matches('.')),
+            session: "/session".to_owned(),
+            _driver: driver,
+        };
+        let wanted = json!({
+            "goog:loggingPrefs": { "browser": "SEVERE" },
+            "goog:chromeOptions": {
+                // Chromium's own sandbox cannot start as root, which is how containers run it.
+                "args": ["--headless", "--no-sandbox", "--disable-dev-shm-usage"],
+                "mobileEmulation": { "deviceMetrics": { "width": 390, "height": 800 } },
+            },
+        });
+        let opened = browser.post("", &json!({ "capabilities": { "alwaysMatch": wanted } }));
+        browser.session = format!("/session/{}", opened["sessionId"].as_str().unwrap());
+        browser
+    }
+
+    pub fn open(&self, team: &Team, path: &str) {
+        self.post(
+            "/url",
+            &json!({ "url": format!("http://{}{path}", team.address) }),
+        );
+    }
+
+    /// The value of a JavaScript expression, in which `$` finds an element.
+    pub fn eval(&self, expression: &str) -> Value {
+        let script = format!("const $ = (css) => document.querySelector(css); return {expression}");
+        self.post("/execute/sync", &json!({ "script": script, "args": [] }))
+    }
+
+    pub fn wait_until(&self, condition: &str) {
+        wait_until(condition, || {
+            self.eval(&format!("Boolean({condition})")) == true
+        });
+    }
+
+    /// Presses each key in turn.
+    pub fn press(&self, keys: &str) {
+        let stroke = |key| ["keyDown", "keyUp"].map(|kind| json!({ "type": kind, "value": key }));
+        let actions: Vec<_> = keys.chars().flat_map(stroke).collect();
+        let keyboard = json!({ "type": "key", "id": "keyboard", "actions": actions });
+        self.post("/actions", &json!({ "actions": [keyboard] }));
+    }
+
+    /// Script errors, failed requests and breaches of the content security policy.
+    pub fn errors(&self) -> Value {
+        self.post("/se/log", &json!({ "type": "browser" }))
+    }
+
+    fn post(&self, path: &str, body: &Value) -> Value {
+        let head = format!("POST {}{path} HTTP/1.1\r\nHost: localhost", self.session);
+        let reply = send(&self.address, &head, &body.to_string());
+        let (status, mut answer) = (reply.status, reply.json());
+        assert_eq!(status, 200, "{body}: {answer}");
+        answer["value"].take()
+    }
+}
+
+impl Drop for Browser {
+    fn drop(&mut self) {
+        let head = format!("DELETE {} HTTP/1.1\r\nHost: localhost", self.session);
+        send(&self.address, &head, "");
+    }
+}

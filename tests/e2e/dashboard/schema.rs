@@ -1,0 +1,63 @@
+//! Holding a response against its description. Unlike JSON Schema, this refuses a key that is not
+//! described, so that the description cannot fall behind.
+
+use serde_json::Value;
+
+/// Each way in which `value` departs from `schema`, whose references lead into `document`.
+pub fn departures(document: &Value, schema: &Value, value: &Value, at: &str) -> Vec<String> {
+    if let Some(reference) = schema["$ref"].as_str() {
+        return departures(
+            document,
+            document.pointer(&reference[1..]).unwrap(),
+            value,
+            at,
+        );
+    }
+    if !has_type(&schema["type"], value) {
+        return vec![format!(
+            "{at}: {value} is not described as {}",
+            schema["type"]
+        )];
+    }
+    if schema["enum"]
+        .as_array()
+        .is_some_and(|all| !all.contains(value))
+    {
+        return vec![format!("{at}: {value} is not among the described values")];
+    }
+    let mut found = Vec::new();
+    for item in value.as_array().into_iter().flatten() {
+        found.extend(departures(document, &schema["items"], item, at));
+    }
+    if let (Some(fields), Some(properties)) = (value.as_object(), schema.get("properties")) {
+        for (key, field) in fields {
+            found.extend(departures(
+                document,
+                &properties[key],
+                field,
+                &format!("{at}.{key}"),
+            ));
+        }
+        let required = schema["required"].as_array().unwrap().iter();
+        let missing = required.filter(|key| !fields.contains_key(key.as_str().unwrap()));
+        found.extend(missing.map(|key| format!("{at}: {key} is missing")));
+    }
+    found
+}
+
+fn has_type(described: &Value, value: &Value) -> bool {
+    match described.as_str() {
+        Some("null") => value.is_null(),
+        Some("boolean") => value.is_boolean(),
+        Some("integer") => value.is_i64() || value.is_u64(),
+        Some("number") => value.is_number(),
+        Some("string") => value.is_string(),
+        Some("array") => value.is_array(),
+        Some("object") => value.is_object(),
+        _ => described
+            .as_array()
+            .into_iter()
+            .flatten()
+            .any(|one| has_type(one, value)),
+    }
+}
