@@ -97,16 +97,17 @@ impl FromRequestParts<App> for ServerUrl {
     type Rejection = Error;
 
     async fn from_request_parts(request: &mut Parts, app: &App) -> Result<Self> {
-        let forwarded = |name| request.headers.get(name)?.to_str().ok();
+        let site = app.coordinator.site();
+        if let Some(url) = &site.public_url {
+            return Ok(Self(url.to_string()));
+        }
         // It goes into a shell, so it must hold nothing that a shell acts on.
         let is_plain = |c: char| c.is_ascii_alphanumeric() || "-._:[]".contains(c);
-        let host = forwarded("x-forwarded-host")
-            .map(str::to_owned)
-            .or_else(|| Some(guard::authority(&request.uri, &request.headers)?.to_string()))
+        let host = guard::authority(&request.uri, &request.headers)
+            .map(|host| host.to_string())
             .filter(|host| host.chars().all(is_plain))
             .unwrap_or_else(|| app.coordinator.address().to_string());
-        let scheme = forwarded("x-forwarded-proto").filter(|&scheme| scheme == "https");
-        Ok(Self(format!("{}://{host}", scheme.unwrap_or("http"))))
+        Ok(Self(format!("{}://{host}", site.scheme())))
     }
 }
 

@@ -17,15 +17,22 @@ impl Store {
     /// The running tests, then those that wait, then those that ended last.
     pub async fn search(&self, filter: &TestFilter, window: Window) -> Result<Page<Test>, Error> {
         let mut db = self.readers.begin().await?;
-        let mut count = matching("SELECT count(*)", filter);
-        let total = count.build_query_scalar().fetch_one(&mut *db).await?;
-
         let mut list = matching("SELECT *", filter);
         list.push(" ORDER BY stage DESC, ended_at DESC, id DESC LIMIT ")
             .push_bind(Window::SIZE)
             .push(" OFFSET ")
             .push_bind(window.offset());
         let rows = list.build().fetch_all(&mut *db).await?;
+
+        // A page that is not full tells the total, which spares a search a second pass.
+        let is_last =
+            rows.len() < Window::SIZE as usize && (window.offset() == 0 || !rows.is_empty());
+        let total = if is_last {
+            u64::from(window.offset()) + rows.len() as u64
+        } else {
+            let mut count = matching("SELECT count(*)", filter);
+            count.build_query_scalar().fetch_one(&mut *db).await?
+        };
         Ok(window.page(rows.iter().map(view).collect::<Result<_, _>>()?, total))
     }
 

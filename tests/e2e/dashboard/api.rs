@@ -99,6 +99,9 @@ fn tests_are_found_by_words_engine_author_and_state() {
             "{query}"
         );
     }
+    let totals =
+        ["q=history", "page=2"].map(|query| api(&team, &format!("/tests?{query}"))["total"].take());
+    assert_eq!(totals, [2, 3]);
     let refusal = api(&team, "/tests?state=won");
     assert!(
         refusal["error"].as_str().unwrap().contains("passed"),
