@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use elomill_proto::{BenchPlan, FailureKind, LeaseId, Location, Program, TestId, WorkerId};
 
 use super::fit::{Misfit, games_at_once};
-use super::pace::Pace;
+use super::pace::{Pace, guess_pair_time};
 use super::share::{Candidate, choose};
 use super::test::{LiveTest, Seat};
 use super::vetting::machine_failure;
@@ -99,12 +99,16 @@ impl Board {
                 test.seats.remove(&worker);
             }
             if !test.leases.is_holder(worker) && !test.has_free_pairs() && !test.bars(worker) {
-                // A worker that has not built the test is in no position to be quicker.
-                let patience = test
-                    .pace(worker)
-                    .map(|pace| 2 * pace.pair_time + TAKEOVER_DELAY);
-                test.leases
-                    .lapse_slowest(now, patience.unwrap_or(Duration::MAX));
+                let pair_time = match test.seats.get(&worker) {
+                    Some(Seat::Ready(pace)) => Some(pace.pair_time),
+                    Some(Seat::Returned) => Some(guess_pair_time(&test.spec().setup, 1.0)),
+                    // A worker that has not built the test is in no position to be quicker.
+                    Some(Seat::Preparing { .. }) | None => None,
+                };
+                if let Some(pair_time) = pair_time {
+                    let quiet = 2 * pair_time + TAKEOVER_DELAY;
+                    test.leases.lapse_slowest(now, quiet);
+                }
             }
             test.save_leases(&mut self.effects);
         }

@@ -168,3 +168,15 @@ fn the_time_in_which_no_report_could_be_stored_is_not_held_against_a_lease() {
     world.pass(LEASE);
     assert!(world.work(other, &[]).is_err());
 }
+
+#[test]
+fn a_worker_that_has_reconnected_takes_over_the_last_pairs_before_their_lease_lapses() {
+    let mut world = World::new();
+    let test = world.submit(games(1));
+    let [vanished, returning] = world.workers();
+    let abandoned = world.batch(vanished);
+    world.restart();
+    world.rejoin(returning, &[test]);
+    world.pass(LEASE / 2);
+    assert_eq!(world.batch(returning).pairs, abandoned.pairs);
+}
