@@ -12,7 +12,7 @@ use crate::support::{Coordinator, Repertoire, Worker};
 /// Test 1 has a tenth of all games, and the other tests share the rest.
 const PAIRS_PER_TEST: u64 = 50;
 const PAIRS_OF_SMALL_TEST: u64 = 45;
-const WORKERS: u64 = 4;
+const WORKERS: u64 = 8;
 const CORES: u32 = 64;
 const PAIR_TIME: Duration = Duration::from_secs(1);
 

@@ -14,6 +14,10 @@ use crate::board::Changes;
 use crate::{Error, Severity};
 
 const RETRY_INTERVAL: Duration = Duration::from_secs(1);
+/// Most of a commit's cost is the same for one report as for fifty. So after a commit with many
+/// reports the next waits for more to gather, while a few workers never wait.
+const GATHERING_PER_REPORT: Duration = Duration::from_millis(1);
+const MAX_GATHERING: Duration = Duration::from_millis(25);
 
 #[derive(Debug, Default)]
 pub(super) struct Journal {
@@ -91,6 +95,10 @@ impl Coordinator {
                 .metrics
                 .note_commit(changes.pairs.len(), started.elapsed());
             self.announce(&changes);
+            if let reports @ 2.. = u32::try_from(changes.contributions.len()).unwrap_or(u32::MAX) {
+                let gathering = MAX_GATHERING.min(GATHERING_PER_REPORT * reports);
+                tokio::time::sleep(gathering.saturating_sub(started.elapsed())).await;
+            }
         }
     }
 

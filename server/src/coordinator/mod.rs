@@ -2,6 +2,7 @@
 
 mod access;
 mod accounts;
+mod backlog;
 mod browse;
 mod files;
 mod housekeeping;
@@ -26,6 +27,7 @@ use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 
 use self::access::Door;
+use self::backlog::Backlog;
 pub use self::files::DEFAULT_UPLOAD_QUOTA_MB;
 pub use self::invitations::JoinLink;
 use self::journal::Journal;
@@ -39,7 +41,7 @@ use crate::metrics::Metrics;
 use crate::store::Store;
 use crate::{DataDir, Error, Policy, Site};
 
-/// Reports beyond these wait their turn, which slows their workers down and bounds the memory.
+/// Reports beyond these wait their turn, which slows their workers down and bounds a commit.
 const REPORTS_IN_PROGRESS: usize = 1024;
 
 /// How a coordinator behaves.
@@ -73,6 +75,7 @@ struct Shared {
     door: Door,
     last_test_id: AtomicU64,
     last_worker_id: AtomicU64,
+    backlog: Backlog,
     report_permits: Semaphore,
     /// Held while a test is read into memory, so that a crowd of reports reads it once.
     loading: tokio::sync::Mutex<()>,
@@ -115,6 +118,7 @@ impl Coordinator {
             door: Door::new(store.clone()),
             last_test_id: store.last_test_id().await?.into(),
             last_worker_id: store.last_worker_id().await?.into(),
+            backlog: Backlog::new(),
             report_permits: Semaphore::new(REPORTS_IN_PROGRESS),
             loading: tokio::sync::Mutex::default(),
             store,

@@ -40,6 +40,7 @@ impl Coordinator {
         pairs: Vec<PlayedPair>,
     ) -> Result<Vec<(Ticket, Refusal)>, Error> {
         let started = Instant::now();
+        let _room = self.0.backlog.admit(pairs.len())?;
         let _turn = self.0.report_permits.acquire().await;
         self.0.journal.check_health()?;
         self.0

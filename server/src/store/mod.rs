@@ -34,6 +34,12 @@ const MIGRATIONS: [(&str, &str); 1] =
     [("schema", include_str!("../../migrations/0001_schema.sql"))];
 
 const READERS: u32 = 4;
+/// In KiB when negative. It holds the rows that a large fleet's reports keep changing.
+const WRITER_CACHE: &str = "-32768";
+/// In pages. The same pages change again and again, so a longer log means less copying.
+const LOG_LENGTH: &str = "4096";
+/// The writer's statements differ by their number of rows.
+const WRITER_STATEMENTS: usize = 512;
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// One connection that writes, so that transactions never contend, and a few that read.
@@ -51,17 +57,21 @@ impl Store {
             .create_if_missing(true)
             .synchronous(SqliteSynchronous::Full)
             .busy_timeout(BUSY_TIMEOUT);
-        let pool = |connections| {
+        let writing = (options.clone())
+            .pragma("cache_size", WRITER_CACHE)
+            .pragma("wal_autocheckpoint", LOG_LENGTH)
+            .statement_cache_capacity(WRITER_STATEMENTS);
+        let pool = |connections, options| {
             let pool = SqlitePoolOptions::new()
                 .max_connections(connections)
                 .test_before_acquire(false);
             pool.idle_timeout(None)
                 .max_lifetime(None)
-                .connect_lazy_with(options.clone())
+                .connect_lazy_with(options)
         };
         let store = Self {
-            writer: pool(1),
-            readers: pool(READERS),
+            writer: pool(1, writing),
+            readers: pool(READERS, options),
         };
         store.migrate(dir).await?;
         Ok(store)

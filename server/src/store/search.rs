@@ -37,11 +37,23 @@ impl Store {
     }
 
     pub async fn facets(&self) -> Result<Facets, Error> {
-        let values = |sql: &'static str| sqlx::query_scalar(sql).fetch_all(&self.readers);
         Ok(Facets {
-            engines: values("SELECT DISTINCT engine FROM tests ORDER BY engine").await?,
-            authors: values("SELECT DISTINCT author FROM tests ORDER BY author").await?,
+            engines: self.distinct("engine").await?,
+            authors: self.distinct("author").await?,
         })
+    }
+
+    /// Leaps from value to value in the column's index, where `DISTINCT` would visit every test.
+    async fn distinct(&self, column: &'static str) -> sqlx::Result<Vec<String>> {
+        let mut query = QueryBuilder::new(format!(
+            "WITH RECURSIVE found (value) AS (
+                 SELECT min({column}) FROM tests
+                 UNION ALL
+                 SELECT (SELECT min({column}) FROM tests WHERE {column} > value)
+                 FROM found WHERE value NOT NULL
+             ) SELECT value FROM found WHERE value NOT NULL ORDER BY value"
+        ));
+        query.build_query_scalar().fetch_all(&self.readers).await
     }
 
     pub async fn trail(&self, test: TestId) -> Result<Vec<Pentanomial>, Error> {
@@ -70,7 +82,11 @@ pub(super) fn keywords(test: &Submitted) -> String {
 
 fn matching(select: &'static str, filter: &TestFilter) -> QueryBuilder<Sqlite> {
     let mut query = QueryBuilder::new(select);
-    query.push(" FROM tests WHERE true");
+    query.push(" FROM tests");
+    // With no WHERE at all, SQLite counts an index page by page and not row by row.
+    if *filter != TestFilter::default() {
+        query.push(" WHERE true");
+    }
     for (condition, value) in [
         (" AND engine = ", filter.engine.as_deref()),
         (" AND author = ", filter.author.as_deref()),
