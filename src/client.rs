@@ -90,7 +90,7 @@ impl Client {
             match call(&self.connection).await {
                 Ok(reply) => return Ok(reply.into_inner()),
                 Err(status) if is_transient(&status) && Instant::now() < deadline => {
-                    self.reconnect().await?
+                    self.reconnect().await?;
                 }
                 Err(status) => return Err(self.explain(&status).into()),
             }
@@ -179,7 +179,7 @@ async fn join_or_host(
             }
             (Err(Error::Occupied(_)), Some(address)) => break (address, None),
             (Err(Error::Occupied(_)), None) if Instant::now() < deadline => {
-                tokio::time::sleep(RETRY_PAUSE).await
+                tokio::time::sleep(RETRY_PAUSE).await;
             }
             (Err(error), _) => return Err(error.into()),
         }

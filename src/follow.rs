@@ -99,7 +99,7 @@ async fn follow(client: &mut Client, test: &Test, args: &FollowArgs) -> anyhow::
                 return Err(client.explain(&cause).into());
             }
             (Spell::Broken(cause), Place::Remote(_)) => {
-                status.wait_for(&client.explain(&cause).to_string())
+                status.wait_for(&client.explain(&cause).to_string());
             }
             (Spell::Broken(_), Place::Local(_)) => {}
         }

@@ -36,7 +36,7 @@ pub struct PlaceArgs {
 pub struct TrustArgs {
     /// For https://, a PEM file to trust in place of the system's roots [env: ELOMILL_CA_CERT]
     #[arg(long, value_name = "FILE")]
-    ca_cert: Option<PathBuf>,
+    pub ca_cert: Option<PathBuf>,
 }
 
 #[derive(Clone)]

@@ -53,7 +53,7 @@ struct SiteArgs {
     /// The PEM private key of that certificate
     #[arg(long, value_name = "FILE", requires = "tls_cert")]
     tls_key: Option<PathBuf>,
-    /// The address that people use, such as a proxy's https://tests.example.org
+    /// The address that people use, such as that of a proxy in front of this one
     #[arg(long, value_name = "URL")]
     public_url: Option<WebAddress>,
     /// Take clients' addresses from X-Forwarded-For; only if nothing but a proxy can reach the port

@@ -11,7 +11,7 @@ use super::pgn;
 use crate::client::Client;
 use crate::exit::Exit;
 use crate::follow::{FollowArgs, see_through};
-use crate::place::{DataArgs, Place, PlaceArgs};
+use crate::place::{DataArgs, Place, PlaceArgs, TrustArgs};
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -37,6 +37,7 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
         data,
         server,
         token,
+        ca_cert,
         detach,
         pin,
     } = settings.run();
@@ -52,6 +53,7 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
         data: DataArgs { data },
         server,
         token,
+        trust: TrustArgs { ca_cert },
     }
     .resolve()?;
 

@@ -16,9 +16,9 @@ pub fn print_result(test: &Test, json: bool) -> io::Result<()> {
         .and_then(|details| details.faults.first());
     let tally = test.progress.tally;
     if test.progress.state == State::Error {
-        latest_fault
-            .into_iter()
-            .for_each(|fault| note(fault_text(fault)));
+        if let Some(fault) = latest_fault {
+            note(fault_text(fault));
+        }
         note(format!(
             "error: {}",
             test.progress.reason.as_deref().unwrap_or_default()

@@ -68,6 +68,10 @@ fn first_round(pair: &PairSummary) -> Round {
 }
 
 /// A game's result for dev.
+#[expect(
+    clippy::trivially_copy_pass_by_ref,
+    reason = "templates lend their values"
+)]
 fn result(game: &GameSummary) -> (&'static str, Tone) {
     match game.winner {
         Some(Side::Dev) => ("Win", Tone::Good),

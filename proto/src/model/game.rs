@@ -189,7 +189,7 @@ mod tests {
     fn moves_have_the_documented_bits() {
         assert_eq!(
             encode_move("a7a8q".parse().unwrap()),
-            48 | 56 << 6 | 5 << 12
+            48 + (56 << 6) + (5 << 12)
         );
         let decoded = (0..=u16::MAX).filter_map(|bits| Some((bits, decode_move(bits).ok()?)));
         assert!(decoded.clone().all(|(bits, uci)| encode_move(uci) == bits));

@@ -76,7 +76,9 @@ impl Audits {
             .iter()
             .filter(|audit| audit.versions[0].owner == version.owner);
         if self.open.len() < MAX_OPEN && same_owner.count() < MAX_OPEN_PER_OWNER {
-            extra.into_iter().for_each(|left| *left -= 1);
+            if let Some(left) = extra {
+                *left -= 1;
+            }
             let (versions, loan) = (vec![version], None);
             self.open.push(Audit {
                 index,

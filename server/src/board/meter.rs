@@ -53,7 +53,7 @@ mod tests {
     #[test]
     fn a_steady_rate_is_read_both_early_and_late() {
         let start = Instant::now();
-        let mut meter = Meter::new(Duration::from_secs(60), start);
+        let mut meter = Meter::new(Duration::from_mins(1), start);
         assert!(meter.rate(start).abs() < f64::EPSILON);
         for tick in 1..=6000 {
             let now = start + Duration::from_millis(100 * tick);

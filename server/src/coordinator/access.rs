@@ -83,13 +83,11 @@ impl Coordinator {
 
     /// What links to the dashboard start with, such as `https://tests.example.org`.
     pub fn base_url(&self) -> String {
-        match &self.site().public_url {
-            Some(url) => url.to_string(),
-            None => {
-                let address = crate::data_dir::reachable(self.address());
-                format!("{}://{address}", self.site().scheme())
-            }
+        if let Some(url) = &self.site().public_url {
+            return url.to_string();
         }
+        let address = crate::data_dir::reachable(self.address());
+        format!("{}://{address}", self.site().scheme())
     }
 
     /// Whether this `Host` is one of the coordinator's. Pages must not be served under another.

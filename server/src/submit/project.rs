@@ -25,7 +25,7 @@ const REQUIRES_KEYS: [&str; 2] = ["cpu", "tools"];
 
 /// Settings that belong to whoever runs a test. A repository must not choose what is run, written
 /// or sent on that person's machine, nor dev, from which this file is read.
-const USERS_OWN: [&str; 14] = [
+const USERS_OWN: [&str; 15] = [
     "repo",
     "dev",
     "dev-patch",
@@ -39,6 +39,7 @@ const USERS_OWN: [&str; 14] = [
     "data",
     "server",
     "token",
+    "ca-cert",
     "detach",
 ];
 

@@ -134,7 +134,7 @@ fn three_workers_and_a_restart_use_each_place_in_the_book_once() {
     }
     let mut indices: Vec<_> = world.rows(test).pairs.iter().map(|pair| pair.0).collect();
     indices.sort_unstable();
-    assert_eq!(indices, Vec::from_iter(0..12));
+    assert_eq!(indices, (0..12).collect::<Vec<_>>());
 }
 
 #[test]

@@ -66,6 +66,7 @@ impl Settings {
             (_, "data") => once(&mut self.data, path()),
             (_, "server") => once(&mut self.server, text.to_owned()),
             (_, "token") => once(&mut self.token, text.to_owned()),
+            (_, "ca-cert") => once(&mut self.ca_cert, path()),
             (_, "detach") => once(&mut self.detach, switch(text)?),
             (_, name) => self.goal.assign(name, text),
         }

@@ -105,6 +105,7 @@ pub const KEYS: &[Key] = keys! {
         "data", One("FOLDER"), "Where tests are stored [default: the platform's data folder]";
         "server", One("URL"), "Submit to this coordinator, in place of playing here";
         "token", One("TOKEN"), "The token for that coordinator";
+        "ca-cert", One("FILE"), "For https://, a PEM file to trust in place of the system's roots";
         "detach", Switch, "Submit the test and exit without waiting for its result";
     }
 };

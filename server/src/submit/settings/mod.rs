@@ -69,6 +69,7 @@ pub struct Settings {
     data: Option<PathBuf>,
     server: Option<String>,
     token: Option<String>,
+    ca_cert: Option<PathBuf>,
     detach: Option<bool>,
 }
 
@@ -123,6 +124,8 @@ pub struct RunSettings {
     pub server: Option<String>,
     /// The token for that coordinator.
     pub token: Option<String>,
+    /// The certificates to trust for it, in place of the system's.
+    pub ca_cert: Option<PathBuf>,
     /// Whether the command exits once the test is submitted.
     pub detach: bool,
     /// Whether games are pinned to cores.
@@ -193,6 +196,7 @@ impl Settings {
             data: self.data.or(lower.data),
             server: self.server.or(lower.server),
             token: self.token.or(lower.token),
+            ca_cert: self.ca_cert.or(lower.ca_cert),
             detach: self.detach.or(lower.detach),
         }
     }
@@ -206,6 +210,7 @@ impl Settings {
             data: self.data.clone(),
             server: self.server.clone(),
             token: self.token.clone(),
+            ca_cert: self.ca_cert.clone(),
             detach: self.detach.unwrap_or_default(),
             pin: self.pin.unwrap_or_default(),
         }
