@@ -29,6 +29,7 @@ impl Coordinator {
         caller.require(Role::Developer)?;
         let slot = caller.hold(Holding::Stream)?;
         let quota = self.open_quota(caller).await?;
+        self.check_size(0, quota.as_ref())?;
         let mut writer = self.0.blobs.writer().map_err(Error::Unstorable)?;
         let (mut chunks, mut size) = (pin!(chunks), 0);
         while let Some(chunk) = slot.guard(chunks.next()).await?.transpose()? {

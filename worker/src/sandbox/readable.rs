@@ -168,7 +168,7 @@ impl Readable {
 }
 
 fn is_tool(path: &Path) -> bool {
-    is_build_tool(name(path))
+    is_build_tool(name(path)) && path.is_file()
 }
 
 fn name(path: &Path) -> &str {
