@@ -1,5 +1,6 @@
 //! Calls to a coordinator, which is started in this process if there is none to join.
 
+use std::io::{self, IsTerminal};
 use std::net::{Ipv4Addr, SocketAddr};
 use std::time::{Duration, Instant};
 
@@ -60,6 +61,19 @@ impl Client {
 
     pub fn page_of(&self, id: TestId) -> String {
         format!("{}/tests/{id}", self.connection.url())
+    }
+
+    /// Offers a person at a terminal a link that unlocks the buttons on a local test's page. It is
+    /// a secret, so it is kept out of logs and pipes.
+    pub async fn offer_login(&self, id: TestId) {
+        if let (Place::Local(dir), true) = (&self.place, io::stderr().is_terminal())
+            && let Ok(path) = dir.login_path().await
+        {
+            let url = self.connection.url();
+            crate::terminal::note(format!(
+                "  To use its buttons, log in once: {url}{path}?next=/tests/{id}"
+            ));
+        }
     }
 
     /// After a lost connection: takes over from a command that has exited, on the same port if

@@ -73,6 +73,7 @@ pub async fn see_through(
 async fn follow(client: &mut Client, test: &Test, args: &FollowArgs) -> anyhow::Result<Test> {
     let mut interrupts = Interrupts::catch()?;
     terminal::announce(test, &client.page_of(test.id));
+    client.offer_login(test.id).await;
     let mut status = LiveStatus::new(test);
     loop {
         let shutdown = Shutdown::default();

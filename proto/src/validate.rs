@@ -19,6 +19,16 @@ impl Invalid {
         let why = why.to_string();
         Self { what, why }
     }
+
+    /// The thing that is invalid.
+    pub fn what(&self) -> &'static str {
+        self.what
+    }
+
+    /// What is wrong with it.
+    pub fn why(&self) -> &str {
+        &self.why
+    }
 }
 
 impl From<Invalid> for tonic::Status {

@@ -223,3 +223,30 @@ WHEN new.state != old.state AND new.state NOT IN ('pending', 'running', 'stopped
 BEGIN
     INSERT INTO deliveries (webhook_id, test_id) SELECT id, new.id FROM webhooks;
 END;
+
+-- One-use codes that log a browser in as whoever can read the data directory.
+CREATE TABLE tickets (
+    sha256     BLOB PRIMARY KEY,
+    expires_at INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE engines (
+    name       TEXT PRIMARY KEY COLLATE NOCASE,
+    url        TEXT NOT NULL,
+    added_by   TEXT NOT NULL,
+    created_at INTEGER NOT NULL DEFAULT (unixepoch())
+) STRICT;
+
+-- The names under which forms know some of the blobs.
+CREATE TABLE named_files (
+    shelf      TEXT NOT NULL,
+    name       TEXT NOT NULL COLLATE NOCASE,
+    sha256     BLOB NOT NULL,
+    bytes      INTEGER NOT NULL,
+    openings   INTEGER,
+    chess960   INTEGER,
+    added_by   TEXT NOT NULL,
+    created_at INTEGER NOT NULL DEFAULT (unixepoch()),
+    PRIMARY KEY (shelf, name),
+    UNIQUE (shelf, sha256)
+) STRICT;

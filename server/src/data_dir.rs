@@ -4,12 +4,16 @@ use std::fs::{self, File, TryLockError};
 use std::io::Write;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use elomill_proto::{BlobStore, Digest};
+use jiff::Timestamp;
 
 use crate::access::{SecretKind, label, local_name};
 use crate::store::{NewToken, Store};
 use crate::{Error, TokenOrder, os};
+
+const TICKET_LIFETIME: Duration = Duration::from_hours(1);
 
 /// A data directory. Any number of processes may open it, but only one can be its coordinator.
 #[derive(Clone, Debug)]
@@ -86,6 +90,15 @@ impl DataDir {
             .await;
         store.close().await;
         stored.map(|_| secret)
+    }
+
+    /// The path of a one-use link that logs a browser in as whoever can read this directory.
+    pub async fn login_path(&self) -> Result<String, Error> {
+        let ticket = SecretKind::Ticket.generate()?;
+        let (store, expiry) = (Store::open(self).await?, Timestamp::now() + TICKET_LIFETIME);
+        let stored = store.add_ticket(Digest::of(&ticket), expiry).await;
+        store.close().await;
+        stored.map(|()| format!("/enter/{ticket}"))
     }
 
     pub(crate) async fn ensure_local_token(&self, store: &Store) -> Result<(), Error> {

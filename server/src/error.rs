@@ -8,6 +8,8 @@ use axum::http::StatusCode;
 use elomill_proto::{Invalid, PROTOCOL_VERSION, TestId, WorkerId};
 use tonic::{Code, Status};
 
+use crate::submit::{SettingError, SubmitError};
+
 /// Why the coordinator did not do what was asked.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -53,6 +55,18 @@ pub enum Error {
     /// The webhook does not exist.
     #[error("there is no webhook {0}")]
     NoSuchWebhook(i64),
+    /// No engine, book or network is registered under this name.
+    #[error("there is no {0} {1:?}")]
+    NotInCatalog(&'static str, String),
+    /// A book or network with the same content is registered under this name.
+    #[error("the same file is here already, as {0}")]
+    SameFile(String),
+    /// The settings of a form do not make a test.
+    #[error(transparent)]
+    Submit(SubmitError),
+    /// The link of `elomill login` cannot be used.
+    #[error("this link was used or has expired; `elomill login` prints another")]
+    NoSuchTicket,
     /// The invitation cannot be used.
     #[error(
         "there is no such invitation, or it was used or has expired; an admin can make another"
@@ -151,12 +165,14 @@ impl Error {
             | Self::NoSuchAccount(_)
             | Self::NoSuchToken(_)
             | Self::NoSuchWebhook(_)
+            | Self::NotInCatalog(..)
+            | Self::NoSuchTicket
             | Self::NoSuchInvitation => Code::NotFound,
-            Self::Invalid(_) => Code::InvalidArgument,
+            Self::Invalid(_) | Self::Submit(_) => Code::InvalidArgument,
             Self::NoToken | Self::UnknownToken | Self::WrongPassword => Code::Unauthenticated,
             Self::Forbidden(_) => Code::PermissionDenied,
             Self::NotJoined | Self::AccessChanged => Code::Aborted,
-            Self::NameTaken(_) => Code::AlreadyExists,
+            Self::NameTaken(_) | Self::SameFile(_) => Code::AlreadyExists,
             Self::TooManyGuesses(_) | Self::OverLimit(_) | Self::Unstorable(_) => {
                 Code::ResourceExhausted
             }
@@ -176,6 +192,21 @@ impl Error {
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
         Self::Database(error)
+    }
+}
+
+impl From<SubmitError> for Error {
+    fn from(error: SubmitError) -> Self {
+        match error {
+            SubmitError::NoGit(_) | SubmitError::Scratch(_) => Self::system(error),
+            other => Self::Submit(other),
+        }
+    }
+}
+
+impl From<SettingError> for Error {
+    fn from(error: SettingError) -> Self {
+        Self::Submit(error.into())
     }
 }
 

@@ -5,6 +5,7 @@
 mod access;
 mod backup;
 mod board;
+mod catalog;
 mod coordinator;
 mod data_dir;
 mod error;
@@ -27,8 +28,10 @@ pub use access::{
     encode_role,
 };
 pub use board::Policy;
+pub use catalog::{Engine, NamedFile, Shelf};
 pub use coordinator::{
-    Coordinator, DEFAULT_UPLOAD_QUOTA_MB, JoinLink, Login, Options, PgnPage, SESSION_LIFETIME,
+    Basis, Coordinator, DEFAULT_UPLOAD_QUOTA_MB, Draft, JoinLink, Login, Options, PgnPage,
+    SESSION_LIFETIME,
 };
 pub use data_dir::{DataDir, Tenancy};
 pub use error::Error;

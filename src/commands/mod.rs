@@ -12,6 +12,7 @@ mod test;
 mod worker;
 
 use crate::exit::Exit;
+use crate::place::DataArgs;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -54,6 +55,8 @@ pub enum Command {
     Account(access::account::Command),
     /// Print a link with which one person can make an account
     Invite(access::invite::Args),
+    /// Print a link that logs a browser in to the dashboard of a data folder
+    Login(DataArgs),
     /// Show who did what, newest first
     AuditLog(access::audit_log::Args),
     /// Copy a data folder, even while its coordinator runs
@@ -81,6 +84,7 @@ impl Command {
             Self::Token(command) => access::token::run(command).await,
             Self::Account(command) => access::account::run(command).await,
             Self::Invite(args) => access::invite::run(args).await,
+            Self::Login(args) => access::login::run(args).await,
             Self::AuditLog(args) => access::audit_log::run(args).await,
             Self::Backup(args) => operate::backup(args).await,
         };

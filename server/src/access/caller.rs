@@ -86,6 +86,11 @@ impl Caller {
         self.0.rights.trusted
     }
 
+    /// Whether this is whoever can read the data directory, who has no password.
+    pub fn is_local(&self) -> bool {
+        super::is_local(self.name())
+    }
+
     /// Whether this caller may stop, resume and reprioritise the tests of `author`.
     pub fn may_manage(&self, author: &str) -> bool {
         self.require_author(author).is_ok()

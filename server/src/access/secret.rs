@@ -12,6 +12,7 @@ pub(crate) enum SecretKind {
     Token,
     Session,
     Invitation,
+    Ticket,
 }
 
 impl SecretKind {
@@ -31,7 +32,7 @@ impl SecretKind {
         match self {
             Self::Token => "elomill_",
             Self::Session => "session_",
-            Self::Invitation => "",
+            Self::Invitation | Self::Ticket => "",
         }
     }
 }

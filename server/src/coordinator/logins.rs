@@ -31,6 +31,19 @@ impl Coordinator {
         self.start_session(&account, from).await
     }
 
+    /// Starts a session of whoever can read the data directory, and uses up their ticket. A wrong
+    /// one counts against `from`.
+    pub async fn redeem_ticket(&self, ticket: &str, from: IpAddr) -> Result<Login, Error> {
+        let (guesses, store) = (&self.0.door.guesses, &self.0.store);
+        guesses.lock().charge(from, None, Instant::now())?;
+        let secret = SecretKind::Session.generate()?;
+        let (hash, expiry) = (Digest::of(&secret), Timestamp::now() + SESSION_LIFETIME);
+        let redeemed = store.redeem_ticket(Digest::of(ticket), hash, expiry, origin(from));
+        redeemed.await?;
+        guesses.lock().refund(from, None);
+        self.open_session(secret).await
+    }
+
     /// Ends the caller's session.
     pub async fn log_out(&self, caller: &Caller) -> Result<(), Error> {
         if !caller.is_session() {
@@ -74,6 +87,10 @@ impl Coordinator {
             .store
             .add_session(account, hash, expiry, &deed)
             .await?;
+        self.open_session(secret).await
+    }
+
+    async fn open_session(&self, secret: String) -> Result<Login, Error> {
         self.apply_rights().await;
         let caller = self.session(&secret).await?.ok_or(Error::AccessChanged)?;
         Ok(Login { secret, caller })

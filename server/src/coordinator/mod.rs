@@ -4,6 +4,9 @@ mod access;
 mod accounts;
 mod backlog;
 mod browse;
+mod catalog;
+mod drafts;
+mod errands;
 mod files;
 mod housekeeping;
 mod invitations;
@@ -28,6 +31,8 @@ use tokio::sync::Semaphore;
 
 use self::access::Door;
 use self::backlog::Backlog;
+pub use self::drafts::{Basis, Draft};
+use self::errands::Errands;
 pub use self::files::DEFAULT_UPLOAD_QUOTA_MB;
 pub use self::invitations::JoinLink;
 use self::journal::Journal;
@@ -73,6 +78,7 @@ struct Shared {
     journal: Journal,
     metrics: Metrics,
     door: Door,
+    errands: Errands,
     last_test_id: AtomicU64,
     last_worker_id: AtomicU64,
     backlog: Backlog,
@@ -116,6 +122,7 @@ impl Coordinator {
             journal: Journal::default(),
             metrics: Metrics::new(),
             door: Door::new(store.clone()),
+            errands: Errands::new(),
             last_test_id: store.last_test_id().await?.into(),
             last_worker_id: store.last_worker_id().await?.into(),
             backlog: Backlog::new(),
@@ -130,7 +137,8 @@ impl Coordinator {
         self.0.address
     }
 
-    pub(crate) fn id(&self) -> &str {
+    /// A random name that stays with its database.
+    pub fn id(&self) -> &str {
         &self.0.id
     }
 

@@ -2,6 +2,7 @@
 
 mod accounts;
 mod audit_log;
+mod catalog;
 mod codec;
 mod contributors;
 mod games;

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 
 use elomill_proto::Digest;
 use jiff::Timestamp;
-use sqlx::{Row, sqlite::SqliteRow};
+use sqlx::{Row, SqliteConnection, sqlite::SqliteRow};
 
 use super::audit_log::commit_as;
 use super::codec::{Columns, present};
 use super::{Store, StoredAccount, accounts};
 use crate::access::{AccountId, Deed, Rights};
-use crate::{Error, Role, TokenId};
+use crate::{Action, Error, Role, TokenId};
 
 /// A login beyond these ends the account's oldest session.
 const SESSIONS_PER_ACCOUNT: u32 = 20;
@@ -52,24 +52,39 @@ impl Store {
     ) -> Result<(), Error> {
         let mut db = self.begin().await?;
         accounts::confirm(&mut db, account).await?;
-        sqlx::query(
-            "INSERT INTO tokens (kind, sha256, account_id, expires_at) VALUES ('session', ?, ?, ?)",
-        )
-        .bind(Vec::from(hash))
-        .bind(account.id.0)
-        .bind(expires_at.as_second())
-        .execute(&mut *db)
-        .await?;
-        sqlx::query(
-            "DELETE FROM tokens WHERE id IN (
-                 SELECT id FROM tokens WHERE account_id = ? AND kind = 'session'
-                 ORDER BY id DESC LIMIT -1 OFFSET ?)",
-        )
-        .bind(account.id.0)
-        .bind(SESSIONS_PER_ACCOUNT)
-        .execute(&mut *db)
-        .await?;
+        insert_session(&mut db, account.id, hash, expires_at).await?;
         commit_as(db, deed).await
+    }
+
+    pub async fn add_ticket(&self, hash: Digest, expires_at: Timestamp) -> Result<(), Error> {
+        let query = sqlx::query("INSERT INTO tickets (sha256, expires_at) VALUES (?, ?)");
+        let query = query.bind(Vec::from(hash)).bind(expires_at.as_second());
+        query.execute(&self.writer).await?;
+        Ok(())
+    }
+
+    /// Trades a ticket for a session of the account that holds the data directory's token.
+    pub async fn redeem_ticket(
+        &self,
+        ticket: Digest,
+        session: Digest,
+        expires_at: Timestamp,
+        detail: String,
+    ) -> Result<(), Error> {
+        let mut db = self.begin().await?;
+        let query =
+            sqlx::query("DELETE FROM tickets WHERE sha256 = ? AND expires_at > unixepoch()");
+        let deleted = query.bind(Vec::from(ticket)).execute(&mut *db).await?;
+        if deleted.rows_affected() == 0 {
+            return Err(Error::NoSuchTicket);
+        }
+        let query = sqlx::query_as(
+            "SELECT account_id, owner FROM rights JOIN accounts ON accounts.id = account_id
+             WHERE local LIMIT 1",
+        );
+        let (account, name): (i64, String) = query.fetch_one(&mut *db).await?;
+        insert_session(&mut db, AccountId(account), session, expires_at).await?;
+        commit_as(db, &Deed::new(&name, Action::LogIn, detail)).await
     }
 
     pub async fn end_session(&self, id: TokenId, deed: &Deed) -> Result<(), Error> {
@@ -81,10 +96,37 @@ impl Store {
 
     pub async fn expire_sessions_and_invitations(&self) -> Result<(), Error> {
         let sql = "DELETE FROM tokens WHERE expires_at <= unixepoch();
+                   DELETE FROM tickets WHERE expires_at <= unixepoch();
                    DELETE FROM invitations WHERE expires_at <= unixepoch()";
         sqlx::raw_sql(sql).execute(&self.writer).await?;
         Ok(())
     }
+}
+
+async fn insert_session(
+    db: &mut SqliteConnection,
+    account: AccountId,
+    hash: Digest,
+    expires_at: Timestamp,
+) -> Result<(), Error> {
+    sqlx::query(
+        "INSERT INTO tokens (kind, sha256, account_id, expires_at) VALUES ('session', ?, ?, ?)",
+    )
+    .bind(Vec::from(hash))
+    .bind(account.0)
+    .bind(expires_at.as_second())
+    .execute(&mut *db)
+    .await?;
+    sqlx::query(
+        "DELETE FROM tokens WHERE id IN (
+                 SELECT id FROM tokens WHERE account_id = ? AND kind = 'session'
+                 ORDER BY id DESC LIMIT -1 OFFSET ?)",
+    )
+    .bind(account.0)
+    .bind(SESSIONS_PER_ACCOUNT)
+    .execute(&mut *db)
+    .await?;
+    Ok(())
 }
 
 fn rights(row: &SqliteRow) -> Result<Rights, Error> {

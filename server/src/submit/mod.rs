@@ -3,16 +3,21 @@
 //! Everything here blocks: it reads files and runs git.
 
 mod error;
+mod form;
 mod inputs;
 mod labels;
 mod os;
 mod prepare;
 mod project;
 mod recipe;
+mod revise;
 mod settings;
 mod source;
 mod warnings;
 
 pub use error::SubmitError;
+pub(crate) use form::FormSettings;
 pub use prepare::{Placement, Submission, prepare};
+pub use settings::built_in_presets;
 pub use settings::{FileError, KEYS, Key, RunSettings, SettingError, Settings, ValueKind};
+pub(crate) use source::GitUrl;

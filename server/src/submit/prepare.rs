@@ -15,7 +15,7 @@ use super::{SettingError, Settings, SubmitError, labels, warnings};
 use crate::{Origin, Requirements, Spec};
 
 /// A random seed stays below this, so that JavaScript reads it exactly.
-const SEED_BOUND: u64 = 1 << 53;
+pub(super) const SEED_BOUND: u64 = 1 << 53;
 
 /// Where the coordinator is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,8 +1,10 @@
-//! The commands on who may use a coordinator: `token`, `account`, `invite` and `audit-log`.
+//! The commands on who may use a coordinator: `token`, `account`, `invite`, `login` and
+//! `audit-log`.
 
 pub mod account;
 pub mod audit_log;
 pub mod invite;
+pub mod login;
 pub mod token;
 
 use elomill_proto::validate::required;

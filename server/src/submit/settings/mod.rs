@@ -23,6 +23,7 @@ use goal::GoalSettings;
 pub use keys::{KEYS, Key, ValueKind};
 pub(super) use keys::{fold, side_name};
 use options::Options;
+pub use presets::built_in_presets;
 pub(super) use presets::{DEFAULT_LIMIT, Presets};
 
 /// One layer of settings, or several that were combined. Whatever is not set has a default.
@@ -81,6 +82,8 @@ type Toggle<T> = Option<T>;
 pub(super) enum RepoAddress {
     Folder(PathBuf),
     Url(String),
+    /// One that the coordinator fetches for a form, with submodules from its own host alone.
+    Registered(super::GitUrl),
 }
 
 /// Which program plays on one side.

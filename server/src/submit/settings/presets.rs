@@ -35,6 +35,17 @@ const BUILT_IN: [BuiltIn; 6] = [
     BuiltIn { name: "ltc-simplify", tc: "40+0.4", threads: "1", hash: "64", sprt: "-5,0" },
 ];
 
+/// The name of each preset that needs no `elomill.toml`, and its settings in short.
+pub fn built_in_presets() -> impl Iterator<Item = (&'static str, String)> {
+    BUILT_IN.iter().map(|it| {
+        let (tc, threads, hash, sprt) = (it.tc, it.threads, it.hash, it.sprt);
+        (
+            it.name,
+            format!("{tc}, Threads={threads}, Hash={hash}, SPRT [{sprt}]"),
+        )
+    })
+}
+
 /// The test settings of an `elomill.toml`.
 #[derive(Clone, Debug, Default)]
 pub struct Presets {

@@ -38,7 +38,7 @@ const ENVIRONMENT: [(&str, &str); 8] = [
     ("SSH_ASKPASS_REQUIRE", "force"),
 ];
 
-const CONFIGURATION: [&str; 10] = [
+const CONFIGURATION: [&str; 12] = [
     "apply.ignoreWhitespace=no",
     "clone.defaultRemoteName=origin",
     "core.fsmonitor=false",
@@ -47,6 +47,9 @@ const CONFIGURATION: [&str; 10] = [
     "core.safecrlf=false",
     "core.splitIndex=false",
     "gc.auto=0",
+    // A host that falls silent must not hold a coordinator's form for ever.
+    "http.lowSpeedLimit=1",
+    "http.lowSpeedTime=120",
     "log.showSignature=false",
     "maintenance.auto=false",
 ];

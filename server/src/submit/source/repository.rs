@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
+use super::GitUrl;
 use super::git::Git;
 use crate::submit::settings::{RepoAddress, values};
 use crate::submit::{SettingError, SubmitError};
@@ -24,6 +25,8 @@ pub struct Repository {
     pub(super) upstream: String,
     /// Whether this is a temporary clone of `upstream`.
     pub(super) is_clone: bool,
+    /// The address on whose host all submodules must be, if they are so confined.
+    pub(super) registered: Option<GitUrl>,
     scratch: TempDir,
 }
 
@@ -36,6 +39,11 @@ impl Repository {
         let folder = match address {
             None => values::absolute(Path::new(".")),
             Some(RepoAddress::Folder(folder)) => values::absolute(folder),
+            Some(RepoAddress::Registered(url)) => {
+                clone(url.as_str(), scratch.path()).map_err(|error| {
+                    error.blame("engine", |words| format!("cannot clone it: {words}"))
+                })?
+            }
             Some(RepoAddress::Url(url)) => clone(url, scratch.path()).map_err(|error| {
                 error.blame("repo", |words| {
                     format!(
@@ -68,7 +76,14 @@ impl Repository {
             work_tree,
             git_folder,
             upstream,
-            is_clone: matches!(address, Some(RepoAddress::Url(_))),
+            is_clone: matches!(
+                address,
+                Some(RepoAddress::Url(_) | RepoAddress::Registered(_))
+            ),
+            registered: match address {
+                Some(RepoAddress::Registered(url)) => Some(url.clone()),
+                _ => None,
+            },
             scratch,
         };
         repository.borrow_objects(&repository.git_folder)?;

@@ -1,0 +1,119 @@
+//! Registered engines, and the names of books and networks.
+
+use elomill_proto::Digest;
+use sqlx::{Row, sqlite::SqliteRow};
+
+use super::Store;
+use super::audit_log::commit_as;
+use super::codec::{Columns, present};
+use crate::access::Deed;
+use crate::{Action, Engine, Error, NamedFile, Shelf};
+
+impl Store {
+    pub async fn engines(&self) -> Result<Vec<Engine>, Error> {
+        let query = sqlx::query("SELECT * FROM engines ORDER BY name");
+        let rows = query.fetch_all(&self.readers).await?;
+        rows.iter().map(engine).collect()
+    }
+
+    pub async fn engine(&self, name: &str) -> Result<Engine, Error> {
+        let query = sqlx::query("SELECT * FROM engines WHERE name = ?").bind(name);
+        let row = query.fetch_optional(&self.readers).await?;
+        engine(&row.ok_or_else(|| Error::NotInCatalog("engine", name.to_owned()))?)
+    }
+
+    pub async fn add_engine(&self, name: &str, url: &str, by: &str) -> Result<Engine, Error> {
+        let mut db = self.begin().await?;
+        let query = sqlx::query(
+            "INSERT INTO engines (name, url, added_by) VALUES (?, ?, ?)
+             ON CONFLICT DO NOTHING RETURNING *",
+        );
+        let query = query.bind(name).bind(url).bind(by);
+        let row = query.fetch_optional(&mut *db).await?;
+        let added = engine(&row.ok_or_else(|| Error::NameTaken(name.to_owned()))?)?;
+        let deed = Deed::new(by, Action::RegisterEngine, format!("{name}: {url}"));
+        commit_as(db, &deed).await?;
+        Ok(added)
+    }
+
+    pub async fn remove_engine(&self, name: &str, by: &str) -> Result<(), Error> {
+        let mut db = self.begin().await?;
+        let query = sqlx::query("DELETE FROM engines WHERE name = ?").bind(name);
+        if query.execute(&mut *db).await?.rows_affected() == 0 {
+            return Err(Error::NotInCatalog("engine", name.to_owned()));
+        }
+        commit_as(db, &Deed::new(by, Action::RemoveEngine, name)).await
+    }
+
+    /// The newest first.
+    pub async fn named_files(&self, shelf: Shelf) -> Result<Vec<NamedFile>, Error> {
+        let query = sqlx::query("SELECT * FROM named_files WHERE shelf = ? ORDER BY rowid DESC");
+        let query = query.bind(<&str>::from(shelf));
+        let rows = query.fetch_all(&self.readers).await?;
+        rows.iter().map(named_file).collect()
+    }
+
+    pub async fn named_file(&self, shelf: Shelf, name: &str) -> Result<NamedFile, Error> {
+        let query = sqlx::query("SELECT * FROM named_files WHERE shelf = ? AND name = ?");
+        let query = query.bind(<&str>::from(shelf)).bind(name);
+        let row = query.fetch_optional(&self.readers).await?;
+        named_file(&row.ok_or_else(|| Error::NotInCatalog(shelf.into(), name.to_owned()))?)
+    }
+
+    /// A content has one name, so that an upload quota also bounds the number of names.
+    pub async fn add_named_file(&self, shelf: Shelf, file: &NamedFile) -> Result<(), Error> {
+        let mut db = self.begin().await?;
+        let query =
+            sqlx::query_scalar("SELECT name FROM named_files WHERE shelf = ? AND sha256 = ?");
+        let query = query.bind(<&str>::from(shelf)).bind(Vec::from(file.sha256));
+        if let Some(twin) = query.fetch_optional(&mut *db).await? {
+            return Err(Error::SameFile(twin));
+        }
+        let query = sqlx::query(
+            "INSERT INTO named_files (shelf, name, sha256, bytes, openings, chess960, added_by)
+             VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+        )
+        .bind(<&str>::from(shelf))
+        .bind(&file.name)
+        .bind(Vec::from(file.sha256))
+        .bind(file.bytes.cast_signed())
+        .bind(file.openings.map(u64::cast_signed))
+        .bind(file.chess960)
+        .bind(&file.added_by);
+        if query.execute(&mut *db).await?.rows_affected() == 0 {
+            return Err(Error::NameTaken(file.name.clone()));
+        }
+        let detail = format!("{shelf} {}: {}", file.name, file.sha256);
+        commit_as(db, &Deed::new(&file.added_by, Action::AddFile, detail)).await
+    }
+
+    pub async fn remove_named_file(&self, shelf: Shelf, name: &str, by: &str) -> Result<(), Error> {
+        let mut db = self.begin().await?;
+        let query = sqlx::query("DELETE FROM named_files WHERE shelf = ? AND name = ?");
+        let query = query.bind(<&str>::from(shelf)).bind(name);
+        query.execute(&mut *db).await?;
+        let deed = Deed::new(by, Action::RemoveFile, format!("{shelf} {name}"));
+        commit_as(db, &deed).await
+    }
+}
+
+fn engine(row: &SqliteRow) -> Result<Engine, Error> {
+    Ok(Engine {
+        name: row.try_get("name")?,
+        url: row.try_get("url")?,
+        added_by: row.try_get("added_by")?,
+        created_at: present(row.time("created_at"))?,
+    })
+}
+
+fn named_file(row: &SqliteRow) -> Result<NamedFile, Error> {
+    Ok(NamedFile {
+        name: row.try_get("name")?,
+        sha256: Digest::try_from(row.try_get::<Vec<u8>, _>("sha256")?).map_err(Error::damaged)?,
+        bytes: row.try_get("bytes")?,
+        openings: row.try_get("openings")?,
+        chess960: row.try_get("chess960")?,
+        added_by: row.try_get("added_by")?,
+        created_at: present(row.time("created_at"))?,
+    })
+}

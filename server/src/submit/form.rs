@@ -1,0 +1,93 @@
+//! The settings that a form may give. Here they are read on the coordinator's machine and not on
+//! the user's, so a key is refused unless it is known to name no file and no program.
+
+use std::path::Path;
+
+use elomill_arena::closest;
+use elomill_proto::BlobStore;
+
+use super::settings::RepoAddress;
+use super::{GitUrl, Placement, SettingError, Settings, Submission, SubmitError, prepare};
+use crate::Shelf;
+
+/// What a clone has from its original, and cannot change.
+const SOURCE_KEYS: [&str; 6] = [
+    "dev",
+    "base",
+    "dev-bench",
+    "base-bench",
+    "compiler",
+    "chess960",
+];
+const OPTION_KEYS: [&str; 3] = ["option", "dev-option", "base-option"];
+#[rustfmt::skip]
+const PLAIN_KEYS: [&str; 32] = [
+    "name", "preset", "priority", "weight", "threads", "hash", "seed",
+    "tc", "nodes", "depth", "movetime", "reference-nps",
+    "dev-tc", "dev-nodes", "dev-depth", "dev-movetime",
+    "base-tc", "base-nodes", "base-depth", "base-movetime",
+    "sprt", "games", "alpha", "beta", "model", "max-games",
+    "resign", "draw", "max-moves", "time-margin", "move-timeout", "startup-timeout",
+];
+/// These take a name from the catalog in place of a path.
+const FILE_KEYS: [(&str, Shelf); 4] = [
+    ("book", Shelf::Book),
+    ("network", Shelf::Network),
+    ("dev-network", Shelf::Network),
+    ("base-network", Shelf::Network),
+];
+
+/// Settings from a form.
+#[derive(Debug, Default)]
+pub struct FormSettings {
+    pub(super) settings: Settings,
+    pub(super) names_preset: bool,
+    files: Vec<(&'static str, Shelf, String)>,
+}
+
+impl FormSettings {
+    /// Reads the values by their keys. Each line of a value is one option.
+    pub fn read(typed: &[(&str, &str)], is_clone: bool) -> Result<Self, SettingError> {
+        let (mut form, nowhere) = (Self::default(), Path::new(""));
+        for &(key, value) in typed {
+            form.names_preset |= key == "preset";
+            if let Some(&(key, shelf)) = FILE_KEYS.iter().find(|(known, _)| *known == key) {
+                form.files.push((key, shelf, value.to_owned()));
+            } else if OPTION_KEYS.contains(&key) {
+                for line in value.lines().filter(|line| !line.trim().is_empty()) {
+                    form.settings.set(key, line, nowhere)?;
+                }
+            } else if PLAIN_KEYS.contains(&key) || (SOURCE_KEYS.contains(&key) && !is_clone) {
+                form.settings.set(key, value, nowhere)?;
+            } else {
+                return Err(SettingError::new(key, refusal(key)));
+            }
+        }
+        Ok(form)
+    }
+
+    /// The key, shelf and name of each file that must be given.
+    pub fn wanted_files(&self) -> Vec<(&'static str, Shelf, String)> {
+        self.files.clone()
+    }
+
+    /// Says where the file that `key` wants has been put.
+    pub fn give_file(&mut self, key: &str, folder: &Path, name: &str) -> Result<(), SettingError> {
+        self.settings.set(key, name, folder)
+    }
+
+    /// Makes the test from a temporary clone of `url`.
+    pub fn prepare(mut self, url: GitUrl, blobs: &BlobStore) -> Result<Submission, SubmitError> {
+        self.settings.repo = Some(RepoAddress::Registered(url));
+        prepare(self.settings, Placement::Remote, blobs)
+    }
+}
+
+fn refusal(key: &str) -> String {
+    let known = PLAIN_KEYS.into_iter().chain(OPTION_KEYS).chain(SOURCE_KEYS);
+    match closest(key, known) {
+        _ if SOURCE_KEYS.contains(&key) => "a clone keeps this from its original".to_owned(),
+        Some(known) => format!("there is no such setting here; did you mean `{known}`?"),
+        None => "there is no such setting here; `elomill test` has all of them".to_owned(),
+    }
+}

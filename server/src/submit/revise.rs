@@ -1,0 +1,128 @@
+//! A clone of a test: the same engines under other settings.
+
+use std::path::Path;
+
+use elomill_arena::{Side, Variant};
+use elomill_proto::{BlobStore, Invalid, Program, v1};
+
+use super::inputs::Inputs;
+use super::prepare::SEED_BOUND;
+use super::settings::{Presets, side_name};
+use super::{FormSettings, Placement, SettingError, Settings, Submission, SubmitError, labels};
+use crate::{Goal, Spec};
+
+impl Spec {
+    /// Whether it is a plain match, of which a clone can be made.
+    pub fn can_be_cloned(&self) -> bool {
+        matches!(self.goal, Goal::Sprt { .. } | Goal::Games { .. })
+    }
+
+    /// The settings that a clone has unless it is given others, by their keys. Its engines'
+    /// options and its files are passed on too.
+    pub fn heritage(&self) -> Vec<(&'static str, String)> {
+        let (engines, rules) = (&self.setup.engines, self.setup.rules);
+        let timeouts = self.setup.timeouts;
+        let or_off = |rule: Option<String>| rule.unwrap_or_else(|| "off".to_owned());
+        let mut settings = vec![
+            ("name", self.name.clone()),
+            ("dev-tc", engines.dev.limit.to_string()),
+            ("base-tc", engines.base.limit.to_string()),
+            ("weight", self.weight.to_string()),
+            ("chess960", (rules.variant == Variant::Chess960).to_string()),
+            ("resign", or_off(rules.resign.map(|it| it.to_string()))),
+            ("draw", or_off(rules.draw.map(|it| it.to_string()))),
+            (
+                "max-moves",
+                or_off(rules.max_moves.map(|it| it.to_string())),
+            ),
+            ("time-margin", timeouts.time_margin.as_millis().to_string()),
+            (
+                "move-timeout",
+                timeouts.move_timeout.as_secs_f64().to_string(),
+            ),
+            (
+                "startup-timeout",
+                timeouts.startup_timeout.as_secs_f64().to_string(),
+            ),
+        ];
+        let games = self.goal.max_pairs().map(|it| (2 * it.get()).to_string());
+        match self.goal.sprt() {
+            None => settings.extend(games.map(|games| ("games", games))),
+            Some(sprt) => {
+                settings.extend(games.map(|games| ("max-games", games)));
+                settings.extend([
+                    ("sprt", sprt.bounds().to_string()),
+                    ("alpha", sprt.alpha().to_string()),
+                    ("beta", sprt.beta().to_string()),
+                    ("model", sprt.model().to_string()),
+                ]);
+            }
+        }
+        settings.retain(|(_, value)| !value.trim().is_empty());
+        settings
+    }
+}
+
+impl FormSettings {
+    /// Lays these settings, and any built-in preset that they name, over those of `spec`. The seed
+    /// is a new one, so that the clone's games are new evidence.
+    pub fn revise(self, mut spec: Spec, blobs: &BlobStore) -> Result<Submission, SubmitError> {
+        if !spec.can_be_cloned() {
+            let why = "only an SPRT or a match of a fixed number of games can be cloned";
+            return Err(Invalid::new("test", why).into());
+        }
+        let mut warnings = Vec::new();
+        let mut lower = Settings::default();
+        for (key, value) in spec.heritage() {
+            lower.set(key, &value, Path::new(""))?;
+        }
+        if self.names_preset {
+            let preset = Presets::default().under(&self.settings, &mut warnings)?;
+            lower = preset.over(lower);
+        }
+        let settings = self.settings.over(lower);
+        let placement = Placement::Remote;
+        let inputs = Inputs { placement, blobs };
+        for side in Side::BOTH {
+            revise_side(&mut spec, side, &settings, &inputs)?;
+        }
+        spec.goal = settings.goal.resolve(&mut warnings)?;
+        spec.setup.rules = settings.rules();
+        spec.setup.timeouts = settings.timeouts();
+        spec.setup.seed = settings.seed.unwrap_or_else(|| fastrand::u64(..SEED_BOUND));
+        if let Some(path) = &settings.book {
+            let book = inputs.book(Some(path), spec.setup.rules.variant, &mut warnings)?;
+            (spec.setup.book, spec.book_name) = (book.digest, book.name);
+        }
+        spec.name = labels::clean(&settings.name.unwrap_or_default());
+        spec.priority = settings.priority.unwrap_or_default();
+        spec.weight = settings.weight.unwrap_or(spec.weight);
+        spec.reference_nps = settings.reference_nps.or(spec.reference_nps);
+        let spec = Spec::try_from(v1::Spec::from(spec))?;
+        Ok(Submission { spec, warnings })
+    }
+}
+
+fn revise_side(
+    spec: &mut Spec,
+    side: Side,
+    settings: &Settings,
+    inputs: &Inputs<'_>,
+) -> Result<(), SubmitError> {
+    let (terms, engine) = (settings.terms(side), &mut spec.setup.engines[side]);
+    let mut inherited = terms.options.clone();
+    inherited.0.clone_from(&engine.options);
+    engine.options = terms.options.over(&inherited).0;
+    engine.limit = terms.limit.unwrap_or(engine.limit);
+    let Some(path) = terms.network else {
+        return Ok(());
+    };
+    let key = format!("{}-network", side_name(side));
+    let Program::Build(build) = &mut engine.program else {
+        let problem = "a network is built into an engine, and this side is a ready executable";
+        return Err(SettingError::new(&key, problem).into());
+    };
+    build.network = Some(inputs.stored(&key, &path)?);
+    spec.origins[side].add_change(&labels::file_name(&path));
+    Ok(())
+}

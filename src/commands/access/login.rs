@@ -1,0 +1,21 @@
+//! `elomill login`.
+
+use crate::client::Client;
+use crate::place::{DataArgs, Place};
+use crate::terminal;
+
+pub async fn run(data: DataArgs) -> anyhow::Result<()> {
+    let dir = data.open()?;
+    Client::with(Place::Local(dir.clone()), async |client| {
+        anyhow::ensure!(
+            !client.is_host(),
+            "no coordinator is running on {}; start `elomill serve` or a test first",
+            dir.root().display()
+        );
+        let path = dir.login_path().await?;
+        terminal::print(format!("{}{path}", client.connection.url()))?;
+        terminal::note("The link works once, for an hour. Whoever opens it is an admin.");
+        Ok(())
+    })
+    .await
+}
