@@ -1,5 +1,6 @@
 // Follows the server-sent events of a page's live part.
 
+import { matchActions } from "./forms.js";
 import { morph } from "./morph.js";
 
 const RETRY_MS = 5000;
@@ -57,6 +58,7 @@ export function follow(region) {
     template.innerHTML = lines.join("\n");
     morph(region, template.content);
     announce(region);
+    matchActions();
     showStatus("Live");
   }
 

@@ -1,5 +1,6 @@
-// What every page does: copy buttons, and keeping its live part up to date.
+// What every page does: copy buttons, forms, and keeping its live part up to date.
 
+import { improveForms } from "./forms.js";
 import { follow } from "./live.js";
 
 const FEEDBACK_MS = 1500;
@@ -31,5 +32,6 @@ document.addEventListener("click", async ({ target }) => {
   setTimeout(() => (target.textContent = "Copy"), FEEDBACK_MS);
 });
 
+improveForms();
 const region = document.querySelector("[data-feed]");
 if (region instanceof HTMLElement) follow(region);

@@ -1,9 +1,13 @@
 //! The JSON API. `openapi.json` describes it.
 
+mod actions;
+mod catalog;
+mod people;
+
+use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::header::CONTENT_TYPE;
 use axum::routing::{MethodRouter, get};
-use axum::{Json, Router};
 use elomill_proto::TestId;
 use elomill_server::{
     Contributor, Facets, Figures, Fleet, Page, PairList, PairSummary, Test, TestFilter,
@@ -16,18 +20,22 @@ use crate::diff::Diff;
 use crate::error::Result;
 use crate::query::{Paging, PairQuery, Query};
 use crate::replay::{Replay, find_pair};
+use crate::routes::Routes;
 use crate::{App, download};
 
 pub const ROOT: &str = "/api/v1";
 const DESCRIPTION: &str = include_str!("../openapi.json");
 const CALCULATOR_STEPS: u16 = 30;
 
-pub fn routes() -> Router<App> {
-    let add = |router: Router<App>, (path, handlers)| router.route(path, handlers);
-    endpoints().into_iter().fold(Router::new(), add)
+pub fn routes() -> Routes {
+    let add = |routes: Routes, (path, handlers)| routes.route(path, handlers);
+    let others = actions::routes()
+        .merge(catalog::routes())
+        .merge(people::routes());
+    endpoints().into_iter().fold(others, add)
 }
 
-/// A table, so that a test can hold it against the description.
+/// Those that read tests and workers.
 fn endpoints() -> Vec<(&'static str, MethodRouter<App>)> {
     let description = ([(CONTENT_TYPE, "application/json")], DESCRIPTION);
     vec![
@@ -169,8 +177,8 @@ mod description {
     fn names_exactly_the_routes_that_exist() {
         let document: serde_json::Value = serde_json::from_str(DESCRIPTION).unwrap();
         let paths = document["paths"].as_object().unwrap();
-        let described: BTreeSet<_> = paths.keys().map(String::as_str).collect();
-        let served: BTreeSet<_> = endpoints().into_iter().map(|(path, _)| path).collect();
+        let described: BTreeSet<_> = paths.keys().cloned().collect();
+        let served: BTreeSet<_> = routes().paths().collect();
         assert_eq!(described, served);
         assert_eq!(document["servers"][0]["url"], ROOT);
     }

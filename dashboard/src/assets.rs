@@ -2,15 +2,14 @@
 
 use std::sync::LazyLock;
 
-use axum::Router;
 use axum::extract::Path;
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
 use axum::response::IntoResponse;
 use axum::routing::get;
 use elomill_proto::Digest;
 
-use crate::App;
 use crate::error::{Error, Result};
+use crate::routes::{Audience, Routes};
 
 macro_rules! embed {
     ($kind:literal: $($name:literal),+) => {
@@ -25,8 +24,8 @@ struct Asset {
 }
 
 const ASSETS: [&[Asset]; 3] = [
-    embed!("text/css; charset=utf-8": "base.css", "tests.css", "figures.css"),
-    embed!("text/javascript; charset=utf-8": "page.js", "live.js", "morph.js", "board.js"),
+    embed!("text/css; charset=utf-8": "base.css", "tests.css", "figures.css", "forms.css"),
+    embed!("text/javascript; charset=utf-8": "page.js", "live.js", "morph.js", "board.js", "forms.js"),
     embed!("image/svg+xml": "icon.svg"),
 ];
 
@@ -36,8 +35,8 @@ static VERSION: LazyLock<String> = LazyLock::new(|| {
     format!("{:.12}", Digest::of(content))
 });
 
-pub fn routes() -> Router<App> {
-    Router::new().route("/assets/{version}/{name}", get(serve))
+pub fn routes() -> Routes {
+    Routes::default().route_for(Audience::Anyone, "/assets/{version}/{name}", get(serve))
 }
 
 pub fn url(name: &str) -> String {

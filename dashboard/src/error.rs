@@ -1,13 +1,15 @@
 //! Why a request failed, told as a page or as JSON.
 
 use askama::Template;
-use axum::Json;
 use axum::body::to_bytes;
 use axum::extract::Request;
 use axum::http::StatusCode;
 use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
+use elomill_server::Error as Refusal;
+use elomill_server::submit::SubmitError;
 use serde_json::json;
 
 use crate::api;
@@ -21,14 +23,28 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// A status, and a message for the user.
 #[derive(Clone, Debug)]
 pub struct Error {
-    status: StatusCode,
+    pub status: StatusCode,
     pub message: String,
+    /// The field of the request that is at fault, if it is a single one.
+    pub field: Option<String>,
 }
 
 impl Error {
     pub fn new(status: StatusCode, message: impl ToString) -> Self {
         let message = { message }.to_string();
-        Self { status, message }
+        Self {
+            status,
+            message,
+            field: None,
+        }
+    }
+
+    /// Blames a field, if the request is at fault and no field is blamed yet.
+    pub fn at(mut self, field: &str) -> Self {
+        if self.status.is_client_error() {
+            self.field.get_or_insert_with(|| field.to_owned());
+        }
+        self
     }
 
     pub fn not_found(message: impl ToString) -> Self {
@@ -47,30 +63,58 @@ impl Error {
     }
 }
 
-impl From<elomill_server::Error> for Error {
-    fn from(error: elomill_server::Error) -> Self {
-        match error.http_status() {
-            status if status.is_client_error() => Self::new(status, error),
-            status if matches!(error, elomill_server::Error::Crowded(_)) => {
-                Self::new(status, error)
+impl From<Refusal> for Error {
+    fn from(error: Refusal) -> Self {
+        let status = error.http_status();
+        match error {
+            Refusal::Invalid(invalid) => match field_named(invalid.what()) {
+                Some(field) => Self::new(status, invalid.why()).at(field),
+                None => Self::new(status, invalid),
+            },
+            Refusal::Submit(SubmitError::Setting(setting)) => {
+                Self::new(status, setting.problem()).at(setting.key())
             }
+            Refusal::NameTaken(_) => Self::new(status, error).at("name"),
+            Refusal::SameFile(_) => Self::new(status, error).at("file"),
+            Refusal::NotInCatalog(field, _) => Self::new(status, error).at(field),
+            Refusal::NoToken => Self::new(
+                status,
+                "log in, or send a token as `Authorization: Bearer TOKEN`",
+            ),
+            Refusal::Crowded(_) => Self::new(status, error),
+            _ if status.is_client_error() => Self::new(status, error),
             _ => Self::internal(error),
         }
+    }
+}
+
+/// The field that holds what the coordinator calls `what`.
+fn field_named(what: &'static str) -> Option<&'static str> {
+    match what {
+        "name" | "password" | "owner" | "url" | "file" => Some(what),
+        "token name" => Some("name"),
+        "webhook URL" => Some("url"),
+        "lifetime" => Some("days"),
+        _ => None,
     }
 }
 
 /// Plain text, like axum's own rejections. [`present`] gives both their final form.
 impl IntoResponse for Error {
     fn into_response(self) -> Response {
-        (self.status, self.message).into_response()
+        (self.status, Extension(Blamed(self.field)), self.message).into_response()
     }
 }
+
+#[derive(Clone)]
+struct Blamed(Option<String>);
 
 #[derive(Template)]
 #[template(path = "error.html")]
 struct ErrorPage {
     layout: Layout,
     message: String,
+    needs_login: bool,
 }
 
 /// Turns a failure in plain text into JSON under the API, and into a page elsewhere.
@@ -91,9 +135,22 @@ pub async fn present(request: Request, next: Next) -> Response {
         _ => reason.to_lowercase(),
     };
     if wants_json {
-        (head, Json(json!({ "error": message }))).into_response()
+        let mut answer = json!({ "error": message });
+        if let Some(Blamed(Some(field))) = head.extensions.remove() {
+            answer["field"] = field.into();
+        }
+        (head, Json(answer)).into_response()
     } else {
+        let needs_login = head.status == StatusCode::UNAUTHORIZED;
         let layout = Layout::new(Section::Other, reason);
-        (head, render(&ErrorPage { layout, message })).into_response()
+        (
+            head,
+            render(&ErrorPage {
+                layout,
+                message,
+                needs_login,
+            }),
+        )
+            .into_response()
     }
 }

@@ -48,6 +48,16 @@ pub struct PairQuery {
     pub from: u64,
 }
 
+/// Which part of the audit log is wanted.
+#[derive(Clone, Copy, Deserialize)]
+pub struct LogQuery {
+    pub before: Option<i64>,
+}
+
+impl LogQuery {
+    pub const SIZE: u32 = 100;
+}
+
 /// `path`, with the fields that have a value as its query.
 pub fn link(path: &str, fields: &impl Serialize) -> String {
     match serde_urlencoded::to_string(fields) {

@@ -1,5 +1,7 @@
 //! Numbers and times as people read them. These are traits so that templates can call them.
 
+use askama::Template;
+use askama::filters::HtmlSafe;
 use elomill_server::Figures;
 use jiff::Timestamp;
 
@@ -117,16 +119,46 @@ impl Moment for Timestamp {
     }
 }
 
+/// Text and code in turn.
+#[derive(Template)]
+#[template(
+    ext = "html",
+    source = "{% for part in parts %}{% if loop.index0 % 2 == 1 %}<code>{{ part }}</code>\
+              {% else %}{{ part }}{% endif %}{% endfor %}"
+)]
+pub struct Message {
+    parts: Vec<String>,
+}
+
+impl HtmlSafe for Message {}
+
 pub trait Prose {
-    /// With a capital first letter.
+    /// With a capital first letter, unless it starts with a file's name.
     fn capitalized(&self) -> String;
+    /// For a message that was worded for a terminal: what is between backticks is shown as code.
+    fn with_code(&self) -> Message;
 }
 
 impl Prose for str {
     fn capitalized(&self) -> String {
+        if self
+            .split(' ')
+            .next()
+            .is_some_and(|word| word.contains('.'))
+        {
+            return self.to_owned();
+        }
         let mut letters = self.chars();
         let first = letters.next().into_iter().flat_map(char::to_uppercase);
         first.chain(letters).collect()
+    }
+
+    fn with_code(&self) -> Message {
+        let mut parts: Vec<_> = self.split('`').map(str::to_owned).collect();
+        if parts.len().is_multiple_of(2) {
+            parts = vec![self.to_owned()];
+        }
+        Message { parts }
     }
 }
 
@@ -139,6 +171,12 @@ fn group(digits: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn code_is_marked_up_and_still_escaped() {
+        let shown = ["run `a <b>` now", "a ` alone"].map(|text| text.with_code().to_string());
+        assert_eq!(shown, ["run <code>a &#60;b&#62;</code> now", "a ` alone"]);
+    }
 
     #[test]
     fn figures_read_well() {

@@ -15,7 +15,7 @@ use super::{Layout, Section, ServerUrl, render};
 use crate::App;
 use crate::error::Result;
 use crate::query::{Paging, Query, link, page_link};
-use crate::text::{Count, Moment, Quantity};
+use crate::text::{Count, Moment, Prose, Quantity};
 
 #[derive(Template)]
 #[template(path = "index.html")]

@@ -1,36 +1,54 @@
 //! The pages, and the layout that they share.
 
+mod account;
+mod actions;
+mod admin;
 mod calculator;
 mod diff;
+mod door;
+mod engines;
+mod files;
 mod game;
 mod games;
 mod index;
+mod new_test;
 mod pager;
 mod settings;
 mod summary;
 mod test;
+mod tokens;
 mod workers;
 
 use askama::Template;
-use axum::Router;
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
-use axum::response::Html;
+use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::get;
 
 use crate::error::{Error, Result};
+use crate::routes::Routes;
+use crate::viewer::Viewer;
 use crate::{App, guard};
 
 /// The navigation: each section with its address and its name.
-const SECTIONS: [(Section, &str, &str); 4] = [
+const SECTIONS: [(Section, &str, &str); 5] = [
     (Section::Tests, "/", "Tests"),
     (Section::Workers, "/workers", "Workers"),
     (Section::Contributors, "/contributors", "Contributors"),
+    (Section::Library, "/engines", "Library"),
     (Section::Calculator, "/calculator", "Calculator"),
 ];
 
-pub fn routes() -> Router<App> {
-    Router::new()
+pub fn routes() -> Routes {
+    Routes::default()
+        .merge(door::routes())
+        .merge(account::routes())
+        .merge(tokens::routes())
+        .nest("/admin", admin::routes())
+        .merge(engines::routes())
+        .merge(files::routes())
+        .merge(new_test::routes())
+        .merge(actions::routes())
         .route("/", get(index::page))
         .route("/live/tests", get(index::feed))
         .route("/tests/{id}", get(test::page))
@@ -50,6 +68,7 @@ pub enum Section {
     Tests,
     Workers,
     Contributors,
+    Library,
     Calculator,
     Other,
 }
@@ -58,12 +77,17 @@ pub enum Section {
 pub struct Layout {
     section: Section,
     title: String,
+    pub viewer: Viewer,
 }
 
 impl Layout {
     pub fn new(section: Section, title: impl Into<String>) -> Self {
-        let title = title.into();
-        Self { section, title }
+        let (title, viewer) = (title.into(), Viewer::current());
+        Self {
+            section,
+            title,
+            viewer,
+        }
     }
 
     /// Each link's address and name, and whether it is the page's own section.
@@ -85,11 +109,20 @@ enum Tab {
 }
 
 /// The coordinator's address as the browser knows it, for commands that people copy.
-struct ServerUrl(String);
+pub struct ServerUrl(String);
 
 impl ServerUrl {
+    /// The whole address of `path`.
+    pub fn of(&self, path: &str) -> String {
+        format!("{}{path}", self.0)
+    }
+
     fn command(&self, words: &str) -> String {
-        format!("elomill {words} --server {} --token TOKEN", self.0)
+        self.command_with(words, "TOKEN")
+    }
+
+    fn command_with(&self, words: &str, token: &str) -> String {
+        format!("elomill {words} --server {} --token {token}", self.0)
     }
 }
 
@@ -113,4 +146,9 @@ impl FromRequestParts<App> for ServerUrl {
 
 pub fn render(page: &impl Template) -> Result<Html<String>> {
     page.render().map(Html).map_err(Error::internal)
+}
+
+/// Sends the browser on after a form, so that reloading does not send the form again.
+fn see(path: &str) -> Response {
+    Redirect::to(path).into_response()
 }

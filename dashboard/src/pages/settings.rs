@@ -1,8 +1,8 @@
 //! A test's settings, as rows of text.
 
 use elomill_arena::{EngineOption, Side, Sides, Variant};
-use elomill_proto::{BuildTool, Program};
-use elomill_server::Test;
+use elomill_proto::{BuildTool, Measurement, Program};
+use elomill_server::{Spec, Test};
 
 use super::summary::or_dash;
 use crate::text::Count;
@@ -18,14 +18,28 @@ pub struct Settings {
 
 impl Settings {
     pub fn of(test: &Test) -> Self {
-        let Sides { dev, base } = Sides::from_fn(|side| side_rows(test, side));
+        Self::new(&test.spec, test.progress.reference)
+    }
+
+    /// Those of a test that is yet to be submitted, and so to draw its seed unless it has one.
+    pub fn planned(spec: &Spec, has_seed: bool) -> Self {
+        let mut settings = Self::new(spec, None);
+        let mut rows = settings.shared.iter_mut();
+        if let Some((_, book)) = rows.find(|(name, _)| *name == "Book" && !has_seed) {
+            book.clone_from(&spec.book_name);
+        }
+        settings
+    }
+
+    fn new(spec: &Spec, reference: Option<Measurement>) -> Self {
+        let Sides { dev, base } = Sides::from_fn(|side| side_rows(spec, reference, side));
         let sides = dev.into_iter().zip(base);
         let sides = sides.filter(|((_, dev), (_, base))| dev.is_some() || base.is_some());
         let sides = sides.map(|((name, dev), (_, base))| {
             let (dev, base) = (or_dash(dev), or_dash(base));
             (name, Sides { dev, base })
         });
-        let shared = shared_rows(test).into_iter();
+        let shared = shared_rows(spec, reference).into_iter();
         Self {
             sides: sides.collect(),
             shared: shared
@@ -37,9 +51,9 @@ impl Settings {
 
 type Rows = Vec<(&'static str, Option<String>)>;
 
-fn side_rows(test: &Test, side: Side) -> Rows {
-    let (origin, engine) = (&test.spec.origins[side], &test.spec.setup.engines[side]);
-    let measured = test.progress.reference.and_then(|found| found.nodes[side]);
+fn side_rows(spec: &Spec, reference: Option<Measurement>, side: Side) -> Rows {
+    let (origin, engine) = (&spec.origins[side], &spec.setup.engines[side]);
+    let measured = reference.and_then(|found| found.nodes[side]);
     let expected = origin
         .bench
         .map(|nodes| format!("{} expected", nodes.grouped()));
@@ -63,8 +77,8 @@ fn side_rows(test: &Test, side: Side) -> Rows {
     ]
 }
 
-fn shared_rows(test: &Test) -> Rows {
-    let (spec, setup) = (&test.spec, &test.spec.setup);
+fn shared_rows(spec: &Spec, reference: Option<Measurement>) -> Rows {
+    let setup = &spec.setup;
     let sprt = spec.goal.sprt();
     let cap = spec
         .goal
@@ -75,7 +89,7 @@ fn shared_rows(test: &Test) -> Rows {
     } else {
         "Games"
     };
-    let measured = test.progress.reference.and_then(|found| found.nps);
+    let measured = reference.and_then(|found| found.nps);
     let speed = spec.reference_nps.or(measured);
     let needs = &spec.requirements;
     let tools = needs.tools.iter().map(ToString::to_string);

@@ -1,0 +1,148 @@
+//! From the fields of a request to a call of the coordinator. Forms and the API share these.
+
+use std::time::Duration;
+
+use elomill_proto::{Digest, TestId};
+use elomill_server::{
+    Account, AccountChange, Basis, Caller, Coordinator, Draft, Engine, Invite, JoinLink, Role,
+    Test, TokenId, Webhook, WebhookFormat,
+};
+use serde::Serialize;
+
+use crate::error::Result;
+use crate::fields::Fields;
+
+/// The field that keeps a test which is sent twice from being queued twice.
+pub const SUBMISSION_KEY: &str = "key";
+pub const INVITATION_DAYS: u16 = 7;
+const ROLE: &str = "admin, developer or worker";
+const SWITCH: &str = "true or false";
+
+/// A new token, with the secret that cannot be had again.
+#[derive(Serialize)]
+pub struct NewToken {
+    pub id: TokenId,
+    pub role: Role,
+    pub secret: String,
+}
+
+/// A caller's request.
+pub struct Act<'a> {
+    pub coordinator: &'a Coordinator,
+    pub caller: &'a Caller,
+    pub fields: &'a Fields,
+}
+
+impl crate::App {
+    pub fn act<'a>(&'a self, caller: &'a Caller, fields: &'a Fields) -> Act<'a> {
+        let coordinator = &self.coordinator;
+        Act {
+            coordinator,
+            caller,
+            fields,
+        }
+    }
+}
+
+impl Act<'_> {
+    /// A new test of a registered engine, or a clone of `original`.
+    pub async fn draft(&self, original: Option<TestId>) -> Result<Draft> {
+        let basis = match original {
+            Some(id) => Basis::Test(id),
+            None => Basis::Engine(self.fields.required("engine")?.to_owned()),
+        };
+        let mut settings: Vec<_> = self.fields.filled().collect();
+        settings.retain(|&(key, _)| key != SUBMISSION_KEY && (key, original) != ("engine", None));
+        Ok(self
+            .coordinator
+            .draft(self.caller, basis, &settings)
+            .await?)
+    }
+
+    pub async fn submit(&self, original: Option<TestId>) -> Result<Test> {
+        let draft = self.draft(original).await?;
+        // The same key with other settings, as after going back in a browser, is another test.
+        let key = if self.fields.get(SUBMISSION_KEY).is_some() {
+            let request: Vec<_> = self.fields.filled().collect();
+            Digest::of(format!("{original:?} {request:?}")).to_string()
+        } else {
+            new_submission_key()
+        };
+        Ok(self
+            .coordinator
+            .submit_draft(self.caller, draft, key)
+            .await?)
+    }
+
+    pub async fn set_priority(&self, id: TestId) -> Result<Test> {
+        self.fields.only(&["priority"])?;
+        let priority = self.fields.parsed("priority", "a whole number")?;
+        let priority = priority.ok_or_else(|| Fields::missing("priority"))?;
+        Ok(self
+            .coordinator
+            .set_priority(self.caller, id, priority)
+            .await?)
+    }
+
+    pub async fn register_engine(&self) -> Result<Engine> {
+        self.fields.only(&["name", "url"])?;
+        let (name, url) = (self.fields.required("name")?, self.fields.required("url")?);
+        Ok(self
+            .coordinator
+            .register_engine(self.caller, name, url)
+            .await?)
+    }
+
+    pub async fn create_token(&self) -> Result<NewToken> {
+        self.fields.only(&["name", "role", "owner"])?;
+        let role = self.fields.parsed("role", ROLE)?;
+        let role = role.ok_or_else(|| Fields::missing("role"))?;
+        let (owner, name) = (self.fields.get("owner"), self.fields.raw("name"));
+        let made = self
+            .coordinator
+            .create_token(self.caller, owner, name, role);
+        let (id, secret) = made.await?;
+        Ok(NewToken { id, role, secret })
+    }
+
+    pub async fn change_account(&self, name: &str) -> Result<Account> {
+        self.fields.only(&["role", "trusted", "disabled"])?;
+        let change = AccountChange {
+            role: self.fields.parsed("role", ROLE)?,
+            trusted: self.fields.parsed("trusted", SWITCH)?,
+            disabled: self.fields.parsed("disabled", SWITCH)?,
+        };
+        Ok(self
+            .coordinator
+            .change_account(self.caller, name, change)
+            .await?)
+    }
+
+    pub async fn invite(&self) -> Result<JoinLink> {
+        self.fields.only(&["role", "trusted", "days"])?;
+        let days = self.fields.parsed("days", "a whole number of days")?;
+        let invite = Invite {
+            role: self.fields.parsed("role", ROLE)?.unwrap_or(Role::Developer),
+            trusted: self.fields.parsed("trusted", SWITCH)?.unwrap_or(false),
+            lifetime: Duration::from_hours(24 * u64::from(days.unwrap_or(INVITATION_DAYS))),
+        };
+        Ok(self.coordinator.invite(self.caller, invite).await?)
+    }
+
+    pub async fn add_webhook(&self) -> Result<Webhook> {
+        self.fields.only(&["url", "format"])?;
+        let format = self.fields.parsed("format", "json, discord or slack")?;
+        let (url, format) = (
+            self.fields.required("url")?,
+            format.unwrap_or(WebhookFormat::Json),
+        );
+        Ok(self
+            .coordinator
+            .add_webhook(self.caller, url, format)
+            .await?)
+    }
+}
+
+pub fn new_submission_key() -> String {
+    format!("{:032x}", fastrand::u128(..))
+}

@@ -1,0 +1,95 @@
+//! Engines, books and networks.
+
+use axum::body::Body;
+use axum::extract::{Path, State};
+use axum::http::StatusCode;
+use axum::routing::{delete, get, post, put};
+use axum::{Extension, Json};
+use elomill_server::{Caller, Engine, NamedFile, Role, Shelf};
+use futures_util::TryStreamExt;
+
+use crate::App;
+use crate::error::{Error, Result};
+use crate::fields::Posted;
+use crate::routes::{Audience, Routes};
+
+const DEVELOPERS: Audience = Audience::AtLeast(Role::Developer);
+const ADMINS: Audience = Audience::AtLeast(Role::Admin);
+
+pub fn routes() -> Routes {
+    Routes::default()
+        .route("/engines", get(engines))
+        .route_for(ADMINS, "/engines", post(register_engine))
+        .route_for(ADMINS, "/engines/{name}", delete(remove_engine))
+        .route_for(DEVELOPERS, "/engines/{name}/branches", get(branches))
+        .nest("/books", shelf_routes(Shelf::Book))
+        .nest("/networks", shelf_routes(Shelf::Network))
+}
+
+fn shelf_routes(shelf: Shelf) -> Routes {
+    let changes = put(upload).delete(remove_file);
+    Routes::default()
+        .route("", get(files).route_layer(Extension(shelf)))
+        .route_for(DEVELOPERS, "/{name}", changes.route_layer(Extension(shelf)))
+}
+
+async fn engines(State(app): State<App>) -> Result<Json<Vec<Engine>>> {
+    Ok(Json(app.coordinator.engines().await?))
+}
+
+async fn register_engine(
+    State(app): State<App>,
+    Posted(caller, fields): Posted,
+) -> Result<Json<Engine>> {
+    app.act(&caller, &fields).register_engine().await.map(Json)
+}
+
+async fn remove_engine(
+    State(app): State<App>,
+    Path(name): Path<String>,
+    Posted(caller, _): Posted,
+) -> Result<StatusCode> {
+    app.coordinator.remove_engine(&caller, &name).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+async fn branches(
+    State(app): State<App>,
+    Path(name): Path<String>,
+    Extension(caller): Extension<Caller>,
+) -> Result<Json<Vec<String>>> {
+    Ok(Json(app.coordinator.branches(&caller, &name).await?))
+}
+
+async fn files(
+    State(app): State<App>,
+    Extension(shelf): Extension<Shelf>,
+) -> Result<Json<Vec<NamedFile>>> {
+    Ok(Json(app.coordinator.named_files(shelf).await?))
+}
+
+async fn upload(
+    State(app): State<App>,
+    Path(name): Path<String>,
+    Extension(shelf): Extension<Shelf>,
+    Extension(caller): Extension<Caller>,
+    body: Body,
+) -> Result<Json<NamedFile>> {
+    let chunks = body.into_data_stream().map_err(Error::bad_request);
+    let added = app
+        .coordinator
+        .add_named_file(&caller, shelf, &name, chunks);
+    added.await.map(Json)
+}
+
+async fn remove_file(
+    State(app): State<App>,
+    Path(name): Path<String>,
+    Extension(shelf): Extension<Shelf>,
+    Posted(caller, _): Posted,
+) -> Result<StatusCode> {
+    app.coordinator
+        .remove_named_file(&caller, shelf, &name)
+        .await?;
+    Ok(StatusCode::NO_CONTENT)
+}

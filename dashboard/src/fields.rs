@@ -1,0 +1,133 @@
+//! What a form or an API request has sent. Both become text by name, and are read in one way.
+
+use std::collections::BTreeMap;
+use std::str::FromStr;
+
+use axum::body::to_bytes;
+use axum::extract::{FromRequest, Request};
+use axum::http::StatusCode;
+use elomill_server::Caller;
+use serde_json::{Map, Value};
+
+use crate::api;
+use crate::error::{Error, Result};
+
+/// The field that holds a session's CSRF secret.
+pub const CSRF: &str = "csrf";
+const MAX_BODY_KIB: usize = 64;
+
+#[derive(Clone, Default, serde::Deserialize)]
+#[serde(transparent)]
+pub struct Fields(BTreeMap<String, String>);
+
+/// A request from someone whom the route's guard has let through, with its CSRF secret checked.
+pub struct Posted(pub Caller, pub Fields);
+
+impl Fields {
+    pub fn insert(&mut self, name: &str, value: impl Into<String>) {
+        self.0.insert(name.to_owned(), value.into());
+    }
+
+    pub fn take(&mut self, name: &str) -> String {
+        self.0.remove(name).unwrap_or_default()
+    }
+
+    /// As it was typed.
+    pub fn raw(&self, name: &str) -> &str {
+        self.0.get(name).map_or("", String::as_str)
+    }
+
+    /// Without the spaces around it. A blank field counts as absent.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        Some(self.raw(name).trim()).filter(|text| !text.is_empty())
+    }
+
+    pub fn required(&self, name: &str) -> Result<&str> {
+        self.get(name).ok_or_else(|| Self::missing(name))
+    }
+
+    /// The value of a field, which must be `expected`, as in "a whole number".
+    pub fn parsed<T: FromStr>(&self, name: &str, expected: &str) -> Result<Option<T>> {
+        let wrong = |text| Error::bad_request(format!("{text:?} is not {expected}")).at(name);
+        let parse = |text| str::parse(text).map_err(|_| wrong(text));
+        self.get(name).map(parse).transpose()
+    }
+
+    pub fn missing(name: &str) -> Error {
+        Error::bad_request(format!("the {name} is missing")).at(name)
+    }
+
+    /// The names and values of those that are not blank.
+    pub fn filled(&self) -> impl Iterator<Item = (&str, &str)> {
+        let names = self.0.keys().map(String::as_str);
+        names.filter_map(|name| Some((name, self.get(name)?)))
+    }
+
+    /// Refuses other fields, so that a misspelt one is not silently ignored.
+    pub fn only(&self, known: &[&str]) -> Result<()> {
+        match self.0.keys().find(|name| !known.contains(&name.as_str())) {
+            None => Ok(()),
+            Some(name) => {
+                let message = format!("there is no field {name:?}, only {}", known.join(", "));
+                Err(Error::bad_request(message).at(name))
+            }
+        }
+    }
+
+    fn from_json(body: &[u8]) -> Result<Self> {
+        let object: Map<String, Value> = serde_json::from_slice(body)
+            .map_err(|cause| Error::bad_request(format!("send a JSON object: {cause}")))?;
+        let field = |(name, value): (String, Value)| match json_text(&value) {
+            Some(text) => Ok((name, text)),
+            None => Err(Error::bad_request("give text, a number, true or false").at(&name)),
+        };
+        object
+            .into_iter()
+            .map(field)
+            .collect::<Result<_>>()
+            .map(Self)
+    }
+}
+
+/// A list of texts becomes their lines, as in a form's text area.
+fn json_text(value: &Value) -> Option<String> {
+    match value {
+        Value::Null => Some(String::new()),
+        Value::String(text) => Some(text.clone()),
+        Value::Array(items) => {
+            let lines: Option<Vec<_>> = items.iter().map(Value::as_str).collect();
+            Some(lines?.join("\n"))
+        }
+        Value::Bool(_) | Value::Number(_) => Some(value.to_string()),
+        Value::Object(_) => None,
+    }
+}
+
+impl<S: Sync> FromRequest<S> for Fields {
+    type Rejection = Error;
+
+    async fn from_request(request: Request, _: &S) -> Result<Self> {
+        let is_json = request.uri().path().starts_with(api::ROOT);
+        let body = to_bytes(request.into_body(), MAX_BODY_KIB << 10).await;
+        let body = body.map_err(|_| {
+            let message = format!("the request was cut short, or is over {MAX_BODY_KIB} KiB");
+            Error::new(StatusCode::PAYLOAD_TOO_LARGE, message)
+        })?;
+        if is_json && !body.is_empty() {
+            return Self::from_json(&body);
+        }
+        serde_urlencoded::from_bytes(&body).map_err(Error::bad_request)
+    }
+}
+
+impl<S: Sync> FromRequest<S> for Posted {
+    type Rejection = Error;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self> {
+        let caller = request.extensions().get::<Caller>().cloned();
+        let caller = caller.ok_or(elomill_server::Error::NoToken)?;
+        let mut fields = Fields::from_request(request, state).await?;
+        caller.check_csrf(&fields.take(CSRF))?;
+        Ok(Self(caller, fields))
+    }
+}

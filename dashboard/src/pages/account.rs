@@ -1,0 +1,78 @@
+//! The viewer's own account.
+
+use askama::Template;
+use axum::Extension;
+use axum::extract::State;
+use axum::response::Response;
+use axum::routing::get;
+use elomill_server::{Caller, Error as Refusal, MIN_PASSWORD_CHARS, Role, Visitor};
+
+use super::door::welcome;
+use super::{Layout, Section};
+use crate::App;
+use crate::error::{Error, Result};
+use crate::fields::{Fields, Posted};
+use crate::form::{Attempt, Field, Form};
+use crate::query::Query;
+use crate::routes::{Audience, Routes};
+
+pub fn routes() -> Routes {
+    let handlers = get(page).post(change_password);
+    Routes::default().route_for(Audience::AtLeast(Role::Worker), "/account", handlers)
+}
+
+#[derive(Template)]
+#[template(path = "people/account.html")]
+struct AccountPage {
+    layout: Layout,
+    person: Caller,
+    has_new_password: bool,
+    form: Form,
+}
+
+async fn page(
+    Extension(caller): Extension<Caller>,
+    Query(query): Query<Fields>,
+) -> Result<Response> {
+    show(caller, &Attempt::default(), query.get("changed").is_some())
+}
+
+async fn change_password(
+    State(app): State<App>,
+    Extension(visitor): Extension<Visitor>,
+    Posted(caller, fields): Posted,
+) -> Result<Response> {
+    let (current, new) = (fields.raw("current"), fields.raw("password"));
+    let changed = app
+        .coordinator
+        .change_password(&caller, current, new, visitor.address);
+    let mistake = match changed.await {
+        Ok(login) => return Ok(welcome(&app, visitor, &login, "/account?changed=password")),
+        Err(Refusal::WrongPassword) => {
+            Error::bad_request("this is not your password").at("current")
+        }
+        Err(error) => error.into(),
+    };
+    show(caller, &Attempt::refused(fields, mistake), false)
+}
+
+fn show(caller: Caller, attempt: &Attempt, has_new_password: bool) -> Result<Response> {
+    let current = Field::password("current", "Current password").autocomplete("current-password");
+    let form = Form::new(
+        "/account",
+        "Change the password",
+        vec![current, new_password_field()],
+    );
+    attempt.answer(&AccountPage {
+        layout: Layout::new(Section::Other, "Your account"),
+        person: caller,
+        has_new_password,
+        form: form.showing(attempt),
+    })
+}
+
+pub fn new_password_field() -> Field {
+    Field::password("password", "New password")
+        .autocomplete("new-password")
+        .placeholder(format!("At least {MIN_PASSWORD_CHARS} characters"))
+}

@@ -1,0 +1,44 @@
+//! Everyone's accounts.
+
+use askama::Template;
+use axum::Extension;
+use axum::extract::{Path, State};
+use axum::response::{Html, Response};
+use elomill_server::{Account, Caller, Role};
+
+use crate::App;
+use crate::error::Result;
+use crate::fields::Posted;
+use crate::pages::{Layout, Section, render, see};
+use crate::text::{Moment, Prose};
+
+#[derive(Template)]
+#[template(path = "people/accounts.html")]
+struct AccountsPage {
+    layout: Layout,
+    accounts: Vec<Account>,
+}
+
+pub async fn page(
+    State(app): State<App>,
+    Extension(caller): Extension<Caller>,
+) -> Result<Html<String>> {
+    render(&AccountsPage {
+        accounts: app.coordinator.accounts(&caller).await?,
+        layout: Layout::new(Section::Other, "Accounts"),
+    })
+}
+
+pub async fn change(
+    State(app): State<App>,
+    Path(name): Path<String>,
+    Posted(caller, fields): Posted,
+) -> Result<Response> {
+    app.act(&caller, &fields).change_account(&name).await?;
+    Ok(see("/admin/accounts"))
+}
+
+/// Each role, and whether it is the account's.
+fn roles(account: &Account) -> [(Role, bool); 3] {
+    [Role::Worker, Role::Developer, Role::Admin].map(|role| (role, role == account.role))
+}

@@ -1,0 +1,138 @@
+//! Making a test, from a registered engine or as a clone. It is reviewed, and then submitted.
+
+mod questions;
+
+use askama::Template;
+use axum::extract::{Path, State};
+use axum::response::Response;
+use axum::routing::get;
+use elomill_proto::TestId;
+use elomill_server::{Draft, Role, Shelf, Test};
+
+use self::questions::Questions;
+use super::actions::back_to;
+use super::settings::Settings;
+use super::{Layout, Section, ServerUrl};
+use crate::App;
+use crate::acts::{SUBMISSION_KEY, new_submission_key};
+use crate::cost::{self, Cost};
+use crate::error::Result;
+use crate::fields::{Fields, Posted};
+use crate::form::{Attempt, Form};
+use crate::query::Query;
+use crate::routes::{Audience, Routes};
+use crate::text::{Count, Prose, Quantity};
+
+pub fn routes() -> Routes {
+    let developers = Audience::AtLeast(Role::Developer);
+    Routes::default()
+        .route_for(developers, "/tests/new", get(page).post(send))
+        .route_for(developers, "/tests/{id}/clone", get(page).post(send))
+}
+
+#[derive(Template)]
+#[template(path = "test/new.html")]
+struct NewTestPage {
+    layout: Layout,
+    server: ServerUrl,
+    original: Option<Test>,
+    /// None while there is no engine to test.
+    form: Option<Form>,
+    review: Option<Review>,
+}
+
+struct Review {
+    name: String,
+    settings: Settings,
+    warnings: Vec<String>,
+    costs: Vec<Cost>,
+    /// The cores that are online.
+    cores: u64,
+    needs_approval: bool,
+}
+
+/// The query fills the form in, so that a link can suggest a test.
+async fn page(
+    State(app): State<App>,
+    server: ServerUrl,
+    original: Option<Path<TestId>>,
+    Query(mut query): Query<Fields>,
+) -> Result<Response> {
+    query.insert(SUBMISSION_KEY, new_submission_key());
+    let original = original.map(|Path(id)| id);
+    show(&app, server, original, Attempt::keeping(query), None).await
+}
+
+async fn send(
+    State(app): State<App>,
+    server: ServerUrl,
+    original: Option<Path<TestId>>,
+    Posted(caller, mut fields): Posted,
+) -> Result<Response> {
+    let (original, is_final) = (original.map(|Path(id)| id), fields.take("step") == "submit");
+    let act = app.act(&caller, &fields);
+    let reviewed = if is_final {
+        match act.submit(original).await {
+            Ok(test) => return Ok(back_to(&test)),
+            Err(error) => Err(error),
+        }
+    } else {
+        act.draft(original).await
+    };
+    let (attempt, review) = match reviewed {
+        Err(error) => (Attempt::refused(fields, error), None),
+        Ok(Draft { spec, warnings, .. }) => {
+            let review = Review {
+                settings: Settings::planned(&spec, fields.get("seed").is_some()),
+                costs: cost::expected(&spec),
+                name: spec.name,
+                warnings,
+                cores: app.coordinator.fleet().cores,
+                needs_approval: !caller.is_trusted(),
+            };
+            (Attempt::keeping(fields), Some(review))
+        }
+    };
+    show(&app, server, original, attempt, review).await
+}
+
+async fn show(
+    app: &App,
+    server: ServerUrl,
+    original: Option<TestId>,
+    attempt: Attempt,
+    review: Option<Review>,
+) -> Result<Response> {
+    let coordinator = &app.coordinator;
+    let original = match original {
+        Some(id) => Some(coordinator.summary(id).await?),
+        None => None,
+    };
+    let questions = Questions {
+        original: original.as_ref(),
+        engines: coordinator.engines().await?,
+        books: coordinator.named_files(Shelf::Book).await?,
+        networks: coordinator.named_files(Shelf::Network).await?,
+    };
+    let form = questions.form().map(|form| form.showing(&attempt));
+    let title = if original.is_some() {
+        "Clone a test"
+    } else {
+        "New test"
+    };
+    attempt.answer(&NewTestPage {
+        layout: Layout::new(Section::Tests, title),
+        server,
+        original,
+        form,
+        review,
+    })
+}
+
+impl Review {
+    /// How long it would take with all of the cores to itself.
+    fn time(&self, cost: &Cost) -> Option<String> {
+        let seconds = 3600.0 * cost.core_hours? / self.cores as f64;
+        seconds.is_finite().then(|| seconds.span())
+    }
+}
