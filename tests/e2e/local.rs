@@ -7,5 +7,5 @@ mod files;
 mod games;
 mod interruptions;
 mod peers;
-mod toy;
+pub mod toy;
 mod verdicts;

@@ -28,6 +28,10 @@ fn every_endpoint_answers_as_it_is_described() {
     let document = api(&team, "/openapi.json");
     let mut found = Vec::new();
     for (path, item) in document["paths"].as_object().unwrap() {
+        // What needs a token is held against the description wherever a test calls it.
+        if item["get"].is_null() || !item["get"]["security"].is_null() {
+            continue;
+        }
         let responses = &item["get"]["responses"];
         let mut successes = 0;
         for id in ["1", "2", "3", "4", "x"] {

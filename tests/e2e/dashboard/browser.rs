@@ -1,11 +1,15 @@
 //! Headless Chromium, driven through `chromedriver`.
 
+use std::path::Path;
 use std::process::Command;
 
 use serde_json::{Value, json};
 
 use super::http::send;
 use crate::support::{Running, Team, wait_until};
+
+pub const ENTER: &str = "\u{E007}";
+pub const TAB: &str = "\u{E004}";
 
 /// A window as wide as a phone.
 pub struct Browser {
@@ -55,6 +59,23 @@ impl Browser {
         wait_until(condition, || {
             self.eval(&format!("Boolean({condition})")) == true
         });
+    }
+
+    /// Types into the element that `css` finds, in place of what it holds.
+    pub fn fill(&self, css: &str, keys: &str) {
+        self.wait_until(&format!("document.readyState === 'complete' && $('{css}')"));
+        self.eval(&format!("($('{css}').focus(), $('{css}').select?.())"));
+        self.press(keys);
+    }
+
+    pub fn choose_file(&self, css: &str, file: &Path) {
+        let found = self.post(
+            "/element",
+            &json!({ "using": "css selector", "value": css }),
+        );
+        let id = found.as_object().unwrap().values().next().unwrap();
+        let path = format!("/element/{}/value", id.as_str().unwrap());
+        self.post(&path, &json!({ "text": file }));
     }
 
     /// Presses each key in turn.

@@ -2,11 +2,10 @@
 
 use serde_json::json;
 
-use super::browser::Browser;
+use super::browser::{Browser, ENTER};
 use super::{play_with_a_crash, submit, submit_an_edit};
 use crate::support::Team;
 
-const ENTER: &str = "\u{E007}";
 const END: &str = "\u{E010}";
 const LEFT: &str = "\u{E012}";
 

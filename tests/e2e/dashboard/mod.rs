@@ -1,11 +1,19 @@
 //! The pages and the JSON API, as the real binary serves them.
 
+mod accounts;
 mod api;
 mod browser;
+mod form_journeys;
+mod host;
 mod http;
 mod journeys;
+mod library;
+mod matrix;
+mod new_tests;
 mod pages;
 mod schema;
+mod user;
+mod webhooks;
 
 use std::process::Command;
 

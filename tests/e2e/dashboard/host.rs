@@ -1,0 +1,121 @@
+//! Small web servers on loopback, which stand in for a git host and for a webhook's receiver.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::{fs, thread};
+
+use serde_json::json;
+
+use super::user::User;
+use crate::local::toy::{START_POSITION, Toy};
+
+/// Serves until it is dropped.
+pub struct Host {
+    address: SocketAddr,
+    is_closed: Arc<AtomicBool>,
+}
+
+impl Host {
+    /// `answer` is given each request's path and body, and returns a status and a body.
+    pub fn start(mut answer: impl FnMut(&str, &[u8]) -> (u16, Vec<u8>) + Send + 'static) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let host = Self {
+            address: listener.local_addr().unwrap(),
+            is_closed: Arc::default(),
+        };
+        let is_closed = Arc::clone(&host.is_closed);
+        thread::spawn(move || {
+            let sockets = listener.incoming().flatten();
+            for socket in sockets.take_while(|_| !is_closed.load(Ordering::SeqCst)) {
+                // A client that was killed leaves half a request.
+                _ = serve(&socket, &mut answer);
+            }
+        });
+        host
+    }
+
+    pub fn url(&self, path: &str) -> String {
+        format!("http://{}{path}", self.address)
+    }
+}
+
+impl Drop for Host {
+    fn drop(&mut self) {
+        self.is_closed.store(true, Ordering::SeqCst);
+        _ = TcpStream::connect(self.address);
+    }
+}
+
+fn serve(
+    mut socket: &TcpStream,
+    answer: &mut impl FnMut(&str, &[u8]) -> (u16, Vec<u8>),
+) -> io::Result<()> {
+    let mut reader = BufReader::new(socket);
+    let lines = reader.by_ref().lines().map_while(Result::ok);
+    let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+    let path = head.first().and_then(|line| line.split([' ', '?']).nth(1));
+    let length = |line: &String| {
+        line.to_lowercase()
+            .strip_prefix("content-length: ")?
+            .parse()
+            .ok()
+    };
+    let mut body = vec![0; head.iter().find_map(length).unwrap_or(0)];
+    reader.read_exact(&mut body)?;
+    let (status, content) = answer(path.ok_or(io::ErrorKind::UnexpectedEof)?, &body);
+    let length = content.len();
+    write!(
+        socket,
+        "HTTP/1.1 {status} X\r\nConnection: close\r\nContent-Length: {length}\r\n\r\n"
+    )?;
+    socket.write_all(&content)
+}
+
+/// The toy engine on a git host. Its branch `faster` has a bench of 2000, and a preset `quick`.
+pub struct Published {
+    pub toy: Toy,
+    pub host: Host,
+}
+
+impl Published {
+    pub fn new() -> Self {
+        let toy = Toy::in_c();
+        let root = toy.workspace.path("");
+        let host = Host::start(move |path, _| match fs::read(root.join(&path[1..])) {
+            Ok(content) => (200, content),
+            Err(_) => (404, Vec::new()),
+        });
+        let published = Self { toy, host };
+        published.branch("faster", |toy| {
+            toy.set_nodes("2000");
+            toy.write("start.epd", START_POSITION);
+            toy.write(
+                "elomill.toml",
+                "[presets.quick]\nnodes = 1\ngames = 2\nbook = 'start.epd'",
+            );
+        });
+        published
+    }
+
+    pub fn branch(&self, name: &str, change: impl FnOnce(&Toy)) {
+        self.toy.git(&format!("switch --create {name}"));
+        change(&self.toy);
+        self.toy.commit(name);
+        self.toy.git("switch main");
+        self.toy.git("update-server-info");
+    }
+
+    pub fn url(&self) -> String {
+        self.host.url("/toy/.git")
+    }
+
+    /// Registers it as `Toy`.
+    pub fn register(&self, admin: &User) {
+        admin.call(
+            "POST /engines",
+            &json!({ "name": "Toy", "url": self.url() }),
+        );
+    }
+}
