@@ -49,6 +49,13 @@ impl Browser {
         );
     }
 
+    /// Opens a page, which must not be wider than the window.
+    pub fn assert_fits(&self, team: &Team, path: &str) {
+        self.open(team, path);
+        let width = self.eval("document.documentElement.scrollWidth");
+        assert_eq!(width, 390, "{path}");
+    }
+
     /// The value of a JavaScript expression, in which `$` finds an element.
     pub fn eval(&self, expression: &str) -> Value {
         let script = format!("const $ = (css) => document.querySelector(css); return {expression}");

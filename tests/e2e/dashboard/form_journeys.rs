@@ -66,12 +66,7 @@ fn the_first_admin_gets_from_the_printed_link_to_a_result() {
     let admins =
         ["accounts", "invitations", "webhooks", "audit-log"].map(|it| format!("/admin/{it}"));
     for path in own.into_iter().chain(admins.iter().map(String::as_str)) {
-        browser.open(&team, path);
-        assert_eq!(
-            browser.eval("document.documentElement.scrollWidth"),
-            390,
-            "{path}"
-        );
+        browser.assert_fits(&team, path);
     }
     assert_eq!(browser.errors(), json!([]));
 }

@@ -99,12 +99,7 @@ fn a_game_is_stepped_through_and_every_page_fits_a_phone() {
         .iter()
         .chain(&of_tests)
     {
-        browser.open(&team, path);
-        assert_eq!(
-            browser.eval("document.documentElement.scrollWidth"),
-            390,
-            "{path}"
-        );
+        browser.assert_fits(&team, path);
     }
     assert_eq!(browser.errors(), json!([]));
 }
