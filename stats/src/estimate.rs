@@ -4,7 +4,7 @@ use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use crate::{
-    Pentanomial,
+    Model, Pentanomial,
     model::{NELO_PER_DEVIATION, elo_of_lead},
     pentanomial::LEADS,
 };
@@ -46,6 +46,17 @@ impl Estimate {
             los: finite(Normal::standard().cdf(lead / standard_error)),
         }
     }
+}
+
+/// The upper end of the 95% interval of dev's strength, on the scale of `model`.
+pub fn upper_estimate(counts: Pentanomial, model: Model) -> Option<f64> {
+    let estimate = Estimate::of(counts);
+    Some(match model {
+        Model::Logistic => estimate.elo? + estimate.elo_error95?,
+        Model::Normalized => {
+            estimate.nelo? + Z_95 * NELO_PER_DEVIATION / (counts.pairs() as f64).sqrt()
+        }
+    })
 }
 
 /// Keeps a figure that can be shown. Adding zero turns -0.0 into 0.0.

@@ -1,4 +1,4 @@
-//! SPRT, Elo and outlier statistics for chess engine tests.
+//! SPRT, Elo, SPSA and outlier statistics for chess engine tests.
 //!
 //! Games are played in pairs, one opening with each colour, and everything here works on the
 //! counts of the five possible pair scores. `docs/statistics.md` describes the methods.
@@ -20,17 +20,25 @@ mod forecast;
 mod likelihood;
 mod model;
 mod outliers;
+mod parameter;
 mod pentanomial;
+mod precision;
 mod sprt;
+mod spsa;
+mod unbiased;
 
 pub use bounds::{Bounds, ParseBoundsError};
-pub use estimate::Estimate;
+pub use estimate::{Estimate, upper_estimate};
 pub use faults::{Rate, exceeds_peers};
 pub use forecast::Forecast;
 pub use model::{Model, ParseModelError};
 pub use outliers::outliers;
+pub use parameter::{Parameter, ParameterError, ParameterKind};
 pub use pentanomial::{ParsePentanomialError, Pentanomial};
+pub use precision::{Precision, PrecisionError};
 pub use sprt::{Sprt, SprtError, Verdict};
+pub use spsa::{Draw, Iteration};
+pub use unbiased::UnbiasedElo;
 
 /// Reads `N` values separated by commas or spaces, with or without brackets around them.
 fn parse_list<T: std::str::FromStr, const N: usize>(text: &str) -> Option<[T; N]> {

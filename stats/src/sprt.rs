@@ -103,6 +103,18 @@ impl Sprt {
         self.0.model
     }
 
+    /// The same test with other bounds.
+    pub fn with_bounds(self, bounds: Bounds) -> Result<Self, SprtError> {
+        Self::new(bounds, self.alpha(), self.beta(), self.model())
+    }
+
+    /// The test for each of so many independent rivals, with which the chance that any of them
+    /// passes falsely is this one's `alpha` (Šidák's correction).
+    pub fn shared_among(self, rivals: usize) -> Result<Self, SprtError> {
+        let alpha = 1.0 - (1.0 - self.alpha()).powf(1.0 / rivals as f64);
+        Self::new(self.bounds(), alpha, self.beta(), self.model())
+    }
+
     /// The log-likelihood ratio at which the test fails.
     pub fn lower(self) -> f64 {
         self.beta().ln() - (1.0 - self.alpha()).ln()

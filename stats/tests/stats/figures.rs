@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, env, fs, path::Path};
 
-use elomill_stats::{Estimate, Forecast, Model, Pentanomial, Sprt, Verdict};
+use elomill_stats::{Estimate, Forecast, Model, Pentanomial, Sprt, UnbiasedElo, Verdict};
 
 use crate::{MODELS, assert_near, sprt};
 
@@ -23,7 +23,7 @@ fn all_published_results_match() {
     let folder = env::var_os("ELOMILL_TEST_DATA").expect("set ELOMILL_TEST_DATA");
     let table = fs::read_to_string(Path::new(&folder).join("published-sprt.csv")).unwrap();
     let (header, rows) = table.split_once('\n').unwrap();
-    let mut worst: f64 = 0.0;
+    let (mut worst, mut worst_unbiased) = (0.0_f64, 0.0_f64);
     for line in rows.lines() {
         let row: HashMap<_, _> = header.trim().split(',').zip(line.split(',')).collect();
         let number = |column: &str| row[column].parse::<f64>().unwrap();
@@ -35,9 +35,19 @@ fn all_published_results_match() {
             assert!(difference <= 0.001, "{column} is {figure} for {line}");
             worst = worst.max(difference);
         }
+        let UnbiasedElo { elo, low, high } = test.unbiased_elo(Pentanomial(counts)).unwrap();
+        for (column, figure) in [("elo", elo), ("low", low), ("high", high)] {
+            let difference = (figure - number(&format!("sequential_{column}"))).abs();
+            assert!(
+                difference <= 0.01,
+                "the unbiased {column} is {figure} for {line}"
+            );
+            worst_unbiased = worst_unbiased.max(difference);
+        }
     }
     assert_eq!(rows.lines().count(), 300);
     println!("largest difference from a published figure: {worst:.1e}");
+    println!("and from a median-unbiased one: {worst_unbiased:.1e}");
 }
 
 #[test]

@@ -1,11 +1,13 @@
 //! Tests of the public API. The simulations print what they measure: run with `--nocapture`.
 
+mod estimates;
 mod figures;
 mod properties;
 mod reference;
 mod sequential;
 mod simulation;
 mod text;
+mod tuning;
 mod workers;
 
 use elomill_stats::{Bounds, Model, Sprt};

@@ -1,0 +1,185 @@
+//! A parameter to tune, and the line that describes it.
+
+use serde::Serialize;
+
+/// Whole numbers up to this are exact in a float, and its square is far from overflow.
+const MAX_MAGNITUDE: f64 = 1e15;
+
+/// A UCI option that a tune moves.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Parameter {
+    /// The option's name.
+    pub name: String,
+    /// Whether the engine is given whole numbers.
+    pub kind: ParameterKind,
+    /// The value that the tune starts from.
+    pub start: f64,
+    /// The least value.
+    pub min: f64,
+    /// The greatest.
+    pub max: f64,
+    /// The perturbation at the last iteration; zero freezes the parameter.
+    pub c_end: f64,
+    /// The learning rate at the last iteration.
+    pub r_end: f64,
+    /// The line of its file, for messages.
+    #[serde(skip)]
+    pub line: u32,
+}
+
+/// The values that an engine takes for a parameter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ParameterKind {
+    /// Whole numbers.
+    Int,
+    /// Any number.
+    Float,
+}
+
+/// Why a line does not describe a parameter.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum ParameterError {
+    /// It has too few or too many fields.
+    #[error(
+        "it has {0} fields; write `name, int|float, start, min, max, c_end, r_end`, \
+         with or without the type, and with a point for decimals"
+    )]
+    Fields(usize),
+    /// The first field is empty.
+    #[error("the parameter has no name")]
+    NoName,
+    /// The type is not known.
+    #[error("the type {0:?} is neither int nor float")]
+    Kind(String),
+    /// A field is not a number that can be worked with.
+    #[error("{0} is {1:?}; give a number such as 12 or 0.5")]
+    Number(&'static str, String),
+    /// The range is empty.
+    #[error("min {0} is above max {1}")]
+    Range(f64, f64),
+    /// The start is out of range.
+    #[error("start {0} is not between min {1} and max {2}")]
+    Start(f64, f64, f64),
+    /// An integer's range has fractional ends.
+    #[error("an int needs a whole min and max; if it is not one, write `float` after its name")]
+    Fraction,
+    /// The perturbation or the rate is negative.
+    #[error("{0} is negative; give 0 or more")]
+    Negative(&'static str),
+}
+
+impl Parameter {
+    /// Reads OpenBench's form of a line, or Fishtest's, which has no type and means integers.
+    /// Commas separate the fields, or else tabs or semicolons, as a spreadsheet writes them.
+    pub fn parse(text: &str, line: u32) -> Result<Self, ParameterError> {
+        let separator = ['\t', ';']
+            .into_iter()
+            .find(|&it| text.matches(it).count() >= 5 && text.matches(',').count() <= 5);
+        let separator = separator.unwrap_or(',');
+        let fields = text.trim().trim_end_matches(separator).split(separator);
+        let fields: Vec<_> = fields
+            .map(|field| field.trim().trim_matches('"').trim())
+            .collect();
+        let (name, kind, numbers) = match fields[..] {
+            [name, kind, ref numbers @ ..] if numbers.len() == 5 => (name, kind.parse()?, numbers),
+            [_, kind, _, _, _, _] if kind.parse::<ParameterKind>().is_ok() => {
+                return Err(ParameterError::Fields(fields.len()));
+            }
+            [name, ref numbers @ ..] if numbers.len() == 5 => (name, ParameterKind::Int, numbers),
+            _ => return Err(ParameterError::Fields(fields.len())),
+        };
+        let number = |place: usize, what| {
+            // A comma is left only where it does not separate fields, as a decimal mark.
+            let number = numbers[place].replace(',', ".").replace('−', "-").parse();
+            number.map_err(|_| ParameterError::Number(what, numbers[place].to_owned()))
+        };
+        let parameter = Self {
+            name: name.to_owned(),
+            kind,
+            start: number(0, "start")?,
+            min: number(1, "min")?,
+            max: number(2, "max")?,
+            c_end: number(3, "c_end")?,
+            r_end: number(4, "r_end")?,
+            line,
+        };
+        parameter.check().map(|()| parameter)
+    }
+
+    /// Checks that it can be tuned.
+    pub fn check(&self) -> Result<(), ParameterError> {
+        let &Self {
+            start,
+            min,
+            max,
+            c_end,
+            r_end,
+            ..
+        } = self;
+        let numbers = [
+            ("start", start),
+            ("min", min),
+            ("max", max),
+            ("c_end", c_end),
+            ("r_end", r_end),
+        ];
+        let is_workable = |number: f64| number.abs() <= MAX_MAGNITUDE;
+        if let Some((what, number)) = numbers.into_iter().find(|(_, it)| !is_workable(*it)) {
+            return Err(ParameterError::Number(what, format!("{number:e}")));
+        }
+        let has_fractions = min.fract() != 0.0 || max.fract() != 0.0;
+        match self.kind {
+            _ if self.name.is_empty() => Err(ParameterError::NoName),
+            _ if min > max => Err(ParameterError::Range(min, max)),
+            _ if !(min..=max).contains(&start) => Err(ParameterError::Start(start, min, max)),
+            _ if c_end < 0.0 => Err(ParameterError::Negative("c_end")),
+            _ if r_end < 0.0 => Err(ParameterError::Negative("r_end")),
+            ParameterKind::Int if has_fractions => Err(ParameterError::Fraction),
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether it keeps its value.
+    pub fn is_frozen(&self) -> bool {
+        self.c_end == 0.0
+    }
+
+    /// `value` as the engine is given it. A float always has a point, which an option for whole
+    /// numbers refuses at once.
+    pub fn text(&self, value: f64) -> String {
+        // Adding zero turns a negative zero into a positive one.
+        let value = self.rounded(value) + 0.0;
+        match self.kind {
+            ParameterKind::Int => value.to_string(),
+            ParameterKind::Float => match format!("{value:.6e}").parse().unwrap_or(value) {
+                whole if whole.fract() == 0.0 => format!("{whole:.1}"),
+                seven_digits => seven_digits.to_string(),
+            },
+        }
+    }
+
+    pub(crate) fn rounded(&self, value: f64) -> f64 {
+        match self.kind {
+            ParameterKind::Int => value.round(),
+            ParameterKind::Float => value,
+        }
+    }
+
+    /// The nearest value in its range.
+    pub fn clipped(&self, value: f64) -> f64 {
+        value.max(self.min).min(self.max)
+    }
+}
+
+impl std::str::FromStr for ParameterKind {
+    type Err = ParameterError;
+
+    fn from_str(text: &str) -> Result<Self, ParameterError> {
+        match text.to_lowercase().as_str() {
+            "int" | "integer" => Ok(Self::Int),
+            "float" | "double" => Ok(Self::Float),
+            _ => Err(ParameterError::Kind(text.to_owned())),
+        }
+    }
+}

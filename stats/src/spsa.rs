@@ -1,0 +1,81 @@
+//! Simultaneous perturbation stochastic approximation, with one pair of games to an iteration.
+
+use std::num::NonZeroU64;
+
+use crate::{Parameter, ParameterKind};
+
+/// The share of the iterations by which the first steps are damped.
+const STABILITY: f64 = 0.1;
+/// How fast the steps and the perturbations shrink.
+const ALPHA: f64 = 0.602;
+const GAMMA: f64 = 0.101;
+/// Any less, and both sides could round to the same integer.
+const LEAST_INTEGER_PERTURBATION: f64 = 0.5;
+
+/// One iteration of a tune.
+#[derive(Clone, Copy, Debug)]
+pub struct Iteration {
+    /// The factors on a parameter's final perturbation and on its final gain.
+    perturbation: f64,
+    gain: f64,
+}
+
+/// The chance in one parameter's perturbation: its direction, and how integers are rounded.
+#[derive(Clone, Copy, Debug)]
+pub struct Draw {
+    sign: f64,
+    rounding: f64,
+}
+
+impl From<u64> for Draw {
+    /// Takes 64 random bits.
+    fn from(bits: u64) -> Self {
+        Self {
+            sign: if bits.is_multiple_of(2) { 1.0 } else { -1.0 },
+            rounding: (bits >> 32) as f64 / 2_f64.powi(32),
+        }
+    }
+}
+
+impl Iteration {
+    /// The iteration at `index`, from 0. Those beyond the end are like the last.
+    pub fn new(index: u64, iterations: NonZeroU64) -> Self {
+        let total = iterations.get() as f64;
+        let number = (index as f64 + 1.0).min(total);
+        let offset = STABILITY * total;
+        Self {
+            perturbation: (total / number).powf(GAMMA),
+            gain: ((offset + total) / (offset + number)).powf(ALPHA),
+        }
+    }
+
+    /// The values around `value` with which dev and base play.
+    pub fn trial(self, parameter: &Parameter, value: f64, draw: Draw) -> [f64; 2] {
+        if parameter.is_frozen() {
+            return [parameter.rounded(value); 2];
+        }
+        let shift = draw.sign * self.perturbation(parameter);
+        [value + shift, value - shift].map(|tried| match parameter.kind {
+            ParameterKind::Int => parameter.clipped((tried + draw.rounding).floor()),
+            ParameterKind::Float => parameter.clipped(tried),
+        })
+    }
+
+    /// What `value` becomes once dev has won `net_wins` more games of the trial than it has lost.
+    pub fn step(self, parameter: &Parameter, value: f64, draw: Draw, net_wins: i8) -> f64 {
+        if parameter.is_frozen() {
+            return value;
+        }
+        let gain = parameter.r_end * parameter.c_end.powi(2) * self.gain;
+        let stride = gain / self.perturbation(parameter);
+        parameter.clipped(value + draw.sign * stride * f64::from(net_wins))
+    }
+
+    fn perturbation(self, parameter: &Parameter) -> f64 {
+        let size = parameter.c_end * self.perturbation;
+        match parameter.kind {
+            ParameterKind::Int => size.max(LEAST_INTEGER_PERTURBATION),
+            ParameterKind::Float => size,
+        }
+    }
+}
