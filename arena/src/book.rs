@@ -14,15 +14,20 @@ mod moves;
 mod permutation;
 mod read;
 mod report;
+mod scatter;
 
 use std::fmt;
 use std::path::Path;
 
-use crate::{Opening, Variant};
+use shakmaty::{EnPassantMode, fen::Fen};
+
+use crate::{Opening, Problem, Variant};
 use encoding::{Header, Kind};
 pub use generate::{BookRecipe, GenerateError, generate_book};
+pub use permutation::hash as stable_hash;
 use read::OnProblem;
 pub use report::{BookCheck, BookError, BookReport, Dropped};
+pub use scatter::ScatterError;
 
 /// Made by the `pack_book` example, from the recipe in `docs/books.md`.
 const STANDARD_BOOK: &[u8] = include_bytes!("../assets/standard.book.zst");
@@ -114,5 +119,26 @@ impl Book {
 impl fmt::Debug for Book {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Book({} {:?} openings)", self.len(), self.variant())
+    }
+}
+
+impl Opening {
+    /// Reads a position in which a game can start, as a line of an EPD book is read.
+    pub fn from_fen(text: &str, variant: Variant) -> Result<Self, Problem> {
+        let position = epd::position(1, text, variant)?;
+        if entry::is_over(&position) {
+            return Err(Problem::new(1, text, "is a game that is over"));
+        }
+        Ok(position.into())
+    }
+
+    /// The position in which the engines take over, as a FEN.
+    pub fn fen(&self) -> String {
+        Fen::from_position(&self.position(), EnPassantMode::Legal).to_string()
+    }
+
+    /// Equal for openings that lead to the same position.
+    pub fn key(&self) -> u64 {
+        entry::position_key(&self.position())
     }
 }

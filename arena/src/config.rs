@@ -30,6 +30,17 @@ pub struct EngineOption {
     pub origin: OptionOrigin,
 }
 
+impl EngineOption {
+    /// An option that the engine must have.
+    pub fn named(name: &str, value: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            value: Some(value.to_owned()),
+            origin: OptionOrigin::User,
+        }
+    }
+}
+
 /// Who asked for an option, which decides what happens if the engine lacks it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]

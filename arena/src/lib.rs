@@ -14,6 +14,7 @@ mod record;
 mod referee;
 mod rule_notation;
 mod rules;
+mod samples;
 mod suggest;
 mod table;
 mod text;
@@ -21,7 +22,8 @@ mod timer;
 mod uci;
 
 pub use book::{
-    Book, BookCheck, BookError, BookRecipe, BookReport, Dropped, GenerateError, generate_book,
+    Book, BookCheck, BookError, BookRecipe, BookReport, Dropped, GenerateError, ScatterError,
+    generate_book, stable_hash,
 };
 pub use config::{EngineConfig, EngineOption, OptionOrigin};
 pub use confinement::{Confinement, Enclosure};
@@ -29,12 +31,13 @@ pub use input::InputError;
 pub use limit::{Clock, Limit, LimitError};
 pub use opening::{IllegalOpening, Opening, Variant};
 pub use os::{ProcessGroup, pin_current_thread};
-pub use pgn::{PgnError, PgnResults, PgnTags, read_results, write_pair};
+pub use pgn::{PgnError, PgnResults, PgnTags, read_results, write_games, write_pair};
 pub use problem::Problem;
 pub use record::{Ending, Evidence, Game, Outcome, Pair, Ply, Score, Side, Sides};
 pub use referee::{Flaw, Objection, Referee, TablebaseError, Tablebases};
 pub use rule_notation::RuleError;
 pub use rules::{DrawRule, ResignRule, Rules, Timeouts};
+pub use samples::{Sample, SampleFilter};
 pub use suggest::closest;
 pub use table::{Pairing, PlayError, Table};
 pub use text::decode_text;

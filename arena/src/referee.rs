@@ -38,7 +38,12 @@ impl Referee {
 
     /// Replays both games from `opening`, and objects if a move, ending or outcome does not hold.
     pub fn check(&self, opening: &Opening, pair: &Pair) -> Result<(), Objection> {
-        for (game, white) in pair.games.iter().zip(Side::BOTH) {
+        self.check_games([opening; 2], pair)
+    }
+
+    /// Like [`Self::check`], for games that each have their own opening.
+    pub fn check_games(&self, openings: [&Opening; 2], pair: &Pair) -> Result<(), Objection> {
+        for ((game, white), opening) in pair.games.iter().zip(Side::BOTH).zip(openings) {
             self.replay(opening, &game.plies)
                 .and_then(|end| check_ending(&end, game, white))
                 .map_err(|flaw| Objection { white, flaw })?;

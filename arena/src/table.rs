@@ -9,8 +9,8 @@ use crate::referee::{GameState, side_with};
 use crate::timer::Timer;
 use crate::uci::{Fault, PositionCommand};
 use crate::{
-    Engine, EngineConfig, Game, Limit, Opening, Pair, Ply, Referee, Side, Sides, StartError,
-    Timeouts,
+    Engine, EngineConfig, EngineOption, Game, Limit, Opening, Pair, Ply, Referee, Side, Sides,
+    StartError, Timeouts,
 };
 
 /// Who plays whom, under which rules.
@@ -46,13 +46,23 @@ pub enum PlayError {
 pub struct Table {
     pairing: Arc<Pairing>,
     engines: Sides<Option<Engine>>,
+    /// Set before each game, on top of the pairing's own options.
+    trial: Sides<Vec<EngineOption>>,
 }
 
 impl Table {
     /// A table with no process yet.
     pub fn new(pairing: Arc<Pairing>) -> Self {
-        let engines = Sides::default();
-        Self { pairing, engines }
+        Self {
+            pairing,
+            engines: Sides::default(),
+            trial: Sides::default(),
+        }
+    }
+
+    /// Has these options set before each game from now on, as a tune does for each pair.
+    pub fn try_options(&mut self, options: Sides<Vec<EngineOption>>) {
+        self.trial = options;
     }
 
     /// Starts the engines now, to learn early whether they can play.
@@ -68,8 +78,18 @@ impl Table {
         limits: Sides<Limit>,
         abort: &AtomicBool,
     ) -> Result<Pair, PlayError> {
-        let first = self.play_game(opening, Side::Dev, limits, abort)?;
-        let second = self.play_game(opening, Side::Base, limits, abort)?;
+        self.play_games([opening; 2], limits, abort)
+    }
+
+    /// Like [`Self::play_pair`], with an opening for each game.
+    pub fn play_games(
+        &mut self,
+        openings: [&Opening; 2],
+        limits: Sides<Limit>,
+        abort: &AtomicBool,
+    ) -> Result<Pair, PlayError> {
+        let first = self.play_game(openings[0], Side::Dev, limits, abort)?;
+        let second = self.play_game(openings[1], Side::Base, limits, abort)?;
         Ok(Pair {
             games: [first, second],
         })
@@ -141,8 +161,12 @@ impl Table {
     fn prepare(&mut self, abort: &AtomicBool) -> Result<Sides<&mut Engine>, PlayError> {
         let Sides { dev, base } = &mut self.engines;
         Ok(Sides {
-            dev: self.pairing.prepare(Side::Dev, dev, abort)?,
-            base: self.pairing.prepare(Side::Base, base, abort)?,
+            dev: self
+                .pairing
+                .prepare(Side::Dev, dev, &self.trial.dev, abort)?,
+            base: self
+                .pairing
+                .prepare(Side::Base, base, &self.trial.base, abort)?,
         })
     }
 }
@@ -162,9 +186,13 @@ impl Pairing {
         &self,
         side: Side,
         seat: &'a mut Option<Engine>,
+        trial: &[EngineOption],
         abort: &AtomicBool,
     ) -> Result<&'a mut Engine, PlayError> {
-        let for_new_game = |mut engine: Engine| engine.new_game(abort).map(|()| engine);
+        let for_new_game = |mut engine: Engine| {
+            engine.try_options(trial)?;
+            engine.new_game(abort).map(|()| engine)
+        };
         if let Some(Ok(engine)) = seat.take().map(for_new_game) {
             return Ok(seat.insert(engine));
         }

@@ -35,8 +35,19 @@ pub fn write_pair(
     opening: &Opening,
     pair: &Pair,
 ) {
+    write_games(out, tags, pair_index, [opening; 2], pair);
+}
+
+/// Like [`write_pair`], for games that each have their own opening.
+pub fn write_games(
+    out: &mut String,
+    tags: &PgnTags,
+    pair_index: u64,
+    openings: [&Opening; 2],
+    pair: &Pair,
+) {
     let names = distinct_names(tags.names);
-    for (number, (game, dev_color)) in (1..).zip(pair.with_dev_color()) {
+    for ((number, opening), (game, dev_color)) in (1..).zip(openings).zip(pair.with_dev_color()) {
         let sides = ByColor::new_with(|color| {
             if color == dev_color {
                 Side::Dev

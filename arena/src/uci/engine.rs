@@ -11,7 +11,7 @@ use super::options::{self, Declaration};
 use super::process::{Process, Silence, Wait};
 use super::search::Habits;
 use super::{message, replay};
-use crate::{EngineConfig, Evidence, Side, Timeouts, Variant};
+use crate::{EngineConfig, EngineOption, Evidence, Side, Timeouts, Variant};
 
 /// How long an engine gets to leave by itself after `quit`.
 const QUIT_GRACE: Duration = Duration::from_millis(300);
@@ -33,7 +33,9 @@ pub struct Engine {
     pub(super) request: String,
     program: PathBuf,
     working_dir: PathBuf,
+    declared: Vec<Declaration>,
     option_commands: Vec<String>,
+    trial_commands: Vec<String>,
     asked_to_quit: Option<Instant>,
 }
 
@@ -62,6 +64,16 @@ impl Engine {
             Ok(()) => Ok(engine),
             Err(cause) => Err(engine.give_up(cause)),
         }
+    }
+
+    /// Sets options that change from game to game. An engine that refuses one is killed.
+    pub(crate) fn try_options(&mut self, trial: &[EngineOption]) -> Result<(), StartError> {
+        let commands = options::commands(&self.declared, trial, Variant::Standard);
+        self.trial_commands = commands.map_err(|error| self.give_up(Box::new(error).into()))?;
+        for command in &self.trial_commands {
+            self.process.send(&format!("{command}\n"));
+        }
+        Ok(())
     }
 
     /// Makes the engine forget earlier games. One that does not answer is killed.
@@ -99,6 +111,7 @@ impl Engine {
     pub(super) fn replay_command(&self) -> String {
         let lines = (["uci"].into_iter())
             .chain(self.option_commands.iter().map(String::as_str))
+            .chain(self.trial_commands.iter().map(String::as_str))
             .chain(["ucinewgame", "isready"])
             .chain(self.request.lines());
         replay::command(&self.program, &self.working_dir, lines)
@@ -142,15 +155,18 @@ impl Engine {
             request: String::new(),
             program,
             working_dir,
+            declared: Vec::new(),
             option_commands: Vec::new(),
+            trial_commands: Vec::new(),
             asked_to_quit: None,
         })
     }
 
     fn set_up(&mut self, config: &EngineConfig, abort: &AtomicBool) -> Result<(), StartCause> {
-        let declared = (self.handshake(abort)).map_err(|silence| self.explain(silence, "uciok"))?;
+        self.declared =
+            (self.handshake(abort)).map_err(|silence| self.explain(silence, "uciok"))?;
         self.option_commands =
-            options::commands(&declared, &config.options, self.variant).map_err(Box::new)?;
+            options::commands(&self.declared, &config.options, self.variant).map_err(Box::new)?;
         for command in &self.option_commands {
             self.process.send(&format!("{command}\n"));
         }
