@@ -6,6 +6,7 @@
 mod bench;
 pub mod chess;
 mod eval;
+mod genfens;
 pub mod random;
 pub mod search;
 pub mod uci;

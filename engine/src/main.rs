@@ -7,7 +7,11 @@ use elomill_engine::uci;
 const BAD_USAGE: u8 = 2;
 
 fn main() -> ExitCode {
-    let arguments: Vec<_> = env::args_os().skip(1).collect();
+    let mut arguments: Vec<_> = env::args_os().skip(1).collect();
+    // Testers end a command that is given as an argument with another that says so.
+    if arguments.len() > 1 {
+        arguments.pop_if(|last| last == "quit");
+    }
     if arguments.is_empty() {
         uci::serve(io::stdin().lock());
     } else if let Err(error) = uci::run_once(&arguments.join(" ".as_ref()).to_string_lossy()) {

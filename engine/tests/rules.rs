@@ -76,6 +76,11 @@ fn play_along(fen: &str, mode: CastlingMode, notation: Notation, random: &mut Ra
     for _ in 0..MAX_PLIES {
         let fen = Fen::from_position(&theirs, EnPassantMode::Always).to_string();
         assert_eq!(ours, position(&fen), "{fen}");
+        let plain = Fen::from_position(&theirs, EnPassantMode::Legal).to_string();
+        assert_eq!(
+            ours.to_string(),
+            plain.rsplit_once(' ').unwrap().0.to_owned() + " 1"
+        );
 
         let legal = theirs.legal_moves();
         let name = |mv: &shakmaty::Move| mv.to_uci(mode).to_string();

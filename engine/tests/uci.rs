@@ -242,3 +242,18 @@ fn an_unknown_argument_is_bad_usage() {
     assert_eq!(output.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&output.stderr).contains("bnech"));
 }
+
+#[test]
+fn genfens_follows_its_seed() {
+    let fens = |seed: u64| {
+        let command = format!("genfens 5 seed {seed} book None");
+        let output = Command::new(BINARY)
+            .args([&command, "quit"])
+            .output()
+            .unwrap();
+        String::from_utf8(output.stdout).unwrap()
+    };
+    assert_eq!(fens(1).matches("info string genfens ").count(), 5);
+    assert_eq!(fens(1), fens(1));
+    assert_ne!(fens(1), fens(2));
+}

@@ -4,6 +4,7 @@ pub(crate) mod attacks;
 mod bitboard;
 mod castling;
 mod fen;
+mod fen_writer;
 mod game;
 mod magic;
 mod magic_numbers;

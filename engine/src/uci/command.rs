@@ -11,6 +11,7 @@ use crate::{bench, chess::Position};
 
 const POSITION_USAGE: &str = "position startpos|fen FEN [moves MOVE...]";
 const SET_OPTION_USAGE: &str = "setoption name NAME [value VALUE]";
+const GENFENS_USAGE: &str = "genfens COUNT seed SEED book None|PATH";
 const DEPTHS: RangeInclusive<u8> = 1..=32;
 
 pub enum Command<'a> {
@@ -31,6 +32,11 @@ pub enum Command<'a> {
     },
     Perft {
         depth: u8,
+    },
+    Genfens {
+        count: usize,
+        seed: u64,
+        book: Option<&'a str>,
     },
     /// Part of the protocol, but with nothing to do here.
     Ignored,
@@ -60,6 +66,7 @@ impl<'a> Command<'a> {
                 ["bench", rest @ ..] => Self::Bench {
                     depth: depth("bench", rest)?.into(),
                 },
+                ["genfens", rest @ ..] => genfens(rest)?,
                 ["debug" | "register", ..] => Self::Ignored,
                 _ => continue,
             });
@@ -94,6 +101,17 @@ fn set_option<'a>(words: &[&str]) -> Result<Command<'a>, UciError> {
         return Err(UciError::Usage(SET_OPTION_USAGE));
     };
     Setting::parse(&name.join(" "), &value.join(" ")).map(Command::SetOption)
+}
+
+fn genfens<'a>(words: &[&'a str]) -> Result<Command<'a>, UciError> {
+    let [count, "seed", seed, "book", book, ..] = words else {
+        return Err(UciError::Usage(GENFENS_USAGE));
+    };
+    Ok(Command::Genfens {
+        count: number_in(&(1..=usize::MAX), "genfens", count)?,
+        seed: number_in(&(0..=u64::MAX), "seed", seed)?,
+        book: Some(*book).filter(|book| !book.eq_ignore_ascii_case("none")),
+    })
 }
 
 fn depth(command: &str, words: &[&str]) -> Result<u8, UciError> {

@@ -16,6 +16,7 @@ use super::{
 use crate::{
     bench,
     chess::{self, Game, Notation, Position},
+    genfens,
     search::Table,
 };
 
@@ -59,6 +60,7 @@ impl Session {
             }
             Command::Bench { depth } => self.bench(depth),
             Command::Perft { depth } => self.perft(depth),
+            Command::Genfens { count, seed, book } => genfens(count, seed, book)?,
             Command::Ignored => {}
         }
         Ok(())
@@ -148,4 +150,15 @@ impl Session {
         }
         output::total(total, started.elapsed());
     }
+}
+
+fn genfens(count: usize, seed: u64, book: Option<&str>) -> Result<(), UciError> {
+    let read = |path| {
+        genfens::read_book(path)
+            .ok_or_else(|| UciError::bad_value("book", "None or the path of an EPD file"))
+    };
+    for position in genfens::openings(seed, book.map(read).transpose()?).take(count) {
+        output::say(format!("info string genfens {position}"));
+    }
+    Ok(())
 }
