@@ -5,10 +5,13 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use elomill_proto::{BlobStore, Connection, Location, TestId, TransferError, is_transient, v1};
-use elomill_server::{DataDir, Error, Options, Policy, Server, Spec, Test, listen};
-use tonic::{Response, Status};
+use elomill_proto::{
+    BlobStore, Connection, Digest, Location, TestId, TransferError, is_transient, v1,
+};
+use elomill_server::{DataDir, Error, Options, Policy, Server, Test, listen, submit::Work};
+use tonic::{Code, Response, Status};
 
+use crate::job::{Job, naming, naming_series};
 use crate::place::Place;
 
 /// How long a call is tried again before the coordinator counts as unreachable.
@@ -59,19 +62,19 @@ impl Client {
         self.hosted.is_some()
     }
 
-    pub fn page_of(&self, id: TestId) -> String {
-        format!("{}/tests/{id}", self.connection.url())
+    pub fn page_of(&self, job: &Job) -> String {
+        format!("{}{}", self.connection.url(), job.path())
     }
 
     /// Offers a person at a terminal a link that unlocks the buttons on a local test's page. It is
     /// a secret, so it is kept out of logs and pipes.
-    pub async fn offer_login(&self, id: TestId) {
+    pub async fn offer_login(&self, job: &Job) {
         if let (Place::Local(dir), true) = (&self.place, io::stderr().is_terminal())
             && let Ok(path) = dir.login_path().await
         {
-            let url = self.connection.url();
+            let (url, next) = (self.connection.url(), job.path());
             crate::terminal::note(format!(
-                "  To use its buttons, log in once: {url}{path}?next=/tests/{id}"
+                "  To use its buttons, log in once: {url}{path}?next={next}"
             ));
         }
     }
@@ -125,56 +128,90 @@ impl Client {
         }
     }
 
-    /// Uploads the spec's files from `blobs`, and queues the test.
-    pub async fn submit(&mut self, spec: Spec, blobs: &BlobStore) -> anyhow::Result<Test> {
-        for location in spec.setup.locations() {
+    /// Uploads the files of `work` from `blobs`, and queues it.
+    pub async fn submit(&mut self, work: Work, blobs: &BlobStore) -> anyhow::Result<Job> {
+        for location in work.locations() {
             if let Location::Blob(digest) = location {
-                self.call(
-                    async |to| match to.upload(digest, &blobs.path(digest)).await {
-                        Ok(()) => Ok(Response::new(())),
-                        Err(TransferError::Rpc(status)) => Err(status),
-                        Err(other) => {
-                            Err(Status::data_loss(format!("cannot upload a file: {other}")))
-                        }
-                    },
-                )
-                .await?;
+                self.upload(digest, blobs).await?;
             }
         }
-        let request = v1::SubmitRequest {
-            spec: Some(spec.into()),
-            key: format!("{:032x}", fastrand::u128(..)),
-        };
-        Ok(self
-            .call(async |to| to.tests().submit(request.clone()).await)
-            .await?
-            .try_into()?)
+        let key = format!("{:032x}", fastrand::u128(..));
+        Ok(match work {
+            Work::Test(spec) => {
+                let request = v1::SubmitRequest {
+                    spec: Some((*spec).into()),
+                    key,
+                };
+                self.call(async |to| to.tests().submit(request.clone()).await)
+                    .await?
+                    .try_into()?
+            }
+            Work::Series(plan) => {
+                let request = v1::SubmitSeriesRequest {
+                    plan: Some(plan.into()),
+                    key,
+                };
+                self.call(async |to| to.workflows().submit(request.clone()).await)
+                    .await?
+                    .try_into()?
+            }
+        })
     }
 
-    pub async fn get(&mut self, id: TestId) -> anyhow::Result<Test> {
+    pub async fn test(&mut self, id: TestId) -> anyhow::Result<Test> {
         Ok(self
             .call(async |to| to.tests().get(naming(id)).await)
             .await?
             .try_into()?)
     }
 
-    pub async fn stop(&mut self, id: TestId) -> anyhow::Result<Test> {
-        Ok(self
-            .call(async |to| to.tests().stop(naming(id)).await)
-            .await?
-            .try_into()?)
+    pub async fn get(&mut self, id: TestId) -> anyhow::Result<Job> {
+        let test = async |to: &Connection| to.tests().get(naming(id)).await;
+        self.call_either(test, async |to| to.workflows().get(naming_series(id)).await)
+            .await
     }
 
-    pub async fn resume(&mut self, id: TestId) -> anyhow::Result<Test> {
-        Ok(self
-            .call(async |to| to.tests().resume(naming(id)).await)
-            .await?
-            .try_into()?)
+    pub async fn stop(&mut self, id: TestId) -> anyhow::Result<Job> {
+        let test = async |to: &Connection| to.tests().stop(naming(id)).await;
+        self.call_either(test, async |to| {
+            to.workflows().stop(naming_series(id)).await
+        })
+        .await
     }
-}
 
-pub fn naming(id: TestId) -> v1::TestRequest {
-    v1::TestRequest { test_id: id.0 }
+    pub async fn resume(&mut self, id: TestId) -> anyhow::Result<Job> {
+        let test = async |to: &Connection| to.tests().resume(naming(id)).await;
+        self.call_either(test, async |to| {
+            to.workflows().resume(naming_series(id)).await
+        })
+        .await
+    }
+
+    /// Makes the call for a test, or the one for a series if there is no test of that number.
+    async fn call_either(
+        &mut self,
+        for_test: impl AsyncFn(&Connection) -> Result<Response<v1::Test>, Status>,
+        for_series: impl AsyncFn(&Connection) -> Result<Response<v1::Series>, Status>,
+    ) -> anyhow::Result<Job> {
+        let either = async |to: &Connection| match for_test(to).await {
+            Err(status) if status.code() == Code::NotFound => {
+                Ok(for_series(to).await?.map(Job::try_from))
+            }
+            reply => Ok(reply?.map(Job::try_from)),
+        };
+        Ok(self.call(either).await??)
+    }
+
+    async fn upload(&mut self, digest: Digest, blobs: &BlobStore) -> anyhow::Result<()> {
+        self.call(
+            async |to| match to.upload(digest, &blobs.path(digest)).await {
+                Ok(()) => Ok(Response::new(())),
+                Err(TransferError::Rpc(status)) => Err(status),
+                Err(other) => Err(Status::data_loss(format!("cannot upload a file: {other}"))),
+            },
+        )
+        .await
+    }
 }
 
 async fn join_or_host(

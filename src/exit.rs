@@ -1,7 +1,7 @@
 //! Exit statuses.
 
 use elomill_proto::FailureKind;
-use elomill_server::{Progress, State};
+use elomill_server::State;
 
 use crate::client::CallError;
 
@@ -17,12 +17,12 @@ pub enum Exit {
 }
 
 impl Exit {
-    pub fn of_test(progress: &Progress) -> Self {
-        use FailureKind::{Bench, Build, Option};
-        match (progress.state, progress.failure) {
+    pub fn of(state: State, failure: Option<FailureKind>) -> Self {
+        use FailureKind::{Bench, Build};
+        match (state, failure) {
             (State::Passed | State::Finished, _) => Self::Success,
             (State::Failed, _) => Self::Failed,
-            (State::Error, Some(Build | Bench | Option)) => Self::BadInput,
+            (State::Error, Some(Build | Bench | FailureKind::Option)) => Self::BadInput,
             _ => Self::NoVerdict,
         }
     }

@@ -1,4 +1,4 @@
-//! Seeing a test through to its end, and lending it this machine's cores if it is a local one.
+//! Seeing a test or a series through to its end, and lending it this machine's cores if it is a local one.
 
 use std::fs::File;
 use std::num::NonZeroU32;
@@ -6,15 +6,16 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Context;
-use elomill_proto::{Connection, TestId, is_transient};
-use elomill_server::Test;
+use elomill_proto::{Connection, is_transient};
+use elomill_server::{Export, Format};
 use elomill_worker::{Config, DEFAULT_CACHE_MB, Shutdown};
 use tokio::time::timeout;
 use tonic::Status;
 
-use crate::client::{Client, naming};
-use crate::commands::pgn;
+use crate::client::Client;
+use crate::commands::export;
 use crate::exit::Exit;
+use crate::job::Job;
 use crate::os::{self, Interrupts};
 use crate::place::Place;
 use crate::terminal::{self, LiveStatus};
@@ -36,6 +37,9 @@ pub struct FollowArgs {
     /// Write the games to this file when the test ends
     #[arg(long, value_name = "FILE")]
     pub pgn: Option<PathBuf>,
+    /// Write the positions to this file when the test ends, as `elomill export` does
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
     /// Print the result as JSON
     #[arg(long)]
     pub json: bool,
@@ -44,57 +48,79 @@ pub struct FollowArgs {
     pub detach: bool,
 }
 
+impl FollowArgs {
+    /// Finds out before any game is played.
+    pub fn check_files(&self) -> anyhow::Result<()> {
+        self.files()
+            .try_for_each(|(path, _)| export::check_writable(path))
+    }
+
+    /// The files to write at the end.
+    fn files(&self) -> impl Iterator<Item = (&Path, Format)> {
+        let out = self
+            .out
+            .as_deref()
+            .map(|path| (path, export::format_of(path)));
+        self.pgn
+            .as_deref()
+            .map(|path| (path, Format::Pgn))
+            .into_iter()
+            .chain(out)
+    }
+}
+
 /// How one spell of watching ended.
 enum Spell {
-    Ended(Box<Test>),
+    Ended(Job),
     Interrupted,
     Broken(Status),
 }
 
-/// Waits for the test's result, and prints it.
+/// Waits for the job's result, and prints it.
 pub async fn see_through(
     client: &mut Client,
-    mut test: Test,
+    mut job: Job,
     args: &FollowArgs,
 ) -> anyhow::Result<Exit> {
-    if args.detach && test.progress.state.is_active() {
-        return detach(client, &test, args);
+    if args.detach && job.is_active() {
+        return detach(client, &job, args);
     }
-    if test.progress.state.is_active() {
-        test = follow(client, &test, args).await?;
+    if job.is_active() {
+        job = follow(client, &job, args).await?;
     }
-    terminal::print_result(&test, args.json)?;
-    if let Some(path) = &args.pgn {
-        pgn::save(client, test.id, path).await?;
+    terminal::print_result(&job, args.json)?;
+    for (path, format) in args.files() {
+        export::save(client, &job, Export::of(format), path).await?;
     }
-    Ok(Exit::of_test(&test.progress))
+    Ok(job.exit())
 }
 
-async fn follow(client: &mut Client, test: &Test, args: &FollowArgs) -> anyhow::Result<Test> {
+async fn follow(client: &mut Client, job: &Job, args: &FollowArgs) -> anyhow::Result<Job> {
     let mut interrupts = Interrupts::catch()?;
-    terminal::announce(test, &client.page_of(test.id));
-    client.offer_login(test.id).await;
-    let mut status = LiveStatus::new(test);
+    terminal::announce(job, &client.page_of(job));
+    client.offer_login(job).await;
+    let mut status = LiveStatus::new(job);
     loop {
         let shutdown = Shutdown::default();
         let watching = async {
             let spell = tokio::select! {
-                spell = watch(&client.connection, test.id, &mut status) => spell,
+                spell = watch(&client.connection, job, &mut status) => spell,
                 () = interrupts.next() => Spell::Interrupted,
             };
             shutdown.stop.cancel();
             Ok(spell)
         };
-        let (spell, ()) = tokio::try_join!(watching, lend_cores(client, test, args, &shutdown))?;
+        let (spell, ()) = tokio::try_join!(watching, lend_cores(client, job, args, &shutdown))?;
         match (spell, &client.place) {
-            (Spell::Ended(test), _) => return Ok(*test),
-            (Spell::Interrupted, Place::Local(_)) => return client.stop(test.id).await,
+            (Spell::Ended(job), _) => return Ok(job),
+            (Spell::Interrupted, Place::Local(_)) => return client.stop(job.id()).await,
             (Spell::Interrupted, Place::Remote(_)) => {
                 status.note(format!(
-                    "The test goes on; `elomill stop {}` stops it.",
-                    test.id
+                    "{} goes on; `elomill stop {}` stops it.",
+                    job.title(),
+                    job.id()
                 ));
-                return client.get(test.id).await;
+                return client.get(job.id()).await;
             }
             (Spell::Broken(cause), _) if !is_transient(&cause) => {
                 return Err(client.explain(&cause).into());
@@ -104,30 +130,29 @@ async fn follow(client: &mut Client, test: &Test, args: &FollowArgs) -> anyhow::
             }
             (Spell::Broken(_), Place::Local(_)) => {}
         }
-        let page = client.page_of(test.id);
+        let page = client.page_of(job);
         client.reconnect().await?;
-        if client.page_of(test.id) != page {
+        if client.page_of(job) != page {
             status.note(format!(
                 "The dashboard has moved to {}",
-                client.page_of(test.id)
+                client.page_of(job)
             ));
         }
     }
 }
 
-async fn watch(connection: &Connection, id: TestId, status: &mut LiveStatus) -> Spell {
+async fn watch(connection: &Connection, job: &Job, status: &mut LiveStatus) -> Spell {
     let watching = async {
-        let mut changes = connection.tests().watch(naming(id)).await?.into_inner();
+        let mut changes = job.watch(connection).await?;
         loop {
-            let Ok(message) = timeout(QUIET_INTERVAL, changes.message()).await else {
+            let Ok(change) = timeout(QUIET_INTERVAL, changes.next()).await else {
                 status.log_long_wait();
                 continue;
             };
-            let Some(message) = message? else { break };
-            let test = Test::try_from(message)?;
-            status.show(&test);
-            if !test.progress.state.is_active() {
-                return Ok(Spell::Ended(Box::new(test)));
+            let Some(job) = change? else { break };
+            status.show(&job);
+            if !job.is_active() {
+                return Ok(Spell::Ended(job));
             }
         }
         Err(Status::unavailable("the coordinator closed the connection"))
@@ -138,7 +163,7 @@ async fn watch(connection: &Connection, id: TestId, status: &mut LiveStatus) -> 
 /// Runs the data directory's one worker, or waits for the turn to. Ends with `shutdown`.
 async fn lend_cores(
     client: &Client,
-    test: &Test,
+    job: &Job,
     args: &FollowArgs,
     shutdown: &Shutdown,
 ) -> anyhow::Result<()> {
@@ -159,7 +184,7 @@ async fn lend_cores(
         name: None,
         cores: args
             .concurrency
-            .map(|games| games.saturating_mul(test.spec.setup.cores_per_game())),
+            .map(|games| games.saturating_mul(job.cores_per_game())),
         memory_mb: None,
         cache_mb: DEFAULT_CACHE_MB,
         pin: args.pin,
@@ -183,9 +208,10 @@ async fn take_turn(data: &Path) -> anyhow::Result<File> {
 }
 
 /// A local test is played only while a command follows it, so one is left to do that.
-fn detach(client: &Client, test: &Test, args: &FollowArgs) -> anyhow::Result<Exit> {
+fn detach(client: &Client, job: &Job, args: &FollowArgs) -> anyhow::Result<Exit> {
+    let id = job.id();
     if let Place::Local(dir) = &client.place {
-        let mut arguments = ["resume", &test.id.to_string(), "--only-follow", "--data"]
+        let mut arguments = ["resume", &id.to_string(), "--only-follow", "--data"]
             .map(Into::into)
             .to_vec();
         arguments.push(dir.root().into());
@@ -194,27 +220,24 @@ fn detach(client: &Client, test: &Test, args: &FollowArgs) -> anyhow::Result<Exi
                 .map(|games| format!("--concurrency={games}").into()),
         );
         arguments.extend(args.pin.then(|| "--pin".into()));
-        arguments.extend(
-            args.pgn
-                .iter()
-                .flat_map(|path| ["--pgn".into(), path.into()]),
-        );
+        for (flag, path) in [("--pgn", &args.pgn), ("--out", &args.out)] {
+            arguments.extend(path.iter().flat_map(|path| [flag.into(), path.into()]));
+        }
         os::spawn_self_in_background(&arguments).context("cannot start the background process")?;
-    } else if args.pgn.is_some() {
+    } else if args.files().next().is_some() {
         terminal::warn(format!(
-            "no games are written with --detach; use `elomill pgn {}` later",
-            test.id
+            "no file is written with --detach; use `elomill pgn {id}` or `elomill export {id}` later"
         ));
     }
     if !client.is_host() {
-        terminal::announce(test, &client.page_of(test.id));
+        terminal::announce(job, &client.page_of(job));
     }
     if args.json {
-        terminal::print_json(test)?;
+        terminal::print_json(job)?;
     } else {
         terminal::print(format!(
-            "Test {0} runs in the background; `elomill show {0}` says how far it is.",
-            test.id
+            "{} runs in the background; `elomill show {id}` says how far it is.",
+            job.title()
         ))?;
     }
     Ok(Exit::Success)

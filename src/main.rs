@@ -4,6 +4,7 @@ mod client;
 mod commands;
 mod exit;
 mod follow;
+mod job;
 mod os;
 mod place;
 mod terminal;

@@ -12,7 +12,7 @@ use tonic::{Code, Request, Status};
 use crate::trust::Trust;
 use crate::v1::{
     accounts_client::AccountsClient, blobs_client::BlobsClient, tests_client::TestsClient,
-    work_client::WorkClient,
+    work_client::WorkClient, workflows_client::WorkflowsClient,
 };
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -120,6 +120,11 @@ impl Connection {
     /// The service for people.
     pub fn tests(&self) -> TestsClient<Transport> {
         TestsClient::new(self.transport.clone())
+    }
+
+    /// The service for chains, races and other series of tests.
+    pub fn workflows(&self) -> WorkflowsClient<Transport> {
+        WorkflowsClient::new(self.transport.clone())
     }
 
     /// The service for accounts and tokens.

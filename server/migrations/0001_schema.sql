@@ -109,11 +109,15 @@ CREATE TABLE tests (
     -- An elomill.v1.Spec.
     spec           BLOB NOT NULL,
     openings       INTEGER NOT NULL,
+    -- The series that started it.
+    series_id      INTEGER REFERENCES series,
     created_at     INTEGER NOT NULL DEFAULT (unixepoch()),
     state          TEXT NOT NULL DEFAULT 'pending',
     approved       INTEGER NOT NULL DEFAULT TRUE,
     reason         TEXT,
     failure        TEXT,
+    -- An elomill.v1.Side.
+    failed_side    INTEGER,
     -- An elomill.v1.Measurement.
     reference      BLOB,
     -- Pairs with a lower arrival count, unless their worker is excluded. The tally is their sum.
@@ -135,6 +139,59 @@ CREATE TABLE trails (
     checkpoints TEXT NOT NULL
 ) STRICT;
 
+-- A tune's values at even steps through its counted pairs. The last step has the present ones.
+CREATE TABLE waypoints (
+    test_id INTEGER NOT NULL REFERENCES tests,
+    step    INTEGER NOT NULL,
+    pairs   INTEGER NOT NULL,
+    -- 64-bit floats, least significant byte first, in the order of the parameters.
+    floats  BLOB NOT NULL,
+    PRIMARY KEY (test_id, step)
+) STRICT;
+
+-- The Zobrist keys of the openings that an engine's `genfens` has given.
+CREATE TABLE generated_openings (
+    test_id INTEGER NOT NULL REFERENCES tests,
+    key     INTEGER NOT NULL,
+    PRIMARY KEY (test_id, key)
+) STRICT, WITHOUT ROWID;
+
+-- Numbered from the same count as tests. Its state follows from those of its members' tests.
+CREATE TABLE series (
+    id             INTEGER PRIMARY KEY,
+    author         TEXT NOT NULL,
+    submission_key TEXT NOT NULL,
+    name           TEXT NOT NULL,
+    kind           TEXT NOT NULL,
+    cores_per_game INTEGER NOT NULL,
+    created_at     INTEGER NOT NULL DEFAULT (unixepoch()),
+    UNIQUE (submission_key, author)
+) STRICT;
+
+CREATE TABLE members (
+    series_id INTEGER NOT NULL REFERENCES series,
+    place     INTEGER NOT NULL,
+    -- An elomill.v1.Plan.Member.
+    planned   BLOB NOT NULL,
+    -- A SHA-256 of all that decides the result of its test, if that may be used again.
+    identity  BLOB,
+    test_id   INTEGER REFERENCES tests,
+    PRIMARY KEY (series_id, place)
+) STRICT;
+CREATE INDEX members_by_identity ON members (identity) WHERE identity NOT NULL;
+CREATE INDEX members_by_test ON members (test_id) WHERE test_id NOT NULL;
+
+-- The series that may have a test to start. A row goes in with the verdict that causes it.
+CREATE TABLE series_due (
+    id        INTEGER PRIMARY KEY AUTOINCREMENT,
+    series_id INTEGER NOT NULL REFERENCES series
+) STRICT;
+CREATE TRIGGER member_ended AFTER UPDATE OF state ON tests
+WHEN new.state != old.state AND new.state NOT IN ('pending', 'running')
+BEGIN
+    INSERT INTO series_due (series_id) SELECT series_id FROM members WHERE test_id = new.id;
+END;
+
 CREATE TABLE pairs (
     test_id      INTEGER NOT NULL REFERENCES tests,
     pair_index   INTEGER NOT NULL,
@@ -145,6 +202,8 @@ CREATE TABLE pairs (
     white_ending INTEGER NOT NULL,
     black_points INTEGER NOT NULL,
     black_ending INTEGER NOT NULL,
+    -- Whether it starts from a generated opening that was used before, and so never counts.
+    is_repeat    INTEGER NOT NULL,
     PRIMARY KEY (test_id, pair_index)
 ) STRICT, WITHOUT ROWID;
 

@@ -9,16 +9,20 @@ mod catalog;
 mod coordinator;
 mod data_dir;
 mod error;
+mod export;
+mod goal;
 mod grpc;
 mod metrics;
 mod os;
 mod requirements;
+mod series;
 mod server;
 mod spec;
 mod state;
 mod store;
 pub mod submit;
 mod tally;
+mod tune;
 mod view;
 mod webhooks;
 
@@ -30,20 +34,25 @@ pub use access::{
 pub use board::Policy;
 pub use catalog::{Engine, NamedFile, Shelf};
 pub use coordinator::{
-    Basis, Coordinator, DEFAULT_UPLOAD_QUOTA_MB, Draft, JoinLink, Login, Options, PgnPage,
-    SESSION_LIFETIME,
+    Basis, Coordinator, DEFAULT_UPLOAD_QUOTA_MB, Draft, JoinLink, Login, Options, SESSION_LIFETIME,
 };
 pub use data_dir::{DataDir, Tenancy};
 pub use error::Error;
+pub use export::{Export, ExportPage, Format};
+pub use goal::{Goal, MAX_PAIRS};
 pub use os::raise_open_file_limit;
 pub use requirements::{Requirements, Tool};
+pub use series::{
+    Course, Duty, MAX_MEMBERS, Member, Part, Plan, PlannedMember, Series, SeriesKind,
+};
 pub use server::{Server, Tls, listen};
-pub use spec::{Goal, MAX_PAIRS, Origin, Spec};
+pub use spec::{Origin, Spec};
 pub use state::{AuditRecord, Progress, Standing, State};
 pub use tally::Tally;
+pub use tune::{MAX_PARAMETERS, Tune, Waypoint};
 pub use view::{
     Activity, Contributor, CpuSplit, Details, Event, Facets, Fault, Figures, Fleet, GameSummary,
-    Given, OnlineWorker, Page, PairFilter, PairList, PairRecord, PairSummary, Participant, Playing,
-    Severity, Test, TestFilter, WorkerProfile,
+    Given, OnlineWorker, Page, PairFilter, PairList, PairRecord, PairSummary, Participant,
+    PlayedGames, Playing, Severity, Test, TestFilter, WorkerProfile,
 };
 pub use webhooks::{Webhook, WebhookFormat};

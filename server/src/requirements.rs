@@ -24,7 +24,23 @@ pub struct Tool {
     min_version: Vec<u32>,
 }
 
+/// Adds those of `items` that the list does not have yet.
+pub(crate) fn add_new<T: PartialEq>(list: &mut Vec<T>, items: impl IntoIterator<Item = T>) {
+    for item in items {
+        if !list.contains(&item) {
+            list.push(item);
+        }
+    }
+}
+
 impl Requirements {
+    /// Adds what `other` needs.
+    pub(crate) fn add(&mut self, other: &Self) {
+        add_new(&mut self.tools, other.tools.clone());
+        add_new(&mut self.cpu_features, other.cpu_features.clone());
+        self.platform = self.platform.take().or(other.platform.clone());
+    }
+
     /// The first thing that `machine` lacks.
     pub fn missing_on(&self, machine: &Machine) -> Option<String> {
         let platform = self

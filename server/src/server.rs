@@ -71,7 +71,8 @@ impl Server {
                 time,
                 records,
                 keeper.watch_rights(),
-                keeper.deliver_webhooks()
+                keeper.deliver_webhooks(),
+                keeper.advance_series()
             );
         });
         Ok(Self {

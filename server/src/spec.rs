@@ -4,14 +4,10 @@ use std::num::{NonZeroU32, NonZeroU64};
 
 use elomill_arena::Sides;
 use elomill_proto::validate::{line, optional_line, positive, required};
-use elomill_proto::{Invalid, Setup, v1};
-use elomill_stats::{Bounds, Model, Sprt};
+use elomill_proto::{Invalid, Openings, Setup, v1};
 use serde::Serialize;
 
-use crate::Requirements;
-
-/// The most pairs that a test may ask for.
-pub const MAX_PAIRS: u64 = 1_000_000_000;
+use crate::{Goal, Requirements};
 
 /// A test as it was submitted. Only its priority ever changes.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -52,39 +48,18 @@ pub struct Origin {
     pub bench: Option<u64>,
 }
 
-/// When a test ends.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(tag = "kind", rename_all = "lowercase")]
-pub enum Goal {
-    /// When the log-likelihood ratio crosses a bound.
-    Sprt {
-        /// The hypotheses and error rates.
-        #[serde(flatten)]
-        sprt: Sprt,
-        /// The pairs after which it ends without a verdict.
-        max_pairs: Option<NonZeroU64>,
-    },
-    /// After a number of games.
-    Games {
-        /// Half that number.
-        pairs: NonZeroU64,
-    },
-}
-
-impl Goal {
-    /// The SPRT, if the test is one.
-    pub fn sprt(&self) -> Option<Sprt> {
-        match *self {
-            Self::Sprt { sprt, .. } => Some(sprt),
-            Self::Games { .. } => None,
-        }
+impl Spec {
+    /// Whether playing a pair again gives the same games.
+    pub fn is_repeatable(&self) -> bool {
+        self.setup.is_deterministic() && self.goal.tune().is_none()
     }
 
-    /// The pairs after which the test ends at the latest.
-    pub fn max_pairs(&self) -> Option<NonZeroU64> {
-        match *self {
-            Self::Sprt { max_pairs, .. } => max_pairs,
-            Self::Games { pairs } => Some(pairs),
+    /// The number of different pairs that a book of so many `openings` gives, if it is bounded.
+    pub fn distinct_pairs(&self, openings: u64) -> Option<u64> {
+        match self.setup.openings {
+            Openings::Paired => self.is_repeatable().then_some(openings),
+            Openings::Single => Some(openings / 2),
+            Openings::Genfens { .. } => None,
         }
     }
 }
@@ -93,7 +68,7 @@ impl TryFrom<v1::Spec> for Spec {
     type Error = Invalid;
 
     fn try_from(spec: v1::Spec) -> Result<Self, Invalid> {
-        Ok(Self {
+        let spec = Self {
             name: line("test name", spec.name)?,
             engine: line("engine name", spec.engine)?,
             setup: required("setup", spec.setup)?,
@@ -107,7 +82,14 @@ impl TryFrom<v1::Spec> for Spec {
             weight: positive("weight", spec.weight)?,
             reference_nps: NonZeroU64::new(spec.reference_nps),
             requirements: spec.requirements.unwrap_or_default().try_into()?,
-        })
+        };
+        if matches!(spec.goal, Goal::Datagen { .. }) == (spec.setup.openings == Openings::Paired) {
+            return Err(Invalid::new(
+                "openings",
+                "they are paired, except in data generation",
+            ));
+        }
+        Ok(spec)
     }
 }
 
@@ -149,60 +131,6 @@ impl From<Origin> for v1::Origin {
             commit: origin.commit,
             subject: origin.subject,
             bench: origin.bench,
-        }
-    }
-}
-
-impl TryFrom<v1::spec::Goal> for Goal {
-    type Error = Invalid;
-
-    fn try_from(goal: v1::spec::Goal) -> Result<Self, Invalid> {
-        let goal = match goal {
-            v1::spec::Goal::Pairs(pairs) => Self::Games {
-                pairs: positive("number of games", pairs)?,
-            },
-            v1::spec::Goal::Sprt(sprt) => {
-                let bounds = Bounds {
-                    elo0: sprt.elo0,
-                    elo1: sprt.elo1,
-                };
-                let model = if sprt.logistic {
-                    Model::Logistic
-                } else {
-                    Model::Normalized
-                };
-                Self::Sprt {
-                    sprt: Sprt::new(bounds, sprt.alpha, sprt.beta, model)
-                        .map_err(|error| Invalid::new("SPRT", error))?,
-                    max_pairs: NonZeroU64::new(sprt.max_pairs),
-                }
-            }
-        };
-        if goal
-            .max_pairs()
-            .is_some_and(|pairs| pairs.get() > MAX_PAIRS)
-        {
-            return Err(Invalid::new(
-                "number of games",
-                format!("it is over {}", 2 * MAX_PAIRS),
-            ));
-        }
-        Ok(goal)
-    }
-}
-
-impl From<Goal> for v1::spec::Goal {
-    fn from(goal: Goal) -> Self {
-        match goal {
-            Goal::Games { pairs } => Self::Pairs(pairs.get()),
-            Goal::Sprt { sprt, max_pairs } => Self::Sprt(v1::Sprt {
-                elo0: sprt.bounds().elo0,
-                elo1: sprt.bounds().elo1,
-                alpha: sprt.alpha(),
-                beta: sprt.beta(),
-                logistic: sprt.model() == Model::Logistic,
-                max_pairs: max_pairs.map_or(0, NonZeroU64::get),
-            }),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Where a test stands.
 
+use elomill_arena::Side;
 use elomill_proto::{FailureKind, Measurement};
 use serde::{Deserialize, Serialize};
 
@@ -65,6 +66,8 @@ pub struct Progress {
     pub reason: Option<String>,
     /// The step that failed, in [`State::Error`].
     pub failure: Option<FailureKind>,
+    /// The side whose engine is to blame for that, if one is.
+    pub failed_side: Option<Side>,
     /// The counted pairs.
     pub tally: Tally,
     /// The first accepted benches, with which later workers must agree and to whose speed their

@@ -37,6 +37,11 @@ impl PairScore {
         }))
     }
 
+    /// The games that dev won, less those that it lost.
+    pub fn net_wins(self) -> i8 {
+        self.0.iter().map(|game| game.points as i8 - 1).sum()
+    }
+
     pub fn has_fault(self) -> bool {
         self.0.iter().any(|game| game.ending.is_fault())
     }

@@ -141,7 +141,7 @@ fn generate(args: GenerateArgs) -> anyhow::Result<()> {
             .concurrency
             .map_or_else(thread::available_parallelism, Ok)?,
     };
-    super::pgn::check_writable(&args.out)?;
+    super::export::check_writable(&args.out)?;
     let progress = ProgressBar::new(args.count);
     let book = generate_book(&recipe, |kept| progress.set_position(kept));
     progress.finish_and_clear();

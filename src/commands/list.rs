@@ -1,7 +1,8 @@
 //! `elomill list` and `elomill workers`.
 
-use elomill_proto::{v1, validate};
-use elomill_server::{Figures, OnlineWorker, Test};
+use elomill_proto::{Connection, Invalid, TestId, v1, validate};
+use elomill_server::{Figures, OnlineWorker, Series, Test};
+use tonic::{Response, Status};
 
 use crate::client::Client;
 use crate::place::PlaceArgs;
@@ -14,6 +15,9 @@ pub struct TestsArgs {
     /// How many tests to list
     #[arg(long, value_name = "N", default_value_t = 50)]
     limit: usize,
+    /// List the chains, races, gauntlets, histories and bisections, and not their tests
+    #[arg(long)]
+    series: bool,
     /// Print an array of the tests as JSON
     #[arg(long)]
     json: bool,
@@ -29,10 +33,13 @@ pub struct WorkersArgs {
 }
 
 pub async fn tests(args: TestsArgs) -> anyhow::Result<()> {
-    let tests = Client::with(args.place.resolve()?, async |client| {
-        newest(client, args.limit).await
-    })
-    .await?;
+    if args.series {
+        return series(args).await;
+    }
+    let page = async |to: &Connection, request| {
+        Ok(to.tests().list(request).await?.map(|reply| reply.tests))
+    };
+    let tests: Vec<Test> = newest(args.place, args.limit, page, |test: &Test| test.id).await?;
     if args.json {
         return Ok(terminal::print_json(&tests)?);
     }
@@ -60,23 +67,57 @@ pub async fn tests(args: TestsArgs) -> anyhow::Result<()> {
     Ok(())
 }
 
-async fn newest(client: &mut Client, limit: usize) -> anyhow::Result<Vec<Test>> {
-    let mut tests: Vec<Test> = Vec::new();
-    while tests.len() < limit {
-        let request = v1::ListRequest {
-            before: tests.last().map_or(0, |test| test.id.0),
-            limit: (limit - tests.len()).try_into().unwrap_or(u32::MAX),
-        };
-        let page = client
-            .call(async |to| to.tests().list(request).await)
+async fn series(args: TestsArgs) -> anyhow::Result<()> {
+    let page = async |to: &Connection, request| {
+        Ok(to
+            .workflows()
+            .list(request)
             .await?
-            .tests;
-        if page.is_empty() {
-            break;
-        }
-        tests.extend(validate::each::<_, Test>(page)?);
+            .map(|reply| reply.series))
+    };
+    let all: Vec<Series> =
+        newest(args.place, args.limit, page, |series: &Series| series.id).await?;
+    if args.json {
+        return Ok(terminal::print_json(&all)?);
     }
-    Ok(tests)
+    let rows = all.into_iter().map(|series| {
+        [
+            series.id.to_string(),
+            series.kind.to_string(),
+            series.course().state.to_string(),
+            series.games().to_string(),
+            series.name,
+        ]
+    });
+    Ok(terminal::print(table(
+        ["ID", "KIND", "STATE", "GAMES", "NAME"],
+        rows,
+    ))?)
+}
+
+/// Asks for page after page, up to the limit.
+async fn newest<M, T: TryFrom<M, Error = Invalid>>(
+    place: PlaceArgs,
+    limit: usize,
+    page: impl AsyncFn(&Connection, v1::ListRequest) -> Result<Response<Vec<M>>, Status>,
+    id: impl Fn(&T) -> TestId,
+) -> anyhow::Result<Vec<T>> {
+    Client::with(place.resolve()?, async |client| {
+        let mut found = Vec::new();
+        while found.len() < limit {
+            let request = v1::ListRequest {
+                before: found.last().map_or(0, |last| id(last).0),
+                limit: (limit - found.len()).try_into().unwrap_or(u32::MAX),
+            };
+            let more = client.call(async |to| page(to, request).await).await?;
+            if more.is_empty() {
+                break;
+            }
+            found.extend(validate::each::<M, T>(more)?);
+        }
+        Ok(found)
+    })
+    .await
 }
 
 pub async fn workers(args: WorkersArgs) -> anyhow::Result<()> {

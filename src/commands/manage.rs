@@ -4,16 +4,16 @@ use elomill_proto::{Connection, TestId, WorkerId, v1};
 use elomill_server::Test;
 use tonic::{Response, Status};
 
-use super::pgn;
-use crate::client::{Client, naming};
+use crate::client::Client;
 use crate::exit::Exit;
 use crate::follow::{FollowArgs, see_through};
+use crate::job::{Job, naming};
 use crate::place::PlaceArgs;
 use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct TestArgs {
-    /// The test's number
+    /// The number of the test, or of the series
     id: TestId,
     #[command(flatten)]
     place: PlaceArgs,
@@ -25,7 +25,7 @@ pub struct TestArgs {
 #[derive(clap::Args)]
 #[command(after_help = crate::exit::HELP)]
 pub struct ResumeArgs {
-    /// The test's number
+    /// The number of the test, or of the series
     id: TestId,
     #[command(flatten)]
     place: PlaceArgs,
@@ -54,39 +54,35 @@ pub struct PriorityArgs {
 }
 
 pub async fn show(args: TestArgs) -> anyhow::Result<()> {
-    let test = Client::with(args.place.resolve()?, async |client| {
+    let job = Client::with(args.place.resolve()?, async |client| {
         client.get(args.id).await
     })
     .await?;
     Ok(if args.json {
-        terminal::print_json(&test)
+        terminal::print_json(&job)
     } else {
-        terminal::print_details(&test)
+        terminal::print_details(&job)
     }?)
 }
 
 pub async fn stop(args: TestArgs) -> anyhow::Result<()> {
-    let test = Client::with(args.place.resolve()?, async |client| {
+    let job = Client::with(args.place.resolve()?, async |client| {
         client.stop(args.id).await
     })
     .await?;
-    Ok(terminal::print_result(&test, args.json)?)
+    Ok(terminal::print_result(&job, args.json)?)
 }
 
 pub async fn resume(args: ResumeArgs) -> anyhow::Result<Exit> {
     terminal::log_warnings();
-    args.follow
-        .pgn
-        .as_deref()
-        .map(pgn::check_writable)
-        .transpose()?;
+    args.follow.check_files()?;
     Client::with(args.place.resolve()?, async |client| {
-        let test = if args.only_follow {
+        let job = if args.only_follow {
             client.get(args.id).await
         } else {
             client.resume(args.id).await
         };
-        see_through(client, test?, &args.follow).await
+        see_through(client, job?, &args.follow).await
     })
     .await
 }
@@ -103,7 +99,10 @@ pub async fn set_excluded(
     let test_after = change(test.place, async |to| {
         to.tests().set_excluded(request).await
     });
-    Ok(terminal::print_result(&test_after.await?, test.json)?)
+    Ok(terminal::print_result(
+        &Job::Test(Box::new(test_after.await?)),
+        test.json,
+    )?)
 }
 
 pub async fn approve(args: TestArgs) -> anyhow::Result<()> {

@@ -2,13 +2,14 @@
 
 mod access;
 mod book;
+pub mod export;
+mod flags;
 mod list;
 mod manage;
 mod operate;
-pub mod pgn;
 mod serve;
 mod stats;
-mod test;
+mod submit;
 mod worker;
 
 use crate::exit::Exit;
@@ -16,22 +17,24 @@ use crate::place::DataArgs;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Build two versions of an engine, play them and give the verdict
-    Test(test::Args),
+    #[command(flatten)]
+    Submit(submit::Command),
     /// List the tests, newest first
     List(list::TestsArgs),
-    /// Show a test's settings, workers, failures and result
+    /// Show a test's settings, workers, failures and result, or a series
     Show(manage::TestArgs),
-    /// Stop a test, keeping its games
+    /// Stop a test or a series, keeping its games
     Stop(manage::TestArgs),
-    /// Go on with a test that was stopped or interrupted
+    /// Go on with a test or a series that was stopped or interrupted
     Resume(manage::ResumeArgs),
     /// Let workers have the test of a developer who is not yet trusted
     Approve(manage::TestArgs),
     /// Change a test's priority
     Priority(manage::PriorityArgs),
     /// Print a test's counted games
-    Pgn(pgn::Args),
+    Pgn(export::PgnArgs),
+    /// Write the positions of a test's games, to train on
+    Export(export::ExportArgs),
     /// Compute Elo and the SPRT from counts or a PGN file
     Stats(stats::Args),
     /// Check or make an opening book
@@ -66,14 +69,15 @@ pub enum Command {
 impl Command {
     pub async fn run(self) -> anyhow::Result<Exit> {
         let done = match self {
-            Self::Test(args) => return test::run(args).await,
+            Self::Submit(command) => return command.run().await,
             Self::Resume(args) => return manage::resume(args).await,
             Self::List(args) => list::tests(args).await,
             Self::Show(args) => manage::show(args).await,
             Self::Stop(args) => manage::stop(args).await,
             Self::Approve(args) => manage::approve(args).await,
             Self::Priority(args) => manage::set_priority(args).await,
-            Self::Pgn(args) => pgn::run(args).await,
+            Self::Pgn(args) => export::pgn(args).await,
+            Self::Export(args) => export::run(args).await,
             Self::Stats(args) => stats::run(&args),
             Self::Book(command) => book::run(command),
             Self::Serve(args) => serve::run(args).await,

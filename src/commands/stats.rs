@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use elomill_arena::{PgnResults, read_results};
 use elomill_server::{Figures, State};
-use elomill_stats::{Bounds, Model, Pentanomial, Sprt, Verdict};
+use elomill_stats::{Bounds, Model, Pentanomial, Sprt, UnbiasedElo, Verdict};
 use serde::Serialize;
 
 use crate::terminal;
@@ -54,6 +54,8 @@ struct Summary {
     #[serde(flatten)]
     figures: Figures,
     verdict: Option<State>,
+    /// As if the SPRT had ended on these counts.
+    unbiased: Option<UnbiasedElo>,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
@@ -80,6 +82,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         losses: games.as_ref().map(|games| games.losses),
         pentanomial,
         figures: Figures::of(pentanomial, sprt),
+        unbiased: sprt.and_then(|sprt| sprt.unbiased_elo(pentanomial)),
         verdict: sprt
             .and_then(|sprt| sprt.verdict(pentanomial))
             .map(|verdict| match verdict {
@@ -128,6 +131,8 @@ impl Summary {
             lines.push(format!("LLR   | {}", figures.llr_text(sprt)));
             lines.push(format!("SPRT  | {verdict}, with {} bounds", sprt.model()));
         }
+        let unbiased = self.unbiased.map(Figures::unbiased_text);
+        lines.extend(unbiased.map(|text| format!("Fair  | median-unbiased Elo {text}")));
         lines.push(match (self.wins, self.losses, self.draws) {
             (Some(wins), Some(losses), Some(draws)) => {
                 format!("Games | N: {games} W: {wins} L: {losses} D: {draws}")

@@ -1,12 +1,16 @@
 //! A running test's progress: one line that changes on a terminal, or a line now and then in a log.
 
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
-use elomill_server::{Figures, Severity, Test};
+use elomill_arena::Sides;
+use elomill_proto::TestId;
+use elomill_server::{Figures, Series, Severity, Test};
 use elomill_stats::Sprt;
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
 use super::{harmless, note};
+use crate::job::Job;
 
 const LOG_INTERVAL: Duration = Duration::from_secs(10);
 /// A shorter wait, such as for the local worker to join, is not worth a line in a log.
@@ -14,21 +18,32 @@ const NOTABLE_WAIT: Duration = Duration::from_millis(500);
 const GAUGE_CELLS: u8 = 15;
 
 /// Says what is about to be played, and where to watch it.
-pub fn announce(test: &Test, page: &str) {
-    let origins = &test.spec.origins;
-    note(format!("Test {}: {}", test.id, test.spec.name));
-    note(format!(
-        "  {} against {}, {}",
-        origins.dev.label,
-        origins.base.label,
-        test.conditions()
-    ));
+pub fn announce(job: &Job, page: &str) {
+    match job {
+        Job::Series(series) => note(format!("{}: {}", job.title(), series.name)),
+        Job::Test(test) => {
+            let Sides { dev, base } = &test.spec.origins;
+            let base = if test.spec.goal.compares() {
+                &base.label
+            } else {
+                "itself"
+            };
+            note(format!("{}: {}", job.title(), test.spec.name));
+            note(format!(
+                "  {} against {base}, {}",
+                dev.label,
+                test.conditions()
+            ));
+        }
+    }
     note(format!("  Dashboard: {page}"));
 }
 
 pub struct LiveStatus {
     line: ProgressBar,
     last_event: Option<u64>,
+    /// The tests of a series whose ends have been told.
+    told: HashSet<TestId>,
     wait: Option<Wait>,
     last_logged: Option<Instant>,
     has_warned_of_faults: bool,
@@ -42,15 +57,14 @@ struct Wait {
 }
 
 impl LiveStatus {
-    /// Events that `test` already has are old news.
-    pub fn new(test: &Test) -> Self {
+    /// Events that `job` already has are old news.
+    pub fn new(job: &Job) -> Self {
         let style = ProgressStyle::with_template("{wide_msg}")
             .unwrap_or_else(|_| ProgressStyle::default_spinner());
         Self {
             line: ProgressBar::new_spinner().with_style(style),
-            last_event: test
-                .details
-                .iter()
+            told: HashSet::new(),
+            last_event: (job.tests().into_iter().flat_map(|test| &test.details))
                 .flat_map(|details| &details.events)
                 .map(|event| event.id)
                 .max(),
@@ -64,11 +78,20 @@ impl LiveStatus {
         self.line.suspend(|| note(text));
     }
 
-    pub fn show(&mut self, test: &Test) {
+    pub fn show(&mut self, job: &Job) {
+        let mut lead = String::new();
+        if let Job::Series(series) = job {
+            self.show_endings(series);
+            let member = series.course().focus.map(|place| &series.members[place]);
+            lead = member
+                .map(|it| format!("{:.24}: ", it.duty.origin.label))
+                .unwrap_or_default();
+        }
+        let Some(test) = job.focus() else { return };
         self.show_news(test);
         match &test.activity.waiting {
-            Some(reason) => self.wait_for(reason),
-            None if test.progress.state.is_active() => self.show_games(test),
+            Some(reason) => self.wait_for(&format!("{lead}{reason}")),
+            None if test.progress.state.is_active() => self.show_games(&lead, test),
             None => {}
         }
     }
@@ -98,6 +121,19 @@ impl LiveStatus {
         }
     }
 
+    fn show_endings(&mut self, series: &Series) {
+        for member in &series.members {
+            if let Some(test) = member
+                .test
+                .as_ref()
+                .filter(|test| !test.progress.state.is_active())
+                && self.told.insert(test.id)
+            {
+                self.note(super::series::news(series, member, test));
+            }
+        }
+    }
+
     fn show_news(&mut self, test: &Test) {
         let Some(details) = &test.details else { return };
         for event in &details.events {
@@ -117,9 +153,9 @@ impl LiveStatus {
         }
     }
 
-    fn show_games(&mut self, test: &Test) {
+    fn show_games(&mut self, lead: &str, test: &Test) {
         self.wait = None;
-        let text = progress_line(test);
+        let text = format!("  {}{}", harmless(lead), progress_line(test));
         let is_due = self
             .last_logged
             .is_none_or(|at| at.elapsed() >= LOG_INTERVAL);
@@ -139,14 +175,16 @@ impl Drop for LiveStatus {
 
 fn progress_line(test: &Test) -> String {
     let (figures, games) = (test.figures(), test.progress.tally.games());
-    let mut parts = match (test.spec.goal.sprt(), test.spec.goal.max_pairs()) {
-        (Some(sprt), _) => vec![format!("{games} games"), gauge(sprt, figures.llr)],
-        (None, pairs) => vec![format!(
-            "{games} of {} games",
-            pairs.map_or(0, |pairs| 2 * pairs.get())
-        )],
-    };
-    parts.push(format!("Elo {}", figures.elo_text()));
+    let goal = &test.spec.goal;
+    let mut parts = vec![match goal.fixed_pairs() {
+        Some(pairs) => format!("{games} of {} games", 2 * pairs.get()),
+        None => format!("{games} games"),
+    }];
+    parts.extend(goal.sprt().map(|sprt| gauge(sprt, figures.llr)));
+    parts.extend(
+        goal.compares()
+            .then(|| format!("Elo {}", figures.elo_text())),
+    );
     parts.push(format!(
         "{:.0} games/min",
         60.0 * test.activity.games_per_second
@@ -155,7 +193,7 @@ fn progress_line(test: &Test) -> String {
         .seconds_left()
         .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     parts.extend(left.map(|time| format!("~{:#} left", HumanDuration(time))));
-    format!("  {}", parts.join("  "))
+    parts.join("  ")
 }
 
 /// The LLR between its bounds, as in `LLR 1.20 (-2.94 ----------#---- 2.94)`.

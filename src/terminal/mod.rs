@@ -3,17 +3,51 @@
 mod live;
 mod logs;
 mod report;
+mod series;
 mod table;
 
 use std::borrow::Cow;
 use std::io::{self, ErrorKind, Write};
 
+use elomill_server::Series;
 use serde::Serialize;
+
+use crate::job::Job;
 
 pub use self::live::{LiveStatus, announce};
 pub use self::logs::{LogArgs, log_warnings};
-pub use self::report::{print_details, print_result};
+pub use self::report::title;
 pub use self::table::table;
+
+/// Prints the verdict and the result. Whatever went wrong goes to stderr.
+pub fn print_result(job: &Job, json: bool) -> io::Result<()> {
+    job.focus().into_iter().for_each(report::note_trouble);
+    match job {
+        _ if json => print_json(job),
+        Job::Test(test) => print(report::result(test)),
+        Job::Series(series) => print(series::result(series)),
+    }
+}
+
+/// Prints all that is known of a job, ending in its result.
+pub fn print_details(job: &Job) -> io::Result<()> {
+    print(match job {
+        Job::Test(test) => report::details(test),
+        Job::Series(series) => {
+            let Series {
+                name,
+                author,
+                created_at,
+                ..
+            } = series;
+            format!(
+                "{}: {name}\n  by {author} at {created_at}\n\n{}",
+                job.title(),
+                series::result(series)
+            )
+        }
+    })
+}
 
 /// Prints a line of the result. A reader that has had enough, such as `head`, is no error.
 pub fn print(text: impl AsRef<str>) -> io::Result<()> {

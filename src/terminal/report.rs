@@ -1,15 +1,24 @@
 //! A test in words.
 
 use std::collections::HashSet;
-use std::io;
 
 use elomill_arena::Side;
-use elomill_server::{Details, Fault, Figures, State, Test};
+use elomill_server::{Details, Fault, Figures, Goal, State, Test};
 
-use super::{note, print, print_json, table, warn};
+use super::{note, table, warn};
 
-/// Prints the verdict and the result block. Whatever went wrong goes to stderr.
-pub fn print_result(test: &Test, json: bool) -> io::Result<()> {
+/// What messages call a test, such as `Test 3` or `Tune 4`.
+pub fn title(test: &Test) -> String {
+    let kind = match test.spec.goal {
+        Goal::Tune(_) => "Tune",
+        Goal::Datagen { .. } => "Datagen",
+        _ => "Test",
+    };
+    format!("{kind} {}", test.id)
+}
+
+/// Tells of an error, or of games in which an engine failed.
+pub fn note_trouble(test: &Test) {
     let latest_fault = test
         .details
         .as_ref()
@@ -32,50 +41,71 @@ pub fn print_result(test: &Test, json: bool) -> io::Result<()> {
             test.id
         ));
     }
+}
+
+/// The verdict and the result block.
+pub fn result(test: &Test) -> String {
     match test.progress.state {
-        _ if json => print_json(test),
-        State::Error => print(format!(
-            "Test {} ended in an error, with no result.",
-            test.id
-        )),
-        _ => print(format!("{}\n\n{}", verdict(test), test.result_block())),
+        State::Error => format!("{} ended in an error, with no result.", title(test)),
+        _ => format!("{}\n\n{}", verdict(test), test.result_block()),
     }
 }
 
-/// Prints all that is known of a test, ending in its result.
-pub fn print_details(test: &Test) -> io::Result<()> {
+/// All that is known of a test, ending in its result.
+pub fn details(test: &Test) -> String {
     let mut sections = vec![settings(test)];
-    if let Some(details) = &test.details {
-        sections.extend(history(details));
-    }
-    sections.push(verdict(test));
-    if test.progress.state != State::Error {
-        sections.push(test.result_block());
-    }
-    print(sections.join("\n\n"))
+    sections.extend(test.details.iter().flat_map(history));
+    sections.extend(test.spec.goal.tune().map(|_| parameters(test)));
+    sections.push(match test.progress.state {
+        State::Error => verdict(test),
+        _ => result(test),
+    });
+    sections.join("\n\n")
 }
 
 fn verdict(test: &Test) -> String {
     let (id, reason) = (test.id, test.progress.reason.as_deref().unwrap_or_default());
-    match (test.progress.state, &test.activity.waiting) {
-        (State::Passed, _) => format!("Test {id} passed: H1 is accepted."),
-        (State::Failed, _) => format!("Test {id} failed: H0 is accepted."),
-        (State::Finished, _) => format!("Test {id} finished."),
-        (State::Inconclusive, _) => format!("Test {id} is inconclusive: {reason}."),
-        (State::Stopped, _) => {
-            format!("Test {id} was {reason}; `elomill resume {id}` goes on with it.")
-        }
-        (State::Error, _) => format!("Test {id} ended in an error: {reason}"),
-        (state, Some(why)) => format!("Test {id} is {state}, but no game is being played: {why}."),
-        (state, None) => format!("Test {id} is {state} on {} cores.", test.activity.cores),
-    }
+    let news = match (test.progress.state, &test.activity.waiting) {
+        (State::Passed, _) => "passed: H1 is accepted.".to_owned(),
+        (State::Failed, _) => "failed: H0 is accepted.".to_owned(),
+        (State::Finished, _) => "finished.".to_owned(),
+        (State::Inconclusive, _) => format!("is inconclusive: {reason}."),
+        (State::Stopped, _) => format!("was {reason}; `elomill resume {id}` goes on with it."),
+        (State::Error, _) => format!("ended in an error: {reason}"),
+        (state, Some(why)) => format!("is {state}, but no game is being played: {why}."),
+        (state, None) => format!("is {state} on {} cores.", test.activity.cores),
+    };
+    let more = match (test.unbiased_elo(), &test.spec.goal) {
+        (Some(elo), _) => format!(
+            "\nMedian-unbiased Elo, which allows for stopping at a bound: {}.",
+            Figures::unbiased_text(elo)
+        ),
+        (_, Goal::Datagen { .. }) => format!("\n`elomill export {id}` writes its positions."),
+        _ => String::new(),
+    };
+    format!("{} {news}{more}", title(test))
+}
+
+fn parameters(test: &Test) -> String {
+    let rows = test.tuned().map(|(parameter, value)| {
+        let [start, min, max] =
+            [parameter.start, parameter.min, parameter.max].map(|it| parameter.text(it));
+        let now = if parameter.is_frozen() {
+            "frozen".to_owned()
+        } else {
+            format!("{value:.3}")
+        };
+        [parameter.name.clone(), start, now, min, max]
+    });
+    table(["PARAMETER", "START", "NOW", "MIN", "MAX"], rows)
 }
 
 fn settings(test: &Test) -> String {
     let mut lines = vec![
-        format!("Test {}: {}", test.id, test.spec.name),
+        format!("{}: {}", title(test), test.spec.name),
         format!("  by {} at {}", test.author, test.created_at),
     ];
+    lines.extend(test.series.map(|id| format!("  part of series {id}")));
     for side in Side::BOTH {
         let origin = &test.spec.origins[side];
         let commit = origin

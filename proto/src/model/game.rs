@@ -6,7 +6,7 @@ use shakmaty::{Color, Role, Square, uci::UciMove};
 use crate::validate::required;
 use crate::{Invalid, mirror_enum, v1};
 
-mirror_enum!(pub(super) encode_side, decode_side: Side = v1::Side, "side", [Dev, Base]);
+mirror_enum!(pub encode_side, decode_side: Side = v1::Side, "side", [Dev, Base]);
 mirror_enum!(pub encode_ending, decode_ending: Ending = v1::Ending, "ending", [
     Checkmate, Stalemate, InsufficientMaterial, Repetition, FiftyMoves,
     Resignation, DrawAdjudication, Tablebase, MoveCap,
@@ -31,6 +31,7 @@ impl From<Pair> for v1::Pair {
         Self {
             dev_white,
             dev_black,
+            openings: Vec::new(),
         }
     }
 }

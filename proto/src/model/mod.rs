@@ -3,14 +3,16 @@
 mod game;
 mod ids;
 mod machine;
+mod openings;
 mod preparation;
 mod program;
 mod rules;
 mod setup;
 
-pub use game::{decode_ending, encode_ending};
+pub use game::{decode_ending, decode_side, encode_ending, encode_side};
 pub use ids::{LeaseId, TestId, WorkerId};
 pub use machine::{Machine, SandboxLevel, this_platform};
+pub use openings::Openings;
 pub use preparation::{
     BenchPlan, Failure, FailureKind, Measurement, decode_bench_plan, decode_failure_kind,
     encode_bench_plan, encode_failure_kind,

@@ -6,7 +6,7 @@ use elomill_arena::{EngineOption, Limit, OptionOrigin, Rules, Side, Sides, Timeo
 use serde::Serialize;
 
 use crate::validate::{each, line, optional_line, required};
-use crate::{Digest, Input, Invalid, Location, Program, v1};
+use crate::{Digest, Input, Invalid, Location, Openings, Program, v1};
 
 /// The engines, openings and rules of a test.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -17,6 +17,8 @@ pub struct Setup {
     pub book: Digest,
     /// Orders the book.
     pub seed: u64,
+    /// Where each game starts.
+    pub openings: Openings,
     /// How games are decided.
     pub rules: Rules,
     /// How long the runner waits for an engine.
@@ -46,6 +48,17 @@ impl Contestant {
     /// The size of its hash table, if it is set.
     pub fn hash_mb(&self) -> Option<u32> {
         self.number_option("Hash")
+    }
+
+    /// Adds these options, in place of any of the same names.
+    pub fn set_options(&mut self, options: Vec<EngineOption>) {
+        let is_replaced = |old: &EngineOption| {
+            options
+                .iter()
+                .any(|new| new.name.eq_ignore_ascii_case(&old.name))
+        };
+        self.options.retain(|old| !is_replaced(old));
+        self.options.extend(options);
     }
 
     fn number_option(&self, name: &str) -> Option<u32> {
@@ -114,6 +127,7 @@ impl TryFrom<v1::Setup> for Setup {
             },
             book: setup.book.try_into()?,
             seed: setup.seed,
+            openings: Openings::decode(setup.openings)?,
             rules: required("rules", setup.rules)?,
             timeouts: required("time-outs", setup.timeouts)?,
             tablebases: each(setup.tablebases)?,
@@ -128,6 +142,7 @@ impl From<Setup> for v1::Setup {
             base: Some(setup.engines.base.into()),
             book: setup.book.into(),
             seed: setup.seed,
+            openings: setup.openings.encode(),
             rules: Some(setup.rules.into()),
             timeouts: Some(setup.timeouts.into()),
             tablebases: setup.tablebases.into_iter().map(Into::into).collect(),

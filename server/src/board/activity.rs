@@ -115,7 +115,10 @@ impl Board {
                 Ok(_) if self.is_outranked(test) => {
                     return "tests of a higher priority have the workers".to_owned();
                 }
-                Ok(_) => return "waiting for a worker to finish its batch".to_owned(),
+                Ok(_) if self.trails_in_race(test) => {
+                    return "another variant leads the race".to_owned();
+                }
+                Ok(_) => return "waiting for its turn on a worker".to_owned(),
                 Err(obstacle) => obstacles.push(obstacle),
             }
         }
@@ -128,6 +131,7 @@ impl Board {
             Some(Obstacle::Barred) => {
                 "the online workers that fit it have left it; see its log".to_owned()
             }
+            None if self.policy.followed_only => "starting the worker".to_owned(),
             Some(Obstacle::Unapproved | Obstacle::Unfollowed | Obstacle::Foreign) | None => {
                 "no worker is online".to_owned()
             }
@@ -149,7 +153,7 @@ impl LiveTest {
     }
 
     /// Whether some worker is building or playing it.
-    fn is_attended(&self) -> bool {
+    pub(super) fn is_attended(&self) -> bool {
         self.leases.holders().next().is_some() || self.preparing().next().is_some()
     }
 }

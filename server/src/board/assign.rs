@@ -5,7 +5,8 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use elomill_proto::{BenchPlan, FailureKind, LeaseId, Location, Program, TestId, WorkerId};
+use elomill_proto::v1::assignment::Trial;
+use elomill_proto::{BenchPlan, LeaseId, Location, Program, TestId, WorkerId};
 
 use super::fit::{Misfit, games_at_once};
 use super::pace::{Pace, guess_pair_time};
@@ -39,6 +40,8 @@ pub(crate) enum Assignment {
         lease: LeaseId,
         pairs: Range<u64>,
         time_scale: f64,
+        /// For a tune, one for each pair.
+        trials: Vec<Trial>,
     },
     Idle {
         reason: String,
@@ -141,7 +144,7 @@ impl Board {
                         "this machine is excluded from the test; `elomill restore {id} {worker}` \
                          lets it play again"
                     );
-                    test.fail(FailureKind::Machine, reason, &mut self.effects);
+                    test.fail(machine_failure(reason), &mut self.effects);
                 }
                 _ => {}
             }
@@ -161,6 +164,7 @@ impl Board {
                 Err(obstacle) => obstacles.push((test.id(), obstacle)),
             }
         }
+        self.keep_race_leaders(&mut candidates, now);
         let chosen = choose(&candidates);
         Ok(sizes
             .into_iter()
@@ -189,7 +193,7 @@ impl Board {
 
         let test = self.tests.get_mut(&id).ok_or(Error::NoSuchTest(id))?;
         if test.progress.state == State::Pending {
-            test.set_state(State::Running, None, None, &mut self.effects);
+            test.set_state(State::Running, None, &mut self.effects);
         }
         let Some(pace) = test.pace(worker) else {
             return Ok(test.prepare_on(worker, games_at_once));
@@ -278,8 +282,16 @@ impl LiveTest {
         let free = || self.leases.free_below(self.ledger.index_limit());
         let pairs_left: u64 = free().map(|range| range.end - range.start).sum();
         let size = pace.batch_size(pairs_left as f64 / self.pairs_per_second(now));
+        let tuner = self.ledger.tuner.as_ref();
+        let size = tuner.map_or(size, |tuner| {
+            size.min(tuner.batch_limit(pace.games_at_once.get().into()))
+        });
         let lowest = free().next().unwrap_or_default();
         let pairs = lowest.start..lowest.end.min(lowest.start + size);
+        let trials = tuner
+            .into_iter()
+            .flat_map(|tuner| pairs.clone().map(|pair| tuner.trial(pair)));
+        let trials = trials.collect();
 
         self.note_batch(now);
         let lease = Lease {
@@ -294,6 +306,7 @@ impl LiveTest {
             lease: id,
             pairs,
             time_scale: pace.time_scale,
+            trials,
         }
     }
 }

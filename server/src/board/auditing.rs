@@ -58,6 +58,7 @@ impl Board {
             lease,
             pairs: index..index + 1,
             time_scale: 1.0,
+            trials: Vec::new(),
         })
     }
 
@@ -98,7 +99,7 @@ impl Board {
 
 impl LiveTest {
     fn is_audited(&self) -> bool {
-        self.is_active() && self.spec().setup.is_deterministic() && !self.audits.is_futile()
+        self.is_active() && self.spec().is_repeatable() && !self.audits.is_futile()
     }
 
     fn note_ruling(&mut self, ruling: Ruling, effects: &mut Effects) {

@@ -7,10 +7,10 @@ use elomill_arena::{Ending, Evidence};
 use elomill_proto::{Digest, LeaseId, Machine, TestId, WorkerId};
 use elomill_stats::Pentanomial;
 
-use super::{Contribution, Lease};
+use super::{Contribution, Lease, PathChange};
 use crate::access::{Deed, TokenId};
 use crate::tally::PairScore;
-use crate::{Progress, Severity, Spec};
+use crate::{Progress, SeriesKind, Severity, Spec};
 
 /// Rows to write. They are written in one transaction, so that a verdict is stored with the pair
 /// that decided it.
@@ -24,6 +24,8 @@ pub(crate) struct Changes {
     pub progress: BTreeMap<TestId, (Progress, usize)>,
     /// Only ever beside an entry of `progress`.
     pub trails: BTreeMap<TestId, Vec<Pentanomial>>,
+    /// Likewise.
+    pub tunes: BTreeMap<TestId, PathChange>,
     pub contributions: BTreeMap<(TestId, WorkerId), Contribution>,
     /// `None` for a lease to delete.
     pub leases: BTreeMap<(TestId, LeaseId), Option<Lease>>,
@@ -56,6 +58,15 @@ pub(crate) struct Submitted {
     pub spec: Arc<Spec>,
     /// The size of its book.
     pub openings: u64,
+    pub membership: Option<Membership>,
+}
+
+/// A test's place in the series that started it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Membership {
+    pub series: TestId,
+    pub kind: SeriesKind,
+    pub place: u32,
 }
 
 /// Who a worker is.
@@ -73,6 +84,8 @@ pub(crate) struct RefereedPair {
     pub score: PairScore,
     /// The hash of the moves and results, which a replay must match.
     pub fingerprint: Digest,
+    /// The keys of the games' openings, if the engine generated them.
+    pub openings: Option<[u64; 2]>,
     /// Both games, packed for storage.
     pub moves: Vec<u8>,
     /// For each game that ended in a fault, its place in the pair and the evidence.
@@ -86,6 +99,7 @@ pub(crate) struct StoredPair {
     pub arrival: usize,
     pub worker: WorkerId,
     pub pair: RefereedPair,
+    pub is_repeat: bool,
     /// What it cost its worker.
     pub core_seconds: f64,
 }

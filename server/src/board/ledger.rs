@@ -7,14 +7,21 @@ use elomill_proto::WorkerId;
 use elomill_stats::Verdict;
 
 use super::trail::Trail;
+use super::tuner::Tuner;
 use crate::tally::PairScore;
-use crate::{AuditRecord, Goal, Standing, Tally};
+use crate::{AuditRecord, Goal, Spec, Standing, Tally};
+
+/// From this many on, more repeats than counted pairs show that `genfens` has run dry.
+const REPEATS_TO_GIVE_UP: u64 = 100;
 
 /// A stored pair.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Entry {
+    pub index: u64,
     pub worker: WorkerId,
     pub score: PairScore,
+    /// It starts from a generated opening that was used before, so it never counts.
+    pub is_repeat: bool,
 }
 
 /// One worker's share of a test.
@@ -31,8 +38,11 @@ pub(crate) struct Contribution {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Conclusion {
     Verdict(Verdict),
-    AllPairsPlayed,
+    Finished,
+    Capped,
     BookUsedUp,
+    OpeningsRepeat,
+    NoErrorBar,
 }
 
 /// The pairs before the horizon count, unless their worker is excluded. Those after it arrived
@@ -45,15 +55,22 @@ pub(super) struct Ledger {
     entries: Vec<Entry>,
     horizon: usize,
     total: Tally,
+    repeats: u64,
     pub trail: Trail,
+    pub tuner: Option<Tuner>,
     contributions: HashMap<WorkerId, Contribution>,
 }
 
 impl Ledger {
-    pub fn new(goal: Goal, distinct_pairs: Option<u64>) -> Self {
+    pub fn new(spec: &Spec, openings: u64) -> Self {
         Self {
-            goal,
-            distinct_pairs,
+            goal: spec.goal.clone(),
+            distinct_pairs: spec.distinct_pairs(openings),
+            repeats: 0,
+            tuner: spec
+                .goal
+                .tune()
+                .map(|tune| Tuner::new(tune.clone(), spec.setup.seed)),
             entries: Vec::new(),
             horizon: 0,
             total: Tally::default(),
@@ -91,7 +108,7 @@ impl Ledger {
             .unwrap_or_default()
     }
 
-    /// The end of the pair indices that the test needs. Excluded pairs are made up for.
+    /// The end of the pair indices that the test needs. Excluded pairs and repeats are made up for.
     pub fn index_limit(&self) -> u64 {
         let excluded = self.horizon as u64 - self.total.pairs();
         let wanted = self
@@ -111,7 +128,11 @@ impl Ledger {
     pub fn rewind(&mut self) {
         self.horizon = 0;
         self.total = Tally::default();
+        self.repeats = 0;
         self.trail = Trail::new();
+        if let Some(tuner) = &mut self.tuner {
+            tuner.rewind();
+        }
         for contribution in self.contributions.values_mut() {
             contribution.tally = Tally::default();
         }
@@ -141,36 +162,53 @@ impl Ledger {
     }
 
     pub fn conclusion(&self) -> Option<Conclusion> {
-        let verdict = self
-            .goal
-            .sprt()
-            .and_then(|sprt| sprt.verdict(self.total.pentanomial));
-        if let Some(verdict) = verdict {
-            Some(Conclusion::Verdict(verdict))
-        } else if self
-            .goal
-            .max_pairs()
-            .is_some_and(|pairs| self.total.pairs() >= pairs.get())
-        {
-            Some(Conclusion::AllPairsPlayed)
+        let (counts, pairs) = (self.total.pentanomial, self.total.pairs());
+        let has_reached = |end: Option<NonZeroU64>| end.is_some_and(|end| pairs >= end.get());
+        let by_goal = match &self.goal {
+            Goal::Sprt { sprt, .. } => sprt.verdict(counts).map(Conclusion::Verdict),
+            Goal::Precision { precision, .. } if precision.is_reached(counts) => {
+                Some(Conclusion::Finished)
+            }
+            Goal::Precision { precision, .. } => precision
+                .is_out_of_reach(counts)
+                .then_some(Conclusion::NoErrorBar),
+            fixed => has_reached(fixed.fixed_pairs()).then_some(Conclusion::Finished),
+        };
+        if by_goal.is_some() {
+            by_goal
+        } else if has_reached(self.goal.max_pairs()) {
+            Some(Conclusion::Capped)
         } else if self
             .distinct_pairs
             .is_some_and(|pairs| self.horizon as u64 >= pairs)
         {
             Some(Conclusion::BookUsedUp)
         } else {
-            None
+            (self.repeats > pairs.max(REPEATS_TO_GIVE_UP)).then_some(Conclusion::OpeningsRepeat)
         }
     }
 
     fn count_next(&mut self) {
-        let Entry { worker, score } = self.entries[self.horizon];
+        let Entry {
+            index,
+            worker,
+            score,
+            is_repeat,
+        } = self.entries[self.horizon];
         self.horizon += 1;
         let contribution = self.contributions.entry(worker).or_default();
+        let is_excluded = contribution.standing == Standing::Excluded;
+        if is_repeat {
+            self.repeats += u64::from(!is_excluded);
+            return;
+        }
         contribution.tally.record(score);
-        if contribution.standing != Standing::Excluded {
+        if !is_excluded {
             self.total.record(score);
             self.trail.note(self.total.pentanomial);
+            if let Some(tuner) = &mut self.tuner {
+                tuner.count(index, score.net_wins());
+            }
         }
     }
 }

@@ -16,24 +16,26 @@ mod ledger;
 mod meter;
 mod pace;
 mod permits;
+mod race;
 mod results;
 mod share;
 mod test;
 #[cfg(test)]
 mod tests;
 mod trail;
+mod tuner;
 mod usage;
 mod vetting;
 
 use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, Instant};
 
-use elomill_proto::{FailureKind, TestId, WorkerId};
+use elomill_proto::{TestId, WorkerId};
 
 pub(crate) use self::activity::Load;
 pub(crate) use self::assign::Assignment;
 pub(crate) use self::effects::{
-    Changes, Effects, Notice, RefereedPair, StoredPair, Submitted, WorkerRecord,
+    Changes, Effects, Membership, Notice, RefereedPair, StoredPair, Submitted, WorkerRecord,
 };
 pub(crate) use self::leases::Lease;
 pub(crate) use self::ledger::{Contribution, Entry};
@@ -41,6 +43,8 @@ use self::meter::Meter;
 pub(crate) use self::results::{Admission, Ticket};
 pub(crate) use self::test::Saved;
 use self::test::{LiveTest, Seat};
+pub(crate) use self::tuner::PathChange;
+use self::vetting::machine_failure;
 use crate::access::TokenId;
 use crate::{Error, Severity, State};
 
@@ -150,7 +154,7 @@ impl Board {
         if test.is_active() {
             let reason = format!("stopped by {by}");
             test.log(Severity::Info, reason.clone(), &mut self.effects);
-            test.set_state(State::Stopped, Some(reason), None, &mut self.effects);
+            test.set_state(State::Stopped, Some(reason), &mut self.effects);
         }
         Ok(())
     }
@@ -173,7 +177,7 @@ impl Board {
     /// Ends a test because the coordinator itself lacks something that it needs.
     pub fn abandon(&mut self, id: TestId, reason: String) {
         if let Some(test) = self.tests.get_mut(&id).filter(|test| test.is_active()) {
-            test.fail(FailureKind::Machine, reason, &mut self.effects);
+            test.fail(machine_failure(reason), &mut self.effects);
         }
     }
 

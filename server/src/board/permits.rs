@@ -32,7 +32,7 @@ impl Board {
         if let Some(test) = self.tests.get_mut(&id).filter(|test| test.is_active()) {
             test.progress.awaits_approval = true;
             test.entrusted.clear();
-            test.set_state(State::Pending, None, None, &mut self.effects);
+            test.set_state(State::Pending, None, &mut self.effects);
         }
     }
 

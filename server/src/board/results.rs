@@ -94,6 +94,7 @@ impl Board {
         if let Some(test) = self.tests.get_mut(&id).filter(|test| test.is_active()) {
             test.settle(&mut self.effects);
         }
+        self.end_race_if_won(id);
         admission
     }
 
@@ -209,9 +210,16 @@ impl LiveTest {
             lease,
             index,
         } = ticket;
+        let keys = pair.openings.iter().flatten();
+        let is_repeat = keys
+            .filter(|&&key| !self.generated_openings.insert(key))
+            .count()
+            > 0;
         let arrival = self.ledger.append(Entry {
+            index,
             worker,
             score: pair.score,
+            is_repeat,
         });
         let cores = f64::from(self.spec().setup.cores_per_game().get());
         effects.changes.pairs.push(StoredPair {
@@ -220,6 +228,7 @@ impl LiveTest {
             arrival,
             worker,
             pair,
+            is_repeat,
             core_seconds: cores * elapsed.min(LONGEST_PAIR).as_secs_f64(),
         });
 

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
-use elomill_proto::{Failure, FailureKind, TestId, WorkerId};
+use elomill_proto::{Failure, TestId, WorkerId};
 use elomill_stats::Verdict;
 
 use super::audits::Audits;
@@ -13,7 +13,7 @@ use super::meter::Meter;
 use super::pace::{Pace, guess_pair_time};
 use super::usage::USAGE_MEMORY;
 use super::{Contribution, Effects, Entry, Lease, Notice, Policy, Submitted, conduct};
-use crate::{Goal, Progress, Severity, Spec, Standing, State, TokenId};
+use crate::{Progress, Severity, Spec, Standing, State, TokenId};
 
 const RATE_MEMORY: Duration = Duration::from_mins(1);
 
@@ -23,8 +23,9 @@ pub(crate) struct Saved {
     pub submitted: Submitted,
     pub progress: Progress,
     pub horizon: usize,
-    /// With their indices, in the order of arrival.
-    pub pairs: Vec<(u64, Entry)>,
+    /// In the order of arrival.
+    pub pairs: Vec<Entry>,
+    pub generated_openings: HashSet<u64>,
     pub contributions: Vec<(WorkerId, Contribution)>,
     pub leases: Vec<Lease>,
 }
@@ -45,6 +46,8 @@ pub(super) struct LiveTest {
     pub submitted: Submitted,
     pub progress: Progress,
     pub ledger: Ledger,
+    /// The keys of the openings that its engine has generated.
+    pub generated_openings: HashSet<u64>,
     pub leases: Leases,
     pub audits: Audits,
     pub seats: HashMap<WorkerId, Seat>,
@@ -63,10 +66,9 @@ pub(super) struct LiveTest {
 
 impl LiveTest {
     pub fn new(submitted: Submitted, now: Instant) -> Self {
-        let Spec { setup, goal, .. } = &*submitted.spec;
-        let distinct_pairs = setup.is_deterministic().then_some(submitted.openings);
         Self {
-            ledger: Ledger::new(*goal, distinct_pairs),
+            ledger: Ledger::new(&submitted.spec, submitted.openings),
+            generated_openings: HashSet::new(),
             submitted,
             progress: Progress::default(),
             leases: Leases::new(),
@@ -88,9 +90,10 @@ impl LiveTest {
         for (worker, contribution) in saved.contributions {
             *test.ledger.contribution_mut(worker) = contribution;
         }
-        for (index, entry) in saved.pairs {
+        test.generated_openings = saved.generated_openings;
+        for entry in saved.pairs {
             test.ledger.append(entry);
-            test.leases.mark_stored(index);
+            test.leases.mark_stored(entry.index);
         }
         test.ledger.rewind();
         test.ledger.restore_horizon(saved.horizon);
@@ -154,7 +157,7 @@ impl LiveTest {
         } else {
             State::Running
         };
-        self.set_state(state, None, None, effects);
+        self.set_state(state, None, effects);
         if let Some(conclusion) = self.ledger.conclusion().or_else(|| self.ledger.count_on()) {
             self.conclude(conclusion, effects);
         }
@@ -180,42 +183,55 @@ impl LiveTest {
 
     pub fn conclude(&mut self, conclusion: Conclusion, effects: &mut Effects) {
         if let Some(failure) = conduct::spoiled_result(&self.ledger.total()) {
-            return self.fail(failure.kind, failure.message, effects);
+            return self.fail(failure, effects);
         }
-        let (state, reason) = match (conclusion, self.spec().goal) {
-            (Conclusion::Verdict(Verdict::Passed), _) => (State::Passed, None),
-            (Conclusion::Verdict(Verdict::Failed), _) => (State::Failed, None),
-            (Conclusion::AllPairsPlayed, Goal::Games { .. }) => (State::Finished, None),
-            (Conclusion::AllPairsPlayed, Goal::Sprt { .. }) => {
-                let reason = "the cap on games was reached before either bound".to_owned();
-                (State::Inconclusive, Some(reason))
+        let state = match conclusion {
+            Conclusion::Verdict(Verdict::Passed) => State::Passed,
+            Conclusion::Verdict(Verdict::Failed) => State::Failed,
+            Conclusion::Finished => State::Finished,
+            _ => State::Inconclusive,
+        };
+        self.set_state(state, self.shortfall(conclusion), effects);
+    }
+
+    /// Why a test that ends in this way has not reached its goal.
+    fn shortfall(&self, conclusion: Conclusion) -> Option<String> {
+        let reason = match conclusion {
+            Conclusion::Verdict(_) | Conclusion::Finished => return None,
+            Conclusion::Capped if self.spec().goal.sprt().is_some() => {
+                "the cap on games was reached before either bound"
             }
-            (Conclusion::BookUsedUp, _) => {
-                let reason = format!(
-                    "all {} openings of the book have been played, and at fixed nodes or depth on \
-                     one thread they would give the same games again. Use a larger --book, or a clock",
+            Conclusion::Capped => "the cap on games was reached before the precision",
+            Conclusion::NoErrorBar => {
+                "the pairs are too alike or too one-sided to give Elo an error bar"
+            }
+            Conclusion::OpeningsRepeat => {
+                "the engine's genfens keeps giving openings that were used before. Make it follow its seed and play more random moves"
+            }
+            Conclusion::BookUsedUp if !self.spec().goal.compares() => {
+                "every opening of the book has been used, and none is used twice"
+            }
+            Conclusion::BookUsedUp => {
+                return Some(format!(
+                    "every opening of the book ({}) has been played, and at fixed nodes or depth on one \
+                 thread it would give the same games again. Use a larger --book, or a clock",
                     self.submitted.openings
-                );
-                (State::Inconclusive, Some(reason))
+                ));
             }
         };
-        self.set_state(state, reason, None, effects);
+        Some(reason.to_owned())
     }
 
-    pub fn fail(&mut self, kind: FailureKind, reason: String, effects: &mut Effects) {
-        self.set_state(State::Error, Some(reason), Some(kind), effects);
+    pub fn fail(&mut self, failure: Failure, effects: &mut Effects) {
+        self.set_state(State::Error, Some(failure.message), effects);
+        (self.progress.failure, self.progress.failed_side) = (Some(failure.kind), failure.side);
+        self.save_progress(effects);
     }
 
-    pub fn set_state(
-        &mut self,
-        state: State,
-        reason: Option<String>,
-        failure: Option<FailureKind>,
-        effects: &mut Effects,
-    ) {
+    pub fn set_state(&mut self, state: State, reason: Option<String>, effects: &mut Effects) {
         self.progress.state = state;
         self.progress.reason = reason;
-        self.progress.failure = failure;
+        (self.progress.failure, self.progress.failed_side) = (None, None);
         if !state.is_active() {
             let cancel = Notice::Cancel(self.id());
             effects
@@ -238,6 +254,10 @@ impl LiveTest {
         effects.changes.progress.insert(self.id(), row);
         if let Some(checkpoints) = self.ledger.trail.take_change() {
             effects.changes.trails.insert(self.id(), checkpoints);
+        }
+        if let Some(tuner) = &mut self.ledger.tuner {
+            let (tunes, id) = (&mut effects.changes.tunes, self.submitted.id);
+            tunes.insert(id, tuner.save(tunes.get(&id)));
         }
     }
 

@@ -98,7 +98,7 @@ impl Board {
         };
         let may_return = || !self.policy.followed_only && has_others();
         if !could_try && !may_return() {
-            test.fail(latest.kind, latest.message.clone(), &mut self.effects);
+            test.fail(latest.clone(), &mut self.effects);
         }
     }
 }
@@ -130,7 +130,7 @@ impl LiveTest {
             .filter(|worker| !self.seats.contains_key(worker));
         let others = self.seats.len() + absent.count();
         if latest.kind != FailureKind::Machine && agreeing >= others.max(2) {
-            self.fail(latest.kind, latest.message.clone(), effects);
+            self.fail(latest.clone(), effects);
         }
     }
 
@@ -174,7 +174,12 @@ impl LiveTest {
         if plan == BenchPlan::Skip {
             return;
         }
-        for side in Side::BOTH {
+        let sides = if self.spec().goal.compares() {
+            &Side::BOTH[..]
+        } else {
+            &[Side::Dev]
+        };
+        for &side in sides {
             let (severity, text) = match (measurement.nodes[side], self.spec().origins[side].bench)
             {
                 (Some(nodes), Some(_)) => (

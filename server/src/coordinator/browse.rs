@@ -11,7 +11,7 @@ use super::Coordinator;
 use crate::view::Window;
 use crate::{
     Contributor, Error, Facets, Fleet, Page, PairFilter, PairList, PairRecord, Test, TestFilter,
-    WorkerProfile,
+    Waypoint, WorkerProfile,
 };
 
 impl Coordinator {
@@ -69,11 +69,16 @@ impl Coordinator {
             return Ok(None);
         };
         let umpire = self.0.library.umpire(test.id, &test.spec.setup).await?;
-        Ok(Some(PairRecord {
-            summary,
-            opening: umpire.opening(index)?,
-            games: store.games(test.id, index).await?,
-        }))
+        let stored = store.games(test.id, index).await?;
+        let games = stored
+            .map(|stored| umpire.played(index, stored))
+            .transpose()?;
+        Ok(Some(PairRecord { summary, games }))
+    }
+
+    /// A tune's values at up to 200 even steps, from its start to where it stands.
+    pub async fn waypoints(&self, id: TestId) -> Result<Vec<Waypoint>, Error> {
+        self.0.store.waypoints(id).await
     }
 
     /// Where a source snapshot is stored.

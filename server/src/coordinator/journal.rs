@@ -23,8 +23,8 @@ const MAX_GATHERING: Duration = Duration::from_millis(25);
 pub(super) struct Journal {
     pending: Notify,
     status: watch::Sender<Status>,
-    /// Marked whenever a commit has ended a test.
-    endings: watch::Sender<()>,
+    /// Marked whenever a commit has added or ended a test.
+    news: watch::Sender<()>,
 }
 
 #[derive(Debug, Default)]
@@ -47,8 +47,8 @@ impl Journal {
             .map_or(Ok(()), |cause| Err(Error::Stalled(cause)))
     }
 
-    pub fn endings(&self) -> watch::Receiver<()> {
-        self.endings.subscribe()
+    pub fn news(&self) -> watch::Receiver<()> {
+        self.news.subscribe()
     }
 }
 
@@ -115,6 +115,7 @@ impl Coordinator {
     fn announce(&self, changes: &Changes) {
         for test in &changes.new_tests {
             tracing::info!(test = %test.id, author = test.author, name = test.spec.name, "test submitted");
+            self.0.journal.news.send_replace(());
         }
         for (test, severity, text) in &changes.events {
             tracing::info!(%test, warning = *severity == Severity::Warning, text, "test event");
@@ -122,7 +123,7 @@ impl Coordinator {
         for (test, (progress, _)) in &changes.progress {
             if !progress.state.is_active() {
                 tracing::info!(%test, state = %progress.state, games = progress.tally.games(), "test ended");
-                self.0.journal.endings.send_replace(());
+                self.0.journal.news.send_replace(());
             }
         }
     }

@@ -9,18 +9,47 @@ use elomill_arena::{Book, Opening, Referee, Tablebases};
 use elomill_proto::{BlobStore, Digest, Input, Location, Setup, TestId};
 use parking_lot::Mutex;
 
-use crate::Error;
+use crate::store::StoredGames;
+use crate::{Error, PlayedGames};
 
 /// What is needed to judge one test's games.
 pub(super) struct Umpire {
     pub book: Arc<Book>,
     pub referee: Referee,
-    seed: u64,
+    setup: Setup,
 }
 
 impl Umpire {
-    pub fn opening(&self, index: u64) -> Result<Opening, Error> {
-        self.book.opening(self.seed, index).map_err(Error::damaged)
+    /// The openings of a pair, unless the engine generates them.
+    pub fn assigned(&self, index: u64) -> Result<Option<[Opening; 2]>, Error> {
+        self.setup
+            .book_openings(&self.book, index)
+            .map_err(Error::damaged)
+    }
+
+    /// The openings that a worker says its engine has generated.
+    pub fn generated(&self, fens: &[String]) -> Result<[Opening; 2], String> {
+        let read = |fen: &String| {
+            let opening = Opening::from_fen(fen, self.setup.rules.variant).ok();
+            let plain = opening.filter(|opening| opening.fen() == *fen);
+            plain.ok_or_else(|| "an opening is not the plain FEN of a playable position".to_owned())
+        };
+        match fens {
+            [first, second] => Ok([read(first)?, read(second)?]),
+            _ => Err("it does not name an opening for each game".to_owned()),
+        }
+    }
+
+    /// A stored pair with its openings.
+    pub fn played(&self, index: u64, stored: StoredGames) -> Result<PlayedGames, Error> {
+        let openings = match self.assigned(index)? {
+            Some(openings) => openings,
+            None => self.generated(&stored.openings).map_err(Error::Damaged)?,
+        };
+        Ok(PlayedGames {
+            openings,
+            pair: stored.pair,
+        })
     }
 }
 
@@ -60,7 +89,7 @@ impl Library {
             Ok(Arc::new(Umpire {
                 book: library.book(setup.book)?,
                 referee: Referee::new(setup.rules, library.tablebases(&setup.tablebases)?),
-                seed: setup.seed,
+                setup,
             }))
         });
         reading.await.map_err(Error::damaged)?

@@ -7,6 +7,7 @@ mod browse;
 mod catalog;
 mod drafts;
 mod errands;
+mod export;
 mod files;
 mod housekeeping;
 mod invitations;
@@ -15,6 +16,8 @@ mod library;
 mod logins;
 mod moderation;
 mod reports;
+mod series;
+mod stages;
 mod tests;
 mod webhooks;
 mod workers;
@@ -39,7 +42,6 @@ use self::journal::Journal;
 use self::library::Library;
 pub use self::logins::{Login, SESSION_LIFETIME};
 pub(crate) use self::reports::PlayedPair;
-pub use self::tests::PgnPage;
 pub(crate) use self::workers::Session;
 use crate::board::{Board, Submitted};
 use crate::metrics::Metrics;
@@ -85,6 +87,8 @@ struct Shared {
     report_permits: Semaphore,
     /// Held while a test is read into memory, so that a crowd of reports reads it once.
     loading: tokio::sync::Mutex<()>,
+    /// Held while a series is changed, so that no member is started twice or after a stop.
+    staging: tokio::sync::Mutex<()>,
 }
 
 /// What changes together, under one lock.
@@ -128,6 +132,7 @@ impl Coordinator {
             backlog: Backlog::new(),
             report_permits: Semaphore::new(REPORTS_IN_PROGRESS),
             loading: tokio::sync::Mutex::default(),
+            staging: tokio::sync::Mutex::default(),
             store,
         })))
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use elomill_arena::Pair;
+use elomill_arena::{Opening, Pair};
 use elomill_proto::{Digest, TestId, WorkerId, v1};
 
 use super::Coordinator;
@@ -80,20 +80,12 @@ impl Coordinator {
         };
         let mut admission = self.0.live.lock().board.admission(ticket);
         if matches!(admission, Admission::New | Admission::Replay) {
-            let opening = match umpire.opening(ticket.index) {
-                Ok(opening) => opening,
+            let assigned = match umpire.assigned(ticket.index) {
+                Ok(assigned) => assigned,
                 Err(error) => return Ok(Some(self.give_up(ticket.test, &error))),
             };
             let moves = pack_games(&games).map_err(|error| Error::Stalled(error.to_string()))?;
-            let checked = Pair::try_from(games)
-                .map_err(|invalid| invalid.to_string())
-                .and_then(|pair| {
-                    umpire
-                        .referee
-                        .check(&opening, &pair)
-                        .map_err(|objection| objection.to_string())?;
-                    Ok(refereed(pair, moves))
-                });
+            let checked = referee(&umpire, assigned, games, moves);
             match checked {
                 Ok(pair) => {
                     admission = self
@@ -120,18 +112,33 @@ impl Coordinator {
     }
 }
 
-fn refereed(pair: Pair, moves: Vec<u8>) -> RefereedPair {
+/// Checks games that are stored as `moves`. The error is the objection.
+fn referee(
+    umpire: &Umpire,
+    assigned: Option<[Opening; 2]>,
+    games: v1::Pair,
+    moves: Vec<u8>,
+) -> Result<RefereedPair, String> {
+    let is_generated = assigned.is_none();
+    let openings = match assigned {
+        Some(openings) if games.openings.is_empty() => openings,
+        Some(_) => return Err("it names openings of its own".to_owned()),
+        None => umpire.generated(&games.openings)?,
+    };
+    let pair = Pair::try_from(games).map_err(|invalid| invalid.to_string())?;
+    let ruling = umpire.referee.check_games(openings.each_ref(), &pair);
+    ruling.map_err(|objection| objection.to_string())?;
+
     let (score, fingerprint) = (PairScore::of(&pair), fingerprint(&pair));
     let games = (0..).zip(pair.games);
-    let faults = games
-        .filter_map(|(place, game)| Some((place, game.ending, *game.evidence?)))
-        .collect();
-    RefereedPair {
+    let faults = games.filter_map(|(place, game)| Some((place, game.ending, *game.evidence?)));
+    Ok(RefereedPair {
         score,
         fingerprint,
+        openings: is_generated.then(|| openings.each_ref().map(Opening::key)),
         moves,
-        faults,
-    }
+        faults: faults.collect(),
+    })
 }
 
 /// Leaves out the times, which differ from one playing to the next.

@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use elomill_arena::{PgnTags, Side, Sides, write_pair};
 use elomill_proto::{Invalid, Location, TestId, WorkerId};
 use futures_util::{Stream, stream};
 use tokio::sync::watch;
@@ -17,22 +16,8 @@ use crate::board::Submitted;
 use crate::{Action, Caller, Error, Role, Spec, Test};
 
 const MAX_TESTS_PER_PAGE: u32 = 200;
-const PAIRS_PER_PAGE: u32 = 200;
-/// Keeps a page of very long games well inside the size of a message.
-const MAX_PAGE_BYTES: usize = 1 << 20;
 /// How often a follower hears of new games. It hears of the end at once.
-const WATCH_INTERVAL: Duration = Duration::from_millis(500);
-
-/// Some of a test's counted games.
-#[derive(Debug, Default)]
-pub struct PgnPage {
-    /// The games.
-    pub pgn: String,
-    /// Where the next page starts, if there is one.
-    pub next_pair: Option<u64>,
-    /// The pairs that are left out because their moves are no longer kept.
-    pub expired_pairs: u64,
-}
+pub(super) const WATCH_INTERVAL: Duration = Duration::from_millis(500);
 
 impl Coordinator {
     /// Queues a test whose blobs are stored. A second call with the same `key` finds the first's.
@@ -51,13 +36,14 @@ impl Coordinator {
             if !caller.is_trusted() {
                 board.check_room_to_wait(caller.name())?;
             }
-            let id = TestId(self.0.last_test_id.fetch_add(1, Ordering::Relaxed) + 1);
+            let id = self.next_id();
             let submitted = Submitted {
                 id,
                 author: caller.name().to_owned(),
                 key,
                 spec: Arc::new(spec),
                 openings: umpire.book.len(),
+                membership: None,
             };
             board.submit(submitted, Instant::now());
             if !caller.is_trusted() {
@@ -138,11 +124,9 @@ impl Coordinator {
 
     /// The test now and after each change, until it has ended. It counts as followed meanwhile.
     pub(crate) fn follow(&self, id: TestId) -> impl Stream<Item = Result<Test, Error>> + use<> {
-        self.with_board(|board| board.follow(id));
         let follower = Follower {
-            coordinator: self.clone(),
-            id,
-            endings: self.0.journal.endings(),
+            attention: self.attend(id),
+            news: self.0.journal.news(),
             seen: None,
         };
         stream::try_unfold(follower, async |mut follower| {
@@ -150,40 +134,18 @@ impl Coordinator {
         })
     }
 
-    /// A page of the counted games, in the order of their pairs, from the index `first_pair` on.
-    pub async fn pgn_page(&self, id: TestId, first_pair: u64) -> Result<PgnPage, Error> {
-        let test = self.0.store.summary(id).await?;
-        let setup = &test.spec.setup;
-        let umpire = self.0.library.umpire(id, setup).await?;
-        let names =
-            Sides::from_fn(|side: Side| format!("{side} ({})", test.spec.origins[side].label));
-        let tags = PgnTags {
-            event: &test.spec.name,
-            site: "Elomill",
-            date: &test.created_at.strftime("%Y.%m.%d").to_string(),
-            names: Sides::from_fn(|side| names[side].as_str()),
-            limits: Sides::from_fn(|side| setup.engines[side].limit),
-            variant: setup.rules.variant,
-        };
-        let mut page = PgnPage::default();
-        let pairs = self
-            .0
-            .store
-            .counted_pairs(id, first_pair, PAIRS_PER_PAGE + 1)
-            .await?;
-        for (written, (index, pair)) in (0..).zip(pairs) {
-            if written == PAIRS_PER_PAGE || page.pgn.len() > MAX_PAGE_BYTES {
-                page.next_pair = Some(index);
-                break;
-            }
-            match pair {
-                Some(pair) => {
-                    write_pair(&mut page.pgn, &tags, index, &umpire.opening(index)?, &pair);
-                }
-                None => page.expired_pairs += 1,
-            }
+    /// The number for a new test or series.
+    pub(super) fn next_id(&self) -> TestId {
+        TestId(self.0.last_test_id.fetch_add(1, Ordering::Relaxed) + 1)
+    }
+
+    /// Has a test count as followed until this is dropped.
+    pub(super) fn attend(&self, id: TestId) -> Attention {
+        self.with_board(|board| board.follow(id));
+        Attention {
+            coordinator: self.clone(),
+            id,
         }
-        Ok(page)
     }
 
     pub(super) fn with_activity(&self, mut test: Test) -> Test {
@@ -193,7 +155,11 @@ impl Coordinator {
         test
     }
 
-    async fn check_inputs(&self, caller: &Caller, spec: &Spec) -> Result<Arc<Umpire>, Error> {
+    pub(super) async fn check_inputs(
+        &self,
+        caller: &Caller,
+        spec: &Spec,
+    ) -> Result<Arc<Umpire>, Error> {
         for location in spec.setup.locations() {
             match location {
                 Location::Local(_) => caller.require(Role::Admin)?,
@@ -221,10 +187,14 @@ impl Coordinator {
     }
 }
 
-struct Follower {
+pub(super) struct Attention {
     coordinator: Coordinator,
     id: TestId,
-    endings: watch::Receiver<()>,
+}
+
+struct Follower {
+    attention: Attention,
+    news: watch::Receiver<()>,
     seen: Option<Test>,
 }
 
@@ -233,11 +203,12 @@ impl Follower {
         loop {
             match &self.seen {
                 Some(seen) if !seen.progress.state.is_active() => return Ok(None),
-                Some(_) => _ = tokio::time::timeout(WATCH_INTERVAL, self.endings.changed()).await,
+                Some(_) => _ = tokio::time::timeout(WATCH_INTERVAL, self.news.changed()).await,
                 None => {}
             }
-            let mut test = self.coordinator.test(self.id).await?;
-            if let Err(stalled) = self.coordinator.0.journal.check_health() {
+            let Attention { coordinator, id } = &self.attention;
+            let mut test = coordinator.test(*id).await?;
+            if let Err(stalled) = coordinator.0.journal.check_health() {
                 test.activity.waiting = Some(stalled.to_string());
             }
             if self.seen.as_ref() != Some(&test) {
@@ -248,7 +219,7 @@ impl Follower {
     }
 }
 
-impl Drop for Follower {
+impl Drop for Attention {
     fn drop(&mut self) {
         self.coordinator.with_board(|board| board.unfollow(self.id));
     }

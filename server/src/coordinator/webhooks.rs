@@ -43,10 +43,10 @@ impl Coordinator {
 
     /// Sends each message at least once, for as long as it is polled.
     pub(crate) async fn deliver_webhooks(&self) {
-        let mut endings = self.0.journal.endings();
+        let mut news = self.0.journal.news();
         loop {
             match self.deliver_due().await {
-                Ok(0) => _ = tokio::time::timeout(POLL_INTERVAL, endings.changed()).await,
+                Ok(0) => _ = tokio::time::timeout(POLL_INTERVAL, news.changed()).await,
                 Ok(_) => {}
                 Err(error) => {
                     tracing::warn!(%error, "cannot deliver to webhooks");

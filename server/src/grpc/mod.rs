@@ -2,13 +2,15 @@
 
 mod accounts;
 mod blobs;
+mod series;
 mod tests;
 mod work;
 
 use elomill_proto::v1::{
     self, accounts_server::AccountsServer, blobs_server::BlobsServer, tests_server::TestsServer,
-    work_server::WorkServer,
+    work_server::WorkServer, workflows_server::WorkflowsServer,
 };
+use elomill_proto::{Invalid, validate::line};
 use futures_util::stream::{BoxStream, Stream, StreamExt};
 use tonic::service::Routes;
 use tonic::{Response, Status};
@@ -34,6 +36,7 @@ pub(crate) fn router(coordinator: Coordinator) -> Result<axum::Router, Error> {
     };
     let routes = Routes::new(WorkServer::new(service.clone()))
         .add_service(TestsServer::new(service.clone()))
+        .add_service(WorkflowsServer::new(service.clone()))
         .add_service(AccountsServer::new(service.clone()))
         .add_service(BlobsServer::new(service))
         .add_service(tonic_health::server::health_reporter().1)
@@ -68,6 +71,13 @@ fn replies<T: Send + 'static>(
     items: impl Stream<Item = Result<T, Status>> + Send + 'static,
 ) -> Response<Replies<T>> {
     Response::new(slot.guard_stream(items).map(|item| item?).boxed())
+}
+
+fn submission_key(key: String) -> Result<String, Invalid> {
+    if key.is_empty() {
+        return Err(Invalid::new("submission key", "it is empty"));
+    }
+    line("submission key", key)
 }
 
 fn messages<T, M: From<T>>(items: Vec<T>) -> Vec<M> {

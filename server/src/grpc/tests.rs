@@ -1,13 +1,12 @@
 //! The service for people.
 
 use elomill_proto::v1::{self, tests_server::Tests};
-use elomill_proto::validate::{line, required};
-use elomill_proto::{Invalid, TestId, WorkerId};
+use elomill_proto::validate::required;
+use elomill_proto::{TestId, WorkerId};
 use futures_util::StreamExt;
 use tonic::{Request, Response};
 
-use super::{Replies, Reply, Service, messages, replies, reply};
-use crate::PgnPage;
+use super::{Replies, Reply, Service, messages, replies, reply, submission_key};
 
 #[tonic::async_trait]
 impl Tests for Service {
@@ -15,12 +14,9 @@ impl Tests for Service {
 
     async fn submit(&self, request: Request<v1::SubmitRequest>) -> Reply<v1::Test> {
         let (caller, request) = self.open(request).await?;
-        if request.key.is_empty() {
-            return Err(Invalid::new("submission key", "it is empty").into());
-        }
-        let (spec, key) = (
+        let (key, spec) = (
+            submission_key(request.key)?,
             required("spec", request.spec)?,
-            line("submission key", request.key)?,
         );
         reply(self.coordinator.submit(&caller, spec, key).await)
     }
@@ -84,25 +80,14 @@ impl Tests for Service {
         )
     }
 
-    async fn export_pgn(
-        &self,
-        request: Request<v1::ExportPgnRequest>,
-    ) -> Reply<v1::ExportPgnReply> {
+    async fn export(&self, request: Request<v1::ExportRequest>) -> Reply<v1::ExportReply> {
         let request = self.read(request).await?;
-        let page = self
-            .coordinator
-            .pgn_page(TestId(request.test_id), request.first_pair)
-            .await?;
-        let PgnPage {
-            pgn,
-            next_pair,
-            expired_pairs,
-        } = page;
-        Ok(Response::new(v1::ExportPgnReply {
-            pgn,
-            next_pair,
-            expired_pairs,
-        }))
+        let (id, first_pair) = (TestId(request.test_id), request.first_pair);
+        reply(
+            self.coordinator
+                .export(id, request.try_into()?, first_pair)
+                .await,
+        )
     }
 
     async fn list_workers(&self, request: Request<v1::Done>) -> Reply<v1::ListWorkersReply> {

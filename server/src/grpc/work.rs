@@ -9,10 +9,10 @@ use futures_util::{StreamExt, stream};
 use tonic::{Request, Response};
 
 use super::{Replies, Reply, Service, done, replies, reply};
-use crate::Error;
 use crate::access::Holding;
 use crate::board::{Assignment, Notice, Ticket};
 use crate::coordinator::{PlayedPair, Session};
+use crate::{Error, Tune};
 
 #[tonic::async_trait]
 impl Work for Service {
@@ -152,18 +152,25 @@ impl From<Assignment> for v1::Assignment {
                 setup: Some(spec.setup.clone().into()),
                 concurrency: games_at_once.get(),
                 bench: encode_bench_plan(bench),
+                tuned: spec
+                    .goal
+                    .tune()
+                    .map(Tune::tuned_options)
+                    .unwrap_or_default(),
             }),
             Assignment::Batch {
                 test,
                 lease,
                 pairs,
                 time_scale,
+                trials,
             } => Kind::Batch(Batch {
                 lease_id: lease.0,
                 test_id: test.0,
                 first_pair: pairs.start,
                 pairs: (pairs.end - pairs.start).try_into().unwrap_or(u32::MAX),
                 time_scale,
+                trials,
             }),
             Assignment::Idle { reason, retry } => Kind::Idle(Idle {
                 reason,

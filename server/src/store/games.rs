@@ -1,11 +1,11 @@
 //! Listing a test's pairs, and reading one of them.
 
-use elomill_arena::{Ending, Pair, Side};
+use elomill_arena::{Ending, Side};
 use elomill_proto::{TestId, encode_ending};
 use sqlx::{QueryBuilder, Row, sqlite::SqliteRow};
 
 use super::Store;
-use super::codec::unpack_games;
+use super::codec::{StoredGames, unpack_games};
 use super::pairs::game_score;
 use crate::tally::{GameScore, Points};
 use crate::{Error, GameSummary, PairFilter, PairSummary};
@@ -22,7 +22,7 @@ impl Store {
         let test = test.0.cast_signed();
         let mut query = QueryBuilder::new(
             "SELECT pairs.*, workers.name,
-                 arrival < horizon AND standing IS NOT 'excluded' AS counted
+                 arrival < horizon AND standing IS NOT 'excluded' AND NOT is_repeat AS counted
              FROM pairs
              CROSS JOIN tests ON tests.id = test_id
              CROSS JOIN workers ON workers.id = worker_id
@@ -47,7 +47,7 @@ impl Store {
     }
 
     /// The games of a pair, if their moves are kept.
-    pub async fn games(&self, test: TestId, pair: u64) -> Result<Option<Pair>, Error> {
+    pub async fn games(&self, test: TestId, pair: u64) -> Result<Option<StoredGames>, Error> {
         let packed: Option<Vec<u8>> =
             sqlx::query_scalar("SELECT games FROM moves WHERE test_id = ? AND pair_index = ?")
                 .bind(test.0.cast_signed())

@@ -1,12 +1,13 @@
 //! Reading pairs: their results, their moves and the evidence of their faults.
 
-use elomill_arena::Pair;
+use std::collections::HashSet;
+
 use elomill_proto::{TestId, WorkerId, decode_ending, v1};
 use futures_util::TryStreamExt;
 use sqlx::{Row, SqliteConnection, sqlite::SqliteRow};
 
 use super::Store;
-use super::codec::{Columns, present, unpack_games};
+use super::codec::{Columns, StoredGames, present, unpack_games};
 use crate::board::Entry;
 use crate::tally::{GameScore, PairScore, Points};
 use crate::{Error, Fault};
@@ -20,13 +21,14 @@ impl Store {
         test: TestId,
         first: u64,
         limit: u32,
-    ) -> Result<Vec<(u64, Option<Pair>)>, Error> {
+    ) -> Result<Vec<(u64, Option<StoredGames>)>, Error> {
         let query = sqlx::query(
             "SELECT pair_index, games FROM pairs
              JOIN tests ON tests.id = test_id
              JOIN contributions USING (test_id, worker_id)
              LEFT JOIN moves USING (test_id, pair_index)
              WHERE test_id = ? AND pair_index >= ? AND arrival < horizon AND standing != 'excluded'
+                 AND NOT is_repeat
              ORDER BY pair_index LIMIT ?",
         );
         let query = query
@@ -49,24 +51,31 @@ impl Store {
     }
 }
 
-/// Every stored pair of a test with its index, in the order of arrival.
-pub(super) async fn entries(
-    db: &mut SqliteConnection,
-    test: TestId,
-) -> Result<Vec<(u64, Entry)>, Error> {
+/// Every stored pair of a test, in the order of arrival.
+pub(super) async fn entries(db: &mut SqliteConnection, test: TestId) -> Result<Vec<Entry>, Error> {
     let query = sqlx::query("SELECT * FROM pairs WHERE test_id = ? ORDER BY arrival");
     let mut rows = query.bind(test.0.cast_signed()).fetch(db);
     let mut entries = Vec::new();
     while let Some(row) = rows.try_next().await? {
         let white = game_score(&row, "white_points", "white_ending")?;
         let black = game_score(&row, "black_points", "black_ending")?;
-        let entry = Entry {
+        entries.push(Entry {
+            index: row.try_get("pair_index")?,
             worker: WorkerId(row.try_get("worker_id")?),
             score: PairScore([white, black]),
-        };
-        entries.push((row.try_get("pair_index")?, entry));
+            is_repeat: row.try_get("is_repeat")?,
+        });
     }
     Ok(entries)
+}
+
+pub(super) async fn generated_openings(
+    db: &mut SqliteConnection,
+    test: TestId,
+) -> Result<HashSet<u64>, Error> {
+    let query = sqlx::query_scalar("SELECT key FROM generated_openings WHERE test_id = ?");
+    let keys = query.bind(test.0.cast_signed()).fetch(db);
+    Ok(keys.map_ok(i64::cast_unsigned).try_collect().await?)
 }
 
 pub(super) fn game_score(row: &SqliteRow, points: &str, ending: &str) -> Result<GameScore, Error> {

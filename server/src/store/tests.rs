@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use elomill_proto::{LeaseId, TestId, WorkerId, v1};
+use elomill_proto::{LeaseId, TestId, WorkerId, decode_side, v1};
 use sqlx::{Row, SqliteConnection, sqlite::SqliteRow};
 
 use super::codec::{Columns, present};
-use super::{Store, pairs, workers};
+use super::{Store, pairs, series, tunes, workers};
 use crate::board::{Lease, Saved, Submitted};
 use crate::{Activity, Details, Error, Event, Progress, Spec, Test};
 
@@ -17,7 +17,14 @@ impl Store {
     pub async fn test(&self, id: TestId) -> Result<Test, Error> {
         let mut db = self.readers.begin().await?;
         let mut test = view(&test_row(&mut db, id).await?)?;
+        let tuned = match test.spec.goal.tune() {
+            Some(tune) => tunes::latest(&mut db, id)
+                .await?
+                .unwrap_or_else(|| tune.start()),
+            None => Vec::new(),
+        };
         test.details = Some(Details {
+            tuned,
             workers: workers::participants(&mut db, id).await?,
             cpus: workers::cpu_splits(&mut db, id).await?,
             faults: pairs::latest_faults(&mut db, id).await?,
@@ -58,8 +65,12 @@ impl Store {
             .collect())
     }
 
+    /// The highest number that a test or a series has.
     pub async fn last_test_id(&self) -> Result<u64, Error> {
-        let query = sqlx::query_scalar("SELECT coalesce(max(id), 0) FROM tests");
+        let query = sqlx::query_scalar(
+            "SELECT max((SELECT coalesce(max(id), 0) FROM tests),
+                        (SELECT coalesce(max(id), 0) FROM series))",
+        );
         Ok(query.fetch_one(&self.readers).await?)
     }
 
@@ -91,6 +102,7 @@ impl Store {
                 key: row.try_get("submission_key")?,
                 spec: Arc::new(spec),
                 openings: row.try_get("openings")?,
+                membership: series::membership(&mut db, id).await?,
             },
             progress,
             horizon: row
@@ -98,6 +110,7 @@ impl Store {
                 .try_into()
                 .map_err(Error::damaged)?,
             pairs: pairs::entries(&mut db, id).await?,
+            generated_openings: pairs::generated_openings(&mut db, id).await?,
             contributions: workers::contributions(&mut db, id).await?,
             leases: leases(&mut db, id).await?,
         })
@@ -113,12 +126,16 @@ pub(super) fn view(row: &SqliteRow) -> Result<Test, Error> {
     Ok(Test {
         id: TestId(row.try_get("id")?),
         author: row.try_get("author")?,
+        series: row.try_get::<Option<u64>, _>("series_id")?.map(TestId),
         spec: Spec::try_from(present(row.message::<v1::Spec>("spec"))?).map_err(Error::damaged)?,
         progress: Progress {
             state: present(row.parsed("state"))?,
             awaits_approval: !row.try_get::<bool, _>("approved")?,
             reason: row.try_get("reason")?,
             failure: row.parsed("failure")?,
+            failed_side: row
+                .try_get::<Option<i32>, _>("failed_side")?
+                .and_then(|side| decode_side(side).ok()),
             tally: row.tally()?,
             reference: row.message::<v1::Measurement>("reference")?.map(Into::into),
         },

@@ -1,13 +1,13 @@
 //! Storing the board's changes.
 
-use elomill_proto::{encode_ending, v1};
+use elomill_proto::{encode_ending, encode_side, v1};
 use prost::Message;
 use sqlx::query_builder::Separated;
 use sqlx::{QueryBuilder, Sqlite, SqliteConnection};
 
 use super::codec::tally_json;
 use super::search::keywords;
-use super::{Store, audit_log};
+use super::{Store, audit_log, series, tunes};
 use crate::board::{Changes, StoredPair};
 use crate::{Error, Tally};
 
@@ -24,6 +24,8 @@ impl Store {
         write_tests(&mut db, changes).await?;
         write_pairs(&mut db, &changes.pairs).await?;
         write_trails(&mut db, changes).await?;
+        tunes::write(&mut db, &changes.tunes).await?;
+        write_generated_openings(&mut db, &changes.pairs).await?;
         write_given(&mut db, &changes.pairs).await?;
         write_faults(&mut db, &changes.pairs).await?;
         write_contributions(&mut db, changes).await?;
@@ -80,7 +82,8 @@ async fn write_workers(db: &mut SqliteConnection, changes: &Changes) -> sqlx::Re
 
 async fn write_tests(db: &mut SqliteConnection, changes: &Changes) -> sqlx::Result<()> {
     let sql = [
-        "INSERT INTO tests (id, author, submission_key, engine, keywords, spec, openings, tally)",
+        "INSERT INTO tests (id, author, submission_key, engine, keywords, spec, openings, tally,
+             series_id)",
         "ON CONFLICT DO NOTHING",
     ];
     with_rows(db, sql, changes.new_tests.iter().collect(), |row, test| {
@@ -91,8 +94,14 @@ async fn write_tests(db: &mut SqliteConnection, changes: &Changes) -> sqlx::Resu
         row.push_bind(v1::Spec::from((*test.spec).clone()).encode_to_vec());
         row.push_bind(test.openings.cast_signed())
             .push_bind(tally_json(&Tally::default()));
+        row.push_bind(test.membership.map(|it| it.series.0.cast_signed()));
     })
     .await?;
+    for test in &changes.new_tests {
+        if let Some(membership) = test.membership {
+            series::link(db, membership, test.id).await?;
+        }
+    }
 
     for (id, spec) in &changes.specs {
         sqlx::query("UPDATE tests SET spec = ? WHERE id = ?")
@@ -103,8 +112,8 @@ async fn write_tests(db: &mut SqliteConnection, changes: &Changes) -> sqlx::Resu
     }
     for (id, (progress, horizon)) in &changes.progress {
         sqlx::query(
-            "UPDATE tests SET state = ?, approved = ?, reason = ?, failure = ?, reference = ?,
-                 horizon = ?, tally = ?,
+            "UPDATE tests SET state = ?, approved = ?, reason = ?, failure = ?, failed_side = ?,
+                 reference = ?, horizon = ?, tally = ?,
                  ended_at = CASE WHEN ? THEN NULL ELSE coalesce(ended_at, unixepoch()) END
              WHERE id = ?",
         )
@@ -112,6 +121,7 @@ async fn write_tests(db: &mut SqliteConnection, changes: &Changes) -> sqlx::Resu
         .bind(!progress.awaits_approval)
         .bind(&progress.reason)
         .bind(progress.failure.map(<&str>::from))
+        .bind(progress.failed_side.map(encode_side))
         .bind(
             progress
                 .reference
@@ -130,7 +140,7 @@ async fn write_tests(db: &mut SqliteConnection, changes: &Changes) -> sqlx::Resu
 async fn write_pairs(db: &mut SqliteConnection, pairs: &[StoredPair]) -> sqlx::Result<()> {
     let sql = [
         "INSERT INTO pairs (test_id, pair_index, arrival, worker_id,
-             white_points, white_ending, black_points, black_ending)",
+             white_points, white_ending, black_points, black_ending, is_repeat)",
         "ON CONFLICT DO NOTHING",
     ];
     with_rows(db, sql, pairs.iter().collect(), |row, stored| {
@@ -139,6 +149,7 @@ async fn write_pairs(db: &mut SqliteConnection, pairs: &[StoredPair]) -> sqlx::R
             row.push_bind(game.points as u8)
                 .push_bind(encode_ending(game.ending));
         }
+        row.push_bind(stored.is_repeat);
     })
     .await?;
 
@@ -160,6 +171,29 @@ async fn write_trails(db: &mut SqliteConnection, changes: &Changes) -> sqlx::Res
     with_rows(db, sql, trails, |row, (test, checkpoints)| {
         row.push_bind(test.0.cast_signed())
             .push_bind(serde_json::json!(checkpoints).to_string());
+    })
+    .await
+}
+
+async fn write_generated_openings(
+    db: &mut SqliteConnection,
+    pairs: &[StoredPair],
+) -> sqlx::Result<()> {
+    let sql = [
+        "INSERT INTO generated_openings (test_id, key)",
+        "ON CONFLICT DO NOTHING",
+    ];
+    let keys = pairs.iter().flat_map(|stored| {
+        stored
+            .pair
+            .openings
+            .iter()
+            .flatten()
+            .map(|key| (stored.test, key))
+    });
+    with_rows(db, sql, keys.collect(), |row, (test, key)| {
+        row.push_bind(test.0.cast_signed())
+            .push_bind(key.cast_signed());
     })
     .await
 }

@@ -24,6 +24,22 @@ pub enum SubmitError {
         /// What is missing, and what to do.
         problem: String,
     },
+    /// A range of commits has nothing to test.
+    #[error("cannot test the range {range}: {problem}")]
+    Range {
+        /// As it was typed.
+        range: String,
+        /// What is wrong with it, and what to do.
+        problem: String,
+    },
+    /// A stage, a variant or an opponent is wrong.
+    #[error("{what}: {cause}")]
+    Member {
+        /// Which one.
+        what: String,
+        /// What is wrong with it.
+        cause: Box<Self>,
+    },
     /// A submodule's commit is nowhere to be had.
     #[error(
         "cannot get the submodule {} at commit {commit}: {reason}\n\
@@ -76,6 +92,14 @@ impl SubmitError {
         match self {
             Self::Setting(error) => Some(error.key()),
             _ => None,
+        }
+    }
+
+    /// Says which member of a series this is about.
+    pub(super) fn within(self, what: String) -> Self {
+        Self::Member {
+            what,
+            cause: Box::new(self),
         }
     }
 

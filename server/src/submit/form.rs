@@ -21,12 +21,12 @@ const SOURCE_KEYS: [&str; 6] = [
 ];
 const OPTION_KEYS: [&str; 3] = ["option", "dev-option", "base-option"];
 #[rustfmt::skip]
-const PLAIN_KEYS: [&str; 32] = [
+const PLAIN_KEYS: [&str; 33] = [
     "name", "preset", "priority", "weight", "threads", "hash", "seed",
     "tc", "nodes", "depth", "movetime", "reference-nps",
     "dev-tc", "dev-nodes", "dev-depth", "dev-movetime",
     "base-tc", "base-nodes", "base-depth", "base-movetime",
-    "sprt", "games", "alpha", "beta", "model", "max-games",
+    "sprt", "games", "precision", "alpha", "beta", "model", "max-games",
     "resign", "draw", "max-moves", "time-margin", "move-timeout", "startup-timeout",
 ];
 /// These take a name from the catalog in place of a path.

@@ -1,5 +1,6 @@
 //! The files of a test that are not source: executables, networks, tablebases and the book.
 
+use std::cell::RefCell;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::{env, io};
@@ -16,16 +17,27 @@ const TABLE_EXTENSION: &str = "rtbw";
 pub struct Inputs<'a> {
     pub placement: Placement,
     pub blobs: &'a BlobStore,
+    /// The latest book with its path, since the tests of a series share one.
+    book: RefCell<Option<(Option<PathBuf>, Variant, StoredBook)>>,
 }
 
 /// A book that is stored.
+#[derive(Clone)]
 pub struct StoredBook {
     pub digest: Digest,
     pub name: String,
     pub openings: u64,
 }
 
-impl Inputs<'_> {
+impl<'a> Inputs<'a> {
+    pub fn new(placement: Placement, blobs: &'a BlobStore) -> Self {
+        Self {
+            placement,
+            blobs,
+            book: RefCell::default(),
+        }
+    }
+
     /// The executable that the setting `key` names.
     pub fn executable(
         &self,
@@ -77,6 +89,11 @@ impl Inputs<'_> {
         variant: Variant,
         warnings: &mut Vec<String>,
     ) -> Result<StoredBook, SubmitError> {
+        if let Some((known, its_variant, book)) = &*self.book.borrow()
+            && (known.as_deref(), *its_variant) == (path, variant)
+        {
+            return Ok(book.clone());
+        }
         let (book, name) = match path {
             Some(path) => {
                 let report =
@@ -86,11 +103,14 @@ impl Inputs<'_> {
             }
             None => (Book::built_in(variant), "built-in".to_owned()),
         };
-        Ok(StoredBook {
+        let stored = StoredBook {
             digest: self.blobs.insert(book.as_bytes())?,
             name,
             openings: book.len(),
-        })
+        };
+        self.book
+            .replace(Some((path.map(Path::to_owned), variant, stored.clone())));
+        Ok(stored)
     }
 
     /// A file that stays where it lies if the test is played here.
@@ -113,18 +133,16 @@ fn unreadable(key: &str, path: &Path, error: &io::Error) -> SettingError {
 /// A bare name is looked for on `PATH` first, as a shell would, and then taken as a path.
 fn find_executable(typed: &Executable, warnings: &mut Vec<String>) -> Result<PathBuf, String> {
     let (path, shown) = (&typed.path, typed.path.display());
-    if let Some(name) = &typed.bare_name {
-        let folders = env::var_os("PATH").unwrap_or_default();
-        let mut candidates = env::split_paths(&folders).map(|folder| folder.join(name));
-        if let Some(found) = candidates.find(|candidate| os::is_executable(candidate)) {
-            if os::is_executable(path) && path.canonicalize().ok() != found.canonicalize().ok() {
-                let found = found.display();
-                warnings.push(format!(
-                    "{name} is {found}, from PATH; write ./{name} if you mean the one here"
-                ));
-            }
-            return Ok(found);
+    if let Some(name) = &typed.bare_name
+        && let Some(found) = find_on_path(name)
+    {
+        if os::is_executable(path) && path.canonicalize().ok() != found.canonicalize().ok() {
+            let found = found.display();
+            warnings.push(format!(
+                "{name} is {found}, from PATH; write ./{name} if you mean the one here"
+            ));
         }
+        return Ok(found);
     }
     match (path.metadata(), &typed.bare_name) {
         _ if os::is_executable(path) => Ok(path.clone()),
@@ -139,4 +157,11 @@ fn find_executable(typed: &Executable, warnings: &mut Vec<String>) -> Result<Pat
             "cannot run {shown}: {error}. Give the path of an executable, with no arguments"
         )),
     }
+}
+
+/// The program that a shell would run by this name.
+pub fn find_on_path(name: &str) -> Option<PathBuf> {
+    let folders = env::var_os("PATH").unwrap_or_default();
+    let mut candidates = env::split_paths(&folders).map(|folder| folder.join(name));
+    candidates.find(|candidate| os::is_executable(candidate))
 }

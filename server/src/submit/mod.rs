@@ -2,6 +2,7 @@
 //!
 //! Everything here blocks: it reads files and runs git.
 
+mod assembly;
 mod error;
 mod form;
 mod inputs;
@@ -14,10 +15,14 @@ mod revise;
 mod settings;
 mod source;
 mod warnings;
+mod workflows;
 
 pub use error::SubmitError;
 pub(crate) use form::FormSettings;
 pub use prepare::{Placement, Submission, prepare};
 pub use settings::built_in_presets;
-pub use settings::{FileError, KEYS, Key, RunSettings, SettingError, Settings, ValueKind};
+pub use settings::{
+    FileError, KEYS, Key, RunSettings, SettingError, Settings, ValueKind, Workflow,
+};
 pub(crate) use source::GitUrl;
+pub use workflows::{Order, Prepared, Work, prepare_work};

@@ -1,21 +1,19 @@
-//! Putting a test together.
+//! Putting tests together from settings.
 
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
-use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use elomill_arena::{Side, Sides};
-use elomill_proto::{BlobStore, Build, BuildTool, Contestant, Program, Setup, this_platform, v1};
+use elomill_proto::BlobStore;
 
+use super::assembly::Assembly;
 use super::inputs::Inputs;
-use super::recipe::Recipe;
-use super::settings::{DEFAULT_LIMIT, Presets, side_name};
+use super::settings::Presets;
 use super::source::{Repository, Source};
-use super::{SettingError, Settings, SubmitError, labels, warnings};
-use crate::{Origin, Requirements, Spec};
-
-/// A random seed stays below this, so that JavaScript reads it exactly.
-pub(super) const SEED_BOUND: u64 = 1 << 53;
+use super::{Settings, SubmitError, Workflow, warnings};
+use crate::Spec;
+use crate::requirements::add_new;
 
 /// Where the coordinator is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,217 +39,158 @@ pub fn prepare(
     placement: Placement,
     blobs: &BlobStore,
 ) -> Result<Submission, SubmitError> {
-    let is_built = Side::BOTH.map(|side| settings.programs[side].executable.is_none());
-    let repository = is_built
-        .contains(&true)
-        .then(|| Repository::open(settings.repo.as_ref()));
-    let repository = repository.transpose()?;
-    let mut warnings = Vec::new();
-    let (settings, sources) = load(settings, repository.as_ref(), &mut warnings)?;
-    let assembly = Assembly {
-        settings: &settings,
-        sources: &sources,
-        inputs: Inputs { placement, blobs },
-        requirements: Requirements::default(),
-        warnings,
-    };
-    assembly.finish()
+    settings.check_for(Workflow::Test)?;
+    let workbench = Workbench::new(&settings, placement, blobs);
+    let spec = workbench.comparison(settings)?;
+    Ok(Submission {
+        spec,
+        warnings: workbench.into_warnings(),
+    })
 }
 
-/// Gathers the sources, and lays `typed` over the presets of the first of them.
-fn load<'a>(
-    typed: Settings,
-    repository: Option<&'a Repository>,
-    warnings: &mut Vec<String>,
-) -> Result<(Settings, Sides<Option<Source<'a>>>), SubmitError> {
-    let source = |side, settings: &Settings, dev| {
-        let wanted = &settings.programs[side];
-        let repository = repository.filter(|_| wanted.executable.is_none());
-        repository
-            .map(|it| Source::load(it, side, wanted, dev))
-            .transpose()
-    };
-    let dev = source(Side::Dev, &typed, None)?;
-    let (settings, base) = if dev.is_some() {
-        let settings = complete(typed, dev.as_ref(), warnings)?;
-        let base = source(Side::Base, &settings, dev.as_ref())?;
-        (settings, base)
-    } else {
-        let base = source(Side::Base, &typed, None)?;
-        (complete(typed, base.as_ref(), warnings)?, base)
-    };
-    Ok((settings, Sides { dev, base }))
+/// Makes any number of tests from one repository, which it opens once if any of them needs it.
+pub(super) struct Workbench<'a> {
+    pub inputs: Inputs<'a>,
+    address: Option<super::settings::RepoAddress>,
+    repository: OnceCell<Repository>,
+    warnings: RefCell<Vec<String>>,
 }
 
-fn complete(
-    mut typed: Settings,
-    source: Option<&Source<'_>>,
-    warnings: &mut Vec<String>,
-) -> Result<Settings, SubmitError> {
-    let Some(source) = source else {
-        let lower = Presets::default().under(&typed, warnings)?;
-        return Ok(typed.over(lower));
-    };
-    let lower = source.project.presets.under(&typed, warnings)?;
-    let typed_paths: BTreeSet<PathBuf> = typed.paths_mut().map(|path| path.clone()).collect();
-    let mut settings = typed.over(lower);
-    for path in settings.paths_mut().filter(|it| !typed_paths.contains(*it)) {
-        *path = source.locate(path)?;
-    }
-    Ok(settings)
+/// A test with what it was made from.
+pub(super) struct Draft<'a> {
+    pub spec: Spec,
+    /// With all layers combined.
+    pub settings: Settings,
+    pub sources: Sides<Option<Source<'a>>>,
+    /// The size of its book.
+    pub openings: u64,
 }
 
-/// A test in the making.
-struct Assembly<'a> {
-    settings: &'a Settings,
-    sources: &'a Sides<Option<Source<'a>>>,
-    inputs: Inputs<'a>,
-    requirements: Requirements,
-    warnings: Vec<String>,
-}
-
-impl Assembly<'_> {
-    fn finish(mut self) -> Result<Submission, SubmitError> {
-        let settings = self.settings;
-        let goal = settings.goal.resolve(&mut self.warnings)?;
-        let rules = settings.rules();
-        let engines = Sides::try_from_fn(|side| self.contestant(side))?;
-        let book =
-            (self.inputs).book(settings.book.as_deref(), rules.variant, &mut self.warnings)?;
-        let tablebases = match &settings.syzygy {
-            Some(Some(folder)) => self.inputs.tablebases(folder)?,
-            _ => Vec::new(),
-        };
-        let origins = Sides::from_fn(|side| self.origin(side));
-        let spec = Spec {
-            name: labels::clean(&self.name(&origins)),
-            engine: labels::clean(self.engine_name(&origins)),
-            setup: Setup {
-                engines,
-                book: book.digest,
-                seed: settings.seed.unwrap_or_else(|| fastrand::u64(..SEED_BOUND)),
-                rules,
-                timeouts: settings.timeouts(),
-                tablebases,
-            },
-            origins,
-            book_name: book.name,
-            goal,
-            priority: settings.priority.unwrap_or_default(),
-            weight: settings.weight.unwrap_or(NonZeroU32::MIN),
-            reference_nps: settings.reference_nps,
-            requirements: self.requirements,
-        };
-        // What the coordinator would refuse is refused before anything is uploaded.
-        let spec = Spec::try_from(v1::Spec::from(spec))?;
-        let doubts = warnings::doubts(&spec, self.sources, book.openings, self.inputs.placement);
-        let mut warnings = Vec::new();
-        add_new(&mut warnings, self.warnings.into_iter().chain(doubts));
-        Ok(Submission { spec, warnings })
-    }
-
-    fn contestant(&mut self, side: Side) -> Result<Contestant, SubmitError> {
-        let terms = self.settings.terms(side);
-        let program = match &self.sources[side] {
-            Some(source) => Program::Build(self.build(side, source)?),
-            None => self.executable(side)?,
-        };
-        Ok(Contestant {
-            program,
-            limit: terms.limit.unwrap_or(DEFAULT_LIMIT),
-            options: terms.options.0,
-        })
-    }
-
-    fn executable(&mut self, side: Side) -> Result<Program, SubmitError> {
-        let name = side_name(side);
-        let [network, others] = [side, side.other()].map(|it| self.settings.terms(it).network);
-        let is_for_the_other = self.sources[side.other()].is_some() && network == others;
-        if network.is_some() && !is_for_the_other {
-            let problem = format!(
-                "a network is built into an engine, and {name} is a ready executable; \
-                 set its UCI option instead, as in `{name}-option EvalFile=PATH`"
-            );
-            return Err(SettingError::new(&format!("{name}-network"), problem).into());
+impl<'a> Workbench<'a> {
+    pub fn new(settings: &Settings, placement: Placement, blobs: &'a BlobStore) -> Self {
+        Self {
+            inputs: Inputs::new(placement, blobs),
+            address: settings.repo.clone(),
+            repository: OnceCell::new(),
+            warnings: RefCell::default(),
         }
-        if self.inputs.placement == Placement::Remote {
-            self.requirements.platform = Some(this_platform());
-        }
-        let key = format!("{name}-cmd");
-        let typed = self.settings.programs[side].executable.as_ref();
-        let typed = typed.ok_or_else(|| SettingError::new(&key, "it is missing"))?;
-        let input = self.inputs.executable(&key, typed, &mut self.warnings)?;
-        Ok(Program::Executable(input))
     }
 
-    fn build(&mut self, side: Side, source: &Source<'_>) -> Result<Build, SubmitError> {
-        let (project, compiler) = (&source.project, self.settings.compiler.as_ref());
-        let recipe = Recipe::detect(source, compiler)?;
-        let names_compiler = compiler.is_some() || project.build.compiler.is_some();
-        if names_compiler && !matches!(recipe.tool, BuildTool::Make { .. }) {
-            let unused = "`compiler` has no effect, because only a Makefile build is given it";
-            self.warnings.push(unused.to_owned());
+    pub fn warn(&self, warnings: impl IntoIterator<Item = String>) {
+        add_new(&mut self.warnings.borrow_mut(), warnings);
+    }
+
+    pub fn into_warnings(self) -> Vec<String> {
+        self.warnings.into_inner()
+    }
+
+    pub fn repository(&self) -> Result<&Repository, SubmitError> {
+        if let Some(repository) = self.repository.get() {
+            return Ok(repository);
         }
-        self.warnings.extend_from_slice(&source.warnings);
-        add_new(&mut self.requirements.tools, recipe.needs);
-        add_new(
-            &mut self.requirements.cpu_features,
-            project.cpu_features.clone(),
+        let repository = Repository::open(self.address.as_ref())?;
+        Ok(self.repository.get_or_init(|| repository))
+    }
+
+    /// A test of dev against base, with a warning for whatever is doubtful about it.
+    pub fn comparison(&self, typed: Settings) -> Result<Spec, SubmitError> {
+        let draft = self.draft(typed)?;
+        self.warn(warnings::doubts(&draft, self.inputs.placement));
+        Ok(draft.spec)
+    }
+
+    /// Gathers the sources, and lays `typed` over the presets of the first of them.
+    pub fn draft(&self, typed: Settings) -> Result<Draft<'_>, SubmitError> {
+        let dev = self.source(Side::Dev, &typed, None)?;
+        let (settings, base) = if dev.is_some() {
+            let settings = self.complete(typed, dev.as_ref())?;
+            let base = self.source(Side::Base, &settings, dev.as_ref())?;
+            (settings, base)
+        } else {
+            let base = self.source(Side::Base, &typed, None)?;
+            (self.complete(typed, base.as_ref())?, base)
+        };
+        self.assemble(settings, Sides { dev, base })
+    }
+
+    /// A test with dev on both sides.
+    pub fn self_play(&self, typed: Settings) -> Result<Draft<'_>, SubmitError> {
+        let dev = self.source(Side::Dev, &typed, None)?;
+        self.warn(
+            dev.as_ref()
+                .and_then(|dev| warnings::untracked_files(dev, self.inputs.placement)),
         );
-        let network = match (self.settings.terms(side).network, &project.build.network) {
-            (None, Some(path)) => Some(source.locate(path)?),
-            (typed, _) => typed,
+        let settings = self.complete(typed, dev.as_ref())?.mirrored();
+        self.assemble(settings, Sides::from_fn(|_| dev.clone()))
+    }
+
+    /// The same test as `draft`, with another commit as dev. Nothing else comes from that commit's
+    /// `elomill.toml` but how to build it.
+    pub fn with_dev<'s>(
+        &'s self,
+        draft: &Draft<'s>,
+        commit: &str,
+    ) -> Result<Draft<'s>, SubmitError> {
+        let mut settings = draft.settings.clone();
+        settings.programs.dev.revision = Some(commit.to_owned());
+        settings.programs.dev.bench = None;
+        settings.seed = Some(draft.spec.setup.seed);
+        let dev = self.source(Side::Dev, &settings, None)?;
+        self.assemble(
+            settings,
+            Sides {
+                dev,
+                base: draft.sources.base.clone(),
+            },
+        )
+    }
+
+    fn source(
+        &self,
+        side: Side,
+        settings: &Settings,
+        dev: Option<&Source<'_>>,
+    ) -> Result<Option<Source<'_>>, SubmitError> {
+        let wanted = &settings.programs[side];
+        let built = wanted
+            .executable
+            .is_none()
+            .then(|| Source::load(self.repository()?, side, wanted, dev));
+        built.transpose()
+    }
+
+    fn complete(
+        &self,
+        mut typed: Settings,
+        source: Option<&Source<'_>>,
+    ) -> Result<Settings, SubmitError> {
+        let warnings = &mut self.warnings.borrow_mut();
+        let Some(source) = source else {
+            let lower = Presets::default().under(&typed, warnings)?;
+            return Ok(typed.over(lower));
         };
-        let network = network.map(|path| self.inputs.stored("network", &path));
-        Ok(Build {
-            network: network.transpose()?,
-            snapshot: source.snapshot(self.inputs.blobs)?,
-            folder: recipe.folder,
-            tool: recipe.tool,
-            needs_network: project.build.needs_network.unwrap_or(false),
+        let lower = source.project.presets.under(&typed, warnings)?;
+        let typed_paths: BTreeSet<PathBuf> = typed.paths_mut().map(|path| path.clone()).collect();
+        let mut settings = typed.over(lower);
+        for path in settings.paths_mut().filter(|it| !typed_paths.contains(*it)) {
+            *path = source.locate(path)?;
+        }
+        Ok(settings)
+    }
+
+    fn assemble<'s>(
+        &self,
+        settings: Settings,
+        sources: Sides<Option<Source<'s>>>,
+    ) -> Result<Draft<'s>, SubmitError> {
+        let mut assembly = Assembly::new(&settings, &sources, &self.inputs);
+        let (spec, openings) = assembly.finish()?;
+        self.warn(assembly.warnings);
+        Ok(Draft {
+            spec,
+            settings,
+            sources,
+            openings,
         })
-    }
-
-    fn origin(&self, side: Side) -> Origin {
-        let wanted = &self.settings.programs[side];
-        let mut origin = Origin::default();
-        if let Some(source) = &self.sources[side] {
-            origin.clone_from(&source.origin);
-            if let Some(network) = self.settings.terms(side).network {
-                origin.add_change(&labels::file_name(&network));
-            }
-        } else if let Some(executable) = &wanted.executable {
-            origin.label = labels::clean(&labels::file_name(&executable.path));
-        }
-        origin.bench = wanted.bench.unwrap_or(origin.bench);
-        origin
-    }
-
-    /// Dev's title, unless the difference lies elsewhere than in its source.
-    fn name(&self, origins: &Sides<Origin>) -> String {
-        let Sides { dev, base } = origins;
-        match (&self.settings.name, &self.sources.dev, &self.sources.base) {
-            (Some(name), ..) => name.clone(),
-            (None, Some(source), Some(_))
-                if self.settings.programs.base.patch.is_none()
-                    && dev.label == source.origin.label =>
-            {
-                source.title.clone()
-            }
-            _ => format!("{} vs {}", dev.label, base.label),
-        }
-    }
-
-    fn engine_name<'s>(&'s self, origins: &'s Sides<Origin>) -> &'s str {
-        let source = self.sources.dev.as_ref().or(self.sources.base.as_ref());
-        source.map_or(&origins.dev.label, Source::engine_name)
-    }
-}
-
-fn add_new<T: PartialEq>(list: &mut Vec<T>, items: impl IntoIterator<Item = T>) {
-    for item in items {
-        if !list.contains(&item) {
-            list.push(item);
-        }
     }
 }

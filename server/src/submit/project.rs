@@ -150,7 +150,7 @@ impl BuildSettings {
 fn set_test_key(to: &mut Settings, document: &Document, entry: &Entry) -> Result<(), FileError> {
     let name = Key::find(&entry.key).map_or("", |key| key.name);
     let fail = |problem| document.error(entry, SettingError::new(name, problem));
-    if USERS_OWN.contains(&name) {
+    if USERS_OWN.contains(&name) || Key::find(name).is_some_and(Key::is_for_workflow) {
         return Err(fail(format!(
             "{PROJECT_FILE} cannot set it; give it as a flag or in a test file"
         )));

@@ -5,8 +5,8 @@ use std::path::Path;
 use elomill_arena::{Side, Variant};
 use elomill_proto::{BlobStore, Invalid, Program, v1};
 
+use super::assembly::SEED_BOUND;
 use super::inputs::Inputs;
-use super::prepare::SEED_BOUND;
 use super::settings::{Presets, side_name};
 use super::{FormSettings, Placement, SettingError, Settings, Submission, SubmitError, labels};
 use crate::{Goal, Spec};
@@ -14,7 +14,7 @@ use crate::{Goal, Spec};
 impl Spec {
     /// Whether it is a plain match, of which a clone can be made.
     pub fn can_be_cloned(&self) -> bool {
-        matches!(self.goal, Goal::Sprt { .. } | Goal::Games { .. })
+        self.goal.compares()
     }
 
     /// The settings that a clone has unless it is given others, by their keys. Its engines'
@@ -46,17 +46,18 @@ impl Spec {
             ),
         ];
         let games = self.goal.max_pairs().map(|it| (2 * it.get()).to_string());
-        match self.goal.sprt() {
-            None => settings.extend(games.map(|games| ("games", games))),
-            Some(sprt) => {
-                settings.extend(games.map(|games| ("max-games", games)));
-                settings.extend([
-                    ("sprt", sprt.bounds().to_string()),
-                    ("alpha", sprt.alpha().to_string()),
-                    ("beta", sprt.beta().to_string()),
-                    ("model", sprt.model().to_string()),
-                ]);
-            }
+        let key = self.goal.fixed_pairs().map_or("max-games", |_| "games");
+        settings.extend(games.map(|games| (key, games)));
+        if let Goal::Precision { precision, .. } = self.goal {
+            settings.push(("precision", precision.error().to_string()));
+        }
+        if let Some(sprt) = self.goal.sprt() {
+            settings.extend([
+                ("sprt", sprt.bounds().to_string()),
+                ("alpha", sprt.alpha().to_string()),
+                ("beta", sprt.beta().to_string()),
+                ("model", sprt.model().to_string()),
+            ]);
         }
         settings.retain(|(_, value)| !value.trim().is_empty());
         settings
@@ -68,7 +69,7 @@ impl FormSettings {
     /// is a new one, so that the clone's games are new evidence.
     pub fn revise(self, mut spec: Spec, blobs: &BlobStore) -> Result<Submission, SubmitError> {
         if !spec.can_be_cloned() {
-            let why = "only an SPRT or a match of a fixed number of games can be cloned";
+            let why = "a tune or a run of data generation cannot be cloned";
             return Err(Invalid::new("test", why).into());
         }
         let mut warnings = Vec::new();
@@ -81,8 +82,7 @@ impl FormSettings {
             lower = preset.over(lower);
         }
         let settings = self.settings.over(lower);
-        let placement = Placement::Remote;
-        let inputs = Inputs { placement, blobs };
+        let inputs = Inputs::new(Placement::Remote, blobs);
         for side in Side::BOTH {
             revise_side(&mut spec, side, &settings, &inputs)?;
         }

@@ -5,25 +5,26 @@ use std::collections::BTreeMap;
 use elomill_arena::Sides;
 use elomill_proto::{Build, Contestant, Digest, Input, Location, Program};
 
+use super::prepare::Draft;
 use super::source::Source;
 use super::{Placement, labels};
 use crate::Spec;
 
-/// What is doubtful about a finished test, whose book has `openings`.
-pub fn doubts(
-    spec: &Spec,
-    sources: &Sides<Option<Source<'_>>>,
-    openings: u64,
-    placement: Placement,
-) -> Vec<String> {
-    let travelling = sources
-        .dev
-        .as_ref()
-        .filter(|_| placement == Placement::Remote);
+/// What is doubtful about a test of dev against base.
+pub fn doubts(draft: &Draft<'_>, placement: Placement) -> Vec<String> {
+    let Draft {
+        spec,
+        sources,
+        openings,
+        ..
+    } = draft;
     let doubts = [
         same_engines(spec, sources),
-        short_book(spec, openings),
-        travelling.and_then(untracked_files),
+        short_book(spec, *openings),
+        sources
+            .dev
+            .as_ref()
+            .and_then(|dev| untracked_files(dev, placement)),
     ];
     doubts.into_iter().flatten().collect()
 }
@@ -92,8 +93,8 @@ fn short_book(spec: &Spec, openings: u64) -> Option<String> {
     })
 }
 
-fn untracked_files(source: &Source<'_>) -> Option<String> {
-    (!source.untracked.is_empty()).then(|| {
+pub fn untracked_files(source: &Source<'_>, placement: Placement) -> Option<String> {
+    (placement == Placement::Remote && !source.untracked.is_empty()).then(|| {
         format!(
             "these untracked files go to the server with dev's source: {}. Add any that should \
              not to .gitignore",

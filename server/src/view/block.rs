@@ -1,13 +1,25 @@
 //! The result block that engine authors paste into commit messages.
 
 use elomill_proto::Contestant;
+use elomill_stats::Parameter;
 
 use super::Test;
 use crate::Tally;
 
 impl Test {
-    /// The result in the layout that OpenBench has made customary.
+    /// The result, ready to paste: a tune's lines of `name, value`, or else the figures in the
+    /// layout that OpenBench has made customary.
     pub fn result_block(&self) -> String {
+        let games = self.progress.tally.games();
+        if self.params().is_some() {
+            let line = |(parameter, value): (&Parameter, _)| {
+                format!("{}, {}", parameter.name, parameter.text(value))
+            };
+            return self.tuned().map(line).collect::<Vec<_>>().join("\n");
+        }
+        if !self.spec.goal.compares() {
+            return format!("Conf  | {}\nGames | N: {games}", self.conditions());
+        }
         let figures = self.figures();
         let Tally {
             wins,
@@ -24,7 +36,6 @@ impl Test {
             }
             None => lines.push(format!("Conf  | {}", self.conditions())),
         }
-        let games = self.progress.tally.games();
         lines.push(format!(
             "Games | N: {games} W: {wins} L: {losses} D: {draws}"
         ));

@@ -11,8 +11,11 @@ use serde::Serialize;
 use crate::{AuditRecord, Standing, Tally};
 
 /// A test's workers, faults and log, each cut to a length that suits a page.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Details {
+    /// The values that a tune has reached, in the order of its parameters.
+    #[serde(skip)]
+    pub tuned: Vec<f64>,
     /// First those that need a look, then those with the most pairs.
     pub workers: Vec<Participant>,
     /// The counted pairs by the processor that played them, most first.

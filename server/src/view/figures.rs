@@ -1,6 +1,6 @@
 //! The statistics that are shown for a set of pairs.
 
-use elomill_stats::{Estimate, Pentanomial, Sprt};
+use elomill_stats::{Estimate, Pentanomial, Sprt, UnbiasedElo};
 use serde::Serialize;
 
 /// A figure that does not exist yet is `None`.
@@ -43,6 +43,12 @@ impl Figures {
     pub fn elo_with_confidence(&self) -> String {
         let confidence = self.estimate.elo_error95.map_or("", |_| " (95%)");
         self.elo_text() + confidence
+    }
+
+    /// A median-unbiased Elo with its interval, such as `5.20, 95% interval 1.10 to 9.30`.
+    pub fn unbiased_text(UnbiasedElo { elo, low, high }: UnbiasedElo) -> String {
+        let [elo, low, high] = [elo, low, high].map(Some).map(Self::format);
+        format!("{elo}, 95% interval {low} to {high}")
     }
 
     /// The LLR with the bounds of `sprt`, such as `2.95 (-2.94, 2.94) [0.00, 5.00]`.

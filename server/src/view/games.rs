@@ -43,7 +43,8 @@ pub struct PairSummary {
     pub pair: u64,
     /// The name of the machine that played it.
     pub worker: String,
-    /// False if it came after the test's end, or from a worker that is excluded.
+    /// False if it came after the test's end, from a worker that is excluded, or from a
+    /// generated opening that was used before.
     pub counted: bool,
     /// The game in which dev had White, then the one in which it had Black.
     pub games: [GameSummary; 2],
@@ -63,8 +64,15 @@ pub struct GameSummary {
 pub struct PairRecord {
     /// Its results.
     pub summary: PairSummary,
-    /// Where its games start.
-    pub opening: Opening,
     /// Its games, unless their moves are no longer kept.
-    pub games: Option<Pair>,
+    pub games: Option<PlayedGames>,
+}
+
+/// The games of a pair, and where they start.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PlayedGames {
+    /// One for each game. They differ only in self-play.
+    pub openings: [Opening; 2],
+    /// The games.
+    pub pair: Pair,
 }

@@ -7,22 +7,25 @@ mod fleet;
 mod games;
 mod page;
 mod search;
+mod tuned;
 mod wire;
 
-use elomill_arena::Sides;
+use elomill_arena::{Side, Sides};
 use elomill_proto::{FailureKind, SandboxLevel, TestId, WorkerId};
+use elomill_stats::UnbiasedElo;
 use jiff::Timestamp;
 use serde::{Serialize, Serializer};
 
 pub use self::details::{CpuSplit, Details, Event, Fault, Participant, Severity};
 pub use self::figures::Figures;
 pub use self::fleet::{Contributor, Fleet, Given, Playing, WorkerProfile};
-pub use self::games::{GameSummary, PairFilter, PairList, PairRecord, PairSummary};
+pub use self::games::{GameSummary, PairFilter, PairList, PairRecord, PairSummary, PlayedGames};
 pub use self::page::Page;
 pub(crate) use self::page::Window;
 pub use self::search::{Facets, TestFilter};
+pub(crate) use self::tuned::Params;
 pub(crate) use self::wire::timestamp;
-use crate::{Progress, Spec, State, Tally};
+use crate::{Goal, Progress, Spec, State, Tally};
 
 /// A test at one moment. As JSON, it is what `--json` prints and the API returns.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,6 +34,8 @@ pub struct Test {
     pub id: TestId,
     /// Who submitted it.
     pub author: String,
+    /// The series that started it.
+    pub series: Option<TestId>,
     /// What was asked for.
     pub spec: Spec,
     /// What has come of it.
@@ -78,13 +83,21 @@ pub struct OnlineWorker {
 }
 
 impl Test {
-    /// The statistics of the counted pairs. A test that ended in an error has none.
+    /// The statistics of the counted pairs. Self-play has none, nor has a test that ended in an
+    /// error.
     pub fn figures(&self) -> Figures {
         let Progress { state, tally, .. } = self.progress;
-        if state == State::Error || tally.pairs() == 0 {
+        if state == State::Error || tally.pairs() == 0 || !self.spec.goal.compares() {
             return Figures::default();
         }
         Figures::of(tally.pentanomial, self.spec.goal.sprt())
+    }
+
+    /// The Elo of an SPRT that has its verdict, corrected for the way in which it stopped.
+    pub fn unbiased_elo(&self) -> Option<UnbiasedElo> {
+        let has_verdict = matches!(self.progress.state, State::Passed | State::Failed);
+        let sprt = self.spec.goal.sprt().filter(|_| has_verdict)?;
+        sprt.unbiased_elo(self.progress.tally.pentanomial)
     }
 
     /// The probability that an active SPRT ends by passing.
@@ -102,14 +115,15 @@ impl Test {
             .goal
             .max_pairs()
             .map(|cap| cap.get().saturating_sub(tally.pairs()) as f64);
-        let pairs = match self.spec.goal.sprt() {
-            None => to_cap?,
-            Some(sprt) => sprt
-                .forecast(tally.pentanomial)?
-                .pairs_left
-                .min(to_cap.unwrap_or(f64::MAX)),
+        let pairs = match &self.spec.goal {
+            _ if !state.is_active() => return None,
+            Goal::Sprt { sprt, .. } => sprt.forecast(tally.pentanomial)?.pairs_left,
+            Goal::Precision { precision, .. } => {
+                precision.pairs_needed(tally.pentanomial)? - tally.pairs() as f64
+            }
+            _ => to_cap?,
         };
-        state.is_active().then_some(2.0 * pairs)
+        Some(2.0 * pairs.min(to_cap.unwrap_or(f64::MAX)))
     }
 
     /// The time that those games will take at the present rate.
@@ -128,11 +142,16 @@ struct TestJson<'a> {
     approved: bool,
     reason: Option<&'a str>,
     failure: Option<FailureKind>,
+    failed_side: Option<Side>,
+    series: Option<TestId>,
     games: u64,
     #[serde(flatten)]
     tally: Tally,
     #[serde(flatten)]
     figures: Figures,
+    unbiased: Option<UnbiasedElo>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    params: Option<Params<'a>>,
     bench: Sides<Option<u64>>,
     created_at: Timestamp,
     ended_at: Option<Timestamp>,
@@ -152,6 +171,10 @@ impl Serialize for Test {
             approved: !self.progress.awaits_approval,
             reason: self.progress.reason.as_deref(),
             failure: self.progress.failure,
+            failed_side: self.progress.failed_side,
+            series: self.series,
+            unbiased: self.unbiased_elo(),
+            params: self.params(),
             games: self.progress.tally.games(),
             tally: self.progress.tally,
             figures: self.figures(),

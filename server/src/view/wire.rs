@@ -4,8 +4,8 @@ use std::num::NonZeroU64;
 
 use elomill_proto::validate::{each, required};
 use elomill_proto::{
-    Invalid, SandboxLevel, TestId, WorkerId, decode_ending, decode_failure_kind, encode_ending,
-    encode_failure_kind, mirror_enum, v1,
+    Invalid, SandboxLevel, TestId, WorkerId, decode_ending, decode_failure_kind, decode_side,
+    encode_ending, encode_failure_kind, encode_side, mirror_enum, v1,
 };
 use jiff::Timestamp;
 
@@ -34,6 +34,12 @@ impl From<Test> for v1::Test {
         Self {
             id: test.id.0,
             author: test.author,
+            series_id: test.series.map(|id| id.0),
+            failed_side: test
+                .progress
+                .failed_side
+                .map(encode_side)
+                .unwrap_or_default(),
             spec: Some(test.spec.into()),
             state: encode_state(test.progress.state),
             tally: Some(test.progress.tally.into()),
@@ -71,12 +77,14 @@ impl TryFrom<v1::Test> for Test {
         Ok(Self {
             id: TestId(test.id),
             author: test.author,
+            series: test.series_id.map(TestId),
             spec: required("spec", test.spec)?,
             progress: Progress {
                 state: decode_state(test.state)?,
                 awaits_approval: test.awaits_approval,
                 reason: test.reason,
                 failure: decode_failure_kind(test.failure).ok(),
+                failed_side: decode_side(test.failed_side).ok(),
                 tally: required("tally", test.tally)?,
                 reference: test.reference.map(Into::into),
             },
@@ -96,6 +104,7 @@ impl TryFrom<v1::Test> for Test {
 impl From<Details> for v1::Details {
     fn from(details: Details) -> Self {
         Self {
+            tuned: details.tuned,
             workers: details.workers.into_iter().map(Into::into).collect(),
             cpus: details.cpus.into_iter().map(Into::into).collect(),
             faults: details.faults.into_iter().map(Into::into).collect(),
@@ -109,6 +118,7 @@ impl TryFrom<v1::Details> for Details {
 
     fn try_from(details: v1::Details) -> Result<Self, Invalid> {
         Ok(Self {
+            tuned: details.tuned,
             workers: each(details.workers)?,
             cpus: each(details.cpus)?,
             faults: each(details.faults)?,

@@ -1,5 +1,6 @@
 //! Playing pairs, on one thread for each game at a time.
 
+mod genfens;
 mod pauses;
 mod prepared;
 mod queue;
@@ -13,6 +14,7 @@ use elomill_proto::LeaseId;
 use parking_lot::{Condvar, Mutex};
 use tokio::sync::{Notify, watch};
 
+pub use genfens::Generated;
 use pauses::Pauses;
 pub use prepared::{Fate, PreparedTest};
 use queue::{Footprint, Queue};

@@ -3,9 +3,12 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use elomill_arena::{Book, Pairing};
+use elomill_arena::{Book, Opening, Pairing};
 use elomill_proto::{Failure, Measurement};
+use tokio_util::sync::CancellationToken;
 
+use super::Generated;
+use crate::failure;
 use crate::link::Order;
 use crate::prepare::Held;
 
@@ -17,6 +20,7 @@ pub struct PreparedTest {
     pub book: Arc<Book>,
     /// Keeps its engines, networks and tablebases from being evicted.
     pub _files: Vec<Held>,
+    pub generated: Generated,
     pub fate: Fate,
 }
 
@@ -24,6 +28,8 @@ pub struct PreparedTest {
 #[derive(Default)]
 pub struct Fate {
     pub(super) aborted: AtomicBool,
+    /// The same, for jobs.
+    pub(super) cancel: CancellationToken,
     pub(super) failure: OnceLock<Failure>,
 }
 
@@ -33,11 +39,25 @@ impl PreparedTest {
         self.fate.failure.get()
     }
 
+    /// Where a pair's games start, and the FENs by which the coordinator learns it if it has to.
+    pub(super) fn openings(&self, pair: u64) -> Result<([Opening; 2], Vec<String>), Failure> {
+        let from_book = self.order.setup.book_openings(&self.book, pair);
+        if let Some(openings) =
+            from_book.map_err(|error| failure::machine("read the book", error))?
+        {
+            return Ok((openings, Vec::new()));
+        }
+        let openings = self.generated.openings(self, pair)?;
+        let fens = openings.iter().map(Opening::fen).collect();
+        Ok((openings, fens))
+    }
+
     pub(super) fn is_aborted(&self) -> bool {
         self.fate.aborted.load(Ordering::Relaxed)
     }
 
     pub(super) fn abort(&self) {
         self.fate.aborted.store(true, Ordering::Relaxed);
+        self.fate.cancel.cancel();
     }
 }

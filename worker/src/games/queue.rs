@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeSet, VecDeque};
 use std::ops::Range;
+use std::sync::Arc;
 
-use elomill_proto::LeaseId;
+use elomill_proto::{LeaseId, v1::assignment::Trial};
 
 use crate::link::Batch;
 
@@ -23,6 +24,8 @@ pub struct Ticket<T> {
     pub index: u64,
     pub time_scale: f64,
     pub footprint: Footprint,
+    /// Those of its batch, and the index of the pair that the first is for.
+    trials: (Arc<[Trial]>, u64),
 }
 
 /// Waiting pairs, in order, and those in play.
@@ -59,6 +62,7 @@ impl<T: Clone> Queue<T> {
             lease: batch.lease,
             index: batch.pairs.start,
             time_scale: batch.time_scale,
+            trials: (Arc::clone(&batch.trials), batch.pairs.start),
             footprint: Footprint {
                 cores_per_game,
                 concurrency: footprint.concurrency.clamp(1, cores / cores_per_game),
@@ -132,6 +136,12 @@ impl<T: Clone> Queue<T> {
 }
 
 impl<T> Ticket<T> {
+    /// The values with which this pair of a tune is played.
+    pub fn trial(&self) -> Option<&Trial> {
+        let (trials, first) = &self.trials;
+        trials.get(usize::try_from(self.index - first).ok()?)
+    }
+
     fn cores(&self, slot: usize) -> Range<usize> {
         let cores = self.footprint.cores_per_game;
         slot * cores..(slot + 1) * cores

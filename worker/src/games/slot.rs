@@ -78,12 +78,15 @@ impl Slot {
     fn play(&mut self, ticket: Ticket) -> Outcome {
         let start = Instant::now();
         match self.play_pair(&ticket) {
-            Ok(Some(pair)) if !self.was_disturbed(&ticket, Some(&pair), start) => {
+            Ok(Some((pair, openings))) if !self.was_disturbed(&ticket, Some(&pair), start) => {
                 self.pool.0.outbox.push(v1::PlayedPair {
                     test_id: ticket.test.order.test.0,
                     lease_id: ticket.lease.0,
                     index: ticket.index,
-                    pair: Some(pair.into()),
+                    pair: Some(v1::Pair {
+                        openings,
+                        ..pair.into()
+                    }),
                     millis: start.elapsed().as_millis().try_into().unwrap_or(u32::MAX),
                 });
             }
@@ -102,16 +105,26 @@ impl Slot {
         Outcome::Done
     }
 
-    /// The pair, unless it is aborted.
-    fn play_pair(&mut self, ticket: &Ticket) -> Result<Option<Pair>, Failure> {
+    /// The pair and the FENs of any openings that the engine made, unless it is aborted.
+    fn play_pair(&mut self, ticket: &Ticket) -> Result<Option<(Pair, Vec<String>)>, Failure> {
         let test = &ticket.test;
         let setup = &test.order.setup;
-        let opening = test.book.opening(setup.seed, ticket.index);
-        let opening = opening.map_err(|error| failure::machine("read the book", error))?;
+        let (openings, fens) = match test.openings(ticket.index) {
+            Err(_) if test.is_aborted() => return Ok(None),
+            other => other?,
+        };
+        let options = test.order.trial_options(ticket.trial());
+        let options = options.ok_or_else(|| {
+            failure::machine(
+                "understand the batch",
+                "its values do not match the tuned options",
+            )
+        })?;
         let limits = Sides::from_fn(|side| setup.engines[side].limit.scaled(ticket.time_scale));
         let table = self.table(ticket);
-        match table.play_pair(&opening, limits, &test.fate.aborted) {
-            Ok(pair) => Ok(Some(pair)),
+        table.try_options(options);
+        match table.play_games(openings.each_ref(), limits, &test.fate.aborted) {
+            Ok(pair) => Ok(Some((pair, fens))),
             Err(PlayError::Aborted) => Ok(None),
             Err(PlayError::Start { side, error }) => Err(failure::start(side, &error)),
         }

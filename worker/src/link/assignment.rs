@@ -1,8 +1,12 @@
 //! The coordinator's answers to a request for work, validated.
 
-use std::{num::NonZeroU32, ops::Range, time::Duration};
+use std::{num::NonZeroU32, ops::Range, sync::Arc, time::Duration};
 
-use elomill_proto::v1::{self, assignment::Kind};
+use elomill_arena::{EngineOption, Sides};
+use elomill_proto::v1::{
+    self,
+    assignment::{Kind, Trial, TunedOption},
+};
 use elomill_proto::validate::{positive, required};
 use elomill_proto::{BenchPlan, Invalid, LeaseId, Setup, TestId, decode_bench_plan};
 
@@ -25,6 +29,8 @@ pub struct Order {
     /// The most games to play at once.
     pub concurrency: NonZeroU32,
     pub bench: BenchPlan,
+    /// The options that a tune moves.
+    pub tuned: Vec<TunedOption>,
 }
 
 /// Pairs of a prepared test, on loan.
@@ -35,6 +41,8 @@ pub struct Batch {
     pub pairs: Range<u64>,
     /// Multiplies both sides' clocks.
     pub time_scale: f64,
+    /// For a tune, one for each pair.
+    pub trials: Arc<[Trial]>,
 }
 
 impl Order {
@@ -45,7 +53,25 @@ impl Order {
             (self.bench, other.bench),
             (Speed, _) | (Count, Count) | (_, Skip)
         );
-        has_figures && self.concurrency == other.concurrency && self.setup == other.setup
+        has_figures
+            && self.concurrency == other.concurrency
+            && self.setup == other.setup
+            && self.tuned == other.tuned
+    }
+
+    /// The options for a pair of a tune, unless the trial does not match those that are tuned.
+    pub fn trial_options(&self, trial: Option<&Trial>) -> Option<Sides<Vec<EngineOption>>> {
+        let no_trial = Trial::default();
+        let Trial { dev, base } = trial.unwrap_or(&no_trial);
+        let options = |values: &[String]| {
+            let options = self.tuned.iter().zip(values);
+            let options = options.map(|(tuned, value)| EngineOption::named(&tuned.name, value));
+            (values.len() == self.tuned.len()).then(|| options.collect())
+        };
+        Some(Sides {
+            dev: options(dev)?,
+            base: options(base)?,
+        })
     }
 }
 
@@ -78,6 +104,7 @@ impl TryFrom<v1::assignment::Prepare> for Order {
             setup: required("setup", prepare.setup)?,
             concurrency: positive("concurrency", prepare.concurrency)?,
             bench: decode_bench_plan(prepare.bench)?,
+            tuned: prepare.tuned,
         })
     }
 }
@@ -98,6 +125,7 @@ impl TryFrom<v1::assignment::Batch> for Batch {
             test: TestId(batch.test_id),
             pairs,
             time_scale: batch.time_scale,
+            trials: batch.trials.into(),
         })
     }
 }

@@ -14,6 +14,7 @@ fn pair(index: u64, bytes: usize) -> PlayedPair {
         lease_id: 100 + index,
         index,
         pair: Some(v1::Pair {
+            openings: Vec::new(),
             dev_white: Some(game),
             dev_black: None,
         }),

@@ -13,8 +13,9 @@ use std::path::{Path, PathBuf};
 use std::{io, sync::Arc};
 
 use elomill_arena::{
-    Book, EngineConfig, Pairing, PlayError, Referee, Side, Sides, Table, Tablebases,
+    Book, EngineConfig, EngineOption, Pairing, PlayError, Referee, Side, Sides, Table, Tablebases,
 };
+use elomill_proto::v1::assignment::TunedOption;
 use elomill_proto::{Build, Connection, Contestant, Digest, Failure, Machine, Program};
 use tokio::{runtime::Handle, sync::mpsc};
 use tokio_util::sync::CancellationToken;
@@ -25,7 +26,7 @@ use cache::Cache;
 pub use cache::Held;
 use shelf::Shelf;
 
-use crate::games::{Fate, PreparedTest};
+use crate::games::{Fate, Generated, PreparedTest};
 use crate::machine::{MEGABYTE, Toolbox, Toolchain};
 use crate::sandbox::{EngineCells, Sandbox};
 use crate::{Config, failure, launch, link::Order};
@@ -121,13 +122,14 @@ impl Preparation {
             referee: Referee::new(setup.rules, tablebases),
             timeouts: setup.timeouts,
         });
-        self.try_engines(&pairing)?;
+        self.try_engines(&pairing, &order.tuned)?;
         Ok(PreparedTest {
             order,
             measurement,
             pairing,
             book,
             _files: files,
+            generated: Generated::default(),
             fate: Fate::default(),
         })
     }
@@ -193,13 +195,32 @@ impl Preparation {
         Ok(inputs::keep(held, files))
     }
 
-    /// Checks that both engines start and take their options.
-    fn try_engines(&self, pairing: &Arc<Pairing>) -> Result<(), Failure> {
-        launch::check(&self.cancel).map_err(|error| failure::machine("go on", error))?;
+    /// Checks that both engines start and take their options, the tuned ones at both extremes.
+    fn try_engines(&self, pairing: &Arc<Pairing>, tuned: &[TunedOption]) -> Result<(), Failure> {
+        let mut table = Table::new(Arc::clone(pairing));
+        let mut start = |options| {
+            launch::check(&self.cancel).map_err(|error| failure::machine("go on", error))?;
+            table.try_options(options);
+            match table.start_engines() {
+                Err(PlayError::Start { side, error }) => Err(failure::start(side, &error)),
+                Ok(()) | Err(PlayError::Aborted) => Ok(()),
+            }
+        };
         self.announce("starting the engines");
-        match Table::new(Arc::clone(pairing)).start_engines() {
-            Err(PlayError::Start { side, error }) => Err(failure::start(side, &error)),
-            Ok(()) | Err(PlayError::Aborted) => Ok(()),
-        }
+        start(Sides::default())?;
+        tuned.iter().try_for_each(
+            |TunedOption {
+                 name,
+                 min,
+                 max,
+                 line,
+             }| {
+                let [dev, base] = [min, max].map(|value| vec![EngineOption::named(name, value)]);
+                start(Sides { dev, base }).map_err(|failure| Failure {
+                    message: format!("line {line} of the parameters: {}", failure.message),
+                    ..failure
+                })
+            },
+        )
     }
 }

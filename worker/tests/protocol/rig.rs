@@ -60,6 +60,7 @@ impl Rig {
             seed: 1,
             rules: Rules::default(),
             timeouts: Timeouts::default(),
+            openings: elomill_proto::Openings::Paired,
             tablebases: Vec::new(),
         };
         let config = Config {
@@ -103,6 +104,7 @@ impl Rig {
     /// An order to prepare test 1 for two games at once.
     pub fn prepare(&self) -> assignment::Kind {
         assignment::Kind::Prepare(assignment::Prepare {
+            tuned: Vec::new(),
             test_id: 1,
             test_name: "mate in one".into(),
             setup: Some(self.setup.clone().into()),
@@ -161,6 +163,7 @@ impl Worker {
 /// A batch of test 1, whose lease is 100 more than its first pair.
 pub fn batch(first_pair: u64, pairs: u32) -> assignment::Kind {
     assignment::Kind::Batch(assignment::Batch {
+        trials: Vec::new(),
         lease_id: 100 + first_pair,
         test_id: 1,
         first_pair,

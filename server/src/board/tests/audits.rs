@@ -69,6 +69,7 @@ impl Fleet {
             index
         };
         let pair = RefereedPair {
+            openings: None,
             score: LEVEL,
             fingerprint: Digest::of(moves.to_le_bytes()),
             moves: Vec::new(),

@@ -1,11 +1,11 @@
 //! What the database would hold, made from the board's changes alone.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use elomill_proto::{LeaseId, TestId, WorkerId};
 
-use crate::Progress;
-use crate::board::{Changes, Contribution, Entry, Lease, Saved, Submitted};
+use crate::board::{Changes, Contribution, Entry, Lease, Saved, StoredPair, Submitted};
+use crate::{Progress, Waypoint};
 
 /// The rows of one test.
 #[derive(Clone, Debug)]
@@ -13,8 +13,10 @@ pub struct Rows {
     pub submitted: Submitted,
     pub progress: Progress,
     pub horizon: usize,
-    /// With their indices, in the order of arrival.
-    pub pairs: Vec<(u64, Entry)>,
+    /// In the order of arrival.
+    pub pairs: Vec<Entry>,
+    pub generated_openings: HashSet<u64>,
+    pub waypoints: Vec<Waypoint>,
     pub contributions: BTreeMap<WorkerId, Contribution>,
     pub leases: BTreeMap<LeaseId, Lease>,
     pub events: Vec<String>,
@@ -33,10 +35,27 @@ impl Disk {
             (rows.progress, rows.horizon) = (progress, horizon);
         }
         for stored in changes.pairs {
-            let (worker, score) = (stored.worker, stored.pair.score);
-            let pairs = &mut self.rows(stored.test).pairs;
-            assert_eq!(stored.arrival, pairs.len());
-            pairs.push((stored.index, Entry { worker, score }));
+            let StoredPair {
+                index,
+                worker,
+                is_repeat,
+                ..
+            } = stored;
+            let rows = self.rows(stored.test);
+            assert_eq!(stored.arrival, rows.pairs.len());
+            rows.pairs.push(Entry {
+                index,
+                worker,
+                score: stored.pair.score,
+                is_repeat,
+            });
+            rows.generated_openings
+                .extend(stored.pair.openings.iter().flatten());
+        }
+        for (test, change) in changes.tunes {
+            let waypoints = &mut self.rows(test).waypoints;
+            waypoints.truncate(change.first_step);
+            waypoints.extend(change.waypoints);
         }
         for ((test, worker), contribution) in changes.contributions {
             self.rows(test).contributions.insert(worker, contribution);
@@ -63,6 +82,8 @@ impl Rows {
             progress: Progress::default(),
             horizon: 0,
             pairs: Vec::new(),
+            generated_openings: HashSet::new(),
+            waypoints: Vec::new(),
             contributions: BTreeMap::new(),
             leases: BTreeMap::new(),
             events: Vec::new(),
@@ -76,6 +97,7 @@ impl Rows {
             progress: rows.progress,
             horizon: rows.horizon,
             pairs: rows.pairs,
+            generated_openings: rows.generated_openings,
             contributions: rows.contributions.into_iter().collect(),
             leases: rows.leases.into_values().collect(),
         }

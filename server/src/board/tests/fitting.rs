@@ -107,10 +107,7 @@ fn a_test_says_what_it_is_waiting_for() {
     );
 
     let [broken, sound] = [2, 2].map(|cores| world.join(machine(cores)));
-    assert_eq!(
-        world.waiting(test),
-        "waiting for a worker to finish its batch"
-    );
+    assert_eq!(world.waiting(test), "waiting for its turn on a worker");
     world.ask(broken, &[]);
     world
         .board

@@ -110,7 +110,7 @@ impl Run {
     fn check(&mut self) {
         for test in self.tests {
             let rows = self.world.rows(test);
-            let stored: BTreeSet<_> = rows.pairs.iter().map(|&(index, _)| index).collect();
+            let stored: BTreeSet<_> = rows.pairs.iter().map(|entry| entry.index).collect();
             assert_eq!(stored.len(), rows.pairs.len(), "a pair is stored twice");
             let acknowledged = self.acknowledged.range((test, 0)..(test, u64::MAX));
             assert!(acknowledged.map(|(_, index)| index).eq(&stored));
@@ -122,7 +122,7 @@ impl Run {
             }
             let counted = rows.pairs[..rows.horizon].iter();
             let mut tally = Tally::default();
-            for (_, entry) in counted.filter(|(_, entry)| !is_excluded(rows, entry.worker)) {
+            for entry in counted.filter(|entry| !is_excluded(rows, entry.worker)) {
                 tally.record(entry.score);
             }
             assert_eq!(rows.progress.tally, tally);
@@ -174,11 +174,12 @@ fn is_excluded(rows: &Rows, worker: WorkerId) -> bool {
 fn replay(rows: &Rows) -> (Option<State>, Tally) {
     let spec = &rows.submitted.spec;
     let mut tally = Tally::default();
-    for (openings_used, (_, entry)) in (1..).zip(&rows.pairs) {
+    for (openings_used, entry) in (1..).zip(&rows.pairs) {
         if !is_excluded(rows, entry.worker) {
             tally.record(entry.score);
         }
         let end = match spec.goal {
+            Goal::Precision { .. } | Goal::Tune(_) | Goal::Datagen { .. } => unreachable!(),
             Goal::Games { pairs } => (tally.pairs() == pairs.get()).then_some(State::Finished),
             Goal::Sprt { sprt, .. } => match sprt.verdict(tally.pentanomial) {
                 Some(Verdict::Passed) => Some(State::Passed),

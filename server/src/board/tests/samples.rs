@@ -51,6 +51,7 @@ pub fn games(pairs: u64) -> Spec {
             seed: 1,
             rules: Rules::default(),
             timeouts: Timeouts::default(),
+            openings: elomill_proto::Openings::Paired,
             tablebases: Vec::new(),
         },
         origins: Sides::from_fn(|_| Origin::default()),

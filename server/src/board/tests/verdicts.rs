@@ -132,7 +132,12 @@ fn three_workers_and_a_restart_use_each_place_in_the_book_once() {
         world.rejoin(worker, &[]);
         world.play(worker, [LEVEL; 4]);
     }
-    let mut indices: Vec<_> = world.rows(test).pairs.iter().map(|pair| pair.0).collect();
+    let mut indices: Vec<_> = world
+        .rows(test)
+        .pairs
+        .iter()
+        .map(|pair| pair.index)
+        .collect();
     indices.sort_unstable();
     assert_eq!(indices, (0..12).collect::<Vec<_>>());
 }
@@ -159,7 +164,7 @@ fn only_games_that_would_repeat_end_with_the_book() {
         assert_eq!((world.state(test), world.counted(test)), (state, pairs));
         let reason = world.rows(test).progress.reason.clone().unwrap_or_default();
         assert_eq!(
-            reason.contains("all 10 openings"),
+            reason.contains("every opening of the book (10)"),
             state == State::Inconclusive
         );
     }

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use elomill_proto::v1::assignment::Trial;
 use elomill_proto::{Digest, LeaseId, Machine, TestId, WorkerId};
 use fastrand::Rng;
 
@@ -11,10 +12,11 @@ use super::disk::{Disk, Rows};
 use super::samples::{NODES, NPS, bench, machine};
 use crate::access::TokenId;
 use crate::board::{
-    Admission, Assignment, Board, Notice, Policy, RefereedPair, Submitted, Ticket, WorkerRecord,
+    Admission, Assignment, Board, Membership, Notice, Policy, RefereedPair, Submitted, Ticket,
+    WorkerRecord,
 };
 use crate::tally::PairScore;
-use crate::{Spec, Standing, State};
+use crate::{SeriesKind, Spec, Standing, State};
 
 const LARGE_BOOK: u64 = 1_000_000;
 /// What a reported pair took, unless a test says otherwise.
@@ -23,6 +25,8 @@ const PAIR_TIME: Duration = Duration::from_secs(2);
 pub struct World {
     pub board: Board,
     pub now: Instant,
+    /// The keys of the openings of the next pair that is reported.
+    pub generated: Option<[u64; 2]>,
     disk: Disk,
     machines: Vec<Machine>,
     last_lease: u64,
@@ -36,6 +40,7 @@ pub struct Batch {
     pub lease: LeaseId,
     pub pairs: Range<u64>,
     pub time_scale: f64,
+    pub trials: Vec<Trial>,
 }
 
 impl Batch {
@@ -46,12 +51,14 @@ impl Batch {
                 lease,
                 pairs,
                 time_scale,
+                trials,
             } => Some(Self {
                 worker,
                 test,
                 lease,
                 pairs,
                 time_scale,
+                trials,
             }),
             _ => None,
         }
@@ -67,6 +74,7 @@ impl World {
         Self {
             board: Board::new(policy, Rng::with_seed(1)),
             now: Instant::now(),
+            generated: None,
             disk: Disk::default(),
             machines: Vec::new(),
             last_lease: 0,
@@ -82,6 +90,26 @@ impl World {
     }
 
     pub fn submit_with_book(&mut self, author: &str, spec: Spec, openings: u64) -> TestId {
+        self.start(author, spec, openings, None)
+    }
+
+    /// Submits a variant of the race with this number.
+    pub fn enter(&mut self, race: u64, spec: Spec) -> TestId {
+        let membership = Membership {
+            series: TestId(race),
+            kind: SeriesKind::Race,
+            place: 0,
+        };
+        self.start("author", spec, LARGE_BOOK, Some(membership))
+    }
+
+    fn start(
+        &mut self,
+        author: &str,
+        spec: Spec,
+        openings: u64,
+        membership: Option<Membership>,
+    ) -> TestId {
         self.commit();
         let id = TestId(self.disk.0.len() as u64 + 1);
         let submitted = Submitted {
@@ -90,6 +118,7 @@ impl World {
             key: id.to_string(),
             spec: Arc::new(spec),
             openings,
+            membership,
         };
         self.board.submit(submitted, self.now);
         id
@@ -162,6 +191,7 @@ impl World {
         let pair = RefereedPair {
             score,
             fingerprint: Digest::of(format!("{score:?}")),
+            openings: self.generated.take(),
             moves: Vec::new(),
             faults: Vec::new(),
         };

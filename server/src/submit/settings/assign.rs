@@ -14,7 +14,9 @@ impl Settings {
     pub fn set(&mut self, key: &str, value: &str, relative_to: &Path) -> Result<(), SettingError> {
         let key = known_key(key)?;
         self.assign(key, value, relative_to)
-            .map_err(|problem| SettingError::new(key.name, problem))
+            .map_err(|problem| SettingError::new(key.name, problem))?;
+        self.given.push(key);
+        Ok(())
     }
 
     pub(super) fn terms_mut(&mut self, side: Option<Side>) -> &mut Terms {
@@ -68,6 +70,9 @@ impl Settings {
             (_, "token") => once(&mut self.token, text.to_owned()),
             (_, "ca-cert") => once(&mut self.ca_cert, path()),
             (_, "detach") => once(&mut self.detach, switch(text)?),
+            (_, name) if key.is_for_workflow() && name != "iterations" => {
+                self.workflow.assign(name, text, folder)
+            }
             (_, name) => self.goal.assign(name, text),
         }
     }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::assign::known_key;
 use super::document::{MAX_FILE_BYTES, Place};
-use super::{Document, Entry, FileError, Key, SettingError, Settings, Value, ValueKind};
+use super::{Document, Entry, FileError, Key, SettingError, Settings, Value};
 
 impl Settings {
     /// Reads a test file. Paths in it start from its own folder.
@@ -41,7 +41,8 @@ impl Settings {
     ) -> Result<(), FileError> {
         let locate = |error: SettingError| document.error(entry, error);
         let key = known_key(&entry.key).map_err(locate)?;
-        if let (ValueKind::Repeatable(_), Value::Table(options)) = (key.value, &entry.value) {
+        if let ("option", Value::Table(options)) = (key.split().1, &entry.value) {
+            self.given.push(key);
             return options.iter().try_for_each(|option| {
                 let options = &mut self.terms_mut(key.split().0).options;
                 let value = option.value.text();
@@ -65,7 +66,9 @@ impl Settings {
 /// What would be typed after the flag to say the same as `value`.
 fn flag_values(key: &Key, value: &Value) -> Result<Vec<String>, String> {
     match (key.split().1, value) {
-        ("option", _) => Ok(value.texts()?.into_iter().map(str::to_owned).collect()),
+        ("option" | "then" | "freeze", _) => {
+            Ok(value.texts()?.into_iter().map(str::to_owned).collect())
+        }
         ("sprt", Value::List(_)) => Ok(vec![value.texts()?.join(",")]),
         ("resign" | "draw", Value::Table(fields)) => {
             let field = |it: &Entry| Ok(format!("{}={}", super::fold(&it.key), it.value.text()?));

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU64;
 
-use elomill_stats::{Bounds, Model, Sprt, SprtError};
+use elomill_stats::{Bounds, Model, Precision, Sprt, SprtError};
 
 use super::values::{self, parsed, rate};
 use super::{SettingError, once};
@@ -12,12 +12,14 @@ const DEFAULT_BOUNDS: Bounds = Bounds {
     elo0: 0.0,
     elo1: 5.0,
 };
+const GAMES_PER_PAIR: NonZeroU64 = NonZeroU64::new(2).unwrap();
 const DEFAULT_ERROR_RATE: f64 = 0.05;
 
-/// An SPRT or a number of games, as far as one layer describes it.
+/// An SPRT, a precision or a number of games, as far as one layer describes it.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct GoalSettings {
     games: Option<NonZeroU64>,
+    precision: Option<Precision>,
     bounds: Option<Bounds>,
     alpha: Option<f64>,
     beta: Option<f64>,
@@ -30,6 +32,11 @@ impl GoalSettings {
         let mut goal = *self;
         match name {
             "games" => once(&mut goal.games, values::games(text)?),
+            "iterations" => once(
+                &mut goal.games,
+                values::games(text)?.saturating_mul(GAMES_PER_PAIR),
+            ),
+            "precision" => once(&mut goal.precision, values::precision(text)?),
             "sprt" => once(&mut goal.bounds, parsed(text)?),
             "alpha" => once(&mut goal.alpha, rate(text)?),
             "beta" => once(&mut goal.beta, rate(text)?),
@@ -38,19 +45,20 @@ impl GoalSettings {
             _ => Err("there is no such setting".to_owned()),
         }?;
         goal.sprt().map_err(|error| error.to_string())?;
-        if let Some(key) = goal.clash() {
-            return Err(clash_problem(key));
+        if let Some((_, problem)) = goal.clash() {
+            return Err(problem);
         }
         *self = goal;
         Ok(())
     }
 
     pub(super) fn over(self, lower: Self) -> Self {
-        if self.games.is_some() {
+        if self.games.is_some() || self.precision.is_some() {
             return self;
         }
         Self {
             games: lower.games.filter(|_| self.bounds.is_none()),
+            precision: lower.precision.filter(|_| self.bounds.is_none()),
             bounds: self.bounds.or(lower.bounds),
             alpha: self.alpha.or(lower.alpha),
             beta: self.beta.or(lower.beta),
@@ -61,11 +69,11 @@ impl GoalSettings {
 
     /// The goal, with defaults for what is not set.
     pub fn resolve(self, warnings: &mut Vec<String>) -> Result<Goal, SettingError> {
-        if let Some(key) = self.clash() {
-            return Err(SettingError::new(key, clash_problem(key)));
+        if let Some((key, problem)) = self.clash() {
+            return Err(SettingError::new(key, problem));
         }
         let mut pairs_of = |games: NonZeroU64| {
-            let pairs = games.div_ceil(const { NonZeroU64::new(2).unwrap() });
+            let pairs = games.div_ceil(GAMES_PER_PAIR);
             if games.get() % 2 == 1 {
                 let even = games.get() + 1;
                 warnings.push(format!(
@@ -74,11 +82,15 @@ impl GoalSettings {
             }
             pairs
         };
-        Ok(match self.games {
-            Some(games) => Goal::Games {
+        Ok(match (self.games, self.precision) {
+            (Some(games), _) => Goal::Games {
                 pairs: pairs_of(games),
             },
-            None => Goal::Sprt {
+            (None, Some(precision)) => Goal::Precision {
+                precision,
+                max_pairs: self.max_games.map(pairs_of),
+            },
+            (None, None) => Goal::Sprt {
                 sprt: (self.sprt()).map_err(|error| SettingError::new("sprt", error))?,
                 max_pairs: self.max_games.map(pairs_of),
             },
@@ -94,22 +106,30 @@ impl GoalSettings {
         )
     }
 
-    /// A setting of the SPRT that is given although the number of games is fixed.
-    fn clash(self) -> Option<&'static str> {
-        let given = [
+    /// A setting that belongs to another kind of test than the rest, and what to say about it.
+    fn clash(self) -> Option<(&'static str, String)> {
+        let of_sprt = [
             self.bounds.map(|_| "sprt"),
             self.alpha.map(|_| "alpha"),
             self.beta.map(|_| "beta"),
             self.model.map(|_| "model"),
-            self.max_games.map(|_| "max-games"),
         ];
-        self.games.and(given.into_iter().flatten().next())
+        let of_sprt = of_sprt.into_iter().flatten().next();
+        let (asked, key) = match (self.games, self.precision) {
+            (Some(_), Some(_)) => {
+                let problem = "`games` and `precision` both say when the test ends; keep one. A cap is `max-games`";
+                return Some(("precision", problem.to_owned()));
+            }
+            (Some(_), None) => (
+                "`games` asks for a fixed number of games",
+                of_sprt.or(self.max_games.map(|_| "max-games"))?,
+            ),
+            (None, Some(_)) => ("`precision` asks for an estimate of Elo", of_sprt?),
+            (None, None) => return None,
+        };
+        let problem = format!(
+            "{asked} and `{key}` for an SPRT; keep one. An SPRT with a cap is `sprt` with `max-games`"
+        );
+        Some((key, problem))
     }
-}
-
-fn clash_problem(key: &str) -> String {
-    format!(
-        "`games` asks for a fixed number of games and `{key}` for an SPRT; keep one. \
-         An SPRT with a cap is `sprt` with `max-games`"
-    )
 }

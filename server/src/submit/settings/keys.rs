@@ -77,13 +77,30 @@ pub const KEYS: &[Key] = keys! {
         "preset", One("NAME"), "stc, ltc, vstc, smp, stc-simplify, ltc-simplify, or one from elomill.toml [default: stc]";
         "sprt", One("ELO0,ELO1"), "The bounds of the SPRT [default: 0,5]";
         "games", One("N"), "A fixed number of games, in place of an SPRT";
+        "precision", One("ELO"), "Play until the 95% error of Elo is this small, in place of an SPRT";
         "alpha", One("RATE"), "The SPRT's false-pass rate [default: 0.05]";
         "beta", One("RATE"), "The SPRT's false-fail rate [default: 0.05]";
         "model", One("MODEL"), "The scale of the bounds: normalized or logistic [default: normalized]";
-        "max-games", One("N"), "End the SPRT with no verdict after this many games";
+        "max-games", One("N"), "End an SPRT or a test for precision after this many games";
+        "then", Repeatable("STAGE"), "An SPRT to start once this has passed: a preset, settings such as \"tc=40+0.4 sprt=0,3\", or both";
         "name", One("TEXT"), "What to call the test [default: dev's branch, patch or commit subject]";
         "priority", One("N"), "Tests of a higher priority are played first [default: 0]";
         "weight", One("N"), "The test's share of the workers among those of its priority [default: 1]";
+    }
+    "Tuning" {
+        "params", One("FILE"), "Lines of `name, int|float, start, min, max, c_end, r_end`, with or without the type";
+        "iterations", One("N"), "The pairs to play, in place of `games` [default: 10000]";
+        "freeze", Repeatable("NAME"), "A parameter that keeps its starting value";
+        "from", One("ID"), "Start from the values of this earlier tune, and without `params` take its parameters";
+    }
+    "Data" {
+        "genfens", Switch, "Take the openings from the engine's genfens command";
+        "genfens-args", One("TEXT"), "What to add to that command";
+        "random-plies", One("N"), "The random moves after each opening of the book, or one more [default: 4]";
+        "out", One("FILE"), "Write the positions to this file: bulletformat for .bin or .data, PGN for .pgn, or else text";
+    }
+    "Race" {
+        "hold-alpha", Switch, "Make `alpha` the false-pass rate of the whole race, and not of each variant";
     }
     "Games" {
         "book", One("FILE"), "Openings in EPD or PGN, compressed or not [default: the built-in book]";
@@ -119,6 +136,11 @@ impl Key {
             let name = fold(key.name);
             typed == name || (is_list && typed == name + "s")
         })
+    }
+
+    /// Whether it belongs to one kind of work, and not to a test's games.
+    pub(in crate::submit) fn is_for_workflow(&self) -> bool {
+        self.name == "then" || ["Tuning", "Data", "Race"].contains(&self.heading)
     }
 
     /// The side that the setting is for, if only one, and the rest of its name.

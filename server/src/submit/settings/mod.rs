@@ -8,6 +8,7 @@ mod keys;
 mod options;
 mod presets;
 pub(super) mod values;
+mod workflow;
 
 use std::fmt::{self, Display};
 use std::num::{NonZeroU32, NonZeroU64};
@@ -15,16 +16,19 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use elomill_arena::{DrawRule, Limit, ResignRule, Rules, Side, Sides, Timeouts, Variant};
+use elomill_proto::TestId;
 
 pub(super) use assign::once;
 pub use document::FileError;
-pub(super) use document::{Document, Entry, Value};
+pub(super) use document::{Document, Entry, MAX_FILE_BYTES, Place, Value};
 use goal::GoalSettings;
 pub use keys::{KEYS, Key, ValueKind};
 pub(super) use keys::{fold, side_name};
 use options::Options;
 pub use presets::built_in_presets;
 pub(super) use presets::{DEFAULT_LIMIT, Presets};
+pub use workflow::Workflow;
+use workflow::WorkflowSettings;
 
 /// One layer of settings, or several that were combined. Whatever is not set has a default.
 ///
@@ -39,6 +43,9 @@ pub(super) use presets::{DEFAULT_LIMIT, Presets};
 /// ```
 #[derive(Clone, Default)]
 pub struct Settings {
+    /// The keys that were set, in any layer.
+    given: Vec<&'static Key>,
+    pub(super) workflow: WorkflowSettings,
     pub(super) repo: Option<RepoAddress>,
     pub(super) programs: Sides<ProgramSettings>,
     /// What holds for a side that has no terms of its own.
@@ -119,6 +126,10 @@ pub struct RunSettings {
     pub concurrency: Option<NonZeroU32>,
     /// The file for the games.
     pub pgn: Option<PathBuf>,
+    /// The file for generated positions.
+    pub out: Option<PathBuf>,
+    /// The tune to go on from.
+    pub from: Option<TestId>,
     /// Whether the result is printed as JSON.
     pub json: bool,
     /// The folder in which tests are stored.
@@ -171,6 +182,8 @@ impl Settings {
             own_terms: Sides::from_fn(|side| self.terms(side).over(&lower.terms(side))),
             shared_terms: Terms::default(),
             goal: self.goal.over(lower.goal),
+            given: [self.given, lower.given].concat(),
+            workflow: self.workflow.over(lower.workflow),
             repo: self.repo.or(lower.repo),
             compiler: self.compiler.or(lower.compiler),
             reference_nps: self.reference_nps.or(lower.reference_nps),
@@ -209,6 +222,8 @@ impl Settings {
         RunSettings {
             concurrency: self.concurrency,
             pgn: self.pgn.clone(),
+            out: self.workflow.out.clone(),
+            from: self.workflow.from,
             json: self.json.unwrap_or_default(),
             data: self.data.clone(),
             server: self.server.clone(),

@@ -44,6 +44,12 @@ impl Options {
         }
     }
 
+    /// Drops `Threads` and `Hash`.
+    pub fn forget_resources(&mut self) {
+        self.0
+            .retain(|option| ![THREADS, HASH].contains(&option.name.as_str()));
+    }
+
     /// These options, after those of `lower` that they do not replace.
     pub fn over(&self, lower: &Self) -> Self {
         let mut merged = lower.0.clone();

@@ -6,6 +6,8 @@ use std::str::FromStr;
 use std::time::Duration;
 use std::{env, num::NonZeroU64};
 
+use elomill_stats::Precision;
+
 use crate::MAX_PAIRS;
 
 const DIGIT_SEPARATORS: [char; 7] = [',', '_', ' ', '\'', '\u{2019}', '\u{A0}', '\u{202F}'];
@@ -88,6 +90,14 @@ pub fn rate(text: &str) -> Result<f64, String> {
         None => decimal(text),
     };
     rate.ok_or_else(|| format!("{text:?} is not a rate such as 0.05"))
+}
+
+/// A 95% error in Elo, with or without its sign.
+pub fn precision(text: &str) -> Result<Precision, String> {
+    let error = decimal(text.trim_start_matches(['±', '+', '/', '-']).trim());
+    let error = error.filter(|_| !text.starts_with('-'));
+    let error = error.ok_or_else(|| format!("{text:?} is not an error in Elo such as 5"))?;
+    Precision::new(error).map_err(|error| error.to_string())
 }
 
 /// A time in milliseconds, which may be zero.

@@ -5,6 +5,7 @@ mod gather;
 mod git;
 mod lfs;
 mod patch;
+mod range;
 mod refs;
 mod remote;
 mod repository;
@@ -24,13 +25,14 @@ use super::project::{PROJECT_FILE, Project, inner_path};
 use super::settings::{ProgramSettings, side_name};
 use super::{SubmitError, labels};
 use crate::Origin;
+pub use range::Commit;
 pub use remote::GitUrl;
 pub use repository::Repository;
 use start::{Start, project_in};
 use tree::{Tree, within};
 
 /// The files of one side, and where they came from.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Source<'a> {
     repository: &'a Repository,
     /// The commit that it is, or was changed from.
@@ -51,7 +53,7 @@ impl<'a> Source<'a> {
         repository: &'a Repository,
         side: Side,
         wanted: &ProgramSettings,
-        dev: Option<&Self>,
+        dev: Option<&Source<'_>>,
     ) -> Result<Self, SubmitError> {
         let start = Start::find(repository, side, wanted, dev)?;
         let project = start.project(repository)?;
@@ -162,6 +164,26 @@ impl<'a> Source<'a> {
             tree
         };
         tracked(self) == tracked(other)
+    }
+
+    /// A hash of the files that can have a bearing on the engine.
+    pub fn code(&self) -> Digest {
+        let mut listing = Vec::new();
+        for (path, file) in self
+            .needed()
+            .iter()
+            .filter(|(path, _)| !range::is_paperwork(path))
+        {
+            listing.extend(
+                [
+                    path.as_os_str().as_encoded_bytes(),
+                    b"\0",
+                    file.object.as_bytes(),
+                ]
+                .concat(),
+            );
+        }
+        Digest::of(listing)
     }
 
     fn needed(&self) -> Tree {

@@ -12,7 +12,7 @@ const MAIN_BRANCHES: [&str; 2] = ["main", "master"];
 
 impl Repository {
     /// The commit that the setting `key` names by `revision`.
-    pub(super) fn resolve(&self, key: &str, revision: &str) -> Result<String, SettingError> {
+    pub fn resolve(&self, key: &str, revision: &str) -> Result<String, SettingError> {
         let found = self.git.commit(revision);
         found
             .or_else(|| self.remote_branch(revision))

@@ -6,6 +6,7 @@ use crate::testing::seeded;
 
 fn push(queue: &mut Queue<u64>, test: u64, pairs: u64, cores_per_game: usize, concurrency: usize) {
     let batch = Batch {
+        trials: [].into(),
         lease: LeaseId(test),
         test: TestId(test),
         pairs: 0..pairs,

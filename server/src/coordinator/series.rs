@@ -1,0 +1,188 @@
+//! What people do with series.
+
+use std::collections::BTreeMap;
+
+use elomill_proto::TestId;
+use futures_util::{Stream, stream};
+use tokio::sync::watch;
+
+use super::Coordinator;
+use super::moderation::check_priority;
+use super::tests::{Attention, WATCH_INTERVAL};
+use crate::access::Deed;
+use crate::{Action, Caller, Error, Plan, Role, Series, SeriesKind};
+
+const MAX_SERIES_PER_PAGE: u32 = 20;
+
+impl Coordinator {
+    /// Stores a series whose blobs are stored, and starts its first tests. A second call with the
+    /// same `key` finds the first's. Each test waits for approval unless the author is trusted.
+    pub async fn submit_series(
+        &self,
+        caller: &Caller,
+        plan: Plan,
+        key: String,
+    ) -> Result<Series, Error> {
+        caller.require(Role::Developer)?;
+        plan.check()?;
+        // Holding one umpire while the next is read has them share a book.
+        let mut umpire = None;
+        for spec in plan.specs() {
+            check_priority(caller, spec.priority)?;
+            umpire.replace(self.check_inputs(caller, spec).await?);
+        }
+        let staging = self.0.staging.lock().await;
+        let known = self
+            .0
+            .store
+            .series_submitted_with(caller.name(), &key)
+            .await?;
+        let id = known.unwrap_or_else(|| self.next_id());
+        if known.is_none() {
+            if !caller.is_trusted() {
+                self.with_board(|board| board.check_room_to_wait(caller.name()))?;
+            }
+            let deed = Deed::new(
+                caller.name(),
+                Action::SubmitTest,
+                format!("{} {id}", plan.kind),
+            );
+            self.0.store.add_series(id, &key, &plan, &deed).await?;
+        }
+        self.start_due_members(id, &staging).await?;
+        self.series(id).await
+    }
+
+    /// A series, with the details of the tests that matter at the moment.
+    pub async fn series(&self, id: TestId) -> Result<Series, Error> {
+        let mut series = self.series_summary(id).await?;
+        let (focus, is_chain) = (series.course().focus, series.kind == SeriesKind::Chain);
+        for (place, member) in series.members.iter_mut().enumerate() {
+            if let Some(test) = member
+                .test
+                .as_mut()
+                .filter(|_| is_chain || Some(place) == focus)
+            {
+                *test = self.test(test.id).await?;
+            }
+        }
+        Ok(series)
+    }
+
+    /// The newest series, or the newest of those `before` one, without their tests' details.
+    pub async fn newest_series(
+        &self,
+        before: Option<TestId>,
+        limit: u32,
+    ) -> Result<Vec<Series>, Error> {
+        let mut found = Vec::new();
+        for id in self
+            .0
+            .store
+            .newest_series(before, limit.min(MAX_SERIES_PER_PAGE))
+            .await?
+        {
+            found.push(self.series_summary(id).await?);
+        }
+        Ok(found)
+    }
+
+    /// Stops the tests of a series that are active, and so the series.
+    pub async fn stop_series(&self, caller: &Caller, id: TestId) -> Result<Series, Error> {
+        self.series_of(caller, id).await?;
+        let staging = self.0.staging.lock().await;
+        // A test may pass before it can be stopped, and then it is the next one that must be.
+        loop {
+            self.start_due_members(id, &staging).await?;
+            let series = self.0.store.series(id).await?;
+            if !series.course().state.is_active() {
+                return self.series(id).await;
+            }
+            for test in series
+                .tests()
+                .filter(|test| test.progress.state.is_active())
+            {
+                self.stop(caller, test.id).await?;
+            }
+        }
+    }
+
+    /// Goes on with a series that was stopped or ended in an error.
+    pub async fn resume_series(&self, caller: &Caller, id: TestId) -> Result<Series, Error> {
+        for test in self.series_of(caller, id).await?.interrupted_tests() {
+            self.resume(caller, test).await?;
+        }
+        self.series(id).await
+    }
+
+    /// The series now and after each change, until it has ended. Its tests count as followed.
+    pub(crate) fn follow_series(
+        &self,
+        id: TestId,
+    ) -> impl Stream<Item = Result<Series, Error>> + use<> {
+        let follower = Follower {
+            coordinator: self.clone(),
+            id,
+            news: self.0.journal.news(),
+            attended: BTreeMap::new(),
+            seen: None,
+        };
+        stream::try_unfold(follower, async |mut follower| {
+            Ok(follower
+                .next_change()
+                .await?
+                .map(|series| (series, follower)))
+        })
+    }
+
+    async fn series_summary(&self, id: TestId) -> Result<Series, Error> {
+        let mut series = self.0.store.series(id).await?;
+        for member in &mut series.members {
+            member.test = member.test.take().map(|test| self.with_activity(test));
+        }
+        Ok(series)
+    }
+
+    async fn series_of(&self, author: &Caller, id: TestId) -> Result<Series, Error> {
+        author.require(Role::Developer)?;
+        let series = self.0.store.series(id).await?;
+        author.require_author(&series.author).map(|()| series)
+    }
+}
+
+struct Follower {
+    coordinator: Coordinator,
+    id: TestId,
+    news: watch::Receiver<()>,
+    attended: BTreeMap<TestId, Attention>,
+    seen: Option<Series>,
+}
+
+impl Follower {
+    async fn next_change(&mut self) -> Result<Option<Series>, Error> {
+        loop {
+            match &self.seen {
+                Some(seen) if !seen.course().state.is_active() => return Ok(None),
+                Some(_) => _ = tokio::time::timeout(WATCH_INTERVAL, self.news.changed()).await,
+                None => {}
+            }
+            let series = self.coordinator.series(self.id).await?;
+            let active = series
+                .tests()
+                .filter(|test| test.progress.state.is_active());
+            let attend = |id| {
+                (
+                    id,
+                    self.attended
+                        .remove(&id)
+                        .unwrap_or_else(|| self.coordinator.attend(id)),
+                )
+            };
+            self.attended = active.map(|test| test.id).map(attend).collect();
+            if self.seen.as_ref() != Some(&series) {
+                self.seen = Some(series.clone());
+                return Ok(Some(series));
+            }
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Starting the tests of a series when their turn has come.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use elomill_proto::TestId;
+use tokio::sync::MutexGuard;
+
+use super::Coordinator;
+use crate::board::{Membership, Submitted};
+use crate::{Error, Series, Spec};
+
+/// The pause after a failure.
+const RETRY_INTERVAL: Duration = Duration::from_secs(2);
+
+impl Coordinator {
+    /// Looks at each series that has had a test end, for as long as it is polled.
+    pub(crate) async fn advance_series(&self) {
+        let mut news = self.0.journal.news();
+        loop {
+            if let Err(error) = self.advance_due().await {
+                tracing::warn!(%error, "cannot go on with a series");
+                tokio::time::sleep(RETRY_INTERVAL).await;
+            } else if news.changed().await.is_err() {
+                return;
+            }
+        }
+    }
+
+    /// One series that fails does not hold up the others.
+    async fn advance_due(&self) -> Result<(), Error> {
+        let mut outcome = Ok(());
+        for (entry, id) in self.0.store.due_series().await? {
+            let (id, staging) = (TestId(id), self.0.staging.lock().await);
+            match self.start_due_members(id, &staging).await {
+                Ok(()) => self.0.store.settle_series(entry, id).await?,
+                failure => outcome = failure,
+            }
+        }
+        outcome
+    }
+
+    /// Goes on until no member is due, since an earlier result makes way for the next at once.
+    pub(super) async fn start_due_members(
+        &self,
+        id: TestId,
+        _staging: &MutexGuard<'_, ()>,
+    ) -> Result<(), Error> {
+        loop {
+            // What an earlier try has put on the board must be in the database before that is read.
+            self.flush().await?;
+            let series = self.series(id).await?;
+            let due = series.course().due;
+            if due.is_empty() {
+                return Ok(());
+            }
+            let plan = self.0.store.planned_members(id).await?;
+            for place in due {
+                let missing =
+                    || Error::damaged(format!("series {id} has no test for its member {place}"));
+                let (spec, identity) = series.test_to_start(place, &plan).ok_or_else(missing)?;
+                let member = Membership {
+                    series: id,
+                    kind: series.kind,
+                    place: place.try_into().map_err(Error::damaged)?,
+                };
+                let is_reused = match identity {
+                    Some(identity) => {
+                        self.0
+                            .store
+                            .reuse_result(member, &series.author, identity)
+                            .await?
+                    }
+                    None => false,
+                };
+                if !is_reused {
+                    self.start_member(&series, member, spec).await?;
+                }
+            }
+        }
+    }
+
+    async fn start_member(
+        &self,
+        series: &Series,
+        member: Membership,
+        spec: Spec,
+    ) -> Result<(), Error> {
+        let is_trusted = self.0.store.is_trusted(&series.author).await?;
+        let umpire = match self.0.library.read(&spec.setup).await {
+            Err(Error::Damaged(why)) => Err(why),
+            other => Ok(other?),
+        };
+        let id = self.next_id();
+        let submitted = Submitted {
+            id,
+            author: series.author.clone(),
+            key: format!("{} {} {id}", series.kind, series.id),
+            spec: Arc::new(spec),
+            openings: umpire.as_ref().map_or(0, |umpire| umpire.book.len()),
+            membership: Some(member),
+        };
+        self.0.journal.check_health()?;
+        self.with_board(|board| {
+            board.submit(submitted, Instant::now());
+            if !is_trusted {
+                board.hold_for_approval(id);
+            }
+            match umpire {
+                Ok(umpire) => self.0.library.keep(id, umpire),
+                Err(why) => board.abandon(id, format!("on the coordinator: {why}")),
+            }
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,193 @@
+//! A test's games in the forms that other programs read.
+
+use std::io::Write;
+
+use bulletformat::{BulletFormat, ChessBoard};
+use elomill_arena::{PgnTags, Sample, SampleFilter, write_games};
+use elomill_proto::{Invalid, mirror_enum, v1};
+use serde::Deserialize;
+use shakmaty::{EnPassantMode, Position, fen::Fen};
+
+use crate::PlayedGames;
+
+/// A form in which games are exported.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, strum::Display, strum::EnumString,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Format {
+    /// Whole games.
+    Pgn,
+    /// Lines of `FEN | score | result`, from White's side.
+    #[default]
+    Text,
+    /// The 32-byte records that the bullet trainer reads.
+    #[strum(to_string = "bullet", serialize = "bulletformat")]
+    #[serde(alias = "bulletformat")]
+    Bullet,
+}
+
+mirror_enum!(encode_format, decode_format: Format = v1::Format, "format", [Pgn, Text, Bullet]);
+
+/// What to export of a test.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Export {
+    /// The form.
+    pub format: Format,
+    /// The positions to keep, in the forms that hold positions.
+    pub filter: SampleFilter,
+}
+
+/// Some of a test's counted games.
+#[derive(Debug, Default)]
+pub struct ExportPage {
+    /// The games or their positions. Pages can be joined end to end.
+    pub data: Vec<u8>,
+    /// How many games or positions those are.
+    pub records: u64,
+    /// Where the next page starts, if there is one.
+    pub next_pair: Option<u64>,
+    /// The pairs that are left out because their moves are no longer kept.
+    pub expired_pairs: u64,
+}
+
+impl Export {
+    /// All games, or the usual choice of their positions.
+    pub fn of(format: Format) -> Self {
+        Self {
+            format,
+            filter: SampleFilter::default(),
+        }
+    }
+
+    /// The request for a page.
+    pub fn request(self, test_id: u64, first_pair: u64) -> v1::ExportRequest {
+        let SampleFilter {
+            keep_checks,
+            keep_captures,
+            keep_mates,
+            max_score,
+            skip_plies,
+        } = self.filter;
+        v1::ExportRequest {
+            test_id,
+            first_pair,
+            format: encode_format(self.format),
+            filter: Some(v1::SampleFilter {
+                keep_checks,
+                keep_captures,
+                keep_mates,
+                max_score,
+                skip_plies,
+            }),
+        }
+    }
+
+    pub(crate) fn append(
+        self,
+        page: &mut ExportPage,
+        tags: &PgnTags,
+        index: u64,
+        played: &PlayedGames,
+    ) {
+        let PlayedGames { openings, pair } = played;
+        let write_sample = match self.format {
+            Format::Text => write_text,
+            Format::Bullet => write_bullet,
+            Format::Pgn => {
+                let mut pgn = String::new();
+                write_games(&mut pgn, tags, index, openings.each_ref(), pair);
+                page.data.extend(pgn.into_bytes());
+                page.records += 2;
+                return;
+            }
+        };
+        for (opening, game) in openings.iter().zip(&pair.games) {
+            for sample in self.filter.samples(opening, game) {
+                page.records += u64::from(write_sample(&mut page.data, &sample));
+            }
+        }
+    }
+}
+
+impl TryFrom<v1::ExportRequest> for Export {
+    type Error = Invalid;
+
+    fn try_from(request: v1::ExportRequest) -> Result<Self, Invalid> {
+        let v1::SampleFilter {
+            keep_checks,
+            keep_captures,
+            keep_mates,
+            max_score,
+            skip_plies,
+        } = request.filter.unwrap_or_default();
+        Ok(Self {
+            format: decode_format(request.format)?,
+            filter: SampleFilter {
+                keep_checks,
+                keep_captures,
+                keep_mates,
+                max_score,
+                skip_plies,
+            },
+        })
+    }
+}
+
+impl From<ExportPage> for v1::ExportReply {
+    fn from(
+        ExportPage {
+            data,
+            records,
+            next_pair,
+            expired_pairs,
+        }: ExportPage,
+    ) -> Self {
+        Self {
+            data,
+            next_pair,
+            expired_pairs,
+            records,
+        }
+    }
+}
+
+/// These say whether the form could hold the sample.
+fn write_text(
+    out: &mut Vec<u8>,
+    Sample {
+        position,
+        score,
+        result,
+    }: &Sample,
+) -> bool {
+    let fen = Fen::from_position(position, EnPassantMode::Legal);
+    writeln!(out, "{fen} | {score} | {result:.1}").is_ok()
+}
+
+fn write_bullet(
+    out: &mut Vec<u8>,
+    Sample {
+        position,
+        score,
+        result,
+    }: &Sample,
+) -> bool {
+    let board = position.board();
+    let bitboards = [
+        board.white(),
+        board.black(),
+        board.pawns(),
+        board.knights(),
+        board.bishops(),
+        board.rooks(),
+        board.queens(),
+        board.kings(),
+    ];
+    let mover = usize::from(position.turn().is_black());
+    let record = ChessBoard::from_raw(bitboards.map(u64::from), mover, *score, *result);
+    record
+        .map(|record| out.extend(ChessBoard::as_bytes_slice(&[record])))
+        .is_ok()
+}

@@ -1,0 +1,65 @@
+//! The paths of tunes' values.
+
+use std::collections::BTreeMap;
+
+use elomill_proto::TestId;
+use sqlx::{Row, SqliteConnection, sqlite::SqliteRow};
+
+use super::Store;
+use crate::board::PathChange;
+use crate::{Error, Waypoint};
+
+impl Store {
+    /// From the start to the present values.
+    pub async fn waypoints(&self, test: TestId) -> Result<Vec<Waypoint>, Error> {
+        let query = sqlx::query("SELECT * FROM waypoints WHERE test_id = ? ORDER BY step");
+        let rows = query
+            .bind(test.0.cast_signed())
+            .fetch_all(&self.readers)
+            .await?;
+        rows.iter().map(waypoint).collect()
+    }
+}
+
+/// The present values, unless nothing has been stored yet.
+pub(super) async fn latest(
+    db: &mut SqliteConnection,
+    test: TestId,
+) -> Result<Option<Vec<f64>>, Error> {
+    let query = sqlx::query("SELECT * FROM waypoints WHERE test_id = ? ORDER BY step DESC LIMIT 1");
+    let row = query.bind(test.0.cast_signed()).fetch_optional(db).await?;
+    row.map(|row| Ok(waypoint(&row)?.values)).transpose()
+}
+
+pub(super) async fn write(
+    db: &mut SqliteConnection,
+    changes: &BTreeMap<TestId, PathChange>,
+) -> sqlx::Result<()> {
+    for (test, change) in changes {
+        let (test, first_step) = (
+            test.0.cast_signed(),
+            (change.first_step as u64).cast_signed(),
+        );
+        let delete = sqlx::query("DELETE FROM waypoints WHERE test_id = ? AND step >= ?");
+        delete.bind(test).bind(first_step).execute(&mut *db).await?;
+        for (step, waypoint) in (first_step..).zip(&change.waypoints) {
+            let floats = waypoint.values.iter().flat_map(|value| value.to_le_bytes());
+            sqlx::query("INSERT INTO waypoints (test_id, step, pairs, floats) VALUES (?, ?, ?, ?)")
+                .bind(test)
+                .bind(step)
+                .bind(waypoint.pairs.cast_signed())
+                .bind(floats.collect::<Vec<_>>())
+                .execute(&mut *db)
+                .await?;
+        }
+    }
+    Ok(())
+}
+
+fn waypoint(row: &SqliteRow) -> Result<Waypoint, Error> {
+    let (floats, _) = row.try_get::<&[u8], _>("floats")?.as_chunks();
+    Ok(Waypoint {
+        pairs: row.try_get("pairs")?,
+        values: floats.iter().copied().map(f64::from_le_bytes).collect(),
+    })
+}

@@ -1,0 +1,176 @@
+//! One test from its complete settings and its sources.
+
+use std::num::NonZeroU32;
+
+use elomill_arena::{Side, Sides};
+use elomill_proto::{Build, BuildTool, Contestant, Openings, Program, Setup, this_platform, v1};
+
+use super::inputs::Inputs;
+use super::recipe::Recipe;
+use super::settings::{DEFAULT_LIMIT, side_name};
+use super::source::Source;
+use super::{Placement, SettingError, Settings, SubmitError, labels};
+use crate::requirements::add_new;
+use crate::{Origin, Requirements, Spec};
+
+/// A random seed stays below this, so that JavaScript reads it exactly.
+pub const SEED_BOUND: u64 = 1 << 53;
+
+/// A test in the making.
+pub struct Assembly<'a> {
+    settings: &'a Settings,
+    sources: &'a Sides<Option<Source<'a>>>,
+    inputs: &'a Inputs<'a>,
+    requirements: Requirements,
+    pub warnings: Vec<String>,
+}
+
+impl<'a> Assembly<'a> {
+    pub fn new(
+        settings: &'a Settings,
+        sources: &'a Sides<Option<Source<'a>>>,
+        inputs: &'a Inputs<'a>,
+    ) -> Self {
+        Self {
+            settings,
+            sources,
+            inputs,
+            requirements: Requirements::default(),
+            warnings: Vec::new(),
+        }
+    }
+
+    /// The test, and the size of its book.
+    pub fn finish(&mut self) -> Result<(Spec, u64), SubmitError> {
+        let settings = self.settings;
+        let goal = settings.goal.resolve(&mut self.warnings)?;
+        let rules = settings.rules();
+        let engines = Sides::try_from_fn(|side| self.contestant(side))?;
+        let book =
+            (self.inputs).book(settings.book.as_deref(), rules.variant, &mut self.warnings)?;
+        let tablebases = match &settings.syzygy {
+            Some(Some(folder)) => self.inputs.tablebases(folder)?,
+            _ => Vec::new(),
+        };
+        let origins = Sides::from_fn(|side| self.origin(side));
+        let spec = Spec {
+            name: labels::clean(&self.name(&origins)),
+            engine: labels::clean(self.engine_name(&origins)),
+            setup: Setup {
+                engines,
+                book: book.digest,
+                seed: settings.seed.unwrap_or_else(|| fastrand::u64(..SEED_BOUND)),
+                openings: Openings::Paired,
+                rules,
+                timeouts: settings.timeouts(),
+                tablebases,
+            },
+            origins,
+            book_name: book.name,
+            goal,
+            priority: settings.priority.unwrap_or_default(),
+            weight: settings.weight.unwrap_or(NonZeroU32::MIN),
+            reference_nps: settings.reference_nps,
+            requirements: self.requirements.clone(),
+        };
+        // What the coordinator would refuse is refused before anything is uploaded.
+        Ok((Spec::try_from(v1::Spec::from(spec))?, book.openings))
+    }
+
+    fn contestant(&mut self, side: Side) -> Result<Contestant, SubmitError> {
+        let terms = self.settings.terms(side);
+        let program = match &self.sources[side] {
+            Some(source) => Program::Build(self.build(side, source)?),
+            None => self.executable(side)?,
+        };
+        Ok(Contestant {
+            program,
+            limit: terms.limit.unwrap_or(DEFAULT_LIMIT),
+            options: terms.options.0,
+        })
+    }
+
+    fn executable(&mut self, side: Side) -> Result<Program, SubmitError> {
+        let name = side_name(side);
+        let [network, others] = [side, side.other()].map(|it| self.settings.terms(it).network);
+        let is_for_the_other = self.sources[side.other()].is_some() && network == others;
+        if network.is_some() && !is_for_the_other {
+            let problem = format!(
+                "a network is built into an engine, and {name} is a ready executable; \
+                 set its UCI option instead, as in `{name}-option EvalFile=PATH`"
+            );
+            return Err(SettingError::new(&format!("{name}-network"), problem).into());
+        }
+        if self.inputs.placement == Placement::Remote {
+            self.requirements.platform = Some(this_platform());
+        }
+        let key = format!("{name}-cmd");
+        let typed = self.settings.programs[side].executable.as_ref();
+        let typed = typed.ok_or_else(|| SettingError::new(&key, "it is missing"))?;
+        let input = self.inputs.executable(&key, typed, &mut self.warnings)?;
+        Ok(Program::Executable(input))
+    }
+
+    fn build(&mut self, side: Side, source: &Source<'_>) -> Result<Build, SubmitError> {
+        let (project, compiler) = (&source.project, self.settings.compiler.as_ref());
+        let recipe = Recipe::detect(source, compiler)?;
+        let names_compiler = compiler.is_some() || project.build.compiler.is_some();
+        if names_compiler && !matches!(recipe.tool, BuildTool::Make { .. }) {
+            let unused = "`compiler` has no effect, because only a Makefile build is given it";
+            self.warnings.push(unused.to_owned());
+        }
+        self.warnings.extend_from_slice(&source.warnings);
+        add_new(&mut self.requirements.tools, recipe.needs);
+        add_new(
+            &mut self.requirements.cpu_features,
+            project.cpu_features.clone(),
+        );
+        let network = match (self.settings.terms(side).network, &project.build.network) {
+            (None, Some(path)) => Some(source.locate(path)?),
+            (typed, _) => typed,
+        };
+        let network = network.map(|path| self.inputs.stored("network", &path));
+        Ok(Build {
+            network: network.transpose()?,
+            snapshot: source.snapshot(self.inputs.blobs)?,
+            folder: recipe.folder,
+            tool: recipe.tool,
+            needs_network: project.build.needs_network.unwrap_or(false),
+        })
+    }
+
+    fn origin(&self, side: Side) -> Origin {
+        let wanted = &self.settings.programs[side];
+        let mut origin = Origin::default();
+        if let Some(source) = &self.sources[side] {
+            origin.clone_from(&source.origin);
+            if let Some(network) = self.settings.terms(side).network {
+                origin.add_change(&labels::file_name(&network));
+            }
+        } else if let Some(executable) = &wanted.executable {
+            origin.label = labels::clean(&labels::file_name(&executable.path));
+        }
+        origin.bench = wanted.bench.unwrap_or(origin.bench);
+        origin
+    }
+
+    /// Dev's title, unless the difference lies elsewhere than in its source.
+    fn name(&self, origins: &Sides<Origin>) -> String {
+        let Sides { dev, base } = origins;
+        match (&self.settings.name, &self.sources.dev, &self.sources.base) {
+            (Some(name), ..) => name.clone(),
+            (None, Some(source), Some(_))
+                if self.settings.programs.base.patch.is_none()
+                    && dev.label == source.origin.label =>
+            {
+                source.title.clone()
+            }
+            _ => format!("{} vs {}", dev.label, base.label),
+        }
+    }
+
+    fn engine_name<'s>(&'s self, origins: &'s Sides<Origin>) -> &'s str {
+        let source = self.sources.dev.as_ref().or(self.sources.base.as_ref());
+        source.map_or(&origins.dev.label, Source::engine_name)
+    }
+}

@@ -1,0 +1,65 @@
+//! `then`: the stages that follow a test or a tune.
+
+use std::path::Path;
+
+use super::{Work, tested, words};
+use crate::submit::{Key, SettingError, Settings, SubmitError, Workflow, labels};
+use crate::{Origin, Plan, SeriesKind, Spec};
+
+/// `first`, and the stages that `typed` asks for, which `stage` makes from their settings.
+pub fn after(
+    first: Spec,
+    typed: &Settings,
+    stage: impl Fn(Settings) -> Result<Spec, SubmitError>,
+) -> Result<Work, SubmitError> {
+    if typed.workflow.then.is_empty() {
+        return Ok(Work::Test(Box::new(first)));
+    }
+    let label = |label: &str| Origin {
+        label: labels::clean(label),
+        ..Origin::default()
+    };
+    let (name, seed) = (first.name.clone(), first.setup.seed);
+    let first_label = match first.goal.tune() {
+        Some(_) => "tune".to_owned(),
+        None => first.setup.engines.dev.limit.to_string(),
+    };
+    let mut members = vec![tested(label(&first_label), first)];
+    for (number, text) in (1..).zip(typed.workflow.then.iter().flat_map(|text| stages(text))) {
+        let made = settings(text).and_then(|own| stage(own.over(typed.for_next_stage())));
+        let mut spec = made.map_err(|error| error.within(format!("the stage {text:?}")))?;
+        spec.name = labels::clean(&format!("{name}, {text}"));
+        // A stage is new evidence only if it has other openings.
+        spec.setup.seed = seed.wrapping_add(number);
+        members.push(tested(label(text), spec));
+    }
+    Ok(Work::Series(Plan {
+        name,
+        kind: SeriesKind::Chain,
+        members,
+    }))
+}
+
+/// `stc,ltc` is two stages, but the comma of `sprt=0,5` divides nothing.
+fn stages(text: &str) -> Vec<&str> {
+    if text.contains('=') {
+        vec![text]
+    } else {
+        text.split(',').map(str::trim).collect()
+    }
+}
+
+fn settings(text: &str) -> Result<Settings, SubmitError> {
+    let mut settings = Settings::default();
+    for (name, value) in words("then", text)? {
+        let name = name.as_deref().unwrap_or("preset");
+        let is_fixed =
+            |key: &Key| key.is_for_workflow() || ["Engines", "Running"].contains(&key.heading);
+        if Key::find(name).is_some_and(is_fixed) {
+            return Err(SettingError::new(name, "it is the same for the whole chain").into());
+        }
+        settings.set(name, &value, Path::new("."))?;
+    }
+    settings.check_for(Workflow::Test)?;
+    Ok(settings)
+}

@@ -1,0 +1,187 @@
+//! Races and gauntlets, whose members differ on one side.
+
+use std::path::Path;
+
+use elomill_arena::Side;
+
+use super::{or_games, tested, words};
+use crate::submit::inputs::find_on_path;
+use crate::submit::prepare::Workbench;
+use crate::submit::settings::side_name;
+use crate::submit::{SettingError, Settings, SubmitError, labels, os};
+use crate::{Goal, Origin, Plan, PlannedMember, SeriesKind, Spec};
+
+const DEFAULT_GAMES: &str = "1000";
+/// The settings of a side that an entrant may give. Any other name is a UCI option, and so is one
+/// of these with a capital, as in `Depth=4`.
+const OWN_KEYS: [&str; 9] = [
+    "cmd", "patch", "bench", "network", "tc", "nodes", "depth", "movetime", "option",
+];
+
+pub fn race(
+    workbench: &Workbench<'_>,
+    typed: &Settings,
+    variants: &[String],
+) -> Result<Plan, SubmitError> {
+    if variants.len() < 2 {
+        return Err(SettingError::new(
+            "variant",
+            "a race needs two or more; for one, use `elomill test`",
+        )
+        .into());
+    }
+    let mut members = field(workbench, typed, Side::Dev, variants)?;
+    let mut specs = members
+        .iter_mut()
+        .filter_map(|member| member.spec.as_mut())
+        .peekable();
+    let base = specs
+        .peek()
+        .map(|first| first.origins.base.label.clone())
+        .unwrap_or_default();
+    for Spec { goal, .. } in specs {
+        if let (Goal::Sprt { sprt, .. }, Some(true)) = (goal, typed.workflow.hold_alpha) {
+            *sprt = sprt
+                .shared_among(variants.len())
+                .map_err(|error| SettingError::new("alpha", error))?;
+        }
+    }
+    let name = typed
+        .name
+        .clone()
+        .unwrap_or(format!("{} variants against {base}", variants.len()));
+    Ok(Plan {
+        name: labels::clean(&name),
+        kind: SeriesKind::Race,
+        members,
+    })
+}
+
+pub fn gauntlet(
+    workbench: &Workbench<'_>,
+    typed: Settings,
+    opponents: &[String],
+) -> Result<Plan, SubmitError> {
+    let typed = or_games(typed, DEFAULT_GAMES)?;
+    let members = field(workbench, &typed, Side::Base, opponents)?;
+    let specs = || members.iter().filter_map(|member| member.spec.as_ref());
+    let dev = specs().next().map(|spec| spec.origins.dev.label.as_str());
+    let name = typed
+        .name
+        .unwrap_or(format!("Gauntlet of {}", dev.unwrap_or_default()));
+    Ok(Plan {
+        name: labels::clean(&name),
+        kind: SeriesKind::Gauntlet,
+        members,
+    })
+}
+
+/// A test for each entrant on `side`. All have the first one's engine on the other side, though
+/// variants may have left the main branch at different commits.
+fn field(
+    workbench: &Workbench<'_>,
+    typed: &Settings,
+    side: Side,
+    entrants: &[String],
+) -> Result<Vec<PlannedMember>, SubmitError> {
+    let what = if side == Side::Dev {
+        "variant"
+    } else {
+        "opponent"
+    };
+    let (mut members, mut first) = (Vec::new(), None::<Spec>);
+    for (number, text) in (0..).zip(entrants) {
+        let made = Entrant::read(workbench, side, text).and_then(|entrant| {
+            Ok((
+                entrant.label,
+                workbench.comparison(entrant.settings.over(typed.clone()))?,
+            ))
+        });
+        let (label, mut spec) =
+            made.map_err(|error| error.within(format!("the {what} {text:?}")))?;
+        spec.origins[side].label = labels::clean(&label);
+        let first = first.get_or_insert_with(|| spec.clone());
+        let other = side.other();
+        spec.setup.engines[other] = first.setup.engines[other].clone();
+        spec.origins[other] = first.origins[other].clone();
+        spec.requirements.add(&first.requirements);
+        // With the same openings, the results would not be independent.
+        spec.setup.seed = first.setup.seed.wrapping_add(number);
+        spec.name = labels::clean(&format!(
+            "{} vs {}",
+            spec.origins.dev.label, spec.origins.base.label
+        ));
+        members.push(tested(Origin::clone(&spec.origins[side]), spec));
+    }
+    Ok(members)
+}
+
+/// A variant or an opponent: a ref, a patch or a program, and any settings of its own.
+struct Entrant {
+    label: String,
+    settings: Settings,
+}
+
+impl Entrant {
+    fn read(workbench: &Workbench<'_>, side: Side, text: &str) -> Result<Self, SubmitError> {
+        let side = side_name(side);
+        let words = if Path::new(text).is_file() {
+            vec![(None, text.to_owned())]
+        } else {
+            words(side, text)?
+        };
+        let (mut settings, mut label, mut name) = (Settings::default(), Vec::new(), None);
+        for (key, value) in words {
+            let (suffix, value, shown) = match key.as_deref() {
+                Some("name") => {
+                    name = Some(value);
+                    continue;
+                }
+                Some("ref") => (String::new(), value.clone(), value),
+                Some(key) if OWN_KEYS.contains(&key) => {
+                    (format!("-{key}"), value.clone(), format!("{key}={value}"))
+                }
+                Some(key) => (
+                    "-option".to_owned(),
+                    format!("{key}={value}"),
+                    format!("{key}={value}"),
+                ),
+                None => match kind_of(workbench, &value) {
+                    "" => (String::new(), value.clone(), value),
+                    file => (
+                        file.to_owned(),
+                        value.clone(),
+                        labels::file_name(value.as_ref()),
+                    ),
+                },
+            };
+            settings.set(&format!("{side}{suffix}"), &value, Path::new("."))?;
+            label.push(shown);
+        }
+        Ok(Self {
+            label: name.unwrap_or(label.join(" ")),
+            settings,
+        })
+    }
+}
+
+/// The end of the key for a word that stands alone. What is nothing else is taken for a ref, whose
+/// error suggests one.
+fn kind_of(workbench: &Workbench<'_>, word: &str) -> &'static str {
+    let path = Path::new(word);
+    let is_patch = path
+        .extension()
+        .is_some_and(|it| it == "patch" || it == "diff");
+    let repository = || workbench.repository().ok();
+    if is_patch || (path.is_file() && !os::is_executable(path)) {
+        "-patch"
+    } else if word.starts_with(['.', '/', '~']) {
+        "-cmd"
+    } else if repository().is_some_and(|it| it.resolve("ref", word).is_ok()) {
+        ""
+    } else if path.is_file() || find_on_path(word).is_some() || repository().is_none() {
+        "-cmd"
+    } else {
+        ""
+    }
+}

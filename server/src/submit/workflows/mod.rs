@@ -1,0 +1,152 @@
+//! From what a user typed to a test of any kind, or to the plan of a series.
+
+mod chain;
+mod commits;
+mod datagen;
+mod entrants;
+mod tune;
+
+use elomill_proto::{BlobStore, Location};
+
+use super::prepare::Workbench;
+use super::{Placement, Settings, SubmitError, Workflow};
+use crate::{Duty, Origin, Part, Plan, PlannedMember, Spec, Test};
+
+/// What a user asks for, besides the settings.
+#[derive(Clone, Debug)]
+pub enum Order {
+    /// Dev against base.
+    Test,
+    /// SPSA, from the values of an earlier tune if `from` names one.
+    Tune(Option<Box<Test>>),
+    /// Self-play, to train on.
+    Datagen,
+    /// These variants of dev against base.
+    Race(Vec<String>),
+    /// Dev against these opponents.
+    Gauntlet(Vec<String>),
+    /// The commits after the first of these, up to the second.
+    History(String, String),
+    /// The commit after the first of these, up to the second, that lost Elo.
+    Bisect(String, String),
+}
+
+/// What is submitted.
+#[derive(Clone, Debug)]
+pub enum Work {
+    /// One test.
+    Test(Box<Spec>),
+    /// A series of them.
+    Series(Plan),
+}
+
+/// Work that is ready to be submitted.
+#[derive(Clone, Debug)]
+pub struct Prepared {
+    /// The work.
+    pub work: Work,
+    /// What to tell the user before it starts.
+    pub warnings: Vec<String>,
+}
+
+/// Like [`prepare`](super::prepare), for work of any kind.
+pub fn prepare_work(
+    order: Order,
+    typed: Settings,
+    placement: Placement,
+    blobs: &BlobStore,
+) -> Result<Prepared, SubmitError> {
+    typed.check_for(order.workflow())?;
+    let workbench = Workbench::new(&typed, placement, blobs);
+    let work = match order {
+        Order::Test => chain::after(workbench.comparison(typed.clone())?, &typed, |stage| {
+            workbench.comparison(stage)
+        })?,
+        Order::Tune(earlier) => tune::plan(&workbench, &typed, earlier.as_deref())?,
+        Order::Datagen => Work::Test(Box::new(datagen::spec(&workbench, typed)?)),
+        Order::Race(variants) => Work::Series(entrants::race(&workbench, &typed, &variants)?),
+        Order::Gauntlet(opponents) => {
+            Work::Series(entrants::gauntlet(&workbench, typed, &opponents)?)
+        }
+        Order::History(start, end) => {
+            Work::Series(commits::history(&workbench, typed, &start, &end)?)
+        }
+        Order::Bisect(good, bad) => Work::Series(commits::bisect(&workbench, typed, &good, &bad)?),
+    };
+    if let Work::Series(plan) = &work {
+        plan.check()?;
+    }
+    Ok(Prepared {
+        work,
+        warnings: workbench.into_warnings(),
+    })
+}
+
+impl Order {
+    fn workflow(&self) -> Workflow {
+        match self {
+            Self::Test => Workflow::Test,
+            Self::Tune(_) => Workflow::Tune,
+            Self::Datagen => Workflow::Datagen,
+            Self::Race(_) => Workflow::Race,
+            Self::Gauntlet(_) => Workflow::Gauntlet,
+            Self::History(..) => Workflow::History,
+            Self::Bisect(..) => Workflow::Bisect,
+        }
+    }
+}
+
+impl Work {
+    /// Where each file is that workers need for it.
+    pub fn locations(&self) -> Vec<Location> {
+        let specs: Vec<&Spec> = match self {
+            Self::Test(spec) => vec![spec],
+            Self::Series(plan) => plan.specs().collect(),
+        };
+        let mut locations = Vec::new();
+        crate::requirements::add_new(
+            &mut locations,
+            specs.into_iter().flat_map(|spec| spec.setup.locations()),
+        );
+        locations
+    }
+}
+
+fn tested(origin: Origin, spec: Spec) -> PlannedMember {
+    PlannedMember {
+        spec: Some(spec),
+        ..untested(origin, Part::Tested)
+    }
+}
+
+fn untested(origin: Origin, part: Part) -> PlannedMember {
+    PlannedMember {
+        duty: Duty {
+            origin,
+            part,
+            note: None,
+        },
+        spec: None,
+        identity: None,
+    }
+}
+
+/// `typed`, with so many games if it names no goal. A preset's SPRT is not meant for this work.
+fn or_games(typed: Settings, games: &str) -> Result<Settings, SubmitError> {
+    if typed.has_goal() {
+        return Ok(typed);
+    }
+    Ok(typed.over(Settings::of([("games", games)])?))
+}
+
+/// The words of `text` as a shell would split them, each as a name and a value if it has both.
+fn words(key: &str, text: &str) -> Result<Vec<(Option<String>, String)>, SubmitError> {
+    let words = shlex::split(text).filter(|words| !words.is_empty());
+    let words =
+        words.ok_or_else(|| super::SettingError::new(key, "it is empty, or has an open quote"))?;
+    let split = |word: String| match word.split_once('=') {
+        Some((name, value)) => (Some(name.to_owned()), value.to_owned()),
+        None => (None, word),
+    };
+    Ok(words.into_iter().map(split).collect())
+}

@@ -1,0 +1,189 @@
+//! A tune, from its file of parameters or from an earlier one.
+
+use std::fs::File;
+use std::io::Read;
+use std::num::NonZeroU64;
+use std::path::Path;
+
+use elomill_arena::{closest, decode_text};
+use elomill_proto::v1;
+use elomill_stats::Parameter;
+
+use super::{Work, chain, or_games};
+use crate::submit::prepare::Workbench;
+use crate::submit::settings::{MAX_FILE_BYTES, Place};
+use crate::submit::{FileError, SettingError, Settings, SubmitError, labels};
+use crate::{Goal, MAX_PARAMETERS, Spec, Test, Tune};
+
+const DEFAULT_GAMES: &str = "20000";
+
+/// The tune, and any stages that verify it against the values in the file.
+pub fn plan(
+    workbench: &Workbench<'_>,
+    typed: &Settings,
+    earlier: Option<&Test>,
+) -> Result<Work, SubmitError> {
+    let written = typed.workflow.params.as_deref().map(read).transpose()?;
+    let parameters = parameters(written.clone(), earlier, &typed.workflow.freeze)?;
+
+    let mut spec = workbench
+        .self_play(or_games(typed.clone(), DEFAULT_GAMES)?)?
+        .spec;
+    let iterations = spec.goal.max_pairs().unwrap_or(NonZeroU64::MIN);
+    let tune = Tune {
+        iterations,
+        parameters,
+    };
+    if typed.name.is_none() {
+        let subject = typed.workflow.params.as_deref().map(labels::file_stem);
+        spec.name = labels::clean(&format!(
+            "Tune of {}",
+            subject.unwrap_or(spec.origins.dev.label.clone())
+        ));
+    }
+    spec.goal = Goal::Tune(tune);
+    let spec = Spec::try_from(v1::Spec::from(spec))?;
+
+    let untuned = Tune {
+        iterations,
+        parameters: written.unwrap_or_default(),
+    };
+    chain::after(spec, typed, |settings| {
+        let mut stage = workbench.self_play(settings)?.spec;
+        stage
+            .setup
+            .engines
+            .base
+            .set_options(untuned.options(&untuned.start()));
+        stage.origins.dev.label =
+            labels::clean(&format!("{} + tuned values", stage.origins.dev.label));
+        Ok(stage)
+    })
+}
+
+fn parameters(
+    written: Option<Vec<Parameter>>,
+    earlier: Option<&Test>,
+    frozen: &[String],
+) -> Result<Vec<Parameter>, SettingError> {
+    let reached: Vec<_> = earlier.into_iter().flat_map(Test::tuned).collect();
+    let mut parameters = match (written, earlier) {
+        (_, Some(test)) if reached.is_empty() => {
+            return Err(SettingError::new(
+                "from",
+                format!("test {} is not a tune", test.id),
+            ));
+        }
+        (Some(written), _) => written,
+        (None, Some(_)) => reached
+            .iter()
+            .map(|(parameter, _)| (*parameter).clone())
+            .collect(),
+        (None, None) => {
+            return Err(SettingError::new(
+                "params",
+                "it is missing; name the file of parameters",
+            ));
+        }
+    };
+    let mut continued = 0;
+    for (old, value) in &reached {
+        if let Some(new) = find(&mut parameters, &old.name) {
+            (new.start, continued) = (new.clipped(*value), continued + 1);
+        }
+    }
+    if earlier.is_some() && continued == 0 {
+        return Err(SettingError::new(
+            "from",
+            "that tune has none of these parameters",
+        ));
+    }
+    for name in frozen {
+        let guess = closest(name, parameters.iter().map(|it| it.name.as_str()));
+        let guess = guess
+            .map(|name| format!("; did you mean {name:?}?"))
+            .unwrap_or_default();
+        let unknown =
+            || SettingError::new("freeze", format!("there is no parameter {name:?}{guess}"));
+        find(&mut parameters, name).ok_or_else(unknown)?.c_end = 0.0;
+    }
+    if parameters.iter().all(Parameter::is_frozen) {
+        return Err(SettingError::new(
+            "params",
+            "every parameter is frozen, so there is nothing to tune",
+        ));
+    }
+    Ok(parameters)
+}
+
+fn find<'a>(parameters: &'a mut [Parameter], name: &str) -> Option<&'a mut Parameter> {
+    parameters
+        .iter_mut()
+        .find(|parameter| parameter.name.eq_ignore_ascii_case(name))
+}
+
+fn read(path: &Path) -> Result<Vec<Parameter>, FileError> {
+    let name = path.display().to_string();
+    let whole_file = |problem: String| Place::new(&name, None).error(problem);
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|error| whole_file(format!("cannot read the parameters: {error}")))?;
+    if bytes.len() > MAX_FILE_BYTES {
+        return Err(whole_file(
+            "it is over 1 MiB, so it is not a file of parameters".to_owned(),
+        ));
+    }
+    let text = decode_text(bytes).replace("\r\n", "\n").replace('\r', "\n");
+    let mut parameters = Vec::new();
+    for (number, line) in (1_u32..).zip(text.lines()) {
+        let Some(line) = content(line).filter(|line| !(parameters.is_empty() && is_heading(line)))
+        else {
+            continue;
+        };
+        let fail = |problem: String| Place::new(&name, Some(number as usize)).error(problem);
+        let parameter = Parameter::parse(line, number).map_err(|error| fail(error.to_string()))?;
+        if let Some(problem) = objection(&parameter, &mut parameters) {
+            return Err(fail(problem));
+        }
+        parameters.push(parameter);
+    }
+    if parameters.is_empty() {
+        let problem =
+            "it has no parameters; write lines of `name, int|float, start, min, max, c_end, r_end`";
+        return Err(whole_file(problem.to_owned()));
+    }
+    Ok(parameters)
+}
+
+/// The line without any comment, unless that leaves nothing.
+fn content(line: &str) -> Option<&str> {
+    let line = line.split('#').next()?.split("//").next()?;
+    line.contains(char::is_alphanumeric).then_some(line)
+}
+
+/// The row of column names that a spreadsheet has.
+fn is_heading(line: &str) -> bool {
+    let line = line.to_lowercase();
+    !line.contains(|c: char| c.is_ascii_digit()) && line.contains("min") && line.contains("max")
+}
+
+fn objection(new: &Parameter, earlier: &mut [Parameter]) -> Option<String> {
+    let name = &new.name;
+    if earlier.len() == MAX_PARAMETERS {
+        Some(format!(
+            "a tune may have at most {MAX_PARAMETERS} parameters"
+        ))
+    } else if ["Threads", "Hash"]
+        .iter()
+        .any(|fixed| fixed.eq_ignore_ascii_case(name))
+    {
+        Some(format!(
+            "{name} decides what a game takes of a machine, so it cannot be tuned"
+        ))
+    } else if name.contains(char::is_control) {
+        Some(format!("the name {name:?} has a control character"))
+    } else {
+        find(earlier, name).map(|first| format!("{name} is on line {} already", first.line))
+    }
+}

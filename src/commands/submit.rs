@@ -1,0 +1,191 @@
+//! The commands that submit work: `test`, `tune`, `datagen`, `race`, `gauntlet`, `history`, `bisect`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use elomill_proto::BlobStore;
+use elomill_server::submit::{Order, Placement, RunSettings, Settings, Workflow, prepare_work};
+
+use super::flags::Flags;
+use crate::client::Client;
+use crate::exit::{self, Exit};
+use crate::follow::{FollowArgs, see_through};
+use crate::place::{DataArgs, Place, PlaceArgs, TrustArgs};
+use crate::terminal;
+
+const ENTRANT_HELP: &str = "A ref, a patch or a program, then any UCI options and any of tc, nodes, depth, \
+    movetime, network, bench and name, as in 'my-branch Contempt=10 name=bold'. A .toml file holds settings";
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Build two versions of an engine, play them and give the verdict
+    #[command(after_help = exit::HELP)]
+    Test(Plain<{ Workflow::Test as u8 }>),
+    /// Tune an engine's parameters by SPSA
+    #[command(after_help = exit::HELP)]
+    Tune(Plain<{ Workflow::Tune as u8 }>),
+    /// Have an engine play itself, for positions to train on
+    #[command(after_help = "Unless told otherwise, it plays 10000 games at 5000 nodes a move.")]
+    Datagen(Plain<{ Workflow::Datagen as u8 }>),
+    /// Test several variants of a patch against one base, until the first passes
+    #[command(after_help = exit::HELP)]
+    Race {
+        #[arg(value_name = "VARIANT", required = true, help = ENTRANT_HELP)]
+        variants: Vec<String>,
+        #[command(flatten)]
+        flags: Flags<{ Workflow::Race as u8 }>,
+    },
+    /// Play one engine against several opponents
+    #[command(after_help = "Unless told otherwise, each opponent gets 1000 games.")]
+    Gauntlet {
+        #[arg(value_name = "OPPONENT", required = true, help = ENTRANT_HELP)]
+        opponents: Vec<String>,
+        #[command(flatten)]
+        flags: Flags<{ Workflow::Gauntlet as u8 }>,
+    },
+    /// Measure the Elo of each commit of a range
+    #[command(after_help = "Unless told otherwise, each commit plays 1000 games against A.")]
+    History {
+        /// The commits after A, up to B or else HEAD
+        #[arg(value_name = "A..B")]
+        range: String,
+        #[command(flatten)]
+        settings: Plain<{ Workflow::History as u8 }>,
+    },
+    /// Find the commit that lost Elo
+    #[command(
+        after_help = "Unless told otherwise, the bounds are -10,0, and alpha and beta are 0.01."
+    )]
+    Bisect {
+        /// A commit from before the loss
+        good: String,
+        /// A later one, from after it
+        bad: String,
+        #[command(flatten)]
+        settings: Plain<{ Workflow::Bisect as u8 }>,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Plain<const WORKFLOW: u8> {
+    /// A test file, which holds the same settings as the flags; flags win
+    #[arg(value_name = "FILE.toml")]
+    file: Option<PathBuf>,
+    #[command(flatten)]
+    flags: Flags<WORKFLOW>,
+}
+
+impl<const WORKFLOW: u8> Plain<WORKFLOW> {
+    fn read(self) -> anyhow::Result<Settings> {
+        self.flags.over(self.file.as_deref())
+    }
+}
+
+impl Command {
+    pub async fn run(self) -> anyhow::Result<Exit> {
+        terminal::log_warnings();
+        let (order, settings) = match self {
+            Self::Test(settings) => (Order::Test, settings.read()?),
+            Self::Tune(settings) => (Order::Tune(None), settings.read()?),
+            Self::Datagen(settings) => (Order::Datagen, settings.read()?),
+            Self::Race {
+                mut variants,
+                flags,
+            } => {
+                let settings = flags.over(take_file(&mut variants).as_deref())?;
+                (Order::Race(variants), settings)
+            }
+            Self::Gauntlet {
+                mut opponents,
+                flags,
+            } => {
+                let settings = flags.over(take_file(&mut opponents).as_deref())?;
+                (Order::Gauntlet(opponents), settings)
+            }
+            Self::History { range, settings } => (history(&range)?, settings.read()?),
+            Self::Bisect {
+                good,
+                bad,
+                settings,
+            } => (Order::Bisect(good, bad), settings.read()?),
+        };
+        submit(order, settings).await
+    }
+}
+
+async fn submit(mut order: Order, settings: Settings) -> anyhow::Result<Exit> {
+    let RunSettings {
+        concurrency,
+        pgn,
+        out,
+        from,
+        json,
+        data,
+        server,
+        token,
+        ca_cert,
+        detach,
+        pin,
+    } = settings.run();
+    let follow = FollowArgs {
+        concurrency,
+        pin,
+        pgn,
+        out,
+        json,
+        detach,
+    };
+    follow.check_files()?;
+    let (data, trust) = (DataArgs { data }, TrustArgs { ca_cert });
+    let place = PlaceArgs {
+        data,
+        server,
+        token,
+        trust,
+    }
+    .resolve()?;
+    if let (Order::Tune(earlier), Some(id)) = (&mut order, from) {
+        let fetched = Client::with(place.clone(), async |client| client.test(id).await);
+        *earlier = Some(Box::new(fetched.await.context("--from")?));
+    }
+
+    let scratch = tempfile::tempdir().context("cannot create a temporary folder")?;
+    let blobs = BlobStore::open(scratch.path())?;
+    let placement = match place {
+        Place::Local(_) => Placement::Local,
+        Place::Remote(_) => Placement::Remote,
+    };
+    let prepared = prepare_work(order, settings, placement, &blobs)?;
+    prepared.warnings.iter().for_each(terminal::warn);
+
+    Client::with(place, async |client| {
+        let job = client.submit(prepared.work, &blobs).await?;
+        drop(scratch);
+        see_through(client, job, &follow).await
+    })
+    .await
+}
+
+/// Takes the test file out from among the entrants.
+fn take_file(entrants: &mut Vec<String>) -> Option<PathBuf> {
+    let is_file = |word: &String| {
+        !word.contains('=')
+            && Path::new(word)
+                .extension()
+                .is_some_and(|it| it.eq_ignore_ascii_case("toml"))
+    };
+    let place = entrants.iter().position(is_file)?;
+    Some(entrants.remove(place).into())
+}
+
+fn history(range: &str) -> anyhow::Result<Order> {
+    match range.trim().split_once("..") {
+        Some((start, end)) if !start.is_empty() && !end.starts_with('.') => {
+            let end = if end.is_empty() { "HEAD" } else { end };
+            Ok(Order::History(start.to_owned(), end.to_owned()))
+        }
+        _ => anyhow::bail!(
+            "{range:?} is not a range of commits; write it as A..B, such as v1.0..main"
+        ),
+    }
+}

@@ -1,0 +1,141 @@
+//! What a number names: a test, or a series of tests.
+
+use std::num::NonZeroU32;
+
+use elomill_proto::{Connection, TestId, v1};
+use elomill_server::{Series, State, Test};
+use serde::Serialize;
+use tonic::{Status, Streaming};
+
+use crate::exit::Exit;
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Job {
+    Test(Box<Test>),
+    Series(Series),
+}
+
+/// A job's changes, as the coordinator sends them.
+pub enum Changes {
+    Test(Streaming<v1::Test>),
+    Series(Streaming<v1::Series>),
+}
+
+impl Job {
+    pub fn id(&self) -> TestId {
+        match self {
+            Self::Test(test) => test.id,
+            Self::Series(series) => series.id,
+        }
+    }
+
+    /// What messages call it, such as `Test 3` or `Race 4`.
+    pub fn title(&self) -> String {
+        match self {
+            Self::Test(test) => crate::terminal::title(test),
+            Self::Series(series) => format!("{} {}", series.kind.title(), series.id),
+        }
+    }
+
+    /// Its page's address on the dashboard.
+    pub fn path(&self) -> String {
+        match self {
+            Self::Test(test) => format!("/tests/{}", test.id),
+            Self::Series(series) => format!("/series/{}", series.id),
+        }
+    }
+
+    pub fn is_active(&self) -> bool {
+        self.state().is_active()
+    }
+
+    pub fn tests(&self) -> Vec<&Test> {
+        match self {
+            Self::Test(test) => vec![test],
+            Self::Series(series) => series.tests().collect(),
+        }
+    }
+
+    /// The test that is being played, or that has decided the state.
+    pub fn focus(&self) -> Option<&Test> {
+        match self {
+            Self::Test(test) => Some(test),
+            Self::Series(series) => series.test_at(series.course().focus),
+        }
+    }
+
+    pub fn cores_per_game(&self) -> NonZeroU32 {
+        match self {
+            Self::Test(test) => test.spec.setup.cores_per_game(),
+            Self::Series(series) => series.cores_per_game,
+        }
+    }
+
+    pub fn exit(&self) -> Exit {
+        Exit::of(
+            self.state(),
+            self.focus().and_then(|test| test.progress.failure),
+        )
+    }
+
+    pub async fn watch(&self, connection: &Connection) -> Result<Changes, Status> {
+        Ok(match self {
+            Self::Test(test) => Changes::Test(
+                connection
+                    .tests()
+                    .watch(naming(test.id))
+                    .await?
+                    .into_inner(),
+            ),
+            Self::Series(series) => Changes::Series(
+                connection
+                    .workflows()
+                    .watch(naming_series(series.id))
+                    .await?
+                    .into_inner(),
+            ),
+        })
+    }
+
+    fn state(&self) -> State {
+        match self {
+            Self::Test(test) => test.progress.state,
+            Self::Series(series) => series.course().state,
+        }
+    }
+}
+
+impl Changes {
+    pub async fn next(&mut self) -> Result<Option<Job>, Status> {
+        let job = match self {
+            Self::Test(changes) => changes.message().await?.map(Job::try_from),
+            Self::Series(changes) => changes.message().await?.map(Job::try_from),
+        };
+        Ok(job.transpose()?)
+    }
+}
+
+impl TryFrom<v1::Test> for Job {
+    type Error = elomill_proto::Invalid;
+
+    fn try_from(test: v1::Test) -> Result<Self, Self::Error> {
+        Ok(Self::Test(Box::new(test.try_into()?)))
+    }
+}
+
+impl TryFrom<v1::Series> for Job {
+    type Error = elomill_proto::Invalid;
+
+    fn try_from(series: v1::Series) -> Result<Self, Self::Error> {
+        Ok(Self::Series(series.try_into()?))
+    }
+}
+
+pub fn naming(id: TestId) -> v1::TestRequest {
+    v1::TestRequest { test_id: id.0 }
+}
+
+pub fn naming_series(id: TestId) -> v1::SeriesRequest {
+    v1::SeriesRequest { series_id: id.0 }
+}

@@ -1,0 +1,153 @@
+//! A series in words.
+
+use elomill_server::{Figures, Member, Part, Series, SeriesKind, State, Test};
+
+use super::{report, table};
+
+const TIMELINE_CELLS: u8 = 41;
+
+/// What it has found, and a table of its members.
+pub fn result(series: &Series) -> String {
+    let course = series.course();
+    let mut headline = format!(
+        "{} {} {}: {}.",
+        series.kind.title(),
+        series.id,
+        verb(course.state),
+        course.summary.trim_end_matches('.')
+    );
+    if course.state == State::Stopped {
+        headline = format!("{headline} `elomill resume {}` goes on with it.", series.id);
+    }
+    let mut sections = match series.kind {
+        SeriesKind::Chain => series.tests().map(report::result).collect(),
+        SeriesKind::History => vec![timeline(series)],
+        _ => vec![members(series)],
+    };
+    let troubles = series.members.iter().filter_map(|member| {
+        Some(format!(
+            "{}: {}",
+            member.duty.origin.label,
+            member.trouble()?
+        ))
+    });
+    sections.extend(troubles.reduce(|lines, line| format!("{lines}\n{line}")));
+    sections.extend(series.false_pass_rate().map(|rate| {
+        format!("If no variant were better than the lower bound, one would still win {:.1}% of such races.", 100.0 * rate)
+    }));
+    sections.push(headline);
+    let winner = series
+        .test_at(course.found.first().copied())
+        .filter(|_| series.kind == SeriesKind::Race);
+    sections.extend(winner.map(Test::result_block));
+    sections.join("\n\n")
+}
+
+/// A line on a member whose test has just ended.
+pub fn news(series: &Series, member: &Member, test: &Test) -> String {
+    let (status, games) = (series.status(member), test.progress.tally.games());
+    let elo = test
+        .figures()
+        .estimate
+        .elo
+        .map(|_| format!(", Elo {}", test.figures().elo_text()));
+    format!(
+        "  {}: {status} after {games} games{}",
+        member.title(),
+        elo.unwrap_or_default()
+    )
+}
+
+fn verb(state: State) -> String {
+    match state {
+        State::Pending | State::Running | State::Inconclusive => format!("is {state}"),
+        State::Stopped => "was stopped".to_owned(),
+        State::Error => "ended in an error".to_owned(),
+        verdict => verdict.to_string(),
+    }
+}
+
+/// The cells that every table has: the test, its status, games and Elo.
+fn cells(series: &Series, member: &Member) -> [String; 4] {
+    let of_test = |cell: fn(&Test) -> String| member.test.as_ref().map(cell).unwrap_or_default();
+    let is_reused = member
+        .test
+        .as_ref()
+        .is_some_and(|test| test.series != Some(series.id));
+    let reuse = if is_reused { " earlier" } else { "" };
+    [
+        of_test(|test| test.id.to_string()),
+        series.status(member) + reuse,
+        of_test(|test| test.progress.tally.games().to_string()),
+        of_test(|test| test.figures().elo_text()),
+    ]
+}
+
+fn members(series: &Series) -> String {
+    // A bisection leaves most commits alone.
+    let shown = series
+        .members
+        .iter()
+        .filter(|it| it.test.is_some() || it.duty.part == Part::Unbuildable);
+    let rows = shown.map(|member| {
+        let [id, status, games, elo] = cells(series, member);
+        let more =
+            member
+                .test
+                .as_ref()
+                .map(|test| match (test.figures().llr, test.progress.tally) {
+                    (Some(llr), _) => Figures::format(Some(llr)),
+                    (None, tally) if test.spec.goal.sprt().is_none() => {
+                        format!("{}-{}-{}", tally.wins, tally.draws, tally.losses)
+                    }
+                    (None, _) => String::new(),
+                });
+        [
+            id,
+            status,
+            games,
+            elo,
+            more.unwrap_or_default(),
+            member.title(),
+        ]
+    });
+    let (more, name) = match series.kind {
+        SeriesKind::Gauntlet => ("W-D-L", "OPPONENT"),
+        SeriesKind::Bisect => ("LLR", "COMMIT"),
+        _ => ("LLR", "VARIANT"),
+    };
+    table(["TEST", "STATUS", "GAMES", "ELO", more, name], rows)
+}
+
+/// A row for each commit, with its Elo and the 95% interval drawn on a common scale.
+fn timeline(series: &Series) -> String {
+    let interval = |member: &Member| {
+        let estimate = member.test.as_ref()?.figures().estimate;
+        let (elo, error) = (estimate.elo?, estimate.elo_error95.unwrap_or(0.0));
+        Some([elo - error, elo, elo + error])
+    };
+    let ends = series.members.iter().filter_map(interval).flatten();
+    let (min, max) = ends.fold((-1.0_f64, 1.0_f64), |(min, max), elo| {
+        (min.min(elo), max.max(elo))
+    });
+    let place = |elo: f64| ((elo - min) / (max - min) * f64::from(TIMELINE_CELLS - 1)).round();
+    let rows = series.members.iter().map(|member| {
+        let reference = (member.duty.part == Part::Reference).then_some([0.0; 3]);
+        let places = interval(member).or(reference).map(|ends| ends.map(place));
+        let cell = |cell: f64| match places {
+            Some([_, middle, _]) if (cell - middle).abs() < 0.5 => 'o',
+            Some([low, _, high]) if (low..=high).contains(&cell) => '-',
+            _ if (cell - place(0.0)).abs() < 0.5 => '|',
+            _ => ' ',
+        };
+        let [id, status, games, elo] = cells(series, member);
+        let drawing = (0..TIMELINE_CELLS).map(f64::from).map(cell).collect();
+        [id, status, games, elo, drawing, member.title()]
+    });
+    let (left, width) = (format!("{min:+.0}"), usize::from(TIMELINE_CELLS));
+    let scale = format!(
+        "{left}{max:>+room$.0}",
+        room = width.saturating_sub(left.len())
+    );
+    table(["TEST", "STATUS", "GAMES", "ELO", &scale, "COMMIT"], rows)
+}

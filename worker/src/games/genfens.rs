@@ -1,0 +1,132 @@
+//! Openings from an engine's own `genfens` command.
+
+use std::collections::VecDeque;
+use std::io::{self, Write};
+use std::ops::ControlFlow;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use elomill_arena::{Opening, Side, stable_hash};
+use elomill_proto::{Failure, FailureKind, Openings};
+use parking_lot::Mutex;
+use tempfile::NamedTempFile;
+
+use super::PreparedTest;
+use crate::failure;
+use crate::launch::{Job, Tail};
+
+/// One run of the command serves this many pairs. Its seed follows from their indices, so a pair
+/// has the same openings on every worker.
+const PAIRS_PER_RUN: u8 = 32;
+const OPENINGS_PER_RUN: usize = 2 * PAIRS_PER_RUN as usize;
+/// Asked for on top, in place of positions in which the game is over.
+const SPARE_OPENINGS: usize = 8;
+const RUNS_KEPT: usize = 64;
+const TIME_LIMIT: Duration = Duration::from_mins(5);
+const SLEEP_LIMIT: Duration = Duration::from_secs(10);
+/// Seeds stay below this, since some engines read them as signed 32-bit numbers.
+const SEED_BOUND: u64 = 1 << 31;
+
+type Run = Arc<OnceLock<Result<Vec<Opening>, Failure>>>;
+
+/// The latest runs, by their numbers. Slots that need the same one wait for the first of them.
+#[derive(Default)]
+pub struct Generated(Mutex<VecDeque<(u64, Run)>>);
+
+impl Generated {
+    pub(super) fn openings(&self, test: &PreparedTest, pair: u64) -> Result<[Opening; 2], Failure> {
+        let (number, place) = (
+            pair / u64::from(PAIRS_PER_RUN),
+            pair % u64::from(PAIRS_PER_RUN),
+        );
+        let run = self.run(number);
+        let openings = run
+            .get_or_init(|| generate(test, number))
+            .as_ref()
+            .map_err(Clone::clone)?;
+        let first = 2 * usize::try_from(place).unwrap_or_default();
+        Ok([first, first + 1].map(|game| openings[game].clone()))
+    }
+
+    fn run(&self, number: u64) -> Run {
+        let mut runs = self.0.lock();
+        if let Some((_, run)) = runs.iter().find(|(known, _)| *known == number) {
+            return Arc::clone(run);
+        }
+        let run = Run::default();
+        runs.push_front((number, Arc::clone(&run)));
+        runs.truncate(RUNS_KEPT);
+        run
+    }
+}
+
+/// Exactly [`OPENINGS_PER_RUN`] openings.
+fn generate(test: &PreparedTest, run: u64) -> Result<Vec<Opening>, Failure> {
+    let unable = |error| failure::machine("run genfens", error);
+    let (job, _book) = job(test, run).map_err(unable)?;
+    let command = job.command_line();
+    let (mut openings, mut log) = (Vec::new(), Tail::default());
+    let read = |_, line: &str| {
+        log.push(line);
+        let fen = line.trim().strip_prefix("info string genfens ");
+        let variant = test.order.setup.rules.variant;
+        openings.extend(fen.and_then(|fen| Opening::from_fen(fen, variant).ok()));
+        if openings.len() < OPENINGS_PER_RUN {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
+    };
+    let exit = job.run(&test.fate.cancel, read).map_err(unable)?;
+    if openings.len() < OPENINGS_PER_RUN {
+        let story = format!(
+            "gave {} playable openings where {OPENINGS_PER_RUN} were needed: `{command}` {exit}. {log}\n\
+             It must print lines of `info string genfens FEN`. If it has no such command, leave out \
+             --genfens, and openings come from a book with random moves.",
+            openings.len()
+        );
+        return Err(failure::engine(FailureKind::Option, Side::Dev, story));
+    }
+    openings.truncate(OPENINGS_PER_RUN);
+    Ok(openings)
+}
+
+/// The command for a run, and the file of the book's openings that it reads.
+fn job(test: &PreparedTest, run: u64) -> io::Result<(Job, Option<NamedTempFile>)> {
+    let (setup, engine) = (&test.order.setup, &test.pairing.engines.dev);
+    let Openings::Genfens {
+        from_book,
+        arguments,
+    } = &setup.openings
+    else {
+        return Err(io::Error::other(
+            "the test takes its openings from the book",
+        ));
+    };
+    let mut job = Job::of_engine(engine, TIME_LIMIT)?.with_sleep_limit(SLEEP_LIMIT);
+    // A confined engine can read no folder but its own, whose path may have spaces.
+    let own_folder = job
+        .command
+        .get_current_dir()
+        .filter(|_| engine.confinement.is_some());
+    let count = OPENINGS_PER_RUN + SPARE_OPENINGS;
+    let (mut book, mut book_name) = (None, "None".to_owned());
+    if *from_book {
+        let folder = own_folder.map_or_else(std::env::temp_dir, ToOwned::to_owned);
+        let mut file = NamedTempFile::with_suffix_in(".epd", folder)?;
+        for index in (run * count as u64..).take(count) {
+            let opening = test
+                .book
+                .opening(setup.seed, index)
+                .map_err(io::Error::other)?;
+            writeln!(file, "{}", opening.fen())?;
+        }
+        let relative = own_folder.and_then(|folder| file.path().strip_prefix(folder).ok());
+        book_name = relative.unwrap_or(file.path()).display().to_string();
+        book = Some(file);
+    }
+    let seed = stable_hash(setup.seed, 0).wrapping_add(run) % SEED_BOUND;
+    let command = format!("genfens {count} seed {seed} book {book_name} {arguments}");
+    job.command.args([command.trim_end(), "quit"]);
+    Ok((job, book))
+}
