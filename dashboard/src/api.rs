@@ -3,6 +3,7 @@
 mod actions;
 mod catalog;
 mod people;
+mod series;
 
 use axum::Json;
 use axum::extract::{Path, State};
@@ -31,7 +32,8 @@ pub fn routes() -> Routes {
     let add = |routes: Routes, (path, handlers)| routes.route(path, handlers);
     let others = actions::routes()
         .merge(catalog::routes())
-        .merge(people::routes());
+        .merge(people::routes())
+        .merge(series::routes());
     endpoints().into_iter().fold(others, add)
 }
 
@@ -47,6 +49,7 @@ fn endpoints() -> Vec<(&'static str, MethodRouter<App>)> {
         ("/tests/{id}/pairs", get(pairs)),
         ("/tests/{id}/pairs/{pair}", get(pair)),
         ("/tests/{id}/pgn", get(download::pgn)),
+        ("/tests/{id}/data", get(download::data)),
         ("/facets", get(facets)),
         ("/fleet", get(fleet)),
         ("/workers", get(workers)),
@@ -130,9 +133,13 @@ async fn pair(
 ) -> Result<Json<PlayedPair>> {
     let test = app.coordinator.summary(id).await?;
     let record = find_pair(&app.coordinator, &test, index).await?;
-    let replay = |game| Replay::new(&record.opening, game, test.spec.setup.rules.variant);
-    let replays = record.games.as_ref();
-    let replays = replays.map(|pair| pair.games.iter().map(replay).collect::<Result<_>>());
+    let variant = test.spec.setup.rules.variant;
+    let both = |played| {
+        (0..2)
+            .map(|place| Replay::new(&played, place, variant))
+            .collect::<Result<_>>()
+    };
+    let replays = record.games.map(both);
     Ok(Json(PlayedPair {
         replays: replays.transpose()?,
         summary: record.summary,

@@ -24,6 +24,8 @@ pub enum Stroke {
 pub struct Axis {
     min: f64,
     max: f64,
+    /// The least distance between ticks.
+    least_step: f64,
 }
 
 #[derive(Template)]
@@ -35,9 +37,19 @@ pub struct Chart {
     /// With the data of their paths.
     lines: Vec<(Stroke, String)>,
     levels: Vec<(Stroke, Tick)>,
+    estimates: Vec<Whisker>,
 }
 
 impl HtmlSafe for Chart {}
+
+/// A value with its interval, as places from the left and from the top.
+struct Whisker {
+    x: f64,
+    low: f64,
+    middle: f64,
+    high: f64,
+    title: String,
+}
 
 /// A label, and how far along its axis it is.
 struct Tick {
@@ -50,8 +62,12 @@ impl Axis {
     pub fn over(values: impl IntoIterator<Item = f64>) -> Self {
         let widen = |(min, max): (f64, f64), value| (min.min(value), max.max(value));
         match values.into_iter().fold((f64::MAX, f64::MIN), widen) {
-            (min, max) if min < max => Self { min, max },
-            _ => Self { min: 0.0, max: 1.0 },
+            (min, max) if min < max => Self {
+                min,
+                max,
+                least_step: 0.0,
+            },
+            _ => Self::over([0.0, 1.0]),
         }
     }
 
@@ -61,13 +77,21 @@ impl Axis {
         Self::over([self.min - room, self.max + room])
     }
 
+    /// For things that are counted.
+    pub fn in_whole_steps(self) -> Self {
+        Self {
+            least_step: 1.0,
+            ..self
+        }
+    }
+
     /// A value beyond an end is placed at that end.
     pub fn percent(self, value: f64) -> f64 {
         (100.0 * (value - self.min) / (self.max - self.min)).clamp(0.0, 100.0)
     }
 
     fn ticks(self) -> Vec<Tick> {
-        let step = round_step((self.max - self.min) / TICKS);
+        let step = round_step((self.max - self.min) / TICKS).max(self.least_step);
         let first = (self.min / step).ceil();
         let values = (0..=u8::MAX).map(|place| (first + f64::from(place)) * step);
         let tick = |value: f64| Tick {
@@ -88,6 +112,7 @@ impl Chart {
             y,
             lines: Vec::new(),
             levels: Vec::new(),
+            estimates: Vec::new(),
         }
     }
 
@@ -95,6 +120,19 @@ impl Chart {
         let place = |(x, y)| format!("{:.2},{:.1}", self.x.percent(x), 100.0 - self.y.percent(y));
         let places: Vec<_> = points.into_iter().map(place).collect();
         self.lines.push((stroke, places.join(" ")));
+        self
+    }
+
+    /// Adds a dot, with a bar that reaches `error` up and down.
+    pub fn estimate(mut self, (x, y): (f64, f64), error: f64, title: String) -> Self {
+        let [low, middle, high] = [y - error, y, y + error].map(|y| 100.0 - self.y.percent(y));
+        self.estimates.push(Whisker {
+            x: self.x.percent(x),
+            low,
+            middle,
+            high,
+            title,
+        });
         self
     }
 

@@ -4,6 +4,7 @@ use std::num::NonZeroU32;
 
 use axum::extract::{self, FromRequestParts};
 use axum::http::request::Parts;
+use elomill_proto::TestId;
 use elomill_server::PairFilter;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -56,6 +57,12 @@ pub struct LogQuery {
 
 impl LogQuery {
     pub const SIZE: u32 = 100;
+}
+
+/// Which series are wanted: the newest, or the newest of those before one.
+#[derive(Clone, Copy, Deserialize)]
+pub struct SeriesQuery {
+    pub before: Option<TestId>,
 }
 
 /// `path`, with the fields that have a value as its query.

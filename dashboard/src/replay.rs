@@ -1,7 +1,7 @@
 //! A stored game, played through so that each move comes with its notation and position.
 
-use elomill_arena::{Evidence, Game, Opening, Ply, Score, Variant};
-use elomill_server::{Coordinator, PairRecord, Test};
+use elomill_arena::{Evidence, Ply, Score, Variant};
+use elomill_server::{Coordinator, PairRecord, PlayedGames, Test};
 use serde::Serialize;
 use shakmaty::fen::Fen;
 use shakmaty::san::SanPlus;
@@ -47,7 +47,9 @@ pub async fn find_pair(coordinator: &Coordinator, test: &Test, index: u64) -> Re
 }
 
 impl Replay {
-    pub fn new(opening: &Opening, game: &Game, variant: Variant) -> Result<Self> {
+    /// The game at this place of its pair.
+    pub fn new(played: &PlayedGames, place: usize, variant: Variant) -> Result<Self> {
+        let (opening, game) = (&played.openings[place], &played.pair.games[place]);
         let mut position = opening.start().clone();
         let mut moves = Vec::new();
         for &mv in opening.moves() {

@@ -48,8 +48,9 @@ pub async fn page(
     let test = app.coordinator.summary(id).await?;
     let record = find_pair(&app.coordinator, &test, round.pair).await?;
     let variant = test.spec.setup.rules.variant;
-    let game = record.games.as_ref().map(|pair| &pair.games[round.place()]);
-    let replay = game.map(|game| Replay::new(&record.opening, game, variant));
+    let replay = record
+        .games
+        .map(|played| Replay::new(&played, round.place(), variant));
     render(&GamePage {
         layout: Layout::new(Section::Tests, format!("Game {round}: {}", test.spec.name)),
         test,

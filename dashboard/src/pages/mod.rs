@@ -13,10 +13,12 @@ mod games;
 mod index;
 mod new_test;
 mod pager;
+mod series;
 mod settings;
 mod summary;
 mod test;
 mod tokens;
+mod tune;
 mod workers;
 
 use askama::Template;
@@ -31,8 +33,9 @@ use crate::viewer::Viewer;
 use crate::{App, guard};
 
 /// The navigation: each section with its address and its name.
-const SECTIONS: [(Section, &str, &str); 5] = [
+const SECTIONS: [(Section, &str, &str); 6] = [
     (Section::Tests, "/", "Tests"),
+    (Section::Series, "/series", "Series"),
     (Section::Workers, "/workers", "Workers"),
     (Section::Contributors, "/contributors", "Contributors"),
     (Section::Library, "/engines", "Library"),
@@ -49,6 +52,7 @@ pub fn routes() -> Routes {
         .merge(files::routes())
         .merge(new_test::routes())
         .merge(actions::routes())
+        .merge(series::routes())
         .route("/", get(index::page))
         .route("/live/tests", get(index::feed))
         .route("/tests/{id}", get(test::page))
@@ -66,6 +70,7 @@ pub fn routes() -> Routes {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Section {
     Tests,
+    Series,
     Workers,
     Contributors,
     Library,

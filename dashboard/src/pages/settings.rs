@@ -2,7 +2,7 @@
 
 use elomill_arena::{EngineOption, Side, Sides, Variant};
 use elomill_proto::{BuildTool, Measurement, Program};
-use elomill_server::{Spec, Test};
+use elomill_server::{Goal, Spec, Test};
 
 use super::summary::or_dash;
 use crate::text::Count;
@@ -84,7 +84,7 @@ fn shared_rows(spec: &Spec, reference: Option<Measurement>) -> Rows {
         .goal
         .max_pairs()
         .map(|pairs| (2 * pairs.get()).grouped());
-    let cap_name = if sprt.is_some() {
+    let cap_name = if spec.goal.fixed_pairs().is_none() {
         "Most games"
     } else {
         "Games"
@@ -104,6 +104,13 @@ fn shared_rows(spec: &Spec, reference: Option<Measurement>) -> Rows {
         (
             "Error rates",
             sprt.map(|sprt| format!("α = {}, β = {}", sprt.alpha(), sprt.beta())),
+        ),
+        (
+            "Precision",
+            match spec.goal {
+                Goal::Precision { precision, .. } => Some(format!("± {} Elo", precision.error())),
+                _ => None,
+            },
         ),
         (cap_name, cap),
         (

@@ -134,8 +134,15 @@ impl Summary {
 
     pub fn gauge(&self) -> Option<Gauge> {
         let Some(sprt) = self.test.spec.goal.sprt() else {
-            let goal = 2 * self.test.spec.goal.max_pairs()?.get();
-            let done = Axis::over([0.0, goal as f64]).percent(self.games() as f64);
+            let expected = || Some(self.games() as f64 + self.test.games_left()?.ceil());
+            let fixed = self
+                .test
+                .spec
+                .goal
+                .fixed_pairs()
+                .map(|pairs| 2 * pairs.get());
+            let goal = fixed.map(|games| games as f64).or_else(expected)?;
+            let done = Axis::over([0.0, goal]).percent(self.games() as f64);
             return Some(Gauge {
                 from: 0.0,
                 to: done,
@@ -144,7 +151,10 @@ impl Summary {
                 labels: [
                     "0".to_owned(),
                     format!("{:.0}%", done.floor()),
-                    goal.grouped(),
+                    fixed.map_or_else(
+                        || format!("~{}", goal.roughly_whole()),
+                        |games| games.grouped(),
+                    ),
                 ],
             });
         };

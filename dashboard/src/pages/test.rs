@@ -8,12 +8,13 @@ use askama::filters::HtmlSafe;
 use axum::extract::{Path, State};
 use axum::response::{Html, Response};
 use elomill_proto::TestId;
-use elomill_server::{Coordinator, Details, Fault, Figures, Severity, Test};
+use elomill_server::{Coordinator, Details, Fault, Figures, Goal, Severity, Test};
 use elomill_stats::{Estimate, Pentanomial, Sprt};
 
 use super::game::Round;
 use super::settings::Settings;
 use super::summary::{Summary, or_dash};
+use super::tune::{Plot, plots};
 use super::{Layout, Section, Tab, render};
 use crate::App;
 use crate::chart::{Axis, Chart, Stroke};
@@ -39,6 +40,9 @@ struct Report {
     details: Details,
     settings: Settings,
     path: Option<Chart>,
+    plots: Vec<Plot>,
+    /// What a tune or a match has found, to be copied.
+    result_block: String,
 }
 
 impl HtmlSafe for Report {}
@@ -73,6 +77,11 @@ impl Report {
     async fn load(coordinator: &Coordinator, id: TestId) -> Result<Self> {
         let mut test = coordinator.test(id).await?;
         let path = coordinator.path(&test).await?;
+        let plots = match test.spec.goal.tune() {
+            Some(_) => plots(&test, &coordinator.waypoints(id).await?),
+            None => Vec::new(),
+        };
+        let result_block = test.result_block();
         let details = test.details.take().unwrap_or_default();
         let summary = Summary::new(test);
         let has_figures = summary.figures != Figures::default();
@@ -82,6 +91,8 @@ impl Report {
                 None => elo_chart(&path),
             }),
             settings: Settings::of(&summary.test),
+            plots,
+            result_block,
             summary,
             details,
         })
@@ -113,6 +124,10 @@ impl Report {
             let key = format!("{}-{}", fault.pair, seen.insert(fault.pair));
             (key, Round::first(fault.pair), fault)
         })
+    }
+
+    fn is_datagen(&self) -> bool {
+        matches!(self.summary.test.spec.goal, Goal::Datagen { .. })
     }
 
     fn normalized_elo(&self) -> String {

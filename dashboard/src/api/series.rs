@@ -1,0 +1,55 @@
+//! Series, and the paths of tunes.
+
+use axum::Json;
+use axum::extract::{Path, State};
+use axum::routing::{get, post};
+use elomill_proto::TestId;
+use elomill_server::{Role, Series, Waypoint};
+
+use crate::App;
+use crate::error::Result;
+use crate::fields::Posted;
+use crate::query::{Query, SeriesQuery};
+use crate::routes::{Audience, Routes};
+
+pub fn routes() -> Routes {
+    let developers = Audience::AtLeast(Role::Developer);
+    Routes::default()
+        .route("/series", get(list))
+        .route("/series/{series}", get(series))
+        .route_for(developers, "/series/{series}/stop", post(stop))
+        .route_for(developers, "/series/{series}/resume", post(resume))
+        .route("/tests/{id}/waypoints", get(waypoints))
+}
+
+async fn list(
+    State(app): State<App>,
+    Query(SeriesQuery { before }): Query<SeriesQuery>,
+) -> Result<Json<Vec<Series>>> {
+    Ok(Json(app.coordinator.newest_series(before, u32::MAX).await?))
+}
+
+async fn series(State(app): State<App>, Path(id): Path<TestId>) -> Result<Json<Series>> {
+    Ok(Json(app.coordinator.series(id).await?))
+}
+
+async fn stop(
+    State(app): State<App>,
+    Path(id): Path<TestId>,
+    Posted(caller, _): Posted,
+) -> Result<Json<Series>> {
+    Ok(Json(app.coordinator.stop_series(&caller, id).await?))
+}
+
+async fn resume(
+    State(app): State<App>,
+    Path(id): Path<TestId>,
+    Posted(caller, _): Posted,
+) -> Result<Json<Series>> {
+    Ok(Json(app.coordinator.resume_series(&caller, id).await?))
+}
+
+async fn waypoints(State(app): State<App>, Path(id): Path<TestId>) -> Result<Json<Vec<Waypoint>>> {
+    app.coordinator.summary(id).await?;
+    Ok(Json(app.coordinator.waypoints(id).await?))
+}

@@ -1,0 +1,248 @@
+//! The list of series, and a series' own page.
+
+use askama::Template;
+use askama::filters::HtmlSafe;
+use axum::extract::{Path, State};
+use axum::response::{Html, Response};
+use axum::routing::{get, post};
+use elomill_proto::TestId;
+use elomill_server::{Coordinator, Course, Member, Part, Role, Series, SeriesKind, Test};
+
+use super::summary::{Summary, state_name};
+use super::{Layout, Section, render, see};
+use crate::App;
+use crate::chart::{Axis, Chart, Stroke};
+use crate::error::Result;
+use crate::fields::Posted;
+use crate::query::{Query, SeriesQuery};
+use crate::routes::{Audience, Routes};
+use crate::text::{Count, Moment, Prose, Quantity};
+
+const SERIES_PER_PAGE: u32 = 20;
+
+#[derive(Template)]
+#[template(path = "series/list.html")]
+struct ListPage {
+    layout: Layout,
+    rows: Vec<(Series, Course)>,
+    /// Where the next page starts, if there may be one.
+    older: Option<TestId>,
+}
+
+#[derive(Template)]
+#[template(path = "series/page.html")]
+struct SeriesPage<'a> {
+    layout: Layout,
+    report: &'a Report,
+}
+
+/// The live part.
+#[derive(Template)]
+#[template(path = "series/report.html")]
+struct Report {
+    series: Series,
+    course: Course,
+}
+
+impl HtmlSafe for Report {}
+
+struct Row<'a> {
+    place: usize,
+    member: &'a Member,
+    status: String,
+    /// Whether it is what the series has found.
+    is_found: bool,
+    test: Option<Summary>,
+}
+
+pub fn routes() -> Routes {
+    let developers = Audience::AtLeast(Role::Developer);
+    Routes::default()
+        .route("/series", get(list))
+        .route("/series/{series}", get(page))
+        .route("/live/series/{series}", get(feed))
+        .route_for(developers, "/series/{series}/stop", post(stop))
+        .route_for(developers, "/series/{series}/resume", post(resume))
+}
+
+async fn list(
+    State(app): State<App>,
+    Query(SeriesQuery { before }): Query<SeriesQuery>,
+) -> Result<Html<String>> {
+    let found = app
+        .coordinator
+        .newest_series(before, SERIES_PER_PAGE)
+        .await?;
+    let is_full = found.len() == SERIES_PER_PAGE as usize;
+    let with_course = |series: Series| {
+        let course = series.course();
+        (series, course)
+    };
+    render(&ListPage {
+        layout: Layout::new(Section::Series, "Series"),
+        older: found.last().filter(|_| is_full).map(|series| series.id),
+        rows: found.into_iter().map(with_course).collect(),
+    })
+}
+
+async fn page(State(app): State<App>, Path(id): Path<TestId>) -> Result<Html<String>> {
+    let report = Report::load(&app.coordinator, id).await?;
+    render(&SeriesPage {
+        layout: Layout::new(Section::Series, report.title()),
+        report: &report,
+    })
+}
+
+async fn feed(State(app): State<App>, Path(id): Path<TestId>) -> Result<Response> {
+    app.coordinator.series(id).await?;
+    app.feeds.follow(format!("/live/series/{id}"), move || {
+        let coordinator = app.coordinator.clone();
+        async move { Ok(render(&Report::load(&coordinator, id).await?)?.0) }
+    })
+}
+
+async fn stop(
+    State(app): State<App>,
+    Path(id): Path<TestId>,
+    Posted(caller, _): Posted,
+) -> Result<Response> {
+    app.coordinator.stop_series(&caller, id).await?;
+    Ok(see(&format!("/series/{id}")))
+}
+
+async fn resume(
+    State(app): State<App>,
+    Path(id): Path<TestId>,
+    Posted(caller, _): Posted,
+) -> Result<Response> {
+    app.coordinator.resume_series(&caller, id).await?;
+    Ok(see(&format!("/series/{id}")))
+}
+
+impl Report {
+    async fn load(coordinator: &Coordinator, id: TestId) -> Result<Self> {
+        let series = coordinator.series(id).await?;
+        Ok(Self {
+            course: series.course(),
+            series,
+        })
+    }
+
+    fn title(&self) -> String {
+        format!("{}: {}", verdict(&self.course), self.series.name)
+    }
+
+    /// What decides which buttons it has.
+    fn stage(&self) -> &'static str {
+        match self.course.state {
+            state if state.is_active() => "active",
+            state if state.is_interrupted() => "interrupted",
+            _ => "ended",
+        }
+    }
+
+    fn noun(&self) -> &'static str {
+        match self.series.kind {
+            SeriesKind::Chain => "Stage",
+            SeriesKind::Race => "Variant",
+            SeriesKind::Gauntlet => "Opponent",
+            SeriesKind::History | SeriesKind::Bisect => "Commit",
+        }
+    }
+
+    /// The number by which the timeline knows a commit.
+    fn number(&self, row: &Row) -> String {
+        row.member
+            .duty
+            .origin
+            .commit
+            .as_ref()
+            .filter(|_| self.has_commits())
+            .map(|_| format!("{}. ", row.place))
+            .unwrap_or_default()
+    }
+
+    fn has_commits(&self) -> bool {
+        matches!(self.series.kind, SeriesKind::History | SeriesKind::Bisect)
+    }
+
+    fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+        let members = self.series.members.iter().enumerate();
+        let shown =
+            members.filter(|(_, it)| it.duty.part != Part::Confirmation || it.test.is_some());
+        shown.map(|(place, member)| Row {
+            place,
+            member,
+            status: self.series.status(member).capitalized(),
+            is_found: self.course.found.contains(&place),
+            test: member.test.clone().map(Summary::new),
+        })
+    }
+
+    /// The results that are ready to paste: a race's winner's, or those of a chain's stages.
+    fn result_blocks(&self) -> Option<String> {
+        let tests: Vec<_> = match self.series.kind {
+            SeriesKind::Chain => self.series.tests().collect(),
+            SeriesKind::Race => self
+                .series
+                .test_at(self.course.found.first().copied())
+                .into_iter()
+                .collect(),
+            _ => Vec::new(),
+        };
+        let played = tests
+            .into_iter()
+            .filter(|test| test.progress.tally.pairs() > 0);
+        played
+            .map(Test::result_block)
+            .reduce(|blocks, block| format!("{blocks}\n\n{block}"))
+    }
+
+    /// Elo with its interval along the commits, once any has been measured.
+    fn timeline(&self) -> Option<Chart> {
+        let commits = self
+            .series
+            .members
+            .iter()
+            .filter(|it| it.duty.part != Part::Confirmation);
+        let estimate = |(place, member): (u32, &Member)| {
+            let (elo, error) = match &member.test {
+                Some(test) => (
+                    test.figures().estimate.elo?,
+                    test.figures().estimate.elo_error95?,
+                ),
+                None => (member.duty.part == Part::Reference).then_some((0.0, 0.0))?,
+            };
+            Some((
+                (f64::from(place), elo),
+                error,
+                format!("{}: {}", member.title(), elo.signed()),
+            ))
+        };
+        let estimates: Vec<_> = (0..).zip(commits.clone()).filter_map(estimate).collect();
+        if !self.has_commits() || estimates.iter().all(|(_, error, _)| *error == 0.0) {
+            return None;
+        }
+        let ends = estimates
+            .iter()
+            .flat_map(|((_, elo), error, _)| [elo - error, elo + error]);
+        let x = Axis::over([-0.5, commits.count() as f64 - 0.5]).in_whole_steps();
+        let chart = Chart::new(
+            "Elo and its 95% interval for each commit",
+            x,
+            Axis::over(ends.chain([0.0])).padded(),
+        )
+        .line(Stroke::Faint, estimates.iter().map(|(point, ..)| *point));
+        Some(
+            estimates
+                .into_iter()
+                .fold(chart, |chart, (point, error, title)| {
+                    chart.estimate(point, error, title)
+                }),
+        )
+    }
+}
+
+fn verdict(course: &Course) -> String {
+    state_name(course.state)
+}

@@ -1,0 +1,65 @@
+//! The plots of a tune's parameters.
+
+use elomill_server::{Test, Waypoint};
+use elomill_stats::Parameter;
+
+use crate::chart::{Axis, Chart, Stroke};
+
+/// The page is sent again as it changes, so only so many parameters are drawn.
+const MAX_PLOTS: usize = 60;
+
+/// One parameter on its way.
+pub struct Plot {
+    pub name: String,
+    pub start: String,
+    pub now: String,
+    /// None for one that is frozen, or that has moved less than all that are drawn.
+    pub chart: Option<Chart>,
+    pub is_frozen: bool,
+}
+
+/// First those that have moved furthest for the size of their perturbation, if not all are drawn.
+pub fn plots(test: &Test, path: &[Waypoint]) -> Vec<Plot> {
+    let mut tuned: Vec<_> = test.tuned().enumerate().collect();
+    if tuned.len() > MAX_PLOTS {
+        let movement = |(_, (parameter, value)): &(usize, (&Parameter, f64))| {
+            ((value - parameter.start) / parameter.c_end).abs().max(0.0)
+        };
+        tuned.sort_by(|a, b| movement(b).total_cmp(&movement(a)));
+    }
+    let all_games = test
+        .spec
+        .goal
+        .max_pairs()
+        .map_or(0.0, |pairs| 2.0 * pairs.get() as f64);
+    let plots = tuned
+        .into_iter()
+        .enumerate()
+        .map(|(rank, (place, (parameter, value)))| {
+            let points = || {
+                path.iter()
+                    .filter_map(|it| Some((2.0 * it.pairs as f64, *it.values.get(place)?)))
+            };
+            // The perturbation is the natural scale: less movement than that is mostly noise.
+            let around =
+                [-1.0, 1.0].map(|side| parameter.clipped(parameter.start + side * parameter.c_end));
+            let y = Axis::over(points().map(|(_, value)| value).chain(around)).padded();
+            let chart = || {
+                Chart::new(
+                    format!("{} against the number of games", parameter.name),
+                    Axis::over([0.0, all_games]),
+                    y,
+                )
+                .level(Stroke::Faint, parameter.start, "")
+                .line(Stroke::Main, points())
+            };
+            Plot {
+                name: parameter.name.clone(),
+                start: parameter.text(parameter.start),
+                now: parameter.text(value),
+                chart: (!parameter.is_frozen() && rank < MAX_PLOTS).then(chart),
+                is_frozen: parameter.is_frozen(),
+            }
+        });
+    plots.collect()
+}
