@@ -6,3 +6,4 @@ mod fleet;
 mod local;
 mod sandbox;
 mod support;
+mod workflows;

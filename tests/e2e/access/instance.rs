@@ -218,6 +218,7 @@ impl Holder {
                 seed: 1,
                 rules,
                 timeouts: Timeouts::default(),
+                openings: elomill_proto::Openings::Paired,
                 tablebases: Vec::new(),
             },
             origins: Sides::from_fn(|_| Origin::default()),

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use elomill_proto::{Connection, Digest, TestId, v1};
-use elomill_server::{Role, Spec, encode_role};
+use elomill_server::{
+    Duty, Export, Format, Part, Plan, PlannedMember, Role, SeriesKind, Spec, encode_role,
+};
 use prost::Message;
 use prost_types::FileDescriptorSet;
 use tonic::Code;
@@ -32,7 +34,7 @@ const AUTHOR: [Marks; 2] = ["??---++"; 2];
 const ADMIN: [Marks; 2] = ["??----+"; 2];
 
 /// Each call, who may make it, and the answer to those who may.
-const CALLS: [(&str, [Marks; 2], Code); 31] = [
+const CALLS: [(&str, [Marks; 2], Code); 37] = [
     ("Accounts/ChangeAccount", ADMIN, Code::Ok),
     ("Accounts/CreateToken", DEVELOPERS, Code::Ok),
     ("Accounts/Invite", ADMIN, Code::Ok),
@@ -47,7 +49,7 @@ const CALLS: [(&str, [Marks; 2], Code); 31] = [
     ("Blobs/Find", DEVELOPERS, Code::Ok),
     ("Blobs/Upload", DEVELOPERS, Code::Ok),
     ("Tests/Approve", ADMIN, Code::Ok),
-    ("Tests/ExportPgn", READERS, Code::Ok),
+    ("Tests/Export", READERS, Code::Ok),
     ("Tests/Get", READERS, Code::Ok),
     ("Tests/List", READERS, Code::Ok),
     ("Tests/ListWorkers", READERS, Code::Ok),
@@ -64,6 +66,12 @@ const CALLS: [(&str, [Marks; 2], Code); 31] = [
     ("Work/Progress", TOKENS, Code::Ok),
     ("Work/Ready", TOKENS, Code::Ok),
     ("Work/Report", TOKENS, Code::Ok),
+    ("Workflows/Get", READERS, Code::Ok),
+    ("Workflows/List", READERS, Code::Ok),
+    ("Workflows/Stop", AUTHOR, Code::Ok),
+    ("Workflows/Resume", AUTHOR, Code::Ok),
+    ("Workflows/Submit", DEVELOPERS, Code::Ok),
+    ("Workflows/Watch", READERS, Code::Ok),
 ];
 
 const PAGES: [&str; 11] = [
@@ -129,6 +137,14 @@ async fn try_everything(instance: &Instance, column: usize) {
     let author = instance.token("author", Role::Developer).await;
     author.upload(STRAY_FILE.as_bytes()).await.unwrap();
     let (test, spec) = (author.submit("engine").await, author.spec("engine").await);
+    let series = author
+        .to
+        .workflows()
+        .submit(chain_of(&spec))
+        .await
+        .unwrap()
+        .into_inner()
+        .id;
     let tokens = [
         None,
         Some(format!("elomill_{}", Digest::of("made up"))),
@@ -152,6 +168,7 @@ async fn try_everything(instance: &Instance, column: usize) {
                 ("Accounts", method) => call_accounts(method, &to).await,
                 ("Blobs", method) => call_blobs(method, &to).await,
                 ("Tests", method) => call_tests(method, &to, test, &spec).await,
+                ("Workflows", method) => call_workflows(method, &to, series, &spec).await,
                 (_, method) => call_work(method, &to, worker_id).await,
             };
             assert_eq!(answer, expect(marks, allowed).0, "{name} as {caller}");
@@ -226,12 +243,9 @@ async fn call_tests(method: &str, to: &Connection, TestId(test_id): TestId, spec
     let (mut tests, request) = (to.tests(), v1::TestRequest { test_id });
     match method {
         "Approve" => code(tests.approve(request).await),
-        "ExportPgn" => code(
+        "Export" => code(
             tests
-                .export_pgn(v1::ExportPgnRequest {
-                    test_id,
-                    first_pair: 0,
-                })
+                .export(Export::of(Format::Pgn).request(test_id, 0))
                 .await,
         ),
         "Get" => code(tests.get(request).await),
@@ -257,6 +271,41 @@ async fn call_tests(method: &str, to: &Connection, TestId(test_id): TestId, spec
         "Stop" => code(tests.stop(request).await),
         "Submit" => code(submit(to, spec.clone()).await),
         "Watch" => code(tests.watch(request).await),
+        _ => panic!("no request for {method}"),
+    }
+}
+
+fn chain_of(spec: &Spec) -> v1::SubmitSeriesRequest {
+    let duty = Duty {
+        origin: spec.origins.dev.clone(),
+        part: Part::Tested,
+        note: None,
+    };
+    let stage = PlannedMember {
+        duty,
+        spec: Some(spec.clone()),
+        identity: None,
+    };
+    let plan = Plan {
+        name: "chain".to_owned(),
+        kind: SeriesKind::Chain,
+        members: vec![stage; 2],
+    };
+    v1::SubmitSeriesRequest {
+        plan: Some(plan.into()),
+        key: fastrand::u128(..).to_string(),
+    }
+}
+
+async fn call_workflows(method: &str, to: &Connection, series_id: u64, spec: &Spec) -> Code {
+    let (mut workflows, request) = (to.workflows(), v1::SeriesRequest { series_id });
+    match method {
+        "Get" => code(workflows.get(request).await),
+        "List" => code(workflows.list(v1::ListRequest::default()).await),
+        "Resume" => code(workflows.resume(request).await),
+        "Stop" => code(workflows.stop(request).await),
+        "Submit" => code(workflows.submit(chain_of(spec)).await),
+        "Watch" => code(workflows.watch(request).await),
         _ => panic!("no request for {method}"),
     }
 }

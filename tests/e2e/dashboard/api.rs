@@ -24,6 +24,7 @@ fn every_endpoint_answers_as_it_is_described() {
     submit_an_edit(&team);
     submit(&team, "--depth 1");
     wait_until("test 3 has games", || team.show(3)["games"] != 0);
+    submit(&team, "--depth 1 --then ltc");
 
     let document = api(&team, "/openapi.json");
     let mut found = Vec::new();
@@ -34,9 +35,10 @@ fn every_endpoint_answers_as_it_is_described() {
         }
         let responses = &item["get"]["responses"];
         let mut successes = 0;
-        for id in ["1", "2", "3", "4", "x"] {
+        for id in ["1", "2", "3", "4", "9", "x"] {
             let url = format!("/api/v1{path}")
                 .replace("{id}", id)
+                .replace("{series}", id)
                 .replace("{pair}", "0");
             let reply = get(&team, &url);
             let kind = reply.header("content-type").unwrap().to_owned();

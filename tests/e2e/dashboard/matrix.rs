@@ -40,6 +40,11 @@ const ROUTES: &[(&str, [Marks; 2], u16)] = &[
     ("GET /tests/{id}/diff", READERS, 404),
     ("GET /tests/{id}/games", READERS, 200),
     ("GET /tests/{id}/games/{round}", READERS, 404),
+    ("GET /series", READERS, 200),
+    ("GET /series/{series}", READERS, 200),
+    ("GET /live/series/{series}", READERS, 200),
+    ("POST /series/{series}/stop", AUTHOR, 303),
+    ("POST /series/{series}/resume", AUTHOR, 303),
     ("GET /workers", READERS, 200),
     ("GET /contributors", READERS, 200),
     ("GET /calculator", READERS, 200),
@@ -86,6 +91,12 @@ const ROUTES: &[(&str, [Marks; 2], u16)] = &[
     ("GET /api/v1/tests/{id}/pairs", READERS, 200),
     ("GET /api/v1/tests/{id}/pairs/{pair}", READERS, 404),
     ("GET /api/v1/tests/{id}/pgn", READERS, 200),
+    ("GET /api/v1/tests/{id}/data", READERS, 200),
+    ("GET /api/v1/tests/{id}/waypoints", READERS, 200),
+    ("GET /api/v1/series", READERS, 200),
+    ("GET /api/v1/series/{series}", READERS, 200),
+    ("POST /api/v1/series/{series}/stop", AUTHOR, 200),
+    ("POST /api/v1/series/{series}/resume", AUTHOR, 200),
     ("GET /api/v1/facets", READERS, 200),
     ("GET /api/v1/fleet", READERS, 200),
     ("GET /api/v1/workers", READERS, 200),
@@ -149,14 +160,17 @@ fn callers(team: &mut Team) -> Vec<[User; 2]> {
         if name == "author" {
             token.clone_into(&mut team.developer_token);
             submit(team, "");
+            submit(team, "--then ltc");
         }
     }
     callers
 }
 
-/// The only test is number 1. Nothing else that a path names exists.
+/// Test 1 and series 2 are there. Nothing else that a path names exists.
 fn example(pattern: &str) -> String {
-    let pattern = pattern.replace("/tests/{id}", "/tests/1");
+    let pattern = pattern
+        .replace("/tests/{id}", "/tests/1")
+        .replace("{series}", "2");
     let parts = pattern.split('/');
     let parts = parts.map(|part| if part.starts_with('{') { "999" } else { part });
     parts.collect::<Vec<_>>().join("/")

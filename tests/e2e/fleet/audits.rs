@@ -28,7 +28,7 @@ fn real_workers_of_two_owners_confirm_each_other() {
         .json(&format!("test {} {games} {}", self_play(), team.remote()));
 
     let test = test_when(&team, |test| {
-        test["workers"][0]["audits"]["compared"].as_u64() > Some(0)
+        (0..2).all(|worker| test["workers"][worker]["audits"]["compared"].as_u64() > Some(0))
     });
     for name in ["first", "second"] {
         assert_eq!(worker(&test, name)["audits"]["outvoted"], 0);

@@ -48,6 +48,7 @@ fn game(moves: &[(u16, u16)], outcome: Outcome, ending: Ending) -> v1::Game {
 /// White's rook goes to this square and White claims mate, in the game where dev has White.
 fn pair_with_rook_on(square: u16) -> v1::Pair {
     v1::Pair {
+        openings: Vec::new(),
         dev_white: Some(game(&[(A1, square)], Outcome::WhiteWon, Ending::Checkmate)),
         dev_black: Some(game(&[(A1, A2), (H8, G8)], Outcome::Drawn, Ending::MoveCap)),
     }
@@ -61,10 +62,12 @@ pub fn won() -> v1::Pair {
 /// A loss and a draw.
 pub fn lost() -> v1::Pair {
     let v1::Pair {
+        openings,
         dev_white,
         dev_black,
     } = won();
     v1::Pair {
+        openings,
         dev_white: dev_black,
         dev_black: dev_white,
     }
