@@ -154,6 +154,27 @@ fn memory_limit_in(root: &Path, groups: &str) -> Option<u64> {
     groups.lines().filter_map(tightest).min()
 }
 
+/// Sets whether this thread, and what it starts from now on, waits for a free core when it is woken.
+/// An engine can then write its whole answer before it is read. Where that is not possible, or the
+/// user has chosen how the worker is scheduled, nothing changes.
+pub fn set_patient(is_patient: bool) {
+    #[cfg(not(target_os = "linux"))]
+    let _ = is_patient;
+    #[cfg(target_os = "linux")]
+    #[allow(unsafe_code, reason = "scheduling policies have no safe wrapper")]
+    // SAFETY: zeros are a valid `sched_param`, and the calls touch no other memory.
+    unsafe {
+        if libc::sched_getscheduler(libc::getpid()) == libc::SCHED_OTHER {
+            let policy = if is_patient {
+                libc::SCHED_BATCH
+            } else {
+                libc::SCHED_OTHER
+            };
+            libc::sched_setscheduler(0, policy, &std::mem::zeroed());
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -9,7 +9,7 @@ use parking_lot::MutexGuard;
 use tracing::warn;
 
 use super::{Pool, PreparedTest, State, Ticket};
-use crate::failure;
+use crate::{failure, os};
 
 /// Engines are kept for this long with nothing to play, in case another batch is on its way.
 const ENGINE_LINGER: Duration = Duration::from_secs(3);
@@ -139,6 +139,8 @@ impl Slot {
             {
                 warn!("cannot pin game slot {}: {error}", self.number);
             }
+            // On a clock, any delay in reading a move would be charged to its engine.
+            os::set_patient(!ticket.test.order.setup.is_timed());
             Engines {
                 table: Table::new(Arc::clone(&ticket.test.pairing)),
                 test: Arc::clone(&ticket.test),
