@@ -16,6 +16,10 @@ use clap::Parser;
 use crate::commands::Command;
 use crate::exit::Exit;
 
+/// With thousands of connections, the system's allocator took a sixth of a coordinator's time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Distributed testing for chess engines: from a patch to an SPRT verdict in one command.
 #[derive(Parser)]
 #[command(version, after_help = exit::HELP)]
