@@ -73,7 +73,7 @@ fn a_chain_goes_on_by_itself_through_a_stop_and_a_restart() {
 #[test]
 fn a_verdict_comes_with_the_unbiased_elo_and_a_precision_is_kept() {
     let workspace = Workspace::new();
-    let engines = "--dev-cmd ./strong --base-cmd ./weak --base-option Depth=2";
+    let engines = "--dev-cmd ./strong --base-cmd ./weak --dev-option Depth=5 --base-option Depth=4";
     let sprt = with_engines(&workspace).json(&format!("test {engines} {QUICK} --sprt 0,60"));
     let [low, elo, high] =
         ["low", "elo", "high"].map(|key| sprt["unbiased"][key].as_f64().unwrap());
