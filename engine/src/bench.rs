@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use crate::{
     chess::{Game, START_FEN},
-    search::{self, Limits, Signals, Table},
+    search::{Limits, Search, Signals, Table},
 };
 
-pub const DEFAULT_DEPTH: i32 = 8;
+pub const DEFAULT_DEPTH: i32 = 13;
 
 /// Openings, middlegames, endgames and one position of Chess960.
 pub const POSITIONS: [&str; 12] = [
@@ -25,10 +25,11 @@ pub const POSITIONS: [&str; 12] = [
     "nrkbbqrn/pppppppp/8/8/8/8/PPPPPPPP/NRKBBQRN w GBgb - 0 1",
 ];
 
-/// Searches each position to `depth` with a table of its own, so that no option or earlier
-/// search matters. Returns the nodes and the time that the searches took.
-pub fn run(depth: i32) -> (u64, Duration) {
-    let table = Table::default();
+/// Searches each position to `depth` on one thread and with a table of its own, judging and pruning
+/// as `model` does. Returns the nodes and the time that the searches took.
+pub fn run(model: &Search, depth: i32) -> (u64, Duration) {
+    let mut search = Search::new(Table::default());
+    (search.evaluation, search.params) = (model.evaluation.clone(), model.params.clone());
     let limits = Limits {
         depth: Some(depth),
         ..Limits::default()
@@ -36,7 +37,7 @@ pub fn run(depth: i32) -> (u64, Duration) {
     let (mut nodes, mut elapsed) = (0, Duration::ZERO);
     for fen in POSITIONS {
         let game = Game::new(fen.parse().expect("the bench positions are valid"));
-        let report = search::search(game, &table, &limits, &Signals::default(), |_| {});
+        let report = search.run(&game, &limits, &Signals::default(), |_| {});
         nodes += report.nodes;
         elapsed += report.elapsed;
     }

@@ -5,7 +5,7 @@ use std::{fs, iter};
 use crate::{
     chess::{Game, Position},
     random::Random,
-    search::{self, Limits, Signals, Table, Verdict},
+    search::{Limits, Search, Signals, Table, Verdict},
 };
 
 /// From the initial position and from a book's, or one more, so that either colour may be to move.
@@ -38,12 +38,12 @@ pub fn openings(seed: u64, book: Option<Vec<Position>>) -> impl Iterator<Item = 
         PLIES_FROM_START
     };
     let (book, mut random) = (book.unwrap_or(vec![Position::default()]), Random::new(seed));
-    let table = Table::default();
+    let mut search = Search::new(Table::default());
     iter::from_fn(move || {
         (0..MAX_REJECTIONS).find_map(|_| {
             let start = book[random.below(book.len())].clone();
             let plies = plies + random.below(2);
-            wander(start, plies, &mut random).filter(|position| is_balanced(position, &table))
+            wander(start, plies, &mut random).filter(|position| is_balanced(position, &mut search))
         })
     })
 }
@@ -55,13 +55,13 @@ fn wander(start: Position, plies: usize, random: &mut Random) -> Option<Position
     })
 }
 
-fn is_balanced(position: &Position, table: &Table) -> bool {
+fn is_balanced(position: &Position, search: &mut Search) -> bool {
     let limits = Limits {
         depth: Some(DEPTH),
         ..Limits::default()
     };
     let game = Game::new(position.clone());
-    let report = search::search(game, table, &limits, &Signals::default(), |_| {});
+    let report = search.run(&game, &limits, &Signals::default(), |_| {});
     !report.line.is_empty()
         && matches!(report.verdict, Verdict::Centipawns(score) if score.abs() <= MAX_ADVANTAGE)
 }

@@ -1,11 +1,11 @@
 //! A UCI chess engine with no dependencies.
 //!
-//! Each layer knows only those before it: [`chess`] holds the rules, `eval` judges a position,
+//! Each layer knows only those before it: [`chess`] holds the rules, [`eval`] judges a position,
 //! [`search`] finds a move, and [`uci`] talks to the outside.
 
 mod bench;
 pub mod chess;
-mod eval;
+pub mod eval;
 mod genfens;
 pub mod random;
 pub mod search;

@@ -73,6 +73,7 @@ fn perft_agrees_with_shakmaty_on_awkward_castling() {
 /// Plays random moves on both boards. The FEN also checks the key, which it computes afresh.
 fn play_along(fen: &str, mode: CastlingMode, notation: Notation, random: &mut Random) {
     let (mut ours, mut theirs) = (position(fen), oracle(fen, mode));
+    let mut earlier = Vec::new();
     for _ in 0..MAX_PLIES {
         let fen = Fen::from_position(&theirs, EnPassantMode::Always).to_string();
         assert_eq!(ours, position(&fen), "{fen}");
@@ -93,6 +94,14 @@ fn play_along(fen: &str, mode: CastlingMode, notation: Notation, random: &mut Ra
                 legal.iter().map(name).collect::<Vec<_>>(),
             ),
             (ours.noisy_moves(), noisy.map(name).collect()),
+            (
+                ours.quiet_moves(),
+                legal
+                    .iter()
+                    .filter(|mv| !mv.is_capture() && !mv.is_promotion())
+                    .map(name)
+                    .collect(),
+            ),
         ] {
             let mut generated: Vec<_> = generated.iter().map(|&mv| notation.write(mv)).collect();
             generated.sort();
@@ -102,6 +111,11 @@ fn play_along(fen: &str, mode: CastlingMode, notation: Notation, random: &mut Ra
         if legal.is_empty() {
             return;
         }
+        for &mv in &earlier {
+            assert_eq!(ours.is_legal(mv), ours.legal_moves().contains(&mv), "{fen}");
+        }
+        earlier.drain(..earlier.len() / 2);
+        earlier.extend(ours.legal_moves().iter());
         let mv = legal[random.below(legal.len())];
         ours = ours.play(notation.read(&ours, &name(&mv)).unwrap());
         theirs.play_unchecked(mv);
@@ -219,4 +233,22 @@ fn a_damaged_fen_is_refused_or_else_playable() {
         }
     }
     assert!(accepted > 100, "only {accepted} were played from");
+}
+
+#[test]
+fn an_exchange_is_worth_what_is_left_once_neither_side_wants_to_go_on() {
+    for (fen, text, gain) in [
+        ("4k3/8/8/3p4/8/8/8/3RK3 w - -", "d1d5", 100),
+        ("4k3/8/4p3/3p4/8/8/8/3RK3 w - -", "d1d5", -400),
+        ("3rk3/8/8/3p4/8/8/3R4/3RK3 w - -", "d2d5", 100),
+        ("3rk3/3r4/8/3p4/8/8/3R4/3RK3 w - -", "d2d5", -400),
+        ("3qk3/8/8/3n4/4P3/8/8/3RK3 w - -", "d1d5", 320),
+        ("8/8/4k3/3p4/8/8/3R4/3RK3 w - -", "d2d5", 100),
+        ("4k3/8/4p3/8/8/2N5/8/4K3 w - -", "c3d5", -320),
+    ] {
+        let position = position(fen);
+        let mv = Notation::Standard.read(&position, text).unwrap();
+        let reached = [gain, gain + 1].map(|threshold| position.gains_at_least(mv, threshold));
+        assert_eq!(reached, [true, false], "{fen}");
+    }
 }

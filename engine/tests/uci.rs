@@ -86,7 +86,9 @@ fn every_declared_option_can_be_set_in_any_case() {
     let declared = engine.ask("uci", "uciok");
     for (name, value) in [
         ("Hash", "value 2"),
-        ("Threads", "value 1"),
+        ("Threads", "value 2"),
+        ("MultiPV", "value 3"),
+        ("razoring_margin", "value 100"),
         ("Clear Hash", ""),
         ("Move Overhead", "value 0"),
         ("Ponder", "value true"),
@@ -188,7 +190,8 @@ fn bad_input_is_explained_and_changes_nothing() {
         (b"setoption", "expected: setoption"),
         (b"setoption name Hsah value 1", "no option \"Hsah\""),
         (b"setoption name Hash value -1", "from 1 to 65536"),
-        (b"setoption name Threads value 2", "from 1 to 1"),
+        (b"setoption name Threads value 0", "from 1 to 1024"),
+        (b"setoption name null_move_lead value 0", "from 50 to 400"),
         (b"setoption name Ponder", "true or false"),
         (b"go depth", "whole number"),
         (b"go wtime nan", "whole number"),
@@ -256,4 +259,32 @@ fn genfens_follows_its_seed() {
     assert_eq!(fens(1).matches("info string genfens ").count(), 5);
     assert_eq!(fens(1), fens(1));
     assert_ne!(fens(1), fens(2));
+}
+
+#[test]
+fn every_tunable_is_an_option_that_can_change_the_search() {
+    let output = Command::new(BINARY).arg("tunables").output().unwrap();
+    let mut engine = Engine::start();
+    let mut bench = |setting: &str| {
+        let answer = engine.ask(&format!("{setting}\nbench 8"), " nps\n");
+        answer
+            .split(' ')
+            .next()
+            .unwrap()
+            .parse::<u64>()
+            .expect(&answer)
+    };
+    let (usual, mut changes) = (bench(""), 0);
+    let lines = String::from_utf8(output.stdout).unwrap();
+    for line in lines.lines().take(6) {
+        let [name, "int", start, min, ..] = line.split(", ").collect::<Vec<_>>()[..] else {
+            panic!("{line}");
+        };
+        changes += u32::from(bench(&format!("setoption name {name} value {min}")) != usual);
+        assert_eq!(
+            bench(&format!("setoption name {name} value {start}")),
+            usual
+        );
+    }
+    assert_eq!(changes, 6);
 }

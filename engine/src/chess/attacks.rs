@@ -13,7 +13,7 @@ static KNIGHT: [Bitboard; Square::COUNT] = leaps([
     (-2, 1),
     (-1, 2),
 ]);
-static KING: [Bitboard; Square::COUNT] = leaps([
+const KING_STEPS: [(i8, i8); 8] = [
     (0, 1),
     (1, 1),
     (1, 0),
@@ -22,7 +22,8 @@ static KING: [Bitboard; Square::COUNT] = leaps([
     (-1, -1),
     (-1, 0),
     (-1, 1),
-]);
+];
+static KING: [Bitboard; Square::COUNT] = leaps(KING_STEPS);
 
 const fn leaps(steps: [(i8, i8); 8]) -> [Bitboard; Square::COUNT] {
     let mut table = [Bitboard::EMPTY; Square::COUNT];
@@ -67,14 +68,21 @@ pub fn piece(color: Color, role: Role, from: Square, occupied: Bitboard) -> Bitb
 
 /// The squares strictly between two that share a line; otherwise none.
 pub fn between(a: Square, b: Square) -> Bitboard {
-    let (files, ranks) = (a.file().abs_diff(b.file()), a.rank().abs_diff(b.rank()));
-    if files == 0 && ranks == 0 {
-        Bitboard::EMPTY
-    } else if files == 0 || ranks == 0 {
-        rook(a, b.bit()) & rook(b, a.bit())
-    } else if files == ranks {
-        bishop(a, b.bit()) & bishop(b, a.bit())
-    } else {
-        Bitboard::EMPTY
-    }
+    BETWEEN[a.index()][b.index()]
 }
+
+static BETWEEN: [[Bitboard; Square::COUNT]; Square::COUNT] = {
+    let mut table = [[Bitboard::EMPTY; Square::COUNT]; Square::COUNT];
+    let mut ray = 0;
+    while ray < Square::COUNT * KING_STEPS.len() {
+        let (from, step) = (ray / KING_STEPS.len(), KING_STEPS[ray % KING_STEPS.len()]);
+        let (mut reached, mut passed) = (Square::from_index(from), Bitboard::EMPTY);
+        while let Some(next) = reached.offset(step) {
+            table[from][next.index()] = passed;
+            passed.0 |= next.bit().0;
+            reached = next;
+        }
+        ray += 1;
+    }
+    table
+};

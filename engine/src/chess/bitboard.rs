@@ -54,9 +54,19 @@ impl Bitboard {
         }
     }
 
+    /// Every square moved one file towards a.
+    pub const fn left(self) -> Self {
+        Self((self.0 & !Self::file(0).0) >> 1)
+    }
+
+    /// Every square moved one file towards h.
+    pub const fn right(self) -> Self {
+        Self((self.0 & !Self::file(7).0) << 1)
+    }
+
     /// The squares directly left and right of these.
     pub const fn sideways(self) -> Self {
-        Self((self.0 & !Self::file(0).0) >> 1 | (self.0 & !Self::file(7).0) << 1)
+        Self(self.left().0 | self.right().0)
     }
 
     /// All squares in front of these on their files, as `color` moves.

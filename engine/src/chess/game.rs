@@ -27,11 +27,13 @@ impl Game {
 
     /// Plays a legal move.
     pub fn play(&mut self, mv: Move) {
-        self.advance(self.position.play(mv));
+        self.earlier.push(self.position.clone());
+        self.position.make(mv);
     }
 
     pub(crate) fn play_null(&mut self) {
-        self.advance(self.position.play_null());
+        self.earlier.push(self.position.clone());
+        self.position.make_null();
     }
 
     pub(crate) fn take_back(&mut self) {
@@ -46,11 +48,6 @@ impl Game {
     /// repeat once can do so again.
     pub fn is_drawn(&self, searched_plies: usize) -> bool {
         self.is_repeated(searched_plies) || self.fifty_moves_passed() || self.lacks_material()
-    }
-
-    fn advance(&mut self, next: Position) {
-        self.earlier
-            .push(std::mem::replace(&mut self.position, next));
     }
 
     fn is_repeated(&self, searched_plies: usize) -> bool {

@@ -3,6 +3,7 @@
 pub(crate) mod attacks;
 mod bitboard;
 mod castling;
+mod exchange;
 mod fen;
 mod fen_writer;
 mod game;
@@ -20,6 +21,7 @@ mod zobrist;
 pub(crate) use bitboard::Bitboard;
 pub use fen::{FenError, START_FEN};
 pub use game::Game;
+pub(crate) use movegen::Wanted;
 pub(crate) use moves::MAX_MOVES;
 pub use moves::{Move, MoveList};
 pub use notation::Notation;

@@ -1,28 +1,84 @@
 //! Legal move generation. Checks and pins narrow each piece's targets, so no move is tried out.
 
-use super::{Bitboard, Move, MoveList, Position, Role, Square, attacks, castling, moves::Kind};
+use super::{
+    Bitboard, Color, Move, MoveList, Position, Role, Square, attacks, castling, moves::Kind,
+};
 
+/// The moves to generate.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Wanted {
+pub(crate) enum Wanted {
     All,
+    /// Captures and promotions.
     Noisy,
+    Quiet,
+}
+
+/// Takes generated moves. They come in sets, which one that only counts need not take apart.
+pub(crate) trait Sink {
+    fn push(&mut self, mv: Move);
+
+    /// The plain moves of one piece.
+    fn push_plain(&mut self, from: Square, targets: Bitboard) {
+        for to in targets {
+            self.push(Move::new(from, to, Kind::Plain));
+        }
+    }
+
+    /// The plain moves of pawns that each go `stride` squares up the numbering.
+    fn push_pawns(&mut self, targets: Bitboard, stride: isize) {
+        for to in targets {
+            self.push(Move::new(origin(to, stride), to, Kind::Plain));
+        }
+    }
+}
+
+impl<F: FnMut(Move)> Sink for F {
+    fn push(&mut self, mv: Move) {
+        self(mv);
+    }
 }
 
 impl Position {
     /// Every legal move.
     pub fn legal_moves(&self) -> MoveList {
-        Generator::new(self, Wanted::All).generate()
+        self.list(Wanted::All)
     }
 
     /// The legal captures and promotions.
     pub fn noisy_moves(&self) -> MoveList {
-        Generator::new(self, Wanted::Noisy).generate()
+        self.list(Wanted::Noisy)
+    }
+
+    /// The other legal moves.
+    pub fn quiet_moves(&self) -> MoveList {
+        self.list(Wanted::Quiet)
+    }
+
+    /// Whether a move that may be from any position is legal in this one.
+    pub fn is_legal(&self, mv: Move) -> bool {
+        let mut is_found = false;
+        let generator = Generator::new(self, Wanted::All, mv.from().bit());
+        generator.generate(&mut |legal| is_found |= legal == mv);
+        is_found
+    }
+
+    #[inline]
+    pub(crate) fn generate(&self, wanted: Wanted, sink: &mut impl Sink) {
+        Generator::new(self, wanted, Bitboard::FULL).generate(sink);
+    }
+
+    fn list(&self, wanted: Wanted) -> MoveList {
+        let mut moves = MoveList::new();
+        self.generate(wanted, &mut |mv| moves.push(mv));
+        moves
     }
 }
 
 struct Generator<'a> {
     position: &'a Position,
     wanted: Wanted,
+    /// The pieces whose moves are wanted.
+    movers: Bitboard,
     king: Square,
     /// Where a piece other than the king must land to deal with any check.
     answers: Bitboard,
@@ -31,7 +87,8 @@ struct Generator<'a> {
 }
 
 impl<'a> Generator<'a> {
-    fn new(position: &'a Position, wanted: Wanted) -> Self {
+    #[inline]
+    fn new(position: &'a Position, wanted: Wanted, from: Bitboard) -> Self {
         let king = position.king(position.turn());
         let answers = match position.checkers() {
             Bitboard::EMPTY => Bitboard::FULL,
@@ -47,9 +104,11 @@ impl<'a> Generator<'a> {
                 pinners |= slider.bit();
             }
         }
+        let movers = from & position.side(position.turn());
         Self {
             position,
             wanted,
+            movers,
             king,
             answers,
             pinned,
@@ -57,21 +116,24 @@ impl<'a> Generator<'a> {
         }
     }
 
-    fn generate(&self) -> MoveList {
+    #[inline]
+    fn generate(&self, sink: &mut impl Sink) {
         let us = self.position.turn();
         let targets = match self.wanted {
             Wanted::All => !self.position.side(us),
             Wanted::Noisy => self.position.side(!us),
+            Wanted::Quiet => !self.position.occupied(),
         };
-        let mut moves = MoveList::new();
-        self.pawn_moves(&mut moves);
-        self.en_passant(&mut moves);
-        self.officer_moves(targets, &mut moves);
-        self.king_steps(targets, &mut moves);
-        if self.wanted == Wanted::All && !self.position.in_check() {
-            self.castles(&mut moves);
+        let pawns = self.movers & self.position.all(Role::Pawn);
+        self.pawn_moves(pawns & !self.pinned, self.answers, sink);
+        for from in pawns & self.pinned {
+            self.pawn_moves(from.bit(), self.safe_targets(from), sink);
         }
-        moves
+        self.en_passant(sink);
+        self.officer_moves(targets, sink);
+        if self.movers.contains(self.king) {
+            self.king_moves(targets, sink);
+        }
     }
 
     /// Where the piece on `from` can go without leaving its king in check.
@@ -86,60 +148,90 @@ impl<'a> Generator<'a> {
         self.answers & lines.find(|line| line.contains(from)).unwrap_or_default()
     }
 
-    fn pawn_moves(&self, moves: &mut MoveList) {
+    #[inline]
+    fn pawn_moves(&self, pawns: Bitboard, safe: Bitboard, sink: &mut impl Sink) {
         let us = self.position.turn();
-        let empty = !self.position.occupied();
-        let last_rank = Bitboard::rank(us.rank(7));
-        for from in self.position.pieces(us, Role::Pawn) {
-            let step = from.bit().forward(us) & empty;
-            let pushes = match self.wanted {
-                Wanted::All => step | step.forward(us) & empty & Bitboard::rank(us.rank(3)),
-                Wanted::Noisy => step & last_rank,
-            };
-            let captures = attacks::pawns(us, from.bit()) & self.position.side(!us);
-            let targets = (pushes | captures) & self.safe_targets(from);
-            moves.push_plain(from, targets & !last_rank);
-            for to in targets & last_rank {
-                for role in Role::OFFICERS {
-                    moves.push(Move::new(from, to, Kind::Promotion(role)));
+        let up: isize = if us == Color::White { 8 } else { -8 };
+        let (empty, last_rank) = (!self.position.occupied(), Bitboard::rank(us.rank(7)));
+        let (ahead, prey) = (pawns.forward(us), self.position.side(!us) & safe);
+        let steps = ahead & empty;
+        if self.wanted != Wanted::Noisy {
+            sink.push_pawns(steps & safe & !last_rank, up);
+            sink.push_pawns(
+                steps.forward(us) & empty & safe & Bitboard::rank(us.rank(3)),
+                2 * up,
+            );
+        }
+        if self.wanted == Wanted::Quiet {
+            return;
+        }
+        let (left, right) = (ahead.left() & prey, ahead.right() & prey);
+        sink.push_pawns(left & !last_rank, up - 1);
+        sink.push_pawns(right & !last_rank, up + 1);
+        if ahead.intersects(last_rank) {
+            for (targets, stride) in [(steps & safe, up), (left, up - 1), (right, up + 1)] {
+                for to in targets & last_rank {
+                    for role in Role::OFFICERS {
+                        sink.push(Move::new(origin(to, stride), to, Kind::Promotion(role)));
+                    }
                 }
             }
         }
     }
 
-    fn en_passant(&self, moves: &mut MoveList) {
-        if let Some(target) = self.position.en_passant() {
-            for from in self.position.en_passant_capturers(target) {
-                moves.push(Move::new(from, target, Kind::EnPassant));
+    fn en_passant(&self, sink: &mut impl Sink) {
+        if let Some(target) = self
+            .position
+            .en_passant()
+            .filter(|_| self.wanted != Wanted::Quiet)
+        {
+            let capturers = self.position.en_passant_capturers(target);
+            for from in capturers.filter(|&from| self.movers.contains(from)) {
+                sink.push(Move::new(from, target, Kind::EnPassant));
             }
         }
     }
 
-    fn officer_moves(&self, targets: Bitboard, moves: &mut MoveList) {
-        let us = self.position.turn();
-        for role in Role::OFFICERS {
-            for from in self.position.pieces(us, role) {
-                let reach = attacks::piece(us, role, from, self.position.occupied());
-                moves.push_plain(from, reach & targets & self.safe_targets(from));
-            }
+    #[inline]
+    fn officer_moves(&self, targets: Bitboard, sink: &mut impl Sink) {
+        let (occupied, queens) = (self.position.occupied(), self.position.all(Role::Queen));
+        for from in self.movers & self.position.all(Role::Knight) & !self.pinned {
+            sink.push_plain(from, attacks::knight(from) & targets & self.answers);
+        }
+        for from in self.movers & (self.position.all(Role::Bishop) | queens) {
+            sink.push_plain(
+                from,
+                attacks::bishop(from, occupied) & targets & self.safe_targets(from),
+            );
+        }
+        for from in self.movers & (self.position.all(Role::Rook) | queens) {
+            sink.push_plain(
+                from,
+                attacks::rook(from, occupied) & targets & self.safe_targets(from),
+            );
         }
     }
 
-    fn king_steps(&self, targets: Bitboard, moves: &mut MoveList) {
+    #[inline]
+    fn king_moves(&self, targets: Bitboard, sink: &mut impl Sink) {
         // The king cannot hide behind itself from a slider.
         let others = self.position.occupied() ^ self.king.bit();
         for to in attacks::king(self.king) & targets {
             if self.position.enemy_attackers(to, others).is_empty() {
-                moves.push(Move::new(self.king, to, Kind::Plain));
+                sink.push(Move::new(self.king, to, Kind::Plain));
             }
         }
-    }
-
-    fn castles(&self, moves: &mut MoveList) {
+        if self.wanted == Wanted::Noisy || self.position.in_check() {
+            return;
+        }
         for rook in self.position.castling_rooks() & self.position.side(self.position.turn()) {
             if castling::is_possible(self.position, rook) {
-                moves.push(Move::new(self.king, rook, Kind::Castle));
+                sink.push(Move::new(self.king, rook, Kind::Castle));
             }
         }
     }
+}
+
+fn origin(to: Square, stride: isize) -> Square {
+    Square::from_index(to.index().wrapping_add_signed(-stride))
 }

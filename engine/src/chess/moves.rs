@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use super::{Bitboard, Role, Square};
+use super::{Role, Square};
 
 /// No position with the material of a real game has more than 218 moves.
 pub(crate) const MAX_MOVES: usize = 256;
@@ -90,12 +90,6 @@ impl MoveList {
     pub(super) fn push(&mut self, mv: Move) {
         self.moves[self.len] = mv;
         self.len += 1;
-    }
-
-    pub(super) fn push_plain(&mut self, from: Square, targets: Bitboard) {
-        for to in targets {
-            self.push(Move::new(from, to, Kind::Plain));
-        }
     }
 }
 

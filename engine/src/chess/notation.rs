@@ -30,15 +30,17 @@ impl Notation {
     /// The legal move that `text` names. The king taking its own rook is always understood.
     pub fn read(self, position: &Position, text: &str) -> Option<Move> {
         let from = Square::parse(text.get(..2)?)?;
+        let to = Square::parse(text.get(2..4)?)?;
         let is_named = |mv| {
             [self, Self::Chess960]
                 .iter()
                 .any(|style| style.write(mv).eq_ignore_ascii_case(text))
         };
+        let may_be = |mv: Move| mv.from() == from && (mv.to() == to || mv.kind() == Kind::Castle);
         position
             .legal_moves()
             .iter()
             .copied()
-            .find(|&mv| mv.from() == from && is_named(mv))
+            .find(|&mv| may_be(mv) && is_named(mv))
     }
 }

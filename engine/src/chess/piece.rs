@@ -57,6 +57,11 @@ impl Role {
     /// All but pawn and king: what a pawn may become.
     pub const OFFICERS: [Self; 4] = [Self::Knight, Self::Bishop, Self::Rook, Self::Queen];
 
+    /// A round worth in centipawns, for judging trades. The king is never traded and has none.
+    pub const fn worth(self) -> i32 {
+        [100, 320, 320, 500, 950, 0][self as usize]
+    }
+
     /// The lower-case letter of FEN and UCI.
     pub const fn letter(self) -> char {
         b"pnbrqk"[self as usize] as char

@@ -126,39 +126,38 @@ impl Position {
     /// The position after `mv`, which must be legal here.
     #[must_use]
     pub fn play(&self, mv: Move) -> Self {
-        let (us, from, to) = (self.turn, mv.from(), mv.to());
         let mut next = self.clone();
-        let mover = next.lift(us, from);
+        next.make(mv);
+        next
+    }
+
+    pub(super) fn make(&mut self, mv: Move) {
+        let (us, from, to) = (self.turn, mv.from(), mv.to());
+        let mover = self.lift(us, from);
         let resets_clock = mover == Role::Pawn || self.victim(mv).is_some();
-        next.halfmove_clock = if resets_clock {
+        self.halfmove_clock = if resets_clock {
             0
         } else {
             self.halfmove_clock.saturating_add(1)
         };
-        next.land(mv, mover);
+        self.land(mv, mover);
 
-        let home = Bitboard::rank(us.rank(0));
-        next.revoke_castling(
-            to.bit()
-                | if mover == Role::King {
-                    home
-                } else {
-                    from.bit()
-                },
-        );
-        next.pass_turn();
+        let left = if mover == Role::King {
+            Bitboard::rank(us.rank(0))
+        } else {
+            from.bit()
+        };
+        self.revoke_castling(left | to.bit());
+        self.pass_turn();
         if mover == Role::Pawn && from.rank().abs_diff(to.rank()) == 2 {
-            next.offer_en_passant(to.behind(us));
+            self.offer_en_passant(to.behind(us));
         }
-        next
     }
 
-    /// The position after a pass. No repetition reaches across it, as it resets the clock.
-    pub(crate) fn play_null(&self) -> Self {
-        let mut next = self.clone();
-        next.halfmove_clock = 0;
-        next.pass_turn();
-        next
+    /// Passes. No repetition reaches across that, as it resets the clock.
+    pub(super) fn make_null(&mut self) {
+        self.halfmove_clock = 0;
+        self.pass_turn();
     }
 
     /// An empty board with White to move, for the FEN reader to fill.

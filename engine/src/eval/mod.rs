@@ -9,7 +9,6 @@ mod tapered;
 
 use crate::chess::{Color, Position, Role};
 use activity::Activity;
-pub use placement::worth;
 use tapered::Tapered;
 
 /// The advantage of having the move.
@@ -17,6 +16,27 @@ const TEMPO: i32 = 12;
 /// Without pawns, a lead smaller than this seldom wins.
 const WINNING_LEAD: i32 = 400;
 const DRAWISH_DIVISOR: i32 = 8;
+
+/// How positions are judged.
+#[derive(Clone, Default)]
+pub struct Evaluation {}
+
+/// One thread's use of an [`Evaluation`].
+pub(crate) struct Evaluator<'a>(std::marker::PhantomData<&'a Evaluation>);
+
+impl Evaluation {
+    #[expect(clippy::unused_self, reason = "there is one way to judge")]
+    pub(crate) fn evaluator(&self) -> Evaluator<'_> {
+        Evaluator(std::marker::PhantomData)
+    }
+}
+
+impl Evaluator<'_> {
+    #[expect(clippy::unused_self, reason = "it keeps no state")]
+    pub fn evaluate(&mut self, position: &Position) -> i32 {
+        evaluate(position)
+    }
+}
 
 /// How good the position is for the side to move, in centipawns.
 pub fn evaluate(position: &Position) -> i32 {
@@ -41,7 +61,7 @@ fn is_drawish(position: &Position, leader: Color) -> bool {
     let force = |color| -> i32 {
         Role::OFFICERS
             .into_iter()
-            .map(|role| worth(role) * position.pieces(color, role).count())
+            .map(|role| role.worth() * position.pieces(color, role).count())
             .sum()
     };
     position.pieces(leader, Role::Pawn).is_empty() && force(leader) - force(!leader) < WINNING_LEAD

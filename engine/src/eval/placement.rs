@@ -41,11 +41,6 @@ static TABLES: LazyLock<[[Tapered; Square::COUNT]; Role::ALL.len()]> = LazyLock:
     Role::ALL.map(|role| array::from_fn(|index| value(role, Square::from_index(index))))
 });
 
-/// A piece's rough worth in centipawns. The king is never traded and has none.
-pub fn worth(role: Role) -> i32 {
-    MATERIAL[role as usize].1
-}
-
 pub fn score(position: &Position, us: Color) -> Tapered {
     let mut score = BISHOP_PAIR * position.pieces(us, Role::Bishop).has_several().into();
     for (role, table) in Role::ALL.into_iter().zip(&*TABLES) {

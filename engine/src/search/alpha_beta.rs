@@ -1,7 +1,9 @@
 //! The main search: fail-soft alpha-beta, as principal variation search.
 
+use std::ops::ControlFlow::{Break, Continue};
+
 use super::{
-    ordering::Picker,
+    ordering::{Picker, Tried},
     score::{self, Score, Window},
     searcher::{Searched, Searcher},
     table::{Bound, Entry},
@@ -10,140 +12,217 @@ use crate::chess::Move;
 
 /// The table does not know the halfmove clock, so its scores mislead as the fifty-move rule nears.
 const MAX_CLOCK_FOR_STORED_SCORES: u16 = 90;
+/// From this depth on, a node that the table knows no move for is searched a ply less.
+const UNKNOWN_NODE_DEPTH: i32 = 4;
+
+/// How a node off the principal variation is likely to end.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Expectation {
+    Cutoff,
+    AllMovesFail,
+}
+
+/// What is known about the current position before its moves are tried.
+#[derive(Clone, Copy)]
+pub struct Node {
+    pub depth: i32,
+    pub window: Window,
+    pub expectation: Expectation,
+    pub stored: Option<Entry>,
+    /// The move to try first.
+    pub hint: Option<Move>,
+    /// A move to leave out, to learn how good the others are.
+    pub excluded: Option<Move>,
+    /// None in check.
+    pub evaluation: Option<Score>,
+    /// Whether the evaluation has risen since this side last moved.
+    pub is_improving: bool,
+}
 
 /// The best that a node's moves achieved. It has no move if none exceeded alpha.
-struct Best {
-    score: Score,
-    mv: Option<Move>,
+pub struct Best {
+    pub score: Score,
+    pub mv: Option<Move>,
+}
+
+impl Expectation {
+    /// That of a child.
+    pub fn flipped(self) -> Self {
+        match self {
+            Self::Cutoff => Self::AllMovesFail,
+            Self::AllMovesFail => Self::Cutoff,
+        }
+    }
 }
 
 impl Searcher<'_> {
     /// The score of the current position, looking `depth` plies ahead. A score outside the window
-    /// is only a bound. The `hint` is searched first, or else the table's move.
-    pub fn alpha_beta(&mut self, depth: i32, window: Window, hint: Option<Move>) -> Searched {
+    /// is only a bound.
+    pub fn alpha_beta(&mut self, depth: i32, window: Window, expectation: Expectation) -> Searched {
         self.frame().line.clear();
-        if let Some(score) = self.final_score() {
-            return Ok(score);
-        }
-        let depth = depth + self.check_extension();
         if depth <= 0 {
             return self.quiescence(window);
         }
-
-        let key = self.position().key();
-        let stored = self.table.probe(key, self.ply);
-        if !window.is_open()
-            && let Some(score) = self.shortcut(depth, window, stored)?
+        if let Some(score) = self
+            .final_score()
+            .or_else(|| self.mate_distance_cutoff(window))
         {
             return Ok(score);
         }
-
-        let hint = hint.or(stored.and_then(|entry| entry.best_move));
-        let Best { score, mv } = self.search_moves(depth, window, hint)?;
-        // The best of some moves says little about the position.
-        if self.ply > 0 || self.limits.root_moves.is_empty() {
-            let entry = Entry {
-                best_move: mv,
-                score,
-                bound: Bound::of(score, window),
-                depth,
-            };
-            self.table.store(key, self.ply, entry);
+        let stored = self.table.probe(self.position().key(), self.ply);
+        if let Some(score) = self.stored_cutoff(stored, depth, window) {
+            return Ok(score);
         }
-        Ok(score)
+        let mut node = self.assess(depth, window, expectation, stored);
+        if let Some(score) = self.prune_node(&node)? {
+            return Ok(score);
+        }
+        let should_have_move = window.is_open() || expectation == Expectation::Cutoff;
+        if node.hint.is_none()
+            && should_have_move
+            && depth >= UNKNOWN_NODE_DEPTH
+            && self.limits.mate.is_none()
+        {
+            node.depth -= 1;
+        }
+        let best = self.search_moves(&node)?;
+        self.remember(&node, &best);
+        Ok(best.score)
     }
 
-    /// A check has few answers and is often urgent, so it costs no depth.
-    fn check_extension(&self) -> i32 {
-        (self.ply > 0 && self.position().in_check()).into()
+    /// Searches with the window and the score of the side that has just moved.
+    pub fn reply(&mut self, depth: i32, window: Window, expectation: Expectation) -> Searched {
+        Ok(-self.alpha_beta(depth, window.flipped(), expectation)?)
     }
 
-    /// A bound that settles a node off the principal variation without trying its moves.
-    fn shortcut(
+    /// The principal variation is searched whatever the table says, so that it is whole.
+    pub fn stored_cutoff(
+        &self,
+        stored: Option<Entry>,
+        depth: i32,
+        window: Window,
+    ) -> Option<Score> {
+        let is_trusted = !window.is_open()
+            && self.ply > 0
+            && self.position().halfmove_clock() < MAX_CLOCK_FOR_STORED_SCORES;
+        stored
+            .filter(|entry| is_trusted && entry.settles(depth, window))
+            .map(|entry| entry.score)
+    }
+
+    fn assess(
         &mut self,
         depth: i32,
         window: Window,
+        expectation: Expectation,
         stored: Option<Entry>,
-    ) -> Searched<Option<Score>> {
-        if let Some(score) = self.mate_distance_cutoff(window) {
-            return Ok(Some(score));
+    ) -> Node {
+        let evaluation = (!self.position().in_check()).then(|| self.evaluate());
+        self.frame().evaluation = evaluation;
+        self.frames[self.ply + 1].killer = None;
+        let earlier = [2, 4]
+            .into_iter()
+            .find_map(|ago| self.frames[self.ply.checked_sub(ago)?].evaluation);
+        let hint = if self.ply == 0 {
+            self.root.first
+        } else {
+            stored.and_then(|entry| entry.best_move)
+        };
+        Node {
+            depth,
+            window,
+            expectation,
+            stored,
+            hint,
+            excluded: None,
+            evaluation,
+            is_improving: evaluation > earlier,
         }
-        if let Some(entry) = stored
-            && entry.settles(depth, window)
-            && self.position().halfmove_clock() < MAX_CLOCK_FOR_STORED_SCORES
-        {
-            return Ok(Some(entry.score));
-        }
-        self.null_move_cutoff(depth, window)
     }
 
-    fn search_moves(
-        &mut self,
-        depth: i32,
-        mut window: Window,
-        hint: Option<Move>,
-    ) -> Searched<Best> {
-        let moves = self.position().legal_moves();
-        if moves.is_empty() {
-            return Ok(Best {
-                score: self.mate_or_stalemate(),
-                mv: None,
-            });
-        }
-        let killer = self.frame().killer;
-        let mut picker = Picker::new(moves, |mv| self.priority(mv, hint, killer));
+    pub fn search_moves(&mut self, node: &Node) -> Searched<Best> {
+        let mut picker = Picker::new(node.hint, self.frame().killer);
         let mut best = Best {
             score: -score::INFINITE,
             mv: None,
         };
-        let mut tried = 0;
-        while let Some(mv) = picker.next() {
-            if self.ply == 0 && !self.limits.allows_at_root(mv) {
+        let (mut window, mut tried, mut count) = (node.window, Tried::default(), 0);
+        while let Some(mv) = picker.next(self) {
+            if Some(mv) == node.excluded || (self.ply == 0 && !self.is_open_at_root(mv)) {
                 continue;
             }
-            let score = self.search_move(mv, tried, depth, window)?;
-            tried += 1;
+            let candidate = self.candidate(node, mv, count);
+            count += 1;
+            if !score::is_mated(best.score)
+                && self.is_hopeless(node, &candidate, window.alpha, &mut picker)
+            {
+                continue;
+            }
+            let extension = match self.extension(node, mv)? {
+                Continue(plies) => plies,
+                Break(score) => return Ok(Best { score, mv: None }),
+            };
+            let nodes_before = self.nodes;
+            let score = self.search_move(node, &candidate, extension, window)?;
+            if self.ply == 0 {
+                self.note_effort(mv, self.nodes - nodes_before);
+            }
             best.score = best.score.max(score);
             if score > window.alpha {
                 best.mv = Some(mv);
+                if node.window.is_open() || self.ply == 0 {
+                    self.adopt_line(mv, score);
+                }
                 if score >= window.beta {
-                    self.learn_from_cutoff(mv, picker.earlier(), depth);
+                    self.learn_from_cutoff(mv, &tried, node.depth);
                     break;
                 }
                 window.alpha = score;
-                self.adopt_line(mv, score);
             }
+            tried.push(mv);
+        }
+        if count == 0 {
+            best.score = if node.excluded.is_some() {
+                window.alpha
+            } else {
+                self.mate_or_stalemate()
+            };
         }
         Ok(best)
     }
 
-    /// The first move is presumed best. The others only have to be proved worse, which a narrow
-    /// and perhaps shallower search does cheaply; one that resists is searched in full.
-    fn search_move(&mut self, mv: Move, tried: usize, depth: i32, window: Window) -> Searched {
-        let reduction = self.late_move_reduction(mv, tried, depth, window);
-        self.after(Some(mv), |child| {
-            if tried == 0 {
-                return child.reply(depth - 1, window);
-            }
-            let narrow = Window::above(window.alpha);
-            let reduction = if child.position().in_check() {
-                0
-            } else {
-                reduction
-            };
-            let mut score = child.reply(depth - 1 - reduction, narrow)?;
-            if score > window.alpha && reduction > 0 {
-                score = child.reply(depth - 1, narrow)?;
-            }
-            if score > window.alpha && score < window.beta {
-                score = child.reply(depth - 1, window)?;
-            }
-            Ok(score)
-        })
+    fn is_open_at_root(&self, mv: Move) -> bool {
+        self.limits.allows_at_root(mv) && !self.root.taken.contains(&mv)
     }
 
-    /// Searches with the window and the score of the side that has just moved.
-    pub fn reply(&mut self, depth: i32, window: Window) -> Searched {
-        Ok(-self.alpha_beta(depth, window.flipped(), None)?)
+    fn note_effort(&mut self, mv: Move, nodes: u64) {
+        if let Some((_, effort)) = self.root.efforts.iter_mut().find(|(known, _)| *known == mv) {
+            *effort += nodes;
+        }
+    }
+
+    fn remember(&mut self, node: &Node, best: &Best) {
+        // The best of some moves says little about the position.
+        if self.ply == 0 && !(self.limits.root_moves.is_empty() && self.root.taken.is_empty()) {
+            return;
+        }
+        let bound = Bound::of(best.score, node.window);
+        let entry = Entry {
+            best_move: best.mv,
+            score: best.score,
+            bound,
+            depth: node.depth,
+        };
+        let position = self.game.position();
+        self.table.store(position.key(), self.ply, entry);
+        // A capture explains a difference that the evaluation is not to blame for.
+        if let Some(evaluation) = node.evaluation
+            && best.mv.is_none_or(|mv| position.is_quiet(mv))
+            && entry.overrules(evaluation)
+        {
+            self.memory
+                .corrections
+                .learn(position, best.score - evaluation, node.depth);
+        }
     }
 }

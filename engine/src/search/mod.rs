@@ -1,11 +1,13 @@
 //! Finding the best move.
 //!
-//! A search reads from the top down: `deepening` calls `alpha_beta`, which skips work by
-//! `pruning` and ends in `quiescence`. All that belongs to one thread is in its `Searcher`; the
-//! [`Table`] and the [`Signals`] are only borrowed, and safe to share.
+//! A search reads from the top down. `threads` starts a `Searcher` on each thread, and `deepening`
+//! has it call `alpha_beta` ever deeper. That skips work by `pruning`, takes its moves from
+//! `ordering`, gives each its depth by `depths`, and ends in `quiescence`.
 
 mod alpha_beta;
+mod correction;
 mod deepening;
+mod depths;
 mod history;
 mod limits;
 mod ordering;
@@ -15,10 +17,13 @@ mod quiescence;
 mod score;
 mod searcher;
 mod table;
+mod threads;
 mod time;
 
-pub use deepening::{Report, search};
+pub use deepening::Report;
 pub use limits::{Limits, Signals};
+pub use params::{Params, TUNABLES, Tunable};
 pub use score::Verdict;
 pub use table::Table;
+pub use threads::{STACK_BYTES, Search};
 pub use time::{Budget, Clock};

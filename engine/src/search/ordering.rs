@@ -1,109 +1,171 @@
 //! Move ordering. The sooner the best move is tried, the more alpha-beta can skip.
 
-use super::{
-    params::{HISTORY_BONUS_PER_DEPTH, HISTORY_LIMIT, HISTORY_MAX_BONUS},
-    searcher::Searcher,
-};
-use crate::{
-    chess::{MAX_MOVES, Move, MoveList, Position, Role},
-    eval::worth,
-};
+use super::searcher::Searcher;
+use crate::chess::{MAX_MOVES, Move, Role, Wanted};
 
-// Classes of move, best first. Other quiet moves come last, by their history.
-const HINT: i32 = 8 * HISTORY_LIMIT;
-const GOOD_NOISY: i32 = 6 * HISTORY_LIMIT;
-const KILLER: i32 = 4 * HISTORY_LIMIT;
-const BAD_NOISY: i32 = 2 * HISTORY_LIMIT;
+/// How much the worth of a captured piece weighs against the capture's history.
+const VICTIM_WEIGHT: i32 = 16;
+/// The priority of the killer move, which is above that of any history.
+const KILLER: i32 = 100_000;
+/// Priorities lose these bits in order to fit beside their moves.
+const DROPPED_BITS: u32 = 2;
+/// Later moves are not worth a change in their history.
+const MAX_TRIED: usize = 32;
 
-/// A trade that loses no more than this, such as bishop for knight, counts as even.
-const EVEN_TRADE: i32 = 50;
-
-impl Searcher<'_> {
-    /// The higher, the sooner `mv` is tried.
-    pub fn priority(&self, mv: Move, hint: Option<Move>, killer: Option<Move>) -> i32 {
-        let position = self.position();
-        if Some(mv) == hint {
-            HINT
-        } else if !position.is_quiet(mv) {
-            let class = if seems_bad(position, mv) {
-                BAD_NOISY
-            } else {
-                GOOD_NOISY
-            };
-            // The most valuable victim first, and for each the least valuable attacker.
-            let attacker = position.role_at(mv.from()).map_or(0, |role| role as i32);
-            class + position.victim(mv).map_or(0, worth) + mv.promotion().map_or(0, worth)
-                - attacker
-        } else if Some(mv) == killer {
-            KILLER
-        } else {
-            self.history.get(position.turn(), mv)
-        }
-    }
-
-    /// Promotes a quiet move that refuted the position, and demotes those that `failed` before it.
-    pub fn learn_from_cutoff(&mut self, refutation: Move, failed: &[Move], depth: i32) {
-        let position = self.game.position();
-        if !position.is_quiet(refutation) {
-            return;
-        }
-        let bonus = (HISTORY_BONUS_PER_DEPTH * depth).min(HISTORY_MAX_BONUS);
-        self.history.add(position.turn(), refutation, bonus);
-        for &mv in failed.iter().filter(|&&mv| position.is_quiet(mv)) {
-            self.history.add(position.turn(), mv, -bonus);
-        }
-        self.frame().killer = Some(refutation);
-    }
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    Hint,
+    ListNoisy,
+    GoodNoisy,
+    ListQuiet,
+    Quiet,
+    BadNoisy,
 }
 
-/// Whether a noisy move underpromotes, or gives up a piece for a lesser one that is defended.
-pub fn seems_bad(position: &Position, mv: Move) -> bool {
-    if let Some(role) = mv.promotion() {
-        return role != Role::Queen;
-    }
-    let loss = position.role_at(mv.from()).map_or(0, worth) - position.victim(mv).map_or(0, worth);
-    loss > EVEN_TRADE
-        && !position
-            .enemy_attackers(mv.to(), position.occupied() ^ mv.from().bit())
-            .is_empty()
-}
-
-/// Yields moves by falling priority. It sorts as it goes, since most nodes need only a few.
+/// Yields the legal moves, the most promising first. It generates and sorts them as it goes, since
+/// most nodes need only a few.
 pub struct Picker {
-    moves: MoveList,
-    priorities: [i32; MAX_MOVES],
-    picked: usize,
+    stage: Stage,
+    hint: Option<Move>,
+    killer: Option<Move>,
+    wants_quiet: bool,
+    wants_bad: bool,
+    /// Each has its priority in the high half and its move in the low. Those in `..bad` were put
+    /// off, and those in `next..end` are waiting.
+    entries: [i32; MAX_MOVES],
+    bad: usize,
+    next: usize,
+    end: usize,
+}
+
+/// The first moves of a node that did not cause a cutoff.
+#[derive(Default)]
+pub struct Tried {
+    moves: [Option<Move>; MAX_TRIED],
+    len: usize,
 }
 
 impl Picker {
+    /// The `hint` may be from any position.
     #[inline]
-    pub fn new(moves: MoveList, priority: impl Fn(Move) -> i32) -> Self {
-        let mut priorities = [0; MAX_MOVES];
-        for (slot, &mv) in priorities.iter_mut().zip(moves.iter()) {
-            *slot = priority(mv);
-        }
+    pub fn new(hint: Option<Move>, killer: Option<Move>) -> Self {
         Self {
-            moves,
-            priorities,
-            picked: 0,
+            stage: Stage::Hint,
+            hint,
+            killer,
+            wants_quiet: true,
+            wants_bad: true,
+            entries: [0; MAX_MOVES],
+            bad: 0,
+            next: 0,
+            end: 0,
         }
     }
 
-    /// The moves that came before the latest.
-    pub fn earlier(&self) -> &[Move] {
-        &self.moves[..self.picked.saturating_sub(1)]
+    pub fn skip_quiet_moves(&mut self) {
+        self.wants_quiet = false;
+    }
+
+    pub fn keep_to_good_captures(&mut self) {
+        (self.wants_quiet, self.wants_bad) = (false, false);
+    }
+
+    pub fn next(&mut self, searcher: &Searcher) -> Option<Move> {
+        let position = searcher.position();
+        loop {
+            match self.stage {
+                Stage::Hint => {
+                    self.stage = Stage::ListNoisy;
+                    if self.hint.is_some_and(|hint| position.is_legal(hint)) {
+                        return self.hint;
+                    }
+                }
+                Stage::ListNoisy => {
+                    position.generate(Wanted::Noisy, &mut |mv| {
+                        self.add(mv, searcher.noisy_priority(mv));
+                    });
+                    self.stage = Stage::GoodNoisy;
+                }
+                Stage::GoodNoisy => match self.take_best() {
+                    Some(mv)
+                        if mv.promotion().is_none_or(|role| role == Role::Queen)
+                            && position.gains_at_least(mv, 0) =>
+                    {
+                        return Some(mv);
+                    }
+                    Some(mv) => {
+                        self.entries[self.bad] = mv.to_bits().into();
+                        self.bad += 1;
+                    }
+                    None => self.stage = Stage::ListQuiet,
+                },
+                Stage::ListQuiet => {
+                    if self.wants_quiet {
+                        let killer = self.killer;
+                        let priority = |mv| {
+                            if Some(mv) == killer {
+                                KILLER
+                            } else {
+                                searcher.quiet_history(mv)
+                            }
+                        };
+                        position.generate(Wanted::Quiet, &mut |mv| self.add(mv, priority(mv)));
+                    }
+                    self.stage = Stage::Quiet;
+                }
+                Stage::Quiet if self.wants_quiet && self.next < self.end => {
+                    return self.take_best();
+                }
+                Stage::Quiet => (self.stage, self.next, self.end) = (Stage::BadNoisy, 0, self.bad),
+                Stage::BadNoisy => {
+                    return (self.wants_bad && self.next < self.end).then(|| self.take_next())?;
+                }
+            }
+        }
+    }
+
+    fn add(&mut self, mv: Move, priority: i32) {
+        if Some(mv) != self.hint {
+            self.entries[self.end] =
+                (priority >> DROPPED_BITS) << u16::BITS | i32::from(mv.to_bits());
+            self.end += 1;
+        }
+    }
+
+    fn take_best(&mut self) -> Option<Move> {
+        let (first, rest) = self.entries[self.next..self.end].split_first_mut()?;
+        // One pass with no branch to mispredict, which leaves the greatest in front.
+        let mut best = *first;
+        for entry in rest {
+            (best, *entry) = (best.max(*entry), best.min(*entry));
+        }
+        *first = best;
+        self.take_next()
+    }
+
+    #[expect(clippy::cast_possible_truncation, reason = "the move is the low half")]
+    fn take_next(&mut self) -> Option<Move> {
+        self.next += 1;
+        Move::from_bits(self.entries[self.next - 1].cast_unsigned() as u16)
     }
 }
 
-impl Iterator for Picker {
-    type Item = Move;
+impl Tried {
+    pub fn push(&mut self, mv: Move) {
+        if let Some(slot) = self.moves.get_mut(self.len) {
+            (*slot, self.len) = (Some(mv), self.len + 1);
+        }
+    }
 
-    fn next(&mut self) -> Option<Move> {
-        let next = self.picked;
-        let best = (next..self.moves.len()).max_by_key(|&index| self.priorities[index])?;
-        self.moves.swap(next, best);
-        self.priorities.swap(next, best);
-        self.picked += 1;
-        Some(self.moves[next])
+    pub fn moves(&self) -> impl Iterator<Item = Move> {
+        self.moves[..self.len].iter().copied().flatten()
+    }
+}
+
+impl Searcher<'_> {
+    fn noisy_priority(&self, mv: Move) -> i32 {
+        let material = self.position().victim(mv).map_or(0, Role::worth)
+            + mv.promotion().map_or(0, Role::worth);
+        VICTIM_WEIGHT * material + self.noisy_history(mv)
     }
 }

@@ -1,31 +1,98 @@
-//! The numbers that shape the search, in one place for tuning. Depths are in plies and margins
-//! in centipawns.
+//! The numbers that shape the search. Each is a UCI option, so that it can be tuned. Margins are
+//! in centipawns, and reductions in [`FRACTIONS_PER_PLY`].
 
-pub const NULL_MOVE_MIN_DEPTH: i32 = 2;
-pub const NULL_MOVE_REDUCTION: i32 = 3;
-/// The null move is reduced one ply more for each so many plies of depth.
-pub const NULL_MOVE_DEPTH_STEP: i32 = 4;
+pub const FRACTIONS_PER_PLY: i32 = 1024;
 
-pub const LATE_MOVE_MIN_DEPTH: i32 = 3;
-/// So many moves of each node are never reduced.
-pub const EARLY_MOVES: usize = 2;
-/// A late move loses `(BASE + SLOPE * log2(depth) * log2(moves tried)) / 100` plies.
-pub const LATE_MOVE_BASE: u32 = 90;
-pub const LATE_MOVE_SLOPE: u32 = 25;
+/// One number of [`Params`].
+pub struct Tunable {
+    /// Its option.
+    pub name: &'static str,
+    /// Its value unless that is set.
+    pub default: i32,
+    /// The least value.
+    pub min: i32,
+    /// The greatest.
+    pub max: i32,
+    /// Where it is kept.
+    pub field: fn(&mut Params) -> &mut i32,
+}
 
-/// What a capture might gain besides the piece that it takes.
-pub const DELTA_MARGIN: i32 = 150;
+macro_rules! tunables {
+    ($($(#[$doc:meta])+ $name:ident = $default:literal in $min:literal..=$max:literal;)+) => {
+        /// The present value of each number.
+        #[derive(Clone, Debug)]
+        pub struct Params {
+            $($(#[$doc])+ pub $name: i32,)+
+        }
 
-pub const HISTORY_LIMIT: i32 = 16_384;
-pub const HISTORY_BONUS_PER_DEPTH: i32 = 150;
-pub const HISTORY_MAX_BONUS: i32 = 1_500;
+        impl Default for Params {
+            fn default() -> Self {
+                Self { $($name: $default,)+ }
+            }
+        }
 
-/// The clock is spread over at most so many moves.
-pub const MOVES_HORIZON: u32 = 24;
-/// Less than all of the increment is planned with, which leaves a reserve on the clock.
-pub const INCREMENT_PERCENT: u32 = 60;
-/// The soft and hard limits, of a move's share of the clock.
-pub const SOFT_LIMIT_PERCENT: u32 = 65;
-pub const HARD_LIMIT_PERCENT: u32 = 300;
-/// No move takes more of the time that is left.
-pub const MAX_CLOCK_PERCENT: u32 = 60;
+        /// Every number that can be tuned.
+        pub static TUNABLES: &[Tunable] = &[$(Tunable {
+            name: stringify!($name),
+            default: $default,
+            min: $min,
+            max: $max,
+            field: |params| &mut params.$name,
+        },)+];
+    };
+}
+
+tunables! {
+    /// Half the first window around the last iteration's score.
+    aspiration_margin = 14 in 4..=60;
+    /// How far above beta, for each ply, the evaluation is trusted to stay there.
+    reverse_futility_margin = 60 in 0..=200;
+    /// How far below alpha, for each ply, only captures are worth a look.
+    razoring_margin = 260 in 50..=600;
+    /// A null move is reduced a ply more for each such lead over beta.
+    null_move_lead = 170 in 50..=400;
+    /// What a quiet move might gain.
+    futility_margin = 90 in 0..=300;
+    /// And for each ply that it is searched.
+    futility_margin_per_ply = 80 in 0..=250;
+    /// A quiet move is skipped if its history is this far below zero for each ply.
+    history_pruning_margin = 2500 in 500..=8000;
+    /// The material that a quiet move may give away, for each ply squared.
+    quiet_sacrifice = 20 in 0..=80;
+    /// The material that a capture may give away, for each ply.
+    noisy_sacrifice = 95 in 20..=200;
+    /// What a capture in quiescence might gain besides the piece that it takes.
+    delta_margin = 150 in 0..=400;
+    /// By how many sixteenths for each ply the other moves must be worse for one to be singular.
+    singular_margin = 18 in 4..=64;
+    /// By how much more for it to be extended twice.
+    double_extension_margin = 18 in 0..=80;
+    /// The reduction of every late move.
+    reduction_base = 850 in 0..=2000;
+    /// And its factor on log2(depth) * log2(moves tried).
+    reduction_slope = 205 in 50..=400;
+    /// More in a node that is expected to fail high.
+    reduction_at_cut_node = 1300 in 0..=2500;
+    /// More while the evaluation is falling.
+    reduction_unless_improving = 600 in 0..=2000;
+    /// More if the table's move is a capture.
+    reduction_beside_capture = 700 in 0..=2000;
+    /// Less on the principal variation.
+    reduction_relief_on_pv = 1000 in 0..=2000;
+    /// Less for a check.
+    reduction_relief_for_check = 900 in 0..=2000;
+    /// The history that earns a move a ply back.
+    history_per_ply = 9000 in 2000..=20000;
+    /// What a cutoff adds to a move's history for each ply.
+    history_bonus = 190 in 20..=500;
+    /// And at most.
+    history_max_bonus = 1800 in 500..=4000;
+    /// The share of the pawns' correction that is applied, in 1024ths.
+    pawn_correction = 70 in 0..=200;
+    /// The same for each side's other pieces.
+    piece_correction = 45 in 0..=200;
+    /// The percentage of the soft time limit to use if the best move took none of the nodes.
+    time_when_unsure = 230 in 120..=350;
+    /// And if it took all of them.
+    time_when_sure = 65 in 20..=120;
+}

@@ -1,61 +1,135 @@
-//! Ways to spend less on what is unlikely to matter.
+//! Skipping nodes and moves that are unlikely to matter.
 
 use super::{
-    params::{
-        EARLY_MOVES, LATE_MOVE_BASE, LATE_MOVE_MIN_DEPTH, LATE_MOVE_SLOPE, NULL_MOVE_DEPTH_STEP,
-        NULL_MOVE_MIN_DEPTH, NULL_MOVE_REDUCTION,
-    },
+    alpha_beta::Node,
+    depths::Candidate,
+    history::Landing,
+    ordering::Picker,
+    params::FRACTIONS_PER_PLY,
     score::{self, Score, Window},
     searcher::{Searched, Searcher},
 };
-use crate::chess::Move;
+
+const REVERSE_FUTILITY_MAX_DEPTH: i32 = 9;
+const RAZORING_MAX_DEPTH: i32 = 3;
+const NULL_MOVE_MIN_DEPTH: i32 = 3;
+const NULL_MOVE_REDUCTION: i32 = 4;
+/// The null move is reduced one ply more for each so many plies of depth.
+const NULL_MOVE_DEPTH_STEP: i32 = 3;
+const NULL_MOVE_MAX_PLIES_FOR_LEAD: i32 = 3;
+/// From this depth on, real moves must confirm a cutoff by a pass, which zugzwang can fake.
+const NULL_MOVE_CONFIRMATION_DEPTH: i32 = 10;
+const FUTILITY_MAX_DEPTH: i32 = 7;
+const HISTORY_PRUNING_MAX_DEPTH: i32 = 4;
+/// The moves that are tried besides the square of the depth, while the evaluation is rising.
+const EARLY_MOVES: i32 = 3;
 
 impl Searcher<'_> {
     /// No line from here can improve on a mate that is nearer the root.
     pub fn mate_distance_cutoff(&self, window: Window) -> Option<Score> {
         let (worst, best) = (score::mated_at(self.ply), -score::mated_at(self.ply + 1));
-        if worst >= window.beta {
-            Some(worst)
-        } else {
-            (best <= window.alpha).then_some(best)
+        match self.ply {
+            0 => None,
+            _ if worst >= window.beta => Some(worst),
+            _ => (best <= window.alpha).then_some(best),
         }
+    }
+
+    /// A bound that settles a node off the principal variation without trying its moves.
+    pub fn prune_node(&mut self, node: &Node) -> Searched<Option<Score>> {
+        let is_safe =
+            !node.window.is_open() && !score::is_mate(node.window.beta) && self.may_take_risks();
+        let Some(evaluation) = node.evaluation.filter(|_| is_safe) else {
+            return Ok(None);
+        };
+        let estimate = node
+            .stored
+            .map_or(evaluation, |entry| entry.refine(evaluation));
+        if estimate < node.window.beta {
+            return self.razoring(node, estimate);
+        }
+        match self.reverse_futility(node, estimate) {
+            None => self.null_move(node, estimate),
+            cutoff => Ok(cutoff),
+        }
+    }
+
+    /// Whether to skip a move, now that another has been found not to lose outright. It may have
+    /// `picker` skip all later quiet moves too.
+    pub fn is_hopeless(
+        &self,
+        node: &Node,
+        candidate: &Candidate,
+        alpha: Score,
+        picker: &mut Picker,
+    ) -> bool {
+        if !self.may_take_risks() || self.may_be_in_zugzwang() {
+            return false;
+        }
+        let (position, params, mv) = (self.position(), self.params, candidate.mv);
+        if !candidate.is_quiet {
+            return !position.gains_at_least(mv, -params.noisy_sacrifice * node.depth);
+        }
+        let depth = (node.depth - candidate.reduction / FRACTIONS_PER_PLY).max(0);
+        let is_too_late = candidate.rank
+            >= (EARLY_MOVES + node.depth.pow(2)) / (2 - i32::from(node.is_improving));
+        let best_hope = node
+            .evaluation
+            .map(|now| now + params.futility_margin + params.futility_margin_per_ply * depth);
+        let is_futile = depth <= FUTILITY_MAX_DEPTH && best_hope.is_some_and(|hope| hope <= alpha);
+        let has_failed_often = depth <= HISTORY_PRUNING_MAX_DEPTH
+            && candidate.history < -params.history_pruning_margin * node.depth;
+        if is_too_late || is_futile || has_failed_often {
+            picker.skip_quiet_moves();
+            return true;
+        }
+        !position.gains_at_least(mv, -params.quiet_sacrifice * depth.pow(2))
+    }
+
+    /// Far enough above beta, a few plies will hardly bring the score down to it.
+    fn reverse_futility(&self, node: &Node, estimate: Score) -> Option<Score> {
+        let margin =
+            self.params.reverse_futility_margin * (node.depth - i32::from(node.is_improving));
+        let is_safe =
+            node.depth <= REVERSE_FUTILITY_MAX_DEPTH && estimate - margin >= node.window.beta;
+        is_safe.then(|| estimate.midpoint(node.window.beta))
+    }
+
+    /// Far below alpha, only a capture could help.
+    fn razoring(&mut self, node: &Node, estimate: Score) -> Searched<Option<Score>> {
+        let best_hope = estimate + self.params.razoring_margin * node.depth;
+        if node.depth > RAZORING_MAX_DEPTH || best_hope > node.window.alpha {
+            return Ok(None);
+        }
+        Ok(Some(self.quiescence(node.window)?).filter(|&score| score <= node.window.alpha))
     }
 
     /// If even passing keeps the score at beta, a real move surely would.
-    pub fn null_move_cutoff(&mut self, depth: i32, window: Window) -> Searched<Option<Score>> {
-        let worth_trying = depth >= NULL_MOVE_MIN_DEPTH
-            && !self.frame().follows_null_move
-            && self.may_take_risks()
-            && !self.may_be_in_zugzwang()
-            && !score::is_mate(window.beta)
-            && self.evaluate() >= window.beta;
-        if !worth_trying {
+    fn null_move(&mut self, node: &Node, estimate: Score) -> Searched<Option<Score>> {
+        let follows_pass = self.frame().after[0] == Landing::NONE;
+        if node.depth < NULL_MOVE_MIN_DEPTH || follows_pass || self.may_be_in_zugzwang() {
             return Ok(None);
         }
-        let reduction = NULL_MOVE_REDUCTION + depth / NULL_MOVE_DEPTH_STEP;
-        let score = self.after(None, |child| child.reply(depth - 1 - reduction, window))?;
-        // A mate that follows a pass is no proof of one.
-        let score = if score::is_mate(score) {
-            score.min(window.beta)
-        } else {
-            score
-        };
-        Ok((score >= window.beta).then_some(score))
-    }
-
-    /// The plies to take from a quiet move that comes after `tried` more promising ones.
-    pub fn late_move_reduction(&self, mv: Move, tried: usize, depth: i32, window: Window) -> i32 {
-        let is_late = depth >= LATE_MOVE_MIN_DEPTH && tried >= EARLY_MOVES;
-        if !(is_late && self.may_take_risks() && self.position().is_quiet(mv)) {
-            return 0;
+        let beta = node.window.beta;
+        let for_lead =
+            NULL_MOVE_MAX_PLIES_FOR_LEAD.min((estimate - beta) / self.params.null_move_lead);
+        let depth = node.depth - NULL_MOVE_REDUCTION - node.depth / NULL_MOVE_DEPTH_STEP - for_lead;
+        let score = self.after(None, |child| {
+            child.reply(depth, node.window, node.expectation.flipped())
+        })?;
+        if score >= beta && node.depth >= NULL_MOVE_CONFIRMATION_DEPTH {
+            let shallow = Node {
+                depth: depth.max(1),
+                ..*node
+            };
+            return Ok(Some(self.search_moves(&shallow)?.score).filter(|&score| score >= beta));
         }
-        let plies = (LATE_MOVE_BASE + LATE_MOVE_SLOPE * depth.ilog2() * tried.ilog2()) / 100;
-        // The principal variation gets a ply back, and every move keeps at least one.
-        (plies.cast_signed() - i32::from(window.is_open())).clamp(0, depth - 2)
+        // A mate that follows a pass is no proof of one.
+        Ok((score >= beta).then(|| if score::is_mate(score) { beta } else { score }))
     }
 
     fn may_take_risks(&self) -> bool {
-        !self.position().in_check() && self.limits.mate.is_none()
+        self.ply > 0 && self.limits.mate.is_none()
     }
 
     /// With only king and pawns, passing is often better than any move.

@@ -1,56 +1,94 @@
 //! Quiescence search: plays out captures, so that no position is judged in mid-exchange.
 
 use super::{
-    ordering::{self, Picker},
-    params::DELTA_MARGIN,
+    alpha_beta::Best,
+    ordering::Picker,
     score::{self, Score, Window},
     searcher::{Searched, Searcher},
+    table::{Bound, Entry},
 };
-use crate::{chess::Move, eval};
+use crate::chess::{Move, Role};
 
 impl Searcher<'_> {
     /// The score once nothing is left to take. The side to move may also stand pat on the
     /// evaluation, unless it is in check.
-    pub fn quiescence(&mut self, mut window: Window) -> Searched {
-        let in_check = self.position().in_check();
-        let standing = if in_check {
-            score::mated_at(self.ply)
-        } else {
-            self.evaluate()
-        };
-        if standing >= window.beta {
-            return Ok(standing);
+    pub fn quiescence(&mut self, window: Window) -> Searched {
+        if let Some(score) = self.final_score() {
+            return Ok(score);
         }
-        window.alpha = window.alpha.max(standing);
-
-        let moves = if in_check {
-            self.position().legal_moves()
+        let key = self.position().key();
+        let stored = self.table.probe(key, self.ply);
+        if let Some(score) = self.stored_cutoff(stored, 0, window) {
+            return Ok(score);
+        }
+        let evaluation = (!self.position().in_check()).then(|| self.evaluate());
+        let standing = evaluation.map(|now| stored.map_or(now, |entry| entry.refine(now)));
+        if let Some(score) = standing.filter(|&score| score >= window.beta) {
+            return Ok(score);
+        }
+        let Best { score, mv } =
+            self.search_captures(window, standing, stored.and_then(|entry| entry.best_move))?;
+        // With most moves left out, the score is never exact.
+        let bound = if score >= window.beta {
+            Bound::AtLeast
         } else {
-            self.position().noisy_moves()
+            Bound::AtMost
         };
-        let mut best = standing;
-        for mv in Picker::new(moves, |mv| self.priority(mv, None, None)) {
-            if !in_check && self.is_hopeless(mv, window.alpha - standing) {
+        self.table.store(
+            key,
+            self.ply,
+            Entry {
+                best_move: mv,
+                score,
+                bound,
+                depth: 0,
+            },
+        );
+        Ok(score)
+    }
+
+    /// Or, with no `standing` score, the answers to a check.
+    fn search_captures(
+        &mut self,
+        mut window: Window,
+        standing: Option<Score>,
+        hint: Option<Move>,
+    ) -> Searched<Best> {
+        let mut best = Best {
+            score: standing.unwrap_or(score::mated_at(self.ply)),
+            mv: None,
+        };
+        window.alpha = window.alpha.max(best.score);
+        let hint = hint.filter(|&mv| standing.is_none() || !self.position().is_quiet(mv));
+        let mut picker = Picker::new(hint, None);
+        loop {
+            if !score::is_mated(best.score) {
+                picker.keep_to_good_captures();
+            }
+            let Some(mv) = picker.next(self) else { break };
+            if let Some(hope) = standing
+                .map(|now| now + self.best_gain(mv))
+                .filter(|&hope| hope <= window.alpha)
+            {
+                best.score = best.score.max(score::short_of_mate(hope));
                 continue;
             }
-            let score = -self.after(Some(mv), |child| match child.final_score() {
-                Some(score) => Ok(score),
-                None => child.quiescence(window.flipped()),
-            })?;
-            best = best.max(score);
-            if score >= window.beta {
-                break;
+            let score = -self.after(Some(mv), |child| child.quiescence(window.flipped()))?;
+            best.score = best.score.max(score);
+            if score > window.alpha {
+                (best.mv, window.alpha) = (Some(mv), score);
+                if score >= window.beta {
+                    break;
+                }
             }
-            window.alpha = window.alpha.max(score);
         }
         Ok(best)
     }
 
-    /// Whether `mv` seems to lose material, or wins too little to make up the `deficit`.
-    fn is_hopeless(&self, mv: Move, deficit: Score) -> bool {
-        let position = self.position();
-        let gain =
-            position.victim(mv).map_or(0, eval::worth) + mv.promotion().map_or(0, eval::worth);
-        gain + DELTA_MARGIN <= deficit || ordering::seems_bad(position, mv)
+    fn best_gain(&self, mv: Move) -> Score {
+        let material = [self.position().victim(mv), mv.promotion()]
+            .into_iter()
+            .flatten();
+        material.map(Role::worth).sum::<Score>() + self.params.delta_margin
     }
 }

@@ -28,6 +28,15 @@ pub const fn is_mate(score: Score) -> bool {
     score.abs() >= SLOWEST_MATE
 }
 
+/// Keeps an evaluation from being taken for a mate.
+pub fn short_of_mate(score: Score) -> Score {
+    score.clamp(1 - SLOWEST_MATE, SLOWEST_MATE - 1)
+}
+
+pub const fn is_mated(score: Score) -> bool {
+    score <= -SLOWEST_MATE
+}
+
 /// Counts a mate from the node at `ply`, so that it holds wherever the position recurs.
 pub fn relative_to_node(score: Score, ply: usize) -> Score {
     if is_mate(score) {
@@ -67,6 +76,11 @@ impl Window {
             alpha,
             beta: alpha + 1,
         }
+    }
+
+    /// The narrowest window, which only asks whether the score reaches `beta`.
+    pub fn below(beta: Score) -> Self {
+        Self::above(beta - 1)
     }
 
     /// The same window for the opponent.

@@ -1,15 +1,19 @@
 //! The state of one searching thread.
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+    time::{Duration, Instant},
+};
 
 use super::{
-    Budget, Limits, Signals, Table,
-    history::History,
+    Budget, Limits, Params, Signals, Table,
+    correction::Corrections,
+    history::{History, Landing},
     score::{self, MAX_PLY, Score},
 };
 use crate::{
     chess::{Game, Move, Position},
-    eval,
+    eval::{Evaluation, Evaluator},
 };
 
 /// Reading the clock at every node would cost too much.
@@ -20,6 +24,25 @@ pub struct Interrupted;
 
 pub type Searched<T = Score> = Result<T, Interrupted>;
 
+/// What all threads of one search have in common.
+pub struct Shared<'a> {
+    table: &'a Table,
+    evaluation: &'a Evaluation,
+    params: &'a Params,
+    limits: &'a Limits,
+    signals: &'a Signals,
+    started: Instant,
+    /// Of all threads, up to their latest polls.
+    nodes: AtomicU64,
+    is_over: AtomicBool,
+}
+
+/// What a thread has learnt in the searches of this game.
+pub struct Memory {
+    pub history: History,
+    pub corrections: Corrections,
+}
+
 /// What the search keeps for each ply of the line that it is in.
 #[derive(Clone, Default)]
 pub struct Frame {
@@ -27,41 +50,98 @@ pub struct Frame {
     pub line: Vec<Move>,
     /// The last quiet move that refuted a sibling position.
     pub killer: Option<Move>,
-    pub follows_null_move: bool,
+    /// The moves that led here, the latest first.
+    pub after: [Landing; 2],
+    /// None in check.
+    pub evaluation: Option<Score>,
+    pub double_extensions: u8,
+}
+
+/// The choice of moves at the root, and what came of it.
+#[derive(Default)]
+pub struct Root {
+    /// The moves that have a line already in this iteration.
+    pub taken: Vec<Move>,
+    pub first: Option<Move>,
+    pub depth: i32,
+    /// The score that goes with the root's line.
+    pub score: Score,
+    /// The nodes under each move, in all iterations.
+    pub efforts: Vec<(Move, u64)>,
 }
 
 pub struct Searcher<'a> {
+    shared: &'a Shared<'a>,
     pub table: &'a Table,
+    pub params: &'a Params,
     pub limits: &'a Limits,
-    pub signals: &'a Signals,
-    pub started: Instant,
+    pub memory: &'a mut Memory,
+    evaluator: Evaluator<'a>,
     pub game: Game,
-    pub history: History,
-    frames: Vec<Frame>,
+    pub frames: Vec<Frame>,
+    pub root: Root,
     /// The distance from the root.
     pub ply: usize,
     pub deepest_ply: usize,
     pub nodes: u64,
     pub node_limit: u64,
-    /// The score that goes with the root's line.
-    pub root_score: Score,
 }
 
-impl<'a> Searcher<'a> {
-    pub fn new(game: Game, table: &'a Table, limits: &'a Limits, signals: &'a Signals) -> Self {
+impl<'a> Shared<'a> {
+    pub fn new(
+        table: &'a Table,
+        evaluation: &'a Evaluation,
+        params: &'a Params,
+        limits: &'a Limits,
+        signals: &'a Signals,
+    ) -> Self {
         Self {
             table,
+            evaluation,
+            params,
             limits,
             signals,
             started: Instant::now(),
-            game,
+            nodes: AtomicU64::new(0),
+            is_over: AtomicBool::new(false),
+        }
+    }
+
+    pub fn dismiss_helpers(&self) {
+        self.is_over.store(true, Relaxed);
+    }
+}
+
+impl Memory {
+    pub fn new() -> Self {
+        Self {
             history: History::new(),
-            frames: vec![Frame::default(); MAX_PLY + 1],
+            corrections: Corrections::new(),
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.history.clear();
+        self.corrections.clear();
+    }
+}
+
+impl<'a> Searcher<'a> {
+    pub fn new(shared: &'a Shared<'a>, memory: &'a mut Memory, game: Game) -> Self {
+        Self {
+            shared,
+            table: shared.table,
+            params: shared.params,
+            limits: shared.limits,
+            memory,
+            evaluator: shared.evaluation.evaluator(),
+            game,
+            frames: vec![Frame::default(); MAX_PLY + 2],
+            root: Root::default(),
             ply: 0,
             deepest_ply: 0,
             nodes: 0,
             node_limit: u64::MAX,
-            root_score: score::DRAW,
         }
     }
 
@@ -73,25 +153,34 @@ impl<'a> Searcher<'a> {
         &mut self.frames[self.ply]
     }
 
-    pub fn evaluate(&self) -> Score {
-        eval::evaluate(self.position())
+    /// The evaluation, corrected by how far searches of similar positions have differed from it.
+    pub fn evaluate(&mut self) -> Score {
+        let position = self.game.position();
+        let correction = self.memory.corrections.of(position, self.params);
+        score::short_of_mate(self.evaluator.evaluate(position) + correction)
     }
 
     /// Plays `mv`, or passes if there is none, runs `search` there, and takes the move back.
-    /// With [`Self::evaluate`], this is all that an incremental evaluation has to know.
     pub fn after(
         &mut self,
         mv: Option<Move>,
         search: impl FnOnce(&mut Self) -> Searched,
     ) -> Searched {
         self.count_node()?;
+        let landing = mv.map_or(Landing::NONE, |mv| Landing::of(self.position(), mv));
+        let Frame {
+            after: [before, _],
+            double_extensions,
+            ..
+        } = *self.frame();
         match mv {
             Some(mv) => self.game.play(mv),
             None => self.game.play_null(),
         }
         self.ply += 1;
         self.deepest_ply = self.deepest_ply.max(self.ply);
-        self.frame().follows_null_move = mv.is_none();
+        (self.frame().after, self.frame().double_extensions) =
+            ([landing, before], double_extensions);
         let result = search(self);
         self.ply -= 1;
         self.game.take_back();
@@ -106,12 +195,12 @@ impl<'a> Searcher<'a> {
             frame.line.extend(&child.line);
         }
         if self.ply == 0 {
-            self.root_score = score;
+            self.root.score = score;
         }
     }
 
     /// The score of a position that is not to be searched: a draw, or the end of the longest line.
-    pub fn final_score(&self) -> Option<Score> {
+    pub fn final_score(&mut self) -> Option<Score> {
         if self.ply > 0 && self.game.is_drawn(self.ply) {
             Some(score::DRAW)
         } else {
@@ -128,13 +217,25 @@ impl<'a> Searcher<'a> {
         }
     }
 
+    pub fn elapsed(&self) -> Duration {
+        self.shared.started.elapsed()
+    }
+
+    /// Exact for this thread, and up to their latest polls for the others.
+    pub fn nodes_of_all_threads(&self) -> u64 {
+        self.shared.nodes.load(Relaxed) + self.nodes % NODES_BETWEEN_POLLS
+    }
+
     /// Whether the search was stopped, or has passed the chosen `limit` of its budget.
     pub fn is_out_of_time(&self, limit: impl Fn(Budget) -> Duration) -> bool {
+        let Shared {
+            signals, is_over, ..
+        } = self.shared;
         let overdue = self
             .limits
             .time
-            .is_some_and(|budget| self.started.elapsed() >= limit(budget));
-        self.signals.is_stopped() || overdue && !self.signals.is_pondering()
+            .is_some_and(|budget| self.elapsed() >= limit(budget));
+        signals.is_stopped() || is_over.load(Relaxed) || overdue && !signals.is_pondering()
     }
 
     fn count_node(&mut self) -> Searched<()> {
@@ -142,10 +243,11 @@ impl<'a> Searcher<'a> {
             return Err(Interrupted);
         }
         self.nodes += 1;
-        if self.nodes.is_multiple_of(NODES_BETWEEN_POLLS)
-            && self.is_out_of_time(|budget| budget.hard)
-        {
-            return Err(Interrupted);
+        if self.nodes.is_multiple_of(NODES_BETWEEN_POLLS) {
+            let all = self.shared.nodes.fetch_add(NODES_BETWEEN_POLLS, Relaxed);
+            if all >= self.node_limit || self.is_out_of_time(|budget| budget.hard) {
+                return Err(Interrupted);
+            }
         }
         Ok(())
     }

@@ -48,6 +48,24 @@ impl Entry {
         self.depth >= depth
             && (self.bound == Bound::Exact || self.bound == Bound::of(self.score, window))
     }
+
+    /// Whether the bound shows that the true score lies on its side of `evaluation`.
+    pub fn overrules(&self, evaluation: Score) -> bool {
+        match self.bound {
+            Bound::AtLeast => self.score > evaluation,
+            Bound::AtMost => self.score < evaluation,
+            Bound::Exact => true,
+        }
+    }
+
+    /// The better guess of the two.
+    pub fn refine(&self, evaluation: Score) -> Score {
+        if self.overrules(evaluation) && !score::is_mate(self.score) {
+            self.score
+        } else {
+            evaluation
+        }
+    }
 }
 
 /// An entry as it is stored: one word, so that threads never see half of one.
@@ -91,10 +109,13 @@ impl Packed {
     }
 
     fn bound(self) -> Option<Bound> {
-        let code = self.age_and_bound & BOUND_MASK;
-        [Bound::AtLeast, Bound::AtMost, Bound::Exact]
-            .into_iter()
-            .find(|&bound| bound as u8 == code)
+        let bounds = [
+            None,
+            Some(Bound::AtLeast),
+            Some(Bound::AtMost),
+            Some(Bound::Exact),
+        ];
+        bounds[usize::from(self.age_and_bound & BOUND_MASK)]
     }
 
     fn age(self) -> u8 {
@@ -102,7 +123,7 @@ impl Packed {
     }
 }
 
-/// A hash table of search results. It is all that one search leaves to the next.
+/// A hash table of search results.
 pub struct Table {
     slots: Vec<AtomicU64>,
     /// Counts searches, in the bits above the bound.

@@ -2,9 +2,15 @@
 
 use std::time::Duration;
 
-use super::params::{
-    HARD_LIMIT_PERCENT, INCREMENT_PERCENT, MAX_CLOCK_PERCENT, MOVES_HORIZON, SOFT_LIMIT_PERCENT,
-};
+/// The clock is spread over at most so many moves.
+const MOVES_HORIZON: u32 = 24;
+/// Less than all of the increment is planned with, which leaves a reserve on the clock.
+const INCREMENT_PERCENT: u32 = 60;
+/// The soft and hard limits, of a move's share of the clock.
+const SOFT_LIMIT_PERCENT: u32 = 65;
+const HARD_LIMIT_PERCENT: u32 = 300;
+/// No move takes more of the time that is left.
+const MAX_CLOCK_PERCENT: u32 = 60;
 
 /// The clock of the side to move.
 #[derive(Clone, Copy, Debug)]
@@ -50,6 +56,15 @@ impl Budget {
         Self {
             soft: percent(share, SOFT_LIMIT_PERCENT).min(hard),
             hard,
+        }
+    }
+
+    /// That share of the soft limit. A fixed time is used in full.
+    pub(super) fn stretched(self, share: u32) -> Duration {
+        if self.soft == self.hard {
+            self.hard
+        } else {
+            percent(self.soft, share).min(self.hard)
         }
     }
 }

@@ -38,6 +38,7 @@ pub enum Command<'a> {
         seed: u64,
         book: Option<&'a str>,
     },
+    Tunables,
     /// Part of the protocol, but with nothing to do here.
     Ignored,
 }
@@ -67,6 +68,7 @@ impl<'a> Command<'a> {
                     depth: depth("bench", rest)?.into(),
                 },
                 ["genfens", rest @ ..] => genfens(rest)?,
+                ["tunables", ..] => Self::Tunables,
                 ["debug" | "register", ..] => Self::Ignored,
                 _ => continue,
             });

@@ -3,7 +3,10 @@
 use std::{fmt, ops::RangeInclusive, str::FromStr, time::Duration};
 
 use super::UciError;
-use crate::{chess::Notation, search::Table};
+use crate::{
+    chess::Notation,
+    search::{TUNABLES, Table, Tunable},
+};
 
 pub const DEFAULT_OVERHEAD_MS: u64 = 10;
 
@@ -14,6 +17,9 @@ pub enum Setting {
         megabytes: usize,
     },
     ClearHash,
+    Threads(usize),
+    Lines(usize),
+    Tunable(&'static Tunable, i32),
     MoveOverhead(Duration),
     Notation(Notation),
     /// Declared for the interface's sake, with nothing to change here.
@@ -32,7 +38,7 @@ enum Kind {
     Button(Setting),
 }
 
-static OPTIONS: [(&str, Kind); 6] = [
+static OPTIONS: [(&str, Kind); 7] = [
     (
         "Hash",
         Kind::Spin {
@@ -47,8 +53,16 @@ static OPTIONS: [(&str, Kind); 6] = [
         "Threads",
         Kind::Spin {
             default: 1,
-            range: 1..=1,
-            setting: |_| Setting::Ignored,
+            range: 1..=1024,
+            setting: |threads| Setting::Threads(threads.try_into().unwrap_or(1)),
+        },
+    ),
+    (
+        "MultiPV",
+        Kind::Spin {
+            default: 1,
+            range: 1..=256,
+            setting: |lines| Setting::Lines(lines.try_into().unwrap_or(1)),
         },
     ),
     ("Clear Hash", Kind::Button(Setting::ClearHash)),
@@ -75,19 +89,38 @@ static OPTIONS: [(&str, Kind); 6] = [
 
 /// The `option` lines of the answer to `uci`.
 pub fn declarations() -> impl Iterator<Item = String> {
-    OPTIONS.iter().map(|(name, kind)| match kind {
+    let tunables = TUNABLES.iter().map(
+        |Tunable {
+             name,
+             default,
+             min,
+             max,
+             ..
+         }| {
+            format!("option name {name} type spin default {default} min {min} max {max}")
+        },
+    );
+    let options = OPTIONS.iter().map(|(name, kind)| match kind {
         Kind::Spin { default, range, .. } => {
             let (min, max) = (range.start(), range.end());
             format!("option name {name} type spin default {default} min {min} max {max}")
         }
         Kind::Check(_) => format!("option name {name} type check default false"),
         Kind::Button(_) => format!("option name {name} type button"),
-    })
+    });
+    options.chain(tunables)
 }
 
 impl Setting {
     /// Case matters in neither the name nor the value.
     pub fn parse(name: &str, value: &str) -> Result<Self, UciError> {
+        if let Some(tunable) = TUNABLES
+            .iter()
+            .find(|it| it.name.eq_ignore_ascii_case(name))
+        {
+            let number = number_in(&(tunable.min..=tunable.max), tunable.name, value)?;
+            return Ok(Self::Tunable(tunable, number));
+        }
         let option = OPTIONS
             .iter()
             .find(|(known, _)| known.eq_ignore_ascii_case(name));

@@ -9,7 +9,7 @@ use std::{
 use super::{UciError, options};
 use crate::{
     chess::{Move, Notation},
-    search::{Report, Verdict},
+    search::{Report, TUNABLES, Tunable, Verdict},
 };
 
 /// Writes a whole line at once. If nobody is listening any more, the engine has no work left.
@@ -31,7 +31,7 @@ pub fn introduce() {
     say("uciok");
 }
 
-pub fn progress(report: &Report, permille_full: usize, notation: Notation) {
+pub fn progress(report: &Report, notation: Notation) {
     let Report {
         depth,
         deepest_ply,
@@ -39,14 +39,16 @@ pub fn progress(report: &Report, permille_full: usize, notation: Notation) {
         ref line,
         nodes,
         elapsed,
+        rank,
+        permille_full,
     } = *report;
     let score = match verdict {
         Verdict::Centipawns(centipawns) => format!("cp {centipawns}"),
         Verdict::Mate(moves) => format!("mate {moves}"),
     };
     let mut text = format!(
-        "info depth {depth} seldepth {deepest_ply} score {score} nodes {nodes} nps {} \
-         hashfull {permille_full} time {}",
+        "info depth {depth} seldepth {deepest_ply} multipv {rank} score {score} nodes {nodes} \
+         nps {} hashfull {permille_full} time {}",
         per_second(nodes, elapsed),
         elapsed.as_millis(),
     );
@@ -67,6 +69,26 @@ pub fn best_move(line: &[Move], notation: Notation) {
             notation.write(reply)
         ),
     });
+}
+
+/// A line for each tunable number, as `elomill tune --params` reads them.
+pub fn tunables() {
+    /// Both are the customary choices: a twentieth of the range, and this learning rate.
+    const STEPS_IN_RANGE: f64 = 20.0;
+    const R_END: f64 = 0.002;
+    for Tunable {
+        name,
+        default,
+        min,
+        max,
+        ..
+    } in TUNABLES
+    {
+        let c_end = f64::from(max - min) / STEPS_IN_RANGE;
+        say(format!(
+            "{name}, int, {default}, {min}, {max}, {c_end}, {R_END}"
+        ));
+    }
 }
 
 /// The last line of `bench` and `perft`.

@@ -1,7 +1,8 @@
 //! The engine's state between commands, and what each command does to it.
 
 use std::{
-    sync::Arc,
+    num::NonZeroUsize,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
     time::{Duration, Instant},
 };
 
@@ -17,12 +18,12 @@ use crate::{
     bench,
     chess::{self, Game, Notation, Position},
     genfens,
-    search::Table,
+    search::{Search, Table},
 };
 
 pub struct Session {
     game: Game,
-    table: Arc<Table>,
+    search: Arc<Mutex<Search>>,
     notation: Notation,
     overhead: Duration,
     thinking: Option<Thinking>,
@@ -34,7 +35,7 @@ impl Default for Session {
         Self {
             // Setting up a position builds the attack tables, before any clock runs.
             game: Game::default(),
-            table: Arc::default(),
+            search: Arc::new(Mutex::new(Search::new(Table::default()))),
             notation: Notation::Standard,
             overhead: Duration::from_millis(DEFAULT_OVERHEAD_MS),
             thinking: None,
@@ -61,6 +62,7 @@ impl Session {
             Command::Bench { depth } => self.bench(depth),
             Command::Perft { depth } => self.perft(depth),
             Command::Genfens { count, seed, book } => genfens(count, seed, book)?,
+            Command::Tunables => output::tunables(),
             Command::Ignored => {}
         }
         Ok(())
@@ -84,13 +86,14 @@ impl Session {
     }
 
     fn new_game(&mut self) {
-        self.clear_table();
+        self.search().clear();
         self.game = Game::default();
     }
 
-    fn clear_table(&mut self) {
+    /// Waits until no search is using it.
+    fn search(&mut self) -> MutexGuard<'_, Search> {
         self.finish_thinking();
-        self.table.clear();
+        self.search.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn set(&mut self, setting: Setting) -> Result<(), UciError> {
@@ -98,9 +101,14 @@ impl Session {
             Setting::Hash { megabytes } => {
                 let table = Table::with_megabytes(megabytes)
                     .map_err(|_| UciError::OutOfMemory(megabytes))?;
-                self.table = Arc::new(table);
+                self.search().table = table;
             }
-            Setting::ClearHash => self.clear_table(),
+            Setting::ClearHash => self.search().clear(),
+            Setting::Threads(threads) => self.search().set_threads(threads),
+            Setting::Lines(lines) => {
+                self.search().lines = lines.try_into().unwrap_or(NonZeroUsize::MIN);
+            }
+            Setting::Tunable(tunable, value) => *(tunable.field)(&mut self.search().params) = value,
             Setting::MoveOverhead(overhead) => self.overhead = overhead,
             Setting::Notation(notation) => self.notation = notation,
             Setting::Ignored => {}
@@ -125,7 +133,7 @@ impl Session {
             go,
             limits,
             self.game.clone(),
-            Arc::clone(&self.table),
+            Arc::clone(&self.search),
             self.notation,
         );
         self.thinking = Some(thinking.map_err(UciError::Thread)?);
@@ -133,8 +141,7 @@ impl Session {
     }
 
     fn bench(&mut self, depth: i32) {
-        self.finish_thinking();
-        let (nodes, elapsed) = bench::run(depth);
+        let (nodes, elapsed) = bench::run(&self.search(), depth);
         output::total(nodes, elapsed);
     }
 

@@ -2,18 +2,15 @@
 
 use std::{
     io, panic,
-    sync::Arc,
+    sync::{Arc, Mutex, PoisonError},
     thread::{self, JoinHandle},
 };
 
 use super::{go::Go, output};
 use crate::{
     chess::{Game, Notation},
-    search::{self, Limits, Signals, Table},
+    search::{Limits, STACK_BYTES, Search, Signals},
 };
-
-/// Ample for the longest line, even in an unoptimised build.
-const STACK_BYTES: usize = 8 << 20;
 
 pub struct Thinking {
     thread: JoinHandle<()>,
@@ -27,7 +24,7 @@ impl Thinking {
         go: &Go,
         limits: Limits,
         game: Game,
-        table: Arc<Table>,
+        search: Arc<Mutex<Search>>,
         notation: Notation,
     ) -> io::Result<Self> {
         let infinite = go.infinite;
@@ -39,8 +36,9 @@ impl Thinking {
         let thread = thread::Builder::new()
             .stack_size(STACK_BYTES)
             .spawn(move || {
-                let report = search::search(game, &table, &limits, &heard, |report| {
-                    output::progress(report, table.permille_full(), notation);
+                let mut search = search.lock().unwrap_or_else(PoisonError::into_inner);
+                let report = search.run(&game, &limits, &heard, |report| {
+                    output::progress(report, notation);
                 });
                 while (infinite || heard.is_pondering()) && !heard.is_stopped() {
                     thread::park();

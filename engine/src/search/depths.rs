@@ -1,0 +1,181 @@
+//! How deep each move is searched: extensions for the only good one, reductions for the late ones.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use super::{
+    alpha_beta::{Expectation, Node},
+    params::FRACTIONS_PER_PLY,
+    score::{self, Score, Window},
+    searcher::{Searched, Searcher},
+    table::Bound,
+};
+use crate::chess::Move;
+
+const SINGULAR_MIN_DEPTH: i32 = 6;
+/// The table's entry may be so much shallower than the node.
+const SINGULAR_DEPTH_SLACK: i32 = 3;
+/// In one line, so that a long forced sequence cannot blow up the search.
+const MAX_DOUBLE_EXTENSIONS: u8 = 6;
+const REDUCTION_MIN_DEPTH: i32 = 2;
+/// A capture is reduced by so much less than a quiet move.
+const NOISY_RELIEF: i32 = FRACTIONS_PER_PLY;
+/// Logarithms have this many binary places.
+const LOG_PLACES: u32 = 5;
+
+/// A move with what decides how much it is searched.
+pub struct Candidate {
+    pub mv: Move,
+    /// The moves that came before it.
+    pub rank: i32,
+    pub is_quiet: bool,
+    pub history: i32,
+    /// For its rank and the depth alone, in fractions of a ply.
+    pub reduction: i32,
+}
+
+impl Searcher<'_> {
+    pub fn candidate(&self, node: &Node, mv: Move, rank: i32) -> Candidate {
+        let is_quiet = self.position().is_quiet(mv);
+        let lateness = log2(node.depth) * log2(rank + 1);
+        Candidate {
+            mv,
+            rank,
+            is_quiet,
+            history: if is_quiet {
+                self.quiet_history(mv)
+            } else {
+                self.noisy_history(mv)
+            },
+            reduction: self.params.reduction_base
+                + ((self.params.reduction_slope * lateness) >> (2 * LOG_PLACES)),
+        }
+    }
+
+    /// The plies to add for the table's move if all others are clearly worse. If another is good
+    /// enough for a cutoff too, the node needs no more search, and this breaks with its score.
+    pub fn extension(&mut self, node: &Node, mv: Move) -> Searched<ControlFlow<Score, i32>> {
+        let may_extend =
+            Some(mv) == node.hint && node.depth >= SINGULAR_MIN_DEPTH && self.has_room_to_extend();
+        let trusted = node.stored.filter(|entry| {
+            may_extend
+                && entry.bound != Bound::AtMost
+                && entry.depth >= node.depth - SINGULAR_DEPTH_SLACK
+                && !score::is_mate(entry.score)
+        });
+        let Some(entry) = trusted else {
+            return Ok(Continue(0));
+        };
+        let bar = score::short_of_mate(entry.score - node.depth * self.params.singular_margin / 16);
+        let others = Node {
+            depth: (node.depth - 1) / 2,
+            window: Window::below(bar),
+            hint: None,
+            excluded: Some(mv),
+            ..*node
+        };
+        let second_best = self.search_moves(&others)?.score;
+        let may_double =
+            !node.window.is_open() && self.frame().double_extensions < MAX_DOUBLE_EXTENSIONS;
+        Ok(
+            if second_best < bar - self.params.double_extension_margin && may_double {
+                Continue(2)
+            } else if second_best < bar {
+                Continue(1)
+            } else if bar >= node.window.beta {
+                Break(bar)
+            } else {
+                // It is one good move among several, so it can do with less.
+                Continue(
+                    -i32::from(entry.score >= node.window.beta)
+                        - i32::from(node.expectation == Expectation::Cutoff),
+                )
+            },
+        )
+    }
+
+    /// The first move is presumed best. The others only have to be proved worse, which a narrow
+    /// and perhaps shallower search does cheaply; one that resists is searched in full.
+    pub fn search_move(
+        &mut self,
+        node: &Node,
+        candidate: &Candidate,
+        extension: i32,
+        window: Window,
+    ) -> Searched {
+        let depth = node.depth - 1 + extension;
+        let (narrow, usual) = (Window::above(window.alpha), node.expectation.flipped());
+        let reduction = self.reduction(node, candidate);
+        self.after(Some(candidate.mv), |child| {
+            child.frame().double_extensions += u8::from(extension > 1);
+            if candidate.rank == 0 {
+                let expectation = if window.is_open() {
+                    Expectation::AllMovesFail
+                } else {
+                    usual
+                };
+                return child.reply(depth, window, expectation);
+            }
+            let relief =
+                i32::from(child.position().in_check()) * child.params.reduction_relief_for_check;
+            let plies = ((reduction - relief) / FRACTIONS_PER_PLY)
+                .min(depth - 1)
+                .max(0);
+            let expectation = if plies > 0 {
+                Expectation::Cutoff
+            } else {
+                usual
+            };
+            let mut score = child.reply(depth - plies, narrow, expectation)?;
+            if score > window.alpha && plies > 0 {
+                score = child.reply(depth, narrow, usual)?;
+            }
+            if score > window.alpha && window.is_open() {
+                score = child.reply(depth, window, Expectation::AllMovesFail)?;
+            }
+            Ok(score)
+        })
+    }
+
+    /// In fractions of a ply.
+    fn reduction(&self, node: &Node, candidate: &Candidate) -> i32 {
+        let is_late =
+            node.depth >= REDUCTION_MIN_DEPTH && candidate.rank > i32::from(self.ply == 0);
+        if !is_late || self.limits.mate.is_some() {
+            return 0;
+        }
+        let params = self.params;
+        let follows_capture = node
+            .hint
+            .is_some_and(|hint| self.position().role_at(hint.to()).is_some());
+        let adjustments = [
+            (
+                node.expectation == Expectation::Cutoff,
+                params.reduction_at_cut_node,
+            ),
+            (!node.is_improving, params.reduction_unless_improving),
+            (
+                follows_capture && candidate.is_quiet,
+                params.reduction_beside_capture,
+            ),
+            (node.window.is_open(), -params.reduction_relief_on_pv),
+            (!candidate.is_quiet, -NOISY_RELIEF),
+        ];
+        let adjustment: i32 = adjustments
+            .iter()
+            .map(|&(applies, fractions)| i32::from(applies) * fractions)
+            .sum();
+        candidate.reduction + adjustment
+            - candidate.history * FRACTIONS_PER_PLY / params.history_per_ply
+    }
+
+    fn has_room_to_extend(&self) -> bool {
+        let longest = 2 * self.root.depth.unsigned_abs() as usize;
+        (1..longest).contains(&self.ply) && self.limits.mate.is_none()
+    }
+}
+
+/// Straight between powers of two. Whole numbers give the same search on every machine.
+fn log2(number: i32) -> i32 {
+    let whole = number.ilog2();
+    ((whole.cast_signed() - 1) << LOG_PLACES) + ((number << LOG_PLACES) >> whole)
+}

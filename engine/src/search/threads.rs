@@ -1,0 +1,85 @@
+//! Lazy SMP: every thread searches the whole tree, and they help each other through the table.
+
+use std::{num::NonZeroUsize, thread};
+
+use super::{
+    Limits, Params, Report, Signals, Table,
+    searcher::{Memory, Searcher, Shared},
+};
+use crate::{chess::Game, eval::Evaluation};
+
+/// Ample for the longest line, even in an unoptimised build.
+pub const STACK_BYTES: usize = 8 << 20;
+
+/// The settings of a search, and all that one search leaves to the next.
+pub struct Search {
+    /// What the threads share.
+    pub table: Table,
+    /// How positions are judged.
+    pub evaluation: Evaluation,
+    /// The numbers that shape the search.
+    pub params: Params,
+    /// How many of the best moves get a line of their own.
+    pub lines: NonZeroUsize,
+    main: Memory,
+    helpers: Vec<Memory>,
+}
+
+impl Search {
+    /// One thread, with the default settings.
+    pub fn new(table: Table) -> Self {
+        Self {
+            table,
+            evaluation: Evaluation::default(),
+            params: Params::default(),
+            lines: NonZeroUsize::MIN,
+            main: Memory::new(),
+            helpers: Vec::new(),
+        }
+    }
+
+    /// Has so many threads search from now on.
+    pub fn set_threads(&mut self, threads: usize) {
+        self.helpers
+            .resize_with(threads.saturating_sub(1), Memory::new);
+    }
+
+    /// Forgets all earlier searches.
+    pub fn clear(&mut self) {
+        self.table.clear();
+        self.helpers
+            .iter_mut()
+            .chain([&mut self.main])
+            .for_each(Memory::clear);
+    }
+
+    /// Searches `game` until a limit or a signal ends it, and returns the best line. Tells
+    /// `listener` of the lines of each iteration.
+    pub fn run(
+        &mut self,
+        game: &Game,
+        limits: &Limits,
+        signals: &Signals,
+        listener: impl FnMut(&Report),
+    ) -> Report {
+        if limits.mate.is_some() {
+            // Scores from searches that pruned could hide the mate.
+            self.table.clear();
+        }
+        self.table.begin_search();
+        let shared = &Shared::new(&self.table, &self.evaluation, &self.params, limits, signals);
+        thread::scope(|scope| {
+            for memory in &mut self.helpers {
+                let help = move || Searcher::new(shared, memory, game.clone()).help();
+                // With fewer threads than were asked for, the search is only weaker.
+                _ = thread::Builder::new()
+                    .stack_size(STACK_BYTES)
+                    .spawn_scoped(scope, help);
+            }
+            let report = Searcher::new(shared, &mut self.main, game.clone())
+                .lead(self.lines.get(), listener);
+            shared.dismiss_helpers();
+            report
+        })
+    }
+}
