@@ -1,6 +1,9 @@
 # `make EXE=name` builds the engine as ./name. It calls rustc directly, so it needs no registry.
 EXE ?= elomill-engine
 RUSTC ?= rustc
+# The network to embed.
+EVALFILE ?= default.nnue
+export ELOMILL_NETWORK := $(if $(filter /%,$(firstword $(EVALFILE))),,$(CURDIR)/)$(EVALFILE)
 
 LIBRARY := target/make/libelomill_engine.rlib
 FLAGS := --edition 2024 -C opt-level=3 -C codegen-units=1 -C panic=abort $(RUSTFLAGS)

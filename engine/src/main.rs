@@ -2,11 +2,15 @@
 
 use std::{env, io, process::ExitCode};
 
-use elomill_engine::uci;
+use elomill_engine::{eval::nnue::Network, uci};
 
 const BAD_USAGE: u8 = 2;
 
 fn main() -> ExitCode {
+    if let Err(error) = Network::built_in() {
+        eprintln!("error: the EVALFILE of this build cannot be used: {error}");
+        return ExitCode::from(BAD_USAGE);
+    }
     let mut arguments: Vec<_> = env::args_os().skip(1).collect();
     // Testers end a command that is given as an argument with another that says so.
     if arguments.len() > 1 {

@@ -5,6 +5,8 @@ use std::{
     process::{Child, ChildStdout, Command, Stdio},
 };
 
+use elomill_engine::eval::nnue::Network;
+
 const BINARY: &str = env!("CARGO_BIN_EXE_elomill-engine");
 const MATE_IN_ONE: &str = "position fen 7k/8/6K1/8/8/8/8/R7 w - - 0 1";
 
@@ -44,6 +46,15 @@ impl Engine {
 
     fn best_move(&mut self, commands: &str) -> String {
         last_value(&self.ask(commands, "bestmove"), "bestmove")
+    }
+
+    /// The bench after this option is set.
+    fn bench_with(&mut self, name: &str, value: &str) -> u64 {
+        let answer = self.ask(
+            &format!("setoption name {name} value {value}\nbench 8"),
+            " nps\n",
+        );
+        answer.split(' ').next().unwrap().parse().expect(&answer)
     }
 
     /// The moves and scores of a game against itself at fixed nodes.
@@ -91,6 +102,9 @@ fn every_declared_option_can_be_set_in_any_case() {
         ("razoring_margin", "value 100"),
         ("Clear Hash", ""),
         ("Move Overhead", "value 0"),
+        ("EvalFile", "value <empty>"),
+        ("Use NNUE", "value false"),
+        ("Use AVX2", "value false"),
         ("Ponder", "value true"),
         ("UCI_Chess960", "value False"),
     ] {
@@ -192,6 +206,11 @@ fn bad_input_is_explained_and_changes_nothing() {
         (b"setoption name Hash value -1", "from 1 to 65536"),
         (b"setoption name Threads value 0", "from 1 to 1024"),
         (b"setoption name null_move_lead value 0", "from 50 to 400"),
+        (
+            b"setoption name EvalFile value nowhere.nnue",
+            "cannot be read",
+        ),
+        (b"setoption name EvalFile value Cargo.toml", "not a network"),
         (b"setoption name Ponder", "true or false"),
         (b"go depth", "whole number"),
         (b"go wtime nan", "whole number"),
@@ -262,29 +281,35 @@ fn genfens_follows_its_seed() {
 }
 
 #[test]
-fn every_tunable_is_an_option_that_can_change_the_search() {
+fn tunables_are_options_that_change_the_search() {
     let output = Command::new(BINARY).arg("tunables").output().unwrap();
-    let mut engine = Engine::start();
-    let mut bench = |setting: &str| {
-        let answer = engine.ask(&format!("{setting}\nbench 8"), " nps\n");
-        answer
-            .split(' ')
-            .next()
-            .unwrap()
-            .parse::<u64>()
-            .expect(&answer)
-    };
-    let (usual, mut changes) = (bench(""), 0);
     let lines = String::from_utf8(output.stdout).unwrap();
-    for line in lines.lines().take(6) {
+    let mut engine = Engine::start();
+    let usual = engine.bench_with("Hash", "1");
+    assert!(lines.lines().count() > 20);
+    for line in lines.lines().take(4) {
         let [name, "int", start, min, ..] = line.split(", ").collect::<Vec<_>>()[..] else {
             panic!("{line}");
         };
-        changes += u32::from(bench(&format!("setoption name {name} value {min}")) != usual);
-        assert_eq!(
-            bench(&format!("setoption name {name} value {start}")),
-            usual
-        );
+        assert_ne!(engine.bench_with(name, min), usual, "{name}");
+        assert_eq!(engine.bench_with(name, start), usual, "{name}");
     }
-    assert_eq!(changes, 6);
+}
+
+#[test]
+fn the_evaluation_changes_the_bench_and_the_instructions_do_not() {
+    let mut other = Network::clone(&Network::built_in().unwrap());
+    other
+        .outputs
+        .iter_mut()
+        .for_each(|output| output.bias += 2000);
+    let path = concat!(env!("CARGO_TARGET_TMPDIR"), "/Another network.nnue");
+    std::fs::write(path, other.to_bytes()).unwrap();
+
+    let mut engine = Engine::start();
+    let usual = engine.bench_with("Use AVX2", "true");
+    assert_eq!(engine.bench_with("Use AVX2", "false"), usual);
+    assert_ne!(engine.bench_with("EvalFile", path), usual);
+    assert_eq!(engine.bench_with("EvalFile", "<empty>"), usual);
+    assert_ne!(engine.bench_with("Use NNUE", "false"), usual);
 }

@@ -60,6 +60,24 @@ impl Position {
         self.side(color) & !(self.all(Role::Pawn) | self.all(Role::King))
     }
 
+    /// What those pieces are worth.
+    pub(crate) fn force(&self, color: Color) -> i32 {
+        let worth = |role: Role| role.worth() * self.pieces(color, role).count();
+        Role::OFFICERS.into_iter().map(worth).sum()
+    }
+
+    /// The squares that do not hold the same in both positions.
+    #[inline]
+    pub(crate) fn differences(&self, other: &Self) -> Bitboard {
+        let colors = self.by_color.iter().zip(other.by_color);
+        let roles = self.by_role.iter().zip(other.by_role);
+        colors
+            .chain(roles)
+            .fold(Bitboard::EMPTY, |all, (&ours, theirs)| {
+                all | (ours ^ theirs)
+            })
+    }
+
     pub(crate) fn king(&self, color: Color) -> Square {
         self.pieces(color, Role::King).lowest()
     }
@@ -160,8 +178,8 @@ impl Position {
         self.pass_turn();
     }
 
-    /// An empty board with White to move, for the FEN reader to fill.
-    pub(super) fn empty(halfmove_clock: u16) -> Self {
+    /// An empty board with White to move. It is no valid position until it has been filled.
+    pub(crate) fn empty(halfmove_clock: u16) -> Self {
         Self {
             by_color: Default::default(),
             by_role: Default::default(),

@@ -1,70 +1,61 @@
-//! The hand-crafted evaluation. Each term scores one side, for the middlegame and the endgame.
-//! The weights are round estimates and formulas, not tuned.
+//! Judging a position without searching it: by the [`nnue`] network, or by [`crafted`] terms.
 
-mod activity;
-mod king;
-mod pawns;
-mod placement;
-mod tapered;
+pub mod crafted;
+mod hunt;
+pub mod nnue;
 
-use crate::chess::{Color, Position, Role};
-use activity::Activity;
-use tapered::Tapered;
+use std::sync::Arc;
 
-/// The advantage of having the move.
-const TEMPO: i32 = 12;
-/// Without pawns, a lead smaller than this seldom wins.
-const WINNING_LEAD: i32 = 400;
-const DRAWISH_DIVISOR: i32 = 8;
+use crate::chess::Position;
+use nnue::{Accumulators, Network};
+
+/// An advantage is halved by the time the fifty-move rule draws, so that the search seeks progress.
+const FADING_PLIES: i32 = 200;
 
 /// How positions are judged.
-#[derive(Clone, Default)]
-pub struct Evaluation {}
+#[derive(Clone)]
+pub struct Evaluation {
+    /// There is none only if the build was given a bad one.
+    pub network: Option<Arc<Network>>,
+    /// Whether the network judges, and not the hand-crafted terms.
+    pub uses_network: bool,
+    /// Whether to use AVX2 where the processor has it. The scores are the same.
+    pub allows_avx2: bool,
+}
+
+impl Default for Evaluation {
+    fn default() -> Self {
+        Self {
+            network: Network::built_in().ok(),
+            uses_network: true,
+            allows_avx2: true,
+        }
+    }
+}
 
 /// One thread's use of an [`Evaluation`].
-pub(crate) struct Evaluator<'a>(std::marker::PhantomData<&'a Evaluation>);
+pub(crate) struct Evaluator<'a>(Option<Accumulators<'a>>);
 
 impl Evaluation {
-    #[expect(clippy::unused_self, reason = "there is one way to judge")]
     pub(crate) fn evaluator(&self) -> Evaluator<'_> {
-        Evaluator(std::marker::PhantomData)
+        let network = self.network.as_deref().filter(|_| self.uses_network);
+        Evaluator(network.map(|network| Accumulators::new(network, self.allows_avx2)))
     }
 }
 
 impl Evaluator<'_> {
-    #[expect(clippy::unused_self, reason = "it keeps no state")]
+    /// How good the position is for the side to move, in centipawns.
+    #[inline]
     pub fn evaluate(&mut self, position: &Position) -> i32 {
-        evaluate(position)
+        hunt::score(position).unwrap_or_else(|| {
+            let score = match &mut self.0 {
+                Some(accumulators) => accumulators.evaluate(position),
+                None => crafted::evaluate(position),
+            };
+            let idle_plies = i32::from(position.halfmove_clock()).min(FADING_PLIES / 2);
+            score * (FADING_PLIES - idle_plies) / FADING_PLIES
+        })
     }
-}
-
-/// How good the position is for the side to move, in centipawns.
-pub fn evaluate(position: &Position) -> i32 {
-    let us = position.turn();
-    let score = (side_score(position, us) - side_score(position, !us)).blend(position);
-    let leader = if score > 0 { us } else { !us };
-    if is_drawish(position, leader) {
-        score / DRAWISH_DIVISOR
-    } else {
-        score + TEMPO
-    }
-}
-
-fn side_score(position: &Position, us: Color) -> Tapered {
-    placement::score(position, us)
-        + pawns::score(position, us)
-        + king::shelter(position, us)
-        + Activity::new(position, us).score()
-}
-
-fn is_drawish(position: &Position, leader: Color) -> bool {
-    let force = |color| -> i32 {
-        Role::OFFICERS
-            .into_iter()
-            .map(|role| role.worth() * position.pieces(color, role).count())
-            .sum()
-    };
-    position.pieces(leader, Role::Pawn).is_empty() && force(leader) - force(!leader) < WINNING_LEAD
 }
 
 #[cfg(test)]
@@ -72,8 +63,15 @@ mod tests {
     use super::*;
     use crate::bench::POSITIONS;
 
-    fn score(fen: &str) -> i32 {
-        evaluate(&fen.parse().unwrap())
+    /// By the network, and by hand.
+    fn scores(fen: &str) -> [i32; 2] {
+        [true, false].map(|uses_network| {
+            let evaluation = Evaluation {
+                uses_network,
+                ..Evaluation::default()
+            };
+            evaluation.evaluator().evaluate(&fen.parse().unwrap())
+        })
     }
 
     /// The same position with the colours exchanged, less the rights that the evaluation ignores.
@@ -90,22 +88,19 @@ mod tests {
             .rsplit('/')
             .map(|rank| rank.chars().map(swap_case).collect())
             .collect();
-        format!(
-            "{} {} - -",
-            ranks.join("/"),
-            if fields[1] == "w" { "b" } else { "w" }
-        )
+        let turn = if fields[1] == "w" { "b" } else { "w" };
+        format!("{} {turn} - - {} 1", ranks.join("/"), fields[4])
     }
 
     #[test]
     fn both_colours_are_judged_alike() {
         for fen in POSITIONS {
-            assert_eq!(score(fen), score(&mirrored(fen)), "{fen}");
+            assert_eq!(scores(fen), scores(&mirrored(fen)), "{fen}");
         }
     }
 
     #[test]
-    fn the_better_position_scores_higher() {
+    fn the_hand_crafted_terms_favour_the_better_position() {
         for (why, better, worse) in [
             (
                 "central knight",
@@ -138,10 +133,8 @@ mod tests {
                 "4k3/8/8/8/8/8/4B3/4K3",
             ),
         ] {
-            assert!(
-                score(&format!("{better} w - -")) > score(&format!("{worse} w - -")),
-                "{why}"
-            );
+            let [better, worse] = [better, worse].map(|board| scores(&format!("{board} w - -")));
+            assert!(better[1] > worse[1], "{why}");
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{error::Error, fmt};
 
-use crate::chess::FenError;
+use crate::{chess::FenError, eval::nnue::NetworkError};
 
 /// Why a command was not obeyed.
 #[derive(Debug)]
@@ -24,6 +24,8 @@ pub enum UciError {
         /// What it takes.
         expected: String,
     },
+    /// The file of this name is no network.
+    Network(String, NetworkError),
     /// The system refused a table of so many megabytes.
     OutOfMemory(usize),
     /// The system refused a thread to search in.
@@ -54,6 +56,7 @@ impl fmt::Display for UciError {
             ),
             Self::UnknownOption(name) => write!(f, "there is no option {name:?}; uci lists them"),
             Self::BadValue { name, expected } => write!(f, "{name} takes {expected}"),
+            Self::Network(path, error) => write!(f, "cannot use the EvalFile {path:?}: {error}"),
             Self::OutOfMemory(megabytes) => write!(
                 f,
                 "cannot get {megabytes} MB of memory; choose a smaller Hash"

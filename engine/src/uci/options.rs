@@ -1,17 +1,20 @@
 //! The options that `uci` declares and `setoption` sets.
 
-use std::{fmt, ops::RangeInclusive, str::FromStr, time::Duration};
+use std::{fmt, ops::RangeInclusive, str::FromStr, sync::Arc, time::Duration};
 
 use super::UciError;
 use crate::{
     chess::Notation,
+    eval::nnue::Network,
     search::{TUNABLES, Table, Tunable},
 };
 
 pub const DEFAULT_OVERHEAD_MS: u64 = 10;
+/// The value of `EvalFile` that names no file.
+const BUILT_IN: &str = "<empty>";
 
 /// An option with a checked value.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub enum Setting {
     Hash {
         megabytes: usize,
@@ -20,6 +23,9 @@ pub enum Setting {
     Threads(usize),
     Lines(usize),
     Tunable(&'static Tunable, i32),
+    Network(Arc<Network>),
+    UseNetwork(bool),
+    UseAvx2(bool),
     MoveOverhead(Duration),
     Notation(Notation),
     /// Declared for the interface's sake, with nothing to change here.
@@ -33,12 +39,13 @@ enum Kind {
         range: RangeInclusive<u64>,
         setting: fn(u64) -> Setting,
     },
-    /// Off by default.
-    Check(fn(bool) -> Setting),
+    /// With its default.
+    Check(bool, fn(bool) -> Setting),
+    NetworkFile,
     Button(Setting),
 }
 
-static OPTIONS: [(&str, Kind); 7] = [
+static OPTIONS: [(&str, Kind); 10] = [
     (
         "Hash",
         Kind::Spin {
@@ -74,10 +81,13 @@ static OPTIONS: [(&str, Kind); 7] = [
             setting: |ms| Setting::MoveOverhead(Duration::from_millis(ms)),
         },
     ),
-    ("Ponder", Kind::Check(|_| Setting::Ignored)),
+    ("EvalFile", Kind::NetworkFile),
+    ("Use NNUE", Kind::Check(true, Setting::UseNetwork)),
+    ("Use AVX2", Kind::Check(true, Setting::UseAvx2)),
+    ("Ponder", Kind::Check(false, |_| Setting::Ignored)),
     (
         "UCI_Chess960",
-        Kind::Check(|on| {
+        Kind::Check(false, |on| {
             Setting::Notation(if on {
                 Notation::Chess960
             } else {
@@ -105,14 +115,15 @@ pub fn declarations() -> impl Iterator<Item = String> {
             let (min, max) = (range.start(), range.end());
             format!("option name {name} type spin default {default} min {min} max {max}")
         }
-        Kind::Check(_) => format!("option name {name} type check default false"),
+        Kind::Check(default, _) => format!("option name {name} type check default {default}"),
+        Kind::NetworkFile => format!("option name {name} type string default {BUILT_IN}"),
         Kind::Button(_) => format!("option name {name} type button"),
     });
     options.chain(tunables)
 }
 
 impl Setting {
-    /// Case matters in neither the name nor the value.
+    /// Case matters only in a path.
     pub fn parse(name: &str, value: &str) -> Result<Self, UciError> {
         if let Some(tunable) = TUNABLES
             .iter()
@@ -127,14 +138,23 @@ impl Setting {
         let (name, kind) = option.ok_or_else(|| UciError::UnknownOption(name.into()))?;
         match kind {
             Kind::Spin { range, setting, .. } => number_in(range, name, value).map(setting),
-            Kind::Check(setting) => {
+            Kind::NetworkFile => network(value).map(Setting::Network),
+            Kind::Check(_, setting) => {
                 let on = value.to_ascii_lowercase().parse();
                 on.map(setting)
                     .map_err(|_| UciError::bad_value(name, "true or false"))
             }
-            Kind::Button(setting) => Ok(*setting),
+            Kind::Button(setting) => Ok(setting.clone()),
         }
     }
+}
+
+fn network(path: &str) -> Result<Arc<Network>, UciError> {
+    let network = match path {
+        "" | BUILT_IN => Network::built_in(),
+        _ => Network::read(path.as_ref()).map(Arc::new),
+    };
+    network.map_err(|error| UciError::Network(path.into(), error))
 }
 
 /// Reads the `value` of something called `name`.

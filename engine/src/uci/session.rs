@@ -109,6 +109,9 @@ impl Session {
                 self.search().lines = lines.try_into().unwrap_or(NonZeroUsize::MIN);
             }
             Setting::Tunable(tunable, value) => *(tunable.field)(&mut self.search().params) = value,
+            Setting::Network(network) => self.search().evaluation.network = Some(network),
+            Setting::UseNetwork(on) => self.search().evaluation.uses_network = on,
+            Setting::UseAvx2(on) => self.search().evaluation.allows_avx2 = on,
             Setting::MoveOverhead(overhead) => self.overhead = overhead,
             Setting::Notation(notation) => self.notation = notation,
             Setting::Ignored => {}

@@ -1,0 +1,129 @@
+//! Evaluating a position by what has changed since the last one.
+#![expect(
+    clippy::inline_always,
+    reason = "only what is inlined into `evaluate_with_avx2` is compiled for AVX2"
+)]
+
+use super::{CENTIPAWNS, HIDDEN_ONE, Network, Neurons, OUTPUT_ONE, bucket, input, is_mirrored};
+use crate::chess::{Color, Position, Square};
+
+/// The hidden layer of a network, for the positions that it has seen last.
+///
+/// A search judges near neighbours in turn, so few pieces differ. Each accumulator knows its own
+/// position, which leaves nothing to do when a move is played or taken back.
+pub struct Accumulators<'a> {
+    network: &'a Network,
+    /// By the viewer, and by whether its view is mirrored.
+    views: [[Accumulator; 2]; Color::ALL.len()],
+    #[cfg(target_arch = "x86_64")]
+    has_avx2: bool,
+}
+
+#[derive(Clone)]
+struct Accumulator {
+    sums: Neurons,
+    seen: Position,
+}
+
+impl<'a> Accumulators<'a> {
+    /// Those of an empty board.
+    pub fn new(network: &'a Network, allows_avx2: bool) -> Self {
+        let empty = |_| Accumulator {
+            sums: network.biases,
+            seen: Position::empty(0),
+        };
+        #[cfg(not(target_arch = "x86_64"))]
+        let _ = allows_avx2;
+        Self {
+            network,
+            views: Color::ALL.map(|_| std::array::from_fn(empty)),
+            #[cfg(target_arch = "x86_64")]
+            has_avx2: allows_avx2
+                && is_x86_feature_detected!("avx2")
+                && is_x86_feature_detected!("bmi1")
+                && is_x86_feature_detected!("popcnt"),
+        }
+    }
+
+    /// How good the position is for the side to move, in centipawns.
+    #[inline]
+    pub fn evaluate(&mut self, position: &Position) -> i32 {
+        #[cfg(target_arch = "x86_64")]
+        if self.has_avx2 {
+            #[expect(
+                unsafe_code,
+                reason = "no safe call can choose instructions at run time"
+            )]
+            // SAFETY: `new` has found that the processor has each of those features.
+            return unsafe { self.evaluate_with_avx2(position) };
+        }
+        self.evaluate_portably(position)
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx2,bmi1,popcnt")]
+    fn evaluate_with_avx2(&mut self, position: &Position) -> i32 {
+        self.forward(position)
+    }
+
+    #[inline(never)]
+    fn evaluate_portably(&mut self, position: &Position) -> i32 {
+        self.forward(position)
+    }
+
+    /// Both paths are this one text in whole numbers, so they cannot differ.
+    #[inline(always)]
+    fn forward(&mut self, position: &Position) -> i32 {
+        let output = &self.network.outputs[bucket(position.occupied().0.count_ones() as usize)];
+        let mut sum = 0;
+        for (viewer, weights) in [position.turn(), !position.turn()]
+            .into_iter()
+            .zip(&output.weights)
+        {
+            let king = position.king(viewer).index();
+            let accumulator = &mut self.views[viewer as usize][usize::from(is_mirrored(king))];
+            accumulator.catch_up(self.network, viewer, position);
+            sum += i64::from(weigh(&accumulator.sums, weights));
+        }
+        let [hidden_one, output_one] = [HIDDEN_ONE, OUTPUT_ONE].map(i64::from);
+        let logit = sum / hidden_one + i64::from(output.bias);
+        let centipawns = logit * i64::from(CENTIPAWNS) / (hidden_one * output_one);
+        i32::try_from(centipawns).unwrap_or_default()
+    }
+}
+
+impl Accumulator {
+    #[inline(always)]
+    fn catch_up(&mut self, network: &Network, viewer: Color, position: &Position) {
+        let king = position.king(viewer).index();
+        let weights = |position: &Position, square: Square| {
+            let role = position.role_at(square).map_or(0, |role| role as usize);
+            let is_viewers = position.side(viewer).contains(square);
+            &network.inputs[input(is_viewers, role, square.seen_by(viewer).index(), king)].0
+        };
+        let changed = position.differences(&self.seen);
+        for square in changed & self.seen.occupied() {
+            for (sum, &weight) in self.sums.0.iter_mut().zip(weights(&self.seen, square)) {
+                *sum = sum.wrapping_sub(weight);
+            }
+        }
+        for square in changed & position.occupied() {
+            for (sum, &weight) in self.sums.0.iter_mut().zip(weights(position, square)) {
+                *sum = sum.wrapping_add(weight);
+            }
+        }
+        self.seen.clone_from(position);
+    }
+}
+
+/// The weighted sum of the squared neurons. One factor meets the weight first, in 16 bits, so
+/// that the rest is a single multiply-and-add instruction.
+#[inline(always)]
+fn weigh(sums: &Neurons, weights: &Neurons) -> i32 {
+    let mut total = 0_i32;
+    for (&sum, &weight) in sums.0.iter().zip(&weights.0) {
+        let neuron = sum.clamp(0, HIDDEN_ONE);
+        total = total.wrapping_add(i32::from(neuron.wrapping_mul(weight)) * i32::from(neuron));
+    }
+    total
+}
