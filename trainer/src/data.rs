@@ -1,0 +1,109 @@
+//! Reading positions, as bulletformat or as lines of `FEN | score | result`.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, ErrorKind, Read};
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use bulletformat::ChessBoard;
+use elomill_engine::chess::Position;
+
+/// A piece's code is its role, plus this if it is not the mover's.
+pub const OPPONENTS: u8 = 8;
+/// Turns a square into the same one as the other side sees it.
+pub const FLIP: u8 = 56;
+const KING: u8 = 5;
+const MAX_PIECES: u32 = 32;
+const MAX_LINE_BYTES: u64 = 1000;
+
+type Positions = Box<dyn Iterator<Item = Result<ChessBoard>>>;
+
+/// The positions of a file, each from the side of its mover. As for `elomill export`, a name that
+/// ends in `.bin` or `.data` means bulletformat.
+pub fn read(path: &Path) -> Result<Positions> {
+    let name = path.display().to_string();
+    let mut file = BufReader::new(File::open(path).with_context(|| format!("cannot read {name}"))?);
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    let is_binary = extension == "bin" || extension == "data";
+    let unit = if is_binary { "record" } else { "line" };
+    let items = (1_u64..).map_while(move |number| {
+        let item = match file.fill_buf().map(<[u8]>::is_empty) {
+            Ok(true) => return None,
+            Ok(false) if is_binary => record(&mut file).map(Some),
+            Ok(false) => line(&mut file),
+            Err(error) => Err(error.into()),
+        };
+        Some(item.with_context(|| format!("{name}, {unit} {number}")))
+    });
+    Ok(Box::new(items.filter_map(Result::transpose)))
+}
+
+fn record(file: &mut impl Read) -> Result<ChessBoard> {
+    let (mut occ, mut pcs, mut rest) = ([0; 8], [0; 16], [0; 8]);
+    for field in [&mut occ[..], &mut pcs, &mut rest] {
+        file.read_exact(field).map_err(|error| match error.kind() {
+            ErrorKind::UnexpectedEof => anyhow!("the file is cut off here"),
+            _ => error.into(),
+        })?;
+    }
+    let [low, high, result, ksq, opp_ksq, extra @ ..] = rest;
+    let (occ, score) = (u64::from_le_bytes(occ), i16::from_le_bytes([low, high]));
+    let board = ChessBoard {
+        occ,
+        pcs,
+        score,
+        result,
+        ksq,
+        opp_ksq,
+        extra,
+    };
+    let has = |piece| board.into_iter().any(|it| it == piece);
+    let is_sound = result <= 2
+        && occ.count_ones() <= MAX_PIECES
+        && board
+            .into_iter()
+            .all(|(piece, _)| piece % OPPONENTS <= KING)
+        && has((KING, ksq))
+        && has((KING + OPPONENTS, opp_ksq ^ FLIP));
+    ensure!(is_sound, "it is no position in bulletformat");
+    Ok(board)
+}
+
+/// None for a blank line.
+fn line(file: &mut impl BufRead) -> Result<Option<ChessBoard>> {
+    let mut bytes = Vec::new();
+    file.take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes)?;
+    let text = String::from_utf8_lossy(&bytes);
+    let fields: Vec<_> = text
+        .trim_start_matches('\u{feff}')
+        .split('|')
+        .map(str::trim)
+        .collect();
+    let [fen, score, result] = match fields[..] {
+        [""] => return Ok(None),
+        [fen, score, result] => [fen, score, result],
+        _ => bail!("expected `FEN | score | result` in UTF-8; name a bulletformat file .bin"),
+    };
+    // bulletformat's reader trusts its input, so it gets only what has been checked.
+    let position: Position = fen.parse().context("bad FEN")?;
+    let score: i16 = (score.parse().ok().filter(|&score| score != i16::MIN))
+        .with_context(|| format!("the score {score:?} is no whole number of centipawns"))?;
+    let result = match result.trim_matches(['[', ']']) {
+        "1" | "1.0" | "1-0" => "1.0",
+        "0.5" | "1/2" | "1/2-1/2" => "0.5",
+        "0" | "0.0" | "0-1" => "0.0",
+        _ => bail!("the result {result:?} is not 1.0, 0.5 or 0.0"),
+    };
+    let board = format!("{position} | {score} | {result}").parse();
+    board.map(Some).map_err(|problem: String| anyhow!(problem))
+}
+
+/// The position of a record, with the mover as White and no rights to castle.
+pub fn position(board: ChessBoard) -> Option<Position> {
+    let mut squares = ['1'; 64];
+    for (piece, square) in board {
+        squares[usize::from(square)] = *b"PNBRQK??pnbrqk".get(usize::from(piece))? as char;
+    }
+    let ranks: Vec<String> = squares.rchunks(8).map(String::from_iter).collect();
+    format!("{} w - -", ranks.join("/")).parse().ok()
+}

@@ -1,0 +1,184 @@
+//! The real binary, on positions whose score is their material.
+
+use std::fmt::Write;
+use std::fs;
+use std::process::Command;
+
+use bulletformat::{BulletFormat, ChessBoard};
+use elomill_engine::chess::{Color, Position};
+use elomill_engine::eval::nnue::{Accumulators, Network};
+use tempfile::TempDir;
+
+const KNIGHT: i32 = 450;
+const QUICK: &str = "--epochs 6 --batch 64 --rate 0.01 --result-share 0";
+
+struct Folder(TempDir);
+
+impl Folder {
+    /// With the same positions in `data.txt` and `data.bin`.
+    fn new() -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        let (mut rng, mut position, mut text) = (
+            fastrand::Rng::with_seed(1),
+            Position::default(),
+            String::new(),
+        );
+        for ply in 1..=12_000 {
+            let moves = position.legal_moves();
+            let next = rng.choice(moves.iter()).filter(|_| ply % 60 != 0);
+            position = next.map_or_else(Position::default, |&mv| position.play(mv));
+            writeln!(text, "{position} | {} | 0.5", material(&position)).unwrap();
+        }
+        let boards: Vec<ChessBoard> = text.lines().map(|line| line.parse().unwrap()).collect();
+        folder.write("data.bin", ChessBoard::as_bytes_slice(&boards));
+        folder.write(
+            "data.txt",
+            format!("\u{feff}{}\r\n", text.replace('\n', "\r\n")),
+        );
+        folder
+    }
+
+    fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::write(self.0.path().join(name), content).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    /// All that it says, if it exits with `code`.
+    fn run(&self, line: &str, code: i32) -> String {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_elomill-trainer"));
+        let output = command
+            .current_dir(&self.0)
+            .args(line.split(' '))
+            .output()
+            .unwrap();
+        let said = String::from_utf8([output.stderr, output.stdout].concat()).unwrap();
+        assert_eq!(output.status.code(), Some(code), "{said}");
+        said
+    }
+}
+
+fn material(position: &Position) -> i32 {
+    let worth = |letter: char| {
+        let role = "pnbrq".find(letter.to_ascii_lowercase())?;
+        Some([100, KNIGHT, 300, 500, 900][role] * if letter.is_uppercase() { 1 } else { -1 })
+    };
+    position
+        .to_string()
+        .chars()
+        .take_while(|&it| it != ' ')
+        .filter_map(worth)
+        .sum()
+}
+
+fn validation_losses(said: &str) -> Vec<f64> {
+    let figures = said.split("validation ").skip(1);
+    figures
+        .map(|rest| rest.split(',').next().unwrap().parse().unwrap())
+        .collect()
+}
+
+#[test]
+fn a_network_learns_and_the_engine_plays_by_it() {
+    let folder = Folder::new();
+    let said = folder.run(&format!("nnue data.bin -o net {QUICK}"), 0);
+    let losses = validation_losses(&said);
+    assert!(
+        said.contains("the gradient is right") && losses[5] < losses[0],
+        "{said}"
+    );
+    let network = Network::from_bytes(&folder.read("net")).unwrap();
+    let mut engine = Accumulators::new(&network, true);
+    let (mut error, mut spread) = (0, 0);
+    for line in String::from_utf8(folder.read("data.txt"))
+        .unwrap()
+        .lines()
+        .skip(1)
+        .take(1000)
+    {
+        let position: Position = line.split('|').next().unwrap().parse().unwrap();
+        let sign = if position.turn() == Color::White {
+            1
+        } else {
+            -1
+        };
+        error += (sign * engine.evaluate(&position) - material(&position)).abs();
+        spread += material(&position).abs();
+    }
+    assert!(error < spread / 3, "{error} of {spread}");
+}
+
+#[test]
+fn a_run_that_is_resumed_or_reads_text_ends_the_same() {
+    let folder = Folder::new();
+    let run = |flags: &str, code| folder.run(&format!("nnue {flags} {QUICK} --limit 2000"), code);
+    run("data.bin -o whole", 0);
+    run("data.txt -o parts --pause-after 2", 0);
+    assert!(folder.read("parts") != folder.read("whole"));
+    assert!(run("data.txt -o parts --resume --seed 2", 2).contains("other data or settings"));
+    assert_eq!(
+        validation_losses(&run("data.txt -o parts --resume", 0)).len(),
+        4
+    );
+    assert!(folder.read("parts") == folder.read("whole"));
+    folder.write("parts.checkpoint", &folder.read("parts.checkpoint")[..9000]);
+    assert!(run("data.txt -o parts --resume", 2).contains("cut off"));
+}
+
+#[test]
+fn texel_tuning_fits_a_worth_that_it_did_not_start_from() {
+    let folder = Folder::new();
+    let untuned = folder.run(
+        "texel data.bin -o weights.rs --epochs 1 --rate 0 --result-share 0",
+        0,
+    );
+    let tuned = folder.run(&format!("texel data.bin -o weights.rs {QUICK}"), 0);
+    assert!(
+        validation_losses(&tuned)[5] < validation_losses(&untuned)[0] / 10.0,
+        "{untuned}{tuned}"
+    );
+    let source = String::from_utf8(folder.read("weights.rs")).unwrap();
+    let material = source.split("// Material").nth(1).unwrap();
+    let knight = material
+        .split(['(', ','])
+        .filter_map(|it| it.parse::<i32>().ok())
+        .nth(1);
+    assert!((330..=KNIGHT).contains(&knight.unwrap()), "{source}");
+}
+
+#[test]
+fn bad_data_is_refused_with_its_place_and_nothing_is_written() {
+    let folder = Folder::new();
+    let (good, records) = ("4k3/8/8/8/8/8/8/R3K3 w - - 0 1", folder.read("data.bin"));
+    for (name, content, cause) in [
+        (
+            "a.txt",
+            format!("{good} | 1 | 1\n\n{good} | x | 1").into(),
+            "a.txt, line 3: the score",
+        ),
+        ("a.txt", format!("{good} | -32768 | 1").into(), "the score"),
+        ("a.txt", format!("{good} | 1 | 2").into(), "the result"),
+        ("a.txt", b"99/8 w - - | 1 | 1".into(), "bad FEN"),
+        ("a.txt", records[..64].into(), "line 1"),
+        ("a.txt", Vec::new(), "there are 0 positions"),
+        (
+            "a.bin",
+            records[..70].into(),
+            "a.bin, record 3: the file is cut off",
+        ),
+        ("a.bin", vec![0xff; 64], "no position"),
+        ("a.bin", folder.read("data.txt"), "no position"),
+    ] {
+        folder.write(name, content);
+        let said = folder.run(&format!("nnue {name} -o net"), 2);
+        assert!(said.contains(cause), "{said}");
+    }
+    assert!(
+        folder
+            .run("nnue missing.bin -o net", 2)
+            .contains("cannot read missing.bin")
+    );
+    assert!(!folder.0.path().join("net").exists());
+}
