@@ -166,22 +166,30 @@ impl Follower {
                 Some(_) => _ = tokio::time::timeout(WATCH_INTERVAL, self.news.changed()).await,
                 None => {}
             }
+            let series = self.look().await?;
+            if self.seen.as_ref() != Some(&series) {
+                self.seen = Some(series.clone());
+                return Ok(Some(series));
+            }
+        }
+    }
+
+    /// The series once its active tests are followed. Before that, they say that nobody runs them.
+    async fn look(&mut self) -> Result<Series, Error> {
+        loop {
             let series = self.coordinator.series(self.id).await?;
             let active = series
                 .tests()
                 .filter(|test| test.progress.state.is_active());
+            let mut is_stale = false;
             let attend = |id| {
-                (
-                    id,
-                    self.attended
-                        .remove(&id)
-                        .unwrap_or_else(|| self.coordinator.attend(id)),
-                )
+                let kept = self.attended.remove(&id);
+                is_stale |= kept.is_none();
+                (id, kept.unwrap_or_else(|| self.coordinator.attend(id)))
             };
             self.attended = active.map(|test| test.id).map(attend).collect();
-            if self.seen.as_ref() != Some(&series) {
-                self.seen = Some(series.clone());
-                return Ok(Some(series));
+            if !is_stale {
+                return Ok(series);
             }
         }
     }
