@@ -101,7 +101,9 @@ pub fn engine() -> &'static Path {
     ENGINE.get_or_init(|| {
         let source = repository().join("engine");
         let mut hasher = DefaultHasher::new();
-        hash_tree(&source.join("src"), &mut hasher);
+        for input in ["src", "default.nnue"] {
+            hash_tree(&source.join(input), &mut hasher);
+        }
         let folder =
             Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("engine-{:x}", hasher.finish()));
         fs::create_dir_all(&folder).unwrap();

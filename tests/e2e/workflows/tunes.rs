@@ -5,7 +5,7 @@ use serde_json::json;
 use super::{QUICK, column, install};
 use crate::support::{Team, Workspace, wait_until};
 
-const PARAMETERS: &str = "Depth, int, 1, 1, 4, 0.5, 0.1\nMove Overhead, 7, 0, 50, 0, 0.002\n";
+const PARAMETERS: &str = "Depth, int, 1, 1, 5, 2, 0.1\nMove Overhead, 7, 0, 50, 0, 0.002\n";
 
 fn tuner() -> Workspace {
     let workspace = Workspace::new();
