@@ -41,4 +41,4 @@ pub use samples::{Sample, SampleFilter};
 pub use suggest::closest;
 pub use table::{Pairing, PlayError, Table};
 pub use text::decode_text;
-pub use uci::{Engine, SearchError, StartError};
+pub use uci::{Engine, Finding, Grade, SearchError, StartError, check_engine};

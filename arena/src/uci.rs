@@ -1,5 +1,6 @@
 //! Talking to engines in the Universal Chess Interface.
 
+mod conformance;
 mod engine;
 mod error;
 mod lines;
@@ -11,6 +12,7 @@ mod replay;
 mod search;
 mod tail;
 
+pub use conformance::{Finding, Grade, check_engine};
 pub use engine::Engine;
 pub(crate) use error::Fault;
 pub use error::{SearchError, StartError};

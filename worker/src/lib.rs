@@ -23,6 +23,7 @@
 //! ```
 
 mod backoff;
+mod checkup;
 mod config;
 mod dispatcher;
 mod error;
@@ -43,6 +44,7 @@ mod seat;
 mod testing;
 mod threads;
 
+pub use checkup::check_machine;
 pub use config::{Config, DEFAULT_CACHE_MB, SandboxSettings, Shutdown};
 pub use error::WorkerError;
 pub use lifecycle::run;

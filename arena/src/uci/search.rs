@@ -85,24 +85,30 @@ impl Engine {
         opening: &Opening,
         limit: Limit,
     ) -> Result<Option<Score>, SearchError> {
-        let position = opening.position();
-        if position.legal_moves().is_empty() {
+        if opening.position().legal_moves().is_empty() {
             return Ok(None);
         }
+        let reply = self.search_new_game(opening, limit)?;
+        Ok(reply.evaluation.map(|evaluation| evaluation.score))
+    }
+
+    pub(super) fn search_new_game(
+        &mut self,
+        opening: &Opening,
+        limit: Limit,
+    ) -> Result<Reply, SearchError> {
         self.new_game(&NEVER_ABORT)?;
         let command = PositionCommand::new(opening, self.variant);
         let timers = ByColor::new_with(|_| Timer::new(limit));
-        match self.search(&position, &command, &timers, &NEVER_ABORT) {
-            Ok(reply) => Ok(reply.evaluation.map(|evaluation| evaluation.score)),
-            Err(fault) => {
-                self.kill();
-                Err(SearchError::Failed {
-                    summary: fault.to_string(),
-                    stderr: self.process.stderr(),
-                    replay: self.replay_command(),
-                })
+        let reply = self.search(&opening.position(), &command, &timers, &NEVER_ABORT);
+        reply.map_err(|fault| {
+            self.kill();
+            SearchError::Failed {
+                summary: fault.to_string(),
+                stderr: self.process.stderr(),
+                replay: self.replay_command(),
             }
-        }
+        })
     }
 
     /// Asks for a move in `position`, which `command` leads to. After a fault the engine may

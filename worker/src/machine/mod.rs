@@ -18,6 +18,24 @@ pub const MEGABYTE: u64 = 1024 * 1024;
 
 /// Describes this machine, with the user's settings in place of what is detected.
 pub fn detect(config: &Config, toolbox: &Toolbox) -> Machine {
+    let found = as_found(toolbox);
+    let cores = config.cores.unwrap_or(found.cores);
+    if cores > found.cores {
+        let available = found.cores;
+        warn!("lending {cores} cores where there are {available}: timed games may be lost on time");
+    }
+    Machine {
+        name: label(config.name.clone(), &found.name),
+        cores,
+        memory_mb: config.memory_mb.unwrap_or(found.memory_mb),
+        local: config.local,
+        allows_build_network: config.allow_build_network,
+        ..found
+    }
+}
+
+/// Describes all of this machine that the process may use.
+pub fn as_found(toolbox: &Toolbox) -> Machine {
     let wanted = RefreshKind::nothing()
         .with_cpu(CpuRefreshKind::nothing())
         .with_memory(MemoryRefreshKind::nothing().with_ram());
@@ -26,16 +44,16 @@ pub fn detect(config: &Config, toolbox: &Toolbox) -> Machine {
     let memory = os::memory_limit().map_or(memory, |limit| limit.min(memory));
     let cpu = system.cpus().first().map(|cpu| cpu.brand().to_owned());
     Machine {
-        name: label(config.name.clone().or_else(System::host_name), "worker"),
+        name: label(System::host_name(), "worker"),
         platform: this_platform(),
         cpu: label(cpu, "unknown"),
         cpu_features: cpu_features(),
-        cores: cores(config.cores),
-        memory_mb: config.memory_mb.unwrap_or(memory / MEGABYTE),
+        cores: cores(),
+        memory_mb: memory / MEGABYTE,
         tools: toolbox.survey(&[]).versions(),
-        local: config.local,
+        local: false,
         sandbox: SandboxLevel::None,
-        allows_build_network: config.allow_build_network,
+        allows_build_network: false,
     }
 }
 
@@ -45,16 +63,11 @@ fn label(text: Option<String>, fallback: &str) -> String {
     if text.is_empty() { fallback } else { text }.to_owned()
 }
 
-fn cores(wanted: Option<NonZeroU32>) -> NonZeroU32 {
+fn cores() -> NonZeroU32 {
     // This heeds both the affinity mask and the control group's quota.
     let available = thread::available_parallelism().ok();
     let available = available.and_then(|cores| NonZeroU32::try_from(cores).ok());
-    let available = available.unwrap_or(NonZeroU32::MIN);
-    let cores = wanted.unwrap_or(available);
-    if cores > available {
-        warn!("lending {cores} cores where there are {available}: timed games may be lost on time");
-    }
-    cores
+    available.unwrap_or(NonZeroU32::MIN)
 }
 
 fn cpu_features() -> BTreeSet<String> {

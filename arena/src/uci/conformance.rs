@@ -1,0 +1,186 @@
+//! Whether an engine speaks UCI well enough to be tested.
+
+use std::num::{NonZeroU32, NonZeroU64};
+use std::time::Duration;
+
+use serde::Serialize;
+use shakmaty::fen::Fen;
+use shakmaty::uci::UciMove;
+use shakmaty::{CastlingMode, Chess, Position};
+
+use super::search::Reply;
+use super::{Engine, SearchError};
+use crate::{Clock, EngineConfig, EngineOption, Limit, Opening, Timeouts, Variant};
+
+const MOVE_TIMEOUT: Duration = Duration::from_secs(10);
+const MOVE_TIME: Limit = Limit::MoveTime(Duration::from_millis(100));
+const LOW_CLOCK: Limit = Limit::Clock(Clock {
+    moves: None,
+    base: Duration::from_millis(200),
+    increment: Duration::from_millis(10),
+});
+const NODES: Limit = Limit::Nodes(NonZeroU64::new(20_000).unwrap());
+const DEPTH: Limit = Limit::Depth(NonZeroU32::new(3).unwrap());
+
+/// A position and a move, after which an engine that misreads or miswrites a kind of move has no
+/// legal answer: en passant and promotion are forced, and castling gives check.
+const SPECIAL_MOVES: [(&str, &str); 3] = [
+    ("7k/8/6Q1/8/4p3/4P3/3P4/4K3 w - - 0 1", "d2d4"),
+    ("7k/8/6Q1/8/8/8/p7/4K3 w - - 0 1", "e1e2"),
+    ("5k2/8/8/8/8/1N6/p7/4K2R w K - 0 1", "e1g1"),
+];
+/// Beyond the opening book that an engine may have.
+const MIDDLEGAME: (&str, &str) = (
+    "2kr3r/ppq2pp1/2pbpn1p/7P/3P4/2P2N2/PP1BQPP1/2KR3R w - - 3 17",
+    "c1b1",
+);
+
+/// The result of one check.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Finding {
+    /// What was checked.
+    pub check: &'static str,
+    /// How much it matters.
+    pub grade: Grade,
+    /// What was found, and what to do about it.
+    pub detail: String,
+}
+
+/// How much a [`Finding`] matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Grade {
+    /// All is well.
+    Ok,
+    /// Some kinds of test will not work, or not well.
+    Warning,
+    /// Ordinary tests will not work.
+    Problem,
+}
+
+impl Finding {
+    /// `outcome` describes a success, or a failure that has the grade `if_failed`.
+    pub fn of(check: &'static str, if_failed: Grade, outcome: Result<String, String>) -> Self {
+        let (grade, detail) = match outcome {
+            Ok(detail) => (Grade::Ok, detail),
+            Err(detail) => (if_failed, detail),
+        };
+        Self {
+            check,
+            grade,
+            detail,
+        }
+    }
+}
+
+/// Tries what tests ask of an engine, each thing in a process of its own.
+pub fn check_engine(config: &EngineConfig) -> Vec<Finding> {
+    use Grade::{Problem, Warning};
+    let start = |what, variant, options: &[EngineOption]| {
+        let options = [&config.options, options].concat();
+        let config = EngineConfig {
+            options,
+            ..config.clone()
+        };
+        let started = Engine::start(&config, variant, timeouts());
+        started
+            .map(|_| String::from(what))
+            .map_err(|error| error.to_string())
+    };
+    let handshake = start("it answers uci and isready", Variant::Standard, &[]);
+    if handshake.is_err() {
+        return vec![Finding::of("start", Problem, handshake)];
+    }
+    let usual = [("Threads", "1"), ("Hash", "16")].map(|(name, it)| EngineOption::named(name, it));
+    let obeys =
+        |limit: Limit| search(config, limit, &[MIDDLEGAME]).map(|_| format!("it keeps to {limit}"));
+    let special = search(config, LOW_CLOCK, &SPECIAL_MOVES)
+        .map(|_| "it knows en passant, promotion and castling".to_owned());
+    vec![
+        Finding::of("start", Problem, handshake),
+        Finding::of(
+            "options",
+            Warning,
+            start("it has Threads and Hash", Variant::Standard, &usual),
+        ),
+        Finding::of("moves", Problem, special),
+        Finding::of("clock", Problem, obeys(LOW_CLOCK)),
+        Finding::of("movetime", Warning, obeys(MOVE_TIME)),
+        Finding::of("depth", Warning, obeys(DEPTH)),
+        Finding::of("scores", Warning, reports_scores(config)),
+        Finding::of("nodes", Warning, repeats_itself(config)),
+        Finding::of(
+            "chess960",
+            Warning,
+            start("it has UCI_Chess960", Variant::Chess960, &[]),
+        ),
+    ]
+}
+
+fn reports_scores(config: &EngineConfig) -> Result<String, String> {
+    let replies = search(config, MOVE_TIME, &[MIDDLEGAME])?;
+    if replies.iter().all(|reply| reply.evaluation.is_some()) {
+        return Ok("it reports them".to_owned());
+    }
+    Err("it prints no `info score`, so games are not adjudicated and give no data".to_owned())
+}
+
+fn repeats_itself(config: &EngineConfig) -> Result<String, String> {
+    let replies = search(config, NODES, &[MIDDLEGAME; 3])?;
+    let gist = |reply: &Reply| (reply.mv, reply.evaluation.map(|it| (it.score, it.depth)));
+    if replies
+        .windows(2)
+        .all(|pair| gist(&pair[0]) == gist(&pair[1]))
+    {
+        return Ok(format!(
+            "it keeps to {NODES}, and a new game repeats the search"
+        ));
+    }
+    Err("a search differs after ucinewgame, so games at fixed nodes cannot be audited".to_owned())
+}
+
+/// Has one process search each position in a new game.
+fn search(config: &EngineConfig, limit: Limit, all: &[(&str, &str)]) -> Result<Vec<Reply>, String> {
+    let run = || -> Result<_, SearchError> {
+        let mut engine = Engine::start(config, Variant::Standard, timeouts())?;
+        let openings = all.iter().filter_map(|&(fen, mv)| opening(fen, mv));
+        openings
+            .map(|opening| engine.search_new_game(&opening, limit))
+            .collect()
+    };
+    run().map_err(|error| error.to_string())
+}
+
+fn opening(fen: &str, mv: &str) -> Option<Opening> {
+    let start: Chess = fen
+        .parse::<Fen>()
+        .ok()?
+        .into_position(CastlingMode::Standard)
+        .ok()?;
+    let mv = mv.parse::<UciMove>().ok()?.to_move(&start).ok()?;
+    Opening::new(start, vec![mv])
+        .ok()
+        .filter(|it| !it.position().is_game_over())
+}
+
+fn timeouts() -> Timeouts {
+    Timeouts {
+        move_timeout: MOVE_TIMEOUT,
+        ..Timeouts::default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_positions_force_what_they_are_meant_to() {
+        let [passing, promoting, checked] =
+            SPECIAL_MOVES.map(|(fen, mv)| opening(fen, mv).unwrap().position());
+        assert!(passing.legal_moves().iter().all(|mv| mv.is_en_passant()));
+        assert!(promoting.legal_moves().iter().all(|mv| mv.is_promotion()));
+        assert!(checked.is_check());
+        assert!(opening(MIDDLEGAME.0, MIDDLEGAME.1).is_some());
+    }
+}

@@ -1,0 +1,72 @@
+//! `elomill doctor`.
+
+use std::path::PathBuf;
+use std::{env, process};
+
+use elomill_arena::{EngineConfig, Finding, Grade, check_engine};
+use elomill_worker::check_machine;
+
+use crate::exit::Exit;
+use crate::place::DataArgs;
+use crate::terminal;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// An engine whose UCI to check, in place of this machine
+    engine: Option<PathBuf>,
+    #[command(flatten)]
+    data: DataArgs,
+    /// Print the findings as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Exit> {
+    let findings = if let Some(program) = args.engine {
+        check_engine(&EngineConfig {
+            program,
+            working_dir: env::current_dir()?,
+            options: Vec::new(),
+            confinement: None,
+        })
+    } else {
+        let mut findings = check_machine(&args.data.open()?.root().join("worker"))?;
+        findings.push(git());
+        findings
+    };
+    if args.json {
+        terminal::print_json(&findings)?;
+    } else {
+        let lines: Vec<_> = findings.iter().map(line).collect();
+        terminal::print(lines.join("\n"))?;
+    }
+    let has_problem = findings.iter().any(|it| it.grade == Grade::Problem);
+    Ok(if has_problem {
+        Exit::Failed
+    } else {
+        Exit::Success
+    })
+}
+
+fn git() -> Finding {
+    let output = process::Command::new("git").arg("--version").output();
+    let version = output
+        .map(|output| {
+            String::from_utf8_lossy(&output.stdout)
+                .trim()
+                .replace("git version ", "")
+        })
+        .map_err(|error| format!("{error}; a worker needs none, but a test of source code does"));
+    Finding::of("git", Grade::Warning, version)
+}
+
+fn line(finding: &Finding) -> String {
+    let grade = match finding.grade {
+        Grade::Ok => "ok",
+        Grade::Warning => "warning",
+        Grade::Problem => "PROBLEM",
+    };
+    let lead = format!("{grade:9}{:10}", finding.check);
+    let indent = format!("\n{}", " ".repeat(lead.len()));
+    lead + &finding.detail.replace('\n', &indent)
+}
