@@ -2,18 +2,24 @@
 
 mod access;
 mod book;
+mod doctor;
 pub mod export;
 mod flags;
 mod list;
 mod manage;
 mod operate;
+mod project;
 mod serve;
 mod stats;
 mod submit;
 mod worker;
 
+use clap::CommandFactory;
+use clap_complete::Shell;
+
 use crate::exit::Exit;
 use crate::place::DataArgs;
+use crate::{Cli, terminal};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -64,6 +70,14 @@ pub enum Command {
     AuditLog(access::audit_log::Args),
     /// Copy a data folder, even while its coordinator runs
     Backup(operate::BackupArgs),
+    /// Write a commented elomill.toml for the engine in this repository
+    Init(project::InitArgs),
+    /// Write an elomill.toml from the engine's JSON file for OpenBench
+    Import(project::ImportArgs),
+    /// Check this machine's tools, sandbox and timing, or an engine's UCI
+    Doctor(doctor::Args),
+    /// Print a script that completes commands and flags in a shell
+    Completions { shell: Shell },
 }
 
 impl Command {
@@ -71,6 +85,7 @@ impl Command {
         let done = match self {
             Self::Submit(command) => return command.run().await,
             Self::Resume(args) => return manage::resume(args).await,
+            Self::Doctor(args) => return doctor::run(args),
             Self::List(args) => list::tests(args).await,
             Self::Show(args) => manage::show(args).await,
             Self::Stop(args) => manage::stop(args).await,
@@ -91,7 +106,17 @@ impl Command {
             Self::Login(args) => access::login::run(args).await,
             Self::AuditLog(args) => access::audit_log::run(args).await,
             Self::Backup(args) => operate::backup(args).await,
+            Self::Init(args) => project::init(&args),
+            Self::Import(args) => project::import(&args),
+            Self::Completions { shell } => completions(shell),
         };
         done.map(|()| Exit::Success)
     }
+}
+
+fn completions(shell: Shell) -> anyhow::Result<()> {
+    // Given the standard output, the generator would panic on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "elomill", &mut script);
+    Ok(terminal::print(String::from_utf8(script)?)?)
 }

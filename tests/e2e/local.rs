@@ -7,5 +7,6 @@ mod files;
 mod games;
 mod interruptions;
 mod peers;
+mod setting_up;
 pub mod toy;
 mod verdicts;

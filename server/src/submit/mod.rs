@@ -7,6 +7,7 @@ mod error;
 mod form;
 mod inputs;
 mod labels;
+mod new_project;
 mod os;
 mod prepare;
 mod project;
@@ -19,6 +20,7 @@ mod workflows;
 
 pub use error::SubmitError;
 pub(crate) use form::FormSettings;
+pub use new_project::NewProject;
 pub use prepare::{Placement, Submission, prepare};
 pub use settings::built_in_presets;
 pub use settings::{

@@ -47,6 +47,12 @@ impl Recipe {
     }
 }
 
+/// Whether a folder has a file that a build could start from.
+pub fn has_build_file(folder: &Path) -> bool {
+    let mut names = MAKEFILES.iter().chain([&CARGO_MANIFEST]);
+    names.any(|name| folder.join(name).is_file())
+}
+
 fn find_build(
     source: &Source<'_>,
     compiler: Option<&String>,

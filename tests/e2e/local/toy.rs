@@ -75,8 +75,12 @@ impl Toy {
         } else {
             "--book ../start.epd"
         };
-        let line = format!("test {book} --nodes 1 --games 2 --json {flags}");
-        let mut command = self.workspace.command(&line);
+        self.run(&format!("test {book} --nodes 1 --games 2 --json {flags}"))
+    }
+
+    /// Runs `elomill` from within the repository.
+    pub fn run(&self, line: &str) -> Finished {
+        let mut command = self.workspace.command(line);
         command.current_dir(self.workspace.path("toy"));
         Running::start(command).finish()
     }

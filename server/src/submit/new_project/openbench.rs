@@ -1,0 +1,191 @@
+//! Translating the file in which `OpenBench` describes an engine.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use elomill_arena::decode_text;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{NewProject, quoted};
+use crate::submit::labels;
+use crate::submit::settings::MAX_FILE_BYTES;
+
+/// The preset that lies under all others of its kind.
+const DEFAULT: &str = "default";
+const C_COMPILERS: [&str; 4] = ["gcc", "g++", "clang", "clang++"];
+/// Elomill sizes batches and keeps games by itself.
+const NEEDLESS: [&str; 2] = ["workload_size", "upload_pgns"];
+
+type Preset = BTreeMap<String, Value>;
+
+#[derive(Deserialize)]
+struct Engine {
+    source: String,
+    nps: u64,
+    build: Build,
+    #[serde(default)]
+    test_presets: BTreeMap<String, Preset>,
+    #[serde(default)]
+    tune_presets: BTreeMap<String, Preset>,
+    #[serde(default)]
+    datagen_presets: BTreeMap<String, Preset>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Build {
+    path: String,
+    /// Alternatives, each with any oldest version.
+    compilers: Vec<String>,
+    cpuflags: Vec<String>,
+}
+
+#[derive(Default)]
+struct Translation {
+    lines: Vec<String>,
+    notes: BTreeSet<String>,
+}
+
+pub fn convert(file: &Path) -> Result<NewProject, String> {
+    let mut bytes = Vec::new();
+    File::open(file)
+        .and_then(|file| file.take(MAX_FILE_BYTES as u64).read_to_end(&mut bytes))
+        .map_err(|error| format!("cannot read it: {error}"))?;
+    let engine: Engine = serde_json::from_str(&decode_text(bytes))
+        .map_err(|error| format!("it is not a file from OpenBench's Engines folder: {error}"))?;
+
+    let mut translation = Translation::default();
+    translation.lines.push(format!(
+        "# For the root of {}",
+        labels::clean(&engine.source)
+    ));
+    translation.set("name", &labels::file_stem(file));
+    translation
+        .lines
+        .push(format!("reference-nps = {}", engine.nps));
+    translation.build(&engine.build);
+    translation.presets("", engine.test_presets);
+    translation.presets("tune-", engine.tune_presets);
+    translation.presets("datagen-", engine.datagen_presets);
+    Ok(NewProject {
+        text: translation.lines.join("\n") + "\n",
+        notes: translation.notes.into_iter().collect(),
+    })
+}
+
+impl Translation {
+    fn set(&mut self, key: &str, value: &str) {
+        self.lines.push(format!("{key} = {}", quoted(value)));
+    }
+
+    fn build(&mut self, build: &Build) {
+        // Elomill takes one compiler, and more machines have GCC than any other.
+        let mut compilers = build.compilers.iter();
+        let is_gcc = |tool: &&String| C_COMPILERS[..2].contains(&program(tool));
+        let tool = compilers.clone().find(is_gcc).or(compilers.next());
+        if let (Some(tool), 2..) = (tool, build.compilers.len()) {
+            let all = build.compilers.join(", ");
+            self.notes
+                .insert(format!("of the compilers {all}, workers will use {tool}"));
+        }
+
+        self.lines.push("\n[build]".to_owned());
+        if !["", "."].contains(&build.path.trim()) {
+            self.set("folder", &build.path);
+        }
+        if let Some(name) = tool
+            .map(|tool| program(tool))
+            .filter(|it| C_COMPILERS.contains(it))
+        {
+            self.set("compiler", name);
+        }
+        self.lines.push("\n[requires]".to_owned());
+        if !build.cpuflags.is_empty() {
+            let flags = build.cpuflags.join(", ").to_lowercase();
+            self.set(
+                "cpu",
+                &flags.replace("sse41", "sse4.1").replace("sse42", "sse4.2"),
+            );
+        }
+        if let Some(tool) = tool {
+            self.set("tools", tool);
+        }
+    }
+
+    /// Defaults are copied into each preset, since at the top level they would reach tunes too.
+    fn presets(&mut self, prefix: &str, mut presets: BTreeMap<String, Preset>) {
+        let default = presets.remove(DEFAULT).unwrap_or_default();
+        if presets.is_empty() && !default.is_empty() {
+            presets.insert("stc".to_owned(), Preset::new());
+        }
+        for (name, own) in presets {
+            let words = name.split(|c: char| !c.is_alphanumeric());
+            let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+            let name = format!("{prefix}{}", words.join("-").to_lowercase());
+            let is_bare = name.is_ascii();
+            let name = if is_bare { name } else { quoted(&name) };
+            self.lines.push(format!("\n[presets.{name}]"));
+
+            let mut preset = default.clone();
+            // The kind of test that a preset names replaces the default's.
+            if own.contains_key("test_max_games") {
+                preset.retain(|key, _| key != "test_bounds" && key != "test_confidence");
+            } else if own.contains_key("test_bounds") {
+                preset.remove("test_max_games");
+            }
+            preset.extend(own);
+            for (key, value) in preset {
+                let value = value
+                    .as_str()
+                    .map_or_else(|| value.to_string(), str::to_owned);
+                let is_self_play = !prefix.is_empty();
+                self.setting(&key, value.trim(), is_self_play);
+            }
+        }
+    }
+
+    fn setting(&mut self, key: &str, value: &str, is_self_play: bool) {
+        let (side, field) = match key.split_once('_') {
+            Some(("dev", field)) if !is_self_play => ("dev-", field),
+            Some(("base", field)) => ("base-", field),
+            Some(("both" | "dev", field)) => ("", field),
+            _ => ("", key),
+        };
+        let is_none = value.eq_ignore_ascii_case("none");
+        let rule = if is_none { "off" } else { value };
+        match field {
+            _ if NEEDLESS.contains(&key) || ["", "N/A"].contains(&value) => {}
+            "options" => self.set(&format!("{side}option"), value),
+            "time_control" => self.set(&format!("{side}tc"), value),
+            // Elomill finds a main branch of the usual names by itself.
+            "branch" if ["main", "master"].contains(&value) => {}
+            "branch" if side == "base-" => self.set("base", value),
+            "win_adj" => self.set("resign", rule),
+            "draw_adj" => self.set("draw", rule),
+            "test_bounds" => self.set("sprt", value),
+            "test_max_games" | "datagen_max_games" => self.set("games", value),
+            "test_confidence" if value.contains(',') => {
+                let rates = value.trim_matches(['[', ']']).split(',');
+                for (key, rate) in ["beta", "alpha"].into_iter().zip(rates) {
+                    self.set(key, rate);
+                }
+            }
+            "book_name" if is_none => {}
+            "book_name" => {
+                self.lines.push(format!("#book = {}", quoted(value)));
+                self.notes.insert(format!(
+                    "the built-in book is used until you fetch {value} and set `book` to its path"
+                ));
+            }
+            _ => _ = self.notes.insert(format!("{key} = {value} was left out")),
+        }
+    }
+}
+
+/// `g++>=11.0.0` without its version.
+fn program(tool: &str) -> &str {
+    tool.split('>').next().unwrap_or(tool).trim()
+}
