@@ -28,7 +28,7 @@ struct Settings {
     #[arg(long, default_value_t = 10_000, value_parser = value_parser!(u32).range(1..))]
     workers: u32,
     /// The pairs a second that they offer together
-    #[arg(long, default_value_t = 2500, value_parser = value_parser!(u32).range(1..))]
+    #[arg(long, default_value_t = 2100, value_parser = value_parser!(u32).range(1..))]
     rate: u32,
     /// For how long they do
     #[arg(long, default_value_t = 60, value_parser = value_parser!(u64).range(1..))]
