@@ -24,7 +24,7 @@ pub(super) fn course(chain: &Series) -> Course {
     };
     Course {
         focus: stages.checked_sub(1),
-        ..Course::ended(state, format!("all {stages} stages are through"))
+        ..Course::ended(state, "every stage is through".to_owned())
     }
 }
 

@@ -80,7 +80,7 @@ fn generate(test: &PreparedTest, run: u64) -> Result<Vec<Opening>, Failure> {
     let exit = job.run(&test.fate.cancel, read).map_err(unable)?;
     if openings.len() < OPENINGS_PER_RUN {
         let story = format!(
-            "gave {} playable openings where {OPENINGS_PER_RUN} were needed: `{command}` {exit}. {log}\n\
+            "gave {} playable openings where {OPENINGS_PER_RUN} were needed: `{command}` {exit}.\n{log}\n\
              It must print lines of `info string genfens FEN`. If it has no such command, leave out \
              --genfens, and openings come from a book with random moves.",
             openings.len()

@@ -39,7 +39,7 @@ impl Recipe<'_> {
                 .envs(channel.map(|name| ("RUSTUP_TOOLCHAIN", name)));
             let (exit, log) = self.attempt(job, None)?;
             if !exit.is_success() {
-                trouble = Some(format!("Before that, `cargo fetch` {exit}. {log}"));
+                trouble = Some(format!("Before that, `cargo fetch` {exit}.\n{log}"));
             }
         }
         Ok(trouble)

@@ -215,7 +215,7 @@ impl Recipe<'_> {
             return Ok(log);
         }
         let remedy = "Run that command in a clean checkout of this side, and fix what it reports.";
-        Err(self.failure(format!("`{command}` {exit}. {log}"), remedy))
+        Err(self.failure(format!("`{command}` {exit}.\n{log}"), remedy))
     }
 
     /// Runs a build step, whose standard output goes to `stdout` or else to the log.
@@ -258,7 +258,7 @@ impl Recipe<'_> {
         if path.is_file() {
             return Ok(path);
         }
-        let cause = format!("the build ran but left no file `{}`. {log}", name.display());
+        let cause = format!("the build ran but left no file `{}`.\n{log}", name.display());
         Err(self.failure(cause, remedy))
     }
 
