@@ -52,7 +52,8 @@ impl Move {
             0 => Kind::Plain,
             Self::CASTLE => Kind::Castle,
             Self::EN_PASSANT => Kind::EnPassant,
-            code => Kind::Promotion(Role::ALL[usize::from(code - Self::PROMOTION)]),
+            // The codes are 4 to 7, and a remainder needs no bounds check.
+            code => Kind::Promotion(Role::OFFICERS[usize::from(code) % Role::OFFICERS.len()]),
         }
     }
 

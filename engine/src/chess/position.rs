@@ -29,6 +29,16 @@ impl Position {
         self.key
     }
 
+    /// The key after `mv`, unless that is a special move or changes a right.
+    pub(crate) fn likely_key_after(&self, mv: Move) -> u64 {
+        let piece = |color, role: Option<Role>, square| {
+            role.map_or(0, |role| zobrist::piece(color, role, square))
+        };
+        let (us, mover) = (self.turn, self.role_at(mv.from()));
+        let path = piece(us, mover, mv.from()) ^ piece(us, mover, mv.to());
+        self.key ^ zobrist::BLACK_TO_MOVE ^ path ^ piece(!us, self.role_at(mv.to()), mv.to())
+    }
+
     /// Plies since the last capture or pawn move.
     pub fn halfmove_clock(&self) -> u16 {
         self.halfmove_clock

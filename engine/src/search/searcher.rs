@@ -166,6 +166,9 @@ impl<'a> Searcher<'a> {
         mv: Option<Move>,
         search: impl FnOnce(&mut Self) -> Searched,
     ) -> Searched {
+        if let Some(mv) = mv {
+            self.table.prefetch(self.position().likely_key_after(mv));
+        }
         self.count_node()?;
         let landing = mv.map_or(Landing::NONE, |mv| Landing::of(self.position(), mv));
         let Frame {

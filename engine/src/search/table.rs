@@ -178,6 +178,19 @@ impl Table {
         self.age.fetch_add(1 << BOUND_BITS, Relaxed);
     }
 
+    /// Starts to bring a slot into the processor's cache, which takes as long as making a move.
+    pub(super) fn prefetch(&self, key: u64) {
+        #[cfg(not(target_arch = "x86_64"))]
+        std::hint::black_box(self.slot(key).load(Relaxed));
+        #[cfg(target_arch = "x86_64")]
+        #[expect(unsafe_code, reason = "the instruction has no safe form")]
+        // SAFETY: every x86-64 processor has it, and it changes no memory.
+        unsafe {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T0>(self.slot(key).as_ptr().cast());
+        }
+    }
+
     /// The entry may belong to another position, so its move must not be trusted to be legal.
     pub(super) fn probe(&self, key: u64, ply: usize) -> Option<Entry> {
         let packed = Packed::load(self.slot(key));

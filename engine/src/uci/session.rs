@@ -167,7 +167,11 @@ fn genfens(count: usize, seed: u64, book: Option<&str>) -> Result<(), UciError> 
         genfens::read_book(path)
             .ok_or_else(|| UciError::bad_value("book", "None or the path of an EPD file"))
     };
-    for position in genfens::openings(seed, book.map(read).transpose()?).take(count) {
+    let mut openings = genfens::openings(seed, book.map(read).transpose()?);
+    for _ in 0..count {
+        let position = openings.next();
+        let position =
+            position.ok_or_else(|| UciError::bad_value("book", "a file with level positions"))?;
         output::say(format!("info string genfens {position}"));
     }
     Ok(())
