@@ -7,7 +7,7 @@ use statrs::function::gamma::checked_gamma_ur;
 use crate::Pentanomial;
 
 /// The nominal chance that one look at honest workers flags any of them.
-const FALSE_ALARM_RATE: f64 = 0.001;
+const FALSE_ALARM_RATE: f64 = 0.0005;
 
 /// Neighbouring classes are merged until each side expects this many pairs in each.
 const MIN_EXPECTED: f64 = 5.0;

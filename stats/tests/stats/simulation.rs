@@ -51,12 +51,4 @@ impl Matchup {
         });
         reached.unwrap_or(4)
     }
-
-    pub fn play(self, pairs: u64, rng: &mut Rng) -> Pentanomial {
-        let mut counts = Pentanomial::default();
-        for _ in 0..pairs {
-            counts.record(self.pair(rng));
-        }
-        counts
-    }
 }

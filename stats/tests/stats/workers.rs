@@ -16,26 +16,44 @@ fn rigged_pair(rng: &mut Rng) -> usize {
     games.map(rig).iter().sum()
 }
 
+/// Plays a test on equally fast workers, and compares them when the coordinator does: at 512 pairs,
+/// at each doubling and at the end. Returns the first worker's pairs once `is_alarming` holds.
+fn first_alarm(
+    (workers, pairs): (usize, usize),
+    mut play: impl FnMut(usize) -> usize,
+    is_alarming: impl Fn(&[usize]) -> bool,
+) -> Option<u64> {
+    let mut fleet = vec![Pentanomial::default(); workers];
+    (1..=pairs).find_map(|played| {
+        let worker = played % workers;
+        fleet[worker].record(play(worker));
+        let is_due = played == pairs || (played >= 512 && played.is_power_of_two());
+        (is_due && is_alarming(&outliers(&fleet))).then(|| fleet[0].pairs())
+    })
+}
+
 #[test]
-fn honest_workers_are_seldom_flagged() {
+fn honest_workers_are_flagged_in_under_a_hundredth_of_tests() {
     let mut rng = Rng::with_seed(1);
     let drawish = Matchup([0.0005, 0.05, 0.89, 0.059, 0.0005]);
-    for (workers, max_pairs, looks) in [
-        (2, 40, 20_000),
-        (2, 2000, 4000),
-        (20, 200, 4000),
-        (200, 100, 2000),
-        (2000, 40, 1000),
+    for (workers, pairs, tests) in [
+        (2, 60, 10_000),
+        (2, 20_000, 2000),
+        (20, 20_000, 2000),
+        (200, 20_000, 1000),
+        (2000, 50_000, 400),
     ] {
-        let mut alarms = 0;
-        for matchup in [Matchup::EVEN, drawish].into_iter().cycle().take(looks) {
-            let fleet: Vec<_> = (0..workers)
-                .map(|_| matchup.play(rng.u64(0..=max_pairs), &mut rng))
-                .collect();
-            alarms += usize::from(!outliers(&fleet).is_empty());
-        }
-        println!("{workers} workers, up to {max_pairs} pairs each: {alarms} of {looks} looks flag");
-        assert!(alarms * 200 <= looks);
+        let matchups = [Matchup::EVEN, drawish].into_iter().cycle().take(tests);
+        let alarms = matchups.filter_map(|matchup| {
+            first_alarm(
+                (workers, pairs),
+                |_| matchup.pair(&mut rng),
+                |all| !all.is_empty(),
+            )
+        });
+        let alarms = alarms.count();
+        println!("{workers} workers, {pairs} pairs: {alarms} of {tests} tests flag one");
+        assert!(alarms * 100 < tests);
     }
 }
 
@@ -43,19 +61,13 @@ fn honest_workers_are_seldom_flagged() {
 fn a_worker_that_rigs_a_tenth_of_its_games_is_caught() {
     const RUNS: usize = 200;
     let mut rng = Rng::with_seed(1);
+    let mut play = |worker| match worker {
+        0 => rigged_pair(&mut rng),
+        _ => Matchup::EVEN.pair(&mut rng),
+    };
     for workers in [2, 10, 100] {
         let mut pairs_to_catch = [0; RUNS].map(|_| {
-            let mut fleet = vec![Pentanomial::default(); workers];
-            while !outliers(&fleet).contains(&0) {
-                assert!(fleet[0].pairs() < 3000, "the worker is never caught");
-                for _ in 0..10 {
-                    fleet[0].record(rigged_pair(&mut rng));
-                    for honest in &mut fleet[1..] {
-                        honest.record(Matchup::EVEN.pair(&mut rng));
-                    }
-                }
-            }
-            fleet[0].pairs()
+            first_alarm((workers, 3000 * workers), &mut play, |all| all.contains(&0)).unwrap()
         });
         pairs_to_catch.sort_unstable();
         let (median, slow) = (pairs_to_catch[RUNS / 2], pairs_to_catch[RUNS * 95 / 100]);
