@@ -119,12 +119,20 @@ impl Engine {
 
     /// Waits until the engine has dealt with all that it was sent, and drops what it says.
     pub(super) fn synchronize(&mut self, abort: &AtomicBool) -> Result<(), Silence> {
+        self.synchronize_hearing(abort, |_| {})
+    }
+
+    fn synchronize_hearing(
+        &mut self,
+        abort: &AtomicBool,
+        mut hear: impl FnMut(&[u8]),
+    ) -> Result<(), Silence> {
         self.process.send("isready\n");
         let mut wait = Wait::new(Instant::now(), self.timeouts.startup_timeout, abort);
         loop {
             let lines = Lines(self.process.receive(&mut wait)?);
             self.habits.note_idle_output(lines.clone());
-            if lines.into_iter().any(message::is_readyok) {
+            if lines.inspect(|line| hear(line)).any(message::is_readyok) {
                 return Ok(());
             }
         }
@@ -170,8 +178,14 @@ impl Engine {
         for command in &self.option_commands {
             self.process.send(&format!("{command}\n"));
         }
-        self.synchronize(abort)
-            .map_err(|silence| self.explain(silence, "readyok"))
+        let mut refusal = None;
+        self.synchronize_hearing(abort, |line| {
+            refusal = refusal
+                .take()
+                .or_else(|| options::refusal(line, &config.options));
+        })
+        .map_err(|silence| self.explain(silence, "readyok"))?;
+        refusal.map_or(Ok(()), |error| Err(Box::new(error).into()))
     }
 
     fn handshake(&mut self, abort: &AtomicBool) -> Result<Vec<Declaration>, Silence> {

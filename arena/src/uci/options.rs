@@ -17,6 +17,8 @@ pub(super) enum OptionError {
         value: String,
         expected: String,
     },
+    #[error("refused option {name:?}, and would play without it: {words}")]
+    Refused { name: String, words: String },
     #[error("needs a value for option {0:?}; write it as {0}=VALUE")]
     NoValue(String),
     #[error("has no {CHESS960} option, so it cannot play Chess960; test it in standard chess")]
@@ -157,6 +159,21 @@ pub(super) fn commands(
         commands.push(declaration.command(Some("true"))?);
     }
     Ok(commands)
+}
+
+/// Reads an `info string error` that quotes the name or the file of an option that the user named.
+pub(super) fn refusal(line: &[u8], wanted: &[EngineOption]) -> Option<OptionError> {
+    let words: Vec<_> = message::arguments(line, b"info")?.map(printable).collect();
+    let words = words.join(" ").strip_prefix("string ")?.to_owned();
+    let text = Some(words.to_lowercase()).filter(|text| text.starts_with("error"))?;
+    let quotes = |part: &String| text.contains(&part.to_lowercase());
+    let mut named = wanted.iter().filter(|it| it.origin == OptionOrigin::User);
+    let option = named.find(|option| {
+        let file = option.value.as_ref().filter(|it| it.contains(['.', '/']));
+        quotes(&option.name) || file.is_some_and(quotes)
+    })?;
+    let name = option.name.clone();
+    Some(OptionError::Refused { name, words })
 }
 
 fn is_overridden(option: &EngineOption, all: &[EngineOption]) -> bool {

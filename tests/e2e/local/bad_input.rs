@@ -102,3 +102,15 @@ fn every_command_on_a_test_says_when_there_is_none() {
         run.saying("there is no test 9; `elomill list`");
     }
 }
+
+#[test]
+fn a_network_that_the_engine_cannot_load_is_not_played_without() {
+    let line = format!(
+        "test {} --nodes 1 --games 2 --dev-option EvalFile=lost.nnue",
+        crate::support::self_play()
+    );
+    Workspace::new()
+        .run(&line)
+        .with_code(2)
+        .saying("refused option \"EvalFile\"");
+}
