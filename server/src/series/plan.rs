@@ -127,7 +127,10 @@ impl Series {
         };
         match self.kind {
             SeriesKind::Chain => chain::carry_over(&self.tests().collect::<Vec<_>>(), &mut spec),
-            SeriesKind::Bisect => bisect::widen_bounds(self, &mut spec),
+            // The culprit may have only a part of the whole loss.
+            SeriesKind::Bisect if planned.duty.part != Part::Confirmation => {
+                bisect::widen_bounds(self, &mut spec);
+            }
             _ => {}
         }
         let goal = v1::Spec {

@@ -157,6 +157,19 @@ fn a_loss_beside_a_commit_that_cannot_be_built_has_two_suspects() {
 }
 
 #[test]
+fn a_range_from_a_merged_branch_leaves_out_the_commits_that_lack_it() {
+    let repository = Repository::new();
+    repository.git("checkout -b feature start");
+    repository.0.write("repo/feature.h", "");
+    repository.commit("gain");
+    repository.git("checkout main");
+    repository.git("merge feature -m merged");
+    let history = repository.run("history gain..main --games 2");
+    let subjects = column(&history.with_code(0).json(), "/subject");
+    assert_eq!(subjects, json!(["gain", "merged"]));
+}
+
+#[test]
 fn a_range_with_nothing_to_test_is_refused() {
     let repository = Repository::new();
     for (line, complaint) in [

@@ -68,8 +68,12 @@ impl Repository {
             )
         };
         let later = log(&["--first-parent", "--reverse", &format!("{first}..{last}")])?;
-        let lines = [log(&["-1", &first])?, later].join("\n");
-        let commits = lines.lines().map(|line| {
+        // If the start was merged in, the commits before that merge lack its changes.
+        let lacks_start =
+            |line: &&str| !is_ancestor(&first, line.split(' ').next().unwrap_or(line));
+        let own = log(&["-1", &first])?;
+        let lines = own.lines().chain(later.lines().skip_while(lacks_start));
+        let commits = lines.map(|line| {
             let mut fields = line.splitn(3, ' ');
             let [id, short_id, subject] =
                 [(); 3].map(|()| labels::clean(fields.next().unwrap_or_default()));
