@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::{QUICK, column, install};
+use crate::local::toy::Toy;
 use crate::support::{Team, Workspace, wait_until};
 
 const ENGINES: &str = "--dev-cmd ./strong --base-cmd ./weak";
@@ -43,6 +44,21 @@ fn one_exit_status_covers_a_chain() {
         .with_code(2)
         .saying("the stage \"lct\": `preset`");
     assert_eq!(workspace.json("list --series").as_array().unwrap().len(), 4);
+}
+
+#[test]
+fn a_chain_keeps_its_engines_and_a_named_preset_its_games() {
+    let toy = Toy::in_c();
+    toy.git("tag v1");
+    toy.set_nodes("2000");
+    let presets = "[presets.stc]\nbase = 'v1'\n[presets.brief]\nnodes = 1\ngames = 2\n";
+    toy.write("elomill.toml", presets);
+    toy.commit("Grow");
+    let chain = toy.test("--then brief").with_code(0).json();
+    assert_eq!(column(&chain, "/test/bench/base"), json!([1000, 1000]));
+
+    let gauntlet = toy.run("gauntlet v1 --preset brief --book ../start.epd --json");
+    assert_eq!(gauntlet.with_code(0).json()["games"], 2);
 }
 
 #[test]

@@ -25,6 +25,8 @@ pub struct GoalSettings {
     beta: Option<f64>,
     model: Option<Model>,
     max_games: Option<NonZeroU64>,
+    /// The games to play if no layer gives `games`, in place of any other goal.
+    usual_games: Option<NonZeroU64>,
 }
 
 impl GoalSettings {
@@ -64,11 +66,25 @@ impl GoalSettings {
             beta: self.beta.or(lower.beta),
             model: self.model.or(lower.model),
             max_games: self.max_games.or(lower.max_games),
+            usual_games: self.usual_games.or(lower.usual_games),
         }
+    }
+
+    /// Takes the games of `usual` unless a lower layer has some.
+    pub fn fall_back_on(&mut self, usual: Self) {
+        self.usual_games = usual.games;
     }
 
     /// The goal, with defaults for what is not set.
     pub fn resolve(self, warnings: &mut Vec<String>) -> Result<Goal, SettingError> {
+        if self.usual_games.is_some() {
+            let games = self.games.or(self.usual_games);
+            return Self {
+                games,
+                ..Self::default()
+            }
+            .resolve(warnings);
+        }
         if let Some((key, problem)) = self.clash() {
             return Err(SettingError::new(key, problem));
         }

@@ -2,9 +2,26 @@
 
 use std::path::Path;
 
+use elomill_arena::Side;
+
 use super::{Work, tested, words};
+use crate::submit::prepare::Workbench;
 use crate::submit::{Key, SettingError, Settings, SubmitError, Workflow, labels};
 use crate::{Origin, Plan, SeriesKind, Spec};
+
+/// A test and any stages after it. All play the same programs, whatever their presets name.
+pub fn of_tests(workbench: &Workbench<'_>, typed: &Settings) -> Result<Work, SubmitError> {
+    let first = workbench.comparison(typed.clone())?;
+    after(first.clone(), typed, |settings| {
+        let mut stage = workbench.comparison(settings)?;
+        for side in Side::BOTH {
+            stage.setup.engines[side].program = first.setup.engines[side].program.clone();
+        }
+        stage.origins = first.origins.clone();
+        stage.requirements.add(&first.requirements);
+        Ok(stage)
+    })
+}
 
 /// `first`, and the stages that `typed` asks for, which `stage` makes from their settings.
 pub fn after(

@@ -59,9 +59,7 @@ pub fn prepare_work(
     typed.check_for(order.workflow())?;
     let workbench = Workbench::new(&typed, placement, blobs);
     let work = match order {
-        Order::Test => chain::after(workbench.comparison(typed.clone())?, &typed, |stage| {
-            workbench.comparison(stage)
-        })?,
+        Order::Test => chain::of_tests(&workbench, &typed)?,
         Order::Tune(earlier) => tune::plan(&workbench, &typed, earlier.as_deref())?,
         Order::Datagen => Work::Test(Box::new(datagen::spec(&workbench, typed)?)),
         Order::Race(variants) => Work::Series(entrants::race(&workbench, &typed, &variants)?),
@@ -132,11 +130,16 @@ fn untested(origin: Origin, part: Part) -> PlannedMember {
 }
 
 /// `typed`, with so many games if it names no goal. A preset's SPRT is not meant for this work.
-fn or_games(typed: Settings, games: &str) -> Result<Settings, SubmitError> {
+fn or_games(mut typed: Settings, games: &str) -> Result<Settings, SubmitError> {
     if typed.has_goal() {
         return Ok(typed);
     }
-    Ok(typed.over(Settings::of([("games", games)])?))
+    let usual = Settings::of([("games", games)])?;
+    if typed.names_preset() {
+        typed.goal.fall_back_on(usual.goal);
+        return Ok(typed);
+    }
+    Ok(typed.over(usual))
 }
 
 /// The words of `text` as a shell would split them, each as a name and a value if it has both.
