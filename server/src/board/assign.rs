@@ -164,6 +164,7 @@ impl Board {
                 Err(obstacle) => obstacles.push((test.id(), obstacle)),
             }
         }
+        self.keep_untried_entrants(&mut candidates);
         self.keep_race_leaders(&mut candidates, now);
         let chosen = choose(&candidates);
         Ok(sizes

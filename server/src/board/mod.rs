@@ -9,6 +9,7 @@ mod auditing;
 mod audits;
 mod conduct;
 mod effects;
+mod field;
 mod fit;
 mod fleet;
 mod leases;
@@ -169,6 +170,7 @@ impl Board {
                 &mut self.effects,
             );
             test.reopen(&mut self.effects);
+            self.end_race_if_won(id);
             self.wake_idle_workers();
         }
         Ok(())

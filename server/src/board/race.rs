@@ -7,7 +7,7 @@ use elomill_proto::TestId;
 use super::Board;
 use super::share::Candidate;
 use super::test::LiveTest;
-use crate::{SeriesKind, Severity, State};
+use crate::{SeriesKind, State};
 
 impl Board {
     /// Leaves of each race the candidate with the highest LLR, which answers for the whole race's
@@ -42,15 +42,8 @@ impl Board {
             .tests
             .get(&id)
             .filter(|test| test.progress.state == State::Passed);
-        let Some(race) = winner.and_then(LiveTest::race) else {
-            return;
-        };
-        let reason = format!("stopped because test {id} won the race");
-        for test in self.tests.values_mut() {
-            if test.race() == Some(race) && test.is_active() {
-                test.log(Severity::Info, reason.clone(), &mut self.effects);
-                test.set_state(State::Stopped, Some(reason.clone()), &mut self.effects);
-            }
+        if let Some(race) = winner.and_then(LiveTest::race) {
+            self.stop_field(race, &format!("stopped because test {id} won the race"));
         }
     }
 

@@ -142,6 +142,7 @@ impl Board {
             )
         };
         test.change_standing(worker, standing, &text, &mut self.effects);
+        self.end_race_if_won(id);
         self.wake_idle_workers();
         Ok(())
     }

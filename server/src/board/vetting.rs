@@ -68,6 +68,7 @@ impl Board {
 
         test.fail_if_confirmed(&mut self.effects);
         self.fail_if_hopeless(id);
+        self.end_field_if_mistyped(id);
         if let Some(test) = self.tests.get(&id).filter(|test| test.is_active()) {
             test.log(
                 Severity::Warning,

@@ -10,7 +10,7 @@ use super::Coordinator;
 use super::moderation::check_priority;
 use super::tests::{Attention, WATCH_INTERVAL};
 use crate::access::Deed;
-use crate::{Action, Caller, Error, Plan, Role, Series, SeriesKind};
+use crate::{Action, Caller, Error, Plan, Role, Series, SeriesKind, State};
 
 const MAX_SERIES_PER_PAGE: u32 = 20;
 
@@ -109,8 +109,13 @@ impl Coordinator {
 
     /// Goes on with a series that was stopped or ended in an error.
     pub async fn resume_series(&self, caller: &Caller, id: TestId) -> Result<Series, Error> {
-        for test in self.series_of(caller, id).await?.interrupted_tests() {
-            self.resume(caller, test).await?;
+        let series = self.series_of(caller, id).await?;
+        for test in series.interrupted_tests() {
+            // Pairs that came in after the stop may have won a race.
+            let state = self.resume(caller, test).await?.progress.state;
+            if series.kind == SeriesKind::Race && state == State::Passed {
+                break;
+            }
         }
         self.series(id).await
     }

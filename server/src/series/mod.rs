@@ -234,9 +234,15 @@ impl Series {
                 .is_some_and(|it| it.activity.workers > 0)
         };
         let active = || places(|state| state.is_some_and(State::is_active));
+        // It is why the others were stopped.
+        let has_bad_option = |&place: &usize| {
+            self.test_at(Some(place))
+                .is_some_and(|it| it.progress.failure == Some(FailureKind::Option))
+        };
         let mut holdups = places(|state| state.is_none())
             .chain(active().filter(is_played))
             .chain(active())
+            .chain(places(|state| state == Some(State::Error)).filter(has_bad_option))
             .chain(places(|state| state == Some(State::Stopped)))
             .chain(places(|state| state == Some(State::Error)))
             .chain(places(|state| state == Some(State::Inconclusive)));

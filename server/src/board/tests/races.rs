@@ -47,6 +47,23 @@ fn workers_go_to_the_highest_llr_and_the_first_pass_ends_the_race() {
 }
 
 #[test]
+fn a_pass_that_an_exclusion_brings_about_ends_the_race_too() {
+    let mut world = World::new();
+    let [first, second] = [(); 2].map(|()| world.enter(RACE, sprt()));
+    world.board.hold_for_approval(second);
+    let [good, bad] = world.workers();
+    let rule = sprt().goal.sprt().unwrap();
+    let passes = |&wins: &u64| rule.verdict(Pentanomial([0, 0, 0, 0, wins])).is_some();
+    let wins = (1..10_000).find(passes).unwrap();
+    world.play(bad, [LOST; 2]);
+    world.play(good, (0..wins).map(|_| WON));
+    assert!(world.state(first).is_active());
+    world.board.set_excluded(first, bad, true, "admin").unwrap();
+    let states = [first, second].map(|test| world.state(test));
+    assert_eq!(states, [State::Passed, State::Stopped]);
+}
+
+#[test]
 fn a_race_gets_the_share_of_one_test() {
     let mut world = World::new();
     let variants = [(); 6].map(|()| world.enter(RACE, with_bounds(1.0, 0.05)));
