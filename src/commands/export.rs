@@ -100,6 +100,13 @@ pub async fn run(args: ExportArgs) -> anyhow::Result<()> {
     Client::with(args.place.resolve()?, async |client| {
         let job = client.get(args.id).await?;
         match &args.out {
+            Some(path) if has_no_games(&job) => {
+                anyhow::bail!(
+                    "{} has no games, so {} was not written",
+                    job.title(),
+                    path.display()
+                )
+            }
             Some(path) => save(client, &job, export, path).await,
             None => write(client, &job, export, io::stdout()).await.map(drop),
         }
@@ -142,12 +149,11 @@ pub async fn save(
     export: Export,
     path: &Path,
 ) -> anyhow::Result<()> {
-    if job
-        .tests()
-        .iter()
-        .all(|test| test.progress.tally.pairs() == 0)
-        && path.exists()
-    {
+    if has_no_games(job) && path.exists() {
+        terminal::warn(format!(
+            "there are no games, so {} is as it was",
+            path.display()
+        ));
         return Ok(());
     }
     let saving = async { write(client, job, export, File::create(path)?).await };
@@ -167,6 +173,12 @@ pub async fn save(
         terminal::note(format!("Wrote {records} positions to {}", path.display()));
     }
     Ok(())
+}
+
+fn has_no_games(job: &Job) -> bool {
+    job.tests()
+        .iter()
+        .all(|test| test.progress.tally.pairs() == 0)
 }
 
 /// Returns the number of games or positions.

@@ -23,6 +23,21 @@ fn distinct_openings(workspace: &Workspace, id: u64) -> usize {
 }
 
 #[test]
+fn an_export_of_nothing_does_not_pass_an_old_file_off_as_new() {
+    let team = Team::start("");
+    install(&team.workspace, "engine", 2);
+    let (old, remote) = (team.workspace.write("old.txt", "old"), team.remote());
+    team.workspace.json(&format!(
+        "datagen --dev-cmd ./engine --games 2 {remote} --detach"
+    ));
+    let export = team
+        .workspace
+        .run(&format!("export 1 --out old.txt {remote}"));
+    export.with_code(2).saying("has no games");
+    assert_eq!(fs::read_to_string(old).unwrap(), "old");
+}
+
+#[test]
 fn every_game_has_its_own_opening_and_the_three_forms_agree() {
     let workspace = generator();
     workspace.write(
