@@ -106,25 +106,19 @@ pub async fn set_excluded(
 }
 
 pub async fn approve(args: TestArgs) -> anyhow::Result<()> {
-    let test = change(args.place, async |to| {
-        to.tests().approve(naming(args.id)).await
-    });
-    confirm(&test.await?, args.json, "is approved")
+    let call = async |to: &Connection, id| to.tests().approve(naming(id)).await;
+    change_each(args, "is approved", call).await
 }
 
 pub async fn set_priority(PriorityArgs { test, priority }: PriorityArgs) -> anyhow::Result<()> {
-    let request = v1::SetPriorityRequest {
-        test_id: test.id.0,
-        priority,
-    };
-    let test_after = change(test.place, async |to| {
+    let call = async |to: &Connection, id: TestId| {
+        let request = v1::SetPriorityRequest {
+            test_id: id.0,
+            priority,
+        };
         to.tests().set_priority(request).await
-    });
-    confirm(
-        &test_after.await?,
-        test.json,
-        &format!("has priority {priority}"),
-    )
+    };
+    change_each(test, &format!("has priority {priority}"), call).await
 }
 
 async fn change(
@@ -135,10 +129,27 @@ async fn change(
     Ok(changed.await?.try_into()?)
 }
 
-fn confirm(test: &Test, json: bool, news: &str) -> anyhow::Result<()> {
-    Ok(if json {
-        terminal::print_json(test)
-    } else {
-        terminal::print(format!("Test {} ({}) {news}.", test.id, test.spec.name))
-    }?)
+/// Changes a test, or the tests of a series that are active now.
+async fn change_each(
+    args: TestArgs,
+    news: &str,
+    call: impl AsyncFn(&Connection, TestId) -> Result<Response<v1::Test>, Status>,
+) -> anyhow::Result<()> {
+    Client::with(args.place.resolve()?, async |client| {
+        let job = client.get(args.id).await?;
+        let is_meant = |test: &&Test| test.id == args.id || test.progress.state.is_active();
+        let tests: Vec<_> = job.tests().into_iter().filter(is_meant).collect();
+        anyhow::ensure!(!tests.is_empty(), "{} has no active test", job.title());
+        for test in tests {
+            client.call(async |to| call(to, test.id).await).await?;
+            if !args.json {
+                terminal::print(format!("Test {} ({}) {news}.", test.id, test.spec.name))?;
+            }
+        }
+        if args.json {
+            terminal::print_json(&client.get(args.id).await?)?;
+        }
+        Ok(())
+    })
+    .await
 }

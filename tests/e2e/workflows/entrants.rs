@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{QUICK, column, install};
-use crate::support::Workspace;
+use crate::support::{Team, Workspace};
 
 fn arena() -> Workspace {
     let workspace = Workspace::new();
@@ -20,10 +20,10 @@ fn a_race_ends_at_its_first_pass_and_states_its_false_pass_rate() {
             "race {variants} --dev-cmd ./engine --base-cmd ./engine {QUICK} --sprt 0,150 --json"
         ))
     };
-    let won = race("./weak 'Depth=4 name=deep' Dpeth=3")
+    let won = race("./weak 'Depth=4 name=deep' Depth=1")
         .with_code(0)
         .json();
-    assert_eq!(column(&won, "/label"), json!(["weak", "deep", "Dpeth=3"]));
+    assert_eq!(column(&won, "/label"), json!(["weak", "deep", "Depth=1"]));
     assert_eq!(
         (&won["winner"], &won["members"][1]["status"]),
         (&json!(3), &json!("passed"))
@@ -41,13 +41,26 @@ fn a_race_ends_at_its_first_pass_and_states_its_false_pass_rate() {
     assert_eq!(column(&lost, "/status"), json!(["failed", "failed"]));
     assert!((lost["false_pass_rate"].as_f64().unwrap() - 0.05).abs() < 1e-9);
 
-    race("./weak Dpeth=3")
-        .with_code(2)
-        .saying("did you mean \"Depth\"?");
+    let mistyped = race("Depth=4 Dpeth=3").with_code(2);
+    assert_eq!(
+        mistyped.saying("did you mean \"Depth\"?").json()["games"],
+        0
+    );
     race("./weak").with_code(2).saying("two or more");
     race("./weak ./missing")
         .with_code(2)
         .saying("the variant \"./missing\"");
+}
+
+#[test]
+fn a_change_of_priority_reaches_every_entrant() {
+    let team = Team::start("");
+    install(&team.workspace, "engine", 2);
+    let (engines, remote) = ("--dev-cmd ./engine --base-cmd ./engine", team.remote());
+    team.workspace
+        .json(&format!("race Depth=3 Depth=4 {engines} {remote} --detach"));
+    let race = team.workspace.json(&format!("priority 1 -2 {remote}"));
+    assert_eq!(column(&race, "/test/settings/priority"), json!([-2, -2]));
 }
 
 #[test]
