@@ -7,7 +7,7 @@ x-build: &build
   context: .
   dockerfile: deploy/docker/Dockerfile
   # Those that are not in the environment keep the Dockerfile's defaults.
-  args: [RUST_IMAGE, RUNTIME_IMAGE, BINARY, WORKER_PACKAGES]
+  args: [RUST_IMAGE, RUNTIME_IMAGE, BINARY, COORDINATOR_PACKAGES, WORKER_PACKAGES]
 
 x-confined: &confined
   read_only: true

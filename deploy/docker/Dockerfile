@@ -18,6 +18,13 @@ RUN if [ "$BINARY" != host ]; then cargo build --release --locked --bin elomill;
     && rm -r target
 
 FROM ${RUNTIME_IMAGE} AS coordinator
+# For the repositories that forms name, and for webhooks over HTTPS.
+ARG COORDINATOR_PACKAGES="ca-certificates git openssh-client"
+RUN if [ -n "$COORDINATOR_PACKAGES" ]; then \
+        apt-get update \
+        && apt-get install -y --no-install-recommends $COORDINATOR_PACKAGES \
+        && rm -r /var/lib/apt/lists/*; \
+    fi
 RUN useradd --uid 10001 --user-group --home-dir /var/lib/elomill elomill \
     && install -d -o elomill -g elomill -m 700 /var/lib/elomill /run/elomill
 COPY --from=build /elomill /usr/local/bin/

@@ -62,7 +62,8 @@ drain() {
 if [[ -z ${RUST_IMAGE:-} || -z ${RUNTIME_IMAGE:-} ]]; then
     say "making stand-ins for the base images"
     deploy/docker/make-stand-ins.sh
-    export RUST_IMAGE=elomill-stand-in:rust RUNTIME_IMAGE=elomill-stand-in:debian WORKER_PACKAGES=
+    export RUST_IMAGE=elomill-stand-in:rust RUNTIME_IMAGE=elomill-stand-in:debian
+    export COORDINATOR_PACKAGES= WORKER_PACKAGES=
 fi
 
 say "starting a coordinator and three workers"
