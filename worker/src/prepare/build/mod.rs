@@ -258,7 +258,10 @@ impl Recipe<'_> {
         if path.is_file() {
             return Ok(path);
         }
-        let cause = format!("the build ran but left no file `{}`.\n{log}", name.display());
+        let cause = format!(
+            "the build ran but left no file `{}`.\n{log}",
+            name.display()
+        );
         Err(self.failure(cause, remedy))
     }
 
