@@ -55,6 +55,12 @@ impl Habits {
             .any(|line| message::best_move(line).is_some() || message::evaluation(line).is_some());
     }
 
+    /// Whether a `bestmove` repeats the engine's previous one, which is not legal now.
+    fn is_echo(&self, word: &[u8], position: &Chess) -> bool {
+        let uci = UciMove::from_ascii(word).ok();
+        uci == self.last_move && uci.is_some_and(|uci| uci.to_move(position).is_err())
+    }
+
     fn needs_fence(&self) -> bool {
         self.is_untidy || self.searches < PROBATION_SEARCHES
     }
@@ -132,11 +138,11 @@ impl Engine {
         let patience = go.patience(&self.timeouts);
         // Counted from after the write, so that our own delay in sending can fell no flag.
         let mut wait = Wait::new(Instant::now(), patience, abort);
-        match (self.await_answer(&mut wait), go.time_left()) {
+        match (self.await_answer(position, &mut wait), go.time_left()) {
             (Ok(answer), _) => self.accept(answer, position, start, &mut wait),
             (Err(Silence::TimedOut), Some(had)) => {
                 let mut wait = Wait::new(Instant::now(), OVERRUN_PATIENCE, abort);
-                let answer = self.await_answer(&mut wait);
+                let answer = self.await_answer(position, &mut wait);
                 Err(Fault::Overtime {
                     had,
                     answered_after: answer.is_ok().then(|| start.elapsed()),
@@ -157,12 +163,19 @@ impl Engine {
         Ok(())
     }
 
-    fn await_answer(&mut self, wait: &mut Wait) -> Result<Answer, Silence> {
+    fn await_answer(&mut self, position: &Chess, wait: &mut Wait) -> Result<Answer, Silence> {
         let mut evaluation = None;
         loop {
             let text = self.process.receive(wait)?;
             let mut after = Lines(text);
-            let best_move = after.find_map(message::best_move);
+            let mut best_move = after.find_map(message::best_move);
+            // The real answer may have come in the same read as a late copy of the last one.
+            while best_move.is_some_and(|word| self.habits.is_echo(word, position))
+                && after.clone().any(|line| message::best_move(line).is_some())
+            {
+                self.habits.is_untidy = true;
+                best_move = after.find_map(message::best_move);
+            }
             // Only the last score matters, so earlier lines are seldom parsed.
             let before = Lines(&text[..text.len() - after.0.len()]);
             evaluation = before.rev().find_map(message::evaluation).or(evaluation);
@@ -200,10 +213,12 @@ impl Engine {
                 Err(fault) if uci.is_some() && uci == self.habits.last_move => {
                     self.habits.is_untidy = true;
                     wait.shorten(ECHO_PATIENCE);
-                    answer = self.await_answer(wait).map_err(|silence| match silence {
-                        Silence::Aborted => Fault::Aborted,
-                        _ => fault,
-                    })?;
+                    answer =
+                        self.await_answer(position, wait)
+                            .map_err(|silence| match silence {
+                                Silence::Aborted => Fault::Aborted,
+                                _ => fault,
+                            })?;
                 }
                 Err(fault) => return Err(fault),
             }

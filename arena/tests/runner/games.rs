@@ -53,8 +53,8 @@ fn untidy_output_costs_nothing() {
 #[test]
 fn a_late_copy_of_a_move_is_not_the_next_move() {
     // In the first search, and long after the engine has earned the runner's trust.
-    for search in [1, 21] {
-        let dev = Script::playing(WINNING).with(Quirk::Echo);
+    for (quirk, search) in [(Quirk::Echo, 1), (Quirk::Echo, 21), (Quirk::CloseEcho, 21)] {
+        let dev = Script::playing(WINNING).with(quirk);
         let game = Match::against_loser(&dev.only_in_search(search));
         let mut table = game.table();
         for _ in 0..5 {

@@ -60,6 +60,8 @@ quirks! {
     TwoBestmoves,
     /// Sends its move again just before its next answer.
     Echo,
+    /// Sends its move again in the same write as its next answer.
+    CloseEcho,
     /// Follows its move with `bestmove 0000` when the next command arrives.
     Afterthought,
     /// Thinks for [`SLOW_SEARCH`].
@@ -172,7 +174,7 @@ impl Engine {
     }
 
     fn search(&mut self, alive: &File) -> io::Result<()> {
-        if let Some(held) = self.held.take() {
+        if let Some(held) = self.held.take_if(|_| self.quirk != Quirk::CloseEcho) {
             self.say(&held)?;
             thread::sleep(SLOW_SEARCH);
         }
@@ -192,10 +194,13 @@ impl Engine {
                 self.say(&best["bestm".len()..])?;
             }
             Quirk::TwoBestmoves => self.say(&format!("{best}\n{best}"))?,
-            _ => self.say(&best)?,
+            _ => match self.held.take() {
+                Some(held) => self.say(&format!("{held}\n{best}"))?,
+                None => self.say(&best)?,
+            },
         }
         match quirk {
-            Quirk::Late | Quirk::Echo => self.held = Some(best),
+            Quirk::Late | Quirk::Echo | Quirk::CloseEcho => self.held = Some(best),
             Quirk::Afterthought => self.has_afterthought = true,
             Quirk::ExitAfterMove => crash(),
             Quirk::HangAfterMove => hang(),
