@@ -34,6 +34,8 @@ pub struct Engine {
     program: PathBuf,
     working_dir: PathBuf,
     declared: Vec<Declaration>,
+    /// The options of the test, and those of the present pair.
+    options: [Vec<EngineOption>; 2],
     option_commands: Vec<String>,
     trial_commands: Vec<String>,
     asked_to_quit: Option<Instant>,
@@ -70,6 +72,7 @@ impl Engine {
     pub(crate) fn try_options(&mut self, trial: &[EngineOption]) -> Result<(), StartError> {
         let commands = options::commands(&self.declared, trial, Variant::Standard);
         self.trial_commands = commands.map_err(|error| self.give_up(Box::new(error).into()))?;
+        trial.clone_into(&mut self.options[1]);
         for command in &self.trial_commands {
             self.process.send(&format!("{command}\n"));
         }
@@ -79,8 +82,8 @@ impl Engine {
     /// Makes the engine forget earlier games. One that does not answer is killed.
     pub(crate) fn new_game(&mut self, abort: &AtomicBool) -> Result<(), StartError> {
         self.process.send("ucinewgame\n");
-        self.synchronize(abort)
-            .map_err(|silence| self.give_up(self.explain(silence, "readyok")))
+        self.confirm_options(abort)
+            .map_err(|cause| self.give_up(cause))
     }
 
     /// Sends `quit` without waiting, so that several engines can wind down at once.
@@ -164,6 +167,7 @@ impl Engine {
             program,
             working_dir,
             declared: Vec::new(),
+            options: [config.options.clone(), Vec::new()],
             option_commands: Vec::new(),
             trial_commands: Vec::new(),
             asked_to_quit: None,
@@ -178,11 +182,14 @@ impl Engine {
         for command in &self.option_commands {
             self.process.send(&format!("{command}\n"));
         }
-        let mut refusal = None;
+        self.confirm_options(abort)
+    }
+
+    /// Waits until the engine is ready, which must be with no complaint about its options.
+    fn confirm_options(&mut self, abort: &AtomicBool) -> Result<(), StartCause> {
+        let (wanted, mut refusal) = (self.options.concat(), None);
         self.synchronize_hearing(abort, |line| {
-            refusal = refusal
-                .take()
-                .or_else(|| options::refusal(line, &config.options));
+            refusal = refusal.take().or_else(|| options::refusal(line, &wanted));
         })
         .map_err(|silence| self.explain(silence, "readyok"))?;
         refusal.map_or(Ok(()), |error| Err(Box::new(error).into()))

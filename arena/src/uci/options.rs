@@ -165,15 +165,28 @@ pub(super) fn commands(
 pub(super) fn refusal(line: &[u8], wanted: &[EngineOption]) -> Option<OptionError> {
     let words: Vec<_> = message::arguments(line, b"info")?.map(printable).collect();
     let words = words.join(" ").strip_prefix("string ")?.to_owned();
-    let text = Some(words.to_lowercase()).filter(|text| text.starts_with("error"))?;
-    let quotes = |part: &String| text.contains(&part.to_lowercase());
+    let text = Some(spaced(&words)).filter(|text| text.starts_with(" error "))?;
+    let quotes = |part: &str| text.contains(&spaced(part));
     let mut named = wanted.iter().filter(|it| it.origin == OptionOrigin::User);
     let option = named.find(|option| {
-        let file = option.value.as_ref().filter(|it| it.contains(['.', '/']));
+        let path = option
+            .value
+            .as_deref()
+            .filter(|it| it.contains(['.', '/']) && it.parse::<f64>().is_err());
+        let file = path.and_then(|it| it.rsplit('/').find(|part| !part.is_empty()));
         quotes(&option.name) || file.is_some_and(quotes)
     })?;
     let name = option.name.clone();
     Some(OptionError::Refused { name, words })
+}
+
+/// The words and file names of `text` in lower case, with a space on either side of each.
+fn spaced(text: &str) -> String {
+    let words = text.split(|c: char| !c.is_alphanumeric() && !"._-".contains(c));
+    let words = words
+        .map(|word| word.trim_matches('.'))
+        .filter(|word| !word.is_empty());
+    format!(" {} ", words.collect::<Vec<_>>().join(" ").to_lowercase())
 }
 
 fn is_overridden(option: &EngineOption, all: &[EngineOption]) -> bool {

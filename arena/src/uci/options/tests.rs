@@ -108,13 +108,17 @@ fn no_declaration_or_value_puts_a_line_break_into_a_command() {
 
 #[test]
 fn only_an_error_about_a_named_option_is_a_refusal() {
-    let wanted = [("EvalFile", "new.nnue"), ("Contempt", "1")]
-        .map(|(name, value)| EngineOption::named(name, value));
+    let wanted = [
+        ("EvalFile", "/nets/new.nnue"),
+        ("Book", "0.5"),
+        ("Contempt", "1"),
+    ]
+    .map(|(name, value)| EngineOption::named(name, value));
     for (line, is_refusal) in [
         ("info string ERROR: cannot load new.nnue", true),
         ("info string error: bad contempt", true),
         ("info string loaded new.nnue", false),
-        ("info string error 1: there is no book.bin", false),
+        ("info string error 1: no book.bin in 0.5 s", false),
     ] {
         assert_eq!(
             refusal(line.as_bytes(), &wanted).is_some(),
