@@ -1,11 +1,11 @@
 //! Everything that depends on the operating system: process groups, pipes and core affinity.
 
-use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, Stdio};
 use std::thread;
 use std::time::Duration;
+use std::{fs, io};
 
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::io::Errno;
@@ -56,8 +56,11 @@ impl ProcessGroup {
         let Some(mut guard) = self.guard.take() else {
             return;
         };
-        kill_group(&mut guard);
         // Wrappers such as `timeout` move to a group of their own.
+        if matches!(self.child.try_wait(), Ok(None)) {
+            kill_groups_of_children(&self.child);
+        }
+        kill_group(&mut guard);
         if matches!(self.child.try_wait(), Ok(None)) {
             kill_group(&mut self.child);
         }
@@ -102,6 +105,18 @@ fn kill_group(leader: &mut Child) {
     let _ = rustix::process::kill_process_group(Pid::from_child(leader), Signal::KILL);
     let _ = leader.kill();
     let _ = leader.wait();
+}
+
+/// Kills the groups that a live process's children lead. Only Linux lists them.
+fn kill_groups_of_children(parent: &Child) {
+    let list = fs::read_to_string(format!("/proc/{0}/task/{0}/children", parent.id()));
+    let list = list.unwrap_or_default();
+    for pid in list
+        .split_whitespace()
+        .filter_map(|pid| Pid::from_raw(pid.parse().ok()?))
+    {
+        let _ = rustix::process::kill_process_group(pid, Signal::KILL);
+    }
 }
 
 /// Our non-blocking ends of a child's standard streams; `None` once closed.

@@ -24,6 +24,20 @@ fn a_wrapped_engine_that_ignores_quit_is_killed() {
     game.dev.assert_gone();
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn an_engine_that_its_wrapper_runs_under_timeout_is_killed() {
+    let engine = stubborn().install();
+    let mut wrapper = Command::new("sh");
+    wrapper
+        .args(["-c", "echo uci | timeout 100 \"$0\"; exit"])
+        .arg(engine.program());
+    let group = ProcessGroup::spawn(wrapper.stdout(Stdio::null())).unwrap();
+    wait_until("the engine runs", || engine.starts() == 1);
+    drop(group);
+    engine.assert_gone();
+}
+
 #[test]
 fn an_abort_ends_a_search_or_a_start_and_gives_no_result() {
     for (quirk, stuck_at) in [
