@@ -80,6 +80,7 @@ impl Board {
             && let Some(why) = test.case_against(alone)
         {
             self.set_aside(alone, ticket.test, &why);
+            self.review_recount(ticket.test);
         }
     }
 

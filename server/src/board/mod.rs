@@ -170,7 +170,7 @@ impl Board {
                 &mut self.effects,
             );
             test.reopen(&mut self.effects);
-            self.end_race_if_won(id);
+            self.review_recount(id);
             self.wake_idle_workers();
         }
         Ok(())

@@ -100,16 +100,15 @@ impl Board {
 
     /// The referee has refused one of the worker's games, so none of them can be trusted.
     pub fn distrust(&mut self, worker: WorkerId, id: TestId, objection: &str) {
-        if self
-            .tests
-            .get(&id)
-            .is_none_or(|test| !test.is_active() || test.bars(worker))
-        {
+        if self.tests.get(&id).is_none_or(|test| {
+            !test.is_active() || test.ledger.standing(worker) == Standing::Excluded
+        }) {
             return;
         }
         let message = format!("it reported a game that the referee refused: {objection}");
         self.decline(worker, id, machine_failure(message));
         self.set_aside(worker, id, "it reported an impossible game");
+        self.review_recount(id);
     }
 
     /// A person takes a worker's pairs out of a test, or puts them back.
@@ -142,9 +141,15 @@ impl Board {
             )
         };
         test.change_standing(worker, standing, &text, &mut self.effects);
-        self.end_race_if_won(id);
+        self.review_recount(id);
         self.wake_idle_workers();
         Ok(())
+    }
+
+    /// Treats a verdict that came from counting again like one that came with a new pair.
+    pub(super) fn review_recount(&mut self, id: TestId) {
+        self.review_before_the_end(id);
+        self.end_race_if_won(id);
     }
 
     fn review_faults(&mut self, worker: WorkerId, id: TestId) {

@@ -160,6 +160,9 @@ impl LiveTest {
         self.set_state(state, None, effects);
         if let Some(conclusion) = self.ledger.conclusion().or_else(|| self.ledger.count_on()) {
             self.conclude(conclusion, effects);
+        } else if self.ledger.total().pairs() == 0 {
+            // No game rests on the first worker's bench, which may have been the wrong one.
+            self.progress.reference = None;
         }
         self.save_all(effects);
     }

@@ -67,8 +67,8 @@ impl Board {
         test.dismiss(worker, &mut self.effects);
 
         test.fail_if_confirmed(&mut self.effects);
-        self.fail_if_hopeless(id);
         self.end_field_if_mistyped(id);
+        self.fail_if_hopeless(id);
         if let Some(test) = self.tests.get(&id).filter(|test| test.is_active()) {
             test.log(
                 Severity::Warning,
@@ -100,6 +100,7 @@ impl Board {
         let may_return = || !self.policy.followed_only && has_others();
         if !could_try && !may_return() {
             test.fail(latest.clone(), &mut self.effects);
+            self.end_field_if_mistyped(id);
         }
     }
 }

@@ -5,7 +5,7 @@ use std::iter::repeat_n;
 use elomill_arena::Ending;
 use elomill_proto::FailureKind;
 
-use super::samples::{LEVEL, LOST, LOST_ON_TIME, WON, endless, games, sprt};
+use super::samples::{LEVEL, LOST, LOST_ON_TIME, WON, endless, failure, games, sprt};
 use super::world::World;
 use crate::board::Notice;
 use crate::tally::PairScore;
@@ -54,6 +54,36 @@ fn a_faulty_worker_that_played_before_it_had_peers_does_not_decide_the_verdict()
         world.rows(test).progress.tally.pentanomial.0,
         [0, 0, 50, 0, 0]
     );
+}
+
+#[test]
+fn a_faulty_worker_does_not_decide_a_verdict_that_comes_from_a_recount() {
+    let mut world = World::new();
+    let test = world.submit(sprt());
+    let [late, sound, odd] = world.workers();
+    world.play(late, mostly_late().take(3));
+    world.play(odd, [WON; 10]);
+    // The odd worker's wins hold the test up until they are taken out.
+    for _ in 0..40 {
+        world.play(odd, [WON]);
+        world.play(sound, [LOST]);
+    }
+    assert_eq!(world.standing(test, late), Standing::Counted);
+    world.board.set_excluded(test, odd, true, "admin").unwrap();
+    assert_eq!(world.standing(test, late), Standing::Excluded);
+}
+
+#[test]
+fn an_impossible_game_counts_against_a_worker_that_has_left_the_test() {
+    let mut world = World::new();
+    let test = world.submit(endless());
+    let [broken, _] = world.workers();
+    world.play(broken, [WON; 5]);
+    world
+        .board
+        .decline(broken, test, failure(FailureKind::Machine));
+    world.board.distrust(broken, test, "an illegal move");
+    assert_eq!(world.counted(test), 0);
 }
 
 #[test]

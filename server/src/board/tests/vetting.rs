@@ -147,3 +147,19 @@ fn a_bench_that_is_not_the_stated_one_never_becomes_the_reference() {
     world.batch(sound);
     assert_eq!(world.rows(test).progress.reference, Some(bench(NODES, NPS)));
 }
+
+#[test]
+fn a_wrong_first_bench_is_forgotten_on_resuming_if_no_game_rests_on_it() {
+    let mut world = World::new();
+    let test = world.submit(endless());
+    let [odd, honest @ ..] = world.workers::<3>();
+    world.ask(odd, &[]);
+    world.board.ready(odd, test, bench(NODES + 1, NPS));
+    for worker in honest {
+        assert!(world.work(worker, &[]).is_err());
+    }
+    assert_eq!(world.state(test), State::Error);
+
+    world.board.resume(test, "author").unwrap();
+    assert_eq!(world.batch(honest[0]).test, test);
+}
