@@ -10,7 +10,7 @@ use super::Coordinator;
 use super::moderation::check_priority;
 use super::tests::{Attention, WATCH_INTERVAL};
 use crate::access::Deed;
-use crate::{Action, Caller, Error, Plan, Role, Series, SeriesKind, State};
+use crate::{Action, Caller, Error, Plan, Role, Series, SeriesKind, State, Test};
 
 const MAX_SERIES_PER_PAGE: u32 = 20;
 
@@ -95,7 +95,9 @@ impl Coordinator {
         loop {
             self.start_due_members(id, &staging).await?;
             let series = self.0.store.series(id).await?;
-            if !series.course().state.is_active() {
+            // An exclusion can fail an earlier stage while a later one plays.
+            let plays_on = |test: &Test| test.series == Some(id) && test.progress.state.is_active();
+            if !series.course().state.is_active() && !series.tests().any(plays_on) {
                 return self.series(id).await;
             }
             for test in series
