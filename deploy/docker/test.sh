@@ -63,7 +63,7 @@ if [[ -z ${RUST_IMAGE:-} || -z ${RUNTIME_IMAGE:-} ]]; then
     say "making stand-ins for the base images"
     deploy/docker/make-stand-ins.sh
     export RUST_IMAGE=elomill-stand-in:rust RUNTIME_IMAGE=elomill-stand-in:debian
-    export COORDINATOR_PACKAGES= WORKER_PACKAGES=
+    export COORDINATOR_PACKAGES='' WORKER_PACKAGES=''
 fi
 
 say "starting a coordinator and three workers"

@@ -9,7 +9,8 @@ use elomill_arena::{Book, Tablebases, Variant};
 use elomill_proto::{BlobStore, Digest, Input, Location};
 
 use super::settings::{Executable, values};
-use super::{Placement, SettingError, SubmitError, labels, os};
+use super::{Placement, SettingError, SubmitError, labels};
+use crate::os;
 
 const TABLE_EXTENSION: &str = "rtbw";
 

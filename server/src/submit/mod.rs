@@ -8,7 +8,6 @@ mod form;
 mod inputs;
 mod labels;
 mod new_project;
-mod os;
 mod prepare;
 mod project;
 mod recipe;

@@ -1,7 +1,5 @@
 //! Running `elomill` as a user would, in a temporary folder.
 
-#![allow(dead_code, unused_imports)]
-
 mod gate;
 mod process;
 #[path = "../../../arena/tests/support/scripted.rs"]

@@ -9,7 +9,7 @@ use super::repository::Repository;
 use super::snapshot::check_size;
 use super::submodule::Module;
 use super::tree::{Kind, Tree};
-use crate::submit::{SubmitError, os};
+use crate::{os, submit::SubmitError};
 
 /// The files of one source.
 #[derive(Debug, Default)]

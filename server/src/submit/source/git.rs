@@ -5,7 +5,7 @@ use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use crate::submit::{SubmitError, os};
+use crate::{os, submit::SubmitError};
 
 /// Variables by which a hook that started us would steer git to its own repository.
 const INHERITED: [&str; 14] = [

@@ -10,7 +10,7 @@ use tar::{Builder, EntryType, Header};
 
 use super::git::Git;
 use super::tree::{Kind, Tree};
-use crate::submit::{SubmitError, os};
+use crate::{os, submit::SubmitError};
 
 const MIB: u64 = 1 << 20;
 /// The most that a source's files may take together.

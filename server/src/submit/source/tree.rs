@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::git::{Git, records};
-use crate::submit::{SubmitError, os};
+use crate::{os, submit::SubmitError};
 
 /// Files by their path from the repository's root.
 pub type Tree = BTreeMap<PathBuf, File>;

@@ -8,8 +8,8 @@ use super::{or_games, tested, words};
 use crate::submit::inputs::find_on_path;
 use crate::submit::prepare::Workbench;
 use crate::submit::settings::side_name;
-use crate::submit::{SettingError, Settings, SubmitError, labels, os};
-use crate::{Goal, Origin, Plan, PlannedMember, SeriesKind, Spec};
+use crate::submit::{SettingError, Settings, SubmitError, labels};
+use crate::{Goal, Origin, Plan, PlannedMember, SeriesKind, Spec, os};
 
 const DEFAULT_GAMES: &str = "1000";
 /// The settings of a side that an entrant may give. Any other name is a UCI option, and so is one
