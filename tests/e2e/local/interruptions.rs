@@ -7,6 +7,8 @@ use std::sync::LazyLock;
 
 use rustix::process::Signal;
 use serde_json::Value;
+use tokio::runtime::Runtime;
+use tokio::signal::unix::SignalKind;
 
 use super::toy::START_POSITION;
 use crate::support::scripted::{Quirk, Script};
@@ -76,6 +78,9 @@ fn a_killed_command_loses_no_counted_pair() {
 
 #[test]
 fn no_engine_outlives_its_command() {
+    // Under `nohup` a child would ignore the hang-up. A caught signal is reset for it instead.
+    let catch = async { tokio::signal::unix::signal(SignalKind::hangup()).unwrap() };
+    let _caught = Runtime::new().unwrap().block_on(catch);
     for signal in [Signal::INT, Signal::TERM, Signal::HUP, Signal::KILL] {
         let workspace = Workspace::new();
         workspace.write("start.epd", START_POSITION);
