@@ -1,8 +1,6 @@
 //! Translating the file in which `OpenBench` describes an engine.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use elomill_arena::decode_text;
@@ -11,7 +9,7 @@ use serde_json::Value;
 
 use super::{NewProject, quoted};
 use crate::submit::labels;
-use crate::submit::settings::MAX_FILE_BYTES;
+use crate::submit::settings::{MAX_FILE_BYTES, read_bounded};
 
 /// The preset that lies under all others of its kind.
 const DEFAULT: &str = "default";
@@ -50,10 +48,8 @@ struct Translation {
 }
 
 pub fn convert(file: &Path) -> Result<NewProject, String> {
-    let mut bytes = Vec::new();
-    File::open(file)
-        .and_then(|file| file.take(MAX_FILE_BYTES as u64).read_to_end(&mut bytes))
-        .map_err(|error| format!("cannot read it: {error}"))?;
+    let mut bytes = read_bounded(file).map_err(|error| format!("cannot read it: {error}"))?;
+    bytes.truncate(MAX_FILE_BYTES);
     let engine: Engine = serde_json::from_str(&decode_text(bytes))
         .map_err(|error| format!("it is not a file from OpenBench's Engines folder: {error}"))?;
 

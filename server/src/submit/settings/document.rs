@@ -1,6 +1,9 @@
 //! TOML as people save it, read into entries that know their lines.
 
 use std::fmt::{self, Display};
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
 
 use elomill_arena::decode_text;
 use toml::Spanned;
@@ -11,6 +14,15 @@ pub const MAX_FILE_BYTES: usize = 1 << 20;
 /// The most values whose missing quotes are supplied. Each costs another parse.
 const MAX_REPAIRS: usize = 200;
 const NO_BREAK_SPACE: char = '\u{A0}';
+
+/// Reads a file, but at most one byte more than [`MAX_FILE_BYTES`], which shows that it is too large.
+pub fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?
+        .take(MAX_FILE_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
 
 /// A file of settings that cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -1,11 +1,9 @@
 //! Test files.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use super::assign::known_key;
-use super::document::{MAX_FILE_BYTES, Place};
+use super::document::{Place, read_bounded};
 use super::{Document, Entry, FileError, Key, SettingError, Settings, Value};
 
 impl Settings {
@@ -13,12 +11,9 @@ impl Settings {
     pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
         let name = path.display().to_string();
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|error| {
-                Place::new(&name, None).error(format!("cannot read the test file: {error}"))
-            })?;
+        let bytes = read_bounded(path).map_err(|error| {
+            Place::new(&name, None).error(format!("cannot read the test file: {error}"))
+        })?;
         let document = Document::parse(&name, bytes)?;
         if document.entries.is_empty() {
             let problem = "it has no settings; add some, or leave the file out";

@@ -20,7 +20,7 @@ use elomill_proto::TestId;
 
 pub(super) use assign::once;
 pub use document::FileError;
-pub(super) use document::{Document, Entry, MAX_FILE_BYTES, Place, Value};
+pub(super) use document::{Document, Entry, MAX_FILE_BYTES, Place, Value, read_bounded};
 use goal::GoalSettings;
 pub use keys::{KEYS, Key, ValueKind};
 pub(super) use keys::{fold, side_name};

@@ -1,7 +1,5 @@
 //! A tune, from its file of parameters or from an earlier one.
 
-use std::fs::File;
-use std::io::Read;
 use std::num::NonZeroU64;
 use std::path::Path;
 
@@ -11,7 +9,7 @@ use elomill_stats::Parameter;
 
 use super::{Work, chain, or_games};
 use crate::submit::prepare::Workbench;
-use crate::submit::settings::{MAX_FILE_BYTES, Place};
+use crate::submit::settings::{MAX_FILE_BYTES, Place, read_bounded};
 use crate::submit::{FileError, SettingError, Settings, SubmitError, labels};
 use crate::{Goal, MAX_PARAMETERS, Spec, Test, Tune};
 
@@ -125,9 +123,7 @@ fn find<'a>(parameters: &'a mut [Parameter], name: &str) -> Option<&'a mut Param
 fn read(path: &Path) -> Result<Vec<Parameter>, FileError> {
     let name = path.display().to_string();
     let whole_file = |problem: String| Place::new(&name, None).error(problem);
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
+    let bytes = read_bounded(path)
         .map_err(|error| whole_file(format!("cannot read the parameters: {error}")))?;
     if bytes.len() > MAX_FILE_BYTES {
         return Err(whole_file(
