@@ -56,8 +56,7 @@ impl Habits {
     }
 
     /// Whether a `bestmove` repeats the engine's previous one, which is not legal now.
-    fn is_echo(&self, word: &[u8], position: &Chess) -> bool {
-        let uci = UciMove::from_ascii(word).ok();
+    fn is_echo(&self, uci: Option<UciMove>, position: &Chess) -> bool {
         uci == self.last_move && uci.is_some_and(|uci| uci.to_move(position).is_err())
     }
 
@@ -170,8 +169,10 @@ impl Engine {
             let mut after = Lines(text);
             let mut best_move = after.find_map(message::best_move);
             // The real answer may have come in the same read as a late copy of the last one.
-            while best_move.is_some_and(|word| self.habits.is_echo(word, position))
-                && after.clone().any(|line| message::best_move(line).is_some())
+            while best_move.is_some_and(|word| {
+                self.habits
+                    .is_echo(UciMove::from_ascii(word).ok(), position)
+            }) && after.clone().any(|line| message::best_move(line).is_some())
             {
                 self.habits.is_untidy = true;
                 best_move = after.find_map(message::best_move);
@@ -210,7 +211,7 @@ impl Engine {
                         elapsed,
                     });
                 }
-                Err(fault) if uci.is_some() && uci == self.habits.last_move => {
+                Err(fault) if self.habits.is_echo(uci, position) => {
                     self.habits.is_untidy = true;
                     wait.shorten(ECHO_PATIENCE);
                     answer =
