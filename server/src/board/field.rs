@@ -5,7 +5,7 @@ use elomill_proto::{FailureKind, TestId};
 use super::Board;
 use super::share::Candidate;
 use super::test::LiveTest;
-use crate::{SeriesKind, Severity, State};
+use crate::{SeriesKind, State};
 
 impl Board {
     /// Leaves of each field the entrants that no worker has prepared yet, if there are any, so that
@@ -37,8 +37,7 @@ impl Board {
     pub(super) fn stop_field(&mut self, field: TestId, reason: &str) {
         for test in self.tests.values_mut() {
             if test.field() == Some(field) && test.is_active() {
-                test.log(Severity::Info, reason.to_owned(), &mut self.effects);
-                test.set_state(State::Stopped, Some(reason.to_owned()), &mut self.effects);
+                test.stop(reason.to_owned(), &mut self.effects);
             }
         }
     }

@@ -47,7 +47,7 @@ use self::test::{LiveTest, Seat};
 pub(crate) use self::tuner::PathChange;
 use self::vetting::machine_failure;
 use crate::access::TokenId;
-use crate::{Error, Severity, State};
+use crate::{Error, Severity};
 
 /// An ended test stays in memory for this long, for the reports that are still on their way.
 const LINGER: Duration = Duration::from_mins(2);
@@ -153,9 +153,7 @@ impl Board {
     pub fn stop(&mut self, id: TestId, by: &str) -> Result<(), Error> {
         let test = self.tests.get_mut(&id).ok_or(Error::NoSuchTest(id))?;
         if test.is_active() {
-            let reason = format!("stopped by {by}");
-            test.log(Severity::Info, reason.clone(), &mut self.effects);
-            test.set_state(State::Stopped, Some(reason), &mut self.effects);
+            test.stop(format!("stopped by {by}"), &mut self.effects);
         }
         Ok(())
     }

@@ -21,10 +21,13 @@ impl Board {
             let Some(&(race, llr, id)) = runners.iter().find(|(.., id)| *id == candidate.id) else {
                 return true;
             };
-            candidate.usage = self.variants(race).map(|test| test.usage.sum(now)).sum();
-            !runners.iter().any(|&(other_race, other_llr, other)| {
+            let leads = !runners.iter().any(|&(other_race, other_llr, other)| {
                 other_race == race && other_llr.total_cmp(&llr).then(id.cmp(&other)).is_gt()
-            })
+            });
+            if leads {
+                candidate.usage = self.variants(race).map(|test| test.usage.sum(now)).sum();
+            }
+            leads
         });
     }
 

@@ -149,6 +149,11 @@ impl LiveTest {
         effects.notices.push((worker, Notice::Cancel(self.id())));
     }
 
+    pub fn stop(&mut self, reason: String, effects: &mut Effects) {
+        self.log(Severity::Info, reason.clone(), effects);
+        self.set_state(State::Stopped, Some(reason), effects);
+    }
+
     /// Makes an ended test want games again. Pairs that arrived meanwhile now count.
     pub fn reopen(&mut self, effects: &mut Effects) {
         self.failures.clear();
