@@ -7,7 +7,7 @@ use tonic::{Response, Status};
 use crate::client::Client;
 use crate::exit::Exit;
 use crate::follow::{FollowArgs, see_through};
-use crate::job::{Job, naming};
+use crate::job::naming;
 use crate::place::PlaceArgs;
 use crate::terminal;
 
@@ -96,11 +96,12 @@ pub async fn set_excluded(
         worker_id: worker.0,
         excluded,
     };
-    let test_after = change(test.place, async |to| {
-        to.tests().set_excluded(request).await
+    let call = async |to: &Connection| to.tests().set_excluded(request).await;
+    let changed = Client::with(test.place.resolve()?, async |client| {
+        client.call(call).await
     });
     Ok(terminal::print_result(
-        &Job::Test(Box::new(test_after.await?)),
+        &changed.await?.try_into()?,
         test.json,
     )?)
 }
@@ -119,14 +120,6 @@ pub async fn set_priority(PriorityArgs { test, priority }: PriorityArgs) -> anyh
         to.tests().set_priority(request).await
     };
     change_each(test, &format!("has priority {priority}"), call).await
-}
-
-async fn change(
-    place: PlaceArgs,
-    call: impl AsyncFn(&Connection) -> Result<Response<v1::Test>, Status>,
-) -> anyhow::Result<Test> {
-    let changed = Client::with(place.resolve()?, async |client| client.call(call).await);
-    Ok(changed.await?.try_into()?)
 }
 
 /// Changes a test, or the tests of a series that are active now.
