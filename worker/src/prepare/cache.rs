@@ -108,9 +108,19 @@ impl Entry {
                     let path = self.0.join("files").join(name);
                     return Ok(Held { path, _use: lock });
                 }
-                Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+                Err(error) if !self.was_evicted_under(&error) => return Err(error),
                 _ => pause(cancel)?,
             }
+        }
+    }
+
+    /// `create_dir_all` says that a folder exists already if it finds one that is then taken away.
+    fn was_evicted_under(&self, error: &io::Error) -> bool {
+        let is_obstructed = || fs::symlink_metadata(&self.0).is_ok_and(|it| !it.is_dir());
+        match error.kind() {
+            io::ErrorKind::NotFound => true,
+            io::ErrorKind::AlreadyExists => !is_obstructed(),
+            _ => false,
         }
     }
 

@@ -111,6 +111,16 @@ fn eviction_never_takes_a_file_from_its_user() {
 }
 
 #[test]
+fn a_folder_that_has_vanished_is_tried_again_and_a_file_in_its_place_is_not() {
+    let fixture = Fixture::new();
+    let entry = Entry(fixture.folder.path().join("entry"));
+    assert!(entry.was_evicted_under(&io::ErrorKind::AlreadyExists.into()));
+    fs::write(&entry.0, "").unwrap();
+    let error = entry.hold("file", &CancellationToken::new()).unwrap_err();
+    assert_eq!(error.kind(), io::ErrorKind::AlreadyExists);
+}
+
+#[test]
 fn the_wait_for_another_workers_build_can_be_cancelled() {
     let fixture = Fixture::new();
     let (key, cancel) = (Digest::of("engine"), CancellationToken::new());
