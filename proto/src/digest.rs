@@ -1,6 +1,7 @@
 //! The names of content-addressed files.
 
-use std::{fmt, fs::File, io, path::Path};
+use std::io::{self, Read};
+use std::{fmt, fs::File, path::Path};
 
 use serde::{Serialize, Serializer};
 use sha2::{Digest as _, Sha256};
@@ -19,9 +20,21 @@ impl Digest {
 
     /// Hashes the content of a file.
     pub fn of_file(path: &Path) -> io::Result<Self> {
+        Self::of_stream(File::open(path)?)
+    }
+
+    /// Hashes all that `content` yields.
+    pub fn of_stream(mut content: impl Read) -> io::Result<Self> {
         let mut hasher = Sha256::new();
-        io::copy(&mut File::open(path)?, &mut hasher)?;
-        Ok(Self(hasher.finalize().into()))
+        let mut buffer = [0; 8192];
+        loop {
+            match content.read(&mut buffer) {
+                Ok(0) => return Ok(Self(hasher.finalize().into())),
+                Ok(length) => hasher.update(&buffer[..length]),
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use sha2::{Digest, Sha256};
+use elomill_proto::Digest;
 
 const MAX_UNPACKED_BYTES: u64 = 512 << 20;
 const MAX_FILES: usize = 100_000;
@@ -13,12 +13,10 @@ const MAX_PATH_BYTES: usize = 1024;
 const MAX_TEXT_BYTES: u64 = 512 << 10;
 
 /// The digest of each file, by its path.
-pub fn digests(snapshot: &Path) -> io::Result<BTreeMap<String, [u8; 32]>> {
+pub fn digests(snapshot: &Path) -> io::Result<BTreeMap<String, Digest>> {
     let mut digests = BTreeMap::new();
     visit(snapshot, |path, content| {
-        let mut hasher = Sha256::new();
-        io::copy(content, &mut hasher)?;
-        digests.insert(path, hasher.finalize().into());
+        digests.insert(path, Digest::of_stream(content)?);
         Ok(())
     })?;
     Ok(digests)
