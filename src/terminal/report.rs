@@ -11,7 +11,7 @@ use super::{note, table, warn};
 pub fn title(test: &Test) -> String {
     let kind = match test.spec.goal {
         Goal::Tune(_) => "Tune",
-        Goal::Datagen { .. } => "Datagen",
+        Goal::Datagen { .. } => "Data generation",
         _ => "Test",
     };
     format!("{kind} {}", test.id)
