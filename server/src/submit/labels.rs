@@ -16,11 +16,16 @@ impl Origin {
     }
 }
 
-/// `text` on one line of a bearable length.
-pub fn clean(text: &str) -> String {
+/// `text` on one line.
+pub fn one_line(text: &str) -> String {
     let words = text.split(|c: char| c.is_control() || c.is_whitespace());
     let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
-    let line = words.join(" ");
+    words.join(" ")
+}
+
+/// `text` on one line of a bearable length.
+pub fn clean(text: &str) -> String {
+    let line = one_line(text);
     match line.char_indices().nth(MAX_CHARACTERS) {
         Some((end, _)) => format!("{}…", &line[..end]),
         None => line,

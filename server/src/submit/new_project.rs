@@ -75,7 +75,7 @@ fn is_buildable(folder: &Path) -> bool {
 
 /// As a TOML string, whose escapes include those of JSON.
 fn quoted(text: &str) -> String {
-    serde_json::Value::from(labels::clean(text)).to_string()
+    serde_json::Value::from(labels::one_line(text)).to_string()
 }
 
 #[cfg(test)]

@@ -127,18 +127,18 @@ impl Translation {
 
             let mut preset = default.clone();
             // The kind of test that a preset names replaces the default's.
-            if own.contains_key("test_max_games") {
+            let gives = |key| own.get(key).and_then(text_of).is_some();
+            if gives("test_max_games") {
                 preset.retain(|key, _| key != "test_bounds" && key != "test_confidence");
-            } else if own.contains_key("test_bounds") {
+            } else if gives("test_bounds") {
                 preset.remove("test_max_games");
             }
             preset.extend(own);
+            let is_self_play = !prefix.is_empty();
             for (key, value) in preset {
-                let value = value
-                    .as_str()
-                    .map_or_else(|| value.to_string(), str::to_owned);
-                let is_self_play = !prefix.is_empty();
-                self.setting(&key, value.trim(), is_self_play);
+                if let Some(text) = text_of(&value) {
+                    self.setting(&key, &text, is_self_play);
+                }
             }
         }
     }
@@ -153,7 +153,7 @@ impl Translation {
         let is_none = value.eq_ignore_ascii_case("none");
         let rule = if is_none { "off" } else { value };
         match field {
-            _ if NEEDLESS.contains(&key) || ["", "N/A"].contains(&value) => {}
+            _ if NEEDLESS.contains(&key) => {}
             "options" => self.set(&format!("{side}option"), value),
             "time_control" => self.set(&format!("{side}tc"), value),
             // Elomill finds a main branch of the usual names by itself.
@@ -179,6 +179,16 @@ impl Translation {
             _ => _ = self.notes.insert(format!("{key} = {value} was left out")),
         }
     }
+}
+
+/// What a preset's field holds, unless it is left blank.
+fn text_of(value: &Value) -> Option<String> {
+    let text = match value {
+        Value::Null => return None,
+        Value::String(text) => text.trim().to_owned(),
+        other => other.to_string(),
+    };
+    (!["", "N/A"].contains(&text.as_str())).then_some(text)
 }
 
 /// `g++>=11.0.0` without its version.

@@ -1,0 +1,39 @@
+//! Translating an engine's file from `OpenBench`.
+
+use elomill_server::submit::NewProject;
+use serde_json::{Value, json};
+
+use crate::fixture::Folder;
+
+/// The lines of the preset `stc`, when the file has these presets.
+fn translated(presets: &Value) -> Vec<String> {
+    let engine = json!({ "source": "", "nps": 1, "build": {}, "test_presets": presets });
+    let folder = Folder::empty();
+    let project = NewProject::from_openbench(&folder.write("Toy.json", engine.to_string()));
+    let project = project.unwrap();
+    assert_eq!(project.notes, [""; 0]);
+    let (_, preset) = project.text.split_once("[presets.stc]\n").unwrap();
+    preset.lines().map(str::to_owned).collect()
+}
+
+#[test]
+fn a_blank_field_sets_nothing() {
+    for blank in [Value::Null, json!(" "), json!("N/A")] {
+        let lines = translated(&json!({
+            "default": { "test_bounds": "[0, 3]", "both_options": "Hash=8" },
+            "STC": {
+                "both_options": blank, "base_branch": blank, "book_name": blank,
+                "test_max_games": blank, "novelty": blank,
+            },
+        }));
+        assert_eq!(lines, ["sprt = \"[0, 3]\""], "{blank}");
+    }
+}
+
+#[test]
+fn a_long_value_is_kept_whole() {
+    let options: Vec<_> = (0..50).map(|number| format!("Option{number}=1")).collect();
+    let options = options.join(" ");
+    let lines = translated(&json!({ "STC": { "both_options": options } }));
+    assert_eq!(lines, [format!("option = {options:?}")]);
+}
