@@ -103,6 +103,14 @@ fn a_higher_layer_replaces_what_contradicts_it() {
 }
 
 #[test]
+fn a_precision_keeps_the_cap_of_a_lower_layer() {
+    let lower = [("sprt", "0,2"), ("max-games", "100")];
+    let goal = layered(&[("precision", "5")], &lower).spec.goal;
+    assert!(matches!(goal, Goal::Precision { .. }));
+    assert_eq!(goal.max_pairs().unwrap().get(), 50);
+}
+
+#[test]
 fn a_bad_value_or_a_contradiction_carries_its_key() {
     for (flags, words) in [
         (&[("tc", "1+1"), ("nodes", "5")][..], "keep one"),

@@ -25,8 +25,56 @@ pub struct GoalSettings {
     beta: Option<f64>,
     model: Option<Model>,
     max_games: Option<NonZeroU64>,
-    /// The games to play if no layer gives `games`, in place of any other goal.
-    usual_games: Option<NonZeroU64>,
+}
+
+/// When work that is never an SPRT ends, if the user does not say.
+#[derive(Clone, Copy, Debug)]
+pub struct UsualLength {
+    games: NonZeroU64,
+    takes_precision: bool,
+}
+
+impl UsualLength {
+    /// For work that needs to know its games beforehand.
+    pub const fn fixed(games: u64) -> Self {
+        Self {
+            games: NonZeroU64::new(games).expect("a constant above zero"),
+            takes_precision: false,
+        }
+    }
+
+    /// For work that measures Elo, and so may also play to a precision.
+    pub const fn measuring(games: u64) -> Self {
+        Self {
+            takes_precision: true,
+            ..Self::fixed(games)
+        }
+    }
+
+    /// The goal to lay under `typed`: that of a named preset if it suits the work, or else the
+    /// usual games.
+    pub(super) fn under(
+        self,
+        typed: GoalSettings,
+        preset: Option<GoalSettings>,
+    ) -> Result<GoalSettings, SettingError> {
+        let preset = preset.unwrap_or_default();
+        if self.takes_precision && preset.precision.is_some() {
+            return Ok(GoalSettings {
+                precision: preset.precision,
+                max_games: preset.max_games,
+                ..GoalSettings::default()
+            });
+        }
+        if let (None, None, Some(_)) = (typed.games, typed.precision, typed.max_games) {
+            let problem = "here it caps only a test for `precision`; add that, or use `games`";
+            return Err(SettingError::new("max-games", problem));
+        }
+        Ok(GoalSettings {
+            games: preset.games.or(Some(self.games)),
+            ..GoalSettings::default()
+        })
+    }
 }
 
 impl GoalSettings {
@@ -55,8 +103,12 @@ impl GoalSettings {
     }
 
     pub(super) fn over(self, lower: Self) -> Self {
-        if self.games.is_some() || self.precision.is_some() {
+        if self.games.is_some() {
             return self;
+        }
+        let max_games = self.max_games.or(lower.max_games);
+        if self.precision.is_some() {
+            return Self { max_games, ..self };
         }
         Self {
             games: lower.games.filter(|_| self.bounds.is_none()),
@@ -65,26 +117,12 @@ impl GoalSettings {
             alpha: self.alpha.or(lower.alpha),
             beta: self.beta.or(lower.beta),
             model: self.model.or(lower.model),
-            max_games: self.max_games.or(lower.max_games),
-            usual_games: self.usual_games.or(lower.usual_games),
+            max_games,
         }
-    }
-
-    /// Takes the games of `usual` unless a lower layer has some.
-    pub fn fall_back_on(&mut self, usual: Self) {
-        self.usual_games = usual.games;
     }
 
     /// The goal, with defaults for what is not set.
     pub fn resolve(self, warnings: &mut Vec<String>) -> Result<Goal, SettingError> {
-        if self.usual_games.is_some() {
-            let games = self.games.or(self.usual_games);
-            return Self {
-                games,
-                ..Self::default()
-            }
-            .resolve(warnings);
-        }
         if let Some((key, problem)) = self.clash() {
             return Err(SettingError::new(key, problem));
         }

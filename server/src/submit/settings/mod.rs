@@ -22,6 +22,7 @@ pub(super) use assign::once;
 pub use document::FileError;
 pub(super) use document::{Document, Entry, MAX_FILE_BYTES, Place, Value, read_bounded};
 use goal::GoalSettings;
+pub(super) use goal::UsualLength;
 pub use keys::{KEYS, Key, ValueKind};
 pub(super) use keys::{fold, side_name};
 use options::Options;
@@ -57,6 +58,8 @@ pub struct Settings {
     /// Where a file named the preset, which is checked only once the project is known.
     preset_place: Option<document::Place>,
     pub(super) goal: GoalSettings,
+    /// Set by work that has no use for the SPRT of a preset.
+    usual_length: Option<UsualLength>,
     pub(super) name: Option<String>,
     pub(super) priority: Option<i32>,
     pub(super) weight: Option<NonZeroU32>,
@@ -182,6 +185,7 @@ impl Settings {
             own_terms: Sides::from_fn(|side| self.terms(side).over(&lower.terms(side))),
             shared_terms: Terms::default(),
             goal: self.goal.over(lower.goal),
+            usual_length: self.usual_length.or(lower.usual_length),
             given: [self.given, lower.given].concat(),
             workflow: self.workflow.over(lower.workflow),
             repo: self.repo.or(lower.repo),

@@ -89,7 +89,11 @@ impl Presets {
             ));
         }
         let built_in = built_in.unwrap_or(&BUILT_IN[0]).settings()?;
-        Ok(own.over(self.defaults.clone()).over(built_in))
+        let mut lower = own.over(self.defaults.clone()).over(built_in);
+        if let Some(usual) = typed.usual_length {
+            lower.goal = usual.under(typed.goal, typed.names_preset().then_some(lower.goal))?;
+        }
+        Ok(lower)
     }
 
     fn unknown(&self, typed: &str) -> SettingError {

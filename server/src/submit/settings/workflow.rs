@@ -6,7 +6,7 @@ use elomill_arena::Side;
 use elomill_proto::TestId;
 
 use super::values::{self, parsed, switch, whole};
-use super::{Key, SettingError, Settings, once};
+use super::{Key, SettingError, Settings, UsualLength, once};
 
 const MAX_RANDOM_PLIES: u64 = 100;
 
@@ -124,15 +124,14 @@ impl Settings {
         self
     }
 
-    pub(in crate::submit) fn names_preset(&self) -> bool {
-        self.preset.is_some()
+    /// For work that is never an SPRT.
+    pub(in crate::submit) fn usually(mut self, length: UsualLength) -> Self {
+        self.usual_length = Some(length);
+        self
     }
 
-    /// Whether it says when a test ends.
-    pub(in crate::submit) fn has_goal(&self) -> bool {
-        self.given
-            .iter()
-            .any(|key| ["sprt", "games", "precision", "iterations"].contains(&key.name))
+    pub(in crate::submit) fn names_preset(&self) -> bool {
+        self.preset.is_some()
     }
 }
 

@@ -4,13 +4,14 @@ use elomill_arena::{Side, Sides};
 use elomill_proto::{Build, Digest, Location, Program, v1};
 use prost::Message;
 
-use super::{or_games, tested, untested};
+use super::{tested, untested};
 use crate::submit::prepare::{Draft, Workbench};
+use crate::submit::settings::UsualLength;
 use crate::submit::source::{Commit, Source};
 use crate::submit::{SettingError, Settings, SubmitError, labels};
 use crate::{MAX_MEMBERS, Origin, Part, Plan, PlannedMember, SeriesKind};
 
-const DEFAULT_GAMES: &str = "1000";
+const USUAL_LENGTH: UsualLength = UsualLength::measuring(1000);
 /// A search takes several steps, and one that errs leads it astray.
 const BISECT_DEFAULTS: [(&str, &str); 3] = [("sprt", "-10,0"), ("alpha", "0.01"), ("beta", "0.01")];
 
@@ -25,7 +26,7 @@ pub fn history(
         .name
         .clone()
         .unwrap_or(format!("History of {}", range.text));
-    let members = range.members(workbench, or_games(typed, DEFAULT_GAMES)?)?;
+    let members = range.members(workbench, typed.usually(USUAL_LENGTH))?;
     Ok(Plan {
         name: labels::clean(&name),
         kind: SeriesKind::History,

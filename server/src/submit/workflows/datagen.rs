@@ -6,12 +6,12 @@ use std::num::NonZeroU64;
 use elomill_arena::{Book, ScatterError};
 use elomill_proto::{Openings, v1};
 
-use super::or_games;
 use crate::submit::prepare::{Draft, Workbench};
+use crate::submit::settings::UsualLength;
 use crate::submit::{SettingError, Settings, SubmitError, labels};
 use crate::{Goal, Spec};
 
-const DEFAULT_GAMES: &str = "10000";
+const USUAL_LENGTH: UsualLength = UsualLength::fixed(10_000);
 const DEFAULT_RANDOM_PLIES: u32 = 4;
 /// A network must also learn how to win a won position, so games go on for longer than in a test.
 const DEFAULTS: [(&str, &str); 2] = [("nodes", "5000"), ("resign", "movecount=3 score=2000")];
@@ -24,7 +24,7 @@ pub fn spec(workbench: &Workbench<'_>, typed: Settings) -> Result<Spec, SubmitEr
         typed.book.is_some(),
         typed.name.is_some(),
     );
-    let typed = or_games(typed, DEFAULT_GAMES)?;
+    let typed = typed.usually(USUAL_LENGTH);
     // A preset that is named says how to play.
     let typed = if typed.names_preset() {
         typed

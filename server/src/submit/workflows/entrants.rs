@@ -4,14 +4,14 @@ use std::path::Path;
 
 use elomill_arena::Side;
 
-use super::{or_games, tested, words};
+use super::{tested, words};
 use crate::submit::inputs::find_on_path;
 use crate::submit::prepare::Workbench;
-use crate::submit::settings::side_name;
+use crate::submit::settings::{UsualLength, side_name};
 use crate::submit::{SettingError, Settings, SubmitError, labels};
 use crate::{Goal, Origin, Plan, PlannedMember, SeriesKind, Spec, os};
 
-const DEFAULT_GAMES: &str = "1000";
+const USUAL_LENGTH: UsualLength = UsualLength::measuring(1000);
 /// The settings of a side that an entrant may give. Any other name is a UCI option, and so is one
 /// of these with a capital, as in `Depth=4`.
 const OWN_KEYS: [&str; 9] = [
@@ -62,7 +62,7 @@ pub fn gauntlet(
     typed: Settings,
     opponents: &[String],
 ) -> Result<Plan, SubmitError> {
-    let typed = or_games(typed, DEFAULT_GAMES)?;
+    let typed = typed.usually(USUAL_LENGTH);
     let members = field(workbench, &typed, Side::Base, opponents)?;
     let specs = || members.iter().filter_map(|member| member.spec.as_ref());
     let dev = specs().next().map(|spec| spec.origins.dev.label.as_str());

@@ -129,19 +129,6 @@ fn untested(origin: Origin, part: Part) -> PlannedMember {
     }
 }
 
-/// `typed`, with so many games if it names no goal. A preset's SPRT is not meant for this work.
-fn or_games(mut typed: Settings, games: &str) -> Result<Settings, SubmitError> {
-    if typed.has_goal() {
-        return Ok(typed);
-    }
-    let usual = Settings::of([("games", games)])?;
-    if typed.names_preset() {
-        typed.goal.fall_back_on(usual.goal);
-        return Ok(typed);
-    }
-    Ok(typed.over(usual))
-}
-
 /// The words of `text` as a shell would split them, each as a name and a value if it has both.
 fn words(key: &str, text: &str) -> Result<Vec<(Option<String>, String)>, SubmitError> {
     let words = shlex::split(text).filter(|words| !words.is_empty());

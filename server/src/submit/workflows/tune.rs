@@ -7,13 +7,13 @@ use elomill_arena::{closest, decode_text};
 use elomill_proto::v1;
 use elomill_stats::Parameter;
 
-use super::{Work, chain, or_games};
+use super::{Work, chain};
 use crate::submit::prepare::Workbench;
-use crate::submit::settings::{MAX_FILE_BYTES, Place, read_bounded};
+use crate::submit::settings::{MAX_FILE_BYTES, Place, UsualLength, read_bounded};
 use crate::submit::{FileError, SettingError, Settings, SubmitError, labels};
 use crate::{Goal, MAX_PARAMETERS, Spec, Test, Tune};
 
-const DEFAULT_GAMES: &str = "20000";
+const USUAL_LENGTH: UsualLength = UsualLength::fixed(20_000);
 
 /// The tune, and any stages that verify it against the values in the file.
 pub fn plan(
@@ -25,7 +25,7 @@ pub fn plan(
     let parameters = parameters(written.clone(), earlier, &typed.workflow.freeze)?;
 
     let mut spec = workbench
-        .self_play(or_games(typed.clone(), DEFAULT_GAMES)?)?
+        .self_play(typed.clone().usually(USUAL_LENGTH))?
         .spec;
     let iterations = spec.goal.max_pairs().unwrap_or(NonZeroU64::MIN);
     let tune = Tune {
