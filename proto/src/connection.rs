@@ -33,6 +33,7 @@ pub struct Connection {
 
 /// An address or token that cannot be used.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum BadEndpoint {
     /// The address is not an HTTP or HTTPS URL.
     #[error(
@@ -90,7 +91,9 @@ impl Connection {
             Some(_) => return Err(bad_url()),
         };
         let mut endpoint = Endpoint::from_shared(url.clone())
-            .map_err(|_| bad_url())?
+            .ok()
+            .filter(|endpoint| has_sound_authority(endpoint.uri()))
+            .ok_or_else(bad_url)?
             .connect_timeout(CONNECT_TIMEOUT)
             .http2_keep_alive_interval(PING_INTERVAL)
             .keep_alive_timeout(PING_TIMEOUT);
@@ -143,6 +146,14 @@ impl Connection {
     }
 }
 
+/// A URI parses with no host, or with a port that is no port, which would then mean 80 or 443.
+fn has_sound_authority(uri: &Uri) -> bool {
+    uri.authority().is_some_and(|authority| {
+        let host = authority.host();
+        !host.is_empty() && (authority.port().is_some() || authority.as_str().ends_with(host))
+    })
+}
+
 fn is_encrypted(uri: &Uri) -> bool {
     uri.scheme_str() == Some("https")
 }
@@ -180,6 +191,29 @@ pub fn is_transient(status: &Status) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[tokio::test]
+    async fn an_address_needs_a_host_and_a_real_port_or_none() {
+        for url in [
+            "localhost",
+            "localhost:8080/",
+            "http://[::1]",
+            "[::1]:65535",
+        ] {
+            assert!(Connection::new(url, None).is_ok(), "{url}");
+        }
+        for url in [
+            "",
+            "http://",
+            ":8080",
+            "localhost:",
+            "localhost:80800",
+            "localhost:8o80",
+        ] {
+            let result = Connection::new(url, None);
+            assert!(matches!(result, Err(BadEndpoint::Url(_))), "{url}");
+        }
+    }
 
     #[test]
     fn only_clear_text_to_another_host_can_be_overheard() {
