@@ -70,18 +70,8 @@ impl Table {
         self.prepare(&AtomicBool::new(false)).map(drop)
     }
 
-    /// Plays `opening` with dev as White, then as Black. Blocks until both games are over, or
-    /// until shortly after `abort` is set.
-    pub fn play_pair(
-        &mut self,
-        opening: &Opening,
-        limits: Sides<Limit>,
-        abort: &AtomicBool,
-    ) -> Result<Pair, PlayError> {
-        self.play_games([opening; 2], limits, abort)
-    }
-
-    /// Like [`Self::play_pair`], with an opening for each game.
+    /// Plays the first opening with dev as White, then the second with dev as Black. Blocks until
+    /// both games are over, or until shortly after `abort` is set.
     pub fn play_games(
         &mut self,
         openings: [&Opening; 2],
@@ -160,13 +150,10 @@ impl Table {
     /// Both engines, ready for a new game.
     fn prepare(&mut self, abort: &AtomicBool) -> Result<Sides<&mut Engine>, PlayError> {
         let Sides { dev, base } = &mut self.engines;
+        let (pairing, trial) = (&self.pairing, &self.trial);
         Ok(Sides {
-            dev: self
-                .pairing
-                .prepare(Side::Dev, dev, &self.trial.dev, abort)?,
-            base: self
-                .pairing
-                .prepare(Side::Base, base, &self.trial.base, abort)?,
+            dev: pairing.prepare(Side::Dev, dev, &trial.dev, abort)?,
+            base: pairing.prepare(Side::Base, base, &trial.base, abort)?,
         })
     }
 }
@@ -189,10 +176,7 @@ impl Pairing {
         trial: &[EngineOption],
         abort: &AtomicBool,
     ) -> Result<&'a mut Engine, PlayError> {
-        let for_new_game = |mut engine: Engine| {
-            engine.try_options(trial)?;
-            engine.new_game(abort).map(|()| engine)
-        };
+        let for_new_game = |mut engine: Engine| engine.new_game(trial, abort).map(|()| engine);
         if let Some(Ok(engine)) = seat.take().map(for_new_game) {
             return Ok(seat.insert(engine));
         }

@@ -34,8 +34,9 @@ pub struct Engine {
     program: PathBuf,
     working_dir: PathBuf,
     declared: Vec<Declaration>,
-    /// The options of the test, and those of the present pair.
-    options: [Vec<EngineOption>; 2],
+    /// The options of the test.
+    options: Vec<EngineOption>,
+    /// The `setoption` lines that were sent for them, and those for the present game.
     option_commands: Vec<String>,
     trial_commands: Vec<String>,
     asked_to_quit: Option<Instant>,
@@ -62,27 +63,24 @@ impl Engine {
             cause,
             stderr: String::new(),
         })?;
-        match engine.set_up(config, abort) {
+        match engine.set_up(abort) {
             Ok(()) => Ok(engine),
             Err(cause) => Err(engine.give_up(cause)),
         }
     }
 
-    /// Sets options that change from game to game. An engine that refuses one is killed.
-    pub(crate) fn try_options(&mut self, trial: &[EngineOption]) -> Result<(), StartError> {
+    /// Sets the `trial` options, which change from game to game, and makes the engine forget
+    /// earlier games. One that refuses an option or does not answer is killed.
+    pub(crate) fn new_game(
+        &mut self,
+        trial: &[EngineOption],
+        abort: &AtomicBool,
+    ) -> Result<(), StartError> {
         let commands = options::commands(&self.declared, trial, Variant::Standard);
         self.trial_commands = commands.map_err(|error| self.give_up(Box::new(error).into()))?;
-        trial.clone_into(&mut self.options[1]);
-        for command in &self.trial_commands {
-            self.process.send(&format!("{command}\n"));
-        }
-        Ok(())
-    }
-
-    /// Makes the engine forget earlier games. One that does not answer is killed.
-    pub(crate) fn new_game(&mut self, abort: &AtomicBool) -> Result<(), StartError> {
+        self.process.send_each(&self.trial_commands);
         self.process.send("ucinewgame\n");
-        self.confirm_options(abort)
+        self.confirm_options(trial, abort)
             .map_err(|cause| self.give_up(cause))
     }
 
@@ -122,23 +120,8 @@ impl Engine {
 
     /// Waits until the engine has dealt with all that it was sent, and drops what it says.
     pub(super) fn synchronize(&mut self, abort: &AtomicBool) -> Result<(), Silence> {
-        self.synchronize_hearing(abort, |_| {})
-    }
-
-    fn synchronize_hearing(
-        &mut self,
-        abort: &AtomicBool,
-        mut hear: impl FnMut(&[u8]),
-    ) -> Result<(), Silence> {
-        self.process.send("isready\n");
-        let mut wait = Wait::new(Instant::now(), self.timeouts.startup_timeout, abort);
-        loop {
-            let lines = Lines(self.process.receive(&mut wait)?);
-            self.habits.note_idle_output(lines.clone());
-            if lines.inspect(|line| hear(line)).any(message::is_readyok) {
-                return Ok(());
-            }
-        }
+        let patience = self.timeouts.startup_timeout;
+        await_ready(&mut self.process, &mut self.habits, patience, abort, |_| {})
     }
 
     fn spawn(
@@ -167,31 +150,36 @@ impl Engine {
             program,
             working_dir,
             declared: Vec::new(),
-            options: [config.options.clone(), Vec::new()],
+            options: config.options.clone(),
             option_commands: Vec::new(),
             trial_commands: Vec::new(),
             asked_to_quit: None,
         })
     }
 
-    fn set_up(&mut self, config: &EngineConfig, abort: &AtomicBool) -> Result<(), StartCause> {
+    fn set_up(&mut self, abort: &AtomicBool) -> Result<(), StartCause> {
         self.declared =
             (self.handshake(abort)).map_err(|silence| self.explain(silence, "uciok"))?;
         self.option_commands =
-            options::commands(&self.declared, &config.options, self.variant).map_err(Box::new)?;
-        for command in &self.option_commands {
-            self.process.send(&format!("{command}\n"));
-        }
-        self.confirm_options(abort)
+            options::commands(&self.declared, &self.options, self.variant).map_err(Box::new)?;
+        self.process.send_each(&self.option_commands);
+        self.confirm_options(&[], abort)
     }
 
     /// Waits until the engine is ready, which must be with no complaint about its options.
-    fn confirm_options(&mut self, abort: &AtomicBool) -> Result<(), StartCause> {
-        let (wanted, mut refusal) = (self.options.concat(), None);
-        self.synchronize_hearing(abort, |line| {
-            refusal = refusal.take().or_else(|| options::refusal(line, &wanted));
-        })
-        .map_err(|silence| self.explain(silence, "readyok"))?;
+    fn confirm_options(
+        &mut self,
+        trial: &[EngineOption],
+        abort: &AtomicBool,
+    ) -> Result<(), StartCause> {
+        let (patience, mut refusal) = (self.timeouts.startup_timeout, None);
+        let hear = |line: &[u8]| {
+            if refusal.is_none() {
+                refusal = options::refusal(line, self.options.iter().chain(trial));
+            }
+        };
+        await_ready(&mut self.process, &mut self.habits, patience, abort, hear)
+            .map_err(|silence| self.explain(silence, "readyok"))?;
         refusal.map_or(Ok(()), |error| Err(Box::new(error).into()))
     }
 
@@ -234,6 +222,25 @@ impl Drop for Engine {
         let asked = self.ask_to_quit();
         let mut wait = Wait::new(asked, QUIT_GRACE, &NEVER_ABORT);
         while self.process.receive(&mut wait).is_ok() {}
+    }
+}
+
+/// Sends `isready`, and hands each line up to the answer to `hear`.
+fn await_ready(
+    process: &mut Process,
+    habits: &mut Habits,
+    patience: Duration,
+    abort: &AtomicBool,
+    mut hear: impl FnMut(&[u8]),
+) -> Result<(), Silence> {
+    process.send("isready\n");
+    let mut wait = Wait::new(Instant::now(), patience, abort);
+    loop {
+        let lines = Lines(process.receive(&mut wait)?);
+        habits.note_idle_output(lines.clone());
+        if lines.inspect(|line| hear(line)).any(message::is_readyok) {
+            return Ok(());
+        }
     }
 }
 

@@ -162,12 +162,17 @@ pub(super) fn commands(
 }
 
 /// Reads an `info string error` that quotes the name or the file of an option that the user named.
-pub(super) fn refusal(line: &[u8], wanted: &[EngineOption]) -> Option<OptionError> {
+pub(super) fn refusal<'a>(
+    line: &[u8],
+    wanted: impl IntoIterator<Item = &'a EngineOption>,
+) -> Option<OptionError> {
     let words: Vec<_> = message::arguments(line, b"info")?.map(printable).collect();
     let words = words.join(" ").strip_prefix("string ")?.to_owned();
     let text = Some(spaced(&words)).filter(|text| text.starts_with(" error "))?;
     let quotes = |part: &str| text.contains(&spaced(part));
-    let mut named = wanted.iter().filter(|it| it.origin == OptionOrigin::User);
+    let mut named = wanted
+        .into_iter()
+        .filter(|it| it.origin == OptionOrigin::User);
     let option = named.find(|option| {
         let path = option
             .value

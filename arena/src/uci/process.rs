@@ -103,6 +103,13 @@ impl Process {
         self.write_stdin();
     }
 
+    /// Sends each command as a line.
+    pub fn send_each(&mut self, commands: &[String]) {
+        for command in commands {
+            self.send(&format!("{command}\n"));
+        }
+    }
+
     /// Waits for one or more whole lines.
     pub fn receive(&mut self, wait: &mut Wait) -> Result<&[u8], Silence> {
         self.output.consume();

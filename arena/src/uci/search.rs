@@ -102,7 +102,7 @@ impl Engine {
         opening: &Opening,
         limit: Limit,
     ) -> Result<Reply, SearchError> {
-        self.new_game(&NEVER_ABORT)?;
+        self.new_game(&[], &NEVER_ABORT)?;
         let command = PositionCommand::new(opening, self.variant);
         let timers = ByColor::new_with(|_| Timer::new(limit));
         let reply = self.search(&opening.position(), &command, &timers, &NEVER_ABORT);

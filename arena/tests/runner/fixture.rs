@@ -87,7 +87,7 @@ impl Match {
 
     /// Plays a pair, and checks that the referee accepts it.
     pub fn play_at(&self, table: &mut Table) -> Result<Pair, PlayError> {
-        let pair = table.play_pair(&self.opening, self.limits, &AtomicBool::new(false))?;
+        let pair = table.play_games([&self.opening; 2], self.limits, &AtomicBool::new(false))?;
         assert_eq!(self.referee.check(&self.opening, &pair), Ok(()));
         Ok(pair)
     }

@@ -53,7 +53,7 @@ fn an_abort_ends_a_search_or_a_start_and_gives_no_result() {
                 wait_until("it is stuck", || !game.dev.received(stuck_at).is_empty());
                 abort.store(true, Ordering::Relaxed);
             });
-            table.play_pair(&game.opening, game.limits, &abort)
+            table.play_games([&game.opening; 2], game.limits, &abort)
         });
         assert!(matches!(result, Err(PlayError::Aborted)), "{result:?}");
         game.dev.assert_gone();

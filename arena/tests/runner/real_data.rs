@@ -73,7 +73,7 @@ fn play_goes_on_where_tablebases_are_not_exact() {
 
 fn stockfish_pair(table: &mut Table, opening: &Opening) -> Pair {
     let limits = limits("N=2000", "N=1000");
-    let pair = table.play_pair(opening, limits, &AtomicBool::new(false));
+    let pair = table.play_games([opening; 2], limits, &AtomicBool::new(false));
     pair.unwrap()
 }
 

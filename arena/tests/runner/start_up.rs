@@ -4,8 +4,8 @@ use std::fs;
 use std::time::Duration;
 
 use elomill_arena::{
-    Engine, EngineConfig, EngineOption, Opening, OptionOrigin, PlayError, Score, Side, StartError,
-    Timeouts, Variant,
+    Engine, EngineConfig, EngineOption, Opening, OptionOrigin, PlayError, Score, Side, Sides,
+    StartError, Timeouts, Variant,
 };
 
 use crate::fixture::{Match, PATIENT, WINNING, config, opening};
@@ -119,6 +119,44 @@ fn an_engine_that_cannot_begin_a_game_gives_no_result() {
         assert_mentions(&error, &["base", "exit status: 7", "out of cheese"]);
     }
     assert_eq!(game.dev.received("go").len(), 0);
+}
+
+#[test]
+fn an_option_that_is_refused_at_a_new_game_is_a_bad_option() {
+    let scripted = Script::playing("e2e4")
+        .with(Quirk::RefuseOnNewGame)
+        .install();
+    let config = with_options(&scripted, &[("Eval File", Some("nets/new.nnue"))]);
+    let mut engine = start(&config).unwrap();
+    let error = engine.evaluate(&Opening::default(), "D=1".parse().unwrap());
+    assert_mentions(
+        &error.unwrap_err(),
+        &["refused option \"Eval File\"", "cannot load new.nnue"],
+    );
+    assert_eq!(scripted.received("go").len(), 0);
+    scripted.assert_gone();
+}
+
+#[test]
+fn a_refused_trial_option_gives_no_result() {
+    let game = Match::against_loser(&Script::playing(WINNING).with(Quirk::RefuseOnNewGame));
+    let mut table = game.table();
+    let mut play_with = |network| {
+        table.try_options(Sides {
+            dev: vec![EngineOption::named("Eval File", network)],
+            base: Vec::new(),
+        });
+        game.play_at(&mut table)
+    };
+    play_with("old.nnue").unwrap();
+    let searches = game.dev.received("go").len();
+
+    let Err(PlayError::Start { side, error }) = play_with("new.nnue") else {
+        panic!("the refusal went unheard");
+    };
+    assert_eq!(side, Side::Dev);
+    assert!(error.is_bad_option());
+    assert_eq!(game.dev.received("go").len(), searches);
 }
 
 #[test]

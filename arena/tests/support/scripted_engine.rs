@@ -90,6 +90,8 @@ quirks! {
     Deaf,
     /// Exits with status 7 on `ucinewgame`.
     ExitOnNewGame,
+    /// Says on `ucinewgame` that it cannot load `new.nnue`, and would play on.
+    RefuseOnNewGame,
 }
 
 struct Engine {
@@ -164,6 +166,9 @@ impl Engine {
             (Some("uci"), _) => self.say(DECLARATIONS)?,
             (Some("isready"), _) => self.say("readyok")?,
             (Some("ucinewgame"), Quirk::ExitOnNewGame) => crash(),
+            (Some("ucinewgame"), Quirk::RefuseOnNewGame) => {
+                self.say("info string error: cannot load new.nnue")?;
+            }
             (Some("position"), _) => {
                 self.ply = words.skip_while(|&word| word != "moves").skip(1).count();
             }
