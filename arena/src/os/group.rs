@@ -1,0 +1,116 @@
+//! Process groups that cannot outlive this process.
+
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+use std::{fs, io, thread};
+
+use rustix::process::{Pid, Signal};
+
+/// Waits for its standard input to close, then kills its process group. It is deaf to the signals
+/// that a wrapper script or a terminal may send to the whole group.
+const GUARD_SCRIPT: &str = "trap '' HUP INT QUIT TERM TTIN TTOU; read -r _; kill -s KILL 0";
+
+const BUSY_RETRIES: u32 = 100;
+const BUSY_PAUSE: Duration = Duration::from_millis(10);
+
+/// A program and all that it starts, killed together on drop or when this process dies.
+///
+/// The group's leader is a guard that reads from a pipe of ours. The kernel closes that pipe
+/// however we end, even by `kill -9`. Ctrl-C at the terminal does not reach the group.
+#[derive(Debug)]
+pub struct ProcessGroup {
+    /// `None` once reaped, after which the group's id may belong to someone else.
+    guard: Option<Child>,
+    child: Child,
+}
+
+impl ProcessGroup {
+    /// Starts `command` in a new group.
+    pub fn spawn(command: &mut Command) -> io::Result<Self> {
+        let mut guard = spawn_guard()?;
+        command.process_group(Pid::from_child(&guard).as_raw_pid());
+        match spawn_when_free(command) {
+            Ok(child) => Ok(Self {
+                guard: Some(guard),
+                child,
+            }),
+            Err(error) => {
+                kill_group(&mut guard);
+                Err(error)
+            }
+        }
+    }
+
+    /// The program itself, for its pipes and its exit status.
+    pub fn child_mut(&mut self) -> &mut Child {
+        &mut self.child
+    }
+
+    /// Kills every process of the group and reaps the program.
+    pub fn kill(&mut self) {
+        let Some(mut guard) = self.guard.take() else {
+            return;
+        };
+        // Wrappers such as `timeout` move to a group of their own.
+        if matches!(self.child.try_wait(), Ok(None)) {
+            kill_groups_of_children(&self.child);
+        }
+        kill_group(&mut guard);
+        if matches!(self.child.try_wait(), Ok(None)) {
+            kill_group(&mut self.child);
+        }
+    }
+}
+
+impl Drop for ProcessGroup {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+fn spawn_guard() -> io::Result<Child> {
+    Command::new("/bin/sh")
+        .args(["-c", GUARD_SCRIPT])
+        .env_clear()
+        .current_dir("/")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .process_group(0)
+        .spawn()
+        .map_err(|error| io::Error::other(format!("cannot run /bin/sh: {error}")))
+}
+
+/// An executable that was just written stays busy while another thread's fork holds it open.
+fn spawn_when_free(command: &mut Command) -> io::Result<Child> {
+    for _ in 0..BUSY_RETRIES {
+        match command.spawn() {
+            Err(error) if error.kind() == io::ErrorKind::ExecutableFileBusy => {
+                thread::sleep(BUSY_PAUSE);
+            }
+            result => return result,
+        }
+    }
+    command.spawn()
+}
+
+/// Kills and reaps a live or unreaped process, with the group that it leads, if any.
+fn kill_group(leader: &mut Child) {
+    // An error means that there is nothing left to kill.
+    let _ = rustix::process::kill_process_group(Pid::from_child(leader), Signal::KILL);
+    let _ = leader.kill();
+    let _ = leader.wait();
+}
+
+/// Kills the groups that a live process's children lead. Only Linux lists them.
+fn kill_groups_of_children(parent: &Child) {
+    let list = fs::read_to_string(format!("/proc/{0}/task/{0}/children", parent.id()));
+    let list = list.unwrap_or_default();
+    for pid in list
+        .split_whitespace()
+        .filter_map(|pid| Pid::from_raw(pid.parse().ok()?))
+    {
+        let _ = rustix::process::kill_process_group(pid, Signal::KILL);
+    }
+}
