@@ -15,6 +15,7 @@ mod permutation;
 mod read;
 mod report;
 mod scatter;
+mod threads;
 
 use std::fmt;
 use std::path::Path;

@@ -31,7 +31,7 @@ pub use input::InputError;
 pub use limit::{Clock, Limit, LimitError};
 pub use opening::{IllegalOpening, Opening, Variant};
 pub use os::{ProcessGroup, pin_current_thread};
-pub use pgn::{PgnError, PgnResults, PgnTags, read_results, write_games, write_pair};
+pub use pgn::{PgnError, PgnResults, PgnTags, read_results, write_games};
 pub use problem::Problem;
 pub use record::{Ending, Evidence, Game, Outcome, Pair, Ply, Score, Side, Sides};
 pub use referee::{Flaw, Objection, Referee, TablebaseError, Tablebases};

@@ -7,7 +7,7 @@ pub(crate) mod token;
 mod write;
 
 pub use results::{PgnError, PgnResults, read_results};
-pub use write::{PgnTags, write_games, write_pair};
+pub use write::{PgnTags, write_games};
 
 /// The tag that names dev, so that a reader need not guess.
 const DEV_TAG: &str = "ElomillDev";

@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::Variant;
 
+/// The plies with no capture or pawn move after which chess itself draws a game.
+pub(crate) const FIFTY_MOVES_IN_PLIES: u32 = 100;
+
 /// How the games of a test are decided.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rules {

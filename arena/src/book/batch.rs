@@ -2,9 +2,10 @@
 
 use std::num::NonZeroUsize;
 use std::ops::Range;
-use std::{panic, thread};
+use std::thread;
 
 use super::collector::Collector;
+use super::threads::on_threads;
 use super::{entry::Entry, epd};
 use crate::Variant;
 
@@ -53,19 +54,12 @@ impl Batch {
             .len()
             .div_ceil(self.threads)
             .max(MIN_LINES_PER_THREAD);
-        thread::scope(|scope| {
-            let threads: Vec<_> = (self.lines.chunks(share))
-                .map(|lines| scope.spawn(move || lines.iter().map(parse).collect::<Vec<_>>()))
-                .collect();
-            for thread in threads {
-                for (line, entry) in thread
-                    .join()
-                    .unwrap_or_else(|cause| panic::resume_unwind(cause))
-                {
-                    collector.add(line, entry);
-                }
-            }
+        let parsed = on_threads(self.lines.chunks(share), |lines| {
+            lines.iter().map(parse).collect::<Vec<_>>()
         });
+        for (line, entry) in parsed.into_iter().flatten() {
+            collector.add(line, entry);
+        }
         self.text.clear();
         self.lines.clear();
     }

@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use shakmaty::{Board, ByRole, Chess, Color, Move, Position};
 
-use super::entry::{FIFTY_MOVES_IN_PLIES, is_over, position_key};
+use super::entry::{is_over, position_key};
 use super::{chess960, permutation};
 use crate::Variant;
+use crate::rules::FIFTY_MOVES_IN_PLIES;
 
 /// After this many random games in a row with nothing new, there is taken to be nothing left.
 const MAX_FRUITLESS_GAMES: usize = 20_000;

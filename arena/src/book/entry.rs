@@ -4,9 +4,8 @@ use shakmaty::zobrist::Zobrist64;
 use shakmaty::{Chess, EnPassantMode, Position, attacks};
 
 use super::encoding;
+use crate::rules::FIFTY_MOVES_IN_PLIES;
 use crate::{Opening, Problem};
-
-pub(super) const FIFTY_MOVES_IN_PLIES: u32 = 100;
 
 pub(super) enum Entry {
     /// The game is over before an engine can move.

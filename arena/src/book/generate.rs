@@ -1,13 +1,13 @@
 //! Makes a book from random moves, keeping the positions that an engine finds playable.
 
 use std::num::NonZeroUsize;
-use std::{panic, thread};
 
 use shakmaty::fen::Fen;
 use shakmaty::{Chess, EnPassantMode};
 
 use super::candidates::Candidates;
 use super::read::MAX_ENTRIES;
+use super::threads::on_threads;
 use crate::{
     Engine, EngineConfig, EngineOption, Limit, OptionOrigin, Score, SearchError, StartError,
     Timeouts, Variant,
@@ -41,6 +41,7 @@ pub struct BookRecipe {
 
 /// Why no book was made.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum GenerateError {
     /// The count is out of range.
     #[error("a book holds from 1 to {MAX_ENTRIES} positions")]
@@ -144,30 +145,11 @@ fn score_all(
     limit: Limit,
 ) -> Result<Vec<Option<Score>>, SearchError> {
     let shares = positions.chunks(positions.len().div_ceil(engines.len()));
-    thread::scope(|scope| {
-        let threads: Vec<_> = (engines.iter_mut().zip(shares))
-            .map(|(engine, share)| scope.spawn(move || score_share(engine, share, limit)))
-            .collect();
-        let mut scores = Vec::new();
-        for thread in threads {
-            scores.extend(
-                thread
-                    .join()
-                    .unwrap_or_else(|cause| panic::resume_unwind(cause))?,
-            );
-        }
-        Ok(scores)
-    })
-}
-
-fn score_share(
-    engine: &mut Engine,
-    positions: &[Chess],
-    limit: Limit,
-) -> Result<Vec<Option<Score>>, SearchError> {
-    (positions.iter())
-        .map(|position| engine.evaluate(&position.clone().into(), limit))
-        .collect()
+    let scores = on_threads(engines.iter_mut().zip(shares), |(engine, share)| {
+        let score = |position: &Chess| engine.evaluate(&position.clone().into(), limit);
+        share.iter().map(score).collect::<Result<Vec<_>, _>>()
+    });
+    Ok(scores.into_iter().collect::<Result<Vec<_>, _>>()?.concat())
 }
 
 #[cfg(test)]

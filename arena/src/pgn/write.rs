@@ -5,6 +5,7 @@ use shakmaty::{ByColor, Color, EnPassantMode, Position, Setup};
 
 use super::movetext::{Movetext, search_note};
 use super::{BOOK_COMMENT, DEV_TAG};
+use crate::referee::side_with;
 use crate::{Ending, Game, Limit, Opening, Outcome, Pair, Side, Sides, Variant};
 
 /// The PGN standard allows 255 characters; this leaves room to tell equal names apart.
@@ -27,18 +28,7 @@ pub struct PgnTags<'a> {
     pub variant: Variant,
 }
 
-/// Appends both games of a pair. Those of pair 0 are rounds `1.1` and `1.2`.
-pub fn write_pair(
-    out: &mut String,
-    tags: &PgnTags,
-    pair_index: u64,
-    opening: &Opening,
-    pair: &Pair,
-) {
-    write_games(out, tags, pair_index, [opening; 2], pair);
-}
-
-/// Like [`write_pair`], for games that each have their own opening.
+/// Appends both games of a pair, each from its opening. Those of pair 0 are rounds `1.1` and `1.2`.
 pub fn write_games(
     out: &mut String,
     tags: &PgnTags,
@@ -47,14 +37,10 @@ pub fn write_games(
     pair: &Pair,
 ) {
     let names = distinct_names(tags.names);
-    for ((number, opening), (game, dev_color)) in (1..).zip(openings).zip(pair.with_dev_color()) {
-        let sides = ByColor::new_with(|color| {
-            if color == dev_color {
-                Side::Dev
-            } else {
-                Side::Base
-            }
-        });
+    for (number, ((game, white), opening)) in
+        (1..).zip(pair.games.iter().zip(Side::BOTH).zip(openings))
+    {
+        let sides = ByColor::new_with(|color| side_with(color, white));
         let (movetext, result) = (movetext(opening, game), result(game.outcome));
         tag(out, "Event", &one_line(tags.event));
         tag(out, "Site", &one_line(tags.site));

@@ -4,9 +4,8 @@ use shakmaty::{Chess, Move, Position};
 
 use super::Referee;
 use super::streaks::{Streaks, plies_in};
+use crate::rules::FIFTY_MOVES_IN_PLIES;
 use crate::{Ending, Opening, Outcome, Score};
-
-const FIFTY_MOVES_IN_PLIES: u32 = 100;
 
 /// How a game ended and who won it.
 pub(crate) type Conclusion = (Ending, Outcome);

@@ -4,9 +4,8 @@ use std::num::{NonZeroU32, NonZeroU64};
 use std::time::Duration;
 
 use serde::Serialize;
-use shakmaty::fen::Fen;
+use shakmaty::Position;
 use shakmaty::uci::UciMove;
-use shakmaty::{CastlingMode, Chess, Position};
 
 use super::search::Reply;
 use super::{Engine, SearchError};
@@ -152,11 +151,7 @@ fn search(config: &EngineConfig, limit: Limit, all: &[(&str, &str)]) -> Result<V
 }
 
 fn opening(fen: &str, mv: &str) -> Option<Opening> {
-    let start: Chess = fen
-        .parse::<Fen>()
-        .ok()?
-        .into_position(CastlingMode::Standard)
-        .ok()?;
+    let start = Opening::from_fen(fen, Variant::Standard).ok()?.position();
     let mv = mv.parse::<UciMove>().ok()?.to_move(&start).ok()?;
     Opening::new(start, vec![mv])
         .ok()

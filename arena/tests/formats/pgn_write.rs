@@ -4,7 +4,7 @@ use std::process::Command;
 
 use elomill_arena::{
     Book, Ending, Evidence, Game, Opening, Outcome, Pair, PgnTags, Ply, Score, Side, Sides,
-    Variant, read_results, write_pair,
+    Variant, read_results, write_games,
 };
 use shakmaty::{Color, Position};
 
@@ -69,11 +69,11 @@ fn sample(tags: &PgnTags) -> String {
         illegal_move(vec![ply("e7e6", None)], "base played }x".into()),
     ];
     let mut pgn = String::new();
-    write_pair(
+    write_games(
         &mut pgn,
         tags,
         6,
-        &book("1. f3").opening(0, 0).unwrap(),
+        [&book("1. f3").opening(0, 0).unwrap(); 2],
         &Pair { games },
     );
     pgn
@@ -100,7 +100,7 @@ fn random_match(variant: Variant) -> String {
             let summary = HOSTILE.repeat(random.usize(..20)) + &"é".repeat(200);
             illegal_move(random_plies(&opening, variant, &mut random), summary)
         });
-        write_pair(&mut pgn, &tags, index, &opening, &Pair { games });
+        write_games(&mut pgn, &tags, index, [&opening; 2], &Pair { games });
     }
     pgn
 }
@@ -175,11 +175,11 @@ fn a_game_from_a_position_keeps_its_move_number_and_survives_an_illegal_ply() {
         String::new(),
     );
     let mut pgn = String::new();
-    write_pair(
+    write_games(
         &mut pgn,
         &tags(),
         u64::MAX,
-        &book(fen).opening(0, 0).unwrap(),
+        [&book(fen).opening(0, 0).unwrap(); 2],
         &Pair {
             games: [game.clone(), game],
         },
