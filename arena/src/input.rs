@@ -23,6 +23,7 @@ const TEXT_EXTENSIONS: [&str; 3] = ["epd", "fen", "pgn"];
 
 /// Why a file cannot be read as text.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum InputError {
     /// The file is missing or unreadable.
     #[error("{0}")]

@@ -9,6 +9,7 @@ const MAX_TOKEN_CHARS: usize = 100;
 
 /// Text that cannot be read, and why.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Problem {
     /// The line, counted from 1.
     pub line: u64,

@@ -1,18 +1,19 @@
-//! Moving blobs to and from a coordinator in chunks.
+//! Sending blobs in chunks.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
 use futures_util::{Stream, StreamExt, future, stream};
 use tokio::{fs::File, io::AsyncReadExt};
 use tonic::Status;
 
-use crate::{BlobStore, Connection, Digest, v1};
+use crate::{Connection, Digest, v1};
 
 const CHUNK_BYTES: u64 = 256 * 1024;
 
 /// Why a blob did not arrive.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum TransferError {
     /// The coordinator refused, or could not be reached.
     #[error("{}", .0.message())]
@@ -48,23 +49,6 @@ impl Connection {
             read_chunks(File::open(path).await?).filter_map(|chunk| future::ready(chunk.ok()));
         let stored = self.blobs().upload(chunks).await?.into_inner().digest;
         if stored != digest.0 {
-            return Err(TransferError::Damaged(digest));
-        }
-        Ok(())
-    }
-
-    /// Fetches a blob into `store`.
-    pub async fn download(&self, digest: Digest, store: &BlobStore) -> Result<(), TransferError> {
-        let request = v1::BlobRequest {
-            digest: digest.into(),
-        };
-        let mut chunks = self.blobs().download(request).await?.into_inner();
-        let mut writer = store.writer()?;
-        while let Some(chunk) = chunks.message().await? {
-            writer.write_all(&chunk.data)?;
-        }
-        let finishing = tokio::task::spawn_blocking(|| writer.finish());
-        if finishing.await.map_err(io::Error::other)?? != digest {
             return Err(TransferError::Damaged(digest));
         }
         Ok(())

@@ -39,6 +39,7 @@ pub enum ParameterKind {
 
 /// Why a line does not describe a parameter.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
 pub enum ParameterError {
     /// It has too few or too many fields.
     #[error(

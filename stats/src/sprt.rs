@@ -39,6 +39,7 @@ pub enum Verdict {
 
 /// Why settings do not make a test.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
 pub enum SprtError {
     /// A bound is too large, or not a number.
     #[error("the bounds {0} are out of range; keep both between -{MAX_ELO} and {MAX_ELO} Elo")]

@@ -16,6 +16,7 @@ const MAX_NAMED: usize = 5;
 
 /// Why a book cannot be used.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum BookError {
     /// The file cannot be read as text.
     #[error("cannot read the book {path}: {1}", path = .0.display())]
@@ -42,6 +43,7 @@ pub enum BookError {
 
 /// Entries that were left out of a book.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Dropped {
     /// How many there are.
     pub count: u64,
@@ -74,6 +76,7 @@ impl fmt::Display for Dropped {
 
 /// A book, and what its file held besides.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct BookReport {
     /// The distinct, playable openings.
     pub book: Book,
@@ -101,6 +104,7 @@ impl BookReport {
 
 /// Everything that is wrong with a book file.
 #[derive(Debug, Default, Serialize)]
+#[non_exhaustive]
 pub struct BookCheck {
     /// The number of distinct, playable openings.
     pub openings: u64,

@@ -19,6 +19,7 @@ const MAX_TEXT_BYTES: u64 = 64 << 30;
 
 /// The complete pairs of a PGN file, from dev's side.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct PgnResults {
     /// Who was taken for dev, and who for base.
     pub names: Sides<String>,

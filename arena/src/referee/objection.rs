@@ -8,6 +8,7 @@ use crate::{Ending, Side};
 /// A game that cannot have gone as it was reported.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("in the game with {white} as White, {flaw}")]
+#[non_exhaustive]
 pub struct Objection {
     /// The engine that had White in that game.
     pub white: Side,
@@ -17,6 +18,7 @@ pub struct Objection {
 
 /// What is wrong with a reported game. Plies are counted from the end of the opening.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum Flaw {
     /// The move of this ply is illegal, or not in the variant's notation.
     #[error("ply {0} ({1}) is illegal")]

@@ -46,6 +46,7 @@ pub(super) enum StartCause {
 
 /// An engine that failed to evaluate a position. Its process is gone.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum SearchError {
     /// It did not get ready for a new game.
     #[error(transparent)]

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::validate::{line, optional_line};
+use crate::validate::{line, optional_line, required};
 use crate::{Digest, Invalid, v1};
 
 /// One side's engine.
@@ -162,7 +162,7 @@ impl TryFrom<v1::contestant::Program> for Program {
             v1::contestant::Program::Build(build) => Self::Build(Build {
                 snapshot: build.snapshot.try_into()?,
                 folder: RelativePath::new(build.folder)?,
-                tool: crate::validate::required("build tool", build.tool)?,
+                tool: required("build tool", build.tool)?,
                 network: build.network.map(Input::try_from).transpose()?,
                 needs_network: build.needs_network,
             }),
