@@ -3,18 +3,17 @@
 use std::num::NonZeroU32;
 
 use elomill_arena::{Side, Sides};
-use elomill_proto::{Build, BuildTool, Contestant, Openings, Program, Setup, this_platform, v1};
+use elomill_proto::{
+    Build, BuildTool, Contestant, Invalid, Openings, Program, Setup, this_platform, v1,
+};
 
 use super::inputs::Inputs;
 use super::recipe::Recipe;
-use super::settings::{DEFAULT_LIMIT, side_name};
+use super::settings::DEFAULT_LIMIT;
 use super::source::Source;
 use super::{Placement, SettingError, Settings, SubmitError, labels};
 use crate::requirements::add_new;
 use crate::{Origin, Requirements, Spec};
-
-/// A random seed stays below this, so that JavaScript reads it exactly.
-pub const SEED_BOUND: u64 = 1 << 53;
 
 /// A test in the making.
 pub struct Assembly<'a> {
@@ -59,7 +58,7 @@ impl<'a> Assembly<'a> {
             setup: Setup {
                 engines,
                 book: book.digest,
-                seed: settings.seed.unwrap_or_else(|| fastrand::u64(..SEED_BOUND)),
+                seed: settings.seed_or_random(),
                 openings: Openings::Paired,
                 rules,
                 timeouts: settings.timeouts(),
@@ -73,8 +72,7 @@ impl<'a> Assembly<'a> {
             reference_nps: settings.reference_nps,
             requirements: self.requirements.clone(),
         };
-        // What the coordinator would refuse is refused before anything is uploaded.
-        Ok((Spec::try_from(v1::Spec::from(spec))?, book.openings))
+        Ok((checked(spec)?, book.openings))
     }
 
     fn contestant(&mut self, side: Side) -> Result<Contestant, SubmitError> {
@@ -91,20 +89,19 @@ impl<'a> Assembly<'a> {
     }
 
     fn executable(&mut self, side: Side) -> Result<Program, SubmitError> {
-        let name = side_name(side);
         let [network, others] = [side, side.other()].map(|it| self.settings.terms(it).network);
         let is_for_the_other = self.sources[side.other()].is_some() && network == others;
         if network.is_some() && !is_for_the_other {
             let problem = format!(
-                "a network is built into an engine, and {name} is a ready executable; \
-                 set its UCI option instead, as in `{name}-option EvalFile=PATH`"
+                "a network is built into an engine, and {side} is a ready executable; \
+                 set its UCI option instead, as in `{side}-option EvalFile=PATH`"
             );
-            return Err(SettingError::new(&format!("{name}-network"), problem).into());
+            return Err(SettingError::new(&format!("{side}-network"), problem).into());
         }
         if self.inputs.placement == Placement::Remote {
             self.requirements.platform = Some(this_platform());
         }
-        let key = format!("{name}-cmd");
+        let key = format!("{side}-cmd");
         let typed = self.settings.programs[side].executable.as_ref();
         let typed = typed.ok_or_else(|| SettingError::new(&key, "it is missing"))?;
         let input = self.inputs.executable(&key, typed, &mut self.warnings)?;
@@ -173,4 +170,9 @@ impl<'a> Assembly<'a> {
         let source = self.sources.dev.as_ref().or(self.sources.base.as_ref());
         source.map_or(&origins.dev.label, Source::engine_name)
     }
+}
+
+/// Refuses what the coordinator would refuse, before anything is uploaded.
+pub fn checked(spec: Spec) -> Result<Spec, Invalid> {
+    v1::Spec::from(spec).try_into()
 }

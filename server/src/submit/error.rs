@@ -9,6 +9,7 @@ use super::{FileError, SettingError};
 
 /// Why settings do not make a test.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum SubmitError {
     /// A setting is wrong, or names something that cannot be used.
     #[error(transparent)]

@@ -7,8 +7,9 @@ use elomill_arena::closest;
 use elomill_proto::BlobStore;
 
 use super::settings::RepoAddress;
-use super::{GitUrl, Placement, SettingError, Settings, Submission, SubmitError, prepare};
-use crate::Shelf;
+use super::workbench::Workbench;
+use super::{GitUrl, Placement, SettingError, Settings, SubmitError};
+use crate::{Shelf, Spec};
 
 /// What a clone has from its original, and cannot change.
 const SOURCE_KEYS: [&str; 6] = [
@@ -41,8 +42,15 @@ const FILE_KEYS: [(&str, Shelf); 4] = [
 #[derive(Debug, Default)]
 pub struct FormSettings {
     pub(super) settings: Settings,
-    pub(super) names_preset: bool,
     files: Vec<(&'static str, Shelf, String)>,
+}
+
+/// The test that a form asks for.
+#[derive(Debug)]
+pub struct Submission {
+    pub spec: Spec,
+    /// What to tell the user before it starts.
+    pub warnings: Vec<String>,
 }
 
 impl FormSettings {
@@ -50,7 +58,6 @@ impl FormSettings {
     pub fn read(typed: &[(&str, &str)], is_clone: bool) -> Result<Self, SettingError> {
         let (mut form, nowhere) = (Self::default(), Path::new(""));
         for &(key, value) in typed {
-            form.names_preset |= key == "preset";
             if let Some(&(key, shelf)) = FILE_KEYS.iter().find(|(known, _)| *known == key) {
                 form.files.push((key, shelf, value.to_owned()));
             } else if OPTION_KEYS.contains(&key) {
@@ -79,7 +86,11 @@ impl FormSettings {
     /// Makes the test from a temporary clone of `url`.
     pub fn prepare(mut self, url: GitUrl, blobs: &BlobStore) -> Result<Submission, SubmitError> {
         self.settings.repo = Some(RepoAddress::Registered(url));
-        prepare(self.settings, Placement::Remote, blobs)
+        let workbench = Workbench::new(&self.settings, Placement::Remote, blobs);
+        Ok(Submission {
+            spec: workbench.comparison(self.settings)?,
+            warnings: workbench.into_warnings(),
+        })
     }
 }
 

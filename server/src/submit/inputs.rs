@@ -9,10 +9,19 @@ use elomill_arena::{Book, Tablebases, Variant};
 use elomill_proto::{BlobStore, Digest, Input, Location};
 
 use super::settings::{Executable, values};
-use super::{Placement, SettingError, SubmitError, labels};
+use super::{SettingError, SubmitError, labels};
 use crate::os;
 
 const TABLE_EXTENSION: &str = "rtbw";
+
+/// Where the coordinator is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Placement {
+    /// On this machine, with a worker that can use executables and tablebases where they lie.
+    Local,
+    /// Elsewhere, so that every file has to travel.
+    Remote,
+}
 
 /// Puts files where workers will find them.
 pub struct Inputs<'a> {

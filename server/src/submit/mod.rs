@@ -8,22 +8,22 @@ mod form;
 mod inputs;
 mod labels;
 mod new_project;
-mod prepare;
 mod project;
 mod recipe;
 mod revise;
 mod settings;
 mod source;
 mod warnings;
+mod workbench;
 mod workflows;
 
 pub use error::SubmitError;
-pub(crate) use form::FormSettings;
+pub(crate) use form::{FormSettings, Submission};
+pub use inputs::Placement;
 pub use new_project::NewProject;
-pub use prepare::{Placement, Submission, prepare};
-pub use settings::built_in_presets;
 pub use settings::{
     FileError, KEYS, Key, RunSettings, SettingError, Settings, ValueKind, Workflow,
+    built_in_presets,
 };
 pub(crate) use source::GitUrl;
 pub use workflows::{Order, Prepared, Work, prepare_work};

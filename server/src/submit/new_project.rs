@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::project::{PROJECT_FILE, Project};
 use super::recipe::has_build_file;
-use super::settings::Place;
+use super::settings::{Place, read_text};
 use super::source::Repository;
 use super::{FileError, SettingError, SubmitError, labels};
 
@@ -15,6 +15,7 @@ const STARTER: &str = include_str!("new_project/starter.toml");
 
 /// The text of an `elomill.toml`, which is known to be valid.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct NewProject {
     /// What the file is to hold.
     pub text: String,
@@ -62,7 +63,8 @@ impl NewProject {
     /// The equivalent of an engine's JSON file from `OpenBench`.
     pub fn from_openbench(file: &Path) -> Result<Self, FileError> {
         let fail = |problem| Place::new(&file.display().to_string(), None).error(problem);
-        let project = openbench::convert(file).map_err(fail)?;
+        let json = read_text(file, "description of an engine")?;
+        let project = openbench::convert(&labels::file_stem(file), &json).map_err(fail)?;
         Project::parse("its translation", project.text.clone().into_bytes())
             .map_err(|error| fail(error.to_string()))?;
         Ok(project)

@@ -1,13 +1,11 @@
 //! A clone of a test: the same engines under other settings.
 
-use std::path::Path;
-
 use elomill_arena::{Side, Variant};
-use elomill_proto::{BlobStore, Invalid, Program, v1};
+use elomill_proto::{BlobStore, Invalid, Program};
 
-use super::assembly::SEED_BOUND;
+use super::assembly::checked;
 use super::inputs::Inputs;
-use super::settings::{Presets, side_name};
+use super::settings::Presets;
 use super::{FormSettings, Placement, SettingError, Settings, Submission, SubmitError, labels};
 use crate::{Goal, Spec};
 
@@ -73,11 +71,9 @@ impl FormSettings {
             return Err(Invalid::new("test", why).into());
         }
         let mut warnings = Vec::new();
-        let mut lower = Settings::default();
-        for (key, value) in spec.heritage() {
-            lower.set(key, &value, Path::new(""))?;
-        }
-        if self.names_preset {
+        let heritage = spec.heritage();
+        let mut lower = Settings::of(heritage.iter().map(|(key, value)| (*key, value.as_str())))?;
+        if self.settings.names_preset() {
             let preset = Presets::default().under(&self.settings, &mut warnings)?;
             lower = preset.over(lower);
         }
@@ -89,7 +85,7 @@ impl FormSettings {
         spec.goal = settings.goal.resolve(&mut warnings)?;
         spec.setup.rules = settings.rules();
         spec.setup.timeouts = settings.timeouts();
-        spec.setup.seed = settings.seed.unwrap_or_else(|| fastrand::u64(..SEED_BOUND));
+        spec.setup.seed = settings.seed_or_random();
         if let Some(path) = &settings.book {
             let book = inputs.book(Some(path), spec.setup.rules.variant, &mut warnings)?;
             (spec.setup.book, spec.book_name) = (book.digest, book.name);
@@ -98,7 +94,7 @@ impl FormSettings {
         spec.priority = settings.priority.unwrap_or_default();
         spec.weight = settings.weight.unwrap_or(spec.weight);
         spec.reference_nps = settings.reference_nps.or(spec.reference_nps);
-        let spec = Spec::try_from(v1::Spec::from(spec))?;
+        let spec = checked(spec)?;
         Ok(Submission { spec, warnings })
     }
 }
@@ -117,7 +113,7 @@ fn revise_side(
     let Some(path) = terms.network else {
         return Ok(());
     };
-    let key = format!("{}-network", side_name(side));
+    let key = format!("{side}-network");
     let Program::Build(build) = &mut engine.program else {
         let problem = "a network is built into an engine, and this side is a ready executable";
         return Err(SettingError::new(&key, problem).into());

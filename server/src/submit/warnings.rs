@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use elomill_arena::Sides;
 use elomill_proto::{Build, Contestant, Digest, Input, Location, Program};
 
-use super::prepare::Draft;
 use super::source::Source;
+use super::workbench::Draft;
 use super::{Placement, labels};
 use crate::Spec;
 

@@ -10,7 +10,7 @@ use std::process::Command;
 use elomill_arena::Side;
 use elomill_proto::{BlobStore, Build, Location, Program};
 use elomill_server::Spec;
-use elomill_server::submit::{Placement, Settings, SubmitError, prepare};
+use elomill_server::submit::{Order, Placement, Settings, SubmitError, Work, prepare_work};
 use tempfile::TempDir;
 
 pub const MAKEFILE: &str = "all:\n\tcc main.c -o $(EXE)\n";
@@ -148,16 +148,19 @@ impl Prepared {
     pub fn new(settings: Settings, placement: Placement) -> Result<Self, SubmitError> {
         let folder = tempfile::tempdir().unwrap();
         let blobs = BlobStore::open(folder.path()).unwrap();
-        let submission = prepare(settings, placement, &blobs)?;
-        for location in submission.spec.setup.locations() {
+        let prepared = prepare_work(Order::Test, settings, placement, &blobs)?;
+        let Work::Test(spec) = prepared.work else {
+            panic!("it should be a single test");
+        };
+        for location in spec.setup.locations() {
             match location {
                 Location::Blob(digest) => assert!(blobs.holds_intact(digest)),
                 Location::Local(path) => assert!(path.is_file() && placement == Placement::Local),
             }
         }
         Ok(Self {
-            spec: submission.spec,
-            warnings: submission.warnings,
+            spec: *spec,
+            warnings: prepared.warnings,
             blobs,
             _folder: folder,
         })

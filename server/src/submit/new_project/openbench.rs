@@ -1,15 +1,12 @@
 //! Translating the file in which `OpenBench` describes an engine.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 
-use elomill_arena::decode_text;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::{NewProject, quoted};
 use crate::submit::labels;
-use crate::submit::settings::{MAX_FILE_BYTES, read_bounded};
 
 /// The preset that lies under all others of its kind.
 const DEFAULT: &str = "default";
@@ -47,10 +44,8 @@ struct Translation {
     notes: BTreeSet<String>,
 }
 
-pub fn convert(file: &Path) -> Result<NewProject, String> {
-    let mut bytes = read_bounded(file).map_err(|error| format!("cannot read it: {error}"))?;
-    bytes.truncate(MAX_FILE_BYTES);
-    let engine: Engine = serde_json::from_str(&decode_text(bytes))
+pub fn convert(name: &str, json: &str) -> Result<NewProject, String> {
+    let engine: Engine = serde_json::from_str(json)
         .map_err(|error| format!("it is not a file from OpenBench's Engines folder: {error}"))?;
 
     let mut translation = Translation::default();
@@ -58,7 +53,7 @@ pub fn convert(file: &Path) -> Result<NewProject, String> {
         "# For the root of {}",
         labels::clean(&engine.source)
     ));
-    translation.set("name", &labels::file_stem(file));
+    translation.set("name", name);
     translation
         .lines
         .push(format!("reference-nps = {}", engine.nps));

@@ -6,7 +6,7 @@ use elomill_arena::{Limit, Side, closest};
 
 use super::options::{HASH, THREADS};
 use super::values::{self, parsed, positive, switch, unless_off, whole};
-use super::{Executable, KEYS, Key, RepoAddress, SettingError, Settings, Terms, side_name};
+use super::{Executable, KEYS, Key, RepoAddress, SettingError, Settings, Terms};
 
 impl Settings {
     /// Sets `key` to `value`, in which a path starts from `relative_to`. A value that contradicts
@@ -92,7 +92,6 @@ impl Settings {
             _ => once(&mut program.revision, text.to_owned()),
         }?;
         if program.executable.is_some() && program.names_source() {
-            let side = side_name(side);
             return Err(format!(
                 "{side} is either an executable (`{side}-cmd`) or a source to build \
                  (`{side}`, `{side}-patch`); keep one"

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::Path;
 
 use elomill_arena::decode_text;
@@ -10,18 +10,31 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 /// The largest file of settings, in bytes.
-pub const MAX_FILE_BYTES: usize = 1 << 20;
+const MAX_FILE_BYTES: usize = 1 << 20;
 /// The most values whose missing quotes are supplied. Each costs another parse.
 const MAX_REPAIRS: usize = 200;
 const NO_BREAK_SPACE: char = '\u{A0}';
 
-/// Reads a file, but at most one byte more than [`MAX_FILE_BYTES`], which shows that it is too large.
-pub fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
+/// Reads a small text file, which messages call `what`.
+pub fn read_text(path: &Path, what: &str) -> Result<String, FileError> {
+    let name = path.display().to_string();
     let mut bytes = Vec::new();
-    File::open(path)?
-        .take(MAX_FILE_BYTES as u64 + 1)
-        .read_to_end(&mut bytes)?;
-    Ok(bytes)
+    // One byte more shows that it is too large.
+    File::open(path)
+        .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|error| {
+            Place::new(&name, None).error(format!("cannot read the {what}: {error}"))
+        })?;
+    decode(&name, bytes, what)
+}
+
+/// The text in any usual encoding, with plain line feeds.
+fn decode(name: &str, bytes: Vec<u8>, what: &str) -> Result<String, FileError> {
+    if bytes.len() > MAX_FILE_BYTES {
+        let problem = format!("it is over 1 MiB, so it is not a {what}");
+        return Err(Place::new(name, None).error(problem));
+    }
+    Ok(decode_text(bytes).replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// A file of settings that cannot be used.
@@ -87,11 +100,11 @@ pub enum Value {
 impl Document {
     /// Parses the content of the file that messages call `name`.
     pub fn parse(name: &str, bytes: Vec<u8>) -> Result<Self, FileError> {
-        if bytes.len() > MAX_FILE_BYTES {
-            let problem = "it is over 1 MiB, so it is not a file of settings";
-            return Err(Place::new(name, None).error(problem));
-        }
-        let mut text = decode_text(bytes).replace("\r\n", "\n").replace('\r', "\n");
+        Self::of_text(name, decode(name, bytes, "file of settings")?)
+    }
+
+    /// Parses what [`read_text`] gave.
+    pub fn of_text(name: &str, mut text: String) -> Result<Self, FileError> {
         let mut repairs = 0;
         loop {
             let lines = Lines::of(&text);

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::assign::known_key;
-use super::document::{Place, read_bounded};
+use super::document::{Place, read_text};
 use super::{Document, Entry, FileError, Key, SettingError, Settings, Value};
 
 impl Settings {
@@ -11,10 +11,7 @@ impl Settings {
     pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
         let name = path.display().to_string();
-        let bytes = read_bounded(path).map_err(|error| {
-            Place::new(&name, None).error(format!("cannot read the test file: {error}"))
-        })?;
-        let document = Document::parse(&name, bytes)?;
+        let document = Document::of_text(&name, read_text(path, "test file")?)?;
         if document.entries.is_empty() {
             let problem = "it has no settings; add some, or leave the file out";
             return Err(Place::new(&name, None).error(problem));

@@ -4,6 +4,7 @@ use elomill_arena::Side;
 
 /// A setting: a flag of `elomill test`, and a key of a test file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Key {
     /// The flag without its dashes.
     pub name: &'static str,
@@ -156,12 +157,4 @@ impl Key {
 /// What is left of a name when letter case and separators are ignored.
 pub fn fold(name: &str) -> String {
     name.to_lowercase().replace(['-', '_', ' '], "")
-}
-
-/// What settings and messages call a side.
-pub fn side_name(side: Side) -> &'static str {
-    match side {
-        Side::Dev => "dev",
-        Side::Base => "base",
-    }
 }

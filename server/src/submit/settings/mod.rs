@@ -20,16 +20,20 @@ use elomill_proto::TestId;
 
 pub(super) use assign::once;
 pub use document::FileError;
-pub(super) use document::{Document, Entry, MAX_FILE_BYTES, Place, Value, read_bounded};
+pub(super) use document::{Document, Entry, Place, Value, read_text};
 use goal::GoalSettings;
 pub(super) use goal::UsualLength;
+pub(super) use keys::fold;
 pub use keys::{KEYS, Key, ValueKind};
-pub(super) use keys::{fold, side_name};
 use options::Options;
+pub(super) use options::resource_named;
 pub use presets::built_in_presets;
 pub(super) use presets::{DEFAULT_LIMIT, Presets};
 pub use workflow::Workflow;
 use workflow::WorkflowSettings;
+
+/// A random seed stays below this, so that JavaScript reads it exactly.
+const SEED_BOUND: u64 = 1 << 53;
 
 /// One layer of settings, or several that were combined. Whatever is not set has a default.
 ///
@@ -240,6 +244,10 @@ impl Settings {
 
     pub(super) fn terms(&self, side: Side) -> Terms {
         self.own_terms[side].over(&self.shared_terms)
+    }
+
+    pub(super) fn seed_or_random(&self) -> u64 {
+        self.seed.unwrap_or_else(|| fastrand::u64(..SEED_BOUND))
     }
 
     pub(super) fn rules(&self) -> Rules {

@@ -47,7 +47,7 @@ impl Options {
     /// Drops `Threads` and `Hash`.
     pub fn forget_resources(&mut self) {
         self.0
-            .retain(|option| ![THREADS, HASH].contains(&option.name.as_str()));
+            .retain(|option| resource_named(&option.name).is_none());
     }
 
     /// These options, after those of `lower` that they do not replace.
@@ -61,6 +61,12 @@ impl Options {
         }
         Self(merged)
     }
+}
+
+/// `Threads` or `Hash`, if `name` is one of them in any letter case.
+pub fn resource_named(name: &str) -> Option<&'static str> {
+    let mut resources = [THREADS, HASH].into_iter();
+    resources.find(|resource| resource.eq_ignore_ascii_case(name))
 }
 
 fn same_name(a: &EngineOption, b: &EngineOption) -> bool {
@@ -101,10 +107,7 @@ fn checked(name: &str, value: Option<&str>) -> Result<EngineOption, String> {
             "the option {name:?} has a line break or another control character"
         ));
     }
-    let counted = [THREADS, HASH]
-        .into_iter()
-        .find(|counted| counted.eq_ignore_ascii_case(name));
-    let (name, value) = match (counted, value) {
+    let (name, value) = match (resource_named(name), value) {
         (Some(name), Some(value)) => {
             let count: NonZeroU32 =
                 values::positive(value).map_err(|problem| format!("{name}: {problem}"))?;

@@ -1,6 +1,5 @@
 //! Named bundles of settings: Elomill's own, and those of an engine's project.
 
-use std::path::Path;
 use std::time::Duration;
 
 use elomill_arena::{Clock, Limit, OptionOrigin, Side, closest};
@@ -111,11 +110,12 @@ impl Presets {
 
 impl BuiltIn {
     fn settings(&self) -> Result<Settings, SettingError> {
-        let mut settings = Settings::default();
-        let values = [self.tc, self.sprt, self.threads, self.hash];
-        for (key, value) in ["tc", "sprt", THREADS, HASH].into_iter().zip(values) {
-            settings.set(key, value, Path::new(""))?;
-        }
+        let mut settings = Settings::of([
+            ("tc", self.tc),
+            ("sprt", self.sprt),
+            (THREADS, self.threads),
+            (HASH, self.hash),
+        ])?;
         for option in &mut settings.shared_terms.options.0 {
             // An engine with no Threads option must not pass a test of several threads on one.
             if option.name == HASH || self.threads == "1" {

@@ -14,6 +14,7 @@ const MAX_RANDOM_PLIES: u64 = 100;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::FromRepr)]
 #[strum(serialize_all = "lowercase")]
 #[repr(u8)]
+#[non_exhaustive]
 pub enum Workflow {
     /// Dev against base.
     Test,

@@ -22,7 +22,7 @@ use elomill_arena::Side;
 use elomill_proto::{BlobStore, Digest};
 
 use super::project::{PROJECT_FILE, Project, inner_path};
-use super::settings::{ProgramSettings, side_name};
+use super::settings::ProgramSettings;
 use super::{SubmitError, labels};
 use crate::Origin;
 pub use range::Commit;
@@ -85,7 +85,7 @@ impl<'a> Source<'a> {
             warnings: files.warnings,
         };
         if let Some(patch) = &wanted.patch {
-            source.apply(&format!("{}-patch", side_name(side)), patch)?;
+            source.apply(&format!("{side}-patch"), patch)?;
         }
         source.replace_pointers()?;
         Ok(source)

@@ -9,7 +9,7 @@ use super::gather::{Gathered, Gatherer};
 use super::tree::{Tree, within};
 use super::{Repository, Source};
 use crate::submit::project::{PROJECT_FILE, Project};
-use crate::submit::settings::{ProgramSettings, side_name};
+use crate::submit::settings::ProgramSettings;
 use crate::submit::{SettingError, SubmitError};
 
 /// What a source is before any patch.
@@ -30,7 +30,7 @@ impl<'a> Start<'a> {
     ) -> Result<Self, SettingError> {
         let mut work_tree = None;
         let (commit, label) = match (&wanted.revision, side, dev) {
-            (Some(name), ..) => (repository.resolve(side_name(side), name)?, name.clone()),
+            (Some(name), ..) => (repository.resolve(&side.to_string(), name)?, name.clone()),
             (None, Side::Base, Some(dev)) => repository.merge_base(&dev.commit)?,
             (None, Side::Base, None) => repository.merge_base(&repository.head()?)?,
             (None, Side::Dev, _) => {

@@ -5,7 +5,7 @@ use std::path::Path;
 use elomill_arena::Side;
 
 use super::{Work, tested, words};
-use crate::submit::prepare::Workbench;
+use crate::submit::workbench::Workbench;
 use crate::submit::{Key, SettingError, Settings, SubmitError, Workflow, labels};
 use crate::{Origin, Plan, SeriesKind, Spec};
 

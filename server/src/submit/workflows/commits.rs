@@ -1,13 +1,13 @@
 //! Histories and bisections, whose members are the commits of a range.
 
 use elomill_arena::{Side, Sides};
-use elomill_proto::{Build, Digest, Location, Program, v1};
+use elomill_proto::{Digest, Location, Program, v1};
 use prost::Message;
 
-use super::{tested, untested};
-use crate::submit::prepare::{Draft, Workbench};
+use super::{series_name, tested, untested};
 use crate::submit::settings::UsualLength;
-use crate::submit::source::{Commit, Source};
+use crate::submit::source::Commit;
+use crate::submit::workbench::{Draft, Workbench};
 use crate::submit::{SettingError, Settings, SubmitError, labels};
 use crate::{MAX_MEMBERS, Origin, Part, Plan, PlannedMember, SeriesKind};
 
@@ -22,13 +22,10 @@ pub fn history(
     end: &str,
 ) -> Result<Plan, SubmitError> {
     let range = Range::new(workbench, start, end)?;
-    let name = typed
-        .name
-        .clone()
-        .unwrap_or(format!("History of {}", range.text));
+    let name = series_name(&typed, &format!("History of {}", range.text));
     let members = range.members(workbench, typed.usually(USUAL_LENGTH))?;
     Ok(Plan {
-        name: labels::clean(&name),
+        name,
         kind: SeriesKind::History,
         members,
     })
@@ -41,10 +38,7 @@ pub fn bisect(
     bad: &str,
 ) -> Result<Plan, SubmitError> {
     let range = Range::new(workbench, good, bad)?;
-    let name = typed
-        .name
-        .clone()
-        .unwrap_or(format!("Bisection of {}", range.text));
+    let name = series_name(&typed, &format!("Bisection of {}", range.text));
     let mut members = range.members(workbench, typed.over(Settings::of(BISECT_DEFAULTS)?))?;
     let confirmation = Origin {
         label: "the last check".to_owned(),
@@ -52,7 +46,7 @@ pub fn bisect(
     };
     members.push(untested(confirmation, Part::Confirmation));
     let plan = Plan {
-        name: labels::clean(&name),
+        name,
         kind: SeriesKind::Bisect,
         members,
     };
@@ -179,34 +173,23 @@ fn origin(commit: &Commit) -> Origin {
 
 /// A hash of a side's engine, which is the same for commits that differ only in paperwork.
 fn engine(draft: &Draft<'_>, side: Side) -> Result<Digest, SubmitError> {
-    Ok(
-        match (
-            &draft.spec.setup.engines[side].program,
-            &draft.sources[side],
-        ) {
-            (Program::Build(build), source) => {
-                let code = source.as_ref().map_or(build.snapshot, Source::code);
-                let program = Some(
-                    Program::Build(Build {
-                        snapshot: code,
-                        ..build.clone()
-                    })
-                    .into(),
-                );
-                Digest::of(
-                    v1::Contestant {
-                        program,
-                        ..v1::Contestant::default()
-                    }
-                    .encode_to_vec(),
-                )
-            }
-            (Program::Executable(file), _) => match file.location() {
+    let mut build = match &draft.spec.setup.engines[side].program {
+        Program::Build(build) => build.clone(),
+        Program::Executable(file) => {
+            return Ok(match file.location() {
                 Location::Blob(digest) => *digest,
                 Location::Local(path) => Digest::of_file(path)?,
-            },
-        },
-    )
+            });
+        }
+    };
+    if let Some(source) = &draft.sources[side] {
+        build.snapshot = source.code();
+    }
+    let contestant = v1::Contestant {
+        program: Some(Program::Build(build).into()),
+        ..v1::Contestant::default()
+    };
+    Ok(Digest::of(contestant.encode_to_vec()))
 }
 
 /// A hash of all that decides the games. A random seed does not count: any other is as good.

@@ -4,10 +4,11 @@ use std::fs;
 use std::num::NonZeroU64;
 
 use elomill_arena::{Book, ScatterError};
-use elomill_proto::{Openings, v1};
+use elomill_proto::Openings;
 
-use crate::submit::prepare::{Draft, Workbench};
+use crate::submit::assembly::checked;
 use crate::submit::settings::UsualLength;
+use crate::submit::workbench::{Draft, Workbench};
 use crate::submit::{SettingError, Settings, SubmitError, labels};
 use crate::{Goal, Spec};
 
@@ -65,7 +66,7 @@ pub fn spec(workbench: &Workbench<'_>, typed: Settings) -> Result<Spec, SubmitEr
     if !has_name {
         spec.name = labels::clean(&format!("Data from {}", spec.origins.dev.label));
     }
-    Ok(Spec::try_from(v1::Spec::from(spec))?)
+    Ok(checked(spec)?)
 }
 
 /// Replaces the book by one with a distinct opening for each game.

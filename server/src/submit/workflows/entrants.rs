@@ -4,10 +4,10 @@ use std::path::Path;
 
 use elomill_arena::Side;
 
-use super::{tested, words};
+use super::{series_name, tested, words};
 use crate::submit::inputs::find_on_path;
-use crate::submit::prepare::Workbench;
-use crate::submit::settings::{UsualLength, side_name};
+use crate::submit::settings::UsualLength;
+use crate::submit::workbench::Workbench;
 use crate::submit::{SettingError, Settings, SubmitError, labels};
 use crate::{Goal, Origin, Plan, PlannedMember, SeriesKind, Spec, os};
 
@@ -31,27 +31,19 @@ pub fn race(
         .into());
     }
     let mut members = field(workbench, typed, Side::Dev, variants)?;
-    let mut specs = members
-        .iter_mut()
-        .filter_map(|member| member.spec.as_mut())
-        .peekable();
-    let base = specs
-        .peek()
-        .map(|first| first.origins.base.label.clone())
-        .unwrap_or_default();
-    for Spec { goal, .. } in specs {
-        if let (Goal::Sprt { sprt, .. }, Some(true)) = (goal, typed.workflow.hold_alpha) {
+    for spec in members.iter_mut().filter_map(|member| member.spec.as_mut()) {
+        if let (Goal::Sprt { sprt, .. }, Some(true)) = (&mut spec.goal, typed.workflow.hold_alpha) {
             *sprt = sprt
                 .shared_among(variants.len())
                 .map_err(|error| SettingError::new("alpha", error))?;
         }
     }
-    let name = typed
-        .name
-        .clone()
-        .unwrap_or(format!("{} variants against {base}", variants.len()));
+    let base = shared_label(&members, Side::Base);
     Ok(Plan {
-        name: labels::clean(&name),
+        name: series_name(
+            typed,
+            &format!("{} variants against {base}", variants.len()),
+        ),
         kind: SeriesKind::Race,
         members,
     })
@@ -64,16 +56,18 @@ pub fn gauntlet(
 ) -> Result<Plan, SubmitError> {
     let typed = typed.usually(USUAL_LENGTH);
     let members = field(workbench, &typed, Side::Base, opponents)?;
-    let specs = || members.iter().filter_map(|member| member.spec.as_ref());
-    let dev = specs().next().map(|spec| spec.origins.dev.label.as_str());
-    let name = typed
-        .name
-        .unwrap_or(format!("Gauntlet of {}", dev.unwrap_or_default()));
+    let dev = shared_label(&members, Side::Dev);
     Ok(Plan {
-        name: labels::clean(&name),
+        name: series_name(&typed, &format!("Gauntlet of {dev}")),
         kind: SeriesKind::Gauntlet,
         members,
     })
+}
+
+/// The label of the engine that all members have on `side`.
+fn shared_label(members: &[PlannedMember], side: Side) -> &str {
+    let first = members.iter().find_map(|member| member.spec.as_ref());
+    first.map_or("", |spec| &spec.origins[side].label)
 }
 
 /// A test for each entrant on `side`. All have the first one's engine on the other side, though
@@ -124,11 +118,10 @@ struct Entrant {
 
 impl Entrant {
     fn read(workbench: &Workbench<'_>, side: Side, text: &str) -> Result<Self, SubmitError> {
-        let side = side_name(side);
         let words = if Path::new(text).is_file() {
             vec![(None, text.to_owned())]
         } else {
-            words(side, text)?
+            words(&side.to_string(), text)?
         };
         let (mut settings, mut label, mut name) = (Settings::default(), Vec::new(), None);
         for (key, value) in words {

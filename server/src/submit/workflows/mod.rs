@@ -8,12 +8,13 @@ mod tune;
 
 use elomill_proto::{BlobStore, Location};
 
-use super::prepare::Workbench;
-use super::{Placement, Settings, SubmitError, Workflow};
+use super::workbench::Workbench;
+use super::{Placement, Settings, SubmitError, Workflow, labels};
 use crate::{Duty, Origin, Part, Plan, PlannedMember, Spec, Test};
 
 /// What a user asks for, besides the settings.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Order {
     /// Dev against base.
     Test,
@@ -42,6 +43,7 @@ pub enum Work {
 
 /// Work that is ready to be submitted.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Prepared {
     /// The work.
     pub work: Work,
@@ -49,7 +51,7 @@ pub struct Prepared {
     pub warnings: Vec<String>,
 }
 
-/// Like [`prepare`](super::prepare), for work of any kind.
+/// Checks `typed`, fills in defaults, and puts every blob that the work needs into `blobs`.
 pub fn prepare_work(
     order: Order,
     typed: Settings,
@@ -108,6 +110,11 @@ impl Work {
         );
         locations
     }
+}
+
+/// What the user calls a series, or else `usual`.
+fn series_name(typed: &Settings, usual: &str) -> String {
+    labels::clean(typed.name.as_deref().unwrap_or(usual))
 }
 
 fn tested(origin: Origin, spec: Spec) -> PlannedMember {

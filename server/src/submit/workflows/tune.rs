@@ -3,15 +3,15 @@
 use std::num::NonZeroU64;
 use std::path::Path;
 
-use elomill_arena::{closest, decode_text};
-use elomill_proto::v1;
+use elomill_arena::closest;
 use elomill_stats::Parameter;
 
 use super::{Work, chain};
-use crate::submit::prepare::Workbench;
-use crate::submit::settings::{MAX_FILE_BYTES, Place, UsualLength, read_bounded};
+use crate::submit::assembly::checked;
+use crate::submit::settings::{Place, UsualLength, read_text, resource_named};
+use crate::submit::workbench::Workbench;
 use crate::submit::{FileError, SettingError, Settings, SubmitError, labels};
-use crate::{Goal, MAX_PARAMETERS, Spec, Test, Tune};
+use crate::{Goal, MAX_PARAMETERS, Test, Tune};
 
 const USUAL_LENGTH: UsualLength = UsualLength::fixed(20_000);
 
@@ -40,7 +40,7 @@ pub fn plan(
         ));
     }
     spec.goal = Goal::Tune(tune);
-    let spec = Spec::try_from(v1::Spec::from(spec))?;
+    let spec = checked(spec)?;
 
     let untuned = Tune {
         iterations,
@@ -122,15 +122,7 @@ fn find<'a>(parameters: &'a mut [Parameter], name: &str) -> Option<&'a mut Param
 
 fn read(path: &Path) -> Result<Vec<Parameter>, FileError> {
     let name = path.display().to_string();
-    let whole_file = |problem: String| Place::new(&name, None).error(problem);
-    let bytes = read_bounded(path)
-        .map_err(|error| whole_file(format!("cannot read the parameters: {error}")))?;
-    if bytes.len() > MAX_FILE_BYTES {
-        return Err(whole_file(
-            "it is over 1 MiB, so it is not a file of parameters".to_owned(),
-        ));
-    }
-    let text = decode_text(bytes).replace("\r\n", "\n").replace('\r', "\n");
+    let text = read_text(path, "file of parameters")?;
     let mut parameters = Vec::new();
     for (number, line) in (1_u32..).zip(text.lines()) {
         let Some(line) = content(line).filter(|line| !(parameters.is_empty() && is_heading(line)))
@@ -147,7 +139,7 @@ fn read(path: &Path) -> Result<Vec<Parameter>, FileError> {
     if parameters.is_empty() {
         let problem =
             "it has no parameters; write lines of `name, int|float, start, min, max, c_end, r_end`";
-        return Err(whole_file(problem.to_owned()));
+        return Err(Place::new(&name, None).error(problem));
     }
     Ok(parameters)
 }
@@ -170,10 +162,7 @@ fn objection(new: &Parameter, earlier: &mut [Parameter]) -> Option<String> {
         Some(format!(
             "a tune may have at most {MAX_PARAMETERS} parameters"
         ))
-    } else if ["Threads", "Hash"]
-        .iter()
-        .any(|fixed| fixed.eq_ignore_ascii_case(name))
-    {
+    } else if resource_named(name).is_some() {
         Some(format!(
             "{name} decides what a game takes of a machine, so it cannot be tuned"
         ))

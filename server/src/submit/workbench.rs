@@ -9,49 +9,16 @@ use elomill_proto::BlobStore;
 
 use super::assembly::Assembly;
 use super::inputs::Inputs;
-use super::settings::Presets;
+use super::settings::{Presets, RepoAddress};
 use super::source::{Repository, Source};
-use super::{Settings, SubmitError, Workflow, warnings};
+use super::{Placement, Settings, SubmitError, warnings};
 use crate::Spec;
 use crate::requirements::add_new;
-
-/// Where the coordinator is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Placement {
-    /// On this machine, with a worker that can use executables and tablebases where they lie.
-    Local,
-    /// Elsewhere, so that every file has to travel.
-    Remote,
-}
-
-/// A test that is ready to be submitted.
-#[derive(Clone, Debug)]
-pub struct Submission {
-    /// The test.
-    pub spec: Spec,
-    /// What to tell the user before it starts.
-    pub warnings: Vec<String>,
-}
-
-/// Checks `settings`, fills in defaults, and puts every blob that the test needs into `blobs`.
-pub fn prepare(
-    settings: Settings,
-    placement: Placement,
-    blobs: &BlobStore,
-) -> Result<Submission, SubmitError> {
-    settings.check_for(Workflow::Test)?;
-    let workbench = Workbench::new(&settings, placement, blobs);
-    let spec = workbench.comparison(settings)?;
-    Ok(Submission {
-        spec,
-        warnings: workbench.into_warnings(),
-    })
-}
 
 /// Makes any number of tests from one repository, which it opens once if any of them needs it.
 pub(super) struct Workbench<'a> {
     pub inputs: Inputs<'a>,
-    address: Option<super::settings::RepoAddress>,
+    address: Option<RepoAddress>,
     repository: OnceCell<Repository>,
     warnings: RefCell<Vec<String>>,
 }
