@@ -214,6 +214,14 @@ impl Client {
     }
 }
 
+/// Makes one call to the coordinator.
+pub async fn ask<T>(
+    place: Place,
+    call: impl AsyncFn(&Connection) -> Result<Response<T>, Status>,
+) -> anyhow::Result<T> {
+    Client::with(place, async |client| client.call(call).await).await
+}
+
 async fn join_or_host(
     dir: &DataDir,
     preferred: SocketAddr,

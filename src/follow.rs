@@ -13,11 +13,11 @@ use tokio::time::timeout;
 use tonic::Status;
 
 use crate::client::Client;
-use crate::commands::export;
 use crate::exit::Exit;
 use crate::job::Job;
 use crate::os::{self, Interrupts};
-use crate::place::Place;
+use crate::output;
+use crate::place::{Place, worker_folder};
 use crate::terminal::{self, LiveStatus};
 
 /// How often a command looks whether the one that has the cores has exited.
@@ -52,7 +52,7 @@ impl FollowArgs {
     /// Finds out before any game is played.
     pub fn check_files(&self) -> anyhow::Result<()> {
         self.files()
-            .try_for_each(|(path, _)| export::check_writable(path))
+            .try_for_each(|(path, _)| output::check_writable(path))
     }
 
     /// The files to write at the end.
@@ -60,7 +60,7 @@ impl FollowArgs {
         let out = self
             .out
             .as_deref()
-            .map(|path| (path, export::format_of(path)));
+            .map(|path| (path, output::format_of(path)));
         self.pgn
             .as_deref()
             .map(|path| (path, Format::Pgn))
@@ -90,7 +90,7 @@ pub async fn see_through(
     }
     terminal::print_result(&job, args.json)?;
     for (path, format) in args.files() {
-        export::save(client, &job, Export::of(format), path).await?;
+        output::save(client, &job, Export::of(format), path).await?;
     }
     Ok(job.exit())
 }
@@ -180,7 +180,7 @@ async fn lend_cores(
     let _turn = turn?;
     let config = Config {
         connection: client.connection.clone(),
-        data: dir.root().join("worker"),
+        data: worker_folder(dir),
         name: None,
         cores: args
             .concurrency

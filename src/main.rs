@@ -6,6 +6,7 @@ mod exit;
 mod follow;
 mod job;
 mod os;
+mod output;
 mod place;
 mod terminal;
 

@@ -9,7 +9,7 @@ use elomill_server::DataDir;
 use crate::terminal;
 
 /// The flag that names a data directory.
-#[derive(clap::Args, Default)]
+#[derive(clap::Args)]
 pub struct DataArgs {
     /// Where tests are stored [env: ELOMILL_DATA] [default: the platform's data folder]
     #[arg(long, value_name = "DIR")]
@@ -98,6 +98,11 @@ impl PlaceArgs {
             None => Place::Local(self.data.open()?),
         })
     }
+}
+
+/// Where workers that use this data folder keep their cache and outbox.
+pub fn worker_folder(dir: &DataDir) -> PathBuf {
+    dir.root().join("worker")
 }
 
 fn variable(name: &str) -> Option<String> {

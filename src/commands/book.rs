@@ -10,7 +10,7 @@ use elomill_arena::{
 };
 use indicatif::ProgressBar;
 
-use crate::terminal;
+use crate::{output, terminal};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -141,7 +141,7 @@ fn generate(args: GenerateArgs) -> anyhow::Result<()> {
             .concurrency
             .map_or_else(thread::available_parallelism, Ok)?,
     };
-    super::export::check_writable(&args.out)?;
+    output::check_writable(&args.out)?;
     let progress = ProgressBar::new(args.count);
     let book = generate_book(&recipe, |kept| progress.set_position(kept));
     progress.finish_and_clear();

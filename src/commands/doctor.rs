@@ -7,7 +7,7 @@ use elomill_arena::{EngineConfig, Finding, Grade, check_engine};
 use elomill_worker::check_machine;
 
 use crate::exit::Exit;
-use crate::place::DataArgs;
+use crate::place::{DataArgs, worker_folder};
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -30,7 +30,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
             confinement: None,
         })
     } else {
-        let mut findings = check_machine(&args.data.open()?.root().join("worker"))?;
+        let mut findings = check_machine(&worker_folder(&args.data.open()?))?;
         findings.push(git());
         findings
     };

@@ -4,9 +4,9 @@ use elomill_proto::{Connection, Invalid, TestId, v1, validate};
 use elomill_server::{Figures, OnlineWorker, Series, Test};
 use tonic::{Response, Status};
 
-use crate::client::Client;
+use crate::client::{Client, ask};
 use crate::place::PlaceArgs;
-use crate::terminal::{self, table};
+use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct TestsArgs {
@@ -40,15 +40,13 @@ pub async fn tests(args: TestsArgs) -> anyhow::Result<()> {
         Ok(to.tests().list(request).await?.map(|reply| reply.tests))
     };
     let tests: Vec<Test> = newest(args.place, args.limit, page, |test: &Test| test.id).await?;
-    if args.json {
-        return Ok(terminal::print_json(&tests)?);
-    }
-    if tests.is_empty() {
+    if tests.is_empty() && !args.json {
         return Ok(terminal::print(
             "There are no tests yet; `elomill test` starts one.",
         )?);
     }
-    let rows = tests.iter().map(|test| {
+    let headings = ["ID", "STATE", "GAMES", "ELO", "LLR", "NAME"];
+    terminal::print_list(&tests, args.json, headings, |test| {
         [
             test.id.to_string(),
             test.progress.state.to_string(),
@@ -57,10 +55,9 @@ pub async fn tests(args: TestsArgs) -> anyhow::Result<()> {
             Figures::format(test.figures().llr),
             test.spec.name.clone(),
         ]
-    });
-    terminal::print(table(["ID", "STATE", "GAMES", "ELO", "LLR", "NAME"], rows))?;
+    })?;
     for test in &tests {
-        if let Some(why) = &test.activity.waiting {
+        if let (Some(why), false) = (&test.activity.waiting, args.json) {
             terminal::note(format!("Test {} is not being played: {why}.", test.id));
         }
     }
@@ -77,22 +74,16 @@ async fn series(args: TestsArgs) -> anyhow::Result<()> {
     };
     let all: Vec<Series> =
         newest(args.place, args.limit, page, |series: &Series| series.id).await?;
-    if args.json {
-        return Ok(terminal::print_json(&all)?);
-    }
-    let rows = all.into_iter().map(|series| {
+    let headings = ["ID", "KIND", "STATE", "GAMES", "NAME"];
+    terminal::print_list(&all, args.json, headings, |series| {
         [
             series.id.to_string(),
             series.kind.to_string(),
             series.course().state.to_string(),
             series.games().to_string(),
-            series.name,
+            series.name.clone(),
         ]
-    });
-    Ok(terminal::print(table(
-        ["ID", "KIND", "STATE", "GAMES", "NAME"],
-        rows,
-    ))?)
+    })
 }
 
 /// Asks for page after page, up to the limit.
@@ -121,27 +112,19 @@ async fn newest<M, T: TryFrom<M, Error = Invalid>>(
 }
 
 pub async fn workers(args: WorkersArgs) -> anyhow::Result<()> {
-    let reply = Client::with(args.place.resolve()?, async |client| {
-        client
-            .call(async |to| to.tests().list_workers(v1::Done {}).await)
-            .await
+    let reply = ask(args.place.resolve()?, async |to| {
+        to.tests().list_workers(v1::Done {}).await
     });
     let workers: Vec<OnlineWorker> = reply.await?.workers.into_iter().map(Into::into).collect();
-    if args.json {
-        return Ok(terminal::print_json(&workers)?);
-    }
-    let rows = workers.into_iter().map(|worker| {
+    let headings = ["ID", "NAME", "OWNER", "CORES", "SANDBOX", "STATUS"];
+    terminal::print_list(&workers, args.json, headings, |worker| {
         [
             worker.id.to_string(),
-            worker.name,
-            worker.owner,
+            worker.name.clone(),
+            worker.owner.clone(),
             worker.cores.to_string(),
             worker.sandbox.to_string(),
-            worker.status,
+            worker.status.clone(),
         ]
-    });
-    Ok(terminal::print(table(
-        ["ID", "NAME", "OWNER", "CORES", "SANDBOX", "STATUS"],
-        rows,
-    ))?)
+    })
 }

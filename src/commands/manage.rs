@@ -4,7 +4,7 @@ use elomill_proto::{Connection, TestId, WorkerId, v1};
 use elomill_server::Test;
 use tonic::{Response, Status};
 
-use crate::client::Client;
+use crate::client::{Client, ask};
 use crate::exit::Exit;
 use crate::follow::{FollowArgs, see_through};
 use crate::job::naming;
@@ -97,13 +97,8 @@ pub async fn set_excluded(
         excluded,
     };
     let call = async |to: &Connection| to.tests().set_excluded(request).await;
-    let changed = Client::with(test.place.resolve()?, async |client| {
-        client.call(call).await
-    });
-    Ok(terminal::print_result(
-        &changed.await?.try_into()?,
-        test.json,
-    )?)
+    let changed = ask(test.place.resolve()?, call).await?.try_into()?;
+    Ok(terminal::print_result(&changed, test.json)?)
 }
 
 pub async fn approve(args: TestArgs) -> anyhow::Result<()> {

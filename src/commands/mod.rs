@@ -1,13 +1,13 @@
 //! The subcommands, one module for each or for a family.
 
 mod access;
+mod backup;
 mod book;
 mod doctor;
-pub mod export;
+mod export;
 mod flags;
 mod list;
 mod manage;
-mod operate;
 mod project;
 mod serve;
 mod stats;
@@ -69,7 +69,7 @@ pub enum Command {
     /// Show who did what, newest first
     AuditLog(access::audit_log::Args),
     /// Copy a data folder, even while its coordinator runs
-    Backup(operate::BackupArgs),
+    Backup(backup::Args),
     /// Write a commented elomill.toml for the engine in this repository
     Init(project::InitArgs),
     /// Write an elomill.toml from the engine's JSON file for OpenBench
@@ -105,7 +105,7 @@ impl Command {
             Self::Invite(args) => access::invite::run(args).await,
             Self::Login(args) => access::login::run(args).await,
             Self::AuditLog(args) => access::audit_log::run(args).await,
-            Self::Backup(args) => operate::backup(args).await,
+            Self::Backup(args) => backup::run(args).await,
             Self::Init(args) => project::init(&args),
             Self::Import(args) => project::import(&args),
             Self::Completions { shell } => completions(shell),

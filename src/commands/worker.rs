@@ -8,7 +8,7 @@ use clap::builder::BoolishValueParser;
 use elomill_worker::{Config, DEFAULT_CACHE_MB, SandboxSettings, Shutdown};
 
 use crate::os::Interrupts;
-use crate::place::{DataArgs, TrustArgs};
+use crate::place::{DataArgs, TrustArgs, worker_folder};
 use crate::terminal::LogArgs;
 
 #[derive(clap::Args)]
@@ -61,7 +61,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     args.logs.start();
     let config = Config {
         connection: args.trust.connect(&args.server, Some(&args.token))?,
-        data: args.data.open()?.root().join("worker"),
+        data: worker_folder(&args.data.open()?),
         name: args.name,
         cores: args.concurrency,
         memory_mb: args.memory,

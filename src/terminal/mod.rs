@@ -17,7 +17,7 @@ use crate::job::Job;
 pub use self::live::{LiveStatus, announce};
 pub use self::logs::{LogArgs, log_warnings};
 pub use self::report::title;
-pub use self::table::table;
+use self::table::table;
 
 /// Prints the verdict and the result. Whatever went wrong goes to stderr.
 pub fn print_result(job: &Job, json: bool) -> io::Result<()> {
@@ -59,6 +59,21 @@ pub fn print(text: impl AsRef<str>) -> io::Result<()> {
 
 pub fn print_json(value: &impl Serialize) -> io::Result<()> {
     print(serde_json::to_string_pretty(value)?)
+}
+
+/// Prints a JSON array, or a table with a row for each item.
+pub fn print_list<T: Serialize, const N: usize>(
+    items: &[T],
+    json: bool,
+    headings: [&str; N],
+    row: impl Fn(&T) -> [String; N],
+) -> anyhow::Result<()> {
+    if json {
+        print_json(&items)?;
+    } else {
+        print(table(headings, items.iter().map(row)))?;
+    }
+    Ok(())
 }
 
 /// Tells the user something that is not the result.

@@ -3,8 +3,10 @@
 use elomill_proto::{v1, validate};
 use elomill_server::{Account, Role, encode_role};
 
-use super::{ListArgs, ROLES, ask, print_link, print_list, role, yes_or_no};
+use super::{ListArgs, ROLES, print_link, role, yes_or_no};
+use crate::client::ask;
 use crate::place::PlaceArgs;
+use crate::terminal;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -88,7 +90,7 @@ async fn set(SetArgs { name, change, list }: SetArgs) -> anyhow::Result<()> {
 fn print(accounts: Vec<v1::Account>, json: bool) -> anyhow::Result<()> {
     let accounts: Vec<Account> = validate::each(accounts)?;
     let headings = ["NAME", "ROLE", "TRUSTED", "DISABLED", "PASSWORD"];
-    print_list(&accounts, json, headings, |account| {
+    terminal::print_list(&accounts, json, headings, |account| {
         [
             account.name.clone(),
             account.role.to_string(),

@@ -3,7 +3,9 @@
 use elomill_proto::{v1, validate};
 use elomill_server::AuditEntry;
 
-use super::{ListArgs, TIME_FORMAT, ask, print_list};
+use super::{ListArgs, TIME_FORMAT};
+use crate::client::ask;
+use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,7 +32,7 @@ pub async fn run(
     });
     let entries: Vec<AuditEntry> = validate::each(reply.await?.entries)?;
     let headings = ["ID", "WHEN", "WHO", "WHAT", "DETAIL"];
-    print_list(&entries, list.json, headings, |entry| {
+    terminal::print_list(&entries, list.json, headings, |entry| {
         [
             entry.id.to_string(),
             entry.at.strftime(TIME_FORMAT).to_string(),

@@ -5,7 +5,8 @@ use std::time::Duration;
 use elomill_proto::{v1, validate};
 use elomill_server::{Invitation, Role, encode_role};
 
-use super::{ListArgs, ROLES, TIME_FORMAT, ask, print_link, print_list, role, yes_or_no};
+use super::{ListArgs, ROLES, TIME_FORMAT, print_link, role, yes_or_no};
+use crate::client::ask;
 use crate::place::PlaceArgs;
 use crate::terminal;
 
@@ -69,7 +70,7 @@ async fn list(args: ListArgs) -> anyhow::Result<()> {
     });
     let invitations: Vec<Invitation> = validate::each(reply.await?.invitations)?;
     let headings = ["ID", "ROLE", "TRUSTED", "EXPIRES", "BY", "RESETS"];
-    print_list(&invitations, args.json, headings, |invitation| {
+    terminal::print_list(&invitations, args.json, headings, |invitation| {
         [
             invitation.id.to_string(),
             invitation.role.to_string(),

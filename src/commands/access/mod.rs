@@ -10,12 +10,11 @@ pub mod token;
 use elomill_proto::validate::required;
 use elomill_proto::{Connection, v1};
 use elomill_server::{Invitation, Role};
-use serde::Serialize;
 use tonic::{Response, Status};
 
 use crate::client::Client;
 use crate::place::{Place, PlaceArgs};
-use crate::terminal::{self, table};
+use crate::terminal;
 
 const ROLES: &str = "admin|developer|worker";
 const TIME_FORMAT: &str = "%Y-%m-%d %H:%M UTC";
@@ -33,27 +32,6 @@ pub struct ListArgs {
 fn role(text: &str) -> Result<Role, &'static str> {
     text.parse()
         .map_err(|_| "the roles are admin, developer and worker")
-}
-
-/// Makes one call to the coordinator.
-async fn ask<T>(
-    place: Place,
-    call: impl AsyncFn(&Connection) -> Result<Response<T>, Status>,
-) -> anyhow::Result<T> {
-    Client::with(place, async |client| client.call(call).await).await
-}
-
-fn print_list<T: Serialize, const N: usize>(
-    items: &[T],
-    json: bool,
-    headings: [&str; N],
-    row: impl Fn(&T) -> [String; N],
-) -> anyhow::Result<()> {
-    Ok(if json {
-        terminal::print_json(&items)
-    } else {
-        terminal::print(table(headings, items.iter().map(row)))
-    }?)
 }
 
 /// Asks for a one-use link, and prints it alone on stdout.

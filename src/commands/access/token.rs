@@ -4,7 +4,8 @@ use anyhow::ensure;
 use elomill_proto::{v1, validate};
 use elomill_server::{Role, Token, TokenOrder, encode_role};
 
-use super::{ListArgs, ROLES, TIME_FORMAT, ask, print_list, role};
+use super::{ListArgs, ROLES, TIME_FORMAT, role};
+use crate::client::ask;
 use crate::place::{Place, PlaceArgs};
 use crate::terminal;
 
@@ -89,7 +90,7 @@ async fn list(args: ListArgs) -> anyhow::Result<()> {
     });
     let tokens: Vec<Token> = validate::each(reply.await?.tokens)?;
     let headings = ["ID", "OWNER", "ROLE", "CREATED", "NAME"];
-    print_list(&tokens, args.json, headings, |token| {
+    terminal::print_list(&tokens, args.json, headings, |token| {
         [
             token.id.0.to_string(),
             token.owner.clone(),

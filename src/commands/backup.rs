@@ -6,14 +6,14 @@ use crate::place::DataArgs;
 use crate::terminal;
 
 #[derive(clap::Args)]
-pub struct BackupArgs {
+pub struct Args {
     /// A new folder for the copy. To restore it, serve it with --data.
     target: PathBuf,
     #[command(flatten)]
     data: DataArgs,
 }
 
-pub async fn backup(args: BackupArgs) -> anyhow::Result<()> {
+pub async fn run(args: Args) -> anyhow::Result<()> {
     args.data.open()?.back_up(&args.target).await?;
     let target = args.target.display();
     Ok(terminal::print(format!(
