@@ -1,10 +1,11 @@
 //! A test's pairs in the order of their arrival, and the result that follows from them.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::num::NonZeroU64;
 
 use elomill_proto::WorkerId;
-use elomill_stats::Verdict;
+use elomill_stats::{Sprt, Verdict};
 
 use super::trail::Trail;
 use super::tuner::Tuner;
@@ -55,6 +56,8 @@ pub(super) struct Ledger {
     entries: Vec<Entry>,
     horizon: usize,
     total: Tally,
+    /// Of `total`. A race asks for it on each request for work, and it takes root-finding.
+    llr: OnceCell<f64>,
     repeats: u64,
     pub trail: Trail,
     pub tuner: Option<Tuner>,
@@ -74,6 +77,7 @@ impl Ledger {
             entries: Vec::new(),
             horizon: 0,
             total: Tally::default(),
+            llr: OnceCell::new(),
             trail: Trail::new(),
             contributions: HashMap::new(),
         }
@@ -81,6 +85,14 @@ impl Ledger {
 
     pub fn total(&self) -> Tally {
         self.total
+    }
+
+    /// Zero unless the test is an SPRT.
+    pub fn llr(&self) -> f64 {
+        let compute = |sprt: Sprt| sprt.llr(self.total.pentanomial);
+        *self
+            .llr
+            .get_or_init(|| self.goal.sprt().map_or(0.0, compute))
     }
 
     pub fn horizon(&self) -> usize {
@@ -128,6 +140,7 @@ impl Ledger {
     pub fn rewind(&mut self) {
         self.horizon = 0;
         self.total = Tally::default();
+        self.llr.take();
         self.repeats = 0;
         self.trail = Trail::new();
         if let Some(tuner) = &mut self.tuner {
@@ -205,6 +218,7 @@ impl Ledger {
         contribution.tally.record(score);
         if !is_excluded {
             self.total.record(score);
+            self.llr.take();
             self.trail.note(self.total.pentanomial);
             if let Some(tuner) = &mut self.tuner {
                 tuner.count(index, score.net_wins());

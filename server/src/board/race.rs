@@ -1,5 +1,6 @@
 //! Races: of a race's variants only the most promising is played, and the first to pass ends it.
 
+use std::collections::HashMap;
 use std::time::Instant;
 
 use elomill_proto::TestId;
@@ -13,21 +14,24 @@ impl Board {
     /// Leaves of each race the candidate with the highest LLR, which answers for the whole race's
     /// use of the workers.
     pub(super) fn keep_race_leaders(&self, candidates: &mut Vec<Candidate>, now: Instant) {
-        let runners: Vec<_> = (candidates.iter())
-            .filter_map(|candidate| self.tests.get(&candidate.id))
-            .filter_map(|test| Some((test.race()?, test.llr(), test.id())))
-            .collect();
-        candidates.retain_mut(|candidate| {
-            let Some(&(race, llr, id)) = runners.iter().find(|(.., id)| *id == candidate.id) else {
-                return true;
-            };
-            let leads = !runners.iter().any(|&(other_race, other_llr, other)| {
-                other_race == race && other_llr.total_cmp(&llr).then(id.cmp(&other)).is_gt()
-            });
-            if leads {
-                candidate.usage = self.variants(race).map(|test| test.usage.sum(now)).sum();
+        let race_of = |candidate: &Candidate| {
+            let test = self.tests.get(&candidate.id)?;
+            Some((test.race()?, test))
+        };
+        let mut leaders = HashMap::new();
+        for (race, test) in candidates.iter().filter_map(race_of) {
+            let leader = leaders.entry(race).or_insert(test);
+            if test.is_ahead_of(leader) {
+                *leader = test;
             }
-            leads
+        }
+        candidates.retain_mut(|candidate| match race_of(candidate) {
+            Some((race, test)) if leaders[&race].id() == test.id() => {
+                candidate.usage = self.variants(race).map(|test| test.usage.sum(now)).sum();
+                true
+            }
+            Some(_) => false,
+            None => true,
         });
     }
 
@@ -35,7 +39,9 @@ impl Board {
     pub(super) fn trails_in_race(&self, test: &LiveTest) -> bool {
         let mut rivals = test.race().into_iter().flat_map(|race| self.variants(race));
         rivals.any(|rival| {
-            rival.id() != test.id() && rival.is_attended() && rival.llr() >= test.llr()
+            rival.id() != test.id()
+                && rival.is_attended()
+                && rival.ledger.llr() >= test.ledger.llr()
         })
     }
 
@@ -63,8 +69,9 @@ impl LiveTest {
         (membership.kind == SeriesKind::Race).then_some(membership.series)
     }
 
-    fn llr(&self) -> f64 {
-        let sprt = self.spec().goal.sprt();
-        sprt.map_or(0.0, |sprt| sprt.llr(self.ledger.total().pentanomial))
+    /// Of two that are level, the older is ahead.
+    fn is_ahead_of(&self, rival: &Self) -> bool {
+        let by_llr = self.ledger.llr().total_cmp(&rival.ledger.llr());
+        by_llr.then(rival.id().cmp(&self.id())).is_gt()
     }
 }
