@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use elomill_proto::{TestId, WorkerId};
 
-use super::assign::Obstacle;
 use super::fit::games_at_once;
+use super::obstacles::Obstacle;
 use super::test::{LiveTest, Seat};
 use super::{Board, Online};
 use crate::{Activity, OnlineWorker};

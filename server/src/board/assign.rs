@@ -6,15 +6,15 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use elomill_proto::v1::assignment::Trial;
-use elomill_proto::{BenchPlan, LeaseId, Location, Program, TestId, WorkerId};
+use elomill_proto::{BenchPlan, LeaseId, TestId, WorkerId};
 
-use super::fit::{Misfit, games_at_once};
+use super::obstacles::Obstacle;
 use super::pace::{Pace, guess_pair_time};
 use super::share::{Candidate, choose};
 use super::test::{LiveTest, Seat};
-use super::vetting::machine_failure;
-use super::{Board, Lease, Policy, WorkerRecord};
-use crate::{Error, Spec, Standing, State};
+use super::vetting::bench_plan;
+use super::{Board, Lease};
+use crate::{Error, Spec, State};
 
 /// An idle worker is woken when there is a new test, so it need hardly ask.
 const IDLE_RETRY: Duration = Duration::from_secs(30);
@@ -47,23 +47,6 @@ pub(crate) enum Assignment {
         reason: String,
         retry: Duration,
     },
-}
-
-/// Why a worker is not given a test. A later one leaves it nearer to playing.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
-pub(super) enum Obstacle {
-    #[error("waits for approval")]
-    Unapproved,
-    #[error("is not followed by any command")]
-    Unfollowed,
-    #[error("is someone else's, and this worker runs only its own user's")]
-    Foreign,
-    #[error("needs {0}")]
-    Misfit(#[from] Misfit),
-    #[error("has sent this worker away")]
-    Barred,
-    #[error("has handed out its last pairs")]
-    AllLent,
 }
 
 impl Board {
@@ -114,40 +97,6 @@ impl Board {
                 }
             }
             test.save_leases(&mut self.effects);
-        }
-    }
-
-    /// On one person's machine no other worker will come, so a test that does not fit must fail.
-    fn fail_local_misfits(&mut self, worker: WorkerId) {
-        let Some(online) = self
-            .workers
-            .get(&worker)
-            .filter(|_| self.policy.followed_only)
-        else {
-            return;
-        };
-        let record = online.record.clone();
-        for id in self.tests.keys().copied().collect::<Vec<_>>() {
-            let Some(test) = self.tests.get_mut(&id).filter(|test| test.is_active()) else {
-                continue;
-            };
-            match test.admits(worker, &record, &self.policy) {
-                Err(Obstacle::Misfit(misfit)) => {
-                    let message = format!(
-                        "the test needs {misfit}, which this machine does not offer. Provide it, \
-                         or change the test's settings"
-                    );
-                    self.decline(worker, id, machine_failure(message));
-                }
-                Err(Obstacle::Barred) if test.ledger.standing(worker) == Standing::Excluded => {
-                    let reason = format!(
-                        "this machine is excluded from the test; `elomill restore {id} {worker}` \
-                         lets it play again"
-                    );
-                    test.fail(machine_failure(reason), &mut self.effects);
-                }
-                _ => {}
-            }
         }
     }
 
@@ -216,39 +165,6 @@ impl Board {
 type Choice = Result<(TestId, NonZeroU32), Vec<(TestId, Obstacle)>>;
 
 impl LiveTest {
-    /// The games at once that the worker could play now.
-    pub(super) fn admits(
-        &self,
-        worker: WorkerId,
-        record: &WorkerRecord,
-        policy: &Policy,
-    ) -> Result<NonZeroU32, Obstacle> {
-        if self.progress.awaits_approval {
-            return Err(Obstacle::Unapproved);
-        }
-        if policy.followed_only && self.followers == 0 {
-            return Err(Obstacle::Unfollowed);
-        }
-        // A worker inside `elomill test` has no sandbox, so it must not be given a team's code.
-        if record.machine.local && record.owner != self.submitted.author {
-            return Err(Obstacle::Foreign);
-        }
-        if self.bars(worker) {
-            return Err(Obstacle::Barred);
-        }
-        let games_at_once = games_at_once(self.spec(), &record.machine)?;
-        self.has_free_pairs()
-            .then_some(games_at_once)
-            .ok_or(Obstacle::AllLent)
-    }
-
-    fn has_free_pairs(&self) -> bool {
-        self.leases
-            .free_below(self.ledger.index_limit())
-            .next()
-            .is_some()
-    }
-
     fn candidate(&self, worker: WorkerId, author_usage: f64, now: Instant) -> Candidate<'_> {
         Candidate {
             id: self.id(),
@@ -309,21 +225,6 @@ impl LiveTest {
             time_scale: pace.time_scale,
             trials,
         }
-    }
-}
-
-pub(super) fn bench_plan(spec: &Spec) -> BenchPlan {
-    let lies_here = |program: &Program| matches!(program, Program::Executable(file) if matches!(file.location(), Location::Local(_)));
-    let engines = &spec.setup.engines;
-    let one_machine = lies_here(&engines.dev.program) && lies_here(&engines.base.program);
-    let stated = spec.origins.dev.bench.or(spec.origins.base.bench).is_some();
-    if one_machine && !stated && spec.reference_nps.is_none() {
-        // There is nothing to compare the figures with.
-        BenchPlan::Skip
-    } else if spec.setup.is_timed() {
-        BenchPlan::Speed
-    } else {
-        BenchPlan::Count
     }
 }
 

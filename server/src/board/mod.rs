@@ -15,11 +15,13 @@ mod fleet;
 mod leases;
 mod ledger;
 mod meter;
+mod obstacles;
 mod pace;
 mod permits;
 mod race;
 mod results;
 mod share;
+mod standings;
 mod test;
 #[cfg(test)]
 mod tests;
@@ -44,6 +46,8 @@ use self::meter::Meter;
 pub(crate) use self::results::{Admission, Ticket};
 pub(crate) use self::test::Saved;
 use self::test::{LiveTest, Seat};
+#[cfg(test)]
+pub(crate) use self::tests::samples;
 pub(crate) use self::tuner::PathChange;
 use self::vetting::machine_failure;
 use crate::access::TokenId;

@@ -86,7 +86,7 @@ pub(super) fn time_scale(reference: Option<NonZeroU64>, measured: Option<NonZero
 }
 
 /// How long a pair may be expected to take, from its limits alone.
-pub(crate) fn guess_pair_time(setup: &Setup, time_scale: f64) -> Duration {
+pub(super) fn guess_pair_time(setup: &Setup, time_scale: f64) -> Duration {
     let moves = f64::from(MOVES_PER_GAME);
     let thinking_seconds = |side| match setup.engines[side].limit.scaled(time_scale) {
         Limit::Clock(clock) => {

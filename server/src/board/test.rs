@@ -214,15 +214,16 @@ impl LiveTest {
                 "the pairs are too alike or too one-sided to give Elo an error bar"
             }
             Conclusion::OpeningsRepeat => {
-                "the engine's genfens keeps giving openings that were used before. Make it follow its seed and play more random moves"
+                "the engine's genfens keeps giving openings that were used before. Make it \
+                 follow its seed and play more random moves"
             }
             Conclusion::BookUsedUp if !self.spec().goal.compares() => {
                 "every opening of the book has been used, and none is used twice"
             }
             Conclusion::BookUsedUp => {
                 return Some(format!(
-                    "every opening of the book ({}) has been played, and at fixed nodes or depth on one \
-                 thread it would give the same games again. Use a larger --book, or a clock",
+                    "every opening of the book ({}) has been played, and at fixed nodes or depth \
+                     on one thread it would give the same games again. Use a larger --book, or a clock",
                     self.submitted.openings
                 ));
             }

@@ -1,14 +1,15 @@
 //! Letting a worker into a test, or deciding whether its failure is the machine's or the test's.
 
 use elomill_arena::Side;
-use elomill_proto::{BenchPlan, Failure, FailureKind, Measurement, TestId, WorkerId};
+use elomill_proto::{
+    BenchPlan, Failure, FailureKind, Location, Measurement, Program, TestId, WorkerId,
+};
 
-use super::assign::bench_plan;
 use super::fit::games_at_once;
 use super::pace::{Pace, time_scale};
 use super::test::{LiveTest, Seat};
 use super::{Board, Effects, Notice};
-use crate::Severity;
+use crate::{Severity, Spec};
 
 impl Board {
     pub fn note_step(&mut self, worker: WorkerId, id: TestId, text: String) {
@@ -102,6 +103,25 @@ impl Board {
             test.fail(latest.clone(), &mut self.effects);
             self.end_field_if_mistyped(id);
         }
+    }
+}
+
+/// What a worker is to measure before it plays.
+pub(super) fn bench_plan(spec: &Spec) -> BenchPlan {
+    let lies_here = |program: &Program| match program {
+        Program::Executable(file) => matches!(file.location(), Location::Local(_)),
+        Program::Build(_) => false,
+    };
+    let engines = &spec.setup.engines;
+    let one_machine = lies_here(&engines.dev.program) && lies_here(&engines.base.program);
+    let stated = spec.origins.dev.bench.or(spec.origins.base.bench).is_some();
+    if one_machine && !stated && spec.reference_nps.is_none() {
+        // There is nothing to compare the figures with.
+        BenchPlan::Skip
+    } else if spec.setup.is_timed() {
+        BenchPlan::Speed
+    } else {
+        BenchPlan::Count
     }
 }
 

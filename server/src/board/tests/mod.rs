@@ -9,7 +9,7 @@ mod interleavings;
 mod leases;
 mod pacing;
 mod races;
-mod samples;
+pub mod samples;
 mod self_play;
 mod sharing;
 mod verdicts;

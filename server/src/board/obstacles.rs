@@ -1,0 +1,99 @@
+//! What keeps a worker from a test.
+
+use std::num::NonZeroU32;
+
+use elomill_proto::WorkerId;
+
+use super::fit::{Misfit, games_at_once};
+use super::test::LiveTest;
+use super::vetting::machine_failure;
+use super::{Board, Policy, WorkerRecord};
+use crate::Standing;
+
+/// Why a worker is not given a test. A later one leaves it nearer to playing.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+pub(super) enum Obstacle {
+    #[error("waits for approval")]
+    Unapproved,
+    #[error("is not followed by any command")]
+    Unfollowed,
+    #[error("is someone else's, and this worker runs only its own user's")]
+    Foreign,
+    #[error("needs {0}")]
+    Misfit(#[from] Misfit),
+    #[error("has sent this worker away")]
+    Barred,
+    #[error("has handed out its last pairs")]
+    AllLent,
+}
+
+impl Board {
+    /// On one person's machine no other worker will come, so a test that does not fit must fail.
+    pub(super) fn fail_local_misfits(&mut self, worker: WorkerId) {
+        let Some(online) = self
+            .workers
+            .get(&worker)
+            .filter(|_| self.policy.followed_only)
+        else {
+            return;
+        };
+        let record = online.record.clone();
+        for id in self.tests.keys().copied().collect::<Vec<_>>() {
+            let Some(test) = self.tests.get_mut(&id).filter(|test| test.is_active()) else {
+                continue;
+            };
+            match test.admits(worker, &record, &self.policy) {
+                Err(Obstacle::Misfit(misfit)) => {
+                    let message = format!(
+                        "the test needs {misfit}, which this machine does not offer. Provide it, \
+                         or change the test's settings"
+                    );
+                    self.decline(worker, id, machine_failure(message));
+                }
+                Err(Obstacle::Barred) if test.ledger.standing(worker) == Standing::Excluded => {
+                    let reason = format!(
+                        "this machine is excluded from the test; `elomill restore {id} {worker}` \
+                         lets it play again"
+                    );
+                    test.fail(machine_failure(reason), &mut self.effects);
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+impl LiveTest {
+    /// The games at once that the worker could play now.
+    pub(super) fn admits(
+        &self,
+        worker: WorkerId,
+        record: &WorkerRecord,
+        policy: &Policy,
+    ) -> Result<NonZeroU32, Obstacle> {
+        if self.progress.awaits_approval {
+            return Err(Obstacle::Unapproved);
+        }
+        if policy.followed_only && self.followers == 0 {
+            return Err(Obstacle::Unfollowed);
+        }
+        // A worker inside `elomill test` has no sandbox, so it must not be given a team's code.
+        if record.machine.local && record.owner != self.submitted.author {
+            return Err(Obstacle::Foreign);
+        }
+        if self.bars(worker) {
+            return Err(Obstacle::Barred);
+        }
+        let games_at_once = games_at_once(self.spec(), &record.machine)?;
+        self.has_free_pairs()
+            .then_some(games_at_once)
+            .ok_or(Obstacle::AllLent)
+    }
+
+    pub(super) fn has_free_pairs(&self) -> bool {
+        self.leases
+            .free_below(self.ledger.index_limit())
+            .next()
+            .is_some()
+    }
+}
