@@ -12,6 +12,7 @@ use crate::Tls;
 
 /// Who may read tests, games, workers and metrics.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Readers {
     /// Whoever can reach the port.
     #[default]
@@ -45,8 +46,8 @@ pub struct Visitor {
 /// A scheme and a host, such as `https://tests.example.org`, with no path.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct WebAddress {
-    secure: bool,
-    authority: Authority,
+    pub(crate) secure: bool,
+    pub(crate) authority: Authority,
 }
 
 impl Site {
@@ -96,23 +97,32 @@ fn scheme(secure: bool) -> &'static str {
     if secure { "https" } else { "http" }
 }
 
+impl WebAddress {
+    /// The start of an `http` or `https` URL that has no user name.
+    pub(crate) fn of(uri: &Uri) -> Option<Self> {
+        let secure = match uri.scheme_str()? {
+            "https" => true,
+            "http" => false,
+            _ => return None,
+        };
+        let authority = uri.authority()?.clone();
+        let (text, host) = (authority.as_str(), authority.host());
+        // `Uri` takes any text for a port, and then says that there is none.
+        let has_sound_port = text == host || authority.port_u16().is_some();
+        let is_sound = has_sound_port && !host.is_empty() && !text.contains('@');
+        is_sound.then_some(Self { secure, authority })
+    }
+}
+
 impl FromStr for WebAddress {
     type Err = Invalid;
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        let parse = || {
-            let uri: Uri = text.parse().ok()?;
-            let secure = match uri.scheme_str()? {
-                "https" => true,
-                "http" => false,
-                _ => return None,
-            };
-            let authority = uri.authority()?.clone();
-            let is_bare = uri.path_and_query()? == "/" && !authority.as_str().contains('@');
-            is_bare.then_some(Self { secure, authority })
-        };
+        let is_bare = |uri: &Uri| uri.path_and_query().is_some_and(|path| path == "/");
+        let uri = text.parse().ok().filter(is_bare);
         let why = "write it as https://HOST or http://HOST:PORT, with no path";
-        parse().ok_or_else(|| Invalid::new("address", why))
+        uri.and_then(|uri| Self::of(&uri))
+            .ok_or_else(|| Invalid::new("address", why))
     }
 }
 
@@ -172,6 +182,8 @@ mod tests {
             "ftp://tests.example",
             "https://tests.example/a",
             "https://a@tests.example",
+            "https://tests.example:84430",
+            "https://:8443",
         ] {
             assert_eq!(parse(text), None, "{text}");
         }

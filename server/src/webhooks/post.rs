@@ -7,12 +7,14 @@ use std::time::Duration;
 
 use elomill_proto::Invalid;
 use hyper::header::{CONTENT_TYPE, HOST, USER_AGENT};
-use hyper::http::uri::{Authority, PathAndQuery};
+use hyper::http::uri::PathAndQuery;
 use hyper::{Request, StatusCode, Uri};
 use hyper_util::rt::TokioIo;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
+
+use crate::WebAddress;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_URL_BYTES: usize = 2048;
@@ -22,8 +24,7 @@ type Failure = Box<dyn Error + Send + Sync>;
 /// An `http` or `https` URL.
 #[derive(Clone, Debug)]
 pub(crate) struct Receiver {
-    secure: bool,
-    authority: Authority,
+    address: WebAddress,
     path: PathAndQuery,
 }
 
@@ -36,15 +37,8 @@ impl FromStr for Receiver {
                 .filter(|url| url.len() <= MAX_URL_BYTES)?
                 .parse()
                 .ok()?;
-            let scheme = uri
-                .scheme_str()
-                .filter(|scheme| ["http", "https"].contains(scheme))?;
-            let authority = uri
-                .authority()
-                .filter(|found| !found.as_str().contains('@') && !found.host().is_empty())?;
             Some(Self {
-                secure: scheme == "https",
-                authority: authority.clone(),
+                address: WebAddress::of(&uri)?,
                 path: uri.path_and_query()?.clone(),
             })
         };
@@ -59,7 +53,7 @@ impl FromStr for Receiver {
 
 impl Receiver {
     pub fn host(&self) -> &str {
-        self.authority.as_str()
+        self.address.authority.as_str()
     }
 
     /// Succeeds on a 2xx status. Redirects are not followed.
@@ -73,13 +67,13 @@ impl Receiver {
     }
 
     async fn connect_and_send(&self, json: String) -> Result<StatusCode, Failure> {
-        let name = self.authority.host().trim_matches(['[', ']']);
-        let port = self
-            .authority
+        let WebAddress { secure, authority } = &self.address;
+        let name = authority.host().trim_matches(['[', ']']);
+        let port = authority
             .port_u16()
-            .unwrap_or(if self.secure { 443 } else { 80 });
+            .unwrap_or(if *secure { 443 } else { 80 });
         let socket = TcpStream::connect((name, port)).await?;
-        if !self.secure {
+        if !secure {
             return self.send(socket, json).await;
         }
         let connector = TlsConnector::from(Arc::new(elomill_proto::system_tls_config()?));
@@ -141,6 +135,7 @@ mod tests {
             "ftp://a.example/",
             "https://me:pw@a.example/",
             "http://a b/",
+            "http://a.example:80800/",
         ] {
             assert!(url.parse::<Receiver>().is_err(), "{url}");
         }
