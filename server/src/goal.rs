@@ -10,11 +10,12 @@ use serde::Serialize;
 use crate::Tune;
 
 /// The most pairs that a test may ask for.
-pub const MAX_PAIRS: u64 = 1_000_000_000;
+pub(crate) const MAX_PAIRS: u64 = 1_000_000_000;
 
 /// What a test is for, and so when it ends.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Goal {
     /// A verdict, when the log-likelihood ratio crosses a bound.
     Sprt {

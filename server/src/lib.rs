@@ -39,17 +39,18 @@ pub use coordinator::{
 pub use data_dir::{DataDir, Tenancy};
 pub use error::Error;
 pub use export::{Export, ExportPage, Format};
-pub use goal::{Goal, MAX_PAIRS};
+pub use goal::Goal;
+pub(crate) use goal::MAX_PAIRS;
 pub use os::raise_open_file_limit;
 pub use requirements::{Requirements, Tool};
-pub use series::{
-    Course, Duty, MAX_MEMBERS, Member, Part, Plan, PlannedMember, Series, SeriesKind,
-};
+pub(crate) use series::MAX_MEMBERS;
+pub use series::{Course, Duty, Member, Part, Plan, PlannedMember, Series, SeriesKind};
 pub use server::{Server, Tls, listen};
 pub use spec::{Origin, Spec};
 pub use state::{AuditRecord, Progress, Standing, State};
 pub use tally::Tally;
-pub use tune::{MAX_PARAMETERS, Tune, Waypoint};
+pub(crate) use tune::MAX_PARAMETERS;
+pub use tune::{Tune, Waypoint};
 pub use view::{
     Activity, Contributor, CpuSplit, Details, Event, Facets, Fault, Figures, Fleet, GameSummary,
     Given, OnlineWorker, Page, PairFilter, PairList, PairRecord, PairSummary, Participant,

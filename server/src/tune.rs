@@ -9,7 +9,7 @@ use elomill_stats::{Draw, Iteration, Parameter, ParameterKind};
 use serde::Serialize;
 
 /// The most parameters of one tune.
-pub const MAX_PARAMETERS: usize = 2000;
+pub(crate) const MAX_PARAMETERS: usize = 2000;
 
 /// SPSA, with one pair to an iteration. A pair's perturbation follows from the test's seed and the
 /// pair's index, so a result meets its own perturbation whenever it arrives.
@@ -40,7 +40,7 @@ impl Tune {
     }
 
     /// `values` as options for the engine.
-    pub fn options(&self, values: &[f64]) -> Vec<EngineOption> {
+    pub(crate) fn options(&self, values: &[f64]) -> Vec<EngineOption> {
         let options = self.parameters.iter().zip(values);
         options
             .map(|(parameter, &value)| EngineOption::named(&parameter.name, &parameter.text(value)))

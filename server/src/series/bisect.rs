@@ -43,11 +43,11 @@ pub(super) fn search(bisect: &Series) -> ControlFlow<Course, Bracket> {
         else {
             return Continue((good, bad));
         };
-        *(if is_good(bisect, middle)? {
-            &mut good
+        if is_good(bisect, middle)? {
+            good = middle;
         } else {
-            &mut bad
-        }) = middle;
+            bad = middle;
+        }
     }
 }
 
@@ -84,7 +84,8 @@ fn confirm(bisect: &Series, (good, bad): Bracket) -> Course {
         Some(State::Failed) => finding(bisect, &found),
         Some(State::Passed) => {
             let summary = format!(
-                "the steps led to {}, but it is not weaker than {}. The loss may be spread over several commits; `elomill history` would show that",
+                "the steps led to {}, but it is not weaker than {}. The loss may be spread over \
+                 several commits; `elomill history` would show that",
                 labels[1], labels[0]
             );
             return Course {
@@ -93,12 +94,7 @@ fn confirm(bisect: &Series, (good, bad): Bracket) -> Course {
             };
         }
         Some(_) => return bisect.waiting_on(last, &what),
-        None => {
-            return Course {
-                due: vec![last],
-                ..Course::ended(State::Running, format!("{what} is next"))
-            };
-        }
+        None => return Course::starting(last, &what),
     };
     Course {
         focus: Some(if good == 0 { bad } else { last }),

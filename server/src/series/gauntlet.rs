@@ -18,7 +18,7 @@ pub(super) fn course(gauntlet: &Series) -> Course {
 
 impl Series {
     /// The figures of all of a gauntlet's pairs together.
-    pub fn overall(&self) -> Option<Figures> {
+    pub(crate) fn overall(&self) -> Option<Figures> {
         let sound = self
             .tests()
             .filter(|test| test.progress.state != State::Error);

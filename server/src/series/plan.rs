@@ -9,7 +9,7 @@ use super::{Duty, Part, Series, SeriesKind, bisect, chain};
 use crate::Spec;
 
 /// The most members of a series.
-pub const MAX_MEMBERS: usize = 1000;
+pub(crate) const MAX_MEMBERS: usize = 1000;
 /// The most that play at once.
 const MAX_ENTRANTS: usize = 64;
 
@@ -37,7 +37,7 @@ pub struct PlannedMember {
 
 impl Plan {
     /// The tests that it may start.
-    pub fn specs(&self) -> impl Iterator<Item = &Spec> {
+    pub(crate) fn specs(&self) -> impl Iterator<Item = &Spec> {
         self.members
             .iter()
             .filter_map(|member| member.spec.as_ref())
@@ -49,7 +49,7 @@ impl Plan {
     }
 
     /// Checks that its members fit its rule.
-    pub fn check(&self) -> Result<(), Invalid> {
+    pub(crate) fn check(&self) -> Result<(), Invalid> {
         let parts: Vec<_> = self.members.iter().map(|member| member.duty.part).collect();
         self.kind.check_parts(&parts)?;
         let wants_sprt = match self.kind {
@@ -147,6 +147,12 @@ fn face_off(dev: &PlannedMember, base: &PlannedMember) -> Option<(Spec, Option<D
     let (mut spec, other) = (dev.spec.clone()?, base.spec.as_ref()?);
     spec.setup.engines.base = other.setup.engines.dev.clone();
     spec.origins.base = other.origins.dev.clone();
+    // The bisection knows its check by these, and would start one after another without them.
+    spec.origins.dev.commit.clone_from(&dev.duty.origin.commit);
+    spec.origins
+        .base
+        .commit
+        .clone_from(&base.duty.origin.commit);
     spec.name = format!("{} vs {}", spec.origins.dev.label, spec.origins.base.label);
     spec.requirements.add(&other.requirements);
     // Other openings than the steps had, so that the same luck does not come twice.
