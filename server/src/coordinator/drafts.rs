@@ -13,6 +13,7 @@ use crate::{Caller, Error, Role, Spec, Test};
 
 /// Where a new test's engines come from.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Basis {
     /// The repository of the engine that is registered under this name.
     Engine(String),
@@ -63,7 +64,8 @@ impl Coordinator {
         Ok(draft)
     }
 
-    /// Like [`Self::submit`]. The draft's files count as the caller's uploads.
+    /// Queues the draft's test, whose files count as the caller's uploads. A second call with the
+    /// same `key` finds the first's.
     pub async fn submit_draft(
         &self,
         caller: &Caller,

@@ -57,7 +57,7 @@ impl Coordinator {
     }
 
     /// A trusted developer may fetch any file, and others those of the tests that they were given.
-    pub fn download_slot(&self, caller: &Caller, digest: Digest) -> Result<Slot, Error> {
+    pub(crate) fn download_slot(&self, caller: &Caller, digest: Digest) -> Result<Slot, Error> {
         if caller.role() < Role::Developer || !caller.is_trusted() {
             let live = self.0.live.lock();
             live.board.check_file(caller.token(), digest)?;

@@ -9,6 +9,7 @@ mod drafts;
 mod errands;
 mod export;
 mod files;
+mod followers;
 mod housekeeping;
 mod invitations;
 mod journal;
@@ -16,6 +17,8 @@ mod library;
 mod logins;
 mod moderation;
 mod reports;
+#[cfg(test)]
+mod scenarios;
 mod series;
 mod stages;
 mod tests;

@@ -1,15 +1,11 @@
 //! What people do with series.
 
-use std::collections::BTreeMap;
-
 use elomill_proto::TestId;
-use futures_util::{Stream, stream};
-use tokio::sync::watch;
 
 use super::Coordinator;
 use super::moderation::check_priority;
-use super::tests::{Attention, WATCH_INTERVAL};
 use crate::access::Deed;
+use crate::store::Submission;
 use crate::{Action, Caller, Error, Plan, Role, Series, SeriesKind, State, Test};
 
 const MAX_SERIES_PER_PAGE: u32 = 20;
@@ -17,7 +13,7 @@ const MAX_SERIES_PER_PAGE: u32 = 20;
 impl Coordinator {
     /// Stores a series whose blobs are stored, and starts its first tests. A second call with the
     /// same `key` finds the first's. Each test waits for approval unless the author is trusted.
-    pub async fn submit_series(
+    pub(crate) async fn submit_series(
         &self,
         caller: &Caller,
         plan: Plan,
@@ -32,10 +28,9 @@ impl Coordinator {
             umpire.replace(self.check_inputs(caller, spec).await?);
         }
         let staging = self.0.staging.lock().await;
-        let known = self
-            .0
-            .store
-            .series_submitted_with(caller.name(), &key)
+        let store = &self.0.store;
+        let known = store
+            .submitted_with(Submission::Series, caller.name(), &key)
             .await?;
         let id = known.unwrap_or_else(|| self.next_id());
         if known.is_none() {
@@ -47,7 +42,7 @@ impl Coordinator {
                 Action::SubmitTest,
                 format!("{} {id}", plan.kind),
             );
-            self.0.store.add_series(id, &key, &plan, &deed).await?;
+            store.add_series(id, &key, &plan, &deed).await?;
         }
         self.start_due_members(id, &staging).await?;
         self.series(id).await
@@ -122,26 +117,6 @@ impl Coordinator {
         self.series(id).await
     }
 
-    /// The series now and after each change, until it has ended. Its tests count as followed.
-    pub(crate) fn follow_series(
-        &self,
-        id: TestId,
-    ) -> impl Stream<Item = Result<Series, Error>> + use<> {
-        let follower = Follower {
-            coordinator: self.clone(),
-            id,
-            news: self.0.journal.news(),
-            attended: BTreeMap::new(),
-            seen: None,
-        };
-        stream::try_unfold(follower, async |mut follower| {
-            Ok(follower
-                .next_change()
-                .await?
-                .map(|series| (series, follower)))
-        })
-    }
-
     async fn series_summary(&self, id: TestId) -> Result<Series, Error> {
         let mut series = self.0.store.series(id).await?;
         for member in &mut series.members {
@@ -154,50 +129,5 @@ impl Coordinator {
         author.require(Role::Developer)?;
         let series = self.0.store.series(id).await?;
         author.require_author(&series.author).map(|()| series)
-    }
-}
-
-struct Follower {
-    coordinator: Coordinator,
-    id: TestId,
-    news: watch::Receiver<()>,
-    attended: BTreeMap<TestId, Attention>,
-    seen: Option<Series>,
-}
-
-impl Follower {
-    async fn next_change(&mut self) -> Result<Option<Series>, Error> {
-        loop {
-            match &self.seen {
-                Some(seen) if !seen.course().state.is_active() => return Ok(None),
-                Some(_) => _ = tokio::time::timeout(WATCH_INTERVAL, self.news.changed()).await,
-                None => {}
-            }
-            let series = self.look().await?;
-            if self.seen.as_ref() != Some(&series) {
-                self.seen = Some(series.clone());
-                return Ok(Some(series));
-            }
-        }
-    }
-
-    /// The series once its active tests are followed. Before that, they say that nobody runs them.
-    async fn look(&mut self) -> Result<Series, Error> {
-        loop {
-            let series = self.coordinator.series(self.id).await?;
-            let active = series
-                .tests()
-                .filter(|test| test.progress.state.is_active());
-            let mut is_stale = false;
-            let attend = |id| {
-                let kept = self.attended.remove(&id);
-                is_stale |= kept.is_none();
-                (id, kept.unwrap_or_else(|| self.coordinator.attend(id)))
-            };
-            self.attended = active.map(|test| test.id).map(attend).collect();
-            if !is_stale {
-                return Ok(series);
-            }
-        }
     }
 }

@@ -2,30 +2,34 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use elomill_proto::{Invalid, Location, TestId, WorkerId};
-use futures_util::{Stream, stream};
-use tokio::sync::watch;
 
 use super::Coordinator;
 use super::library::Umpire;
 use super::moderation::{check_priority, deed};
 use crate::access::Deed;
 use crate::board::Submitted;
+use crate::store::Submission;
 use crate::{Action, Caller, Error, Role, Spec, Test};
 
 const MAX_TESTS_PER_PAGE: u32 = 200;
-/// How often a follower hears of new games. It hears of the end at once.
-pub(super) const WATCH_INTERVAL: Duration = Duration::from_millis(500);
 
 impl Coordinator {
     /// Queues a test whose blobs are stored. A second call with the same `key` finds the first's.
     /// It waits for approval unless the caller is trusted.
-    pub async fn submit(&self, caller: &Caller, spec: Spec, key: String) -> Result<Test, Error> {
+    pub(crate) async fn submit(
+        &self,
+        caller: &Caller,
+        spec: Spec,
+        key: String,
+    ) -> Result<Test, Error> {
         caller.require(Role::Developer)?;
         check_priority(caller, spec.priority)?;
-        if let Some(id) = self.0.store.submitted_with(caller.name(), &key).await? {
+        let store = &self.0.store;
+        let known = store.submitted_with(Submission::Test, caller.name(), &key);
+        if let Some(id) = known.await? {
             return self.test(id).await;
         }
         let umpire = self.check_inputs(caller, &spec).await?;
@@ -66,7 +70,11 @@ impl Coordinator {
     }
 
     /// The newest tests, or the newest of those `before` one, without their details.
-    pub async fn tests(&self, before: Option<TestId>, limit: u32) -> Result<Vec<Test>, Error> {
+    pub(crate) async fn tests(
+        &self,
+        before: Option<TestId>,
+        limit: u32,
+    ) -> Result<Vec<Test>, Error> {
         let tests = self
             .0
             .store
@@ -122,30 +130,9 @@ impl Coordinator {
         .await
     }
 
-    /// The test now and after each change, until it has ended. It counts as followed meanwhile.
-    pub(crate) fn follow(&self, id: TestId) -> impl Stream<Item = Result<Test, Error>> + use<> {
-        let follower = Follower {
-            attention: self.attend(id),
-            news: self.0.journal.news(),
-            seen: None,
-        };
-        stream::try_unfold(follower, async |mut follower| {
-            Ok(follower.next_change().await?.map(|test| (test, follower)))
-        })
-    }
-
     /// The number for a new test or series.
     pub(super) fn next_id(&self) -> TestId {
         TestId(self.0.last_test_id.fetch_add(1, Ordering::Relaxed) + 1)
-    }
-
-    /// Has a test count as followed until this is dropped.
-    pub(super) fn attend(&self, id: TestId) -> Attention {
-        self.with_board(|board| board.follow(id));
-        Attention {
-            coordinator: self.clone(),
-            id,
-        }
     }
 
     pub(super) fn with_activity(&self, mut test: Test) -> Test {
@@ -184,43 +171,5 @@ impl Coordinator {
             return Err(Invalid::new("book", "it was packed for another variant").into());
         }
         Ok(umpire)
-    }
-}
-
-pub(super) struct Attention {
-    coordinator: Coordinator,
-    id: TestId,
-}
-
-struct Follower {
-    attention: Attention,
-    news: watch::Receiver<()>,
-    seen: Option<Test>,
-}
-
-impl Follower {
-    async fn next_change(&mut self) -> Result<Option<Test>, Error> {
-        loop {
-            match &self.seen {
-                Some(seen) if !seen.progress.state.is_active() => return Ok(None),
-                Some(_) => _ = tokio::time::timeout(WATCH_INTERVAL, self.news.changed()).await,
-                None => {}
-            }
-            let Attention { coordinator, id } = &self.attention;
-            let mut test = coordinator.test(*id).await?;
-            if let Err(stalled) = coordinator.0.journal.check_health() {
-                test.activity.waiting = Some(stalled.to_string());
-            }
-            if self.seen.as_ref() != Some(&test) {
-                self.seen = Some(test.clone());
-                return Ok(Some(test));
-            }
-        }
-    }
-}
-
-impl Drop for Attention {
-    fn drop(&mut self) {
-        self.coordinator.with_board(|board| board.unfollow(self.id));
     }
 }

@@ -1,6 +1,5 @@
 //! Registered engines, and the names of books and networks.
 
-use elomill_proto::Digest;
 use sqlx::{Row, sqlite::SqliteRow};
 
 use super::Store;
@@ -109,7 +108,7 @@ fn engine(row: &SqliteRow) -> Result<Engine, Error> {
 fn named_file(row: &SqliteRow) -> Result<NamedFile, Error> {
     Ok(NamedFile {
         name: row.try_get("name")?,
-        sha256: Digest::try_from(row.try_get::<Vec<u8>, _>("sha256")?).map_err(Error::damaged)?,
+        sha256: row.sha256()?,
         bytes: row.try_get("bytes")?,
         openings: row.try_get("openings")?,
         chess960: row.try_get("chess960")?,

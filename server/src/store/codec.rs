@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::str::FromStr;
 
 use elomill_arena::Pair;
-use elomill_proto::v1;
+use elomill_proto::{Digest, TestId, v1};
 use jiff::Timestamp;
 use prost::Message;
 use sqlx::{Row, sqlite::SqliteRow};
@@ -50,8 +50,15 @@ pub(super) fn tally_json(tally: &Tally) -> String {
     serde_json::json!(tally).to_string()
 }
 
+/// What the ids of a page lie below.
+pub(super) fn id_bound(before: Option<TestId>) -> i64 {
+    let bound = before.and_then(|id| id.0.try_into().ok());
+    bound.unwrap_or(i64::MAX)
+}
+
 /// Reads the columns whose values have a form of their own.
 pub(super) trait Columns {
+    fn sha256(&self) -> Result<Digest, Error>;
     fn tally(&self) -> Result<Tally, Error>;
     fn time(&self, column: &str) -> Result<Option<Timestamp>, Error>;
     fn parsed<T: FromStr<Err: ToString>>(&self, column: &str) -> Result<Option<T>, Error>;
@@ -59,6 +66,11 @@ pub(super) trait Columns {
 }
 
 impl Columns for SqliteRow {
+    fn sha256(&self) -> Result<Digest, Error> {
+        let bytes: Vec<u8> = self.try_get("sha256")?;
+        bytes.try_into().map_err(Error::damaged)
+    }
+
     fn tally(&self) -> Result<Tally, Error> {
         serde_json::from_str(self.try_get("tally")?).map_err(Error::damaged)
     }

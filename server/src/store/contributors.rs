@@ -26,15 +26,21 @@ impl Store {
 
     /// Those who have given the most come first.
     pub async fn contributors(&self, window: Window) -> Result<Page<Contributor>, Error> {
+        let mut db = self.readers.begin().await?;
+        let count = sqlx::query_scalar(
+            "SELECT count(DISTINCT owner) FROM workers JOIN token_owners USING (token_id)
+             WHERE pairs_given > 0",
+        );
+        let total = count.fetch_one(&mut *db).await?;
         let rows = sqlx::query(
             "SELECT owner, count(*) AS workers, sum(pairs_given) AS pairs_given,
-                 sum(core_seconds) AS core_seconds, count(*) OVER () AS total
+                 sum(core_seconds) AS core_seconds
              FROM workers JOIN token_owners USING (token_id) WHERE pairs_given > 0
              GROUP BY owner ORDER BY sum(core_seconds) DESC, owner LIMIT ? OFFSET ?",
         )
         .bind(Window::SIZE)
         .bind(window.offset())
-        .fetch_all(&self.readers)
+        .fetch_all(&mut *db)
         .await?;
         let contributor = |row: &SqliteRow| {
             Ok(Contributor {
@@ -43,7 +49,6 @@ impl Store {
                 given: given(row)?,
             })
         };
-        let total = rows.first().map_or(Ok(0), |row| row.try_get("total"))?;
         let items = rows.iter().map(contributor).collect::<Result<_, Error>>()?;
         Ok(window.page(items, total))
     }

@@ -1,14 +1,16 @@
-//! Reading pairs: their results, their moves and the evidence of their faults.
+//! Pairs: their results, their moves and the evidence of their faults.
 
 use std::collections::HashSet;
 
-use elomill_proto::{TestId, WorkerId, decode_ending, v1};
+use elomill_proto::{TestId, WorkerId, decode_ending, encode_ending, v1};
 use futures_util::TryStreamExt;
+use prost::Message;
 use sqlx::{Row, SqliteConnection, sqlite::SqliteRow};
 
 use super::Store;
 use super::codec::{Columns, StoredGames, present, unpack_games};
-use crate::board::Entry;
+use super::write::{Values, with_rows};
+use crate::board::{Entry, StoredPair};
 use crate::tally::{GameScore, PairScore, Points};
 use crate::{Error, Fault};
 
@@ -109,4 +111,90 @@ pub(super) async fn latest_faults(
         })
     };
     rows.iter().map(fault).collect()
+}
+
+pub(super) async fn write(db: &mut SqliteConnection, pairs: &[StoredPair]) -> sqlx::Result<()> {
+    write_games(db, pairs).await?;
+    write_generated_openings(db, pairs).await?;
+    write_faults(db, pairs).await
+}
+
+async fn write_games(db: &mut SqliteConnection, pairs: &[StoredPair]) -> sqlx::Result<()> {
+    let sql = [
+        "INSERT INTO pairs (test_id, pair_index, arrival, worker_id,
+             white_points, white_ending, black_points, black_ending, is_repeat)",
+        "ON CONFLICT DO NOTHING",
+    ];
+    with_rows(db, sql, pairs.iter().collect(), |row, stored| {
+        bind_place(row, stored);
+        for game in stored.pair.score.0 {
+            row.push_bind(game.points as u8)
+                .push_bind(encode_ending(game.ending));
+        }
+        row.push_bind(stored.is_repeat);
+    })
+    .await?;
+
+    let sql = [
+        "INSERT INTO moves (test_id, pair_index, games)",
+        "ON CONFLICT DO NOTHING",
+    ];
+    with_rows(db, sql, pairs.iter().collect(), |row, stored| {
+        row.push_bind(stored.test.0.cast_signed())
+            .push_bind(stored.index.cast_signed());
+        row.push_bind(&stored.pair.moves);
+    })
+    .await
+}
+
+async fn write_generated_openings(
+    db: &mut SqliteConnection,
+    pairs: &[StoredPair],
+) -> sqlx::Result<()> {
+    let sql = [
+        "INSERT INTO generated_openings (test_id, key)",
+        "ON CONFLICT DO NOTHING",
+    ];
+    let keys = pairs.iter().flat_map(|stored| {
+        stored
+            .pair
+            .openings
+            .iter()
+            .flatten()
+            .map(|key| (stored.test, key))
+    });
+    with_rows(db, sql, keys.collect(), |row, (test, key)| {
+        row.push_bind(test.0.cast_signed())
+            .push_bind(key.cast_signed());
+    })
+    .await
+}
+
+async fn write_faults(db: &mut SqliteConnection, pairs: &[StoredPair]) -> sqlx::Result<()> {
+    let sql = [
+        "INSERT INTO faults (test_id, pair_index, arrival, worker_id, game, ending, evidence)",
+        "ON CONFLICT DO NOTHING",
+    ];
+    let faults = pairs
+        .iter()
+        .flat_map(|stored| stored.pair.faults.iter().map(move |fault| (stored, fault)));
+    with_rows(db, sql, faults.collect(), |row, (stored, fault)| {
+        let (game, ending, evidence) = fault;
+        bind_place(row, stored);
+        row.push_bind(game).push_bind(encode_ending(*ending));
+        row.push_bind(v1::Evidence::from(evidence.clone()).encode_to_vec());
+    })
+    .await
+}
+
+/// Binds `test_id, pair_index, arrival, worker_id`.
+fn bind_place(row: &mut Values, stored: &StoredPair) {
+    for number in [
+        stored.test.0,
+        stored.index,
+        stored.arrival as u64,
+        stored.worker.0,
+    ] {
+        row.push_bind(number.cast_signed());
+    }
 }

@@ -23,10 +23,7 @@ impl Store {
     }
 
     pub async fn all_rights(&self) -> Result<HashMap<Digest, Rights>, Error> {
-        let entry = |row: &SqliteRow| {
-            let hash = Digest::try_from(row.try_get::<Vec<u8>, _>("sha256")?);
-            Ok((hash.map_err(Error::damaged)?, rights(row)?))
-        };
+        let entry = |row: &SqliteRow| Ok((row.sha256()?, rights(row)?));
         let query = sqlx::query("SELECT * FROM rights");
         query
             .fetch_all(&self.readers)

@@ -1,7 +1,6 @@
-//! Finding tests, and reading their paths.
+//! Finding tests.
 
 use elomill_proto::TestId;
-use elomill_stats::Pentanomial;
 use sqlx::{QueryBuilder, Sqlite};
 
 use super::Store;
@@ -54,17 +53,6 @@ impl Store {
              ) SELECT value FROM found WHERE value NOT NULL ORDER BY value"
         ));
         query.build_query_scalar().fetch_all(&self.readers).await
-    }
-
-    pub async fn trail(&self, test: TestId) -> Result<Vec<Pentanomial>, Error> {
-        let json: Option<String> =
-            sqlx::query_scalar("SELECT checkpoints FROM trails WHERE test_id = ?")
-                .bind(test.0.cast_signed())
-                .fetch_optional(&self.readers)
-                .await?;
-        json.map_or(Ok(Vec::new()), |json| {
-            serde_json::from_str(&json).map_err(Error::damaged)
-        })
     }
 }
 

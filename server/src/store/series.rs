@@ -8,7 +8,7 @@ use prost::Message;
 use sqlx::{Row, SqliteConnection};
 
 use super::audit_log::commit_as;
-use super::codec::{Columns, present};
+use super::codec::{Columns, id_bound, present};
 use super::{Store, tests};
 use crate::access::Deed;
 use crate::board::Membership;
@@ -48,21 +48,6 @@ impl Store {
         let due = sqlx::query("INSERT INTO series_due (series_id) VALUES (?)");
         due.bind(id).execute(&mut *db).await?;
         commit_as(db, deed).await
-    }
-
-    pub async fn series_submitted_with(
-        &self,
-        author: &str,
-        key: &str,
-    ) -> Result<Option<TestId>, Error> {
-        let query =
-            sqlx::query_scalar("SELECT id FROM series WHERE submission_key = ? AND author = ?");
-        Ok(query
-            .bind(key)
-            .bind(author)
-            .fetch_optional(&self.readers)
-            .await?
-            .map(TestId))
     }
 
     /// A series as of one moment, without its tests' details.
@@ -108,13 +93,10 @@ impl Store {
         before: Option<TestId>,
         limit: u32,
     ) -> Result<Vec<TestId>, Error> {
-        let before = before
-            .and_then(|id| i64::try_from(id.0).ok())
-            .unwrap_or(i64::MAX);
         let query =
             sqlx::query_scalar("SELECT id FROM series WHERE id < ? ORDER BY id DESC LIMIT ?");
         let ids = query
-            .bind(before)
+            .bind(id_bound(before))
             .bind(limit)
             .fetch_all(&self.readers)
             .await?;

@@ -1,16 +1,24 @@
-//! Reading tests.
+//! Tests: what was submitted, and how far each has come.
 
 use std::sync::Arc;
 
-use elomill_proto::{LeaseId, TestId, WorkerId, decode_side, v1};
+use elomill_proto::{TestId, decode_side, encode_side, v1};
+use prost::Message;
 use sqlx::{Row, SqliteConnection, sqlite::SqliteRow};
 
-use super::codec::{Columns, present};
-use super::{Store, pairs, series, tunes, workers};
-use crate::board::{Lease, Saved, Submitted};
-use crate::{Activity, Details, Error, Event, Progress, Spec, Test};
+use super::codec::{Columns, id_bound, present, tally_json};
+use super::search::keywords;
+use super::write::with_rows;
+use super::{Store, events, leases, pairs, series, tunes, workers};
+use crate::board::{Changes, Saved, Submitted};
+use crate::{Activity, Details, Error, Progress, Spec, Tally, Test};
 
-const EVENTS_SHOWN: u32 = 50;
+/// What was submitted. A key may be used once for each.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Submission {
+    Test,
+    Series,
+}
 
 impl Store {
     /// A test with its details, all as of one moment.
@@ -28,7 +36,7 @@ impl Store {
             workers: workers::participants(&mut db, id).await?,
             cpus: workers::cpu_splits(&mut db, id).await?,
             faults: pairs::latest_faults(&mut db, id).await?,
-            events: latest_events(&mut db, id).await?,
+            events: events::latest(&mut db, id).await?,
         });
         Ok(test)
     }
@@ -44,11 +52,7 @@ impl Store {
         limit: u32,
     ) -> Result<Vec<Test>, Error> {
         let rows = sqlx::query("SELECT * FROM tests WHERE id < ? ORDER BY id DESC LIMIT ?")
-            .bind(
-                before
-                    .and_then(|id| i64::try_from(id.0).ok())
-                    .unwrap_or(i64::MAX),
-            )
+            .bind(id_bound(before))
             .bind(limit)
             .fetch_all(&self.readers)
             .await?;
@@ -74,15 +78,19 @@ impl Store {
         Ok(query.fetch_one(&self.readers).await?)
     }
 
-    pub async fn submitted_with(&self, author: &str, key: &str) -> Result<Option<TestId>, Error> {
-        let query =
-            sqlx::query_scalar("SELECT id FROM tests WHERE submission_key = ? AND author = ?");
-        Ok(query
-            .bind(key)
-            .bind(author)
-            .fetch_optional(&self.readers)
-            .await?
-            .map(TestId))
+    /// What this author has submitted with this key.
+    pub async fn submitted_with(
+        &self,
+        kind: Submission,
+        author: &str,
+        key: &str,
+    ) -> Result<Option<TestId>, Error> {
+        let query = sqlx::query_scalar(match kind {
+            Submission::Test => "SELECT id FROM tests WHERE submission_key = ? AND author = ?",
+            Submission::Series => "SELECT id FROM series WHERE submission_key = ? AND author = ?",
+        });
+        let query = query.bind(key).bind(author);
+        Ok(query.fetch_optional(&self.readers).await?.map(TestId))
     }
 
     /// All that the board needs in order to go on with a test.
@@ -112,7 +120,7 @@ impl Store {
             pairs: pairs::entries(&mut db, id).await?,
             generated_openings: pairs::generated_openings(&mut db, id).await?,
             contributions: workers::contributions(&mut db, id).await?,
-            leases: leases(&mut db, id).await?,
+            leases: leases::read(&mut db, id).await?,
         })
     }
 }
@@ -146,39 +154,59 @@ pub(super) fn view(row: &SqliteRow) -> Result<Test, Error> {
     })
 }
 
-async fn latest_events(db: &mut SqliteConnection, test: TestId) -> Result<Vec<Event>, Error> {
-    let query = sqlx::query("SELECT * FROM events WHERE test_id = ? ORDER BY id DESC LIMIT ?");
-    let rows = query
-        .bind(test.0.cast_signed())
-        .bind(EVENTS_SHOWN)
-        .fetch_all(db)
-        .await?;
-    let event = |row: &SqliteRow| {
-        Ok(Event {
-            id: row.try_get("id")?,
-            at: present(row.time("at"))?,
-            severity: present(row.parsed("severity"))?,
-            text: row.try_get("text")?,
-        })
-    };
-    rows.iter().rev().map(event).collect()
-}
+pub(super) async fn write(db: &mut SqliteConnection, changes: &Changes) -> sqlx::Result<()> {
+    let sql = [
+        "INSERT INTO tests (id, author, submission_key, engine, keywords, spec, openings, tally,
+             series_id)",
+        "ON CONFLICT DO NOTHING",
+    ];
+    with_rows(db, sql, changes.new_tests.iter().collect(), |row, test| {
+        row.push_bind(test.id.0.cast_signed())
+            .push_bind(&test.author)
+            .push_bind(&test.key);
+        row.push_bind(&test.spec.engine).push_bind(keywords(test));
+        row.push_bind(v1::Spec::from((*test.spec).clone()).encode_to_vec());
+        row.push_bind(test.openings.cast_signed())
+            .push_bind(tally_json(&Tally::default()));
+        row.push_bind(test.membership.map(|it| it.series.0.cast_signed()));
+    })
+    .await?;
+    for test in &changes.new_tests {
+        if let Some(membership) = test.membership {
+            series::link(db, membership, test.id).await?;
+        }
+    }
 
-async fn leases(db: &mut SqliteConnection, test: TestId) -> Result<Vec<Lease>, Error> {
-    let query = sqlx::query("SELECT * FROM leases WHERE test_id = ? ORDER BY first_pair");
-    let lease = |row: &SqliteRow| {
-        Ok(Lease {
-            id: LeaseId(row.try_get::<i64, _>("id")?.cast_unsigned()),
-            worker: WorkerId(row.try_get("worker_id")?),
-            pairs: row.try_get("first_pair")?..row.try_get("end_pair")?,
-            lapsed: row.try_get("lapsed")?,
-        })
-    };
-    query
-        .bind(test.0.cast_signed())
-        .fetch_all(db)
-        .await?
-        .iter()
-        .map(lease)
-        .collect()
+    for (id, spec) in &changes.specs {
+        sqlx::query("UPDATE tests SET spec = ? WHERE id = ?")
+            .bind(v1::Spec::from((**spec).clone()).encode_to_vec())
+            .bind(id.0.cast_signed())
+            .execute(&mut *db)
+            .await?;
+    }
+    for (id, (progress, horizon)) in &changes.progress {
+        sqlx::query(
+            "UPDATE tests SET state = ?, approved = ?, reason = ?, failure = ?, failed_side = ?,
+                 reference = ?, horizon = ?, tally = ?,
+                 ended_at = CASE WHEN ? THEN NULL ELSE coalesce(ended_at, unixepoch()) END
+             WHERE id = ?",
+        )
+        .bind(<&str>::from(progress.state))
+        .bind(!progress.awaits_approval)
+        .bind(&progress.reason)
+        .bind(progress.failure.map(<&str>::from))
+        .bind(progress.failed_side.map(encode_side))
+        .bind(
+            progress
+                .reference
+                .map(|figures| v1::Measurement::from(figures).encode_to_vec()),
+        )
+        .bind((*horizon as u64).cast_signed())
+        .bind(tally_json(&progress.tally))
+        .bind(progress.state.is_active())
+        .bind(id.0.cast_signed())
+        .execute(&mut *db)
+        .await?;
+    }
+    Ok(())
 }

@@ -7,9 +7,10 @@ use elomill_stats::Pentanomial;
 use sqlx::{Row, SqliteConnection, sqlite::SqliteRow};
 
 use super::Store;
-use super::codec::{Columns, present};
+use super::codec::{Columns, present, tally_json};
+use super::write::with_rows;
 use crate::access::TokenId;
-use crate::board::Contribution;
+use crate::board::{Changes, Contribution, StoredPair};
 use crate::{AuditRecord, CpuSplit, Error, Participant};
 
 const PARTICIPANTS_SHOWN: u32 = 100;
@@ -63,24 +64,15 @@ pub(super) async fn participants(
         .fetch_all(db)
         .await?;
     let participant = |row: &SqliteRow| {
-        let (
-            id,
-            Contribution {
-                tally,
-                standing,
-                nps,
-                audits,
-            },
-        ) = contribution(row)?;
-        let (name, cpu) = (row.try_get("name")?, row.try_get("cpu")?);
+        let (id, own) = contribution(row)?;
         Ok(Participant {
             id,
-            name,
-            cpu,
-            nps,
-            standing,
-            audits,
-            tally,
+            name: row.try_get("name")?,
+            cpu: row.try_get("cpu")?,
+            nps: own.nps,
+            standing: own.standing,
+            audits: own.audits,
+            tally: own.tally,
         })
     };
     rows.iter().map(participant).collect()
@@ -123,4 +115,57 @@ fn contribution(row: &SqliteRow) -> Result<(WorkerId, Contribution), Error> {
         nps: nps.and_then(|nps| NonZeroU64::new(nps.cast_unsigned())),
     };
     Ok((WorkerId(row.try_get("worker_id")?), contribution))
+}
+
+pub(super) async fn write(db: &mut SqliteConnection, changes: &Changes) -> sqlx::Result<()> {
+    let sql = [
+        "INSERT INTO workers (id, token_id, key, name, cpu)",
+        "ON CONFLICT DO UPDATE SET name = excluded.name, cpu = excluded.cpu, joined_at = unixepoch()",
+    ];
+    let workers = changes.workers.iter().collect();
+    with_rows(db, sql, workers, |row, (id, worker)| {
+        row.push_bind(id.0.cast_signed())
+            .push_bind(worker.token.0)
+            .push_bind(&worker.key)
+            .push_bind(&worker.machine.name)
+            .push_bind(&worker.machine.cpu);
+    })
+    .await
+}
+
+/// Adds the pairs to what their workers have given.
+pub(super) async fn credit(db: &mut SqliteConnection, pairs: &[StoredPair]) -> sqlx::Result<()> {
+    let sql = [
+        "UPDATE workers SET pairs_given = pairs_given + pairs, core_seconds = core_seconds + seconds
+         FROM (SELECT column1 AS worker, count(*) AS pairs, sum(column2) AS seconds FROM (",
+        ") GROUP BY worker) WHERE id = worker",
+    ];
+    with_rows(db, sql, pairs.iter().collect(), |row, stored| {
+        row.push_bind(stored.worker.0.cast_signed())
+            .push_bind(stored.core_seconds);
+    })
+    .await
+}
+
+pub(super) async fn write_contributions(
+    db: &mut SqliteConnection,
+    changes: &Changes,
+) -> sqlx::Result<()> {
+    let sql = [
+        "REPLACE INTO contributions (test_id, worker_id, standing, nps, compared, outvoted,
+             pairs, tally)",
+        "",
+    ];
+    let contributions = changes.contributions.iter().collect();
+    with_rows(db, sql, contributions, |row, ((test, worker), own)| {
+        row.push_bind(test.0.cast_signed())
+            .push_bind(worker.0.cast_signed())
+            .push_bind(<&str>::from(own.standing))
+            .push_bind(own.nps.map(|nps| nps.get().cast_signed()))
+            .push_bind(own.audits.compared.cast_signed())
+            .push_bind(own.audits.outvoted.cast_signed())
+            .push_bind(own.tally.pairs().cast_signed())
+            .push_bind(tally_json(&own.tally));
+    })
+    .await
 }

@@ -1,0 +1,153 @@
+//! A coordinator on a real database, with workers whose results are made up.
+
+use std::net::Ipv4Addr;
+use std::num::NonZeroU32;
+use std::time::{Duration, Instant};
+
+use elomill_arena::{Book, Variant};
+use elomill_proto::{Digest, LeaseId, TestId};
+use elomill_stats::Pentanomial;
+use futures_util::stream;
+use tempfile::TempDir;
+
+use crate::board::samples::{self, LOST, NODES, NPS, WON};
+use crate::board::{Assignment, RefereedPair, Ticket};
+use crate::coordinator::Session;
+use crate::series::tests::planned;
+use crate::tally::PairScore;
+use crate::{Caller, Coordinator, DataDir, Error, Options, Part, Plan, SeriesKind, State};
+
+struct Mill {
+    coordinator: Coordinator,
+    admin: Caller,
+    _folder: TempDir,
+}
+
+impl Mill {
+    async fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let dir = DataDir::open(folder.path()).unwrap();
+        let address = (Ipv4Addr::LOCALHOST, 0).into();
+        let coordinator = Coordinator::open(&dir, address, Options::default());
+        let coordinator = coordinator.await.unwrap();
+        let writer = coordinator.clone();
+        tokio::spawn(async move { writer.write_journal().await });
+        let token = dir.local_token().unwrap();
+        Self {
+            admin: coordinator.authenticate(&token).await.unwrap(),
+            coordinator,
+            _folder: folder,
+        }
+    }
+
+    async fn upload(&self, content: &[u8]) -> Digest {
+        let chunks = stream::iter([Ok::<_, Error>(content)]);
+        self.coordinator.upload(&self.admin, chunks).await.unwrap()
+    }
+
+    async fn chain_of_two_sprts(&self) -> TestId {
+        let (mut spec, book) = (samples::sprt(), Book::built_in(Variant::Standard));
+        spec.setup.book = self.upload(book.as_bytes()).await;
+        self.upload(b"engine").await;
+        let plan = Plan {
+            name: "chain".to_owned(),
+            kind: SeriesKind::Chain,
+            members: vec![planned(Part::Tested, Some(spec)); 2],
+        };
+        let series = self
+            .coordinator
+            .submit_series(&self.admin, plan, "key".to_owned());
+        series.await.unwrap().id
+    }
+
+    async fn join(&self, key: &str) -> Session {
+        let (key, machine) = (key.to_owned(), samples::machine(1));
+        let session = self.coordinator.join(&self.admin, key, machine, &[]);
+        session.await.unwrap()
+    }
+
+    /// Reports one pair, unless there is no work.
+    fn play(&self, &Session { worker, .. }: &Session, score: PairScore) -> bool {
+        let (lease, now) = (LeaseId(fastrand::u64(..)), Instant::now());
+        self.coordinator.with_board(|board| {
+            let (test, index) = loop {
+                match board.assign(worker, &[], lease, now).unwrap() {
+                    Assignment::Prepare { test, .. } => {
+                        board.ready(worker, test, samples::bench(NODES, NPS));
+                    }
+                    Assignment::Batch { test, pairs, .. } => break (test, pairs.start),
+                    Assignment::Idle { .. } => return false,
+                }
+            };
+            let ticket = Ticket {
+                worker,
+                test,
+                lease,
+                index,
+            };
+            let pair = RefereedPair {
+                score,
+                fingerprint: Digest::of("moves"),
+                openings: None,
+                moves: vec![0],
+                faults: Vec::new(),
+            };
+            board.record(ticket, pair, Duration::from_secs(2), now);
+            true
+        })
+    }
+
+    /// The states of its tests, once all that are due have started.
+    async fn states(&self, id: TestId) -> Vec<State> {
+        let staging = self.coordinator.0.staging.lock().await;
+        let started = self.coordinator.start_due_members(id, &staging);
+        started.await.unwrap();
+        let series = self.coordinator.series(id).await.unwrap();
+        series.tests().map(|test| test.progress.state).collect()
+    }
+}
+
+#[tokio::test]
+async fn a_stop_reaches_a_later_stage_after_an_exclusion_has_failed_an_earlier_one() {
+    let mill = Mill::new().await;
+    let chain = mill.chain_of_two_sprts().await;
+    let (flatterer, honest) = (mill.join("flatterer").await, mill.join("honest").await);
+    let (rule, mut losses) = (samples::sprt().goal.sprt().unwrap(), Pentanomial::default());
+    while rule.verdict(losses).is_none() {
+        assert!(mill.play(&flatterer, WON) && mill.play(&honest, LOST));
+        losses.record(0);
+    }
+    while mill.play(&flatterer, WON) {}
+    assert_eq!(mill.states(chain).await, [State::Passed, State::Pending]);
+
+    let (coordinator, admin, first) = (&mill.coordinator, &mill.admin, TestId(chain.0 + 1));
+    let excluded = coordinator.set_excluded(admin, first, flatterer.worker, true);
+    excluded.await.unwrap();
+    assert_eq!(mill.states(chain).await, [State::Failed, State::Pending]);
+
+    let stopped = coordinator.stop_series(admin, chain).await.unwrap();
+    assert_eq!(stopped.course().state, State::Failed);
+    assert_eq!(mill.states(chain).await, [State::Failed, State::Stopped]);
+}
+
+#[tokio::test]
+async fn a_stop_just_after_a_stage_has_passed_stops_the_next() {
+    let mill = Mill::new().await;
+    let (chain, worker) = (mill.chain_of_two_sprts().await, mill.join("worker").await);
+    while mill.play(&worker, WON) {}
+    let stopped = mill.coordinator.stop_series(&mill.admin, chain).await;
+    assert_eq!(stopped.unwrap().course().state, State::Stopped);
+    assert_eq!(mill.states(chain).await, [State::Passed, State::Stopped]);
+}
+
+#[tokio::test]
+async fn a_page_beyond_the_last_contributor_still_tells_their_number() {
+    let mill = Mill::new().await;
+    mill.chain_of_two_sprts().await;
+    mill.play(&mill.join("worker").await, WON);
+    mill.coordinator.flush().await.unwrap();
+    for (number, shown) in [(NonZeroU32::MIN, 1), (NonZeroU32::MAX, 0)] {
+        let page = mill.coordinator.contributors(number).await.unwrap();
+        assert_eq!((page.items.len(), page.total), (shown, 1));
+    }
+}
