@@ -8,6 +8,7 @@ const MAX_NAME_CHARS: usize = 100;
 
 /// An engine whose repository the coordinator fetches.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Engine {
     /// Unique, whatever the case.
     pub name: String,
@@ -31,6 +32,7 @@ pub enum Shelf {
 
 /// A book or a network.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct NamedFile {
     /// Unique on its shelf, whatever the case.
     pub name: String,

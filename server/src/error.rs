@@ -12,6 +12,7 @@ use crate::submit::{SettingError, SubmitError};
 
 /// Why the coordinator did not do what was asked.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// The test does not exist.
     #[error("there is no test {0}; `elomill list` shows the tests")]
@@ -158,7 +159,7 @@ impl Error {
     }
 
     /// The gRPC code of this error. Trouble with storage is one that callers retry.
-    pub fn code(&self) -> Code {
+    fn code(&self) -> Code {
         match self {
             Self::NoSuchTest(_)
             | Self::NotInTest(..)

@@ -41,6 +41,7 @@ pub struct Export {
 
 /// Some of a test's counted games.
 #[derive(Debug, Default)]
+#[non_exhaustive]
 pub struct ExportPage {
     /// The games or their positions. Pages can be joined end to end.
     pub data: Vec<u8>,

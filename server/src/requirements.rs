@@ -42,7 +42,7 @@ impl Requirements {
     }
 
     /// The first thing that `machine` lacks.
-    pub fn missing_on(&self, machine: &Machine) -> Option<String> {
+    pub(crate) fn missing_on(&self, machine: &Machine) -> Option<String> {
         let platform = self
             .platform
             .iter()

@@ -20,7 +20,6 @@ const BACKLOG: u32 = 4096;
 /// A running coordinator.
 pub struct Server {
     coordinator: Coordinator,
-    address: SocketAddr,
     /// Stopped first, so that the journal has a last word.
     front: JoinSet<()>,
     journal: JoinSet<()>,
@@ -77,7 +76,6 @@ impl Server {
         });
         Ok(Self {
             coordinator,
-            address,
             front,
             journal,
             _tenancy: tenancy,
@@ -86,7 +84,7 @@ impl Server {
 
     /// Where it listens.
     pub fn address(&self) -> SocketAddr {
-        self.address
+        self.coordinator.address()
     }
 
     /// The coordinator that it serves.

@@ -50,12 +50,12 @@ pub struct Origin {
 
 impl Spec {
     /// Whether playing a pair again gives the same games.
-    pub fn is_repeatable(&self) -> bool {
+    pub(crate) fn is_repeatable(&self) -> bool {
         self.setup.is_deterministic() && self.goal.tune().is_none()
     }
 
     /// The number of different pairs that a book of so many `openings` gives, if it is bounded.
-    pub fn distinct_pairs(&self, openings: u64) -> Option<u64> {
+    pub(crate) fn distinct_pairs(&self, openings: u64) -> Option<u64> {
         match self.setup.openings {
             Openings::Paired => self.is_repeatable().then_some(openings),
             Openings::Single => Some(openings / 2),

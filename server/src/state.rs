@@ -57,6 +57,7 @@ impl State {
 
 /// The part of a test that changes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Progress {
     /// Its stage.
     pub state: State,

@@ -80,7 +80,7 @@ impl Tally {
     }
 
     /// The games in which an engine failed, by the way in which it did.
-    pub fn faults_by_kind(&self) -> [(Ending, u64); 4] {
+    fn faults_by_kind(&self) -> [(Ending, u64); 4] {
         [
             (Ending::TimeLoss, self.time_losses),
             (Ending::Crash, self.crashes),

@@ -24,6 +24,7 @@ pub struct TokenId(pub i64);
 
 /// A person, or a name for some tokens. It is never deleted or renamed, as tests carry its name.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Account {
     /// Unique, whatever the case.
     pub name: String,
@@ -52,6 +53,7 @@ pub struct AccountChange {
 
 /// A token that has not been revoked, without its secret.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Token {
     /// Its number.
     pub id: TokenId,
@@ -91,6 +93,7 @@ pub struct Invite {
 
 /// An invitation that can still be used, without its code.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Invitation {
     /// Its number.
     pub id: i64,

@@ -18,6 +18,7 @@ use serde::Serialize;
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 #[expect(missing_docs, reason = "the names say it all")]
+#[non_exhaustive]
 pub enum Action {
     LogIn,
     FailLogin,
@@ -47,6 +48,7 @@ pub enum Action {
 
 /// A line of the audit log.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct AuditEntry {
     /// Later entries have higher ids.
     pub id: i64,

@@ -113,7 +113,7 @@ impl Caller {
     }
 
     /// Checks that the caller has this role or a higher one, and still has.
-    pub fn require(&self, role: Role) -> Result<(), Error> {
+    pub(crate) fn require(&self, role: Role) -> Result<(), Error> {
         match role {
             _ if self.0.outdated.is_cancelled() => Err(Error::AccessChanged),
             _ if self.role() >= role => Ok(()),
@@ -187,7 +187,7 @@ impl Slot {
     }
 
     /// Waits for `work`, unless the holder is revoked, disabled or demoted first.
-    pub async fn guard<T>(&self, work: impl Future<Output = T>) -> Result<T, Error> {
+    pub(crate) async fn guard<T>(&self, work: impl Future<Output = T>) -> Result<T, Error> {
         tokio::select! {
             biased;
             () = self.outdated.cancelled() => Err(Error::AccessChanged),

@@ -12,6 +12,7 @@ use crate::{AuditRecord, Standing, Tally};
 
 /// A test's workers, faults and log, each cut to a length that suits a page.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Details {
     /// The values that a tune has reached, in the order of its parameters.
     #[serde(skip)]
@@ -28,6 +29,7 @@ pub struct Details {
 
 /// One worker's part in a test.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Participant {
     /// The worker.
     pub id: WorkerId,
@@ -73,6 +75,7 @@ pub struct Fault {
 
 /// An entry of a test's log.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Event {
     /// Later entries have higher numbers.
     pub id: u64,

@@ -9,6 +9,7 @@ use crate::OnlineWorker;
 
 /// The totals of the whole coordinator.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Fleet {
     /// The workers that are connected.
     pub workers: usize,
@@ -24,6 +25,7 @@ pub struct Fleet {
 
 /// A connected worker, with its speed and its record.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct WorkerProfile {
     /// Who it is.
     #[serde(flatten)]
@@ -39,6 +41,7 @@ pub struct WorkerProfile {
 
 /// How fast a worker plays its present test.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Playing {
     /// The test.
     pub test: TestId,
@@ -61,6 +64,7 @@ pub struct Given {
 
 /// Someone whose workers have played.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Contributor {
     /// Their name.
     pub name: String,

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
 pub enum PairFilter {
     /// Every stored pair.
     #[default]
@@ -38,6 +39,7 @@ pub struct PairList {
 
 /// A pair without its moves.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct PairSummary {
     /// Its index, from 0.
     pub pair: u64,
@@ -61,6 +63,7 @@ pub struct GameSummary {
 
 /// A pair with all that is kept of it.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct PairRecord {
     /// Its results.
     pub summary: PairSummary,

@@ -29,6 +29,7 @@ use crate::{Goal, Progress, Spec, State, Tally};
 
 /// A test at one moment. As JSON, it is what `--json` prints and the API returns.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Test {
     /// Its number.
     pub id: TestId,
@@ -52,6 +53,7 @@ pub struct Test {
 
 /// What is happening to an active test.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Activity {
     /// The workers that are playing it.
     pub workers: u64,
@@ -65,6 +67,7 @@ pub struct Activity {
 
 /// A connected worker.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct OnlineWorker {
     /// Its number.
     pub id: WorkerId,

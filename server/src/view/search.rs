@@ -21,6 +21,7 @@ pub struct TestFilter {
 
 /// The values that a [`TestFilter`] can choose from, in order.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Facets {
     /// The engines that have tests.
     pub engines: Vec<String>,

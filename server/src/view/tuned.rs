@@ -26,7 +26,7 @@ impl Test {
     }
 
     /// Those values as the engine takes them.
-    pub fn tuned_options(&self) -> Vec<EngineOption> {
+    pub(crate) fn tuned_options(&self) -> Vec<EngineOption> {
         let both = self.spec.goal.tune().zip(self.details.as_ref());
         both.map_or_else(Vec::new, |(tune, details)| tune.options(&details.tuned))
     }

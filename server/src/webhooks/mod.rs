@@ -10,6 +10,7 @@ pub(crate) use self::post::Receiver;
 
 /// An address that is told whenever a test comes to its end by itself.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Webhook {
     /// Its number.
     pub id: i64,
@@ -40,6 +41,7 @@ pub struct Webhook {
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[non_exhaustive]
 pub enum WebhookFormat {
     /// The test as the API gives it, with a link to its page.
     Json,
