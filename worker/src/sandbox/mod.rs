@@ -6,7 +6,7 @@ mod policy;
 mod readable;
 mod warden;
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, io, sync::Arc};
@@ -28,6 +28,7 @@ const RENAME_ABI: u8 = 2;
 /// The first that keeps signals within the sandbox.
 pub const SIGNAL_SCOPE_ABI: u8 = 6;
 
+const LIBRARY_PATH: &str = "LD_LIBRARY_PATH";
 const BASE_TASKS: u64 = 512;
 const TASKS_PER_CORE: u64 = 64;
 const BUILD_FILE_BYTES: u64 = 4096 * MEGABYTE;
@@ -162,7 +163,8 @@ impl Sandbox {
         let search_path = env::join_paths(&self.readable.search_path).map_err(io::Error::other)?;
         command.env_clear().env("PATH", search_path);
         command.env("HOME", home).env("TMPDIR", home);
-        command.envs(env::var_os("LD_LIBRARY_PATH").map(|path| ("LD_LIBRARY_PATH", path)));
+        let libraries = env::var_os(LIBRARY_PATH).and_then(|path| absolute_entries(&path));
+        command.envs(libraries.map(|path| (LIBRARY_PATH, path)));
         if purpose != Purpose::Engine {
             command.envs(launch::confined_flag_variables());
             command.envs(self.rustup_home.iter().map(|path| ("RUSTUP_HOME", path)));
@@ -192,5 +194,26 @@ impl Sandbox {
         let said = String::from_utf8_lossy(&output.stderr);
         let story = format!("{} ({})", said.trim(), output.status);
         Err(io::Error::other(story))
+    }
+}
+
+/// The loader takes an empty or relative entry to start at the working directory. That is the
+/// test's source, and the launcher loads its libraries before it has confined itself.
+fn absolute_entries(library_path: &OsStr) -> Option<OsString> {
+    let entries = library_path.to_str()?.split([':', ';']);
+    let absolute: Vec<_> = entries.filter(|entry| entry.starts_with('/')).collect();
+    (!absolute.is_empty()).then(|| absolute.join(":").into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_launcher_looks_for_no_library_in_the_folder_that_it_starts_in() {
+        let kept = |path: &str| absolute_entries(path.as_ref());
+        assert_eq!(kept("/opt/cuda/lib64:").unwrap(), "/opt/cuda/lib64");
+        assert_eq!(kept(":/a::.:lib:/b;other").unwrap(), "/a:/b");
+        assert_eq!(kept(":."), None);
     }
 }
