@@ -8,8 +8,8 @@ use std::{fmt, process::Command};
 
 use crate::os;
 
-/// Longer lines lose their end.
-const MAX_LINE_BYTES: usize = 64 * 1024;
+/// Longer lines lose their end. `cargo metadata` describes a whole workspace in one.
+pub const MAX_LINE_BYTES: usize = 1024 * 1024;
 const READ_BYTES: usize = 16 * 1024;
 const TAIL_LINES: usize = 40;
 const TAIL_LINE_BYTES: usize = 300;

@@ -1,5 +1,6 @@
 use std::io::Read;
 
+use super::output::MAX_LINE_BYTES;
 use super::*;
 
 const AMPLE: Duration = Duration::from_mins(5);
@@ -46,7 +47,13 @@ fn an_endless_line_is_cut_and_meets_the_time_limit() {
     let limit = Duration::from_millis(300);
     let (exit, lines) = collect(shell("cat /dev/zero", limit));
     assert_eq!(exit, Exit::TimedOut(limit));
-    assert!(lines.iter().all(|(_, line)| line.len() <= 64 * 1024));
+    assert!(lines.iter().all(|(_, line)| line.len() <= MAX_LINE_BYTES));
+}
+
+#[test]
+fn a_line_as_long_as_a_large_workspaces_metadata_is_whole() {
+    let (_, lines) = collect(shell("head -c 300000 /dev/zero", AMPLE));
+    assert_eq!(lines[0].1.len(), 300_000);
 }
 
 #[test]
