@@ -27,7 +27,8 @@ const SLEEP_LIMIT: Duration = Duration::from_secs(10);
 /// Seeds stay below this, since some engines read them as signed 32-bit numbers.
 const SEED_BOUND: u64 = 1 << 31;
 
-type Run = Arc<OnceLock<Result<Vec<Opening>, Failure>>>;
+type Outcome = Result<Arc<[Opening]>, Failure>;
+type Run = Arc<OnceLock<Outcome>>;
 
 /// The latest runs, by their numbers. Slots that need the same one wait for the first of them.
 #[derive(Default)]
@@ -35,17 +36,18 @@ pub struct Generated(Mutex<VecDeque<(u64, Run)>>);
 
 impl Generated {
     pub(super) fn openings(&self, test: &PreparedTest, pair: u64) -> Result<[Opening; 2], Failure> {
-        let (number, place) = (
-            pair / u64::from(PAIRS_PER_RUN),
-            pair % u64::from(PAIRS_PER_RUN),
-        );
-        let run = self.run(number);
-        let openings = run
-            .get_or_init(|| generate(test, number))
-            .as_ref()
-            .map_err(Clone::clone)?;
+        let number = pair / u64::from(PAIRS_PER_RUN);
+        let place = pair % u64::from(PAIRS_PER_RUN);
+        let openings = self.of_run(number, || generate(test, number))?;
         let first = 2 * usize::try_from(place).unwrap_or_default();
         Ok([first, first + 1].map(|game| openings[game].clone()))
+    }
+
+    /// A failure is not kept: if a pause of the worker may have caused it, the pair is tried again.
+    fn of_run(&self, number: u64, generate: impl FnOnce() -> Outcome) -> Outcome {
+        let run = self.run(number);
+        let outcome = run.get_or_init(generate).clone();
+        outcome.inspect_err(|_| self.0.lock().retain(|(_, kept)| !Arc::ptr_eq(kept, &run)))
     }
 
     fn run(&self, number: u64) -> Run {
@@ -61,7 +63,7 @@ impl Generated {
 }
 
 /// Exactly [`OPENINGS_PER_RUN`] openings.
-fn generate(test: &PreparedTest, run: u64) -> Result<Vec<Opening>, Failure> {
+fn generate(test: &PreparedTest, run: u64) -> Outcome {
     let unable = |error| failure::machine("run genfens", error);
     let (job, _book) = job(test, run).map_err(unable)?;
     let command = job.command_line();
@@ -88,7 +90,7 @@ fn generate(test: &PreparedTest, run: u64) -> Result<Vec<Opening>, Failure> {
         return Err(failure::engine(FailureKind::Option, Side::Dev, story));
     }
     openings.truncate(OPENINGS_PER_RUN);
-    Ok(openings)
+    Ok(openings.into())
 }
 
 /// The command for a run, and the file of the book's openings that it reads.
@@ -129,4 +131,18 @@ fn job(test: &PreparedTest, run: u64) -> io::Result<(Job, Option<NamedTempFile>)
     let command = format!("genfens {count} seed {seed} book {book_name} {arguments}");
     job.command.args([command.trim_end(), "quit"]);
     Ok((job, book))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_run_is_made_again_after_a_failure_but_not_after_a_success() {
+        let generated = Generated::default();
+        let fail = || Err(failure::machine("run genfens", "it was paused"));
+        assert!(generated.of_run(7, fail).is_err());
+        assert!(generated.of_run(7, || Ok([].into())).is_ok());
+        assert!(generated.of_run(7, fail).is_ok());
+    }
 }
