@@ -93,7 +93,7 @@ fn listen_for_mode_changes() -> io::Result<Option<OwnedFd>> {
     match kernel::add_filter_with_listener(&filter) {
         // A process can have only one listener, and some container managers have taken it.
         Err(error) if error.raw_os_error() == Some(libc::EBUSY) => Ok(None),
-        listener => listener,
+        listener => listener.map(Some),
     }
 }
 
