@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 /// Why a worker cannot go on.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum WorkerError {
     /// The coordinator does not accept the token.
     #[error(

@@ -14,20 +14,32 @@ mod usage;
 use std::fs::{self, File, Metadata, OpenOptions, Permissions, TryLockError};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::ExitStatusExt;
-use std::path::Path;
-use std::process::{Child, ExitStatus};
-use std::{io, ops::Deref, time::Duration};
+use std::path::{Path, PathBuf};
+use std::process::ExitStatus;
+use std::{env, io, ops::Deref, time::Duration};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::process::{Pid, getpgid};
 
 pub use confine::{THIS_PROGRAM, landlock_abi, run_confined};
 pub use std::os::unix::fs::symlink;
 pub use untrusted::{create_private_folder, open_within, remove_tree};
-pub use usage::{Group, Usage, usage_of};
+pub use usage::{Group, Usage, memory_limit, ticks_if_asleep, usage_of};
 
 /// Whether a compiler on `PATH` is usually the real thing. On macOS it is a stub that picks one.
 pub const TOOLS_ARE_PLAIN_FILES: bool = cfg!(target_os = "linux");
+
+/// The folders on `PATH`, less those that depend on the working directory.
+pub fn search_path() -> Vec<PathBuf> {
+    let path = env::var_os("PATH").unwrap_or_default();
+    let folders = env::split_paths(&path);
+    folders.filter(|folder| folder.is_absolute()).collect()
+}
+
+/// What is in `folder`, as far as it can be read.
+pub fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let children = fs::read_dir(folder).into_iter().flatten().flatten();
+    children.map(|child| child.path())
+}
 
 /// Whether anybody may run this file.
 pub fn is_executable(path: &Path) -> bool {
@@ -105,55 +117,6 @@ pub fn readable(pipes: &[&io::PipeReader], patience: Duration) -> io::Result<Vec
     Ok(watched.iter().map(|fd| !fd.revents().is_empty()).collect())
 }
 
-/// The processor time that a child's process group has used, in ticks, if all of it is asleep.
-pub fn ticks_if_asleep(child: &Child) -> Option<u64> {
-    // Counted from the field after the command's name; see proc_pid_stat(5).
-    const STATE: usize = 0;
-    const GROUP: usize = 2;
-    const TIMES: std::ops::Range<usize> = 11..15;
-
-    let group = getpgid(Some(Pid::from_child(child))).ok()?;
-    let group = group.as_raw_pid().to_string();
-    let mut ticks = None;
-    for process in fs::read_dir("/proc").ok()?.flatten() {
-        let stat = fs::read_to_string(process.path().join("stat")).unwrap_or_default();
-        let after_name = stat.rsplit_once(") ").unwrap_or_default().1;
-        let fields: Vec<_> = after_name.split(' ').collect();
-        if fields.get(GROUP) != Some(&group.as_str()) {
-            continue;
-        }
-        if matches!(fields[STATE], "R" | "D") {
-            return None;
-        }
-        let times = fields.get(TIMES)?.iter();
-        *ticks.get_or_insert(0) += times.flat_map(|time| time.parse::<u64>()).sum::<u64>();
-    }
-    ticks
-}
-
-/// The tightest memory limit, in bytes, on this process's control groups and those above them.
-pub fn memory_limit() -> Option<u64> {
-    let groups = fs::read_to_string("/proc/self/cgroup").ok()?;
-    memory_limit_in(Path::new("/sys/fs/cgroup"), &groups)
-}
-
-fn memory_limit_in(root: &Path, groups: &str) -> Option<u64> {
-    let tightest = |line: &str| {
-        let (controllers, group) = line.split_once(':')?.1.split_once(':')?;
-        let (root, file) = match controllers {
-            "" => (root.to_owned(), "memory.max"),
-            "memory" => (root.join("memory"), "memory.limit_in_bytes"),
-            _ => return None,
-        };
-        Path::new(group.trim_start_matches('/'))
-            .ancestors()
-            .flat_map(|group| fs::read_to_string(root.join(group).join(file)))
-            .flat_map(|limit| limit.trim().parse::<u64>())
-            .min()
-    };
-    groups.lines().filter_map(tightest).min()
-}
-
 /// Sets whether this thread, and what it starts from now on, waits for a free core when it is woken.
 /// An engine can then write its whole answer before it is read. Where that is not possible, or the
 /// user has chosen how the worker is scheduled, nothing changes.
@@ -172,28 +135,5 @@ pub fn set_patient(is_patient: bool) {
             };
             libc::sched_setscheduler(0, policy, &std::mem::zeroed());
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_tightest_memory_limit_above_the_process_holds() {
-        let root = tempfile::tempdir().unwrap();
-        for (file, limit) in [
-            ("jobs/memory.max", "4096\n"),
-            ("jobs/step/memory.max", "max\n"),
-            ("memory/memory.limit_in_bytes", "2048\n"),
-        ] {
-            let file = root.path().join(file);
-            fs::create_dir_all(file.parent().unwrap()).unwrap();
-            fs::write(file, limit).unwrap();
-        }
-        let limit = |groups| memory_limit_in(root.path(), groups);
-        assert_eq!(limit("0::/jobs/step\n"), Some(4096));
-        assert_eq!(limit("5:cpu:/\n4:memory:/not/mounted\n0::/\n"), Some(2048));
-        assert_eq!(limit("0::/other\n"), None);
     }
 }

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::{env, time::Duration};
+use std::time::Duration;
 
 use tempfile::NamedTempFile;
 use tokio_util::sync::CancellationToken;
@@ -42,11 +42,9 @@ type Memo = BTreeMap<String, String>;
 impl Toolbox {
     /// A toolbox that keeps its memory in `data`.
     pub fn new(data: &Path, cancel: CancellationToken) -> Self {
-        let search_path = env::var_os("PATH").unwrap_or_default();
-        let search_path = env::split_paths(&search_path).filter(|folder| folder.is_absolute());
         Self {
             memo: data.join("tools.json"),
-            search_path: search_path.collect(),
+            search_path: os::search_path(),
             cancel,
         }
     }

@@ -1,9 +1,9 @@
-//! What process groups use of the machine.
+//! What process groups use of the machine, and what this process may use.
 
 use std::collections::BTreeMap;
 use std::{fs, path::Path, process::Child};
 
-use rustix::process::{Pid, Signal, kill_process_group};
+use rustix::process::{Pid, Signal, getpgid, kill_process_group};
 
 use super::confine::group_of;
 
@@ -69,5 +69,77 @@ fn parse(status: &str) -> Usage {
     Usage {
         memory_bytes: 1024 * (field("RssAnon:") + field("RssShmem:") + field("VmSwap:")),
         tasks: field("Threads:"),
+    }
+}
+
+/// The processor time that a child's process group has used, in ticks, if all of it is asleep.
+pub fn ticks_if_asleep(child: &Child) -> Option<u64> {
+    // Counted from the field after the command's name; see proc_pid_stat(5).
+    const STATE: usize = 0;
+    const GROUP: usize = 2;
+    const TIMES: std::ops::Range<usize> = 11..15;
+
+    let group = getpgid(Some(Pid::from_child(child))).ok()?;
+    let group = group.as_raw_pid().to_string();
+    let mut ticks = None;
+    for process in fs::read_dir("/proc").ok()?.flatten() {
+        let stat = fs::read_to_string(process.path().join("stat")).unwrap_or_default();
+        let after_name = stat.rsplit_once(") ").unwrap_or_default().1;
+        let fields: Vec<_> = after_name.split(' ').collect();
+        if fields.get(GROUP) != Some(&group.as_str()) {
+            continue;
+        }
+        if matches!(fields[STATE], "R" | "D") {
+            return None;
+        }
+        let times = fields.get(TIMES)?.iter();
+        *ticks.get_or_insert(0) += times.flat_map(|time| time.parse::<u64>()).sum::<u64>();
+    }
+    ticks
+}
+
+/// The tightest memory limit, in bytes, on this process's control groups and those above them.
+pub fn memory_limit() -> Option<u64> {
+    let groups = fs::read_to_string("/proc/self/cgroup").ok()?;
+    memory_limit_in(Path::new("/sys/fs/cgroup"), &groups)
+}
+
+fn memory_limit_in(root: &Path, groups: &str) -> Option<u64> {
+    let tightest = |line: &str| {
+        let (controllers, group) = line.split_once(':')?.1.split_once(':')?;
+        let (root, file) = match controllers {
+            "" => (root.to_owned(), "memory.max"),
+            "memory" => (root.join("memory"), "memory.limit_in_bytes"),
+            _ => return None,
+        };
+        Path::new(group.trim_start_matches('/'))
+            .ancestors()
+            .flat_map(|group| fs::read_to_string(root.join(group).join(file)))
+            .flat_map(|limit| limit.trim().parse::<u64>())
+            .min()
+    };
+    groups.lines().filter_map(tightest).min()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_tightest_memory_limit_above_the_process_holds() {
+        let root = tempfile::tempdir().unwrap();
+        for (file, limit) in [
+            ("jobs/memory.max", "4096\n"),
+            ("jobs/step/memory.max", "max\n"),
+            ("memory/memory.limit_in_bytes", "2048\n"),
+        ] {
+            let file = root.path().join(file);
+            fs::create_dir_all(file.parent().unwrap()).unwrap();
+            fs::write(file, limit).unwrap();
+        }
+        let limit = |groups| memory_limit_in(root.path(), groups);
+        assert_eq!(limit("0::/jobs/step\n"), Some(4096));
+        assert_eq!(limit("5:cpu:/\n4:memory:/not/mounted\n0::/\n"), Some(2048));
+        assert_eq!(limit("0::/other\n"), None);
     }
 }

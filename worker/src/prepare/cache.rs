@@ -17,7 +17,7 @@ use tokio_util::sync::CancellationToken;
 use tracing::warn;
 
 use super::scratch::Scratch;
-use crate::os::{self, LockFile};
+use crate::os::{self, LockFile, children};
 use crate::{failure, launch};
 
 const LOCK_RETRY: Duration = Duration::from_millis(20);
@@ -197,11 +197,6 @@ impl Entry {
 fn pause(cancel: &CancellationToken) -> io::Result<()> {
     thread::sleep(LOCK_RETRY);
     launch::check(cancel)
-}
-
-fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let children = fs::read_dir(folder).into_iter().flatten().flatten();
-    children.map(|child| child.path())
 }
 
 /// The bytes under `path`, which include whatever an engine has written beside itself.

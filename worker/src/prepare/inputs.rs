@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::{fs, io, sync::Arc};
 
 use elomill_arena::{Book, Tablebases};
-use elomill_proto::{Digest, Failure, Input, Location};
+use elomill_proto::{Build, Digest, Failure, Input, Location};
 
 use super::{Held, Preparation, download::download};
 use crate::{failure, os};
@@ -49,8 +49,18 @@ impl Preparation {
         Ok(path)
     }
 
+    /// The network that an engine is built with, if it has one.
+    pub(super) fn evalfile(
+        &self,
+        build: &Build,
+        files: &mut Vec<Held>,
+    ) -> Result<Option<PathBuf>, Failure> {
+        let network = build.network.as_ref();
+        network.map(|input| self.file(input, files)).transpose()
+    }
+
     /// The absolute path of an input. If it is in the cache, `files` keeps it there.
-    pub(super) fn file(&self, input: &Input, files: &mut Vec<Held>) -> Result<PathBuf, Failure> {
+    fn file(&self, input: &Input, files: &mut Vec<Held>) -> Result<PathBuf, Failure> {
         match input.location() {
             Location::Blob(digest) => Ok(keep(self.blob(*digest, input.name())?, files)),
             Location::Local(path) if self.workshop.machine.local => Ok(path.clone()),

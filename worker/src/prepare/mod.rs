@@ -145,12 +145,11 @@ impl Preparation {
         let Some(sandbox) = self.workshop.sandbox.clone() else {
             return Ok(launch::engine(program, options, None));
         };
-        let network = match &contestant.program {
-            Program::Build(build) => build.network.as_ref(),
+        let evalfile = match &contestant.program {
+            Program::Build(build) => self.evalfile(build, files)?,
             Program::Executable(_) => None,
         };
-        let network = network.map(|input| self.file(input, files)).transpose()?;
-        let cells = Arc::new(EngineCells { sandbox, network });
+        let cells = Arc::new(EngineCells { sandbox, evalfile });
         Ok(launch::engine(program, options, Some(cells)))
     }
 
@@ -175,12 +174,11 @@ impl Preparation {
         toolchain: &Toolchain,
         files: &mut Vec<Held>,
     ) -> Result<PathBuf, Failure> {
-        let network = build.network.as_ref();
-        let network = network.map(|input| self.file(input, files)).transpose()?;
+        let evalfile = self.evalfile(build, files)?;
         let recipe = Recipe {
             side,
             build,
-            network: network.as_deref(),
+            evalfile: evalfile.as_deref(),
             machine: &self.workshop.machine,
             sandbox: self.workshop.sandbox.as_ref(),
             cancel: &self.cancel,
@@ -208,19 +206,17 @@ impl Preparation {
         };
         self.announce("starting the engines");
         start(Sides::default())?;
-        tuned.iter().try_for_each(
-            |TunedOption {
-                 name,
-                 min,
-                 max,
-                 line,
-             }| {
-                let [dev, base] = [min, max].map(|value| vec![EngineOption::named(name, value)]);
-                start(Sides { dev, base }).map_err(|failure| Failure {
-                    message: format!("line {line} of the parameters: {}", failure.message),
-                    ..failure
-                })
-            },
-        )
+        for option in tuned {
+            let set_to = |value| vec![EngineOption::named(&option.name, value)];
+            let (dev, base) = (set_to(&option.min), set_to(&option.max));
+            start(Sides { dev, base }).map_err(|failure| Failure {
+                message: format!(
+                    "line {} of the parameters: {}",
+                    option.line, failure.message
+                ),
+                ..failure
+            })?;
+        }
+        Ok(())
     }
 }

@@ -53,22 +53,18 @@ impl Drop for OwnFolder {
 pub struct EngineCells {
     pub sandbox: Arc<Sandbox>,
     /// The network that it was built with, which it may load when it starts.
-    pub network: Option<PathBuf>,
+    pub evalfile: Option<PathBuf>,
 }
 
 impl Confinement for EngineCells {
     fn enclose(&self, program: &Path) -> io::Result<(Command, Box<dyn Enclosure>)> {
         let folder = OwnFolder::create(&self.sandbox.folders.0)?;
+        let files = self.evalfile.iter().cloned().chain([program.into()]);
         let access = Access {
             purpose: Purpose::Engine,
             folder: &folder.0,
             home: &folder.0,
-            files: self
-                .network
-                .iter()
-                .cloned()
-                .chain([program.into()])
-                .collect(),
+            files: files.collect(),
             network: Network::None,
         };
         let (mut command, mut cell) = self.sandbox.command(program.as_ref(), access)?;

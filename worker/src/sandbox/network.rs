@@ -3,8 +3,22 @@
 use std::ffi::OsString;
 use std::{env, path::PathBuf};
 
-use super::readable::NETWORK_FILES;
-
+/// What it takes to look up a host and check its certificate. Private keys lie beside these.
+const FILES: &[&str] = &[
+    "/etc/gai.conf",
+    "/etc/host.conf",
+    "/etc/hosts",
+    "/etc/nsswitch.conf",
+    "/etc/resolv.conf",
+    "/etc/services",
+    "/etc/ca-certificates/extracted",
+    "/etc/crypto-policies",
+    "/etc/pki/ca-trust/extracted",
+    "/etc/pki/tls/certs",
+    "/etc/ssl/cert.pem",
+    "/etc/ssl/certs",
+    "/etc/ssl/openssl.cnf",
+];
 const PROXY_VARIABLES: [&str; 7] = [
     "http_proxy",
     "https_proxy",
@@ -43,7 +57,7 @@ pub fn variables() -> impl Iterator<Item = (&'static str, OsString)> {
 
 /// The resolver's settings and the trusted certificates.
 pub fn files() -> Vec<PathBuf> {
-    let mut files: Vec<_> = NETWORK_FILES.iter().map(PathBuf::from).collect();
+    let mut files: Vec<_> = FILES.iter().map(PathBuf::from).collect();
     for paths in CERTIFICATE_VARIABLES.into_iter().filter_map(env::var_os) {
         files.extend(env::split_paths(&paths).filter(|path| path.is_absolute()));
     }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use crate::machine::is_build_tool;
+use crate::os::{self, children};
 
 const SYSTEM_PREFIXES: [&str; 3] = ["/", "/usr", "/usr/local"];
 
@@ -47,23 +48,6 @@ const SYSTEM_FILES: &[&str] = &[
     "/sys/kernel/mm/transparent_hugepage",
 ];
 
-/// What it takes to look up a host and check its certificate. Private keys lie beside these.
-pub const NETWORK_FILES: &[&str] = &[
-    "/etc/gai.conf",
-    "/etc/host.conf",
-    "/etc/hosts",
-    "/etc/nsswitch.conf",
-    "/etc/resolv.conf",
-    "/etc/services",
-    "/etc/ca-certificates/extracted",
-    "/etc/crypto-policies",
-    "/etc/pki/ca-trust/extracted",
-    "/etc/pki/tls/certs",
-    "/etc/ssl/cert.pem",
-    "/etc/ssl/certs",
-    "/etc/ssl/openssl.cnf",
-];
-
 /// Where the user's things are.
 #[derive(Debug)]
 pub struct Layout {
@@ -85,12 +69,10 @@ impl Layout {
         let home = env::home_dir().and_then(|home| home.canonicalize().ok());
         let rustup_home = env::var_os("RUSTUP_HOME").map(PathBuf::from);
         let rustup_home = rustup_home.or_else(|| Some(home.as_ref()?.join(".rustup")));
-        let search_path = env::var_os("PATH").unwrap_or_default();
-        let search_path = env::split_paths(&search_path).filter(|folder| folder.is_absolute());
         Self {
             home,
             rustup_home: rustup_home.and_then(|folder| folder.canonicalize().ok()),
-            search_path: search_path.collect(),
+            search_path: os::search_path(),
         }
     }
 
@@ -174,11 +156,6 @@ fn is_tool(path: &Path) -> bool {
 fn name(path: &Path) -> &str {
     let name = path.file_name().and_then(|name| name.to_str());
     name.unwrap_or_default()
-}
-
-fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let children = fs::read_dir(folder).into_iter().flatten().flatten();
-    children.map(|child| child.path())
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::{fs, time::Duration};
+use std::time::Duration;
 
 use elomill_proto::Failure;
 
@@ -56,8 +56,7 @@ fn manifests(site: &Site) -> Vec<PathBuf> {
     if let Some(manifest) = site.folder.ancestors().find_map(manifest_in) {
         return vec![manifest];
     }
-    let below = fs::read_dir(&site.folder).into_iter().flatten().flatten();
-    let below = below.filter_map(|child| manifest_in(&child.path()));
+    let below = os::children(&site.folder).filter_map(|child| manifest_in(&child));
     below.take(MAX_MANIFESTS).collect()
 }
 

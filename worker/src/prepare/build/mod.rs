@@ -50,8 +50,8 @@ pub fn survey(workshop: &Workshop, setup: &Setup) -> Toolchain {
 pub struct Recipe<'a> {
     pub side: Side,
     pub build: &'a Build,
-    /// Where the build's network is.
-    pub network: Option<&'a Path>,
+    /// Where the engine's network is.
+    pub evalfile: Option<&'a Path>,
     pub machine: &'a Machine,
     pub sandbox: Option<&'a Arc<Sandbox>>,
     pub cancel: &'a CancellationToken,
@@ -60,12 +60,12 @@ pub struct Recipe<'a> {
 impl Recipe<'_> {
     /// Covers all that shapes the executable.
     pub fn key(&self, toolchain: &Toolchain) -> Result<Digest, Failure> {
-        let network = self.network.map(|path| {
+        let evalfile = self.evalfile.map(|path| {
             Digest::of_file(path)
                 .map_err(|error| failure::machine(format!("read {}", path.display()), error))
         });
         let ingredients = (
-            (self.build, network.transpose()?),
+            (self.build, evalfile.transpose()?),
             (toolchain, launch::flag_variables()),
             (&self.machine.platform, &self.machine.cpu),
             (&self.machine.cpu_features, self.sandbox.is_some()),
@@ -137,10 +137,10 @@ impl Recipe<'_> {
             let cause = format!("its source has no folder `{name}`");
             self.failure(cause, "Name the engine's folder in elomill.toml.")
         })?;
-        let network = self.network.map(|path| scratch.plain_path_to(path));
+        let evalfile = self.evalfile.map(|path| scratch.plain_path_to(path));
         Ok(Site {
-            network: network.transpose().map_err(no_room)?,
-            network_file: self.network,
+            evalfile: evalfile.transpose().map_err(no_room)?,
+            real_evalfile: self.evalfile,
             home: scratch.make_home().map_err(no_room)?,
             sandbox: self.sandbox,
             is_online: self.build.needs_network,
@@ -159,9 +159,9 @@ impl Recipe<'_> {
             let variable = if is_cpp { "CXX" } else { "CC" };
             job.command.arg(format!("{variable}={compiler}"));
         }
-        if let Some(network) = &site.network {
+        if let Some(evalfile) = &site.evalfile {
             let mut argument = OsString::from("EVALFILE=");
-            argument.push(network);
+            argument.push(evalfile);
             job.command.arg(argument);
         }
         let log = self.run(job, None)?;

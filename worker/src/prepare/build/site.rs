@@ -19,10 +19,10 @@ pub struct Site<'a> {
     /// The home directory of a confined build. With it goes its Cargo home, which no other sees.
     pub home: PathBuf,
     pub exe: &'a str,
-    /// The network, by a path that a Makefile can use.
-    pub network: Option<PathBuf>,
+    /// The engine's network, by a path that a Makefile can use.
+    pub evalfile: Option<PathBuf>,
     /// Where it really is. The build could point that path, a link, at any other file.
-    pub network_file: Option<&'a Path>,
+    pub real_evalfile: Option<&'a Path>,
     pub sandbox: Option<&'a Arc<Sandbox>>,
     pub is_online: bool,
 }
@@ -43,7 +43,7 @@ impl Site<'_> {
         let mut job = self.job(tool)?;
         job.command.env("EXE", self.exe);
         job.command
-            .envs(self.network.iter().map(|path| ("EVALFILE", path)));
+            .envs(self.evalfile.iter().map(|path| ("EVALFILE", path)));
         Ok(job)
     }
 
@@ -52,7 +52,7 @@ impl Site<'_> {
             purpose,
             folder: self.scratch.path(),
             home: &self.home,
-            files: self.network_file.iter().map(PathBuf::from).collect(),
+            files: self.real_evalfile.iter().map(PathBuf::from).collect(),
             network,
         }
     }

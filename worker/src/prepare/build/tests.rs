@@ -19,7 +19,7 @@ struct Fixture {
     data: PathBuf,
     machine: Machine,
     build: Build,
-    network: Option<PathBuf>,
+    evalfile: Option<PathBuf>,
     cancel: CancellationToken,
 }
 
@@ -50,7 +50,7 @@ impl Fixture {
                 needs_network: false,
                 network: None,
             },
-            network: None,
+            evalfile: None,
             cancel: CancellationToken::new(),
         }
     }
@@ -59,7 +59,7 @@ impl Fixture {
         Recipe {
             side: Side::Dev,
             build: &self.build,
-            network: self.network.as_deref(),
+            evalfile: self.evalfile.as_deref(),
             machine: &self.machine,
             sandbox: None,
             cancel: &self.cancel,
@@ -103,8 +103,8 @@ fn make_follows_the_contract_in_a_data_folder_with_spaces() {
     let compiler = Some("cc -DCHOSEN=1".into());
     let mut fixture = Fixture::new("my data", BuildTool::Make { compiler });
     fixture.build.folder = RelativePath::new("src".into()).unwrap();
-    fixture.network = Some(fixture.data.join("best net.nnue"));
-    fs::write(fixture.network.as_ref().unwrap(), "42").unwrap();
+    fixture.evalfile = Some(fixture.data.join("best net.nnue"));
+    fs::write(fixture.evalfile.as_ref().unwrap(), "42").unwrap();
     let makefile = "EXE = other\nCC = false\n$(EXE): $(CURDIR)/main.c $(EVALFILE)\n\
                     \t$(CC) -DNET=`cat $(EVALFILE)` $< -o $@\n";
     let main = "#include <stdio.h>\nint main(void) { printf(\"%d %d\", CHOSEN, NET); return 0; }";
@@ -225,8 +225,8 @@ fn the_key_changes_with_all_that_shapes_the_engine() {
         |fixture| fixture.build.tool = CARGO,
         |fixture| fixture.machine.cpu = "other".into(),
         |fixture| fixture.machine.cpu_features = ["avx2".to_owned()].into(),
-        |fixture| fixture.network = Some(script(&fixture.data, "net", "first")),
-        |fixture| fixture.network = Some(script(&fixture.data, "net", "second")),
+        |fixture| fixture.evalfile = Some(script(&fixture.data, "net", "first")),
+        |fixture| fixture.evalfile = Some(script(&fixture.data, "net", "second")),
     ];
     for change in changes {
         change(&mut fixture);
