@@ -7,8 +7,9 @@ mod series;
 
 use axum::Json;
 use axum::extract::{Path, State};
+use axum::http::Uri;
 use axum::http::header::CONTENT_TYPE;
-use axum::routing::{MethodRouter, get};
+use axum::routing::get;
 use elomill_proto::TestId;
 use elomill_server::{
     Contributor, Facets, Figures, Fleet, Page, PairList, PairSummary, Test, TestFilter,
@@ -29,34 +30,32 @@ const DESCRIPTION: &str = include_str!("../openapi.json");
 const CALCULATOR_STEPS: u16 = 30;
 
 pub fn routes() -> Routes {
-    let add = |routes: Routes, (path, handlers)| routes.route(path, handlers);
-    let others = actions::routes()
+    let description = ([(CONTENT_TYPE, "application/json")], DESCRIPTION);
+    Routes::default()
+        .route("/tests", get(tests))
+        .route("/tests/{id}", get(test))
+        .route("/tests/{id}/outlook", get(outlook))
+        .route("/tests/{id}/path", get(path))
+        .route("/tests/{id}/diff", get(diff))
+        .route("/tests/{id}/pairs", get(pairs))
+        .route("/tests/{id}/pairs/{pair}", get(pair))
+        .route("/tests/{id}/pgn", get(download::pgn))
+        .route("/tests/{id}/data", get(download::data))
+        .route("/facets", get(facets))
+        .route("/fleet", get(fleet))
+        .route("/workers", get(workers))
+        .route("/contributors", get(contributors))
+        .route("/calculator", get(calculator))
+        .route("/openapi.json", get(description))
+        .merge(actions::routes())
         .merge(catalog::routes())
         .merge(people::routes())
-        .merge(series::routes());
-    endpoints().into_iter().fold(others, add)
+        .merge(series::routes())
 }
 
-/// Those that read tests and workers.
-fn endpoints() -> Vec<(&'static str, MethodRouter<App>)> {
-    let description = ([(CONTENT_TYPE, "application/json")], DESCRIPTION);
-    vec![
-        ("/tests", get(tests)),
-        ("/tests/{id}", get(test)),
-        ("/tests/{id}/outlook", get(outlook)),
-        ("/tests/{id}/path", get(path)),
-        ("/tests/{id}/diff", get(diff)),
-        ("/tests/{id}/pairs", get(pairs)),
-        ("/tests/{id}/pairs/{pair}", get(pair)),
-        ("/tests/{id}/pgn", get(download::pgn)),
-        ("/tests/{id}/data", get(download::data)),
-        ("/facets", get(facets)),
-        ("/fleet", get(fleet)),
-        ("/workers", get(workers)),
-        ("/contributors", get(contributors)),
-        ("/calculator", get(calculator)),
-        ("/openapi.json", get(description)),
-    ]
+/// Whether a request is one of the API's, which speaks JSON, and not one for a page.
+pub fn serves(uri: &Uri) -> bool {
+    uri.path().starts_with(ROOT)
 }
 
 async fn tests(

@@ -42,7 +42,21 @@ pub struct Chart {
 
 impl HtmlSafe for Chart {}
 
-/// A value with its interval, as places from the left and from the top.
+/// A point whose `y` may be off by `error` either way.
+pub struct Estimate {
+    pub x: f64,
+    pub y: f64,
+    pub error: f64,
+    pub title: String,
+}
+
+impl Estimate {
+    pub fn interval(&self) -> [f64; 2] {
+        [self.y - self.error, self.y + self.error]
+    }
+}
+
+/// An [`Estimate`] as places from the left and from the top.
 struct Whisker {
     x: f64,
     low: f64,
@@ -123,15 +137,16 @@ impl Chart {
         self
     }
 
-    /// Adds a dot, with a bar that reaches `error` up and down.
-    pub fn estimate(mut self, (x, y): (f64, f64), error: f64, title: String) -> Self {
-        let [low, middle, high] = [y - error, y, y + error].map(|y| 100.0 - self.y.percent(y));
+    /// Adds a dot, with a bar for its interval.
+    pub fn estimate(mut self, estimate: Estimate) -> Self {
+        let [low, high] = estimate.interval();
+        let [low, middle, high] = [low, estimate.y, high].map(|y| 100.0 - self.y.percent(y));
         self.estimates.push(Whisker {
-            x: self.x.percent(x),
+            x: self.x.percent(estimate.x),
             low,
             middle,
             high,
-            title,
+            title: estimate.title,
         });
         self
     }

@@ -107,7 +107,7 @@ impl<S: Sync> FromRequest<S> for Fields {
     type Rejection = Error;
 
     async fn from_request(request: Request, _: &S) -> Result<Self> {
-        let is_json = request.uri().path().starts_with(api::ROOT);
+        let is_json = api::serves(request.uri());
         let body = to_bytes(request.into_body(), MAX_BODY_KIB << 10).await;
         let body = body.map_err(|_| {
             let message = format!("the request was cut short, or is over {MAX_BODY_KIB} KiB");

@@ -16,6 +16,11 @@ pub enum Audience {
     AtLeast(Role),
 }
 
+/// Everyone with an account or a token.
+pub const MEMBERS: Audience = Audience::AtLeast(Role::Worker);
+pub const DEVELOPERS: Audience = Audience::AtLeast(Role::Developer);
+pub const ADMINS: Audience = Audience::AtLeast(Role::Admin);
+
 #[derive(Default)]
 pub struct Routes(Vec<(String, Audience, MethodRouter<App>)>);
 

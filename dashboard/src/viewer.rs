@@ -28,7 +28,7 @@ pub async fn identify(State(app): State<App>, request: Request, next: Next) -> R
     let (head, body) = request.into_parts();
     let coordinator = &app.coordinator;
     // The API has no CSRF secret, so a cookie may only read it.
-    let takes_cookie = head.method.is_safe() || !head.uri.path().starts_with(api::ROOT);
+    let takes_cookie = head.method.is_safe() || !api::serves(&head.uri);
     let visitor = head.extensions.get::<Visitor>().filter(|_| takes_cookie);
     let secret = visitor.and_then(|&visitor| cookie::read(coordinator, visitor, &head.headers));
     let identity = match (coordinator.bearer(&head.headers).await, secret) {

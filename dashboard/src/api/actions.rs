@@ -4,33 +4,32 @@ use axum::Json;
 use axum::extract::{Path, State};
 use axum::routing::post;
 use elomill_proto::{TestId, WorkerId};
-use elomill_server::{Draft, Role, Spec, Test};
+use elomill_server::{Draft, Spec, Test};
 use serde::Serialize;
 
 use crate::App;
 use crate::cost::{self, Cost};
 use crate::error::Result;
 use crate::fields::Posted;
-use crate::routes::{Audience, Routes};
+use crate::routes::{ADMINS, DEVELOPERS, Routes};
 
 pub fn routes() -> Routes {
-    let [developers, admins] = [Role::Developer, Role::Admin].map(Audience::AtLeast);
     Routes::default()
-        .route_for(developers, "/tests", post(submit))
-        .route_for(developers, "/tests/preview", post(preview))
-        .route_for(developers, "/tests/{id}/clone", post(submit))
-        .route_for(developers, "/tests/{id}/clone/preview", post(preview))
-        .route_for(developers, "/tests/{id}/stop", post(stop))
-        .route_for(developers, "/tests/{id}/resume", post(resume))
-        .route_for(developers, "/tests/{id}/priority", post(set_priority))
-        .route_for(admins, "/tests/{id}/approve", post(approve))
+        .route_for(DEVELOPERS, "/tests", post(submit))
+        .route_for(DEVELOPERS, "/tests/preview", post(preview))
+        .route_for(DEVELOPERS, "/tests/{id}/clone", post(submit))
+        .route_for(DEVELOPERS, "/tests/{id}/clone/preview", post(preview))
+        .route_for(DEVELOPERS, "/tests/{id}/stop", post(stop))
+        .route_for(DEVELOPERS, "/tests/{id}/resume", post(resume))
+        .route_for(DEVELOPERS, "/tests/{id}/priority", post(set_priority))
+        .route_for(ADMINS, "/tests/{id}/approve", post(approve))
         .route_for(
-            admins,
+            ADMINS,
             "/tests/{id}/workers/{worker}/exclude",
             post(set_excluded::<true>),
         )
         .route_for(
-            admins,
+            ADMINS,
             "/tests/{id}/workers/{worker}/restore",
             post(set_excluded::<false>),
         )

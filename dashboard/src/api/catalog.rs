@@ -5,16 +5,13 @@ use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::routing::{delete, get, post, put};
 use axum::{Extension, Json};
-use elomill_server::{Caller, Engine, NamedFile, Role, Shelf};
+use elomill_server::{Caller, Engine, NamedFile, Shelf};
 use futures_util::TryStreamExt;
 
 use crate::App;
 use crate::error::{Error, Result};
 use crate::fields::Posted;
-use crate::routes::{Audience, Routes};
-
-const DEVELOPERS: Audience = Audience::AtLeast(Role::Developer);
-const ADMINS: Audience = Audience::AtLeast(Role::Admin);
+use crate::routes::{ADMINS, DEVELOPERS, Routes};
 
 pub fn routes() -> Routes {
     Routes::default()

@@ -15,22 +15,21 @@ use crate::error::Result;
 use crate::fields::Posted;
 use crate::pages::ServerUrl;
 use crate::query::{LogQuery, Query};
-use crate::routes::{Audience, Routes};
+use crate::routes::{ADMINS, MEMBERS, Routes};
 
 pub fn routes() -> Routes {
-    let [members, admins] = [Role::Worker, Role::Admin].map(Audience::AtLeast);
     Routes::default()
-        .route_for(members, "/me", get(me))
-        .route_for(members, "/tokens", get(tokens).post(create_token))
-        .route_for(members, "/tokens/{id}", delete(revoke_token))
-        .route_for(admins, "/accounts", get(accounts))
-        .route_for(admins, "/accounts/{name}", patch(change_account))
-        .route_for(admins, "/accounts/{name}/reset", post(reset_password))
-        .route_for(admins, "/invitations", get(invitations).post(invite))
-        .route_for(admins, "/invitations/{id}", delete(withdraw_invitation))
-        .route_for(admins, "/webhooks", get(webhooks).post(add_webhook))
-        .route_for(admins, "/webhooks/{id}", delete(remove_webhook))
-        .route_for(admins, "/audit-log", get(audit_log))
+        .route_for(MEMBERS, "/me", get(me))
+        .route_for(MEMBERS, "/tokens", get(tokens).post(create_token))
+        .route_for(MEMBERS, "/tokens/{id}", delete(revoke_token))
+        .route_for(ADMINS, "/accounts", get(accounts))
+        .route_for(ADMINS, "/accounts/{name}", patch(change_account))
+        .route_for(ADMINS, "/accounts/{name}/reset", post(reset_password))
+        .route_for(ADMINS, "/invitations", get(invitations).post(invite))
+        .route_for(ADMINS, "/invitations/{id}", delete(withdraw_invitation))
+        .route_for(ADMINS, "/webhooks", get(webhooks).post(add_webhook))
+        .route_for(ADMINS, "/webhooks/{id}", delete(remove_webhook))
+        .route_for(ADMINS, "/audit-log", get(audit_log))
 }
 
 #[derive(Serialize)]

@@ -4,21 +4,20 @@ use axum::Json;
 use axum::extract::{Path, State};
 use axum::routing::{get, post};
 use elomill_proto::TestId;
-use elomill_server::{Role, Series, Waypoint};
+use elomill_server::{Series, Waypoint};
 
 use crate::App;
 use crate::error::Result;
 use crate::fields::Posted;
 use crate::query::{Query, SeriesQuery};
-use crate::routes::{Audience, Routes};
+use crate::routes::{DEVELOPERS, Routes};
 
 pub fn routes() -> Routes {
-    let developers = Audience::AtLeast(Role::Developer);
     Routes::default()
         .route("/series", get(list))
         .route("/series/{series}", get(series))
-        .route_for(developers, "/series/{series}/stop", post(stop))
-        .route_for(developers, "/series/{series}/resume", post(resume))
+        .route_for(DEVELOPERS, "/series/{series}/stop", post(stop))
+        .route_for(DEVELOPERS, "/series/{series}/resume", post(resume))
         .route("/tests/{id}/waypoints", get(waypoints))
 }
 

@@ -8,15 +8,18 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use askama::Template;
 use axum::http::StatusCode;
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
+use elomill_server::Coordinator;
 use futures_util::stream;
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio::time::sleep;
 
 use self::edition::Edition;
+use crate::App;
 use crate::error::{Error, Result};
 
 const INTERVAL: Duration = Duration::from_secs(1);
@@ -36,14 +39,19 @@ pub struct Feeds {
     turn: Arc<tokio::sync::Mutex<()>>,
 }
 
-impl Feeds {
-    /// The events of the feed at `address`. Unless it is open already, `render` makes its HTML.
-    pub fn follow<R, F>(&self, address: String, render: R) -> Result<Response>
+impl App {
+    /// The events of the feed at `address`. Unless it is open already, `load` gives its content.
+    pub fn follow<L, F, T>(&self, address: String, load: L) -> Result<Response>
     where
-        R: Fn() -> F + Send + 'static,
-        F: Future<Output = Result<String>> + Send + 'static,
+        L: Fn(Coordinator) -> F + Send + 'static,
+        F: Future<Output = Result<T>> + Send + 'static,
+        T: Template,
     {
-        let editions = self.subscribe(address, render)?;
+        let coordinator = self.coordinator.clone();
+        let editions = self.feeds.subscribe(address, move || {
+            let part = load(coordinator.clone());
+            async move { part.await?.render().map_err(Error::internal) }
+        })?;
         let events = stream::unfold((editions, None), async |(mut editions, shown)| {
             let next = editions.wait_for(|edition| edition.number > shown.unwrap_or(0));
             let edition = Arc::clone(&*next.await.ok()?);
@@ -54,7 +62,9 @@ impl Feeds {
         let unbuffered = [("x-accel-buffering", "no")];
         Ok((unbuffered, Sse::new(events).keep_alive(KeepAlive::new())).into_response())
     }
+}
 
+impl Feeds {
     fn subscribe<R, F>(&self, address: String, render: R) -> Result<watch::Receiver<Arc<Edition>>>
     where
         R: Fn() -> F + Send + 'static,

@@ -14,11 +14,11 @@ use crate::error::{Error, Result};
 use crate::fields::{Fields, Posted};
 use crate::form::{Attempt, Field, Form};
 use crate::query::Query;
-use crate::routes::{Audience, Routes};
+use crate::routes::{MEMBERS, Routes};
 
 pub fn routes() -> Routes {
     let handlers = get(page).post(change_password);
-    Routes::default().route_for(Audience::AtLeast(Role::Worker), "/account", handlers)
+    Routes::default().route_for(MEMBERS, "/account", handlers)
 }
 
 #[derive(Template)]

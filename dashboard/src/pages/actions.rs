@@ -4,28 +4,27 @@ use axum::extract::{Path, State};
 use axum::response::Response;
 use axum::routing::post;
 use elomill_proto::{TestId, WorkerId};
-use elomill_server::{Participant, Role, Standing, Test};
+use elomill_server::{Participant, Standing, Test};
 
 use super::see;
 use crate::App;
 use crate::error::Result;
 use crate::fields::Posted;
-use crate::routes::{Audience, Routes};
+use crate::routes::{ADMINS, DEVELOPERS, Routes};
 
 pub fn routes() -> Routes {
-    let [developers, admins] = [Role::Developer, Role::Admin].map(Audience::AtLeast);
     let routes = Routes::default()
-        .route_for(developers, "/stop", post(stop))
-        .route_for(developers, "/resume", post(resume))
-        .route_for(developers, "/priority", post(set_priority))
-        .route_for(admins, "/approve", post(approve))
+        .route_for(DEVELOPERS, "/stop", post(stop))
+        .route_for(DEVELOPERS, "/resume", post(resume))
+        .route_for(DEVELOPERS, "/priority", post(set_priority))
+        .route_for(ADMINS, "/approve", post(approve))
         .route_for(
-            admins,
+            ADMINS,
             "/workers/{worker}/exclude",
             post(set_excluded::<true>),
         )
         .route_for(
-            admins,
+            ADMINS,
             "/workers/{worker}/restore",
             post(set_excluded::<false>),
         );

@@ -6,25 +6,19 @@ mod invitations;
 mod webhooks;
 
 use axum::routing::{get, post};
-use elomill_server::Role;
 
-use crate::routes::{Audience, Routes};
+use crate::routes::{ADMINS, Routes};
 
 pub fn routes() -> Routes {
-    let routes = [
-        ("/accounts", get(accounts::page)),
-        ("/accounts/{name}", post(accounts::change)),
-        ("/accounts/{name}/reset", post(invitations::reset_password)),
-        (
-            "/invitations",
-            get(invitations::page).post(invitations::invite),
-        ),
-        ("/invitations/{id}/withdraw", post(invitations::withdraw)),
-        ("/webhooks", get(webhooks::page).post(webhooks::add)),
-        ("/webhooks/{id}/remove", post(webhooks::remove)),
-        ("/audit-log", get(audit_log::page)),
-    ];
-    let admins = Audience::AtLeast(Role::Admin);
-    let add = |routes: Routes, (path, handlers)| routes.route_for(admins, path, handlers);
-    routes.into_iter().fold(Routes::default(), add)
+    let invitations = get(invitations::page).post(invitations::invite);
+    let (reset, withdraw) = (invitations::reset_password, invitations::withdraw);
+    Routes::default()
+        .route_for(ADMINS, "/accounts", get(accounts::page))
+        .route_for(ADMINS, "/accounts/{name}", post(accounts::change))
+        .route_for(ADMINS, "/accounts/{name}/reset", post(reset))
+        .route_for(ADMINS, "/invitations", invitations)
+        .route_for(ADMINS, "/invitations/{id}/withdraw", post(withdraw))
+        .route_for(ADMINS, "/webhooks", get(webhooks::page).post(webhooks::add))
+        .route_for(ADMINS, "/webhooks/{id}/remove", post(webhooks::remove))
+        .route_for(ADMINS, "/audit-log", get(audit_log::page))
 }

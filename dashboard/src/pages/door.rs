@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::fields::{Fields, Posted};
 use crate::form::{Attempt, Field, Form};
 use crate::query::Query;
-use crate::routes::{Audience, Routes};
+use crate::routes::{Audience, MEMBERS, Routes};
 use crate::viewer::Viewer;
 use crate::{App, cookie};
 
@@ -28,7 +28,7 @@ pub fn routes() -> Routes {
             "/enter/{code}",
             get(entry_page).post(enter),
         )
-        .route_for(Audience::AtLeast(Role::Worker), "/logout", post(log_out))
+        .route_for(MEMBERS, "/logout", post(log_out))
 }
 
 #[derive(Template)]

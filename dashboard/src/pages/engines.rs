@@ -4,22 +4,21 @@ use askama::Template;
 use axum::extract::{Path, State};
 use axum::response::Response;
 use axum::routing::{get, post};
-use elomill_server::{Engine, Role};
+use elomill_server::Engine;
 
 use super::{Layout, Section, see};
 use crate::App;
 use crate::error::Result;
 use crate::fields::Posted;
 use crate::form::{Attempt, Field, Form};
-use crate::routes::{Audience, Routes};
+use crate::routes::{ADMINS, Routes};
 use crate::text::Moment;
 
 pub fn routes() -> Routes {
-    let admins = Audience::AtLeast(Role::Admin);
     Routes::default()
         .route("/engines", get(page))
-        .route_for(admins, "/engines", post(register))
-        .route_for(admins, "/engines/{name}/remove", post(remove))
+        .route_for(ADMINS, "/engines", post(register))
+        .route_for(ADMINS, "/engines/{name}/remove", post(remove))
 }
 
 #[derive(Template)]

@@ -5,26 +5,25 @@ use axum::Extension;
 use axum::extract::{Path, State};
 use axum::response::Response;
 use axum::routing::{get, post};
-use elomill_server::{NamedFile, Role, Shelf};
+use elomill_server::{NamedFile, Shelf};
 
 use super::{Layout, Section, see};
 use crate::App;
 use crate::error::Result;
 use crate::fields::Posted;
 use crate::form::{Attempt, Field, Form};
-use crate::routes::{Audience, Routes};
+use crate::routes::{DEVELOPERS, Routes};
 use crate::text::{Count, Moment, Prose, Quantity};
 use crate::upload::Upload;
 
 pub fn routes() -> Routes {
-    let developers = Audience::AtLeast(Role::Developer);
     let add = |routes: Routes, shelf| {
         let (list, of_shelf) = (address(shelf), Extension(shelf));
         let removal = format!("{list}/{{name}}/remove");
         routes
             .route(&list, get(page).route_layer(of_shelf))
-            .route_for(developers, &list, post(upload).route_layer(of_shelf))
-            .route_for(developers, &removal, post(remove).route_layer(of_shelf))
+            .route_for(DEVELOPERS, &list, post(upload).route_layer(of_shelf))
+            .route_for(DEVELOPERS, &removal, post(remove).route_layer(of_shelf))
     };
     [Shelf::Book, Shelf::Network]
         .into_iter()

@@ -58,15 +58,13 @@ pub async fn page(
 }
 
 pub async fn feed(
-    State(App {
-        coordinator, feeds, ..
-    }): State<App>,
+    State(app): State<App>,
     Query(filter): Query<TestFilter>,
     Query(Paging { page }): Query<Paging>,
 ) -> Result<Response> {
-    feeds.follow(feed_address(&filter, page), move || {
-        let (coordinator, filter) = (coordinator.clone(), filter.clone());
-        async move { Ok(render(&List::load(&coordinator, &filter, page).await?)?.0) }
+    app.follow(feed_address(&filter, page), move |coordinator| {
+        let filter = filter.clone();
+        async move { List::load(&coordinator, &filter, page).await }
     })
 }
 

@@ -7,7 +7,7 @@ use axum::extract::{Path, State};
 use axum::response::Response;
 use axum::routing::get;
 use elomill_proto::TestId;
-use elomill_server::{Draft, Role, Shelf, Test};
+use elomill_server::{Draft, Shelf, Test};
 
 use self::questions::Questions;
 use super::actions::back_to;
@@ -20,14 +20,13 @@ use crate::error::Result;
 use crate::fields::{Fields, Posted};
 use crate::form::{Attempt, Form};
 use crate::query::Query;
-use crate::routes::{Audience, Routes};
+use crate::routes::{DEVELOPERS, Routes};
 use crate::text::{Count, Prose, Quantity};
 
 pub fn routes() -> Routes {
-    let developers = Audience::AtLeast(Role::Developer);
     Routes::default()
-        .route_for(developers, "/tests/new", get(page).post(send))
-        .route_for(developers, "/tests/{id}/clone", get(page).post(send))
+        .route_for(DEVELOPERS, "/tests/new", get(page).post(send))
+        .route_for(DEVELOPERS, "/tests/{id}/clone", get(page).post(send))
 }
 
 #[derive(Template)]

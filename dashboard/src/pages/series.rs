@@ -6,16 +6,16 @@ use axum::extract::{Path, State};
 use axum::response::{Html, Response};
 use axum::routing::{get, post};
 use elomill_proto::TestId;
-use elomill_server::{Coordinator, Course, Member, Part, Role, Series, SeriesKind, Test};
+use elomill_server::{Coordinator, Course, Member, Part, Series, SeriesKind, Test};
 
 use super::summary::{Summary, state_name};
 use super::{Layout, Section, render, see};
 use crate::App;
-use crate::chart::{Axis, Chart, Stroke};
+use crate::chart::{Axis, Chart, Estimate, Stroke};
 use crate::error::Result;
 use crate::fields::Posted;
 use crate::query::{Query, SeriesQuery};
-use crate::routes::{Audience, Routes};
+use crate::routes::{DEVELOPERS, Routes};
 use crate::text::{Count, Moment, Prose, Quantity};
 
 const SERIES_PER_PAGE: u32 = 20;
@@ -56,13 +56,12 @@ struct Row<'a> {
 }
 
 pub fn routes() -> Routes {
-    let developers = Audience::AtLeast(Role::Developer);
     Routes::default()
         .route("/series", get(list))
         .route("/series/{series}", get(page))
         .route("/live/series/{series}", get(feed))
-        .route_for(developers, "/series/{series}/stop", post(stop))
-        .route_for(developers, "/series/{series}/resume", post(resume))
+        .route_for(DEVELOPERS, "/series/{series}/stop", post(stop))
+        .route_for(DEVELOPERS, "/series/{series}/resume", post(resume))
 }
 
 async fn list(
@@ -95,10 +94,10 @@ async fn page(State(app): State<App>, Path(id): Path<TestId>) -> Result<Html<Str
 
 async fn feed(State(app): State<App>, Path(id): Path<TestId>) -> Result<Response> {
     app.coordinator.series(id).await?;
-    app.feeds.follow(format!("/live/series/{id}"), move || {
-        let coordinator = app.coordinator.clone();
-        async move { Ok(render(&Report::load(&coordinator, id).await?)?.0) }
-    })
+    app.follow(
+        format!("/live/series/{id}"),
+        move |coordinator| async move { Report::load(&coordinator, id).await },
+    )
 }
 
 async fn stop(
@@ -152,14 +151,11 @@ impl Report {
 
     /// The number by which the timeline knows a commit.
     fn number(&self, row: &Row) -> String {
-        row.member
-            .duty
-            .origin
-            .commit
-            .as_ref()
-            .filter(|_| self.has_commits())
-            .map(|_| format!("{}. ", row.place))
-            .unwrap_or_default()
+        if self.has_commits() && row.member.duty.origin.commit.is_some() {
+            format!("{}. ", row.place)
+        } else {
+            String::new()
+        }
     }
 
     fn has_commits(&self) -> bool {
@@ -200,47 +196,37 @@ impl Report {
 
     /// Elo with its interval along the commits, once any has been measured.
     fn timeline(&self) -> Option<Chart> {
-        let commits = self
-            .series
-            .members
-            .iter()
-            .filter(|it| it.duty.part != Part::Confirmation);
-        let estimate = |(place, member): (u32, &Member)| {
-            let (elo, error) = match &member.test {
-                Some(test) => (
-                    test.figures().estimate.elo?,
-                    test.figures().estimate.elo_error95?,
-                ),
-                None => (member.duty.part == Part::Reference).then_some((0.0, 0.0))?,
-            };
-            Some((
-                (f64::from(place), elo),
-                error,
-                format!("{}: {}", member.title(), elo.signed()),
-            ))
-        };
+        let members = self.series.members.iter();
+        let commits = members.filter(|it| it.duty.part != Part::Confirmation);
         let estimates: Vec<_> = (0..).zip(commits.clone()).filter_map(estimate).collect();
-        if !self.has_commits() || estimates.iter().all(|(_, error, _)| *error == 0.0) {
+        if !self.has_commits() || estimates.iter().all(|it| it.error == 0.0) {
             return None;
         }
-        let ends = estimates
-            .iter()
-            .flat_map(|((_, elo), error, _)| [elo - error, elo + error]);
+        let ends = estimates.iter().flat_map(Estimate::interval);
         let x = Axis::over([-0.5, commits.count() as f64 - 0.5]).in_whole_steps();
-        let chart = Chart::new(
-            "Elo and its 95% interval for each commit",
-            x,
-            Axis::over(ends.chain([0.0])).padded(),
-        )
-        .line(Stroke::Faint, estimates.iter().map(|(point, ..)| *point));
-        Some(
-            estimates
-                .into_iter()
-                .fold(chart, |chart, (point, error, title)| {
-                    chart.estimate(point, error, title)
-                }),
-        )
+        let y = Axis::over(ends.chain([0.0])).padded();
+        let chart = Chart::new("Elo and its 95% interval for each commit", x, y)
+            .line(Stroke::Faint, estimates.iter().map(|it| (it.x, it.y)));
+        Some(estimates.into_iter().fold(chart, Chart::estimate))
     }
+}
+
+/// A commit's Elo, if it has been measured or is the one that the others are measured against.
+fn estimate((place, member): (u32, &Member)) -> Option<Estimate> {
+    let (elo, error) = match &member.test {
+        Some(test) => {
+            let estimate = test.figures().estimate;
+            estimate.elo.zip(estimate.elo_error95)?
+        }
+        None if member.duty.part == Part::Reference => (0.0, 0.0),
+        None => return None,
+    };
+    Some(Estimate {
+        x: place.into(),
+        y: elo,
+        error,
+        title: format!("{}: {}", member.title(), elo.signed()),
+    })
 }
 
 fn verdict(course: &Course) -> String {

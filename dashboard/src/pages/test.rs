@@ -67,9 +67,8 @@ pub async fn page(State(app): State<App>, Path(id): Path<TestId>) -> Result<Html
 
 pub async fn feed(State(app): State<App>, Path(id): Path<TestId>) -> Result<Response> {
     app.coordinator.summary(id).await?;
-    app.feeds.follow(format!("/live/tests/{id}"), move || {
-        let coordinator = app.coordinator.clone();
-        async move { Ok(render(&Report::load(&coordinator, id).await?)?.0) }
+    app.follow(format!("/live/tests/{id}"), move |coordinator| async move {
+        Report::load(&coordinator, id).await
     })
 }
 

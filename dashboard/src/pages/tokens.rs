@@ -13,7 +13,7 @@ use crate::acts::NewToken;
 use crate::error::Result;
 use crate::fields::Posted;
 use crate::form::{Attempt, Field, Form};
-use crate::routes::{Audience, Routes};
+use crate::routes::{MEMBERS, Routes};
 use crate::text::Moment;
 
 const PURPOSES: [(Role, &str); 3] = [
@@ -23,10 +23,9 @@ const PURPOSES: [(Role, &str); 3] = [
 ];
 
 pub fn routes() -> Routes {
-    let members = Audience::AtLeast(Role::Worker);
     Routes::default()
-        .route_for(members, "/tokens", get(page).post(create))
-        .route_for(members, "/tokens/{id}/revoke", post(revoke))
+        .route_for(MEMBERS, "/tokens", get(page).post(create))
+        .route_for(MEMBERS, "/tokens/{id}/revoke", post(revoke))
 }
 
 #[derive(Template)]

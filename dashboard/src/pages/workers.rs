@@ -60,9 +60,8 @@ pub async fn feed(
     State(app): State<App>,
     Query(Paging { page }): Query<Paging>,
 ) -> Result<Response> {
-    app.feeds.follow(feed_address(page), move || {
-        let coordinator = app.coordinator.clone();
-        async move { Ok(render(&List::load(&coordinator, page).await?)?.0) }
+    app.follow(feed_address(page), move |coordinator| async move {
+        List::load(&coordinator, page).await
     })
 }
 
