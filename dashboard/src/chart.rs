@@ -183,4 +183,11 @@ mod tests {
         assert_eq!(labels([-0.45, 0.3]), ["−0.4", "−0.2", "0", "0.2"]);
         assert_eq!(labels([7.0, f64::NAN]), labels([0.0, 1.0]));
     }
+
+    #[test]
+    fn ticks_that_are_close_together_are_told_apart() {
+        let small = labels([0.000_15, 0.000_65]);
+        assert_eq!(small, ["0.0002", "0.0003", "0.0004", "0.0005", "0.0006"]);
+        assert_eq!(labels([1999.2, 2001.2])[..2], ["1.9995k", "2k"]);
+    }
 }

@@ -82,7 +82,7 @@ impl Quantity for f64 {
             _ => (1.0, ""),
         };
         // Adding zero turns a negative zero into a positive one.
-        let rounded = (self / unit * 1e3).round() / 1e3 + 0.0;
+        let rounded = (self / unit * 1e9).round() / 1e9 + 0.0;
         format!("{rounded}{suffix}").replace('-', "−")
     }
 
