@@ -82,6 +82,11 @@ impl From<Refusal> for Error {
                 "log in, or send a token as `Authorization: Bearer TOKEN`",
             ),
             Refusal::Crowded(_) => Self::new(status, error),
+            // It passes, so its status tells a client to try again.
+            Refusal::Stalled(_) => Self {
+                status,
+                ..Self::internal(error)
+            },
             _ if status.is_client_error() => Self::new(status, error),
             _ => Self::internal(error),
         }
@@ -119,7 +124,7 @@ struct ErrorPage {
 
 /// Turns a failure in plain text into JSON under the API, and into a page elsewhere.
 pub async fn present(request: Request, next: Next) -> Response {
-    let wants_json = request.uri().path().starts_with(api::ROOT);
+    let wants_json = api::serves(request.uri());
     let response = next.run(request).await;
     let kind = response.headers().get(CONTENT_TYPE);
     let is_plain = kind.is_none_or(|kind| kind.as_bytes().starts_with(b"text/plain"));
@@ -152,5 +157,17 @@ pub async fn present(request: Request, next: Next) -> Response {
             }),
         )
             .into_response()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stalled_database_is_worth_another_try_and_its_cause_stays_private() {
+        let error = Error::from(Refusal::Stalled("/srv/elomill.db is full".into()));
+        assert_eq!(error.status, StatusCode::SERVICE_UNAVAILABLE);
+        assert!(!error.message.contains("/srv"));
     }
 }
