@@ -1,7 +1,7 @@
 //! What a test is expected to take, before it is submitted.
 
 use elomill_arena::{Limit, Side};
-use elomill_server::Spec;
+use elomill_server::{Goal, Spec};
 use elomill_stats::{Bounds, Pentanomial};
 use serde::Serialize;
 
@@ -22,18 +22,24 @@ pub struct Cost {
     pub core_hours: Option<f64>,
 }
 
-/// For an SPRT, the costs at each bound and midway, where it is longest.
+/// For an SPRT, the costs at each bound and midway, where it is longest. None for a test that
+/// plays to a precision.
 pub fn expected(spec: &Spec) -> Vec<Cost> {
-    let cap = spec.goal.max_pairs().map(|pairs| pairs.get() as f64);
+    costs(&spec.goal, core_seconds_per_game(spec))
+}
+
+fn costs(goal: &Goal, core_seconds_per_game: Option<f64>) -> Vec<Cost> {
     let cost = |elo, pass_chance, pairs: f64| Cost {
         elo,
         pass_chance,
         games: 2.0 * pairs,
-        core_hours: core_seconds_per_game(spec).map(|each| 2.0 * pairs * each / SECONDS_PER_HOUR),
+        core_hours: core_seconds_per_game.map(|each| 2.0 * pairs * each / SECONDS_PER_HOUR),
     };
-    let Some(sprt) = spec.goal.sprt() else {
-        return Vec::from_iter(cap.map(|pairs| cost(None, None, pairs)));
+    let Some(sprt) = goal.sprt() else {
+        let fixed = goal.fixed_pairs();
+        return Vec::from_iter(fixed.map(|pairs| cost(None, None, pairs.get() as f64)));
     };
+    let cap = goal.max_pairs().map(|pairs| pairs.get() as f64);
     let Bounds { elo0, elo1 } = sprt.bounds();
     let at = |elo| {
         let prospect = sprt.prospect(elo, TYPICAL_PAIRS)?;
@@ -72,7 +78,22 @@ fn seconds(limit: Limit, nodes_per_second: f64) -> Option<f64> {
 
 #[cfg(test)]
 mod tests {
+    use std::num::NonZeroU64;
+
+    use elomill_stats::Precision;
+
     use super::*;
+
+    #[test]
+    fn a_cap_is_not_taken_for_the_games_that_will_be_played() {
+        let pairs = NonZeroU64::new(500).unwrap();
+        assert_eq!(costs(&Goal::Games { pairs }, None).len(), 1);
+        let capped = Goal::Precision {
+            precision: Precision::new(50.0).unwrap(),
+            max_pairs: Some(pairs),
+        };
+        assert!(costs(&capped, None).is_empty());
+    }
 
     #[test]
     fn each_kind_of_limit_has_its_length() {
