@@ -6,6 +6,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use elomill_proto::Digest;
+use tar::EntryType;
 
 const MAX_UNPACKED_BYTES: u64 = 512 << 20;
 const MAX_FILES: usize = 100_000;
@@ -55,16 +56,43 @@ fn visit(
                 return Err(too_large());
             }
             let path = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
-            if let Some(target) = entry.link_name_bytes() {
-                return each(path, &mut &*target);
+            // By its type, as a worker goes: a file's header may name a target too.
+            match entry.header().entry_type() {
+                EntryType::Regular => each(path, &mut entry),
+                EntryType::Symlink | EntryType::Link => {
+                    each(path, &mut &*entry.link_name_bytes().unwrap_or_default())
+                }
+                _ => Ok(()),
             }
-            if entry.header().entry_type().is_file() {
-                each(path, &mut entry)?;
-            }
-            Ok(())
         });
     if archive.into_inner().limit() == 0 {
         return Err(too_large());
     }
     read
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_cannot_hide_its_content_behind_a_links_target() {
+        let mut archive = tar::Builder::new(Vec::new());
+        for (name, kind, content) in [
+            ("file", EntryType::Regular, "built"),
+            ("link", EntryType::Symlink, ""),
+        ] {
+            let mut header = tar::Header::new_gnu();
+            header.set_entry_type(kind);
+            header.set_link_name("target").unwrap();
+            header.set_size(content.len() as u64);
+            let content = content.as_bytes();
+            archive.append_data(&mut header, name, content).unwrap();
+        }
+        let snapshot = tempfile::NamedTempFile::new().unwrap();
+        zstd::stream::copy_encode(&*archive.into_inner().unwrap(), &snapshot, 1).unwrap();
+        let digests = digests(snapshot.path()).unwrap();
+        assert_eq!(digests["file"], Digest::of("built"));
+        assert_eq!(digests["link"], Digest::of("target"));
+    }
 }
