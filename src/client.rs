@@ -8,7 +8,7 @@ use anyhow::Context;
 use elomill_proto::{
     BlobStore, Connection, Digest, Location, TestId, TransferError, is_transient, v1,
 };
-use elomill_server::{DataDir, Error, Options, Policy, Server, Test, listen, submit::Work};
+use elomill_server::{DataDir, Error, Options, Server, Test, listen, submit::Work};
 use tonic::{Code, Response, Status};
 
 use crate::job::{Job, naming, naming_series};
@@ -151,7 +151,7 @@ impl Client {
                     plan: Some(plan.into()),
                     key,
                 };
-                self.call(async |to| to.workflows().submit(request.clone()).await)
+                self.call(async |to| to.series().submit(request.clone()).await)
                     .await?
                     .try_into()?
             }
@@ -167,24 +167,20 @@ impl Client {
 
     pub async fn get(&mut self, id: TestId) -> anyhow::Result<Job> {
         let test = async |to: &Connection| to.tests().get(naming(id)).await;
-        self.call_either(test, async |to| to.workflows().get(naming_series(id)).await)
+        self.call_either(test, async |to| to.series().get(naming_series(id)).await)
             .await
     }
 
     pub async fn stop(&mut self, id: TestId) -> anyhow::Result<Job> {
         let test = async |to: &Connection| to.tests().stop(naming(id)).await;
-        self.call_either(test, async |to| {
-            to.workflows().stop(naming_series(id)).await
-        })
-        .await
+        self.call_either(test, async |to| to.series().stop(naming_series(id)).await)
+            .await
     }
 
     pub async fn resume(&mut self, id: TestId) -> anyhow::Result<Job> {
         let test = async |to: &Connection| to.tests().resume(naming(id)).await;
-        self.call_either(test, async |to| {
-            to.workflows().resume(naming_series(id)).await
-        })
-        .await
+        self.call_either(test, async |to| to.series().resume(naming_series(id)).await)
+            .await
     }
 
     /// Makes the call for a test, or the one for a series if there is no test of that number.
@@ -250,11 +246,7 @@ async fn join_or_host(
 }
 
 fn embedded() -> Options {
-    Options {
-        policy: Policy {
-            followed_only: true,
-            ..Policy::default()
-        },
-        ..Options::default()
-    }
+    let mut options = Options::default();
+    options.policy.followed_only = true;
+    options
 }

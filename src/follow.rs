@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::Context;
 use elomill_proto::{Connection, is_transient};
 use elomill_server::{Export, Format};
-use elomill_worker::{Config, DEFAULT_CACHE_MB, Shutdown};
+use elomill_worker::{Config, Shutdown};
 use tokio::time::timeout;
 use tonic::Status;
 
@@ -178,22 +178,15 @@ async fn lend_cores(
         return Ok(());
     };
     let _turn = turn?;
-    let config = Config {
-        connection: client.connection.clone(),
-        data: worker_folder(dir),
-        name: None,
-        cores: args
-            .concurrency
-            .map(|games| games.saturating_mul(job.cores_per_game())),
-        memory_mb: None,
-        cache_mb: DEFAULT_CACHE_MB,
-        pin: args.pin,
-        local: true,
-        // It runs the user's own code.
-        sandbox: None,
-        allow_build_network: true,
-        exit_when_idle: None,
-    };
+    let mut config = Config::new(client.connection.clone(), worker_folder(dir));
+    config.cores = args
+        .concurrency
+        .map(|games| games.saturating_mul(job.cores_per_game()));
+    config.pin = args.pin;
+    config.local = true;
+    // It runs the user's own code.
+    config.sandbox = None;
+    config.allow_build_network = true;
     Ok(elomill_worker::run(config, shutdown.clone()).await?)
 }
 
@@ -221,7 +214,10 @@ fn detach(client: &Client, job: &Job, args: &FollowArgs) -> anyhow::Result<Exit>
         );
         arguments.extend(args.pin.then(|| "--pin".into()));
         for (flag, path) in [("--pgn", &args.pgn), ("--out", &args.out)] {
-            arguments.extend(path.iter().flat_map(|path| [flag.into(), path.into()]));
+            if let Some(path) = path {
+                // An absolute path cannot be taken for a flag.
+                arguments.extend([flag.into(), std::path::absolute(path)?.into()]);
+            }
         }
         os::spawn_self_in_background(&arguments).context("cannot start the background process")?;
     } else if args.files().next().is_some() {

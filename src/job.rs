@@ -90,7 +90,7 @@ impl Job {
             ),
             Self::Series(series) => Changes::Series(
                 connection
-                    .workflows()
+                    .series()
                     .watch(naming_series(series.id))
                     .await?
                     .into_inner(),

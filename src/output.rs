@@ -31,7 +31,8 @@ pub fn check_writable(path: &Path) -> anyhow::Result<()> {
     let opened = File::options().append(true).create(true).open(path);
     let tidied = opened.and_then(|_| {
         if is_new {
-            fs::remove_file(path)
+            // A link to a file that is yet to be made must stay.
+            fs::remove_file(path.canonicalize()?)
         } else {
             Ok(())
         }

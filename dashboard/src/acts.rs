@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use elomill_proto::{Digest, TestId};
 use elomill_server::{
-    Account, AccountChange, Basis, Caller, Coordinator, Draft, Engine, Invite, JoinLink, Role,
-    Test, TokenId, Webhook, WebhookFormat,
+    Account, AccountChange, Basis, Caller, Coordinator, Draft, Engine, InvitationLink, Invite,
+    Role, Test, TokenId, Webhook, WebhookFormat,
 };
 use serde::Serialize;
 
@@ -118,7 +118,7 @@ impl Act<'_> {
             .await?)
     }
 
-    pub async fn invite(&self) -> Result<JoinLink> {
+    pub async fn invite(&self) -> Result<InvitationLink> {
         self.fields.only(&["role", "trusted", "days"])?;
         let days = self.fields.parsed("days", "a whole number of days")?;
         let invite = Invite {

@@ -35,12 +35,12 @@ pub fn routes() -> Routes {
         .route("/tests", get(tests))
         .route("/tests/{id}", get(test))
         .route("/tests/{id}/outlook", get(outlook))
-        .route("/tests/{id}/path", get(path))
+        .route("/tests/{id}/checkpoints", get(checkpoints))
         .route("/tests/{id}/diff", get(diff))
         .route("/tests/{id}/pairs", get(pairs))
         .route("/tests/{id}/pairs/{pair}", get(pair))
         .route("/tests/{id}/pgn", get(download::pgn))
-        .route("/tests/{id}/data", get(download::data))
+        .route("/tests/{id}/export", get(download::export))
         .route("/facets", get(facets))
         .route("/fleet", get(fleet))
         .route("/workers", get(workers))
@@ -95,7 +95,10 @@ struct Checkpoint {
     figures: Figures,
 }
 
-async fn path(State(app): State<App>, Path(id): Path<TestId>) -> Result<Json<Vec<Checkpoint>>> {
+async fn checkpoints(
+    State(app): State<App>,
+    Path(id): Path<TestId>,
+) -> Result<Json<Vec<Checkpoint>>> {
     let test = app.coordinator.summary(id).await?;
     let path = app.coordinator.path(&test).await?.into_iter();
     let checkpoints = path.map(|counts| Checkpoint {

@@ -13,7 +13,7 @@ const MIN_WIDTH: f64 = 0.01;
 #[derive(Deserialize)]
 #[serde(default)]
 pub struct Question {
-    pub bounds: String,
+    pub sprt: String,
     pub model: String,
     pub alpha: String,
     pub beta: String,
@@ -39,7 +39,7 @@ pub struct Prospect {
 impl Default for Question {
     fn default() -> Self {
         Self {
-            bounds: "0, 5".into(),
+            sprt: "0, 5".into(),
             model: Model::default().to_string(),
             alpha: "0.05".into(),
             beta: "0.05".into(),
@@ -54,7 +54,7 @@ impl Calculator {
             let message = format!("{name} is {text:?}; give a number such as 0.05");
             text.trim().parse().map_err(|_| Error::bad_request(message))
         };
-        let bounds: Bounds = question.bounds.parse().map_err(Error::bad_request)?;
+        let bounds: Bounds = question.sprt.parse().map_err(Error::bad_request)?;
         let model = question.model.parse().map_err(Error::bad_request)?;
         let typical = question.pentanomial.parse().map_err(Error::bad_request)?;
         let (alpha, beta) = (

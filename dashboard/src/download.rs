@@ -29,7 +29,7 @@ pub async fn pgn(State(app): State<App>, Path(id): Path<TestId>) -> Result<impl 
     file(app, id, Export::of(Format::Pgn)).await
 }
 
-pub async fn data(
+pub async fn export(
     State(app): State<App>,
     Path(id): Path<TestId>,
     Query(query): Query<DataQuery>,

@@ -11,8 +11,8 @@ use tonic::{Code, Request, Status};
 
 use crate::trust::Trust;
 use crate::v1::{
-    accounts_client::AccountsClient, blobs_client::BlobsClient, tests_client::TestsClient,
-    work_client::WorkClient, workflows_client::WorkflowsClient,
+    accounts_client::AccountsClient, blobs_client::BlobsClient,
+    test_series_client::TestSeriesClient, tests_client::TestsClient, work_client::WorkClient,
 };
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -126,8 +126,8 @@ impl Connection {
     }
 
     /// The service for chains, races and other series of tests.
-    pub fn workflows(&self) -> WorkflowsClient<Transport> {
-        WorkflowsClient::new(self.transport.clone())
+    pub fn series(&self) -> TestSeriesClient<Transport> {
+        TestSeriesClient::new(self.transport.clone())
     }
 
     /// The service for accounts and tokens.

@@ -45,7 +45,7 @@ impl TryFrom<Vec<u8>> for Digest {
         let bytes = bytes.try_into();
         bytes
             .map(Self)
-            .map_err(|_| Invalid::new("digest", "it is not 32 bytes long"))
+            .map_err(|_| Invalid::new("SHA-256", "it is not 32 bytes long"))
     }
 }
 

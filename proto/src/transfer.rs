@@ -39,7 +39,7 @@ impl Connection {
     /// Sends the file at `path`, whose content has this `digest`, unless the coordinator has it.
     pub async fn upload(&self, digest: Digest, path: &Path) -> Result<(), TransferError> {
         let request = v1::BlobRequest {
-            digest: digest.into(),
+            sha256: digest.into(),
         };
         if self.blobs().find(request).await?.into_inner().found {
             return Ok(());
@@ -47,7 +47,7 @@ impl Connection {
         // A read error cuts the stream short, which the digest then shows.
         let chunks =
             read_chunks(File::open(path).await?).filter_map(|chunk| future::ready(chunk.ok()));
-        let stored = self.blobs().upload(chunks).await?.into_inner().digest;
+        let stored = self.blobs().upload(chunks).await?.into_inner().sha256;
         if stored != digest.0 {
             return Err(TransferError::Damaged(digest));
         }

@@ -119,19 +119,19 @@ CREATE TABLE tests (
     -- An elomill.v1.Side.
     failed_side    INTEGER,
     -- An elomill.v1.Measurement.
-    reference      BLOB,
+    bench          BLOB,
     -- Pairs with a lower arrival count, unless their worker is excluded. The tally is their sum.
     horizon        INTEGER NOT NULL DEFAULT 0,
     tally          TEXT NOT NULL,
     ended_at       INTEGER,
     -- Lists show the highest first.
-    stage          INTEGER AS (CASE WHEN ended_at IS NOT NULL THEN 0 WHEN state = 'running' THEN 2 ELSE 1 END)
+    rank           INTEGER AS (CASE WHEN ended_at IS NOT NULL THEN 0 WHEN state = 'running' THEN 2 ELSE 1 END)
 ) STRICT;
 CREATE INDEX tests_by_submission ON tests (submission_key);
 CREATE INDEX tests_by_end ON tests (ended_at);
-CREATE INDEX tests_in_lists ON tests (stage, ended_at, id, state, keywords);
-CREATE INDEX tests_by_engine ON tests (engine, stage, ended_at);
-CREATE INDEX tests_by_author ON tests (author, stage, ended_at);
+CREATE INDEX tests_in_lists ON tests (rank, ended_at, id, state, keywords);
+CREATE INDEX tests_by_engine ON tests (engine, rank, ended_at);
+CREATE INDEX tests_by_author ON tests (author, rank, ended_at);
 
 CREATE TABLE trails (
     test_id     INTEGER PRIMARY KEY REFERENCES tests,

@@ -3,7 +3,7 @@
 use std::num::NonZeroU64;
 
 use elomill_proto::validate::positive;
-use elomill_proto::{Invalid, v1};
+use elomill_proto::{Invalid, mirror_enum, v1};
 use elomill_stats::{Bounds, Model, Precision, Sprt};
 use serde::Serialize;
 
@@ -11,6 +11,8 @@ use crate::Tune;
 
 /// The most pairs that a test may ask for.
 pub(crate) const MAX_PAIRS: u64 = 1_000_000_000;
+
+mirror_enum!(encode_model, decode_model: Model = v1::Model, "model", [Normalized, Logistic]);
 
 /// What a test is for, and so when it ends.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -108,11 +110,7 @@ impl TryFrom<v1::spec::Goal> for Goal {
                     elo0: sprt.elo0,
                     elo1: sprt.elo1,
                 };
-                let model = if sprt.logistic {
-                    Model::Logistic
-                } else {
-                    Model::Normalized
-                };
+                let model = decode_model(sprt.model)?;
                 Self::Sprt {
                     sprt: Sprt::new(bounds, sprt.alpha, sprt.beta, model)
                         .map_err(|error| Invalid::new("SPRT", error))?,
@@ -149,7 +147,7 @@ impl From<Goal> for v1::spec::Goal {
                 elo1: sprt.bounds().elo1,
                 alpha: sprt.alpha(),
                 beta: sprt.beta(),
-                logistic: sprt.model() == Model::Logistic,
+                model: encode_model(sprt.model()),
                 max_pairs,
             }),
         }

@@ -26,15 +26,16 @@ mod tune;
 mod view;
 mod webhooks;
 
+pub(crate) use access::Action;
 pub use access::{
-    Account, AccountChange, Action, AuditEntry, Caller, Invitation, Invite, MIN_PASSWORD_CHARS,
-    Readers, Role, Site, Slot, Token, TokenId, TokenOrder, Visitor, WebAddress, decode_role,
-    encode_role,
+    Account, AccountChange, AuditEntry, Caller, Invitation, Invite, MIN_PASSWORD_CHARS, Readers,
+    Role, Site, Slot, Token, TokenId, TokenOrder, Visitor, WebAddress, decode_role, encode_role,
 };
 pub use board::Policy;
 pub use catalog::{Engine, NamedFile, Shelf};
 pub use coordinator::{
-    Basis, Coordinator, DEFAULT_UPLOAD_QUOTA_MB, Draft, JoinLink, Login, Options, SESSION_LIFETIME,
+    Basis, Coordinator, DEFAULT_UPLOAD_QUOTA_MB, Draft, InvitationLink, Login, Options,
+    SESSION_LIFETIME, SeriesPage,
 };
 pub use data_dir::{DataDir, Tenancy};
 pub use error::Error;

@@ -73,7 +73,7 @@ pub struct Progress {
     pub tally: Tally,
     /// The first accepted benches, with which later workers must agree and to whose speed their
     /// clocks are scaled.
-    pub reference: Option<Measurement>,
+    pub bench: Option<Measurement>,
 }
 
 /// How a test treats one worker's pairs.

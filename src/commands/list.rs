@@ -66,11 +66,7 @@ pub async fn tests(args: TestsArgs) -> anyhow::Result<()> {
 
 async fn series(args: TestsArgs) -> anyhow::Result<()> {
     let page = async |to: &Connection, request| {
-        Ok(to
-            .workflows()
-            .list(request)
-            .await?
-            .map(|reply| reply.series))
+        Ok(to.series().list(request).await?.map(|reply| reply.series))
     };
     let all: Vec<Series> =
         newest(args.place, args.limit, page, |series: &Series| series.id).await?;

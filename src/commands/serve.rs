@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use elomill_server::{
-    DEFAULT_UPLOAD_QUOTA_MB, DataDir, Error, Options, Policy, Readers, Server, Site, Tenancy, Tls,
+    DEFAULT_UPLOAD_QUOTA_MB, DataDir, Error, Options, Readers, Server, Site, Tenancy, Tls,
     WebAddress, listen,
 };
 
@@ -63,19 +63,16 @@ struct SiteArgs {
 
 impl SiteArgs {
     fn load(self) -> Result<Site, Error> {
-        let files = self.tls_cert.zip(self.tls_key);
-        Ok(Site {
-            readers: if self.private {
-                Readers::Developers
-            } else {
-                Readers::Anyone
-            },
-            tls: files
-                .map(|(chain, key)| Tls::load(&chain, &key))
-                .transpose()?,
-            public_url: self.public_url,
-            trust_forwarded_for: self.trust_forwarded_for,
-        })
+        let mut site = Site::default();
+        if self.private {
+            site.readers = Readers::Developers;
+        }
+        if let Some((chain, key)) = self.tls_cert.zip(self.tls_key) {
+            site.tls = Some(Tls::load(&chain, &key)?);
+        }
+        site.public_url = self.public_url;
+        site.trust_forwarded_for = self.trust_forwarded_for;
+        Ok(site)
     }
 }
 
@@ -85,18 +82,15 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     if let Err(error) = elomill_server::raise_open_file_limit() {
         tracing::warn!(%error, "cannot raise the limit on open files, which bounds the number of workers");
     }
-    let options = Options {
-        policy: Policy {
-            lease_timeout: Duration::from_secs(args.lease_timeout.into()),
-            audit_share: f64::from(args.audit_share) / 100.0,
-            ..Policy::default()
-        },
-        keep_moves: args
-            .keep_moves
-            .map(|days| Duration::from_hours(24 * u64::from(days))),
-        site: args.site.load()?,
-        upload_quota_mb: Some(args.upload_quota),
-    };
+    let mut options = Options::default();
+    options.policy.lease_timeout = Duration::from_secs(args.lease_timeout.into());
+    options.policy.audit_share = f64::from(args.audit_share) / 100.0;
+    options.keep_moves = args
+        .keep_moves
+        .map(|days| Duration::from_hours(24 * u64::from(days)));
+    options.site = args.site.load()?;
+    options.upload_quota_mb = Some(args.upload_quota);
+
     let dir = args.data.open()?;
     let tenancy = occupy(&dir).await?;
     let listener =

@@ -126,6 +126,7 @@ async fn submit(mut order: Order, settings: Settings) -> anyhow::Result<Exit> {
         ca_cert,
         detach,
         pin,
+        ..
     } = settings.run();
     let follow = FollowArgs {
         concurrency,

@@ -59,24 +59,21 @@ pub struct Args {
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
     args.logs.start();
-    let config = Config {
-        connection: args.trust.connect(&args.server, Some(&args.token))?,
-        data: worker_folder(&args.data.open()?),
-        name: args.name,
-        cores: args.concurrency,
-        memory_mb: args.memory,
-        cache_mb: args.cache_size,
-        pin: args.pin,
-        local: false,
-        sandbox: (!args.no_sandbox).then_some(SandboxSettings {
-            readable: args.allow_read,
-            max_abi: args.landlock_abi,
-        }),
-        allow_build_network: args.allow_build_network,
-        exit_when_idle: args
-            .exit_when_idle
-            .map(|seconds| Duration::from_secs(seconds.into())),
-    };
+    let connection = args.trust.connect(&args.server, Some(&args.token))?;
+    let mut sandbox = SandboxSettings::default();
+    sandbox.readable = args.allow_read;
+    sandbox.max_abi = args.landlock_abi;
+
+    let mut config = Config::new(connection, worker_folder(&args.data.open()?));
+    config.name = args.name;
+    config.cores = args.concurrency;
+    config.memory_mb = args.memory;
+    config.cache_mb = args.cache_size;
+    config.pin = args.pin;
+    config.sandbox = (!args.no_sandbox).then_some(sandbox);
+    config.allow_build_network = args.allow_build_network;
+    config.exit_when_idle = args.exit_when_idle.map(u64::from).map(Duration::from_secs);
+
     let shutdown = Shutdown::default();
     tokio::spawn(drain_then_stop(Interrupts::catch()?, shutdown.clone()));
     Ok(elomill_worker::run(config, shutdown).await?)

@@ -114,7 +114,7 @@ fn settings(test: &Test) -> String {
             .map(|commit| format!("commit {commit:.12}"));
         let bench = test
             .progress
-            .reference
+            .bench
             .and_then(|found| found.nodes[side])
             .map(|nodes| format!("bench {nodes}"));
         let options =

@@ -11,6 +11,7 @@ pub const DEFAULT_CACHE_MB: u64 = 4096;
 
 /// A worker's settings.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Config {
     /// The coordinator.
     pub connection: Connection,
@@ -37,8 +38,28 @@ pub struct Config {
     pub exit_when_idle: Option<Duration>,
 }
 
+impl Config {
+    /// Lends the whole machine, in the sandbox.
+    pub fn new(connection: Connection, data: PathBuf) -> Self {
+        Self {
+            connection,
+            data,
+            name: None,
+            cores: None,
+            memory_mb: None,
+            cache_mb: DEFAULT_CACHE_MB,
+            pin: false,
+            local: false,
+            sandbox: Some(SandboxSettings::default()),
+            allow_build_network: false,
+            exit_when_idle: None,
+        }
+    }
+}
+
 /// The settings of the sandbox.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct SandboxSettings {
     /// What builds and engines may read and run besides the system and the toolchain.
     pub readable: Vec<PathBuf>,

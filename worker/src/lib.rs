@@ -2,21 +2,11 @@
 //! plays their games on every core and reports each pair.
 //!
 //! ```no_run
-//! # use elomill_worker::{Config, DEFAULT_CACHE_MB, Shutdown};
+//! # use elomill_worker::{Config, Shutdown};
 //! # async fn lend() -> Result<(), Box<dyn std::error::Error>> {
-//! let config = Config {
-//!     connection: elomill_proto::Connection::new("127.0.0.1:8080", Some("token"))?,
-//!     data: "worker-data".into(),
-//!     name: None,
-//!     cores: None,
-//!     memory_mb: None,
-//!     cache_mb: DEFAULT_CACHE_MB,
-//!     pin: false,
-//!     local: false,
-//!     sandbox: None,
-//!     allow_build_network: false,
-//!     exit_when_idle: None,
-//! };
+//! let connection = elomill_proto::Connection::new("127.0.0.1:8080", Some("token"))?;
+//! let mut config = Config::new(connection, "worker-data".into());
+//! config.memory_mb = Some(2048);
 //! tokio::spawn(elomill_worker::run(config, Shutdown::default())).await??;
 //! # Ok(())
 //! # }

@@ -65,10 +65,11 @@ enum Parting {
 
 struct Worker {
     config: Config,
-    seat: Seat,
     applicant: Applicant,
     workshop: Arc<Workshop>,
     threads: Threads,
+    /// Declared last, so that it is held until its folders are cleared.
+    seat: Seat,
 }
 
 impl Worker {
@@ -99,10 +100,10 @@ impl Worker {
         };
         Ok(Self {
             config,
-            seat,
             applicant,
             workshop,
             threads,
+            seat,
         })
     }
 

@@ -5,7 +5,7 @@ use axum::http::StatusCode;
 use axum::routing::{delete, get, patch, post};
 use axum::{Extension, Json};
 use elomill_server::{
-    Account, AuditEntry, Caller, Invitation, JoinLink, Role, Token, TokenId, Webhook,
+    Account, AuditEntry, Caller, Invitation, InvitationLink, Role, Token, TokenId, Webhook,
 };
 use serde::Serialize;
 
@@ -46,7 +46,7 @@ struct Link {
 }
 
 impl Link {
-    fn new(server: &ServerUrl, link: JoinLink) -> Self {
+    fn new(server: &ServerUrl, link: InvitationLink) -> Self {
         Self {
             url: server.of(&link.path()),
             invitation: link.invitation,

@@ -4,7 +4,7 @@ use axum::Json;
 use axum::extract::{Path, State};
 use axum::routing::{get, post};
 use elomill_proto::TestId;
-use elomill_server::{Series, Waypoint};
+use elomill_server::{Series, SeriesPage, Waypoint};
 
 use crate::App;
 use crate::error::Result;
@@ -24,7 +24,7 @@ pub fn routes() -> Routes {
 async fn list(
     State(app): State<App>,
     Query(SeriesQuery { before }): Query<SeriesQuery>,
-) -> Result<Json<Vec<Series>>> {
+) -> Result<Json<SeriesPage>> {
     Ok(Json(app.coordinator.newest_series(before, u32::MAX).await?))
 }
 

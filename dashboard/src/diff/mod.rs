@@ -81,11 +81,15 @@ impl Diffs {
         let work = tokio::task::spawn_blocking(move || {
             let _turn = turn;
             diffs.recall(snapshots).unwrap_or_else(|| {
-                let diff = compare::compare(&paths).map_err(|cause| {
+                let diff = compare::compare(&paths);
+                let may_pass = matches!(&diff, Err(cause) if cause.raw_os_error().is_some());
+                let diff = diff.map_err(|cause| {
                     let message = format!("the sources cannot be compared: {cause}");
                     Error::new(StatusCode::UNPROCESSABLE_ENTITY, message)
                 });
-                diffs.keep(snapshots, diff.clone());
+                if !may_pass {
+                    diffs.keep(snapshots, diff.clone());
+                }
                 diff
             })
         });

@@ -18,8 +18,6 @@ use crate::query::{Query, SeriesQuery};
 use crate::routes::{DEVELOPERS, Routes};
 use crate::text::{Count, Moment, Prose, Quantity};
 
-const SERIES_PER_PAGE: u32 = 20;
-
 #[derive(Template)]
 #[template(path = "series/list.html")]
 struct ListPage {
@@ -68,19 +66,15 @@ async fn list(
     State(app): State<App>,
     Query(SeriesQuery { before }): Query<SeriesQuery>,
 ) -> Result<Html<String>> {
-    let found = app
-        .coordinator
-        .newest_series(before, SERIES_PER_PAGE)
-        .await?;
-    let is_full = found.len() == SERIES_PER_PAGE as usize;
+    let found = app.coordinator.newest_series(before, u32::MAX).await?;
     let with_course = |series: Series| {
         let course = series.course();
         (series, course)
     };
     render(&ListPage {
         layout: Layout::new(Section::Series, "Series"),
-        older: found.last().filter(|_| is_full).map(|series| series.id),
-        rows: found.into_iter().map(with_course).collect(),
+        older: found.next,
+        rows: found.items.into_iter().map(with_course).collect(),
     })
 }
 

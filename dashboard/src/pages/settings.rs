@@ -18,7 +18,7 @@ pub struct Settings {
 
 impl Settings {
     pub fn of(test: &Test) -> Self {
-        Self::new(&test.spec, test.progress.reference)
+        Self::new(&test.spec, test.progress.bench)
     }
 
     /// Those of a test that is yet to be submitted, and so to draw its seed unless it has one.
@@ -31,15 +31,15 @@ impl Settings {
         settings
     }
 
-    fn new(spec: &Spec, reference: Option<Measurement>) -> Self {
-        let Sides { dev, base } = Sides::from_fn(|side| side_rows(spec, reference, side));
+    fn new(spec: &Spec, bench: Option<Measurement>) -> Self {
+        let Sides { dev, base } = Sides::from_fn(|side| side_rows(spec, bench, side));
         let sides = dev.into_iter().zip(base);
         let sides = sides.filter(|((_, dev), (_, base))| dev.is_some() || base.is_some());
         let sides = sides.map(|((name, dev), (_, base))| {
             let (dev, base) = (or_dash(dev), or_dash(base));
             (name, Sides { dev, base })
         });
-        let shared = shared_rows(spec, reference).into_iter();
+        let shared = shared_rows(spec, bench).into_iter();
         Self {
             sides: sides.collect(),
             shared: shared
@@ -51,9 +51,9 @@ impl Settings {
 
 type Rows = Vec<(&'static str, Option<String>)>;
 
-fn side_rows(spec: &Spec, reference: Option<Measurement>, side: Side) -> Rows {
+fn side_rows(spec: &Spec, bench: Option<Measurement>, side: Side) -> Rows {
     let (origin, engine) = (&spec.origins[side], &spec.setup.engines[side]);
-    let measured = reference.and_then(|found| found.nodes[side]);
+    let measured = bench.and_then(|found| found.nodes[side]);
     let expected = origin
         .bench
         .map(|nodes| format!("{} expected", nodes.grouped()));
@@ -77,7 +77,7 @@ fn side_rows(spec: &Spec, reference: Option<Measurement>, side: Side) -> Rows {
     ]
 }
 
-fn shared_rows(spec: &Spec, reference: Option<Measurement>) -> Rows {
+fn shared_rows(spec: &Spec, bench: Option<Measurement>) -> Rows {
     let setup = &spec.setup;
     let sprt = spec.goal.sprt();
     let cap = spec
@@ -89,7 +89,7 @@ fn shared_rows(spec: &Spec, reference: Option<Measurement>) -> Rows {
     } else {
         "Games"
     };
-    let measured = reference.and_then(|found| found.nps);
+    let measured = bench.and_then(|found| found.nps);
     let speed = spec.reference_nps.or(measured);
     let needs = &spec.requirements;
     let tools = needs.tools.iter().map(ToString::to_string);

@@ -4,22 +4,9 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 /// The kinds of act that the audit log records.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Serialize,
-    strum::Display,
-    strum::EnumString,
-    strum::IntoStaticStr,
-)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
-#[expect(missing_docs, reason = "the names say it all")]
-#[non_exhaustive]
-pub enum Action {
+pub(crate) enum Action {
     LogIn,
     FailLogin,
     LogOut,
@@ -56,8 +43,8 @@ pub struct AuditEntry {
     pub at: Timestamp,
     /// The account that acted.
     pub actor: String,
-    /// What it did.
-    pub action: Action,
+    /// What it did, such as `log-in`. It is text, so that a client can show a later release's acts.
+    pub action: String,
     /// To what, and with which settings.
     pub detail: String,
 }

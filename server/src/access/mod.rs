@@ -13,8 +13,9 @@ mod wire;
 
 pub use self::account::{Account, AccountChange, Invitation, Invite, Token, TokenId, TokenOrder};
 pub(crate) use self::account::{AccountId, check_new_name, is_local, label, local_name};
+pub(crate) use self::audit_log::Action;
+pub use self::audit_log::AuditEntry;
 pub(crate) use self::audit_log::Deed;
-pub use self::audit_log::{Action, AuditEntry};
 pub use self::caller::{Caller, Slot};
 pub(crate) use self::caller::{Holding, Rights};
 pub(crate) use self::gate::Gate;

@@ -23,6 +23,7 @@ pub enum Readers {
 
 /// How a coordinator faces the network.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Site {
     /// Who may read.
     pub readers: Readers,

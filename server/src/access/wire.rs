@@ -95,7 +95,7 @@ impl From<AuditEntry> for v1::AuditEntry {
             id: entry.id,
             at: entry.at.as_second(),
             actor: entry.actor,
-            action: entry.action.to_string(),
+            action: entry.action,
             detail: entry.detail,
         }
     }
@@ -105,11 +105,10 @@ impl TryFrom<v1::AuditEntry> for AuditEntry {
     type Error = Invalid;
 
     fn try_from(entry: v1::AuditEntry) -> Result<Self, Invalid> {
-        let unknown = |_| Invalid::new("action", format!("{:?} is not known", entry.action));
         Ok(Self {
             id: entry.id,
             at: timestamp(entry.at)?,
-            action: entry.action.parse().map_err(unknown)?,
+            action: entry.action,
             actor: entry.actor,
             detail: entry.detail,
         })

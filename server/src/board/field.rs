@@ -51,7 +51,7 @@ impl LiveTest {
     }
 
     fn is_untried(&self) -> bool {
-        self.progress.reference.is_none() && !self.is_attended()
+        self.progress.bench.is_none() && !self.is_attended()
     }
 
     fn has_bad_option(&self) -> bool {

@@ -60,6 +60,7 @@ const PAIRS_OF_PATIENCE: u32 = 4;
 
 /// How a coordinator hands out work.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Policy {
     /// The least time that a lease is given to show progress.
     pub lease_timeout: Duration,

@@ -167,7 +167,7 @@ impl LiveTest {
             self.conclude(conclusion, effects);
         } else if self.ledger.total().pairs() == 0 {
             // No game rests on the first worker's bench, which may have been the wrong one.
-            self.progress.reference = None;
+            self.progress.bench = None;
         }
         self.save_all(effects);
     }

@@ -42,10 +42,10 @@ impl Board {
         {
             return self.decline(worker, id, failure);
         }
-        if test.progress.reference.is_none() {
+        if test.progress.bench.is_none() {
             test.adopt_reference(measurement, &mut self.effects);
         }
-        let first_nps = test.progress.reference.and_then(|reference| reference.nps);
+        let first_nps = test.progress.bench.and_then(|bench| bench.nps);
         let scale = time_scale(test.spec().reference_nps.or(first_nps), measurement.nps);
         let pace = Pace::new(&test.spec().setup, games_at_once, scale);
         test.seats.insert(worker, Seat::Ready(pace));
@@ -168,7 +168,7 @@ impl LiveTest {
         let found = measurement.nodes[side];
         let nodes =
             |count: Option<u64>| count.map_or("no node count".to_owned(), |n| format!("{n} nodes"));
-        let message = match (self.spec().origins[side].bench, self.progress.reference) {
+        let message = match (self.spec().origins[side].bench, self.progress.bench) {
             (Some(stated), _) if found != Some(stated) => format!(
                 "{side}'s bench gave {}, but {stated} were expected. If the new count is right, put \
                  it in the commit message as `Bench: N`, or pass --{side}-bench N",
@@ -190,7 +190,7 @@ impl LiveTest {
     }
 
     fn adopt_reference(&mut self, measurement: Measurement, effects: &mut Effects) {
-        self.progress.reference = Some(measurement);
+        self.progress.bench = Some(measurement);
         self.save_progress(effects);
         let plan = bench_plan(self.spec());
         if plan == BenchPlan::Skip {

@@ -14,14 +14,14 @@ const DAY: Duration = Duration::from_hours(24);
 const LIFETIMES: RangeInclusive<Duration> = Duration::from_mins(1)..=DAY.saturating_mul(90);
 
 /// An invitation with its code, which cannot be had again.
-pub struct JoinLink {
+pub struct InvitationLink {
     /// What [`Coordinator::accept_invitation`] takes.
     pub code: String,
     /// What it is for.
     pub invitation: Invitation,
 }
 
-impl JoinLink {
+impl InvitationLink {
     /// The page at which it is accepted, below [`Coordinator::base_url`].
     pub fn path(&self) -> String {
         format!("/join/{}", self.code)
@@ -30,7 +30,11 @@ impl JoinLink {
 
 impl Coordinator {
     /// Invites someone to make an account. For admins.
-    pub async fn invite(&self, caller: &Caller, mut invite: Invite) -> Result<JoinLink, Error> {
+    pub async fn invite(
+        &self,
+        caller: &Caller,
+        mut invite: Invite,
+    ) -> Result<InvitationLink, Error> {
         caller.require(Role::Admin)?;
         if !LIFETIMES.contains(&invite.lifetime) {
             let why = "an invitation lasts from a minute to 90 days";
@@ -43,11 +47,15 @@ impl Coordinator {
             .store
             .add_invitation(Digest::of(&code), invite, caller);
         let invitation = stored.await?;
-        Ok(JoinLink { code, invitation })
+        Ok(InvitationLink { code, invitation })
     }
 
     /// Clears an account's password and ends its sessions. The link sets a new one. For admins.
-    pub async fn reset_password(&self, caller: &Caller, name: &str) -> Result<JoinLink, Error> {
+    pub async fn reset_password(
+        &self,
+        caller: &Caller,
+        name: &str,
+    ) -> Result<InvitationLink, Error> {
         caller.require(Role::Admin)?;
         let code = SecretKind::Invitation.generate()?;
         let stored = self
@@ -56,7 +64,7 @@ impl Coordinator {
             .reset_password(name, Digest::of(&code), DAY, caller);
         let invitation = stored.await?;
         self.apply_rights().await;
-        Ok(JoinLink { code, invitation })
+        Ok(InvitationLink { code, invitation })
     }
 
     /// The invitations that can still be used. For admins.
@@ -112,7 +120,7 @@ impl Coordinator {
     }
 
     /// The code that makes the first admin, if none can log in. Any earlier one stops working.
-    pub(crate) async fn invite_first_admin(&self) -> Result<Option<JoinLink>, Error> {
+    pub(crate) async fn invite_first_admin(&self) -> Result<Option<InvitationLink>, Error> {
         let store = &self.0.store;
         if self.has_admin().await? {
             return store.replace_first_invitation(None).await.map(|()| None);
@@ -126,6 +134,6 @@ impl Coordinator {
         let hash = Digest::of(&code);
         store.replace_first_invitation(Some((hash, invite))).await?;
         let invitation = store.find_invitation(hash).await?;
-        Ok(Some(JoinLink { code, invitation }))
+        Ok(Some(InvitationLink { code, invitation }))
     }
 }

@@ -40,11 +40,12 @@ use self::backlog::Backlog;
 pub use self::drafts::{Basis, Draft};
 use self::errands::Errands;
 pub use self::files::DEFAULT_UPLOAD_QUOTA_MB;
-pub use self::invitations::JoinLink;
+pub use self::invitations::InvitationLink;
 use self::journal::Journal;
 use self::library::Library;
 pub use self::logins::{Login, SESSION_LIFETIME};
 pub(crate) use self::reports::PlayedPair;
+pub use self::series::SeriesPage;
 pub(crate) use self::workers::Session;
 use crate::board::{Board, Submitted};
 use crate::metrics::Metrics;
@@ -56,6 +57,7 @@ const REPORTS_IN_PROGRESS: usize = 1024;
 
 /// How a coordinator behaves.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Options {
     /// How it hands out work.
     pub policy: Policy,

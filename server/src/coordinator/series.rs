@@ -10,6 +10,16 @@ use crate::{Action, Caller, Error, Plan, Role, Series, SeriesKind, State, Test};
 
 const MAX_SERIES_PER_PAGE: u32 = 20;
 
+/// Some series, newest first.
+#[derive(Clone, Debug, serde::Serialize)]
+#[non_exhaustive]
+pub struct SeriesPage {
+    /// Their tests have no details.
+    pub items: Vec<Series>,
+    /// What to ask for the series before, if there are older ones.
+    pub next: Option<TestId>,
+}
+
 impl Coordinator {
     /// Stores a series whose blobs are stored, and starts its first tests. A second call with the
     /// same `key` finds the first's. Each test waits for approval unless the author is trusted.
@@ -69,17 +79,16 @@ impl Coordinator {
         &self,
         before: Option<TestId>,
         limit: u32,
-    ) -> Result<Vec<Series>, Error> {
-        let mut found = Vec::new();
-        for id in self
-            .0
-            .store
-            .newest_series(before, limit.min(MAX_SERIES_PER_PAGE))
-            .await?
-        {
-            found.push(self.series_summary(id).await?);
+    ) -> Result<SeriesPage, Error> {
+        let limit = limit.min(MAX_SERIES_PER_PAGE);
+        let ids = self.0.store.newest_series(before, limit + 1).await?;
+        let mut items = Vec::new();
+        for &id in ids.iter().take(limit as usize) {
+            items.push(self.series_summary(id).await?);
         }
-        Ok(found)
+        let last = items.last().map(|series| series.id);
+        let next = last.filter(|_| ids.len() > items.len());
+        Ok(SeriesPage { items, next })
     }
 
     /// Stops the tests of a series that are active, and so the series.

@@ -6,7 +6,7 @@ use elomill_proto::v1::{self, accounts_server::Accounts};
 use tonic::{Request, Response};
 
 use super::{Reply, Service, done, messages, reply};
-use crate::{AccountChange, Invite, JoinLink, TokenId, decode_role};
+use crate::{AccountChange, InvitationLink, Invite, TokenId, decode_role};
 
 #[tonic::async_trait]
 impl Accounts for Service {
@@ -35,20 +35,20 @@ impl Accounts for Service {
     async fn reset_password(
         &self,
         request: Request<v1::ResetPasswordRequest>,
-    ) -> Reply<v1::JoinLink> {
+    ) -> Reply<v1::InvitationLink> {
         let (caller, request) = self.open(request).await?;
         let link = self.coordinator.reset_password(&caller, &request.name);
-        Ok(self.join_link(link.await?))
+        Ok(self.invitation_link(link.await?))
     }
 
-    async fn invite(&self, request: Request<v1::InviteRequest>) -> Reply<v1::JoinLink> {
+    async fn invite(&self, request: Request<v1::InviteRequest>) -> Reply<v1::InvitationLink> {
         let (caller, request) = self.open(request).await?;
         let invite = Invite {
             role: decode_role(request.role)?,
             trusted: request.trusted,
             lifetime: Duration::from_secs(request.lifetime_seconds),
         };
-        Ok(self.join_link(self.coordinator.invite(&caller, invite).await?))
+        Ok(self.invitation_link(self.coordinator.invite(&caller, invite).await?))
     }
 
     async fn list_invitations(
@@ -111,8 +111,8 @@ impl Accounts for Service {
 }
 
 impl Service {
-    fn join_link(&self, link: JoinLink) -> Response<v1::JoinLink> {
-        Response::new(v1::JoinLink {
+    fn invitation_link(&self, link: InvitationLink) -> Response<v1::InvitationLink> {
+        Response::new(v1::InvitationLink {
             base_url: self.coordinator.base_url(),
             path: link.path(),
             invitation: Some(link.invitation.into()),

@@ -15,7 +15,7 @@ impl Blobs for Service {
 
     async fn find(&self, request: Request<v1::BlobRequest>) -> Reply<v1::FindReply> {
         let (caller, request) = self.open(request).await?;
-        let digest = request.digest.try_into()?;
+        let digest = request.sha256.try_into()?;
         let found = self.coordinator.has_file(&caller, digest).await?;
         Ok(Response::new(v1::FindReply { found }))
     }
@@ -24,12 +24,12 @@ impl Blobs for Service {
         let (caller, chunks) = self.open(request).await?;
         let chunks = chunks.map_ok(|chunk| chunk.data);
         let digest = self.coordinator.upload(&caller, chunks).await?.into();
-        Ok(Response::new(v1::UploadReply { digest }))
+        Ok(Response::new(v1::UploadReply { sha256: digest }))
     }
 
     async fn download(&self, request: Request<v1::BlobRequest>) -> Reply<Self::DownloadStream> {
         let (caller, request) = self.open(request).await?;
-        let digest: Digest = request.digest.try_into()?;
+        let digest: Digest = request.sha256.try_into()?;
         let slot = self.coordinator.download_slot(&caller, digest)?;
         let unreadable = move |error: io::Error| match error.kind() {
             io::ErrorKind::NotFound => {

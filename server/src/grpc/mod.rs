@@ -7,8 +7,8 @@ mod tests;
 mod work;
 
 use elomill_proto::v1::{
-    self, accounts_server::AccountsServer, blobs_server::BlobsServer, tests_server::TestsServer,
-    work_server::WorkServer, workflows_server::WorkflowsServer,
+    self, accounts_server::AccountsServer, blobs_server::BlobsServer,
+    test_series_server::TestSeriesServer, tests_server::TestsServer, work_server::WorkServer,
 };
 use elomill_proto::{Invalid, validate::line};
 use futures_util::stream::{BoxStream, Stream, StreamExt};
@@ -36,7 +36,7 @@ pub(crate) fn router(coordinator: Coordinator) -> Result<axum::Router, Error> {
     };
     let routes = Routes::new(WorkServer::new(service.clone()))
         .add_service(TestsServer::new(service.clone()))
-        .add_service(WorkflowsServer::new(service.clone()))
+        .add_service(TestSeriesServer::new(service.clone()))
         .add_service(AccountsServer::new(service.clone()))
         .add_service(BlobsServer::new(service))
         .add_service(tonic_health::server::health_reporter().1)

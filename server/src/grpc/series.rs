@@ -1,7 +1,7 @@
 //! The service for series.
 
 use elomill_proto::TestId;
-use elomill_proto::v1::{self, workflows_server::Workflows};
+use elomill_proto::v1::{self, test_series_server::TestSeries};
 use elomill_proto::validate::required;
 use futures_util::StreamExt;
 use tonic::{Request, Response};
@@ -9,7 +9,7 @@ use tonic::{Request, Response};
 use super::{Replies, Reply, Service, messages, replies, reply, submission_key};
 
 #[tonic::async_trait]
-impl Workflows for Service {
+impl TestSeries for Service {
     type WatchStream = Replies<v1::Series>;
 
     async fn submit(&self, request: Request<v1::SubmitSeriesRequest>) -> Reply<v1::Series> {
@@ -36,7 +36,7 @@ impl Workflows for Service {
     async fn list(&self, request: Request<v1::ListRequest>) -> Reply<v1::ListSeriesReply> {
         let v1::ListRequest { before, limit } = self.read(request).await?;
         let before = (before > 0).then_some(TestId(before));
-        let series = messages(self.coordinator.newest_series(before, limit).await?);
+        let series = messages(self.coordinator.newest_series(before, limit).await?.items);
         Ok(Response::new(v1::ListSeriesReply { series }))
     }
 

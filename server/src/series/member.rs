@@ -30,7 +30,7 @@ pub struct Duty {
     /// What it is to the series.
     pub part: Part,
     /// Why it cannot be built.
-    pub note: Option<String>,
+    pub trouble: Option<String>,
 }
 
 /// A member at one moment.
@@ -69,7 +69,7 @@ impl Member {
             .as_ref()
             .filter(|test| test.progress.state == State::Error);
         let reason = error.and_then(|test| test.progress.reason.as_deref());
-        self.duty.note.as_deref().or(reason)?.lines().next()
+        self.duty.trouble.as_deref().or(reason)?.lines().next()
     }
 
     /// Whether its own engine does not build, start or get through its games.

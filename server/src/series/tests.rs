@@ -22,7 +22,7 @@ pub fn planned(part: Part, spec: Option<Spec>) -> PlannedMember {
         duty: Duty {
             origin: Origin::default(),
             part,
-            note: None,
+            trouble: None,
         },
         spec,
         identity: None,

@@ -69,7 +69,7 @@ impl TryFrom<v1::Duty> for Duty {
         Ok(Self {
             origin: required("member's origin", duty.origin)?,
             part: decode_part(duty.part)?,
-            note: optional_line("member's note", duty.note)?,
+            trouble: optional_line("member's trouble", duty.trouble)?,
         })
     }
 }
@@ -79,7 +79,7 @@ impl From<Duty> for v1::Duty {
         Self {
             origin: Some(duty.origin.into()),
             part: encode_part(duty.part),
-            note: duty.note,
+            trouble: duty.trouble,
         }
     }
 }

@@ -54,7 +54,7 @@ fn entry(row: &SqliteRow) -> Result<AuditEntry, Error> {
         id: row.try_get("id")?,
         at: present(row.time("at"))?,
         actor: row.try_get("actor")?,
-        action: present(row.parsed("action"))?,
+        action: row.try_get("action")?,
         detail: row.try_get("detail")?,
     })
 }

@@ -17,7 +17,7 @@ impl Store {
     pub async fn search(&self, filter: &TestFilter, window: Window) -> Result<Page<Test>, Error> {
         let mut db = self.readers.begin().await?;
         let mut list = matching("SELECT *", filter);
-        list.push(" ORDER BY stage DESC, ended_at DESC, id DESC LIMIT ")
+        list.push(" ORDER BY rank DESC, ended_at DESC, id DESC LIMIT ")
             .push_bind(Window::SIZE)
             .push(" OFFSET ")
             .push_bind(window.offset());

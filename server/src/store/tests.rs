@@ -32,7 +32,7 @@ impl Store {
             None => Vec::new(),
         };
         test.details = Some(Details {
-            tuned,
+            params: tuned,
             workers: workers::participants(&mut db, id).await?,
             cpus: workers::cpu_splits(&mut db, id).await?,
             faults: pairs::latest_faults(&mut db, id).await?,
@@ -145,7 +145,7 @@ pub(super) fn view(row: &SqliteRow) -> Result<Test, Error> {
                 .try_get::<Option<i32>, _>("failed_side")?
                 .and_then(|side| decode_side(side).ok()),
             tally: row.tally()?,
-            reference: row.message::<v1::Measurement>("reference")?.map(Into::into),
+            bench: row.message::<v1::Measurement>("bench")?.map(Into::into),
         },
         created_at: present(row.time("created_at"))?,
         ended_at: row.time("ended_at")?,
@@ -187,7 +187,7 @@ pub(super) async fn write(db: &mut SqliteConnection, changes: &Changes) -> sqlx:
     for (id, (progress, horizon)) in &changes.progress {
         sqlx::query(
             "UPDATE tests SET state = ?, approved = ?, reason = ?, failure = ?, failed_side = ?,
-                 reference = ?, horizon = ?, tally = ?,
+                 bench = ?, horizon = ?, tally = ?,
                  ended_at = CASE WHEN ? THEN NULL ELSE coalesce(ended_at, unixepoch()) END
              WHERE id = ?",
         )
@@ -198,7 +198,7 @@ pub(super) async fn write(db: &mut SqliteConnection, changes: &Changes) -> sqlx:
         .bind(progress.failed_side.map(encode_side))
         .bind(
             progress
-                .reference
+                .bench
                 .map(|figures| v1::Measurement::from(figures).encode_to_vec()),
         )
         .bind((*horizon as u64).cast_signed())

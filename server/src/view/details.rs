@@ -16,7 +16,7 @@ use crate::{AuditRecord, Standing, Tally};
 pub struct Details {
     /// The values that a tune has reached, in the order of its parameters.
     #[serde(skip)]
-    pub tuned: Vec<f64>,
+    pub params: Vec<f64>,
     /// First those that need a look, then those with the most pairs.
     pub workers: Vec<Participant>,
     /// The counted pairs by the processor that played them, most first.

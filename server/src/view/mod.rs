@@ -181,7 +181,7 @@ impl Serialize for Test {
             games: self.progress.tally.games(),
             tally: self.progress.tally,
             figures: self.figures(),
-            bench: self.progress.reference.unwrap_or_default().nodes,
+            bench: self.progress.bench.unwrap_or_default().nodes,
             created_at: self.created_at,
             ended_at: self.ended_at,
             activity: &self.activity,

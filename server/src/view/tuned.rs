@@ -21,14 +21,14 @@ impl Test {
         parameters.zip(
             self.details
                 .iter()
-                .flat_map(|details| details.tuned.iter().copied()),
+                .flat_map(|details| details.params.iter().copied()),
         )
     }
 
     /// Those values as the engine takes them.
     pub(crate) fn tuned_options(&self) -> Vec<EngineOption> {
         let both = self.spec.goal.tune().zip(self.details.as_ref());
-        both.map_or_else(Vec::new, |(tune, details)| tune.options(&details.tuned))
+        both.map_or_else(Vec::new, |(tune, details)| tune.options(&details.params))
     }
 
     pub(crate) fn params(&self) -> Option<Params<'_>> {

@@ -43,7 +43,7 @@ impl From<Test> for v1::Test {
             spec: Some(test.spec.into()),
             state: encode_state(test.progress.state),
             tally: Some(test.progress.tally.into()),
-            awaits_approval: test.progress.awaits_approval,
+            approved: !test.progress.awaits_approval,
             reason: test.progress.reason,
             failure: test
                 .progress
@@ -52,7 +52,7 @@ impl From<Test> for v1::Test {
                 .unwrap_or_default(),
             created_at: test.created_at.as_second(),
             ended_at: test.ended_at.map(Timestamp::as_second),
-            reference: test.progress.reference.map(Into::into),
+            bench: test.progress.bench.map(Into::into),
             activity: Some(v1::Activity {
                 workers,
                 cores,
@@ -81,12 +81,12 @@ impl TryFrom<v1::Test> for Test {
             spec: required("spec", test.spec)?,
             progress: Progress {
                 state: decode_state(test.state)?,
-                awaits_approval: test.awaits_approval,
+                awaits_approval: !test.approved,
                 reason: test.reason,
                 failure: decode_failure_kind(test.failure).ok(),
                 failed_side: decode_side(test.failed_side).ok(),
                 tally: required("tally", test.tally)?,
-                reference: test.reference.map(Into::into),
+                bench: test.bench.map(Into::into),
             },
             created_at: timestamp(test.created_at)?,
             ended_at: test.ended_at.map(timestamp).transpose()?,
@@ -104,7 +104,7 @@ impl TryFrom<v1::Test> for Test {
 impl From<Details> for v1::Details {
     fn from(details: Details) -> Self {
         Self {
-            tuned: details.tuned,
+            params: details.params,
             workers: details.workers.into_iter().map(Into::into).collect(),
             cpus: details.cpus.into_iter().map(Into::into).collect(),
             faults: details.faults.into_iter().map(Into::into).collect(),
@@ -118,7 +118,7 @@ impl TryFrom<v1::Details> for Details {
 
     fn try_from(details: v1::Details) -> Result<Self, Invalid> {
         Ok(Self {
-            tuned: details.tuned,
+            params: details.params,
             workers: each(details.workers)?,
             cpus: each(details.cpus)?,
             faults: each(details.faults)?,

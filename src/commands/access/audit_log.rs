@@ -37,7 +37,7 @@ pub async fn run(
             entry.id.to_string(),
             entry.at.strftime(TIME_FORMAT).to_string(),
             entry.actor.clone(),
-            entry.action.to_string(),
+            entry.action.clone(),
             entry.detail.clone(),
         ]
     })

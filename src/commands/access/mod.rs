@@ -37,7 +37,7 @@ fn role(text: &str) -> Result<Role, &'static str> {
 /// Asks for a one-use link, and prints it alone on stdout.
 async fn print_link(
     place: Place,
-    call: impl AsyncFn(&Connection) -> Result<Response<v1::JoinLink>, Status>,
+    call: impl AsyncFn(&Connection) -> Result<Response<v1::InvitationLink>, Status>,
 ) -> anyhow::Result<()> {
     Client::with(place, async |client| {
         let link = client.call(call).await?;

@@ -57,19 +57,15 @@ impl Instance {
     }
 
     pub async fn private() -> Self {
-        Self::facing(Site {
-            readers: Readers::Developers,
-            ..Site::default()
-        })
-        .await
+        let mut site = Site::default();
+        site.readers = Readers::Developers;
+        Self::facing(site).await
     }
 
     pub async fn facing(site: Site) -> Self {
-        Self::start(Options {
-            site,
-            ..Options::default()
-        })
-        .await
+        let mut options = Options::default();
+        options.site = site;
+        Self::start(options).await
     }
 
     pub async fn start(options: Options) -> Self {
@@ -279,13 +275,17 @@ pub async fn upload(to: &Connection, content: &[u8]) -> Result<Digest, Status> {
     };
     let chunks: Vec<_> = content.chunks(1 << 18).map(chunk).collect();
     let reply = to.blobs().upload(stream::iter(chunks)).await?;
-    Ok(reply.into_inner().digest.try_into()?)
+    Ok(reply.into_inner().sha256.try_into()?)
 }
 
 /// Starts to download the file that holds `content`.
 pub async fn download(to: &Connection, content: &str) -> Code {
     let digest = Digest::of(content).into();
-    code(to.blobs().download(v1::BlobRequest { digest }).await)
+    code(
+        to.blobs()
+            .download(v1::BlobRequest { sha256: digest })
+            .await,
+    )
 }
 
 pub async fn submit(to: &Connection, spec: Spec) -> Result<Test, Status> {

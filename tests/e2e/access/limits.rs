@@ -11,10 +11,8 @@ use super::instance::{Instance, code, in_time, submit};
 
 #[tokio::test]
 async fn an_untrusted_developer_has_a_quota() {
-    let options = Options {
-        upload_quota_mb: Some(1),
-        ..Options::default()
-    };
+    let mut options = Options::default();
+    options.upload_quota_mb = Some(1);
     let instance = Instance::start(options).await;
     let newcomer = instance.untrusted("newcomer").await;
     let send = async |byte, kb: usize| code(newcomer.upload(&vec![byte; kb << 10]).await);

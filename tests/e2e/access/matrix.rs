@@ -66,12 +66,12 @@ const CALLS: [(&str, [Marks; 2], Code); 37] = [
     ("Work/Progress", TOKENS, Code::Ok),
     ("Work/Ready", TOKENS, Code::Ok),
     ("Work/Report", TOKENS, Code::Ok),
-    ("Workflows/Get", READERS, Code::Ok),
-    ("Workflows/List", READERS, Code::Ok),
-    ("Workflows/Stop", AUTHOR, Code::Ok),
-    ("Workflows/Resume", AUTHOR, Code::Ok),
-    ("Workflows/Submit", DEVELOPERS, Code::Ok),
-    ("Workflows/Watch", READERS, Code::Ok),
+    ("TestSeries/Get", READERS, Code::Ok),
+    ("TestSeries/List", READERS, Code::Ok),
+    ("TestSeries/Stop", AUTHOR, Code::Ok),
+    ("TestSeries/Resume", AUTHOR, Code::Ok),
+    ("TestSeries/Submit", DEVELOPERS, Code::Ok),
+    ("TestSeries/Watch", READERS, Code::Ok),
 ];
 
 const PAGES: [&str; 11] = [
@@ -139,7 +139,7 @@ async fn try_everything(instance: &Instance, column: usize) {
     let (test, spec) = (author.submit("engine").await, author.spec("engine").await);
     let series = author
         .to
-        .workflows()
+        .series()
         .submit(chain_of(&spec))
         .await
         .unwrap()
@@ -168,7 +168,7 @@ async fn try_everything(instance: &Instance, column: usize) {
                 ("Accounts", method) => call_accounts(method, &to).await,
                 ("Blobs", method) => call_blobs(method, &to).await,
                 ("Tests", method) => call_tests(method, &to, test, &spec).await,
-                ("Workflows", method) => call_workflows(method, &to, series, &spec).await,
+                ("TestSeries", method) => call_series(method, &to, series, &spec).await,
                 (_, method) => call_work(method, &to, worker_id).await,
             };
             assert_eq!(answer, expect(marks, allowed).0, "{name} as {caller}");
@@ -233,7 +233,7 @@ async fn call_blobs(method: &str, to: &Connection) -> Code {
     let digest = Digest::of(STRAY_FILE).into();
     match method {
         "Download" => download(to, STRAY_FILE).await,
-        "Find" => code(to.blobs().find(v1::BlobRequest { digest }).await),
+        "Find" => code(to.blobs().find(v1::BlobRequest { sha256: digest }).await),
         "Upload" => code(upload(to, b"another file").await),
         _ => panic!("no request for {method}"),
     }
@@ -279,7 +279,7 @@ fn chain_of(spec: &Spec) -> v1::SubmitSeriesRequest {
     let duty = Duty {
         origin: spec.origins.dev.clone(),
         part: Part::Tested,
-        note: None,
+        trouble: None,
     };
     let stage = PlannedMember {
         duty,
@@ -297,15 +297,15 @@ fn chain_of(spec: &Spec) -> v1::SubmitSeriesRequest {
     }
 }
 
-async fn call_workflows(method: &str, to: &Connection, series_id: u64, spec: &Spec) -> Code {
-    let (mut workflows, request) = (to.workflows(), v1::SeriesRequest { series_id });
+async fn call_series(method: &str, to: &Connection, series_id: u64, spec: &Spec) -> Code {
+    let (mut client, request) = (to.series(), v1::SeriesRequest { series_id });
     match method {
-        "Get" => code(workflows.get(request).await),
-        "List" => code(workflows.list(v1::ListRequest::default()).await),
-        "Resume" => code(workflows.resume(request).await),
-        "Stop" => code(workflows.stop(request).await),
-        "Submit" => code(workflows.submit(chain_of(spec)).await),
-        "Watch" => code(workflows.watch(request).await),
+        "Get" => code(client.get(request).await),
+        "List" => code(client.list(v1::ListRequest::default()).await),
+        "Resume" => code(client.resume(request).await),
+        "Stop" => code(client.stop(request).await),
+        "Submit" => code(client.submit(chain_of(spec)).await),
+        "Watch" => code(client.watch(request).await),
         _ => panic!("no request for {method}"),
     }
 }

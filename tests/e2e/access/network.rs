@@ -128,11 +128,9 @@ fn unusable_files_are_named_with_the_reason() {
 #[tokio::test]
 async fn pages_are_served_only_under_the_coordinators_own_names() {
     let public_url = Some("https://tests.example".parse().unwrap());
-    let proxied = Instance::facing(Site {
-        public_url,
-        ..Site::default()
-    })
-    .await;
+    let mut site = Site::default();
+    site.public_url = public_url;
+    let proxied = Instance::facing(site).await;
     assert_eq!(proxied.coordinator.base_url(), "https://tests.example");
     let plain = Instance::public().await;
     for (host, statuses) in [

@@ -123,7 +123,7 @@ fn the_path_pairs_pgn_and_credit_agree_with_the_result() {
     let test = api(&team, "/tests/1");
     assert_eq!(test, team.show(1));
 
-    let path = api(&team, "/tests/1/path");
+    let path = api(&team, "/tests/1/checkpoints");
     assert_eq!([&path[0]["games"], &path[51]["games"]], [2, 104]);
     assert_eq!(path[51]["elo"], test["elo"]);
     assert_eq!(api(&team, "/tests/1/pairs")["next"], 50);
@@ -140,7 +140,7 @@ fn the_path_pairs_pgn_and_credit_agree_with_the_result() {
     let admin = team.token("--role admin");
     let exclude = format!("exclude 1 1 --server {} --token {admin}", team.address);
     team.workspace.run(&exclude).with_code(0);
-    assert_eq!(api(&team, "/tests/1/path"), json!([]));
+    assert_eq!(api(&team, "/tests/1/checkpoints"), json!([]));
     assert_eq!(api(&team, "/tests/1/pairs/0")["counted"], false);
 }
 

@@ -40,7 +40,7 @@ async fn attempt(
     path: &Path,
 ) -> Result<(), TransferError> {
     let request = v1::BlobRequest {
-        digest: digest.into(),
+        sha256: digest.into(),
     };
     let mut chunks = in_time(connection.blobs().download(request)).await?;
     let mut file = File::create(path)?;

@@ -169,7 +169,7 @@ impl blobs_server::Blobs for Coordinator {
     type DownloadStream = Replies<v1::Chunk>;
 
     async fn download(&self, request: Request<v1::BlobRequest>) -> Reply<Self::DownloadStream> {
-        let digest = request.into_inner().digest.try_into()?;
+        let digest = request.into_inner().sha256.try_into()?;
         let data = self.with(|state| state.blobs[&digest].clone());
         Ok(Response::new(
             stream::iter([Ok(v1::Chunk { data })]).boxed(),

@@ -6,7 +6,7 @@ use std::{fs, num::NonZeroU32, time::Duration};
 use elomill_arena::{Book, Rules, Sides, Timeouts, Variant};
 use elomill_proto::v1::{self, assignment};
 use elomill_proto::{Build, BuildTool, Contestant, Input, Location, Program, RelativePath, Setup};
-use elomill_worker::{Config, DEFAULT_CACHE_MB, Shutdown, WorkerError};
+use elomill_worker::{Config, Shutdown, WorkerError};
 use rustix::process::{Pid, test_kill_process};
 use tokio::task::JoinHandle;
 
@@ -63,19 +63,8 @@ impl Rig {
             openings: elomill_proto::Openings::Paired,
             tablebases: Vec::new(),
         };
-        let config = Config {
-            connection: coordinator.serve().await,
-            data: folder.path().join("data"),
-            name: None,
-            cores: NonZeroU32::new(2),
-            memory_mb: None,
-            cache_mb: DEFAULT_CACHE_MB,
-            pin: false,
-            local: false,
-            sandbox: None,
-            allow_build_network: false,
-            exit_when_idle: None,
-        };
+        let mut config = Config::new(coordinator.serve().await, folder.path().join("data"));
+        (config.cores, config.sandbox) = (NonZeroU32::new(2), None);
         Self {
             coordinator,
             config,

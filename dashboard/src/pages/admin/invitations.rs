@@ -4,7 +4,7 @@ use askama::Template;
 use axum::Extension;
 use axum::extract::{Path, State};
 use axum::response::Response;
-use elomill_server::{Caller, Invitation, JoinLink};
+use elomill_server::{Caller, Invitation, InvitationLink};
 
 use crate::App;
 use crate::acts::INVITATION_DAYS;
@@ -21,7 +21,7 @@ struct InvitationsPage {
     layout: Layout,
     server: ServerUrl,
     invitations: Vec<Invitation>,
-    made: Option<JoinLink>,
+    made: Option<InvitationLink>,
     form: Form,
 }
 
@@ -78,7 +78,7 @@ fn show(
     server: ServerUrl,
     invitations: Vec<Invitation>,
     attempt: &Attempt,
-    made: Option<JoinLink>,
+    made: Option<InvitationLink>,
 ) -> Result<Response> {
     let roles = [
         ("developer", "Developer"),

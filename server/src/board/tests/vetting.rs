@@ -145,7 +145,7 @@ fn a_bench_that_is_not_the_stated_one_never_becomes_the_reference() {
     world.board.ready(odd, test, bench(NODES + 1, NPS / 2));
     assert!(world.work(odd, &[]).is_err());
     world.batch(sound);
-    assert_eq!(world.rows(test).progress.reference, Some(bench(NODES, NPS)));
+    assert_eq!(world.rows(test).progress.bench, Some(bench(NODES, NPS)));
 }
 
 #[test]

@@ -128,6 +128,7 @@ pub(super) struct Terms {
 
 /// The settings that concern the command, and not the test.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct RunSettings {
     /// The games to play at once.
     pub concurrency: Option<NonZeroU32>,

@@ -125,7 +125,7 @@ impl Range {
                 }
                 Err(error) => {
                     let mut member = untested(origin(commit), Part::Unbuildable);
-                    member.duty.note = Some(labels::clean(
+                    member.duty.trouble = Some(labels::clean(
                         &error.to_string().replace(&commit.id, &commit.short_id),
                     ));
                     members.push(member);

@@ -129,7 +129,7 @@ fn untested(origin: Origin, part: Part) -> PlannedMember {
         duty: Duty {
             origin,
             part,
-            note: None,
+            trouble: None,
         },
         spec: None,
         identity: None,
