@@ -20,7 +20,7 @@ use serde::Serialize;
 use crate::calculator::{Calculator, Prospect, Question};
 use crate::diff::Diff;
 use crate::error::Result;
-use crate::query::{Paging, PairQuery, Query};
+use crate::query::{DiffQuery, Paging, PairQuery, Query};
 use crate::replay::{Replay, find_pair};
 use crate::routes::Routes;
 use crate::{App, download};
@@ -108,9 +108,13 @@ async fn checkpoints(
     Ok(Json(checkpoints.collect()))
 }
 
-async fn diff(State(app): State<App>, Path(id): Path<TestId>) -> Result<Json<Diff>> {
+async fn diff(
+    State(app): State<App>,
+    Path(id): Path<TestId>,
+    Query(DiffQuery { against }): Query<DiffQuery>,
+) -> Result<Json<Diff>> {
     let test = app.coordinator.summary(id).await?;
-    Ok(Json(app.diffs.of(&app.coordinator, &test).await?))
+    Ok(Json(app.diffs.of(&app.coordinator, &test, against).await?))
 }
 
 async fn pairs(

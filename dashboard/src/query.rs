@@ -49,6 +49,12 @@ pub struct PairQuery {
     pub from: u64,
 }
 
+/// The test whose base dev is compared with, if it is not its own.
+#[derive(Clone, Copy, Deserialize)]
+pub struct DiffQuery {
+    pub against: Option<TestId>,
+}
+
 /// Which part of the audit log is wanted.
 #[derive(Clone, Copy, Deserialize)]
 pub struct LogQuery {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use axum::http::StatusCode;
 use elomill_arena::Sides;
-use elomill_proto::{Digest, Program};
+use elomill_proto::{Digest, Program, TestId};
 use elomill_server::{Coordinator, Test};
 use parking_lot::Mutex;
 use serde::Serialize;
@@ -68,10 +68,24 @@ pub fn snapshots(test: &Test) -> Option<Sides<Digest>> {
 }
 
 impl Diffs {
-    pub async fn of(&self, coordinator: &Coordinator, test: &Test) -> Result<Diff> {
-        let snapshots = snapshots(test).ok_or_else(|| {
-            Error::not_found("this test has no diff, since it plays a ready executable")
-        })?;
+    /// From the base of `against`, or else the test's own, to the test's dev.
+    pub async fn of(
+        &self,
+        coordinator: &Coordinator,
+        test: &Test,
+        against: Option<TestId>,
+    ) -> Result<Diff> {
+        let sources = |test: &Test| {
+            let why = format!(
+                "test {} has no diff, since it plays a ready executable",
+                test.id
+            );
+            snapshots(test).ok_or_else(|| Error::not_found(why))
+        };
+        let mut snapshots = sources(test)?;
+        if let Some(id) = against {
+            snapshots.base = sources(&coordinator.summary(id).await?)?.base;
+        }
         if let Some(diff) = self.recall(snapshots) {
             return diff;
         }

@@ -10,6 +10,7 @@ use super::{Layout, Section, Tab, render};
 use crate::App;
 use crate::diff::Diff;
 use crate::error::Result;
+use crate::query::{DiffQuery, Query};
 use crate::text::{Count, Moment};
 
 #[derive(Template)]
@@ -19,13 +20,19 @@ struct DiffPage {
     test: Test,
     tab: Tab,
     diff: Diff,
+    against: Option<TestId>,
 }
 
-pub async fn page(State(app): State<App>, Path(id): Path<TestId>) -> Result<Html<String>> {
+pub async fn page(
+    State(app): State<App>,
+    Path(id): Path<TestId>,
+    Query(DiffQuery { against }): Query<DiffQuery>,
+) -> Result<Html<String>> {
     let test = app.coordinator.summary(id).await?;
     render(&DiffPage {
         layout: Layout::new(Section::Tests, format!("Diff: {}", test.spec.name)),
-        diff: app.diffs.of(&app.coordinator, &test).await?,
+        diff: app.diffs.of(&app.coordinator, &test, against).await?,
+        against,
         test,
         tab: Tab::Diff,
     })

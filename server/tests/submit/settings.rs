@@ -186,13 +186,11 @@ fn settings_for_the_command_are_handed_back() {
     let flags = folder.settings(&[("json", "true"), ("pin", "false"), ("pgn", "out.pgn")]);
     let file = folder.settings(&[("pin", "true"), ("token", "secret"), ("concurrency", "3")]);
     let settings = flags.over(file);
-    let expected = RunSettings {
-        json: true,
-        pgn: Some(folder.path.join("out.pgn")),
-        token: Some("secret".to_owned()),
-        concurrency: 3.try_into().ok(),
-        ..RunSettings::default()
-    };
+    let mut expected = RunSettings::default();
+    expected.json = true;
+    expected.pgn = Some(folder.path.join("out.pgn"));
+    expected.token = Some("secret".to_owned());
+    expected.concurrency = 3.try_into().ok();
     assert_eq!(settings.run(), expected);
     assert!(!format!("{settings:?}").contains("secret"));
 }

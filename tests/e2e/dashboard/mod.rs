@@ -17,6 +17,7 @@ mod webhooks;
 
 use std::process::Command;
 
+pub use self::user::{PASSWORD, User};
 use crate::support::scripted::{Quirk, Script};
 use crate::support::{Running, Team, self_play, word};
 
@@ -52,13 +53,8 @@ fn play_with_a_crash(team: &Team) {
     team.workspace.run(&line);
 }
 
-/// Submits an uncommitted edit of a project that does not build.
-fn submit_an_edit(team: &Team) {
-    let makefile = |rule: &str| {
-        team.workspace
-            .write("project/Makefile", format!("all:\n\t{rule}\n"))
-    };
-    makefile("false");
+/// Commits all that is in the folder `project`, which becomes a repository if it is none.
+fn commit_project(team: &Team) {
     for line in [
         "init -b main",
         "add .",
@@ -69,6 +65,16 @@ fn submit_an_edit(team: &Team) {
             .current_dir(team.workspace.path("project"));
         Running::start(git).finish().with_code(0);
     }
+}
+
+/// Submits an uncommitted edit of a project that does not build.
+fn submit_an_edit(team: &Team) {
+    let makefile = |rule: &str| {
+        team.workspace
+            .write("project/Makefile", format!("all:\n\t{rule}\n"))
+    };
+    makefile("false");
+    commit_project(team);
     makefile(&format!("false # {MARKUP}"));
     let line = format!("test {} --repo project --depth 1 --detach", team.remote());
     team.workspace.run(&line).with_code(0);

@@ -3,7 +3,7 @@
 use std::io::BufRead;
 
 use super::http::{get, send};
-use super::{MARKUP, play_with_a_crash, submit, submit_an_edit};
+use super::{MARKUP, commit_project, play_with_a_crash, submit, submit_an_edit};
 use crate::support::Team;
 
 #[test]
@@ -76,4 +76,22 @@ fn a_feed_sends_everything_once_and_then_what_has_changed() {
     submit(&team, "--name Newcomer");
     let patch = patches.find(|patch| patch.contains("Newcomer")).unwrap();
     assert!(!patch.contains("Unchanged"), "{patch}");
+}
+
+#[test]
+fn an_approver_can_see_a_change_that_is_hidden_in_base() {
+    let mut team = Team::start("");
+    submit_an_edit(&team);
+    commit_project(&team);
+    team.workspace.write("project/harmless.c", "int x;\n");
+    team.developer_token = team.token("--role developer --untrusted");
+    let line = format!("test {} --repo project --depth 1 --detach", team.remote());
+    team.workspace.run(&line).with_code(0);
+
+    let own = get(&team, "/tests/2/diff").text();
+    assert!(own.contains("The author supplied base too"));
+    assert!(own.contains("harmless.c") && !own.contains("Makefile"));
+    let whole = get(&team, "/tests/2/diff?against=1").text();
+    assert!(whole.contains("harmless.c") && whole.contains("Makefile"));
+    assert_eq!(get(&team, "/tests/2/diff?against=9").status, 404);
 }
