@@ -5,5 +5,6 @@ mod dashboard;
 mod fleet;
 mod local;
 mod sandbox;
+mod stored;
 mod support;
 mod workflows;

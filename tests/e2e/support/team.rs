@@ -21,17 +21,23 @@ pub struct Team {
 impl Team {
     /// `flags` are added to those of `elomill serve`.
     pub fn start(flags: &str) -> Self {
+        let mut team = Self::on(Workspace::new(), flags);
+        team.developer_token = team.token("--role developer");
+        team.worker_token = team.token("--role worker");
+        team
+    }
+
+    /// Serves whatever data the workspace has, and makes no tokens.
+    pub fn on(workspace: Workspace, flags: &str) -> Self {
         let mut team = Self {
             server: None,
-            workspace: Workspace::new(),
+            workspace,
             address: "127.0.0.1:0".to_owned(),
             developer_token: String::new(),
             worker_token: String::new(),
             flags: flags.to_owned(),
         };
         team.serve();
-        team.developer_token = team.token("--role developer");
-        team.worker_token = team.token("--role worker");
         team
     }
 
