@@ -27,10 +27,7 @@ pub enum Error {
     #[error("this needs a token: pass --token or set ELOMILL_TOKEN")]
     NoToken,
     /// The token is not one of this coordinator's, or is no longer.
-    #[error(
-        "the coordinator does not know this token, or it was revoked or its account disabled; \
-         `elomill token create` makes one"
-    )]
+    #[error("the coordinator does not know this token, or it was revoked or its account disabled")]
     UnknownToken,
     /// The caller's rights changed while the request was open.
     #[error("the rights of this token or session have changed")]

@@ -96,7 +96,7 @@ impl Board {
     fn why_waiting(&self, test: &LiveTest) -> String {
         if test.progress.awaits_approval {
             return format!(
-                "waiting for an admin's approval: `elomill approve {}`",
+                "waiting for an admin's approval, on its page or by `elomill approve {} --server URL`",
                 test.id()
             );
         }

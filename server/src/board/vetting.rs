@@ -169,11 +169,17 @@ impl LiveTest {
         let nodes =
             |count: Option<u64>| count.map_or("no node count".to_owned(), |n| format!("{n} nodes"));
         let message = match (self.spec().origins[side].bench, self.progress.bench) {
-            (Some(stated), _) if found != Some(stated) => format!(
-                "{side}'s bench gave {}, but {stated} were expected. If the new count is right, put \
-                 it in the commit message as `Bench: N`, or pass --{side}-bench N",
-                nodes(found)
-            ),
+            (Some(stated), _) if found != Some(stated) => {
+                let remedy = match found {
+                    Some(n) => format!("`Bench: {n}` in the commit message, or --{side}-bench {n}"),
+                    None => format!("--{side}-bench off"),
+                };
+                format!(
+                    "{side}'s bench gave {}, but {stated} were expected. If the engine is right, \
+                     start a new test with {remedy}",
+                    nodes(found)
+                )
+            }
             (None, Some(first)) if found != first.nodes[side] => format!(
                 "{side}'s bench gave {}, but {} on the first worker. The search must not depend on \
                  the machine, the compiler or the clock",

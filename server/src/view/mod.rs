@@ -103,7 +103,7 @@ impl Test {
         sprt.unbiased_elo(self.progress.tally.pentanomial)
     }
 
-    /// The probability that an active SPRT ends by passing.
+    /// The probability that an active SPRT would end by passing if its games had no cap.
     pub fn pass_chance(&self) -> Option<f64> {
         let Progress { state, tally, .. } = &self.progress;
         let sprt = self.spec.goal.sprt().filter(|_| state.is_active())?;

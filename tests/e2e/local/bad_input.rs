@@ -65,7 +65,7 @@ fn what_the_worker_finds_ends_the_test_with_no_game() {
         (
             "--dev-bench 999",
             "dev's bench gave 1000 nodes, but 999",
-            "`Bench: N`",
+            "`Bench: 1000`",
         ),
     ] {
         let run = toy.test(flags).with_code(2).saying(remedy);
