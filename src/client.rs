@@ -11,8 +11,9 @@ use elomill_proto::{
 use elomill_server::{DataDir, Error, Options, Server, Test, listen, submit::Work};
 use tonic::{Code, Response, Status};
 
-use crate::job::{Job, naming, naming_series};
+use crate::job::{Job, Which, naming, naming_series};
 use crate::place::Place;
+use crate::serve_mark::ServeMark;
 
 /// How long a call is tried again before the coordinator counts as unreachable.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -165,6 +166,24 @@ impl Client {
             .try_into()?)
     }
 
+    /// The newest test stands for its series, if it is part of one.
+    pub async fn find(&mut self, which: Which) -> anyhow::Result<Job> {
+        if let Which::Numbered(id) = which {
+            return self.get(id).await;
+        }
+        let request = v1::ListRequest {
+            before: 0,
+            limit: 1,
+        };
+        let mut page = self.call(async |to| to.tests().list(request).await).await?;
+        let newest: Test = page
+            .tests
+            .pop()
+            .context("there are no tests yet; `elomill test` starts one")?
+            .try_into()?;
+        self.get(newest.series.unwrap_or(newest.id)).await
+    }
+
     pub async fn get(&mut self, id: TestId) -> anyhow::Result<Job> {
         let test = async |to: &Connection| to.tests().get(naming(id)).await;
         self.call_either(test, async |to| to.series().get(naming_series(id)).await)
@@ -226,6 +245,7 @@ async fn join_or_host(
     let (address, hosted) = loop {
         match (dir.occupy(), dir.address()) {
             (Ok(tenancy), _) => {
+                ServeMark::of(dir).clear()?;
                 let listener = listen(preferred).or_else(|_| listen(ANY_LOOPBACK_PORT));
                 let listener = listener.context("cannot listen on the loopback interface")?;
                 let server =

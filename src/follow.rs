@@ -1,6 +1,7 @@
 //! Seeing a test or a series through to its end, and lending it this machine's cores if it is a local one.
 
 use std::fs::File;
+use std::io::{self, IsTerminal};
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -14,10 +15,10 @@ use tonic::Status;
 
 use crate::client::Client;
 use crate::exit::Exit;
-use crate::job::Job;
+use crate::job::{Job, awaits_approval};
 use crate::os::{self, Interrupts};
 use crate::output;
-use crate::place::{Place, worker_folder};
+use crate::place::{Place, serve_command, variable, worker_folder};
 use crate::terminal::{self, LiveStatus};
 
 /// How often a command looks whether the one that has the cores has exited.
@@ -28,7 +29,8 @@ const QUIET_INTERVAL: Duration = Duration::from_millis(500);
 /// How a test is run by the command that started it.
 #[derive(clap::Args)]
 pub struct FollowArgs {
-    /// Games to play at once [default: as many as the cores allow]
+    /// Games to play at once [env: ELOMILL_CONCURRENCY] [default: as many as the cores allow]
+    #[expect(clippy::doc_markdown, reason = "it is help text")]
     #[arg(long, value_name = "N")]
     pub concurrency: Option<NonZeroU32>,
     /// Pin each game to its cores
@@ -49,10 +51,20 @@ pub struct FollowArgs {
 }
 
 impl FollowArgs {
-    /// Finds out before any game is played.
+    /// Finds out before any game is played whether the files and the environment will do.
     pub fn check_files(&self) -> anyhow::Result<()> {
+        self.games_at_once()?;
         self.files()
             .try_for_each(|(path, _)| output::check_writable(path))
+    }
+
+    fn games_at_once(&self) -> anyhow::Result<Option<NonZeroU32>> {
+        match (self.concurrency, variable("ELOMILL_CONCURRENCY")) {
+            (None, Some(text)) => text.parse().map(Some).map_err(|_| {
+                anyhow::anyhow!("ELOMILL_CONCURRENCY is {text:?}; set it to a number from 1 up")
+            }),
+            (flag, _) => Ok(flag),
+        }
     }
 
     /// The files to write at the end.
@@ -82,21 +94,39 @@ pub async fn see_through(
     mut job: Job,
     args: &FollowArgs,
 ) -> anyhow::Result<Exit> {
-    if args.detach && job.is_active() {
-        return detach(client, &job, args);
+    if matches!(client.place, Place::Remote(_)) && (args.concurrency.is_some() || args.pin) {
+        terminal::warn(
+            "--concurrency and --pin do nothing with a server; give them to `elomill worker`",
+        );
     }
-    if job.is_active() {
+    let is_followed = job.is_active();
+    if is_followed {
+        if args.detach {
+            return detach(client, &job, args);
+        }
         job = follow(client, &job, args).await?;
     }
-    terminal::print_result(&job, args.json)?;
+    // The files are written even if the terminal has closed.
+    let printed = terminal::print_result(&job, args.json);
     for (path, format) in args.files() {
         output::save(client, &job, Export::of(format), path).await?;
+    }
+    printed?;
+    if let Place::Local(dir) = &client.place
+        && is_followed
+        && client.is_host()
+        && io::stderr().is_terminal()
+    {
+        terminal::note(format!(
+            "\nThe dashboard closes with this command; `{}` shows it again.",
+            serve_command(dir)
+        ));
     }
     Ok(job.exit())
 }
 
 async fn follow(client: &mut Client, job: &Job, args: &FollowArgs) -> anyhow::Result<Job> {
-    let mut interrupts = Interrupts::catch()?;
+    let mut interrupts = Interrupts::catch()?.with_hangups()?;
     terminal::announce(job, &client.page_of(job));
     client.offer_login(job).await;
     let mut status = LiveStatus::new(job);
@@ -180,7 +210,7 @@ async fn lend_cores(
     let _turn = turn?;
     let mut config = Config::new(client.connection.clone(), worker_folder(dir));
     config.cores = args
-        .concurrency
+        .games_at_once()?
         .map(|games| games.saturating_mul(job.cores_per_game()));
     config.pin = args.pin;
     config.local = true;
@@ -231,8 +261,13 @@ fn detach(client: &Client, job: &Job, args: &FollowArgs) -> anyhow::Result<Exit>
     if args.json {
         terminal::print_json(job)?;
     } else {
+        let news = if job.tests().into_iter().any(awaits_approval) {
+            "waits for an admin's approval"
+        } else {
+            "runs in the background"
+        };
         terminal::print(format!(
-            "{} runs in the background; `elomill show {id}` says how far it is.",
+            "{} {news}; `elomill show {id}` says how far it is.",
             job.title()
         ))?;
     }

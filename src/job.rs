@@ -1,6 +1,7 @@
 //! What a number names: a test, or a series of tests.
 
 use std::num::NonZeroU32;
+use std::str::FromStr;
 
 use elomill_proto::{Connection, TestId, v1};
 use elomill_server::{Series, State, Test};
@@ -14,6 +15,13 @@ use crate::exit::Exit;
 pub enum Job {
     Test(Box<Test>),
     Series(Series),
+}
+
+/// A job, as the command line names it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Which {
+    Numbered(TestId),
+    Newest,
 }
 
 /// A job's changes, as the coordinator sends them.
@@ -98,10 +106,21 @@ impl Job {
         })
     }
 
-    fn state(&self) -> State {
+    pub fn state(&self) -> State {
         match self {
             Self::Test(test) => test.progress.state,
             Self::Series(series) => series.course().state,
+        }
+    }
+}
+
+impl FromStr for Which {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text {
+            "last" => Ok(Self::Newest),
+            _ => number(text).map(Self::Numbered),
         }
     }
 }
@@ -130,6 +149,15 @@ impl TryFrom<v1::Series> for Job {
     fn try_from(series: v1::Series) -> Result<Self, Self::Error> {
         Ok(Self::Series(series.try_into()?))
     }
+}
+
+pub fn awaits_approval(test: &Test) -> bool {
+    test.progress.awaits_approval && test.progress.state.is_active()
+}
+
+pub fn number(text: &str) -> Result<TestId, &'static str> {
+    text.parse()
+        .map_err(|_| "give the number of a test, as `elomill list` shows it")
 }
 
 pub fn naming(id: TestId) -> v1::TestRequest {

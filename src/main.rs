@@ -8,7 +8,9 @@ mod job;
 mod os;
 mod output;
 mod place;
+mod serve_mark;
 mod terminal;
+mod typos;
 
 use std::process::ExitCode;
 
@@ -33,7 +35,8 @@ fn main() -> ExitCode {
     if let Some(status) = elomill_worker::run_as_launcher() {
         return status;
     }
-    let exit = run(Cli::parse().command).unwrap_or_else(|error| {
+    let cli = Cli::try_parse().unwrap_or_else(|error| typos::correct(error).exit());
+    let exit = run(cli.command).unwrap_or_else(|error| {
         terminal::note(format!("error: {error:#}"));
         Exit::of_error(&error)
     });

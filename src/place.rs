@@ -46,6 +46,16 @@ pub enum Place {
     Remote(Connection),
 }
 
+/// What a command does with a data folder. One that writes says so if it falls back on the default.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Intent {
+    Read,
+    /// Changes or copies what is there.
+    Change,
+    /// Makes something new, so it may be the first to use the folder.
+    Add,
+}
+
 impl TrustArgs {
     /// Prepares a connection, and warns if it would give the token away.
     pub fn connect(&self, url: &str, token: Option<&str>) -> Result<Connection, BadEndpoint> {
@@ -64,17 +74,19 @@ impl TrustArgs {
 }
 
 impl DataArgs {
+    fn named(&self) -> Option<PathBuf> {
+        let from_environment = || variable("ELOMILL_DATA").map(PathBuf::from);
+        self.data.clone().or_else(from_environment)
+    }
+
     pub fn path(&self) -> anyhow::Result<PathBuf> {
-        let named = self
-            .data
-            .clone()
-            .or_else(|| variable("ELOMILL_DATA").map(PathBuf::from));
         let default = || Some(dirs::data_local_dir()?.join("elomill"));
-        named
+        self.named()
             .or_else(default)
             .context("there is no home folder to store data in; pass --data DIR")
     }
 
+    /// Creates the folder if need be.
     pub fn open(&self) -> anyhow::Result<DataDir> {
         let path = self.path()?;
         anyhow::ensure!(
@@ -84,18 +96,47 @@ impl DataArgs {
         );
         Ok(DataDir::open(&path)?)
     }
+
+    pub fn open_to(&self, intent: Intent) -> anyhow::Result<DataDir> {
+        match self.named() {
+            Some(path) if intent != Intent::Add && matches!(path.try_exists(), Ok(false)) => {
+                anyhow::bail!(
+                    "there is no data folder {}; check --data or ELOMILL_DATA",
+                    path.display()
+                );
+            }
+            None if intent != Intent::Read => terminal::note(format!(
+                "Using the default data folder, {}; --data DIR names another.",
+                self.path()?.display()
+            )),
+            _ => {}
+        }
+        self.open()
+    }
 }
 
 impl PlaceArgs {
-    /// A flag wins over the environment, so `--data` means this machine even if a server is set there.
+    /// For submitting work, which creates the data folder if need be.
     pub fn resolve(self) -> anyhow::Result<Place> {
+        self.resolve_with(DataArgs::open)
+    }
+
+    pub fn resolve_to(self, intent: Intent) -> anyhow::Result<Place> {
+        self.resolve_with(|data| data.open_to(intent))
+    }
+
+    /// A flag wins over the environment, so `--data` means this machine even if a server is set there.
+    fn resolve_with(
+        self,
+        open: impl FnOnce(&DataArgs) -> anyhow::Result<DataDir>,
+    ) -> anyhow::Result<Place> {
         let from_environment = || variable("ELOMILL_SERVER").filter(|_| self.data.data.is_none());
         Ok(match self.server.or_else(from_environment) {
             Some(url) => {
                 let token = self.token.or_else(|| variable("ELOMILL_TOKEN"));
                 Place::Remote(self.trust.connect(&url, token.as_deref())?)
             }
-            None => Place::Local(self.data.open()?),
+            None => Place::Local(open(&self.data)?),
         })
     }
 }
@@ -105,6 +146,18 @@ pub fn worker_folder(dir: &DataDir) -> PathBuf {
     dir.root().join("worker")
 }
 
-fn variable(name: &str) -> Option<String> {
+/// The command that shows this data folder's dashboard.
+pub fn serve_command(dir: &DataDir) -> String {
+    let unnamed = DataArgs { data: None }.path();
+    if unnamed.is_ok_and(|path| path.canonicalize().is_ok_and(|path| path == dir.root())) {
+        return "elomill serve".to_owned();
+    }
+    let root = dir.root().to_string_lossy();
+    let word = shlex::try_quote(&root).unwrap_or_default();
+    format!("elomill serve --data {word}")
+}
+
+/// An environment variable. An empty one counts as not set.
+pub fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
 }

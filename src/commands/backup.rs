@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::place::DataArgs;
+use crate::place::{DataArgs, Intent};
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -14,7 +14,10 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
-    args.data.open()?.back_up(&args.target).await?;
+    args.data
+        .open_to(Intent::Change)?
+        .back_up(&args.target)
+        .await?;
     let target = args.target.display();
     Ok(terminal::print(format!(
         "Copied to {target}; `elomill serve --data {target}` restores it."

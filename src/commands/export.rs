@@ -8,14 +8,16 @@ use elomill_proto::TestId;
 use elomill_server::{Export, Format};
 
 use crate::client::Client;
+use crate::job::{Which, number};
 use crate::output::{format_of, has_no_games, save, write};
-use crate::place::PlaceArgs;
+use crate::place::{Intent, PlaceArgs};
 use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct PgnArgs {
-    /// The number of a test or a series
-    id: TestId,
+    /// The number of a test or a series; `last` is the newest
+    #[arg(default_value = "last")]
+    id: Which,
     #[command(flatten)]
     place: PlaceArgs,
     /// Print one JSON object, with the games under `pgn`
@@ -26,6 +28,7 @@ pub struct PgnArgs {
 #[derive(clap::Args)]
 pub struct ExportArgs {
     /// The number of a test or a series, which may still be running
+    #[arg(value_parser = number)]
     id: TestId,
     #[command(flatten)]
     place: PlaceArgs,
@@ -53,14 +56,17 @@ pub struct ExportArgs {
 }
 
 pub async fn pgn(args: PgnArgs) -> anyhow::Result<()> {
-    Client::with(args.place.resolve()?, async |client| {
-        let (job, export) = (client.get(args.id).await?, Export::of(Format::Pgn));
+    Client::with(args.place.resolve_to(Intent::Read)?, async |client| {
+        let (job, export) = (client.find(args.id).await?, Export::of(Format::Pgn));
+        if has_no_games(&job) {
+            terminal::note(format!("{} has no games.", job.title()));
+        }
         if !args.json {
             return write(client, &job, export, io::stdout()).await.map(drop);
         }
         let mut pgn = Vec::new();
         write(client, &job, export, &mut pgn).await?;
-        let object = serde_json::json!({ "id": args.id, "pgn": String::from_utf8(pgn)? });
+        let object = serde_json::json!({ "id": job.id(), "pgn": String::from_utf8(pgn)? });
         Ok(terminal::print_json(&object)?)
     })
     .await
@@ -95,7 +101,7 @@ pub async fn run(args: ExportArgs) -> anyhow::Result<()> {
         "bulletformat is binary; give --out FILE"
     );
     let export = Export { format, filter };
-    Client::with(args.place.resolve()?, async |client| {
+    Client::with(args.place.resolve_to(Intent::Read)?, async |client| {
         let job = client.get(args.id).await?;
         match &args.out {
             Some(path) if has_no_games(&job) => {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use clap::{Arg, ArgAction, ArgMatches};
+use clap::{Arg, ArgAction, ArgMatches, ValueHint};
 use elomill_server::submit::{KEYS, Key, Settings, ValueKind, Workflow};
 
 /// A flag for each setting, as it was typed. `WORKFLOW` is the [`Workflow`] whose help it is in.
@@ -26,7 +26,11 @@ fn flag(key: &'static Key) -> Arg {
         .help(key.help)
         .help_heading(key.heading);
     // Bounds such as -1.75,0.25 start with a hyphen, and a wrong -1+1 deserves its own message.
-    let valued = |flag: Arg, name| flag.value_name(name).allow_hyphen_values(true);
+    let valued = |flag: Arg, name| {
+        flag.value_name(name)
+            .value_hint(hint(name))
+            .allow_hyphen_values(true)
+    };
     match key.value {
         ValueKind::Switch => flag
             .action(ArgAction::Set)
@@ -34,6 +38,16 @@ fn flag(key: &'static Key) -> Arg {
             .default_missing_value("true"),
         ValueKind::One(name) => valued(flag, name),
         ValueKind::Repeatable(name) => valued(flag, name).action(ArgAction::Append),
+    }
+}
+
+/// Keeps shells from offering file names for a value that is no path.
+fn hint(placeholder: &str) -> ValueHint {
+    let paths = ["FILE", "FOLDER", "DIR", "PATH", "PROGRAM"];
+    if paths.iter().any(|word| placeholder.contains(word)) {
+        ValueHint::AnyPath
+    } else {
+        ValueHint::Other
     }
 }
 

@@ -1,11 +1,12 @@
 //! `elomill list` and `elomill workers`.
 
 use elomill_proto::{Connection, Invalid, TestId, v1, validate};
-use elomill_server::{Figures, OnlineWorker, Series, Test};
+use elomill_server::{Figures, OnlineWorker, Series, State, Test};
 use tonic::{Response, Status};
 
 use crate::client::{Client, ask};
-use crate::place::PlaceArgs;
+use crate::job::awaits_approval;
+use crate::place::{Intent, Place, PlaceArgs};
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -33,45 +34,71 @@ pub struct WorkersArgs {
 }
 
 pub async fn tests(args: TestsArgs) -> anyhow::Result<()> {
+    let place = args.place.resolve_to(Intent::Read)?;
     if args.series {
-        return series(args).await;
+        return series(place, args.limit, args.json).await;
     }
     let page = async |to: &Connection, request| {
         Ok(to.tests().list(request).await?.map(|reply| reply.tests))
     };
-    let tests: Vec<Test> = newest(args.place, args.limit, page, |test: &Test| test.id).await?;
-    if tests.is_empty() && !args.json {
+    let is_shared = matches!(place, Place::Remote(_));
+    let tests: Vec<Test> = newest(place, args.limit, page, |test: &Test| test.id).await?;
+    if args.json {
+        return Ok(terminal::print_json(&tests)?);
+    }
+    if tests.is_empty() {
         return Ok(terminal::print(
             "There are no tests yet; `elomill test` starts one.",
         )?);
     }
-    let headings = ["ID", "STATE", "GAMES", "ELO", "LLR", "NAME"];
-    terminal::print_list(&tests, args.json, headings, |test| {
-        [
-            test.id.to_string(),
-            test.progress.state.to_string(),
-            test.progress.tally.games().to_string(),
-            test.figures().elo_text(),
-            Figures::format(test.figures().llr),
-            test.spec.name.clone(),
-        ]
-    })?;
-    for test in &tests {
-        if let (Some(why), false) = (&test.activity.waiting, args.json) {
-            terminal::note(format!("Test {} is not being played: {why}.", test.id));
-        }
+    if is_shared || tests.iter().any(|test| test.author != tests[0].author) {
+        let headings = ["ID", "STATE", "GAMES", "ELO", "LLR", "AUTHOR", "NAME"];
+        terminal::print_list(&tests, false, headings, |test| {
+            let [id, state, games, elo, llr, name] = row(test);
+            [id, state, games, elo, llr, test.author.clone(), name]
+        })?;
+    } else {
+        let headings = ["ID", "STATE", "GAMES", "ELO", "LLR", "NAME"];
+        terminal::print_list(&tests, false, headings, row)?;
     }
+    explain_waits(&tests);
     Ok(())
 }
 
-async fn series(args: TestsArgs) -> anyhow::Result<()> {
+fn row(test: &Test) -> [String; 6] {
+    let state = match test.progress.state {
+        _ if awaits_approval(test) => "unapproved".to_owned(),
+        State::Running if test.activity.waiting.is_some() => "waiting".to_owned(),
+        state => state.to_string(),
+    };
+    [
+        test.id.to_string(),
+        state,
+        test.progress.tally.games().to_string(),
+        test.figures().elo_text(),
+        Figures::format(test.figures().llr),
+        test.spec.name.clone(),
+    ]
+}
+
+fn explain_waits(tests: &[Test]) {
+    for test in tests.iter().filter(|test| !awaits_approval(test)) {
+        if let Some(why) = &test.activity.waiting {
+            terminal::note(format!("Test {} is not being played: {why}.", test.id));
+        }
+    }
+    if tests.iter().any(awaits_approval) {
+        terminal::note("An unapproved test waits until an admin runs `elomill approve ID`.");
+    }
+}
+
+async fn series(place: Place, limit: usize, json: bool) -> anyhow::Result<()> {
     let page = async |to: &Connection, request| {
         Ok(to.series().list(request).await?.map(|reply| reply.series))
     };
-    let all: Vec<Series> =
-        newest(args.place, args.limit, page, |series: &Series| series.id).await?;
+    let all: Vec<Series> = newest(place, limit, page, |series: &Series| series.id).await?;
     let headings = ["ID", "KIND", "STATE", "GAMES", "NAME"];
-    terminal::print_list(&all, args.json, headings, |series| {
+    terminal::print_list(&all, json, headings, |series| {
         [
             series.id.to_string(),
             series.kind.to_string(),
@@ -84,12 +111,12 @@ async fn series(args: TestsArgs) -> anyhow::Result<()> {
 
 /// Asks for page after page, up to the limit.
 async fn newest<M, T: TryFrom<M, Error = Invalid>>(
-    place: PlaceArgs,
+    place: Place,
     limit: usize,
     page: impl AsyncFn(&Connection, v1::ListRequest) -> Result<Response<Vec<M>>, Status>,
     id: impl Fn(&T) -> TestId,
 ) -> anyhow::Result<Vec<T>> {
-    Client::with(place.resolve()?, async |client| {
+    Client::with(place, async |client| {
         let mut found = Vec::new();
         while found.len() < limit {
             let request = v1::ListRequest {
@@ -108,7 +135,7 @@ async fn newest<M, T: TryFrom<M, Error = Invalid>>(
 }
 
 pub async fn workers(args: WorkersArgs) -> anyhow::Result<()> {
-    let reply = ask(args.place.resolve()?, async |to| {
+    let reply = ask(args.place.resolve_to(Intent::Read)?, async |to| {
         to.tests().list_workers(v1::Done {}).await
     });
     let workers: Vec<OnlineWorker> = reply.await?.workers.into_iter().map(Into::into).collect();

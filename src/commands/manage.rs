@@ -1,19 +1,32 @@
 //! The commands on one test: `show`, `stop`, `resume`, `approve`, `priority`, `exclude`, `restore`.
 
 use elomill_proto::{Connection, TestId, WorkerId, v1};
-use elomill_server::Test;
+use elomill_server::{State, Test};
 use tonic::{Response, Status};
 
 use crate::client::{Client, ask};
 use crate::exit::Exit;
 use crate::follow::{FollowArgs, see_through};
-use crate::job::naming;
-use crate::place::PlaceArgs;
+use crate::job::{Job, Which, naming, number};
+use crate::place::{Intent, Place, PlaceArgs};
 use crate::terminal;
+
+#[derive(clap::Args)]
+pub struct ShowArgs {
+    /// The number of the test, or of the series; `last` is the newest
+    #[arg(default_value = "last")]
+    id: Which,
+    #[command(flatten)]
+    place: PlaceArgs,
+    /// Print the test as JSON
+    #[arg(long)]
+    json: bool,
+}
 
 #[derive(clap::Args)]
 pub struct TestArgs {
     /// The number of the test, or of the series
+    #[arg(value_parser = number)]
     id: TestId,
     #[command(flatten)]
     place: PlaceArgs,
@@ -25,8 +38,9 @@ pub struct TestArgs {
 #[derive(clap::Args)]
 #[command(after_help = crate::exit::HELP)]
 pub struct ResumeArgs {
-    /// The number of the test, or of the series
-    id: TestId,
+    /// The number of the test, or of the series; `last` is the newest in a data folder
+    #[arg(default_value = "last")]
+    id: Which,
     #[command(flatten)]
     place: PlaceArgs,
     #[command(flatten)]
@@ -53,20 +67,22 @@ pub struct PriorityArgs {
     priority: i32,
 }
 
-pub async fn show(args: TestArgs) -> anyhow::Result<()> {
-    let job = Client::with(args.place.resolve()?, async |client| {
-        client.get(args.id).await
+pub async fn show(args: ShowArgs) -> anyhow::Result<()> {
+    let (job, page) = Client::with(args.place.resolve_to(Intent::Read)?, async |client| {
+        let job = client.find(args.id).await?;
+        let page = matches!(client.place, Place::Remote(_)).then(|| client.page_of(&job));
+        Ok((job, page))
     })
     .await?;
     Ok(if args.json {
         terminal::print_json(&job)
     } else {
-        terminal::print_details(&job)
+        terminal::print_details(&job, page.as_deref())
     }?)
 }
 
 pub async fn stop(args: TestArgs) -> anyhow::Result<()> {
-    let job = Client::with(args.place.resolve()?, async |client| {
+    let job = Client::with(args.place.resolve_to(Intent::Change)?, async |client| {
         client.stop(args.id).await
     })
     .await?;
@@ -76,15 +92,33 @@ pub async fn stop(args: TestArgs) -> anyhow::Result<()> {
 pub async fn resume(args: ResumeArgs) -> anyhow::Result<Exit> {
     terminal::log_warnings();
     args.follow.check_files()?;
-    Client::with(args.place.resolve()?, async |client| {
-        let job = if args.only_follow {
-            client.get(args.id).await
-        } else {
-            client.resume(args.id).await
-        };
-        see_through(client, job?, &args.follow).await
+    let place = args.place.resolve_to(Intent::Change)?;
+    anyhow::ensure!(
+        args.id != Which::Newest || matches!(place, Place::Local(_)),
+        "a server's newest test may be someone else's; give a number, as `elomill list` shows it"
+    );
+    Client::with(place, async |client| {
+        let mut job = client.find(args.id).await?;
+        if !args.only_follow {
+            let before = job.state();
+            job = client.resume(job.id()).await?;
+            explain_resumption(&job, before);
+        }
+        see_through(client, job, &args.follow).await
     })
     .await
+}
+
+fn explain_resumption(job: &Job, before: State) {
+    let title = job.title();
+    if before == State::Error {
+        terminal::note(format!(
+            "{title} keeps the source and settings that it was submitted with. After a fix to \
+             those, submit it again, as with `elomill test`."
+        ));
+    } else if !before.is_interrupted() && !job.is_active() {
+        terminal::note(format!("{title} has ended, and cannot go on."));
+    }
 }
 
 pub async fn set_excluded(
@@ -97,7 +131,9 @@ pub async fn set_excluded(
         excluded,
     };
     let call = async |to: &Connection| to.tests().set_excluded(request).await;
-    let changed = ask(test.place.resolve()?, call).await?.try_into()?;
+    let changed = ask(test.place.resolve_to(Intent::Change)?, call)
+        .await?
+        .try_into()?;
     Ok(terminal::print_result(&changed, test.json)?)
 }
 
@@ -123,7 +159,7 @@ async fn change_each(
     news: &str,
     call: impl AsyncFn(&Connection, TestId) -> Result<Response<v1::Test>, Status>,
 ) -> anyhow::Result<()> {
-    Client::with(args.place.resolve()?, async |client| {
+    Client::with(args.place.resolve_to(Intent::Change)?, async |client| {
         let job = client.get(args.id).await?;
         let is_meant = |test: &&Test| test.id == args.id || test.progress.state.is_active();
         let tests: Vec<_> = job.tests().into_iter().filter(is_meant).collect();

@@ -28,7 +28,7 @@ pub enum Command {
     /// List the tests, newest first
     List(list::TestsArgs),
     /// Show a test's settings, workers, failures and result, or a series
-    Show(manage::TestArgs),
+    Show(manage::ShowArgs),
     /// Stop a test or a series, keeping its games
     Stop(manage::TestArgs),
     /// Go on with a test or a series that was stopped or interrupted
@@ -77,7 +77,10 @@ pub enum Command {
     /// Check this machine's tools, sandbox and timing, or an engine's UCI
     Doctor(doctor::Args),
     /// Print a script that completes commands and flags in a shell
-    Completions { shell: Shell },
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: Shell,
+    },
 }
 
 impl Command {

@@ -12,6 +12,7 @@ use elomill_server::{
 
 use crate::os::Interrupts;
 use crate::place::DataArgs;
+use crate::serve_mark::ServeMark;
 use crate::terminal::{self, LogArgs};
 
 /// Long enough for a command such as `elomill list` to be done with the data directory.
@@ -93,6 +94,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
 
     let dir = args.data.open()?;
     let tenancy = occupy(&dir).await?;
+    ServeMark::of(&dir).set(options.site.public_url.as_ref())?;
     let listener =
         listen(args.listen).with_context(|| format!("cannot listen on {}", args.listen))?;
     let server = Server::start(tenancy, listener, options, elomill_dashboard::router).await?;
@@ -112,6 +114,9 @@ async fn greet(server: &Server, dir: &DataDir) -> anyhow::Result<()> {
         "Elomill serves {root} at {scheme}://{}",
         server.address()
     ))?;
+    if let Some(url) = &server.coordinator().site().public_url {
+        terminal::print(format!("Its public address is {url}"))?;
+    }
     if let Some(link) = link {
         terminal::print(format!(
             "No admin can log in yet. To become one, open this one-use link within a day:\n  {link}"

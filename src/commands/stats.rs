@@ -1,7 +1,10 @@
 //! `elomill stats`.
 
-use std::path::PathBuf;
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
 
+use anyhow::Context;
 use elomill_arena::{PgnResults, read_results};
 use elomill_server::{Figures, State};
 use elomill_stats::{Bounds, Model, Pentanomial, Sprt, UnbiasedElo, Verdict};
@@ -20,7 +23,7 @@ pub struct Args {
         allow_hyphen_values = true
     )]
     ptnml: Option<Pentanomial>,
-    /// Games from Elomill, fastchess or Cute Chess
+    /// Games from Elomill, fastchess or Cute Chess; - is the standard input
     #[arg(long, group = "results", value_name = "FILE")]
     pgn: Option<PathBuf>,
     /// The player in that file from whose side to count [default: found from the names]
@@ -30,7 +33,7 @@ pub struct Args {
     #[arg(long, value_name = "ELO0,ELO1", allow_hyphen_values = true)]
     sprt: Option<Bounds>,
     /// The scale of the bounds: normalized or logistic
-    #[arg(long, default_value_t)]
+    #[arg(long, default_value_t, value_hint = clap::ValueHint::Other)]
     model: Model,
     /// The false-pass rate
     #[arg(long, value_name = "RATE", default_value_t = 0.05)]
@@ -66,7 +69,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let games = args
         .pgn
         .as_deref()
-        .map(|path| read_results(path, args.dev.as_deref()))
+        .map(|path| read_games(path, args.dev.as_deref()))
         .transpose()?;
     games.iter().for_each(explain_pairing);
 
@@ -95,6 +98,19 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     } else {
         terminal::print(summary.text(sprt))
     }?)
+}
+
+fn read_games(path: &Path, dev: Option<&str>) -> anyhow::Result<PgnResults> {
+    if path != "-" {
+        return Ok(read_results(path, dev)?);
+    }
+    // Compressed games can only be read from a file.
+    let scratch = tempfile::tempdir().context("cannot create a temporary folder")?;
+    let copy = scratch.path().join("stdin");
+    File::create(&copy)
+        .and_then(|mut file| io::copy(&mut io::stdin(), &mut file))
+        .context("cannot read the standard input")?;
+    Ok(read_results(&copy, dev)?)
 }
 
 fn explain_pairing(games: &PgnResults) {
@@ -131,8 +147,6 @@ impl Summary {
             lines.push(format!("LLR   | {}", figures.llr_text(sprt)));
             lines.push(format!("SPRT  | {verdict}, with {} bounds", sprt.model()));
         }
-        let unbiased = self.unbiased.map(Figures::unbiased_text);
-        lines.extend(unbiased.map(|text| format!("Fair  | median-unbiased Elo {text}")));
         lines.push(match (self.wins, self.losses, self.draws) {
             (Some(wins), Some(losses), Some(draws)) => {
                 format!("Games | N: {games} W: {wins} L: {losses} D: {draws}")
@@ -140,6 +154,10 @@ impl Summary {
             _ => format!("Games | N: {games}"),
         });
         lines.push(format!("Penta | {}", self.pentanomial));
+        let remarks = terminal::remarks_on_elo(self.pentanomial, self.verdict.and(self.unbiased));
+        if !remarks.is_empty() {
+            lines.push(remarks);
+        }
         lines.join("\n")
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
+use console::Term;
 use elomill_arena::Sides;
 use elomill_proto::TestId;
 use elomill_server::{Figures, Series, Severity, Test};
@@ -15,7 +16,7 @@ use crate::job::Job;
 const LOG_INTERVAL: Duration = Duration::from_secs(10);
 /// A shorter wait, such as for the local worker to join, is not worth a line in a log.
 const NOTABLE_WAIT: Duration = Duration::from_millis(500);
-const GAUGE_CELLS: u8 = 15;
+const GAUGE_CELLS: u8 = 9;
 
 /// Says what is about to be played, and where to watch it.
 pub fn announce(job: &Job, page: &str) {
@@ -155,7 +156,9 @@ impl LiveStatus {
 
     fn show_games(&mut self, lead: &str, test: &Test) {
         self.wait = None;
-        let text = format!("  {}{}", harmless(lead), progress_line(test));
+        let size = Term::stderr().size_checked();
+        let columns = size.map_or(usize::MAX, |(_, columns)| columns.into());
+        let text = ProgressLine::of(&harmless(lead), test).within(columns);
         let is_due = self
             .last_logged
             .is_none_or(|at| at.elapsed() >= LOG_INTERVAL);
@@ -173,30 +176,66 @@ impl Drop for LiveStatus {
     }
 }
 
-fn progress_line(test: &Test) -> String {
-    let (figures, games) = (test.figures(), test.progress.tally.games());
-    let goal = &test.spec.goal;
-    let mut parts = vec![match goal.fixed_pairs() {
-        Some(pairs) => format!("{games} of {} games", 2 * pairs.get()),
-        None => format!("{games} games"),
-    }];
-    parts.extend(goal.sprt().map(|sprt| gauge(sprt, figures.llr)));
-    parts.extend(
-        goal.compares()
-            .then(|| format!("Elo {}", figures.elo_text())),
-    );
-    parts.push(format!(
-        "{:.0} games/min",
-        60.0 * test.activity.games_per_second
-    ));
-    let left = test
-        .seconds_left()
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    parts.extend(left.map(|time| format!("~{:#} left", HumanDuration(time))));
-    parts.join("  ")
+/// The parts of the progress line. Each is empty, or has the spaces that lead it.
+struct ProgressLine {
+    games: String,
+    llr: String,
+    gauge: String,
+    elo: String,
+    speed: String,
+    left: String,
 }
 
-/// The LLR between its bounds, as in `LLR 1.20 (-2.94 ----------#---- 2.94)`.
+impl ProgressLine {
+    fn of(lead: &str, test: &Test) -> Self {
+        let (figures, games) = (test.figures(), test.progress.tally.games());
+        let (goal, sprt) = (&test.spec.goal, test.spec.goal.sprt());
+        let llr = sprt.map(|_| format!("  LLR {}", Figures::format(figures.llr)));
+        let elo = goal
+            .compares()
+            .then(|| format!("  Elo {}", figures.elo_text()));
+        let left = test
+            .seconds_left()
+            .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+            .map(|time| format!("  ~{:#} left", HumanDuration(time)));
+        Self {
+            games: match goal.fixed_pairs() {
+                Some(pairs) => format!("  {lead}{games} of {} games", 2 * pairs.get()),
+                None => format!("  {lead}{games} games"),
+            },
+            llr: llr.unwrap_or_default(),
+            gauge: sprt
+                .map(|sprt| gauge(sprt, figures.llr))
+                .unwrap_or_default(),
+            elo: elo.unwrap_or_default(),
+            speed: format!("  {:.0} games/min", 60.0 * test.activity.games_per_second),
+            left: left.unwrap_or_default(),
+        }
+    }
+
+    /// Leaves out whole parts, the least useful first, until the rest fits.
+    fn within(&self, columns: usize) -> String {
+        let Self {
+            games,
+            llr,
+            gauge,
+            elo,
+            speed,
+            left,
+        } = self;
+        let longer = [
+            format!("{games}{llr}{gauge}{elo}{speed}{left}"),
+            format!("{games}{llr}{gauge}{elo}{left}"),
+            format!("{games}{llr}{elo}{left}"),
+        ];
+        let fitting = longer
+            .into_iter()
+            .find(|line| line.chars().count() <= columns);
+        fitting.unwrap_or_else(|| format!("{games}{llr}{left}"))
+    }
+}
+
+/// The LLR between its bounds, as in ` (-2.94 ------#-- 2.94)`.
 fn gauge(sprt: Sprt, llr: Option<f64>) -> String {
     let share =
         ((llr.unwrap_or(0.0) - sprt.lower()) / (sprt.upper() - sprt.lower())).clamp(0.0, 1.0);
@@ -209,10 +248,28 @@ fn gauge(sprt: Sprt, llr: Option<f64>) -> String {
         }
     };
     let cells: String = (0..GAUGE_CELLS).map(cell).collect();
-    format!(
-        "LLR {} ({:.2} {cells} {:.2})",
-        Figures::format(llr),
-        sprt.lower(),
-        sprt.upper()
-    )
+    format!(" ({:.2} {cells} {:.2})", sprt.lower(), sprt.upper())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_narrow_terminal_gets_whole_parts_and_the_time_left() {
+        let line = ProgressLine {
+            games: "  12000 games".to_owned(),
+            llr: "  LLR -1.20".to_owned(),
+            gauge: format!(" (-2.94 {} 2.94)", "-".repeat(GAUGE_CELLS.into())),
+            elo: "  Elo -12.34 +- 12.34".to_owned(),
+            speed: "  1200 games/min".to_owned(),
+            left: "  ~12m left".to_owned(),
+        };
+        assert!(line.within(120).ends_with("games/min  ~12m left"));
+        assert!(
+            line.within(80)
+                .ends_with("2.94)  Elo -12.34 +- 12.34  ~12m left")
+        );
+        assert_eq!(line.within(40), "  12000 games  LLR -1.20  ~12m left");
+    }
 }

@@ -9,14 +9,13 @@ mod table;
 use std::borrow::Cow;
 use std::io::{self, ErrorKind, Write};
 
-use elomill_server::Series;
 use serde::Serialize;
 
 use crate::job::Job;
 
 pub use self::live::{LiveStatus, announce};
 pub use self::logs::{LogArgs, log_warnings};
-pub use self::report::title;
+pub use self::report::{remarks_on_elo, title};
 use self::table::table;
 
 /// Prints the verdict and the result. Whatever went wrong goes to stderr.
@@ -30,23 +29,21 @@ pub fn print_result(job: &Job, json: bool) -> io::Result<()> {
 }
 
 /// Prints all that is known of a job, ending in its result.
-pub fn print_details(job: &Job) -> io::Result<()> {
-    print(match job {
+pub fn print_details(job: &Job, page: Option<&str>) -> io::Result<()> {
+    let (name, author, created_at) = match job {
+        Job::Test(test) => (&test.spec.name, &test.author, test.created_at),
+        Job::Series(series) => (&series.name, &series.author, series.created_at),
+    };
+    let mut lines = vec![
+        format!("{}: {name}", job.title()),
+        format!("  by {author} at {created_at}"),
+    ];
+    lines.extend(page.map(|page| format!("  dashboard: {page}")));
+    lines.push(match job {
         Job::Test(test) => report::details(test),
-        Job::Series(series) => {
-            let Series {
-                name,
-                author,
-                created_at,
-                ..
-            } = series;
-            format!(
-                "{}: {name}\n  by {author} at {created_at}\n\n{}",
-                job.title(),
-                series::result(series)
-            )
-        }
-    })
+        Job::Series(series) => format!("\n{}", series::result(series)),
+    });
+    print(lines.join("\n"))
 }
 
 /// Prints a line of the result. A reader that has had enough, such as `head`, is no error.

@@ -2,8 +2,10 @@
 
 use std::collections::HashSet;
 
-use elomill_arena::Side;
+use elomill_arena::{Rules, Side};
+use elomill_proto::{BuildTool, Program};
 use elomill_server::{Details, Fault, Figures, Goal, State, Test};
+use elomill_stats::{Pentanomial, UnbiasedElo};
 
 use super::{note, table, warn};
 
@@ -51,7 +53,7 @@ pub fn result(test: &Test) -> String {
     }
 }
 
-/// All that is known of a test, ending in its result.
+/// All that is known of a test below its heading, ending in its result.
 pub fn details(test: &Test) -> String {
     let mut sections = vec![settings(test)];
     sections.extend(test.details.iter().flat_map(history));
@@ -75,15 +77,28 @@ fn verdict(test: &Test) -> String {
         (state, Some(why)) => format!("is {state}, but no game is being played: {why}."),
         (state, None) => format!("is {state} on {} cores.", test.activity.cores),
     };
-    let more = match (test.unbiased_elo(), &test.spec.goal) {
-        (Some(elo), _) => format!(
-            "\nMedian-unbiased Elo, which allows for stopping at a bound: {}.",
-            Figures::unbiased_text(elo)
-        ),
-        (_, Goal::Datagen { .. }) => format!("\n`elomill export {id}` writes its positions."),
+    let more = match &test.spec.goal {
+        Goal::Datagen { .. } => format!("\n`elomill export {id}` writes its positions."),
+        goal if goal.compares() && test.progress.state != State::Error => {
+            remarks_on_elo(test.progress.tally.pentanomial, test.unbiased_elo())
+        }
         _ => String::new(),
     };
     format!("{} {news}{more}", title(test))
+}
+
+/// What the result block does not say of its Elo. A line break leads each sentence.
+pub fn remarks_on_elo(pairs: Pentanomial, unbiased: Option<UnbiasedElo>) -> String {
+    let is_one_sided = pairs.pairs() > 0 && Figures::of(pairs, None).estimate.elo.is_none();
+    let why_none = "\nOne side won every game, so the Elo has no finite estimate.";
+    let unbiased = unbiased.map(|elo| {
+        format!(
+            "\nMedian-unbiased Elo, which allows for stopping at a bound: {}.",
+            Figures::unbiased_text(elo)
+        )
+    });
+    let why_none = is_one_sided.then(|| why_none.to_owned());
+    why_none.into_iter().chain(unbiased).collect()
 }
 
 fn parameters(test: &Test) -> String {
@@ -101,10 +116,7 @@ fn parameters(test: &Test) -> String {
 }
 
 fn settings(test: &Test) -> String {
-    let mut lines = vec![
-        format!("{}: {}", title(test), test.spec.name),
-        format!("  by {} at {}", test.author, test.created_at),
-    ];
+    let mut lines = Vec::new();
     lines.extend(test.series.map(|id| format!("  part of series {id}")));
     for side in Side::BOTH {
         let origin = &test.spec.origins[side];
@@ -132,12 +144,39 @@ fn settings(test: &Test) -> String {
             .chain(options)
             .collect();
         lines.push(format!("  {side}: {}", facts.join(", ")));
+        if let Program::Build(build) = &test.spec.setup.engines[side].program
+            && let BuildTool::Custom { command, .. } = &build.tool
+        {
+            lines.push(format!("  {side} is built by: {command}"));
+        }
     }
     lines.push(format!(
         "  book: {}, seed {}",
         test.spec.book_name, test.spec.setup.seed
     ));
+    lines.extend(adjudication(test.spec.setup.rules));
+    if !test.spec.setup.tablebases.is_empty() {
+        lines.push(format!(
+            "  syzygy: {} files",
+            test.spec.setup.tablebases.len()
+        ));
+    }
+    if let (Some(cap), None) = (test.spec.goal.max_pairs(), test.spec.goal.fixed_pairs()) {
+        lines.push(format!("  max games: {}", 2 * cap.get()));
+    }
     lines.join("\n")
+}
+
+/// The rules as `--resign`, `--draw` and `--max-moves` take them.
+fn adjudication(rules: Rules) -> Vec<String> {
+    let resign = rules.resign.map(|rule| rule.to_string());
+    let draw = rules.draw.map(|rule| rule.to_string());
+    let mut lines = vec![
+        format!("  resign: {}", resign.as_deref().unwrap_or("off")),
+        format!("  draw: {}", draw.as_deref().unwrap_or("off")),
+    ];
+    lines.extend(rules.max_moves.map(|moves| format!("  max moves: {moves}")));
+    lines
 }
 
 fn history(details: &Details) -> Vec<String> {

@@ -13,7 +13,8 @@ use elomill_server::{Invitation, Role};
 use tonic::{Response, Status};
 
 use crate::client::Client;
-use crate::place::{Place, PlaceArgs};
+use crate::place::{Place, PlaceArgs, serve_command};
+use crate::serve_mark::ServeMark;
 use crate::terminal;
 
 const ROLES: &str = "admin|developer|worker";
@@ -44,11 +45,15 @@ async fn print_link(
         let invitation: Invitation = required("invitation", link.invitation)?;
         let base = match &client.place {
             Place::Remote(_) => client.connection.url(),
-            Place::Local(_) if client.is_host() => {
-                terminal::note("No coordinator is running. Start one, and put its address before:");
+            Place::Local(dir) if ServeMark::of(dir).is_set() => &link.base_url,
+            // The port of a local test would be gone before the link is used.
+            Place::Local(dir) => {
+                terminal::note(format!(
+                    "Start `{}`, and put its address before:",
+                    serve_command(dir)
+                ));
                 ""
             }
-            Place::Local(_) => &link.base_url,
         };
         terminal::print(format!("{base}{}", link.path))?;
         let end = invitation.expires_at.strftime(TIME_FORMAT);

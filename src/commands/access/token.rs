@@ -6,7 +6,7 @@ use elomill_server::{Role, Token, TokenOrder, encode_role};
 
 use super::{ListArgs, ROLES, TIME_FORMAT, role};
 use crate::client::ask;
-use crate::place::{Place, PlaceArgs};
+use crate::place::{Intent, Place, PlaceArgs};
 use crate::terminal;
 
 #[derive(clap::Subcommand)]
@@ -49,7 +49,7 @@ pub async fn run(command: Command) -> anyhow::Result<()> {
         Command::List(args) => list(args).await,
         Command::Revoke { id, place } => {
             let request = v1::IdRequest { id };
-            let token = ask(place.resolve()?, async |to| {
+            let token = ask(place.resolve_to(Intent::Change)?, async |to| {
                 to.accounts().revoke_token(request).await
             });
             let owner = token.await?.owner;
@@ -65,7 +65,7 @@ async fn create(args: CreateArgs) -> anyhow::Result<String> {
         name: args.name.unwrap_or_default(),
         trusted: !args.untrusted,
     };
-    let place = args.place.resolve()?;
+    let place = args.place.resolve_to(Intent::Add)?;
     if let Place::Local(dir) = place {
         return Ok(dir.create_token(&order).await?);
     }
@@ -85,7 +85,7 @@ async fn create(args: CreateArgs) -> anyhow::Result<String> {
 }
 
 async fn list(args: ListArgs) -> anyhow::Result<()> {
-    let reply = ask(args.place.resolve()?, async |to| {
+    let reply = ask(args.place.resolve_to(Intent::Read)?, async |to| {
         to.accounts().list_tokens(v1::Done {}).await
     });
     let tokens: Vec<Token> = validate::each(reply.await?.tokens)?;

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Team, Workspace, self_play};
+use crate::support::{Gate, Team, Workspace, self_play};
 
 #[test]
 fn each_start_without_an_admin_prints_a_new_link_outside_the_logs() {
@@ -93,4 +93,53 @@ fn accounts_and_invitations_are_managed_with_no_coordinator_running() {
         .run("account set nobody --trusted")
         .with_code(2)
         .saying("no account");
+}
+
+#[test]
+fn links_have_the_public_address_and_never_the_port_of_a_local_test() {
+    let mut team = Team::start("--public-url https://tests.example");
+    assert_eq!(
+        team.server().wait_for("public address is "),
+        "https://tests.example"
+    );
+    for command in ["login", "invite"] {
+        let link = team.workspace.run(command).with_code(0).stdout;
+        assert!(link.starts_with("https://tests.example/"), "{link}");
+    }
+
+    team.kill();
+    let workspace = &team.workspace;
+    let gate = Gate::after(0, workspace, "engine");
+    let mut test = workspace.start(&format!("test {} --depth 1", gate.flags()));
+    test.wait_for("Dashboard: ");
+    assert!(
+        workspace
+            .run("login")
+            .stdout
+            .starts_with("http://127.0.0.1:")
+    );
+    let invited = workspace.run("invite").saying("Start `elomill serve`");
+    assert!(invited.stdout.starts_with("/join/"), "{invited:?}");
+}
+
+#[test]
+fn a_developer_is_told_where_a_test_is_and_what_it_waits_for() {
+    let team = Team::start("");
+    let token = team.token("--role developer --untrusted");
+    let remote = format!("--server {} --token {token}", team.address);
+    let run = |line: &str| team.workspace.run(&format!("{line} {remote}"));
+    for _ in 0..2 {
+        let test = run(&format!("test {} --depth 1 --detach --pin", self_play()));
+        let test = test.saying("do nothing with a server");
+        assert!(test.stdout.contains("waits for an admin"), "{test:?}");
+    }
+
+    let list = run("list");
+    for word in [" guest ", " unapproved "] {
+        assert_eq!(list.stdout.matches(word).count(), 2, "{list:?}");
+    }
+    assert_eq!(list.stderr.matches("elomill approve").count(), 1);
+    let page = format!("http://{}/tests/2", team.address);
+    assert!(run("show").stdout.contains(&page));
+    run("resume").with_code(2).saying("give a number");
 }

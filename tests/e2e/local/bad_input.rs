@@ -1,11 +1,12 @@
 //! Bad input gets its cause and remedy, exit status 2, and no counted game.
 
 use super::toy::Toy;
-use crate::support::{Workspace, self_play};
+use crate::support::{Running, Workspace, self_play};
 
 #[test]
 fn what_can_be_seen_at_once_is_refused_before_a_test_exists() {
     let toy = Toy::in_c();
+    std::fs::create_dir_all(toy.workspace.path("data")).unwrap();
     toy.write_patch("stale.patch", "7", "8");
     toy.workspace.write("typo.toml", "name = 'x'\ngmes = 2\n");
     toy.workspace.write("illegal.pgn", "1. e4 e5 2. Ke3 *\n");
@@ -73,6 +74,10 @@ fn what_the_worker_finds_ends_the_test_with_no_game() {
         assert_eq!(run.json()["state"], "error");
         assert_eq!(run.json()["games"], 0);
     }
+    toy.run("resume")
+        .with_code(2)
+        .saying("Test 2 keeps the source");
+    toy.run("pgn").with_code(0).saying("Test 2 has no games");
 }
 
 #[test]
@@ -97,10 +102,84 @@ fn a_mistyped_option_is_met_with_the_right_name() {
 #[test]
 fn every_command_on_a_test_says_when_there_is_none() {
     let workspace = Workspace::new();
+    std::fs::create_dir(workspace.path("data")).unwrap();
     for command in ["show", "stop", "resume", "pgn"] {
         let run = workspace.run(&format!("{command} 9")).with_code(2);
         run.saying("there is no test 9; `elomill list`");
     }
+    workspace.run("show").with_code(2).saying("no tests yet");
+}
+
+#[test]
+fn a_mistyped_data_folder_is_refused_and_not_made() {
+    let workspace = Workspace::new();
+    for command in [
+        "list",
+        "show 1",
+        "resume 1",
+        "approve 1",
+        "token list",
+        "login",
+        "backup copy",
+    ] {
+        let run = workspace.run(&format!("{command} --data srvv"));
+        run.with_code(2).saying("there is no data folder srvv");
+        assert!(!workspace.path("srvv").exists(), "{command}");
+    }
+}
+
+#[test]
+fn a_command_that_writes_names_the_default_folder() {
+    let workspace = Workspace::new();
+    for (line, is_named) in [
+        ("token create --role worker", true),
+        ("invite", true),
+        ("approve 1", true),
+        ("backup copy", true),
+        ("list", false),
+        ("invite --data copy", false),
+    ] {
+        let mut command = workspace.command(line);
+        command
+            .env_remove("ELOMILL_DATA")
+            .env_remove("XDG_DATA_HOME");
+        command.env("HOME", workspace.path("home"));
+        let run = Running::start(command).finish();
+        assert_eq!(
+            run.stderr.contains("default data folder, /"),
+            is_named,
+            "{line}: {run:?}"
+        );
+    }
+}
+
+#[test]
+fn words_from_other_tools_are_met_with_the_right_ones() {
+    let workspace = Workspace::new();
+    for (line, tip) in [
+        ("run", "did you mean 'test'?"),
+        ("status", "did you mean 'list'?"),
+        ("test --bench 123", "did you mean '--dev-bench'?"),
+        ("test --elo0=0", "did you mean '--sprt'?"),
+        ("test -j4", "did you mean '--concurrency'?"),
+        ("worker --threads 4", "did you mean '--concurrency'?"),
+        ("stats 1", "`elomill show 1`"),
+        ("stop last", "give the number of a test"),
+    ] {
+        let run = workspace.run(line).with_code(2).saying(tip);
+        for guess in ["similar", "'-- ", "--detach"] {
+            assert!(!run.stderr.contains(guess), "{run:?}");
+        }
+    }
+}
+
+#[test]
+fn the_variable_for_concurrency_must_be_a_number() {
+    let workspace = Workspace::new();
+    let mut command = workspace.command("resume 1");
+    command.env("ELOMILL_CONCURRENCY", "all");
+    let run = Running::start(command).finish();
+    run.with_code(2).saying("ELOMILL_CONCURRENCY is \"all\"");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The commands that need no coordinator: `stats` and `book`.
+//! The commands that need no coordinator: `stats`, `book` and `completions`.
 
 use serde_json::json;
 
@@ -19,6 +19,15 @@ fn stats_gives_the_figures_of_pair_counts() {
 
     let text = workspace.run("stats --ptnml 0,0,0,0,0").with_code(0).stdout;
     assert!(text.starts_with("Elo   | n/a\n"), "{text}");
+    for (counts, remark, is_made) in [
+        ("0,0,100,200,100", "Median-unbiased Elo", true),
+        ("1,2,3,2,1", "unbiased", false),
+        ("10,0,0,0,0", "One side won every game", true),
+        ("0,0,0,0,0", "One side won every game", false),
+    ] {
+        let run = workspace.run(&format!("stats --ptnml {counts} --sprt 0,5"));
+        assert_eq!(run.stdout.contains(remark), is_made, "{run:?}");
+    }
     workspace
         .run("stats --ptnml 1,2")
         .with_code(2)
@@ -50,4 +59,15 @@ fn book_generate_writes_a_clean_book_and_overwrites_nothing() {
         .run(&generate)
         .with_code(2)
         .saying("exists already");
+}
+
+#[test]
+fn completions_offer_files_only_for_paths() {
+    let workspace = Workspace::new();
+    workspace.run("completions PowerShell").with_code(0);
+    let script = workspace.run("completions zsh").with_code(0).stdout;
+    for (flag, is_path) in [("--book=", true), ("--preset=", false), ("--model=", false)] {
+        let line = script.lines().find(|line| line.contains(flag)).unwrap();
+        assert_eq!(line.contains("_files"), is_path, "{line}");
+    }
 }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
+use std::process::Command;
 use std::sync::LazyLock;
 
 use rustix::process::Signal;
@@ -62,6 +63,35 @@ fn ctrl_c_stops_a_test_and_resume_finishes_it() {
     assert_undisturbed(&workspace.json("resume 1"));
 }
 
+/// Under `nohup` a child would ignore the hang-up. A caught signal is reset for it instead.
+fn let_hangups_through() {
+    let catch = async { tokio::signal::unix::signal(SignalKind::hangup()).unwrap() };
+    drop(Runtime::new().unwrap().block_on(catch));
+}
+
+#[test]
+fn a_closed_terminal_stops_a_test_unless_it_is_under_nohup() {
+    let_hangups_through();
+    let workspace = Workspace::new();
+    let (command, gate) = start_and_hold(&workspace, TWELVE_GAMES);
+    command.signal(Signal::HUP);
+    assert_eq!(command.finish().with_code(3).json()["state"], "stopped");
+
+    let mut nohup = Command::new("nohup");
+    nohup.args([env!("CARGO_BIN_EXE_elomill"), "resume", "--json", "--data"]);
+    nohup
+        .arg(workspace.path("data"))
+        .env("ELOMILL_CONCURRENCY", "1");
+    let mut command = Running::start(nohup);
+    command.wait_for("Dashboard: ");
+    wait_until("it lends one core", || {
+        workspace.json("workers")[0]["cores"] == 1
+    });
+    command.signal(Signal::HUP);
+    gate.open();
+    assert_undisturbed(&command.finish().with_code(0).json());
+}
+
 #[test]
 fn a_killed_command_loses_no_counted_pair() {
     let workspace = Workspace::new();
@@ -69,7 +99,8 @@ fn a_killed_command_loses_no_counted_pair() {
     let counted = workspace.run("pgn 1").stdout;
     drop(command);
     assert_eq!(workspace.run("pgn 1").stdout, counted);
-    workspace.run("list").saying("`elomill resume 1`");
+    let list = workspace.run("list").saying("`elomill resume 1`");
+    assert!(list.stdout.contains(" waiting "), "{list:?}");
 
     gate.open();
     assert_undisturbed(&workspace.json("resume 1"));
@@ -78,9 +109,7 @@ fn a_killed_command_loses_no_counted_pair() {
 
 #[test]
 fn no_engine_outlives_its_command() {
-    // Under `nohup` a child would ignore the hang-up. A caught signal is reset for it instead.
-    let catch = async { tokio::signal::unix::signal(SignalKind::hangup()).unwrap() };
-    let _caught = Runtime::new().unwrap().block_on(catch);
+    let_hangups_through();
     for signal in [Signal::INT, Signal::TERM, Signal::HUP, Signal::KILL] {
         let workspace = Workspace::new();
         workspace.write("start.epd", START_POSITION);

@@ -1,6 +1,6 @@
 //! How a test ends, and how that is told.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::toy::Toy;
 use crate::support::{Workspace, self_play, tags};
@@ -65,6 +65,15 @@ fn the_result_block_the_json_and_the_games_tell_one_story() {
             .ends_with(&block)
     );
 
+    let shown = workspace.run("show last").with_code(0).stdout;
+    for line in ["  max games: 20\n", "  resign: movecount=3 score=600\n"] {
+        assert!(shown.contains(line), "{shown}");
+    }
+    workspace
+        .run("resume")
+        .with_code(3)
+        .saying("Test 1 has ended, and cannot go on");
+
     let pgn = workspace.run("pgn 1").with_code(0).stdout;
     assert_eq!(
         pgn,
@@ -72,6 +81,10 @@ fn the_result_block_the_json_and_the_games_tell_one_story() {
     );
     assert_eq!(tags(&pgn, "Round").len(), 20);
     let stats = workspace.json("stats --pgn games.pgn --sprt -1.75,0.25");
+    let mut piped = workspace.command("stats --pgn - --sprt -1.75,0.25 --json");
+    piped.stdin(std::fs::File::open(workspace.path("games.pgn")).unwrap());
+    let piped: Value = serde_json::from_slice(&piped.output().unwrap().stdout).unwrap();
+    assert_eq!(piped, stats);
     for key in "games wins draws losses pentanomial llr elo elo_error95 nelo los".split(' ') {
         assert!(!stats[key].is_null(), "{key} is missing");
         assert_eq!(stats[key], test[key], "{key}");
