@@ -94,17 +94,20 @@ fn clock(text: &str) -> Result<Clock, Problem> {
 }
 
 fn move_time(text: &str) -> Result<Duration, Problem> {
-    let time = decimal(text.strip_suffix("ms").unwrap_or(text), MILLISECOND_PLACES)?;
+    let time = decimal(without_unit(text, "ms").unwrap_or(text), MILLISECOND_PLACES)?;
     if time < UCI_TICK {
         return Err(Problem::NoTime);
     }
     Ok(time)
 }
 
-/// Reads `seconds`, `minutes:seconds` or `hours:minutes:seconds`.
+/// Reads `seconds`, `minutes:seconds`, `hours:minutes:seconds`, or milliseconds with `ms`.
 fn clock_time(text: &str) -> Result<Duration, Problem> {
     let text = text.trim();
-    let mut parts = text.strip_suffix('s').unwrap_or(text).split(':');
+    if let Some(milliseconds) = without_unit(text, "ms") {
+        return decimal(milliseconds, MILLISECOND_PLACES);
+    }
+    let mut parts = without_unit(text, "s").unwrap_or(text).split(':');
     let mut total = decimal(parts.next().unwrap_or_default(), SECOND_PLACES)?;
     for (index, part) in parts.enumerate() {
         let part = decimal(part, SECOND_PLACES)?;
@@ -114,6 +117,12 @@ fn clock_time(text: &str) -> Result<Duration, Problem> {
         total = total * 60 + part;
     }
     at_most_max(total)
+}
+
+/// The end of a longer word, as in `5mins`, is no unit.
+fn without_unit<'a>(text: &'a str, unit: &str) -> Option<&'a str> {
+    text.strip_suffix(unit)
+        .filter(|number| !number.ends_with(char::is_alphabetic))
 }
 
 /// Reads a number whose last possible decimal place, of `places`, counts nanoseconds.

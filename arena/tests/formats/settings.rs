@@ -19,6 +19,7 @@ fn limits_are_read_in_every_form() {
         (".5+.05", "0.5+0.05s"),
         (" 8s + 0.08S\r\n", "8.0+0.08s"),
         ("8.0+0.08s", "8.0+0.08s"),
+        ("8s+80ms", "8.0+0.08s"),
         ("0.1000000000000+0.07", "0.1+0.07s"),
         ("n=5000", "N=5000"),
         ("Nodes = 5000", "N=5000"),
@@ -55,6 +56,7 @@ fn a_bad_limit_shows_the_accepted_forms() {
     {
         assert_says(&typed.parse::<Limit>().unwrap_err(), "8+0.08");
     }
+    assert_says(&"5mins+1".parse::<Limit>().unwrap_err(), "\"5mins\" is");
 }
 
 #[test]
