@@ -30,8 +30,10 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
             confinement: None,
         })
     } else {
-        let mut findings = check_machine(&worker_folder(&args.data.open()?))?;
-        findings.push(git());
+        let data = args.data.open()?;
+        let mut findings = check_machine(&worker_folder(&data))?;
+        let folder = data.root().display().to_string();
+        findings.extend([git(), Finding::of("data", Grade::Ok, Ok(folder))]);
         findings
     };
     if args.json {

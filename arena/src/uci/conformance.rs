@@ -1,6 +1,7 @@
 //! Whether an engine speaks UCI well enough to be tested.
 
 use std::num::{NonZeroU32, NonZeroU64};
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use serde::Serialize;
@@ -18,7 +19,10 @@ const LOW_CLOCK: Limit = Limit::Clock(Clock {
     base: Duration::from_millis(200),
     increment: Duration::from_millis(10),
 });
-const NODES: Limit = Limit::Nodes(NonZeroU64::new(20_000).unwrap());
+const NODE_COUNT: u32 = 100_000;
+const NODES: Limit = Limit::Nodes(NonZeroU64::new(NODE_COUNT as u64).unwrap());
+/// Wide, since the count is often that of the last whole iteration, and a limit may be soft.
+const LIKELY_NODES: RangeInclusive<u32> = NODE_COUNT / 10..=NODE_COUNT * 10;
 const DEPTH: Limit = Limit::Depth(NonZeroU32::new(3).unwrap());
 
 /// A position and a move, after which an engine that misreads or miswrites a kind of move has no
@@ -33,6 +37,14 @@ const MIDDLEGAME: (&str, &str) = (
     "2kr3r/ppq2pp1/2pbpn1p/7P/3P4/2P2N2/PP1BQPP1/2KR3R w - - 3 17",
     "c1b1",
 );
+/// Searches that leave other things in an engine's tables than [`MIDDLEGAME`] does.
+const DISTRACTIONS: [(&str, &str); 2] = [
+    (
+        "r1bq1rk1/pp2bppp/2n1pn2/2pp4/3P1B2/2PBPN2/PP1N1PPP/R2QK2R w KQ - 4 18",
+        "d4c5",
+    ),
+    ("8/5pk1/6p1/R6p/7P/r5P1/5PK1/8 w - - 0 40", "a5b5"),
+];
 
 /// The result of one check.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -125,17 +137,22 @@ fn reports_scores(config: &EngineConfig) -> Result<String, String> {
 }
 
 fn repeats_itself(config: &EngineConfig) -> Result<String, String> {
-    let replies = search(config, NODES, &[MIDDLEGAME; 3])?;
-    let gist = |reply: &Reply| (reply.mv, reply.evaluation.map(|it| (it.score, it.depth)));
-    if replies
-        .windows(2)
-        .all(|pair| gist(&pair[0]) == gist(&pair[1]))
-    {
+    let gist = |reply: &Reply| (reply.mv, reply.evaluation);
+    let fresh = search(config, NODES, &[MIDDLEGAME])?.pop();
+    let nodes = fresh.and_then(|reply| reply.evaluation?.nodes);
+    if let Some(nodes) = nodes.filter(|nodes| !LIKELY_NODES.contains(nodes)) {
+        return Err(format!(
+            "it searched {nodes} nodes at {NODES}, so it seems to ignore `go nodes`; test it on a clock"
+        ));
+    }
+    let [first, second] = DISTRACTIONS;
+    let used = search(config, NODES, &[MIDDLEGAME, first, second, MIDDLEGAME])?.pop();
+    if fresh.as_ref().map(gist) == used.as_ref().map(gist) {
         return Ok(format!(
             "it keeps to {NODES}, and a new game repeats the search"
         ));
     }
-    Err("a search differs after ucinewgame, so games at fixed nodes cannot be audited".to_owned())
+    Err("a search after ucinewgame differs from a new process's, so games at fixed nodes cannot be audited".to_owned())
 }
 
 /// Has one process search each position in a new game.
@@ -176,6 +193,8 @@ mod tests {
         assert!(passing.legal_moves().iter().all(|mv| mv.is_en_passant()));
         assert!(promoting.legal_moves().iter().all(|mv| mv.is_promotion()));
         assert!(checked.is_check());
-        assert!(opening(MIDDLEGAME.0, MIDDLEGAME.1).is_some());
+        for (fen, mv) in [MIDDLEGAME].into_iter().chain(DISTRACTIONS) {
+            assert!(opening(fen, mv).is_some(), "{fen}");
+        }
     }
 }

@@ -141,8 +141,12 @@ impl Engine {
             None => Process::spawn(Command::new(&program).current_dir(&working_dir)),
             Some(confinement) => Process::spawn_confined(&program, confinement.as_ref()),
         };
+        let process = match process {
+            Err(_) if program.is_dir() => return Err(StartCause::Folder),
+            other => other.map_err(StartCause::Spawn)?,
+        };
         Ok(Self {
-            process: process.map_err(StartCause::Spawn)?,
+            process,
             variant,
             timeouts,
             habits: Habits::default(),

@@ -23,12 +23,19 @@ impl StartError {
     pub fn is_bad_option(&self) -> bool {
         matches!(self.cause, StartCause::Option(_))
     }
+
+    /// The message with "it" for the program, whose path may mean nothing to the reader.
+    pub fn without_path(&self) -> String {
+        format!("it {}{}", self.cause, stderr_note(&self.stderr))
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum StartCause {
     #[error("cannot be started: {}; {}", .0, spawn_remedy(.0))]
     Spawn(io::Error),
+    #[error("is a folder; name the engine's executable")]
+    Folder,
     #[error("cannot run in {}, which is not a directory; create it or choose another", .0.display())]
     NoWorkingDir(PathBuf),
     #[error("ended ({0}) before it said {1}; run it by hand to see that it works on this machine")]

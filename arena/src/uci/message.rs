@@ -15,6 +15,7 @@ pub(crate) struct Evaluation {
     pub score: Score,
     /// 0 if the engine gave none.
     pub depth: u16,
+    pub nodes: Option<u32>,
 }
 
 pub(super) fn is_uciok(line: &[u8]) -> bool {
@@ -39,13 +40,14 @@ pub(super) fn best_move(line: &[u8]) -> Option<&[u8]> {
 /// The evaluation in an `info` line, unless it is a bound or belongs to a further variation.
 pub(super) fn evaluation(line: &[u8]) -> Option<Evaluation> {
     let mut words = arguments(line, b"info")?;
-    let (mut score, mut depth) = (None, 0);
+    let (mut score, mut depth, mut nodes) = (None, 0, None);
     while let Some(word) = words.next() {
         match word {
             b"string" => break,
             b"lowerbound" | b"upperbound" => return None,
             b"multipv" if number(words.next()?)? > 1 => return None,
             b"depth" => depth = words.next().and_then(number).unwrap_or(0),
+            b"nodes" => nodes = words.next().and_then(number),
             b"score" => {
                 score = Some(match words.next()? {
                     b"cp" => Score::Centipawns(number(words.next()?)?),
@@ -57,7 +59,12 @@ pub(super) fn evaluation(line: &[u8]) -> Option<Evaluation> {
         }
     }
     let depth = u16::try_from(depth.max(0)).unwrap_or(u16::MAX);
-    score.map(|score| Evaluation { score, depth })
+    let nodes = nodes.and_then(|nodes| nodes.try_into().ok());
+    score.map(|score| Evaluation {
+        score,
+        depth,
+        nodes,
+    })
 }
 
 /// The words after `keyword`, if the line is that message.

@@ -1,6 +1,7 @@
 //! `init`, `import`, `doctor` and `completions`.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
 use serde_json::{Value, json};
@@ -56,7 +57,7 @@ fn import_carries_over_the_build_and_the_presets_and_says_what_it_cannot() {
         .write("Toy.json", format!("\u{feff}{OPENBENCH}"));
     let imported = toy.run("import ../Toy.json").with_code(0);
     imported
-        .saying("fetch famous.epd")
+        .saying("put famous.epd")
         .saying("novelty = 1 was left out");
 
     let text = fs::read_to_string(toy.workspace.path("toy/elomill.toml")).unwrap();
@@ -93,7 +94,10 @@ fn finding<'a>(findings: &'a Value, check: &str) -> &'a Value {
 #[test]
 fn doctor_tells_a_missing_tool_from_one_that_is_there() {
     let workspace = Workspace::new();
-    assert_eq!(finding(&workspace.json("doctor"), "make")["grade"], "ok");
+    let findings = workspace.json("doctor");
+    assert_eq!(finding(&findings, "make")["grade"], "ok");
+    let folder = finding(&findings, "data")["detail"].as_str().unwrap();
+    assert!(folder.ends_with("data"), "{folder}");
     let mut bare = workspace.command("doctor --json");
     bare.env("PATH", workspace.path("empty"));
     let findings = Running::start(bare).finish().with_code(0).json();
@@ -121,6 +125,38 @@ fn doctor_tells_a_sound_engine_from_a_broken_one() {
     assert!(detail.contains("exit status: 7"), "{detail}");
     let missing = workspace.run("doctor ./none").with_code(1).stdout;
     assert!(missing.contains("cannot be started"), "{missing}");
+    let folder = workspace.run("doctor .").with_code(1).stdout;
+    assert!(folder.contains("is a folder"), "{folder}");
+}
+
+#[test]
+fn doctor_finds_what_keeps_games_at_fixed_nodes_from_repeating() {
+    let workspace = Workspace::new();
+    for (nodes, verdict) in [
+        ("90000", "repeats the search"),
+        ("1700", "ignore `go nodes`"),
+        ("$((90000 + endgames))", "differs from a new process's"),
+    ] {
+        let script = format!(
+            r"#!/bin/sh
+while read -r line; do
+    case $line in
+        uci) echo uciok ;;
+        isready) echo readyok ;;
+        *a5b5) move=g7h7 endgames=1 ;;
+        *d4c5) move=e7c5 ;;
+        position*) move=c8b8 ;;
+        go*) echo info score cp 1 nodes {nodes}; echo bestmove $move ;;
+    esac
+done
+"
+        );
+        let engine = workspace.write("engine", script);
+        fs::set_permissions(engine, fs::Permissions::from_mode(0o755)).unwrap();
+        let findings = workspace.run("doctor ./engine --json").json();
+        let detail = finding(&findings, "nodes")["detail"].as_str().unwrap();
+        assert!(detail.contains(verdict), "{detail}");
+    }
 }
 
 #[test]
