@@ -29,7 +29,7 @@ pub fn engine(kind: FailureKind, side: Side, story: impl Display) -> Failure {
 /// One side's engine did not start, or did not take its options.
 pub fn start(side: Side, error: &StartError) -> Failure {
     if error.is_bad_option() {
-        let story = format!("cannot play with these settings: {error}");
+        let story = format!("cannot play with these settings: {}", error.without_path());
         engine(FailureKind::Option, side, story)
     } else {
         engine(FailureKind::Start, side, format!("did not start: {error}"))

@@ -104,3 +104,33 @@ fn a_test_of_nothing_gets_a_warning() {
     toy.set_nodes("2000");
     assert!(!warns(""));
 }
+
+#[test]
+fn a_broken_build_shows_the_error_and_the_folder_but_not_the_commands_before() {
+    let toy = Toy::in_c();
+    toy.write("elomill.toml", "[build]\nfolder = \"src\"\n");
+    toy.write("src/Makefile", "all:\n\tcc -c good.c\n\tcc -c bad.c\n");
+    toy.write("src/good.c", "int good;\n");
+    toy.write("src/bad.c", "#error unfinished\n");
+    toy.commit("Break it");
+    let run = toy.test("").with_code(2);
+    let said = run.stdout + &run.stderr;
+    assert!(
+        said.contains("unfinished") && !said.contains("good.c"),
+        "{said}"
+    );
+    assert!(
+        said.contains("in the folder `src` of dev's source"),
+        "{said}"
+    );
+}
+
+#[test]
+fn a_wrong_option_is_not_blamed_on_a_file_in_the_cache() {
+    let run = Toy::in_c().test("--dev-option Hsah=1").with_code(2);
+    let said = run.stdout + &run.stderr;
+    assert!(
+        said.contains("settings: it has no option \"Hsah\""),
+        "{said}"
+    );
+}

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 use std::{fmt, process::Command};
 
-use crate::os;
+use crate::{machine::is_build_tool, os};
 
 /// Longer lines lose their end. `cargo metadata` describes a whole workspace in one.
 pub const MAX_LINE_BYTES: usize = 1024 * 1024;
@@ -134,6 +134,19 @@ impl Tail {
         }
         let start = &line[..line.floor_char_boundary(TAIL_LINE_BYTES)];
         self.0.push_back(start.replace(char::is_control, " "));
+    }
+
+    /// Drops the commands that a build echoed before its first error, if it shows one.
+    pub fn skip_to_diagnostics(&mut self) {
+        let is_command = |line: &str| {
+            line.split_once(' ')
+                .is_some_and(|(program, _)| is_build_tool(program))
+        };
+        if let Some(first_error) = self.0.iter().position(|line| line.contains("error:")) {
+            let mut rest = self.0.split_off(first_error);
+            self.0.retain(|line| !is_command(line));
+            self.0.append(&mut rest);
+        }
     }
 
     /// Whether one of the lines has `text` in it.

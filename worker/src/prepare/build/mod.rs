@@ -210,12 +210,19 @@ impl Recipe<'_> {
     /// Runs a build step that must succeed.
     fn run(&self, job: Job, stdout: Option<&mut dyn FnMut(&str)>) -> Result<Tail, Failure> {
         let command = job.command_line();
-        let (exit, log) = self.attempt(job, stdout)?;
+        let (exit, mut log) = self.attempt(job, stdout)?;
         if exit.is_success() {
             return Ok(log);
         }
-        let remedy = "Run that command in a clean checkout of this side, and fix what it reports.";
-        Err(self.failure(format!("`{command}` {exit}.\n{log}"), remedy))
+        log.skip_to_diagnostics();
+        let place = match self.build.folder.as_ref() {
+            folder if folder.file_name().is_none() => "at the top".to_owned(),
+            folder => format!("in the folder `{}`", folder.display()),
+        };
+        let side = self.side;
+        let remedy =
+            format!("Run that command {place} of {side}'s source, and fix what it reports.");
+        Err(self.failure(format!("`{command}` {exit}.\n{log}"), &remedy))
     }
 
     /// Runs a build step, whose standard output goes to `stdout` or else to the log.
