@@ -2,8 +2,9 @@
 
 use std::net::IpAddr;
 use std::path::{Path, PathBuf};
-use std::{error::Error, time::Duration};
+use std::{error::Error, io, iter, time::Duration};
 
+use tokio_rustls::rustls::{self, CertificateError, InvalidMessage};
 use tonic::metadata::AsciiMetadataValue;
 use tonic::service::{Interceptor, interceptor::InterceptedService};
 use tonic::transport::{Channel, ClientTlsConfig, Endpoint, Uri};
@@ -43,6 +44,12 @@ pub enum BadEndpoint {
     /// The token cannot be sent in a header.
     #[error("the token has characters that no token has; copy it again")]
     Token,
+    /// An invitation's link was given as the address or the token.
+    #[error(
+        "that link is an invitation: open it in a browser, make an account and then a token, and \
+         pass that as --token, with the link's part before /join/ as --server"
+    )]
+    Invitation,
     /// The file of certificates to trust cannot be used.
     #[error("cannot use {} as --ca-cert: {why}", path.display())]
     CaCert {
@@ -83,6 +90,13 @@ impl Connection {
         token: Option<&str>,
         ca_cert: Option<&Path>,
     ) -> Result<Self, BadEndpoint> {
+        if token
+            .into_iter()
+            .chain([url])
+            .any(|it| it.contains("/join/"))
+        {
+            return Err(BadEndpoint::Invitation);
+        }
         let bad_url = || BadEndpoint::Url(url.to_owned());
         let address = url.trim().trim_end_matches('/');
         let url = match address.split_once("://") {
@@ -186,6 +200,33 @@ pub fn is_transient(status: &Status) -> bool {
                 | Code::DeadlineExceeded
                 | Code::Unknown
         )
+}
+
+/// Why a call failed, for people: the innermost cause, which says more than "transport error".
+pub fn reason_for(status: &Status) -> String {
+    match iter::successors(status.source(), |&error| error.source()).last() {
+        Some(cause) => tls_advice(cause).map_or_else(|| cause.to_string(), str::to_owned),
+        None if status.message().is_empty() => status.code().description().to_owned(),
+        None => status.message().to_owned(),
+    }
+}
+
+fn tls_advice(cause: &(dyn Error + 'static)) -> Option<&'static str> {
+    use CertificateError::{BadSignature, Other, UnknownIssuer};
+    match cause
+        .downcast_ref::<io::Error>()?
+        .get_ref()?
+        .downcast_ref()?
+    {
+        // A self-signed certificate that is marked as an authority comes under `Other`.
+        rustls::Error::InvalidCertificate(UnknownIssuer | BadSignature | Other(_)) => {
+            Some("its certificate is not trusted; pass --ca-cert FILE")
+        }
+        rustls::Error::InvalidMessage(InvalidMessage::InvalidContentType) => {
+            Some("this port has no TLS; use http://")
+        }
+        _ => None,
+    }
 }
 
 #[cfg(test)]

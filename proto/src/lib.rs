@@ -12,7 +12,7 @@ mod trust;
 pub mod validate;
 
 pub use blobs::{BlobStore, BlobWriter};
-pub use connection::{BadEndpoint, Connection, Transport, is_transient};
+pub use connection::{BadEndpoint, Connection, Transport, is_transient, reason_for};
 pub use digest::Digest;
 pub use model::*;
 pub use transfer::{TransferError, read_chunks};

@@ -11,7 +11,11 @@ use crate::os::Interrupts;
 use crate::place::{DataArgs, TrustArgs, worker_folder};
 use crate::terminal::LogArgs;
 
+const DATA_HELP: &str = "Where its cache and unsent games are kept [env: ELOMILL_DATA] \
+                         [default: the platform's data folder]";
+
 #[derive(clap::Args)]
+#[command(mut_arg("data", |data| data.help(DATA_HELP)))]
 pub struct Args {
     /// The coordinator's address
     #[arg(long, value_name = "URL", env = "ELOMILL_SERVER")]
@@ -24,16 +28,16 @@ pub struct Args {
     #[command(flatten)]
     data: DataArgs,
     /// The cores to lend [default: all]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = cores)]
     concurrency: Option<NonZeroU32>,
     /// The memory to lend [default: all]
-    #[arg(long, value_name = "MB")]
+    #[arg(long, value_name = "MB", value_parser = megabytes)]
     memory: Option<u64>,
     /// What to call this machine [default: its host name]
     #[arg(long, value_name = "TEXT")]
     name: Option<String>,
     /// The size to which the cache of sources, builds and books is trimmed
-    #[arg(long, value_name = "MB", default_value_t = DEFAULT_CACHE_MB)]
+    #[arg(long, value_name = "MB", value_parser = megabytes, default_value_t = DEFAULT_CACHE_MB)]
     cache_size: u64,
     /// Pin each game to its cores
     #[arg(long)]
@@ -55,6 +59,16 @@ pub struct Args {
     landlock_abi: Option<NonZeroU8>,
     #[command(flatten)]
     logs: LogArgs,
+}
+
+fn cores(text: &str) -> Result<NonZeroU32, &'static str> {
+    text.parse()
+        .or(Err("give a whole number of cores, 1 or more"))
+}
+
+fn megabytes(text: &str) -> Result<u64, &'static str> {
+    text.parse()
+        .or(Err("give megabytes with no unit, such as 2048 for 2 GB"))
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
@@ -81,7 +95,6 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
 
 async fn drain_then_stop(mut interrupts: Interrupts, shutdown: Shutdown) {
     interrupts.next().await;
-    tracing::info!("finishing the pairs in play; interrupt again to abandon them");
     shutdown.drain.cancel();
     interrupts.next().await;
     shutdown.stop.cancel();

@@ -109,6 +109,9 @@ impl Dispatcher {
         let Some(prepared) = self.roster.get(batch.test) else {
             return false;
         };
+        if prepared.begin() {
+            info!("playing test {} ({})", batch.test, prepared.order.name);
+        }
         self.pool.enqueue(prepared, batch);
         self.set_activity(Activity::Asking);
         true

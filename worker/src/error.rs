@@ -9,10 +9,15 @@ use std::path::{Path, PathBuf};
 pub enum WorkerError {
     /// The coordinator does not accept the token.
     #[error(
-        "the coordinator refused this worker's token: {0}\n\
-         Make one with `elomill token create --role worker` and pass it with --token."
+        "the coordinator refused this worker's token: {reason}\n\
+         Get one at {url}/tokens, or ask an admin for an invitation."
     )]
-    Token(String),
+    Token {
+        /// The coordinator's address.
+        url: String,
+        /// What it said.
+        reason: String,
+    },
     /// The coordinator speaks another version of the protocol.
     #[error(
         "this worker and the coordinator cannot work together: {0}\n\

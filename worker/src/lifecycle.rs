@@ -1,7 +1,8 @@
 //! A worker's life, from taking a seat to leaving.
 
-use std::{fs, future, sync::Arc, time::Duration};
+use std::{fs, future, path::Path, sync::Arc, time::Duration};
 
+use elomill_proto::SandboxLevel;
 use tokio::sync::{Notify, watch};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
@@ -86,10 +87,11 @@ impl Worker {
         let mut machine = machine::detect(&config, &toolbox);
         let open = |settings| Sandbox::open(settings, &machine, &data, seat.engine_folders());
         let sandbox = config.sandbox.as_ref().map(open).transpose()?;
-        match &sandbox {
-            Some(sandbox) => sandbox.describe(&mut machine),
-            None if config.local => {}
-            None => warn!("there is no sandbox: every test's code runs with all your rights"),
+        if let Some(sandbox) = &sandbox {
+            sandbox.describe(&mut machine);
+        }
+        if !config.local {
+            introduce(&config, machine.sandbox, &data);
         }
         let workshop = Workshop::open(&data, &config, machine.clone(), toolbox, sandbox);
         let workshop = Arc::new(workshop.map_err(unusable())?);
@@ -127,7 +129,11 @@ impl Worker {
             () = self.work_then_leave(&dispatcher, shutdown) => Ok(Parting::Left),
         };
         let unsent = outbox.close();
-        if unsent > 0 {
+        let games = pool.games_played(None);
+        if unsent == 0 {
+            info!("played {games} games in all, and none is left to report");
+        } else {
+            info!("played {games} games in all");
             warn!("{unsent} unsent pairs stay in the outbox until this worker next joins");
         }
         parting
@@ -164,7 +170,9 @@ impl Worker {
         let drain = async {
             dispatcher.pool.close();
             if !dispatcher.pool.is_empty() {
-                info!("finishing the pairs in play before leaving");
+                info!(
+                    "finishing the pairs in play before leaving; interrupt again to abandon them"
+                );
                 dispatcher.pool.until_empty().await;
             }
             leave(dispatcher, DRAIN_PATIENCE).await;
@@ -174,6 +182,34 @@ impl Worker {
             leave(dispatcher, STOP_PATIENCE).await;
         }
     }
+}
+
+/// Tells whoever lends the machine what that means.
+fn introduce(config: &Config, sandbox: SandboxLevel, data: &Path) {
+    info!(
+        "this worker builds and runs code from the developers at {}",
+        config.connection.url()
+    );
+    let network = if config.allow_build_network {
+        "only builds that ask for the network get it"
+    } else {
+        "it has no network, except that Cargo fetches its dependencies"
+    };
+    match sandbox {
+        SandboxLevel::None => {
+            warn!("there is no sandbox: every test's code runs with all your rights");
+        }
+        level => info!(
+            "the sandbox ({level}) lets that code read only the system, the build tools and what \
+             --allow-read names, and write only to a folder of its own; {network}"
+        ),
+    }
+    if sandbox == SandboxLevel::Basic {
+        info!("the full sandbox, which is a little tighter, needs Linux 6.12");
+    }
+    let (data, cache_mb) = (data.display(), config.cache_mb);
+    info!("its files are in {data}, with a cache that is trimmed to {cache_mb} MB");
+    info!("--concurrency N limits the cores that it uses, and Ctrl-C leaves");
 }
 
 async fn leave(dispatcher: &Dispatcher, patience: Duration) {

@@ -79,7 +79,8 @@ impl Roster {
             cancel.cancel();
         }
         if let Some(prepared) = state.remove(test) {
-            info!("test {test} has ended for this worker");
+            let games = self.pool.games_played(Some(test));
+            info!("test {test} has ended for this worker, which played {games} games in it");
             self.pool.abort(&prepared);
         }
     }

@@ -70,7 +70,59 @@ fn a_worker_builds_source_that_no_repository_has_and_exits_when_idle() {
     let test = finished(&team);
     assert_eq!([&test["bench"]["dev"], &test["bench"]["base"]], [8, 7]);
     assert_eq!([&test["wins"], &test["losses"]], [2, 2]);
-    worker.finish().with_code(0).saying("nothing to do");
+    (worker.finish().with_code(0))
+        .saying("builds and runs code")
+        .saying("trimmed to 4096 MB")
+        .saying("playing test 1")
+        .saying("which played 4 games")
+        .saying("nothing to do")
+        .saying("played 4 games in all, and none is left");
+}
+
+#[test]
+fn a_volunteers_slips_are_answered_with_what_to_do() {
+    let team = Team::start("");
+    let address = &team.address;
+    let link = format!("http://{address}/join/code");
+    for (server, flags, advice) in [
+        (address, "wrong", &*format!("http://{address}/tokens")),
+        (address, &link, "is an invitation"),
+        (&link, "any", "is an invitation"),
+        (address, "any --concurrency 0", "1 or more"),
+        (address, "any --memory 2G", "2048 for 2 GB"),
+        (address, "any --memory 2", "only 2 MB"),
+    ] {
+        let line = format!("worker --data worker --server {server} --token {flags}");
+        team.workspace.run(&line).with_code(2).saying(advice);
+    }
+    let help = team.workspace.run("worker --help").stdout;
+    assert!(help.contains("Where its cache"), "{help}");
+}
+
+#[test]
+fn a_worker_explains_trouble_with_tls_and_has_no_pairs_to_finish() {
+    let team = Team::start("");
+    let workspace = &team.workspace;
+    for name in ["own", "other"] {
+        let made = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
+        workspace.write(&format!("{name}.pem"), made.cert.pem());
+        workspace.write(&format!("{name}.key"), made.signing_key.serialize_pem());
+    }
+    let tls = "--tls-cert own.pem --tls-key own.key";
+    let mut secure = workspace.start(&format!("serve --data secure --listen 127.0.0.1:0 {tls}"));
+    let secure_address = secure.wait_for(" at https://");
+    for (address, advice) in [
+        (&*team.address, "no TLS; use http://"),
+        (&*secure_address, "not trusted; pass --ca-cert"),
+    ] {
+        let joining = format!("worker --server https://{address} --token any");
+        let mut worker = workspace.start(&format!("{joining} --data worker --ca-cert other.pem"));
+        let reason = worker.wait_for("will keep trying");
+        assert!(reason.contains(advice), "{reason}");
+        worker.signal(Signal::INT);
+        let said = worker.finish().with_code(0).stderr;
+        assert!(!said.contains("in play"), "{said}");
+    }
 }
 
 #[test]

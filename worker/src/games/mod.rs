@@ -6,11 +6,11 @@ mod prepared;
 mod queue;
 mod slot;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 use std::{io, num::NonZeroU32, sync::Arc};
 
-use elomill_proto::LeaseId;
+use elomill_proto::{LeaseId, TestId};
 use parking_lot::{Condvar, Mutex};
 use tokio::sync::{Notify, watch};
 
@@ -41,6 +41,8 @@ struct Shared {
     cores: usize,
     pin: bool,
     outbox: Arc<Outbox>,
+    /// The games of each test that have gone to the outbox.
+    tally: Mutex<BTreeMap<TestId, usize>>,
     /// Told when a test cannot go on.
     failed: Arc<Notify>,
 }
@@ -75,6 +77,7 @@ impl Pool {
             cores,
             pin,
             outbox,
+            tally: Mutex::default(),
             failed,
         }))
     }
@@ -125,6 +128,15 @@ impl Pool {
     /// The leases with a pair waiting or in play.
     pub fn leases(&self) -> BTreeSet<LeaseId> {
         self.0.state.lock().queue.leases()
+    }
+
+    /// The games that it has finished in one test, or else in all.
+    pub fn games_played(&self, test: Option<TestId>) -> usize {
+        let tally = self.0.tally.lock();
+        match test {
+            Some(test) => tally.get(&test).copied().unwrap_or(0),
+            None => tally.values().sum(),
+        }
     }
 
     /// Whether no pair is waiting or in play.

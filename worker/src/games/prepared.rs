@@ -27,6 +27,7 @@ pub struct PreparedTest {
 /// Whether a test's games go on.
 #[derive(Default)]
 pub struct Fate {
+    begun: AtomicBool,
     pub(super) aborted: AtomicBool,
     /// The same, for jobs.
     pub(super) cancel: CancellationToken,
@@ -34,6 +35,11 @@ pub struct Fate {
 }
 
 impl PreparedTest {
+    /// Notes that it has been given a batch, and says whether that is its first.
+    pub fn begin(&self) -> bool {
+        !self.fate.begun.swap(true, Ordering::Relaxed)
+    }
+
     /// Why this worker can play no more of it, if that is so.
     pub fn failure(&self) -> Option<&Failure> {
         self.fate.failure.get()

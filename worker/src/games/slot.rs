@@ -79,8 +79,10 @@ impl Slot {
         let start = Instant::now();
         match self.play_pair(&ticket) {
             Ok(Some((pair, openings))) if !self.was_disturbed(&ticket, Some(&pair), start) => {
+                let test = ticket.test.order.test;
+                *self.pool.0.tally.lock().entry(test).or_default() += pair.games.len();
                 self.pool.0.outbox.push(v1::PlayedPair {
-                    test_id: ticket.test.order.test.0,
+                    test_id: test.0,
                     lease_id: ticket.lease.0,
                     index: ticket.index,
                     pair: Some(v1::Pair {

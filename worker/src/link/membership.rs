@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use elomill_proto::v1::{self, notice::Kind, notice::Welcome};
-use elomill_proto::{Connection, Machine, PROTOCOL_VERSION, TestId, is_transient};
+use elomill_proto::{Connection, Machine, PROTOCOL_VERSION, TestId, is_transient, reason_for};
 use tokio::{sync::Notify, time::timeout};
 use tonic::{Code, Status, Streaming};
 use tracing::{info, warn};
@@ -53,10 +53,11 @@ impl Applicant {
                 Ok(Err(status)) => status,
                 Err(_) => Status::deadline_exceeded("it does not answer"),
             };
-            let reason = reason(&status);
+            let reason = reason_for(&status);
             match status.code() {
                 Code::Unauthenticated | Code::PermissionDenied => {
-                    return Err(WorkerError::Token(reason));
+                    let url = url.to_owned();
+                    return Err(WorkerError::Token { url, reason });
                 }
                 Code::FailedPrecondition => return Err(WorkerError::Protocol(reason)),
                 _ if is_final(&status) => {
@@ -91,8 +92,9 @@ impl Applicant {
             ..
         } = &self.machine;
         let (url, id) = (self.connection.url(), welcome.worker_id);
+        let plural = if cores.get() == 1 { "" } else { "s" };
         info!(
-            "joined {url} as worker {id} ({name}), with {cores} cores and {memory_mb} MB; \
+            "joined {url} as worker {id} ({name}), with {cores} core{plural} and {memory_mb} MB; \
              sandbox: {sandbox}"
         );
         Ok(Membership {
@@ -156,20 +158,10 @@ impl Membership<'_> {
                 }
                 Ok(Some(_)) => {}
                 Ok(None) => break "it closed the connection".to_owned(),
-                Err(status) => break reason(&status),
+                Err(status) => break reason_for(&status),
             }
         };
         warn!("lost the coordinator, and will play on while it is away: {reason}");
         link.rejoin();
-    }
-}
-
-/// The innermost cause, which says more than "transport error".
-fn reason(status: &Status) -> String {
-    let causes = std::iter::successors(std::error::Error::source(status), |error| error.source());
-    match causes.last() {
-        Some(cause) => cause.to_string(),
-        None if status.message().is_empty() => status.code().description().to_owned(),
-        None => status.message().to_owned(),
     }
 }

@@ -15,6 +15,8 @@ use crate::{Config, os};
 
 /// The bytes in a megabyte, as engines count their hash tables.
 pub const MEGABYTE: u64 = 1024 * 1024;
+/// Up to this much was probably meant as gigabytes.
+const SCANT_MEMORY_MB: u64 = 128;
 
 /// Describes this machine, with the user's settings in place of what is detected.
 pub fn detect(config: &Config, toolbox: &Toolbox) -> Machine {
@@ -23,6 +25,9 @@ pub fn detect(config: &Config, toolbox: &Toolbox) -> Machine {
     if cores > found.cores {
         let available = found.cores;
         warn!("lending {cores} cores where there are {available}: timed games may be lost on time");
+    }
+    if let Some(mb @ ..=SCANT_MEMORY_MB) = config.memory_mb {
+        warn!("lending only {mb} MB, too little for most tests: --memory counts megabytes");
     }
     Machine {
         name: label(config.name.clone(), &found.name),

@@ -59,7 +59,10 @@ async fn a_token_that_is_revoked_ends_the_worker_and_its_games() {
         state.join_error = Some(Status::unauthenticated("revoked"));
         state.notices = None;
     });
-    assert!(matches!(worker.ended().await, Err(WorkerError::Token(_))));
+    assert!(matches!(
+        worker.ended().await,
+        Err(WorkerError::Token { .. })
+    ));
     assert!(rig.all_ended("starts"));
 }
 
