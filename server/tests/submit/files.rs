@@ -81,6 +81,10 @@ fn an_error_gives_the_file_and_the_line() {
     }
     let absent = Settings::read(folder.path.join("absent.toml")).unwrap_err();
     assert_mentions(&absent.to_string(), &["absent.toml", "cannot read"]);
+    let branch = Settings::read("my-branch").unwrap_err();
+    assert_mentions(&branch.to_string(), &["`--dev my-branch`"]);
+    let project = Settings::read(folder.write("elomill.toml", "[build]")).unwrap_err();
+    assert_mentions(&project.to_string(), &["is read by itself"]);
 }
 
 #[test]

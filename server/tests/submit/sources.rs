@@ -144,6 +144,10 @@ fn a_wrong_ref_or_repository_is_explained() {
     repo.git(&["branch", "null-move"]);
     let refusal = repo.refusal(&[("dev", "nul-move")]);
     assert_mentions(&refusal, &["`dev`", "did you mean `null-move`?"]);
+    assert_mentions(&repo.refusal(&[("base", "master")]), &["mean `main`?"]);
+    repo.git(&["branch", "-m", "master"]);
+    assert_mentions(&repo.refusal(&[("base", "main")]), &["mean `master`?"]);
+    repo.git(&["branch", "-m", "main"]);
     for name in [
         "--all",
         "--output=written",

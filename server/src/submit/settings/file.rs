@@ -5,11 +5,26 @@ use std::path::Path;
 use super::assign::known_key;
 use super::document::{Place, read_text};
 use super::{Document, Entry, FileError, Key, SettingError, Settings, Value};
+use crate::submit::project::PROJECT_FILE;
 
 impl Settings {
     /// Reads a test file. Paths in it start from its own folder.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
+        let name = path.display().to_string();
+        Self::parse_file(path).map_err(|error| {
+            let problem = if !path.exists() && path.extension().is_none_or(|it| it != "toml") {
+                format!("there is no such test file; for a branch, use `--dev {name}`")
+            } else if path.is_file() && path.ends_with(PROJECT_FILE) {
+                "it is not a test file, and is read by itself; leave it out".to_owned()
+            } else {
+                return error;
+            };
+            Place::new(&name, None).error(problem)
+        })
+    }
+
+    fn parse_file(path: &Path) -> Result<Self, FileError> {
         let name = path.display().to_string();
         let document = Document::of_text(&name, read_text(path, "test file")?)?;
         if document.entries.is_empty() {

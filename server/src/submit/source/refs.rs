@@ -117,7 +117,11 @@ impl Repository {
         let names = self.git.ask(&["for-each-ref", "--format=%(refname:short)"]);
         let names = names.unwrap_or_default();
         let names = (names.lines()).flat_map(|name| [name, name.trim_start_matches("origin/")]);
-        let remedy = match closest(revision, names) {
+        let main = (MAIN_BRANCHES.contains(&revision.trim_start_matches("origin/")))
+            .then(|| self.main_branch())
+            .flatten();
+        let main = main.as_ref().map(|(name, _)| name.as_str());
+        let remedy = match main.or_else(|| closest(revision, names)) {
             Some(name) => format!("did you mean `{name}`?"),
             None if self.is_clone => "check the spelling, and that it is pushed".to_owned(),
             None => "check the spelling, or run `git fetch`".to_owned(),
