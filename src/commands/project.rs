@@ -46,7 +46,8 @@ fn deliver(project: &NewProject, args: &InitArgs) -> anyhow::Result<()> {
             written => written.with_context(|| format!("cannot write {name}"))?,
         }
         terminal::print(format!(
-            "Wrote {name}. `elomill test` reads it from now on."
+            "Wrote {name}. `elomill test` reads it from now on. Commit it, so that it goes with \
+             your branches."
         ))?;
     }
     project.notes.iter().for_each(terminal::warn);

@@ -75,6 +75,20 @@ fn each_side_has_its_own_project_or_else_that_of_the_working_tree() {
 }
 
 #[test]
+fn a_first_project_file_is_no_edit_but_a_change_to_it_is() {
+    let repo = Folder::engine();
+    repo.write("elomill.toml", "[build]\ncommand = 'old.sh'");
+    let test = repo.prepare_remote(&[]);
+    assert_eq!(test.build(Dev), test.build(Base));
+    assert_eq!(test.spec.origins.dev.bench, Some(1000));
+    assert!(!test.warns("untracked"));
+
+    repo.commit("Add a project\n\nBench: 1000");
+    repo.write("elomill.toml", "[build]\ncommand = 'new.sh'");
+    assert_eq!(repo.prepare(&[]).spec.origins.dev.label, "main + edits");
+}
+
+#[test]
 fn a_self_contained_folder_ignores_changes_elsewhere() {
     let project = "[build]\nfolder = './engine/'\nself_contained = true";
     let repo = Folder::repository(&[("engine/Makefile", MAKEFILE), ("elomill.toml", project)]);

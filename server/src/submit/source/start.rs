@@ -80,9 +80,16 @@ impl<'a> Start<'a> {
         };
         let files = Gatherer::new(repository, scope).work_tree(folder)?;
         // A commit whose submodule is out of reach must not stand in the way of the working tree.
-        let is_same =
-            committed.is_ok_and(|it| within(&it.tree, scope) == within(&files.tree, scope));
-        Ok((files, !is_same))
+        let Ok(committed) = committed else {
+            return Ok((files, true));
+        };
+        let (before, mut after) = (within(&committed.tree, scope), within(&files.tree, scope));
+        let is_edited = before != after;
+        // A first `elomill.toml` is no edit, since the commit itself would be built by it too.
+        if after.remove(Path::new(PROJECT_FILE)).is_some() && before == after {
+            return Ok((committed, false));
+        }
+        Ok((files, is_edited))
     }
 }
 
