@@ -1,13 +1,20 @@
 //! The commands that submit work: `test`, `tune`, `datagen`, `race`, `gauntlet`, `history`, `bisect`.
 
+use std::fs::File;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use elomill_proto::BlobStore;
-use elomill_server::submit::{Order, Placement, RunSettings, Settings, Workflow, prepare_work};
+use elomill_proto::{BlobStore, Connection, Digest, v1};
+use elomill_server::Shelf;
+use elomill_server::submit::{
+    Library, Order, Placement, RunSettings, Settings, Workflow, prepare_work,
+};
+use tokio::{runtime::Handle, task::spawn_blocking};
+use tonic::{Code, Response, Status};
 
 use super::flags::Flags;
-use crate::client::Client;
+use crate::client::{Client, ask};
 use crate::exit::{self, Exit};
 use crate::follow::{FollowArgs, see_through};
 use crate::place::{DataArgs, Place, PlaceArgs, TrustArgs};
@@ -152,11 +159,18 @@ async fn submit(mut order: Order, settings: Settings) -> anyhow::Result<Exit> {
 
     let scratch = tempfile::tempdir().context("cannot create a temporary folder")?;
     let blobs = BlobStore::open(scratch.path())?;
-    let placement = match place {
-        Place::Local(_) => Placement::Local,
-        Place::Remote(_) => Placement::Remote,
+    let (destination, staging) = (place.clone(), blobs.clone());
+    let prepare = move || match destination {
+        Place::Local(_) => prepare_work(order, settings, Placement::Local, &staging, None),
+        Place::Remote(_) => prepare_work(
+            order,
+            settings,
+            Placement::Remote,
+            &staging,
+            Some(&destination),
+        ),
     };
-    let prepared = prepare_work(order, settings, placement, &blobs)?;
+    let prepared = spawn_blocking(prepare).await??;
     prepared.warnings.iter().for_each(terminal::warn);
 
     Client::with(place, async |client| {
@@ -165,6 +179,53 @@ async fn submit(mut order: Order, settings: Settings) -> anyhow::Result<Exit> {
         see_through(client, job, &follow).await
     })
     .await
+}
+
+impl Library for Place {
+    fn look_up(&self, shelf: Shelf, name: &str) -> io::Result<Option<(String, Digest)>> {
+        let request = v1::LookUpRequest {
+            shelf: v1::Shelf::from(shelf).into(),
+            name: name.to_owned(),
+        };
+        ask_blocking(
+            self,
+            &async |to| match to.blobs().look_up(request.clone()).await {
+                Err(status) if status.code() == Code::NotFound => Ok(None),
+                reply => {
+                    let file = reply?.into_inner();
+                    Ok(Some((file.name, file.sha256.try_into()?)))
+                }
+            },
+        )
+    }
+
+    fn fetch(&self, book: Digest, path: &Path) -> io::Result<()> {
+        ask_blocking(self, &async |to| {
+            let request = v1::BlobRequest {
+                sha256: book.into(),
+            };
+            let mut chunks = to.blobs().download(request).await?.into_inner();
+            let unwritable = |error: io::Error| Status::data_loss(error.to_string());
+            let mut file = File::create(path).map_err(unwritable)?;
+            while let Some(chunk) = chunks.message().await? {
+                file.write_all(&chunk.data).map_err(unwritable)?;
+            }
+            Ok(())
+        })?;
+        if Digest::of_file(path)? != book {
+            return Err(io::Error::other("it arrived damaged"));
+        }
+        Ok(())
+    }
+}
+
+/// For a blocking thread, while the runtime goes on with the connection.
+fn ask_blocking<T>(
+    place: &Place,
+    call: &impl AsyncFn(&Connection) -> Result<T, Status>,
+) -> io::Result<T> {
+    let answer = ask(place.clone(), async |to| call(to).await.map(Response::new));
+    Handle::current().block_on(answer).map_err(io::Error::other)
 }
 
 /// Takes the test file out from among the entrants.

@@ -51,6 +51,17 @@ impl Coordinator {
         self.0.store.named_files(shelf).await
     }
 
+    /// The book or network of this name. For developers.
+    pub(crate) async fn named_file(
+        &self,
+        caller: &Caller,
+        shelf: Shelf,
+        name: &str,
+    ) -> Result<NamedFile, Error> {
+        caller.require(Role::Developer)?;
+        self.0.store.named_file(shelf, name).await
+    }
+
     /// Stores a book or a network under a new name. For developers, within their quota.
     pub async fn add_named_file<B: AsRef<[u8]>, E: From<Error>>(
         &self,

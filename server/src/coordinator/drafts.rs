@@ -1,15 +1,16 @@
 //! Tests that the coordinator puts together itself, from a form.
 
+use std::path::Path;
 use std::{fs, io};
 
-use elomill_proto::{BlobStore, Location, TestId, read_chunks};
+use elomill_proto::{BlobStore, Digest, Location, TestId, read_chunks};
 use futures_util::TryStreamExt;
 use tempfile::TempDir;
 
 use super::Coordinator;
 use super::moderation::check_priority;
-use crate::submit::{FormSettings, Submission};
-use crate::{Caller, Error, Role, Spec, Test};
+use crate::submit::{FormSettings, Library, Submission};
+use crate::{Caller, Error, NamedFile, Role, Shelf, Spec, Test};
 
 /// Where a new test's engines come from.
 #[derive(Clone, Debug)]
@@ -46,8 +47,8 @@ impl Coordinator {
         let draft = match basis {
             Basis::Engine(name) => {
                 let engine = self.0.store.engine(&name).await?;
-                let make = move |form: FormSettings, blobs: &BlobStore| {
-                    let mut submission = form.prepare(engine.url.parse()?, blobs)?;
+                let make = move |form: FormSettings, blobs: &BlobStore, library: &Shelves| {
+                    let mut submission = form.prepare(engine.url.parse()?, blobs, library)?;
                     submission.spec.engine = engine.name;
                     Ok(submission)
                 };
@@ -55,8 +56,9 @@ impl Coordinator {
             }
             Basis::Test(id) => {
                 let original = self.0.store.summary(id).await?.spec;
-                let make =
-                    |form: FormSettings, blobs: &BlobStore| Ok(form.revise(original, blobs)?);
+                let make = |form: FormSettings, blobs: &BlobStore, library: &Shelves| {
+                    Ok(form.revise(original, blobs, library)?)
+                };
                 self.assemble(form, make).await?
             }
         };
@@ -89,27 +91,23 @@ impl Coordinator {
 
     async fn assemble(
         &self,
-        mut form: FormSettings,
-        make: impl FnOnce(FormSettings, &BlobStore) -> Result<Submission, Error> + Send + 'static,
+        form: FormSettings,
+        make: impl FnOnce(FormSettings, &BlobStore, &Shelves) -> Result<Submission, Error>
+        + Send
+        + 'static,
     ) -> Result<Draft, Error> {
-        let mut files = Vec::new();
-        for (key, shelf, name) in form.wanted_files() {
-            let file = self.0.store.named_file(shelf, &name).await?;
-            files.push((key, file.name, self.0.blobs.path(file.sha256)));
+        for (shelf, name) in form.wanted_files() {
+            self.0.store.named_file(*shelf, name).await?;
         }
+        let library = Shelves {
+            books: self.named_files(Shelf::Book).await?,
+            networks: self.named_files(Shelf::Network).await?,
+            blobs: self.0.blobs.clone(),
+        };
         let work = move || {
             let scratch = tempfile::tempdir().map_err(Error::system)?;
-            for (key, name, blob) in files {
-                let folder = scratch.path().join(key);
-                let copy = || -> io::Result<_> {
-                    fs::create_dir(&folder)?;
-                    fs::copy(&blob, folder.join(&name))
-                };
-                copy().map_err(Error::at(&blob))?;
-                form.give_file(key, &folder, &name)?;
-            }
-            let blobs = BlobStore::open(&scratch.path().join("blobs")).map_err(Error::system)?;
-            let Submission { spec, warnings, .. } = make(form, &blobs)?;
+            let blobs = BlobStore::open(scratch.path()).map_err(Error::system)?;
+            let Submission { spec, warnings, .. } = make(form, &blobs, &library)?;
             Ok(Draft {
                 spec,
                 warnings,
@@ -118,5 +116,27 @@ impl Coordinator {
             })
         };
         self.0.errands.run(work).await
+    }
+}
+
+/// The library as it is now, for a thread that cannot ask the database.
+struct Shelves {
+    books: Vec<NamedFile>,
+    networks: Vec<NamedFile>,
+    blobs: BlobStore,
+}
+
+impl Library for Shelves {
+    fn look_up(&self, shelf: Shelf, name: &str) -> io::Result<Option<(String, Digest)>> {
+        let files = match shelf {
+            Shelf::Book => &self.books,
+            Shelf::Network => &self.networks,
+        };
+        let file = files.iter().find(|it| it.name.eq_ignore_ascii_case(name));
+        Ok(file.map(|file| (file.name.clone(), file.sha256)))
+    }
+
+    fn fetch(&self, book: Digest, to: &Path) -> io::Result<()> {
+        fs::copy(self.blobs.path(book), to).map(drop)
     }
 }

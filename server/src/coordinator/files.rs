@@ -9,7 +9,7 @@ use tokio::task::spawn_blocking;
 
 use super::Coordinator;
 use crate::access::{AccountId, Holding};
-use crate::{Caller, Error, Role, Slot};
+use crate::{Caller, Error, Role, Shelf, Slot};
 
 /// Room for the largest six-piece tablebase file.
 const MAX_FILE_MB: u64 = 2560;
@@ -56,9 +56,18 @@ impl Coordinator {
         Ok(found.unwrap_or(false))
     }
 
-    /// A trusted developer may fetch any file, and others those of the tests that they were given.
-    pub(crate) fn download_slot(&self, caller: &Caller, digest: Digest) -> Result<Slot, Error> {
-        if caller.role() < Role::Developer || !caller.is_trusted() {
+    /// Anyone may fetch the files of the tests that they were given, a developer also the library's
+    /// books, and a trusted one any file.
+    pub(crate) async fn download_slot(
+        &self,
+        caller: &Caller,
+        digest: Digest,
+    ) -> Result<Slot, Error> {
+        let is_book = async || {
+            let books = self.named_files(Shelf::Book).await;
+            books.map(|books| books.iter().any(|book| book.sha256 == digest))
+        };
+        if caller.role() < Role::Developer || !(caller.is_trusted() || is_book().await?) {
             let live = self.0.live.lock();
             live.board.check_file(caller.token(), digest)?;
         }

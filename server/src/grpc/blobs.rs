@@ -20,6 +20,14 @@ impl Blobs for Service {
         Ok(Response::new(v1::FindReply { found }))
     }
 
+    async fn look_up(&self, request: Request<v1::LookUpRequest>) -> Reply<v1::LookUpReply> {
+        let (caller, request) = self.open(request).await?;
+        let (shelf, name) = (request.shelf().try_into()?, &request.name);
+        let file = self.coordinator.named_file(&caller, shelf, name).await?;
+        let (name, sha256) = (file.name, file.sha256.into());
+        Ok(Response::new(v1::LookUpReply { name, sha256 }))
+    }
+
     async fn upload(&self, request: Request<Streaming<v1::Chunk>>) -> Reply<v1::UploadReply> {
         let (caller, chunks) = self.open(request).await?;
         let chunks = chunks.map_ok(|chunk| chunk.data);
@@ -30,7 +38,7 @@ impl Blobs for Service {
     async fn download(&self, request: Request<v1::BlobRequest>) -> Reply<Self::DownloadStream> {
         let (caller, request) = self.open(request).await?;
         let digest: Digest = request.sha256.try_into()?;
-        let slot = self.coordinator.download_slot(&caller, digest)?;
+        let slot = self.coordinator.download_slot(&caller, digest).await?;
         let unreadable = move |error: io::Error| match error.kind() {
             io::ErrorKind::NotFound => {
                 Status::not_found(format!("the coordinator has no file {digest}"))

@@ -45,8 +45,7 @@ impl<'a> Assembly<'a> {
         let goal = settings.goal.resolve(&mut self.warnings)?;
         let rules = settings.rules();
         let engines = Sides::try_from_fn(|side| self.contestant(side))?;
-        let book =
-            (self.inputs).book(settings.book.as_deref(), rules.variant, &mut self.warnings)?;
+        let book = (self.inputs).book(settings.book.as_ref(), rules.variant, &mut self.warnings)?;
         let tablebases = match &settings.syzygy {
             Some(Some(folder)) => self.inputs.tablebases(folder)?,
             _ => Vec::new(),
@@ -123,10 +122,10 @@ impl<'a> Assembly<'a> {
             project.cpu_features.clone(),
         );
         let network = match (self.settings.terms(side).network, &project.build.network) {
-            (None, Some(path)) => Some(source.locate(path)?),
+            (None, Some(path)) => Some(source.locate_asset(path)?),
             (typed, _) => typed,
         };
-        let network = network.map(|path| self.inputs.stored("network", &path));
+        let network = network.map(|it| self.inputs.network("network", &it));
         Ok(Build {
             network: network.transpose()?,
             snapshot: source.snapshot(self.inputs.blobs)?,
@@ -142,7 +141,7 @@ impl<'a> Assembly<'a> {
         if let Some(source) = &self.sources[side] {
             origin.clone_from(&source.origin);
             if let Some(network) = self.settings.terms(side).network {
-                origin.add_change(&labels::file_name(&network));
+                origin.add_change(&labels::file_name(network.as_path()));
             }
         } else if let Some(executable) = &wanted.executable {
             origin.label = labels::clean(&labels::file_name(&executable.path));

@@ -8,7 +8,7 @@ use elomill_proto::BlobStore;
 
 use super::settings::RepoAddress;
 use super::workbench::Workbench;
-use super::{GitUrl, Placement, SettingError, Settings, SubmitError};
+use super::{GitUrl, Library, Placement, SettingError, Settings, SubmitError};
 use crate::{Shelf, Spec};
 
 /// What a clone has from its original, and cannot change.
@@ -42,7 +42,7 @@ const FILE_KEYS: [(&str, Shelf); 4] = [
 #[derive(Debug, Default)]
 pub struct FormSettings {
     pub(super) settings: Settings,
-    files: Vec<(&'static str, Shelf, String)>,
+    files: Vec<(Shelf, String)>,
 }
 
 /// The test that a form asks for.
@@ -59,7 +59,8 @@ impl FormSettings {
         let (mut form, nowhere) = (Self::default(), Path::new(""));
         for &(key, value) in typed {
             if let Some(&(key, shelf)) = FILE_KEYS.iter().find(|(known, _)| *known == key) {
-                form.files.push((key, shelf, value.to_owned()));
+                form.settings.set_named(key, value)?;
+                form.files.push((shelf, value.to_owned()));
             } else if OPTION_KEYS.contains(&key) {
                 for line in value.lines().filter(|line| !line.trim().is_empty()) {
                     form.settings.set(key, line, nowhere)?;
@@ -73,20 +74,20 @@ impl FormSettings {
         Ok(form)
     }
 
-    /// The key, shelf and name of each file that must be given.
-    pub fn wanted_files(&self) -> Vec<(&'static str, Shelf, String)> {
-        self.files.clone()
-    }
-
-    /// Says where the file that `key` wants has been put.
-    pub fn give_file(&mut self, key: &str, folder: &Path, name: &str) -> Result<(), SettingError> {
-        self.settings.set(key, name, folder)
+    /// The shelf and name of each file that was chosen from the library.
+    pub fn wanted_files(&self) -> &[(Shelf, String)] {
+        &self.files
     }
 
     /// Makes the test from a temporary clone of `url`.
-    pub fn prepare(mut self, url: GitUrl, blobs: &BlobStore) -> Result<Submission, SubmitError> {
+    pub fn prepare(
+        mut self,
+        url: GitUrl,
+        blobs: &BlobStore,
+        library: &dyn Library,
+    ) -> Result<Submission, SubmitError> {
         self.settings.repo = Some(RepoAddress::Registered(url));
-        let workbench = Workbench::new(&self.settings, Placement::Remote, blobs);
+        let workbench = Workbench::new(&self.settings, Placement::Remote, blobs, Some(library));
         Ok(Submission {
             spec: workbench.comparison(self.settings)?,
             warnings: workbench.into_warnings(),

@@ -8,9 +8,10 @@ use std::{env, io};
 use elomill_arena::{Book, Tablebases, Variant};
 use elomill_proto::{BlobStore, Digest, Input, Location};
 
+use super::library::{Asset, Library};
 use super::settings::{Executable, values};
 use super::{SettingError, SubmitError, labels};
-use crate::os;
+use crate::{Shelf, os};
 
 const TABLE_EXTENSION: &str = "rtbw";
 
@@ -27,8 +28,9 @@ pub enum Placement {
 pub struct Inputs<'a> {
     pub placement: Placement,
     pub blobs: &'a BlobStore,
-    /// The latest book with its path, since the tests of a series share one.
-    book: RefCell<Option<(Option<PathBuf>, Variant, StoredBook)>>,
+    library: Option<&'a dyn Library>,
+    /// The latest book with what asked for it, since the tests of a series share one.
+    book: RefCell<Option<(Option<Asset>, Variant, StoredBook)>>,
 }
 
 /// A book that is stored.
@@ -40,10 +42,15 @@ pub struct StoredBook {
 }
 
 impl<'a> Inputs<'a> {
-    pub fn new(placement: Placement, blobs: &'a BlobStore) -> Self {
+    pub fn new(
+        placement: Placement,
+        blobs: &'a BlobStore,
+        library: Option<&'a dyn Library>,
+    ) -> Self {
         Self {
             placement,
             blobs,
+            library,
             book: RefCell::default(),
         }
     }
@@ -59,8 +66,19 @@ impl<'a> Inputs<'a> {
         self.placed(key, &path)
     }
 
+    /// The network that the setting `key` names. One from the library stays where it is.
+    pub fn network(&self, key: &str, network: &Asset) -> Result<Input, SubmitError> {
+        match network {
+            Asset::File(path) => self.stored(key, path),
+            Asset::Named { name, absence } => {
+                let (_, name, digest) = self.look_up(key, Shelf::Network, name, absence)?;
+                Ok(Input::new(name, Location::Blob(digest))?)
+            }
+        }
+    }
+
     /// The file that the setting `key` names, as a blob.
-    pub fn stored(&self, key: &str, path: &Path) -> Result<Input, SubmitError> {
+    fn stored(&self, key: &str, path: &Path) -> Result<Input, SubmitError> {
         let file = File::open(path).map_err(|error| unreadable(key, path, &error))?;
         if !file.metadata()?.is_file() {
             let problem = format!("{} is not a file", path.display());
@@ -92,24 +110,37 @@ impl<'a> Inputs<'a> {
         paths.iter().map(|it| self.placed("syzygy", it)).collect()
     }
 
-    /// The book at `path`, or else the built-in one.
+    /// The book that is wanted, or else the built-in one.
     pub fn book(
         &self,
-        path: Option<&Path>,
+        wanted: Option<&Asset>,
         variant: Variant,
         warnings: &mut Vec<String>,
     ) -> Result<StoredBook, SubmitError> {
         if let Some((known, its_variant, book)) = &*self.book.borrow()
-            && (known.as_deref(), *its_variant) == (path, variant)
+            && (known.as_ref(), *its_variant) == (wanted, variant)
         {
             return Ok(book.clone());
         }
-        let (book, name) = match path {
-            Some(path) => {
-                let report =
-                    Book::read(path, variant).map_err(|it| SettingError::new("book", it))?;
-                warnings.extend(report.warnings());
-                (report.book, labels::file_name(path))
+        let mut read = |path: &Path| {
+            let report = Book::read(path, variant).map_err(|it| SettingError::new("book", it))?;
+            warnings.extend(report.warnings());
+            Ok::<_, SettingError>(report.book)
+        };
+        let (book, name) = match wanted {
+            Some(Asset::File(path)) => (read(path)?, labels::file_name(path)),
+            Some(Asset::Named { name, absence }) => {
+                let (library, spelling, digest) =
+                    self.look_up("book", Shelf::Book, name, absence)?;
+                let folder = tempfile::tempdir()?;
+                let copy = folder.path().join(name);
+                library.fetch(digest, &copy).map_err(|error| {
+                    SettingError::new(
+                        "book",
+                        format!("cannot fetch {name} from the library: {error}"),
+                    )
+                })?;
+                (read(&copy)?, labels::clean(&spelling))
             }
             None => (Book::built_in(variant), "built-in".to_owned()),
         };
@@ -119,8 +150,30 @@ impl<'a> Inputs<'a> {
             openings: book.len(),
         };
         self.book
-            .replace(Some((path.map(Path::to_owned), variant, stored.clone())));
+            .replace(Some((wanted.cloned(), variant, stored.clone())));
         Ok(stored)
+    }
+
+    /// The library, with its own name for the file and the file's digest.
+    fn look_up(
+        &self,
+        key: &str,
+        shelf: Shelf,
+        name: &str,
+        absence: &str,
+    ) -> Result<(&dyn Library, String, Digest), SettingError> {
+        let fail = |problem| SettingError::new(key, problem);
+        let library = self.library.ok_or_else(|| fail(absence.to_owned()))?;
+        match library.look_up(shelf, name) {
+            Ok(Some((name, digest))) => Ok((library, name, digest)),
+            Ok(None) => Err(fail(format!(
+                "{absence}, and the coordinator's library has no {shelf} of that name; correct \
+                 the name, or upload it on the page /{shelf}s"
+            ))),
+            Err(error) => Err(fail(format!(
+                "{absence}, and the coordinator's library cannot be asked: {error}"
+            ))),
+        }
     }
 
     /// A file that stays where it lies if the test is played here.

@@ -7,6 +7,7 @@ mod error;
 mod form;
 mod inputs;
 mod labels;
+mod library;
 mod new_project;
 mod project;
 mod recipe;
@@ -20,6 +21,7 @@ mod workflows;
 pub use error::SubmitError;
 pub(crate) use form::{FormSettings, Submission};
 pub use inputs::Placement;
+pub use library::Library;
 pub use new_project::NewProject;
 pub use settings::{
     FileError, KEYS, Key, RunSettings, SettingError, Settings, ValueKind, Workflow,

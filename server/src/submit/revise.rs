@@ -6,7 +6,9 @@ use elomill_proto::{BlobStore, Invalid, Program};
 use super::assembly::checked;
 use super::inputs::Inputs;
 use super::settings::Presets;
-use super::{FormSettings, Placement, SettingError, Settings, Submission, SubmitError, labels};
+use super::{
+    FormSettings, Library, Placement, SettingError, Settings, Submission, SubmitError, labels,
+};
 use crate::{Goal, Spec};
 
 impl Spec {
@@ -65,7 +67,12 @@ impl Spec {
 impl FormSettings {
     /// Lays these settings, and any built-in preset that they name, over those of `spec`. The seed
     /// is a new one, so that the clone's games are new evidence.
-    pub fn revise(self, mut spec: Spec, blobs: &BlobStore) -> Result<Submission, SubmitError> {
+    pub fn revise(
+        self,
+        mut spec: Spec,
+        blobs: &BlobStore,
+        library: &dyn Library,
+    ) -> Result<Submission, SubmitError> {
         if !spec.can_be_cloned() {
             let why = "a tune or a run of data generation cannot be cloned";
             return Err(Invalid::new("test", why).into());
@@ -78,7 +85,7 @@ impl FormSettings {
             lower = preset.over(lower);
         }
         let settings = self.settings.over(lower);
-        let inputs = Inputs::new(Placement::Remote, blobs);
+        let inputs = Inputs::new(Placement::Remote, blobs, Some(library));
         for side in Side::BOTH {
             revise_side(&mut spec, side, &settings, &inputs)?;
         }
@@ -86,8 +93,8 @@ impl FormSettings {
         spec.setup.rules = settings.rules();
         spec.setup.timeouts = settings.timeouts();
         spec.setup.seed = settings.seed_or_random();
-        if let Some(path) = &settings.book {
-            let book = inputs.book(Some(path), spec.setup.rules.variant, &mut warnings)?;
+        if let Some(wanted) = &settings.book {
+            let book = inputs.book(Some(wanted), spec.setup.rules.variant, &mut warnings)?;
             (spec.setup.book, spec.book_name) = (book.digest, book.name);
         }
         spec.name = labels::clean(&settings.name.unwrap_or_default());
@@ -110,7 +117,7 @@ fn revise_side(
     inherited.0.clone_from(&engine.options);
     engine.options = terms.options.over(&inherited).0;
     engine.limit = terms.limit.unwrap_or(engine.limit);
-    let Some(path) = terms.network else {
+    let Some(network) = terms.network else {
         return Ok(());
     };
     let key = format!("{side}-network");
@@ -118,7 +125,7 @@ fn revise_side(
         let problem = "a network is built into an engine, and this side is a ready executable";
         return Err(SettingError::new(&key, problem).into());
     };
-    build.network = Some(inputs.stored(&key, &path)?);
-    spec.origins[side].add_change(&labels::file_name(&path));
+    build.network = Some(inputs.network(&key, &network)?);
+    spec.origins[side].add_change(&labels::file_name(network.as_path()));
     Ok(())
 }

@@ -11,7 +11,7 @@ use super::assembly::Assembly;
 use super::inputs::Inputs;
 use super::settings::{Presets, RepoAddress};
 use super::source::{Repository, Source};
-use super::{Placement, Settings, SubmitError, warnings};
+use super::{Library, Placement, Settings, SubmitError, warnings};
 use crate::Spec;
 use crate::requirements::add_new;
 
@@ -34,9 +34,14 @@ pub(super) struct Draft<'a> {
 }
 
 impl<'a> Workbench<'a> {
-    pub fn new(settings: &Settings, placement: Placement, blobs: &'a BlobStore) -> Self {
+    pub fn new(
+        settings: &Settings,
+        placement: Placement,
+        blobs: &'a BlobStore,
+        library: Option<&'a dyn Library>,
+    ) -> Self {
         Self {
-            inputs: Inputs::new(placement, blobs),
+            inputs: Inputs::new(placement, blobs, library),
             address: settings.repo.clone(),
             repository: OnceCell::new(),
             warnings: RefCell::default(),
@@ -136,7 +141,10 @@ impl<'a> Workbench<'a> {
             let lower = Presets::default().under(&typed, warnings)?;
             return Ok(typed.over(lower));
         };
-        let lower = source.project.presets.under(&typed, warnings)?;
+        let mut lower = source.project.presets.under(&typed, warnings)?;
+        for asset in lower.assets_left_by(&typed) {
+            *asset = source.locate_asset(asset.as_path())?;
+        }
         let typed_paths: BTreeSet<PathBuf> = typed.paths_mut().map(|path| path.clone()).collect();
         let mut settings = typed.over(lower);
         for path in settings.paths_mut().filter(|it| !typed_paths.contains(*it)) {

@@ -148,7 +148,7 @@ impl Prepared {
     pub fn new(settings: Settings, placement: Placement) -> Result<Self, SubmitError> {
         let folder = tempfile::tempdir().unwrap();
         let blobs = BlobStore::open(folder.path()).unwrap();
-        let prepared = prepare_work(Order::Test, settings, placement, &blobs)?;
+        let prepared = prepare_work(Order::Test, settings, placement, &blobs, None)?;
         let Work::Test(spec) = prepared.work else {
             panic!("it should be a single test");
         };

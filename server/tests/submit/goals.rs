@@ -22,7 +22,7 @@ fn goal(order: &Order, flags: Flags<'_>) -> Result<Goal, SubmitError> {
     let scratch = tempfile::tempdir().unwrap();
     let blobs = BlobStore::open(scratch.path()).unwrap();
     let settings = repo.settings(flags).over(repo.settings(&[("repo", ".")]));
-    let prepared = prepare_work(order.clone(), settings, Placement::Local, &blobs)?;
+    let prepared = prepare_work(order.clone(), settings, Placement::Local, &blobs, None)?;
     Ok(match prepared.work {
         Work::Test(spec) => spec.goal,
         Work::Series(plan) => {

@@ -34,7 +34,7 @@ const AUTHOR: [Marks; 2] = ["??---++"; 2];
 const ADMIN: [Marks; 2] = ["??----+"; 2];
 
 /// Each call, who may make it, and the answer to those who may.
-const CALLS: [(&str, [Marks; 2], Code); 37] = [
+const CALLS: [(&str, [Marks; 2], Code); 38] = [
     ("Accounts/ChangeAccount", ADMIN, Code::Ok),
     ("Accounts/CreateToken", DEVELOPERS, Code::Ok),
     ("Accounts/Invite", ADMIN, Code::Ok),
@@ -47,6 +47,7 @@ const CALLS: [(&str, [Marks; 2], Code); 37] = [
     ("Accounts/WithdrawInvitation", ADMIN, Code::Ok),
     ("Blobs/Download", TRUSTED, Code::Ok),
     ("Blobs/Find", DEVELOPERS, Code::Ok),
+    ("Blobs/LookUp", DEVELOPERS, Code::NotFound),
     ("Blobs/Upload", DEVELOPERS, Code::Ok),
     ("Tests/Approve", ADMIN, Code::Ok),
     ("Tests/Export", READERS, Code::Ok),
@@ -234,6 +235,10 @@ async fn call_blobs(method: &str, to: &Connection) -> Code {
     match method {
         "Download" => download(to, STRAY_FILE).await,
         "Find" => code(to.blobs().find(v1::BlobRequest { sha256: digest }).await),
+        "LookUp" => {
+            let (shelf, name) = (v1::Shelf::Book.into(), "absent.epd".to_owned());
+            code(to.blobs().look_up(v1::LookUpRequest { shelf, name }).await)
+        }
         "Upload" => code(upload(to, b"another file").await),
         _ => panic!("no request for {method}"),
     }

@@ -102,3 +102,55 @@ fn a_large_network_arrives_whole_unless_it_is_over_the_quota() {
         .expect(413);
     assert!(mistake_at(&page, "file").contains("may upload 1 MiB"));
 }
+
+#[test]
+fn a_bare_name_that_is_no_file_is_looked_up_in_the_library() {
+    let (team, engine) = (Team::start(""), Published::new());
+    let admin = User::admin(&team);
+    engine.register(&admin);
+    engine.branch("shelved", |toy| {
+        toy.write(
+            "elomill.toml",
+            "book = 'uho.epd'\n[build]\nnetwork = 'big.nnue'",
+        );
+    });
+    let newcomer = admin.invite(&team, "newcomer", "developer", false);
+    let token = json!({ "name": "cli", "role": "developer", "owner": "newcomer" });
+    let token = admin.call("POST /tokens", &token)["secret"].take();
+    let remote = format!(
+        "--server {} --token {}",
+        team.address,
+        token.as_str().unwrap()
+    );
+    let run = |flags: &str| engine.toy.run(&format!("test {remote} --detach {flags}"));
+    let order = json!({ "engine": "Toy", "dev": "shelved" });
+
+    let (status, refusal) = admin.try_call("POST /tests", &order);
+    assert_eq!(status, 400);
+    for place in ["not in the repository", "library has no network"] {
+        assert!(
+            refusal["error"].as_str().unwrap().contains(place),
+            "{refusal}"
+        );
+    }
+    let refused = run("--book uho.epd").with_code(2);
+    refused.saying("No such file").saying("library has no book");
+
+    newcomer
+        .upload("/books", "UHO.epd", START_POSITION)
+        .expect(303);
+    let network = admin.call("PUT /networks/big.nnue", &json!("weights"));
+    admin.call("POST /tests", &order);
+    run("--dev shelved").with_code(0);
+    run("--book uho.epd --network big.nnue").with_code(0);
+    run("--book books/uho.epd").with_code(2);
+    engine.toy.write("big.nnue", "my own");
+    run("--book uho.epd --network big.nnue").with_code(0);
+    let own = json!(elomill_proto::Digest::of("my own"));
+    for id in 1..=4 {
+        let settings = &team.show(id)["settings"];
+        let used = &settings["engines"]["dev"]["program"]["build"]["network"]["location"]["blob"];
+        assert_eq!(settings["book_name"], "UHO.epd");
+        assert_eq!(used, if id < 4 { &network["sha256"] } else { &own });
+    }
+}

@@ -180,6 +180,10 @@ impl blobs_server::Blobs for Coordinator {
         Err(Status::permission_denied("workers only download"))
     }
 
+    async fn look_up(&self, _: Request<v1::LookUpRequest>) -> Reply<v1::LookUpReply> {
+        Err(Status::permission_denied("workers only download"))
+    }
+
     async fn upload(&self, _: Request<Streaming<v1::Chunk>>) -> Reply<v1::UploadReply> {
         Err(Status::permission_denied("workers only download"))
     }

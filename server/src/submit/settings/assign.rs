@@ -6,7 +6,8 @@ use elomill_arena::{Limit, Side, closest};
 
 use super::options::{HASH, THREADS};
 use super::values::{self, parsed, positive, switch, unless_off, whole};
-use super::{Executable, KEYS, Key, RepoAddress, SettingError, Settings, Terms};
+use super::{Asset, Executable, KEYS, Key, RepoAddress, SettingError, Settings, Terms};
+use crate::Shelf;
 
 impl Settings {
     /// Sets `key` to `value`, in which a path starts from `relative_to`. A value that contradicts
@@ -15,6 +16,25 @@ impl Settings {
         let key = known_key(key)?;
         self.assign(key, value, relative_to)
             .map_err(|problem| SettingError::new(key.name, problem))?;
+        self.given.push(key);
+        Ok(())
+    }
+
+    /// Sets `book` or a key for a network to a name in the library, whatever files there are.
+    pub(in crate::submit) fn set_named(
+        &mut self,
+        key: &str,
+        name: &str,
+    ) -> Result<(), SettingError> {
+        let key = known_key(key)?;
+        let slot = match key.split() {
+            (side, "network") => &mut self.terms_mut(side).network,
+            _ => &mut self.book,
+        };
+        *slot = Some(Asset::Named {
+            name: name.to_owned(),
+            absence: format!("{name} is not a file"),
+        });
         self.given.push(key);
         Ok(())
     }
@@ -29,6 +49,7 @@ impl Settings {
     fn assign(&mut self, key: &Key, text: &str, folder: &Path) -> Result<(), String> {
         let text = values::filled(text)?;
         let path = || values::path(text, folder);
+        let asset = |shelf| Asset::new(shelf, text, folder);
         match key.split() {
             (None, "repo") => once(&mut self.repo, RepoAddress::new(text, folder)),
             (None, "dev") => self.assign_program(Side::Dev, "", text, folder),
@@ -36,7 +57,7 @@ impl Settings {
             (Some(side), name @ ("patch" | "cmd" | "bench")) => {
                 self.assign_program(side, name, text, folder)
             }
-            (side, "network") => once(&mut self.terms_mut(side).network, path()),
+            (side, "network") => once(&mut self.terms_mut(side).network, asset(Shelf::Network)),
             (side, kind @ ("tc" | "nodes" | "depth" | "movetime")) => {
                 once(&mut self.terms_mut(side).limit, limit(kind, text)?).map_err(|_| {
                     "a limit is given already; keep one of tc, nodes, depth and movetime".into()
@@ -51,7 +72,7 @@ impl Settings {
             (_, "name") => once(&mut self.name, text.to_owned()),
             (_, "priority") => once(&mut self.priority, values::signed(text)?),
             (_, "weight") => once(&mut self.weight, positive(text)?),
-            (_, "book") => once(&mut self.book, path()),
+            (_, "book") => once(&mut self.book, asset(Shelf::Book)),
             (_, "seed") => once(&mut self.seed, whole(text)?),
             (_, "chess960") => once(&mut self.chess960, switch(text)?),
             (_, "resign") => once(&mut self.resign, unless_off(text, parsed)?),

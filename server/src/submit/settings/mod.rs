@@ -18,6 +18,7 @@ use std::time::Duration;
 use elomill_arena::{DrawRule, Limit, ResignRule, Rules, Side, Sides, Timeouts, Variant};
 use elomill_proto::TestId;
 
+use super::library::Asset;
 pub(super) use assign::once;
 pub use document::FileError;
 pub(super) use document::{Document, Entry, Place, Value, read_text};
@@ -67,7 +68,7 @@ pub struct Settings {
     pub(super) name: Option<String>,
     pub(super) priority: Option<i32>,
     pub(super) weight: Option<NonZeroU32>,
-    pub(super) book: Option<PathBuf>,
+    pub(super) book: Option<Asset>,
     pub(super) seed: Option<u64>,
     pub(super) syzygy: Option<Toggle<PathBuf>>,
     chess960: Option<bool>,
@@ -122,7 +123,7 @@ pub(super) struct Executable {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Terms {
     pub limit: Option<Limit>,
-    pub network: Option<PathBuf>,
+    pub network: Option<Asset>,
     pub options: Options,
 }
 
@@ -273,16 +274,20 @@ impl Settings {
         }
     }
 
-    /// Every file and folder that the test reads, besides executables.
-    pub(super) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        let files = [
-            &mut self.book,
-            &mut self.programs.dev.patch,
-            &mut self.programs.base.patch,
-            &mut self.shared_terms.network,
-            &mut self.own_terms.dev.network,
-            &mut self.own_terms.base.network,
+    /// The book and networks of these combined layers that `upper` does not replace.
+    pub(super) fn assets_left_by(&mut self, upper: &Self) -> impl Iterator<Item = &mut Asset> {
+        let Sides { dev, base } = &mut self.own_terms;
+        let slots = [
+            (&mut self.book, upper.book.is_none()),
+            (&mut dev.network, upper.terms(Side::Dev).network.is_none()),
+            (&mut base.network, upper.terms(Side::Base).network.is_none()),
         ];
+        (slots.into_iter()).filter_map(|(slot, is_left)| slot.as_mut().filter(|_| is_left))
+    }
+
+    /// The patches and the folder of tablebases.
+    pub(super) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let files = [&mut self.programs.dev.patch, &mut self.programs.base.patch];
         files.into_iter().chain(&mut self.syzygy).flatten()
     }
 }

@@ -21,6 +21,7 @@ use std::path::{Path, PathBuf};
 use elomill_arena::Side;
 use elomill_proto::{BlobStore, Digest};
 
+use super::library::{Asset, bare_name};
 use super::project::{PROJECT_FILE, Project, inner_path};
 use super::settings::ProgramSettings;
 use super::{SubmitError, labels};
@@ -152,6 +153,19 @@ impl<'a> Source<'a> {
                 path.display()
             ))),
         }
+    }
+
+    /// Like [`Self::locate`], but a bare name that is no file is left to the library.
+    pub fn locate_asset(&self, path: &Path) -> Result<Asset, SubmitError> {
+        let work_tree = self.repository.work_tree.as_ref();
+        let is_file = self.has(path) || work_tree.is_some_and(|it| it.join(path).exists());
+        Ok(match bare_name(path) {
+            Some(name) if !is_file => Asset::Named {
+                absence: format!("{PROJECT_FILE} names {name}, which is not in the repository"),
+                name,
+            },
+            _ => Asset::File(self.locate(path)?),
+        })
     }
 
     /// Whether the two have the same files, if those that git does not track are left aside.

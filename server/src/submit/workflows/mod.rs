@@ -9,7 +9,7 @@ mod tune;
 use elomill_proto::{BlobStore, Location};
 
 use super::workbench::Workbench;
-use super::{Placement, Settings, SubmitError, Workflow, labels};
+use super::{Library, Placement, Settings, SubmitError, Workflow, labels};
 use crate::{Duty, Origin, Part, Plan, PlannedMember, Spec, Test};
 
 /// What a user asks for, besides the settings.
@@ -51,15 +51,17 @@ pub struct Prepared {
     pub warnings: Vec<String>,
 }
 
-/// Checks `typed`, fills in defaults, and puts every blob that the work needs into `blobs`.
+/// Checks `typed`, fills in defaults, and puts every blob that the work needs into `blobs`,
+/// except for networks from `library`, in which a bare name that is no file is looked up.
 pub fn prepare_work(
     order: Order,
     typed: Settings,
     placement: Placement,
     blobs: &BlobStore,
+    library: Option<&dyn Library>,
 ) -> Result<Prepared, SubmitError> {
     typed.check_for(order.workflow())?;
-    let workbench = Workbench::new(&typed, placement, blobs);
+    let workbench = Workbench::new(&typed, placement, blobs, library);
     let work = match order {
         Order::Test => chain::of_tests(&workbench, &typed)?,
         Order::Tune(earlier) => tune::plan(&workbench, &typed, earlier.as_deref())?,
