@@ -37,3 +37,27 @@ fn a_long_value_is_kept_whole() {
     let lines = translated(&json!({ "STC": { "both_options": options } }));
     assert_eq!(lines, [format!("option = {options:?}")]);
 }
+
+#[test]
+fn a_shared_book_is_written_once_and_self_play_has_each_key_once() {
+    let text = |ltc_book: &str| {
+        let engine = json!({
+            "source": "", "nps": 1, "build": {},
+            "test_presets": {
+                "default": { "book_name": "a.epd" }, "STC": {}, "LTC": { "book_name": ltc_book },
+            },
+            "tune_presets": {
+                "default": { "dev_options": "Hash=1", "both_time_control": "N=1" },
+                "STC": { "both_options": "Hash=2", "dev_time_control": "N=2" },
+            },
+        });
+        let folder = Folder::empty();
+        let file = folder.write("Toy.json", engine.to_string());
+        NewProject::from_openbench(&file).unwrap().text
+    };
+    let shared = text("a.epd");
+    assert_eq!(shared.matches("#book").count(), 1);
+    assert!(shared.contains("#book = \"a.epd\"\n\n[build]"), "{shared}");
+    assert!(shared.ends_with("[presets.tune-stc]\noption = \"Hash=2\"\ntc = \"N=2\"\n"));
+    assert_eq!(text("b.epd").matches("#book").count(), 2);
+}

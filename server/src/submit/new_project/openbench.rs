@@ -42,6 +42,8 @@ struct Build {
 struct Translation {
     lines: Vec<String>,
     notes: BTreeSet<String>,
+    /// The book of all test presets, which is written once.
+    usual_book: Option<String>,
 }
 
 pub fn convert(name: &str, json: &str) -> Result<NewProject, String> {
@@ -57,10 +59,12 @@ pub fn convert(name: &str, json: &str) -> Result<NewProject, String> {
     translation
         .lines
         .push(format!("reference-nps = {}", engine.nps));
+    let tests = merged(engine.test_presets, false);
+    translation.usual_book(&tests);
     translation.build(&engine.build);
-    translation.presets("", engine.test_presets);
-    translation.presets("tune-", engine.tune_presets);
-    translation.presets("datagen-", engine.datagen_presets);
+    translation.presets("", tests);
+    translation.presets("tune-", merged(engine.tune_presets, true));
+    translation.presets("datagen-", merged(engine.datagen_presets, true));
     Ok(NewProject {
         text: translation.lines.join("\n") + "\n",
         notes: translation.notes.into_iter().collect(),
@@ -106,13 +110,19 @@ impl Translation {
         }
     }
 
-    /// Defaults are copied into each preset, since at the top level they would reach tunes too.
-    fn presets(&mut self, prefix: &str, mut presets: BTreeMap<String, Preset>) {
-        let default = presets.remove(DEFAULT).unwrap_or_default();
-        if presets.is_empty() && !default.is_empty() {
-            presets.insert("stc".to_owned(), Preset::new());
+    fn usual_book(&mut self, presets: &BTreeMap<String, Preset>) {
+        let books = presets
+            .values()
+            .map(|it| it.get("book_name").and_then(text_of));
+        let mut books: BTreeSet<_> = books.collect();
+        if let (Some(Some(book)), true) = (books.pop_first(), books.is_empty()) {
+            self.setting("book_name", &book, false);
+            self.usual_book = Some(book);
         }
-        for (name, own) in presets {
+    }
+
+    fn presets(&mut self, prefix: &str, presets: BTreeMap<String, Preset>) {
+        for (name, preset) in presets {
             let words = name.split(|c: char| !c.is_alphanumeric());
             let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
             let name = format!("{prefix}{}", words.join("-").to_lowercase());
@@ -120,15 +130,6 @@ impl Translation {
             let name = if is_bare { name } else { quoted(&name) };
             self.lines.push(format!("\n[presets.{name}]"));
 
-            let mut preset = default.clone();
-            // The kind of test that a preset names replaces the default's.
-            let gives = |key| own.get(key).and_then(text_of).is_some();
-            if gives("test_max_games") {
-                preset.retain(|key, _| key != "test_bounds" && key != "test_confidence");
-            } else if gives("test_bounds") {
-                preset.remove("test_max_games");
-            }
-            preset.extend(own);
             let is_self_play = !prefix.is_empty();
             for (key, value) in preset {
                 if let Some(text) = text_of(&value) {
@@ -164,16 +165,47 @@ impl Translation {
                     self.set(key, rate);
                 }
             }
-            "book_name" if is_none => {}
+            "book_name" if is_none || self.usual_book.as_deref() == Some(value) => {}
             "book_name" => {
                 self.lines.push(format!("#book = {}", quoted(value)));
                 self.notes.insert(format!(
-                    "the built-in book is used until you fetch {value} and set `book` to its path"
+                    "the built-in book is used until you remove the # before `book`; first put \
+                     {value} in the repository's root, or upload it to the coordinator's library"
                 ));
             }
             _ => _ = self.notes.insert(format!("{key} = {value} was left out")),
         }
     }
+}
+
+/// Defaults are copied into each preset, since at the top level they would reach tunes too.
+fn merged(mut presets: BTreeMap<String, Preset>, is_self_play: bool) -> BTreeMap<String, Preset> {
+    let default = presets.remove(DEFAULT).unwrap_or_default();
+    if presets.is_empty() && !default.is_empty() {
+        presets.insert("stc".to_owned(), Preset::new());
+    }
+    for own in presets.values_mut() {
+        let mut preset = default.clone();
+        // The kind of test that a preset names replaces the default's.
+        if gives(own, "test_max_games") {
+            preset.retain(|key, _| key != "test_bounds" && key != "test_confidence");
+        } else if gives(own, "test_bounds") {
+            preset.remove("test_max_games");
+        }
+        // In self-play `both_` and `dev_` are one setting: the preset's own wins, and then dev's.
+        let yields = |key: &str, from: &str, to: &str, of: &Preset| {
+            is_self_play && key.starts_with(from) && gives(of, &key.replacen(from, to, 1))
+        };
+        preset.retain(|key, _| !yields(key, "dev_", "both_", own));
+        preset.append(own);
+        own.clone_from(&preset);
+        own.retain(|key, _| !yields(key, "both_", "dev_", &preset));
+    }
+    presets
+}
+
+fn gives(preset: &Preset, key: &str) -> bool {
+    preset.get(key).and_then(text_of).is_some()
 }
 
 /// What a preset's field holds, unless it is left blank.
