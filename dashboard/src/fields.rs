@@ -77,7 +77,7 @@ impl Fields {
     fn from_json(body: &[u8]) -> Result<Self> {
         let object: Map<String, Value> = serde_json::from_slice(body)
             .map_err(|cause| Error::bad_request(format!("send a JSON object: {cause}")))?;
-        let field = |(name, value): (String, Value)| match json_text(&value) {
+        let field = |(name, value): (String, Value)| match json_field(&name, &value) {
             Some(text) => Ok((name, text)),
             None => Err(Error::bad_request("give text, a number, true or false").at(&name)),
         };
@@ -87,6 +87,24 @@ impl Fields {
             .collect::<Result<_>>()
             .map(Self)
     }
+}
+
+/// Bounds may also be a list of numbers, and options an object, as in a test file.
+fn json_field(name: &str, value: &Value) -> Option<String> {
+    let (parts, separator): (Option<Vec<_>>, _) = match (name, value) {
+        ("sprt", Value::Array(bounds)) => (bounds.iter().map(json_text).collect(), ","),
+        ("option" | "dev-option" | "base-option", Value::Object(options)) => {
+            (options.iter().map(option_line).collect(), "\n")
+        }
+        _ => return json_text(value),
+    };
+    Some(parts?.join(separator))
+}
+
+/// The value is quoted, so that no part of it is taken for another option.
+fn option_line((name, value): (&String, &Value)) -> Option<String> {
+    let text = json_text(value).filter(|text| !value.is_null() && !text.contains(['"', '\n']))?;
+    (!name.contains(['=', '\n'])).then(|| format!("{name}=\"{text}\""))
 }
 
 /// A list of texts becomes their lines, as in a form's text area.

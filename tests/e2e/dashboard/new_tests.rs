@@ -77,6 +77,14 @@ fn a_preview_has_the_chosen_files_and_what_the_test_should_cost() {
         "POST /tests/preview",
         &json!({ "engine": "Toy", "dev": "faster" }),
     );
+    let preview = |sprt, option| {
+        let order = json!({ "engine": "Toy", "seed": 1, "sprt": sprt, "option": option });
+        admin.call("POST /tests/preview", &order)
+    };
+    assert_eq!(
+        preview(json!([-0.5, 3]), json!({ "Hash": 32, "Style": "a b=c" })),
+        preview(json!("-0.5,3"), json!(["Hash=32", "Style=\"a b=c\""]))
+    );
     let [low, middle, high] =
         [0, 1, 2].map(|place| sprt["costs"][place]["games"].as_f64().unwrap());
     assert!(middle > low.max(high));

@@ -27,7 +27,7 @@ impl Questions<'_> {
                 Some(_) => preset.hint("Replaces the limit, threads, hash and bounds"),
                 None => preset
                     .placeholder("stc")
-                    .hint("Built in, or from the engine's elomill.toml"),
+                    .hint("Or type one from the engine's elomill.toml, which can also change those listed"),
             },
             match self.original {
                 Some(_) => self.text("name", "Name"),
