@@ -119,13 +119,9 @@ impl Client {
         if !is_transient(status) {
             return CallError::Refused(status.message().to_owned());
         }
-        let causes =
-            std::iter::successors(std::error::Error::source(status), |error| error.source());
         CallError::Unreachable {
             url: self.connection.url().to_owned(),
-            cause: causes
-                .last()
-                .map_or_else(|| status.message().to_owned(), ToString::to_string),
+            cause: elomill_proto::reason_for(status),
         }
     }
 

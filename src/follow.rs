@@ -52,7 +52,7 @@ pub struct FollowArgs {
 
 impl FollowArgs {
     /// Finds out before any game is played whether the files and the environment will do.
-    pub fn check_files(&self) -> anyhow::Result<()> {
+    pub fn check(&self) -> anyhow::Result<()> {
         self.games_at_once()?;
         self.files()
             .try_for_each(|(path, _)| output::check_writable(path))

@@ -91,7 +91,7 @@ pub async fn stop(args: TestArgs) -> anyhow::Result<()> {
 
 pub async fn resume(args: ResumeArgs) -> anyhow::Result<Exit> {
     terminal::log_warnings();
-    args.follow.check_files()?;
+    args.follow.check()?;
     let place = args.place.resolve_to(Intent::Change)?;
     anyhow::ensure!(
         args.id != Which::Newest || matches!(place, Place::Local(_)),

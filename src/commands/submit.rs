@@ -143,7 +143,7 @@ async fn submit(mut order: Order, settings: Settings) -> anyhow::Result<Exit> {
         json,
         detach,
     };
-    follow.check_files()?;
+    follow.check()?;
     let (data, trust) = (DataArgs { data }, TrustArgs { ca_cert });
     let place = PlaceArgs {
         data,

@@ -103,8 +103,9 @@ pub fn check_engine(config: &EngineConfig) -> Vec<Finding> {
         return vec![Finding::of("start", Problem, handshake)];
     }
     let usual = [("Threads", "1"), ("Hash", "16")].map(|(name, it)| EngineOption::named(name, it));
-    let obeys =
-        |limit: Limit| search(config, limit, &[MIDDLEGAME]).map(|_| format!("it keeps to {limit}"));
+    let obeys = |limit: Limit| {
+        search(config, limit, &[MIDDLEGAME]).map(|_| format!("it moves when given {limit}"))
+    };
     let special = search(config, LOW_CLOCK, &SPECIAL_MOVES)
         .map(|_| "it knows en passant, promotion and castling".to_owned());
     vec![

@@ -74,7 +74,7 @@ fn a_certificate_from_another_issuer_or_for_another_name_is_refused() {
         ))
     };
     for (attempt, why) in [
-        (list("stranger"), "UnknownIssuer"),
+        (list("stranger"), "not trusted"),
         (list("ca"), "not valid for name"),
     ] {
         attempt.finish().with_code(3).saying(why);

@@ -116,7 +116,7 @@ pub const KEYS: &[Key] = keys! {
         "startup-timeout", One("SECONDS"), "The longest wait for uciok and readyok [default: 30]";
     }
     "Running" {
-        "concurrency", One("N"), "Games to play at once [default: as many as the cores allow]";
+        "concurrency", One("N"), "Games to play at once [default: ELOMILL_CONCURRENCY, or as many as the cores allow]";
         "pin", Switch, "Pin each game to its cores";
         "pgn", One("FILE"), "Write the games to this file";
         "json", Switch, "Print the result as JSON";
