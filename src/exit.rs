@@ -1,7 +1,10 @@
 //! Exit statuses.
 
+use std::io::ErrorKind;
+
 use elomill_proto::FailureKind;
 use elomill_server::State;
+use elomill_server::submit::SubmitError;
 
 use crate::client::CallError;
 
@@ -29,8 +32,11 @@ impl Exit {
 
     /// Whatever goes wrong outside a test is the input's fault, unless the coordinator is away.
     pub fn of_error(error: &anyhow::Error) -> Self {
-        match error.downcast_ref() {
-            Some(CallError::Unreachable { .. }) => Self::NoVerdict,
+        match (error.downcast_ref(), error.downcast_ref()) {
+            (Some(CallError::Unreachable { .. }), _) => Self::NoVerdict,
+            (_, Some(SubmitError::Library(cause))) if cause.kind() == ErrorKind::NotConnected => {
+                Self::NoVerdict
+            }
             _ => Self::BadInput,
         }
     }

@@ -196,7 +196,9 @@ impl From<sqlx::Error> for Error {
 impl From<SubmitError> for Error {
     fn from(error: SubmitError) -> Self {
         match error {
-            SubmitError::NoGit(_) | SubmitError::Scratch(_) => Self::system(error),
+            SubmitError::NoGit(_) | SubmitError::Library(_) | SubmitError::Scratch(_) => {
+                Self::system(error)
+            }
             other => Self::Submit(other),
         }
     }

@@ -225,7 +225,12 @@ fn ask_blocking<T>(
     call: &impl AsyncFn(&Connection) -> Result<T, Status>,
 ) -> io::Result<T> {
     let answer = ask(place.clone(), async |to| call(to).await.map(Response::new));
-    Handle::current().block_on(answer).map_err(io::Error::other)
+    Handle::current()
+        .block_on(answer)
+        .map_err(|error| match Exit::of_error(&error) {
+            Exit::NoVerdict => io::Error::new(io::ErrorKind::NotConnected, error),
+            _ => io::Error::other(error),
+        })
 }
 
 /// Takes the test file out from among the entrants.

@@ -82,6 +82,9 @@ pub enum SubmitError {
     /// The settings make a test that the coordinator would refuse.
     #[error("{0}")]
     Invalid(#[from] Invalid),
+    /// The library gave no answer, which says nothing about the settings or the source.
+    #[error("the coordinator's library cannot be asked: {0}")]
+    Library(io::Error),
     /// A scratch file could not be written or read.
     #[error("cannot gather the test's files: {0}. Check that the temporary folder has room")]
     Scratch(#[from] io::Error),
@@ -98,9 +101,12 @@ impl SubmitError {
 
     /// Says which member of a series this is about.
     pub(super) fn within(self, what: String) -> Self {
-        Self::Member {
-            what,
-            cause: Box::new(self),
+        match self {
+            Self::Library(_) => self,
+            cause => Self::Member {
+                what,
+                cause: Box::new(cause),
+            },
         }
     }
 

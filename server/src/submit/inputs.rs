@@ -134,12 +134,7 @@ impl<'a> Inputs<'a> {
                     self.look_up("book", Shelf::Book, name, absence)?;
                 let folder = tempfile::tempdir()?;
                 let copy = folder.path().join(name);
-                library.fetch(digest, &copy).map_err(|error| {
-                    SettingError::new(
-                        "book",
-                        format!("cannot fetch {name} from the library: {error}"),
-                    )
-                })?;
+                library.fetch(digest, &copy).map_err(SubmitError::Library)?;
                 (read(&copy)?, labels::clean(&spelling))
             }
             None => (Book::built_in(variant), "built-in".to_owned()),
@@ -161,8 +156,8 @@ impl<'a> Inputs<'a> {
         shelf: Shelf,
         name: &str,
         absence: &str,
-    ) -> Result<(&dyn Library, String, Digest), SettingError> {
-        let fail = |problem| SettingError::new(key, problem);
+    ) -> Result<(&dyn Library, String, Digest), SubmitError> {
+        let fail = |problem| SubmitError::from(SettingError::new(key, problem));
         let library = self.library.ok_or_else(|| fail(absence.to_owned()))?;
         match library.look_up(shelf, name) {
             Ok(Some((name, digest))) => Ok((library, name, digest)),
@@ -170,9 +165,7 @@ impl<'a> Inputs<'a> {
                 "{absence}, and the coordinator's library has no {shelf} of that name; correct \
                  the name, or upload it on the page /{shelf}s"
             ))),
-            Err(error) => Err(fail(format!(
-                "{absence}, and the coordinator's library cannot be asked: {error}"
-            ))),
+            Err(error) => Err(SubmitError::Library(error)),
         }
     }
 

@@ -105,7 +105,7 @@ fn a_large_network_arrives_whole_unless_it_is_over_the_quota() {
 
 #[test]
 fn a_bare_name_that_is_no_file_is_looked_up_in_the_library() {
-    let (team, engine) = (Team::start(""), Published::new());
+    let (mut team, engine) = (Team::start(""), Published::new());
     let admin = User::admin(&team);
     engine.register(&admin);
     engine.branch("shelved", |toy| {
@@ -153,4 +153,8 @@ fn a_bare_name_that_is_no_file_is_looked_up_in_the_library() {
         assert_eq!(settings["book_name"], "UHO.epd");
         assert_eq!(used, if id < 4 { &network["sha256"] } else { &own });
     }
+
+    team.kill();
+    let unanswered = run("--book uho.epd").with_code(3);
+    unanswered.saying("library cannot be asked");
 }

@@ -120,7 +120,11 @@ impl Range {
         let first = (!starts_as_reference).then_some(&self.start);
         for commit in first.into_iter().chain(&self.later) {
             let mut draft = match workbench.with_dev(&newest, &commit.id) {
-                Err(error @ (SubmitError::NoGit(_) | SubmitError::Scratch(_))) => {
+                Err(
+                    error @ (SubmitError::NoGit(_)
+                    | SubmitError::Library(_)
+                    | SubmitError::Scratch(_)),
+                ) => {
                     return Err(error);
                 }
                 Err(error) => {
