@@ -9,6 +9,7 @@ use crate::exit::Exit;
 use crate::follow::{FollowArgs, see_through};
 use crate::job::{Job, Which, naming, number};
 use crate::place::{Intent, Place, PlaceArgs};
+use crate::serve_mark::ServeMark;
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -93,8 +94,9 @@ pub async fn resume(args: ResumeArgs) -> anyhow::Result<Exit> {
     terminal::log_warnings();
     args.follow.check()?;
     let place = args.place.resolve_to(Intent::Change)?;
+    let is_own = matches!(&place, Place::Local(dir) if !ServeMark::of(dir).is_set());
     anyhow::ensure!(
-        args.id != Which::Newest || matches!(place, Place::Local(_)),
+        args.id != Which::Newest || is_own,
         "a server's newest test may be someone else's; give a number, as `elomill list` shows it"
     );
     Client::with(place, async |client| {

@@ -142,4 +142,6 @@ fn a_developer_is_told_where_a_test_is_and_what_it_waits_for() {
     let page = format!("http://{}/tests/2", team.address);
     assert!(run("show").stdout.contains(&page));
     run("resume").with_code(2).saying("give a number");
+    let on_its_folder = team.workspace.run("resume").with_code(2);
+    on_its_folder.saying("give a number");
 }
