@@ -68,6 +68,10 @@ fn a_measurement_takes_any_goal_of_a_named_preset_but_an_sprt() {
             ),
             (&[("preset", "exact"), ("games", "8")], games(8)),
             (&[("precision", "9"), ("max-games", "8")], precision(9.0, 8)),
+            (
+                &[("precision", "9"), ("preset", "capped")],
+                precision(9.0, 600),
+            ),
         ] {
             assert_eq!(
                 goal(&order, flags).unwrap(),

@@ -52,6 +52,7 @@ impl Workspace {
         // Scripted engines keep logs outside their folder, and not every machine has Landlock.
         command.env("ELOMILL_NO_SANDBOX", "true");
         command
+            .env_remove("ELOMILL_CONCURRENCY")
             .env_remove("ELOMILL_SERVER")
             .env_remove("ELOMILL_TOKEN");
         command

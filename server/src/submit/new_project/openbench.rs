@@ -60,11 +60,17 @@ pub fn convert(name: &str, json: &str) -> Result<NewProject, String> {
         .lines
         .push(format!("reference-nps = {}", engine.nps));
     let tests = merged(engine.test_presets, false);
-    translation.usual_book(&tests);
+    let tunes = merged(engine.tune_presets, true);
+    let datagens = merged(engine.datagen_presets, true);
+    translation.usual_book(
+        [&tests, &tunes, &datagens]
+            .into_iter()
+            .flat_map(BTreeMap::values),
+    );
     translation.build(&engine.build);
     translation.presets("", tests);
-    translation.presets("tune-", merged(engine.tune_presets, true));
-    translation.presets("datagen-", merged(engine.datagen_presets, true));
+    translation.presets("tune-", tunes);
+    translation.presets("datagen-", datagens);
     Ok(NewProject {
         text: translation.lines.join("\n") + "\n",
         notes: translation.notes.into_iter().collect(),
@@ -110,12 +116,11 @@ impl Translation {
         }
     }
 
-    fn usual_book(&mut self, presets: &BTreeMap<String, Preset>) {
-        let books = presets
-            .values()
-            .map(|it| it.get("book_name").and_then(text_of));
+    /// A book goes to the top level only if no preset names another, since there it reaches them all.
+    fn usual_book<'a>(&mut self, presets: impl Iterator<Item = &'a Preset>) {
+        let books = presets.filter_map(|it| text_of(it.get("book_name")?));
         let mut books: BTreeSet<_> = books.collect();
-        if let (Some(Some(book)), true) = (books.pop_first(), books.is_empty()) {
+        if let (Some(book), true) = (books.pop_first(), books.is_empty()) {
             self.setting("book_name", &book, false);
             self.usual_book = Some(book);
         }

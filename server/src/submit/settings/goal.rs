@@ -51,18 +51,23 @@ impl UsualLength {
         }
     }
 
-    /// The goal to lay under `typed`: that of a named preset if it suits the work, or else the
-    /// usual games.
+    /// The goal to lay under `typed`: that of the lower layers if they are a named preset's and it
+    /// suits the work, or else the usual games.
     pub(super) fn under(
         self,
         typed: GoalSettings,
-        preset: Option<GoalSettings>,
+        lower: GoalSettings,
+        is_named_preset: bool,
     ) -> Result<GoalSettings, SettingError> {
-        let preset = preset.unwrap_or_default();
-        if self.takes_precision && preset.precision.is_some() {
+        let preset = if is_named_preset {
+            lower
+        } else {
+            GoalSettings::default()
+        };
+        if self.takes_precision && typed.precision.or(preset.precision).is_some() {
             return Ok(GoalSettings {
                 precision: preset.precision,
-                max_games: preset.max_games,
+                max_games: lower.max_games,
                 ..GoalSettings::default()
             });
         }

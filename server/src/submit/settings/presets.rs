@@ -90,7 +90,7 @@ impl Presets {
         let built_in = built_in.unwrap_or(&BUILT_IN[0]).settings()?;
         let mut lower = own.over(self.defaults.clone()).over(built_in);
         if let Some(usual) = typed.usual_length {
-            lower.goal = usual.under(typed.goal, typed.names_preset().then_some(lower.goal))?;
+            lower.goal = usual.under(typed.goal, lower.goal, typed.names_preset())?;
         }
         Ok(lower)
     }

@@ -20,11 +20,7 @@ const DEFAULTS: [(&str, &str); 2] = [("nodes", "5000"), ("resign", "movecount=3 
 const OPENINGS_PER_SPARE: u64 = 10;
 
 pub fn spec(workbench: &Workbench<'_>, typed: Settings) -> Result<Spec, SubmitError> {
-    let (own, has_book, has_name) = (
-        typed.workflow.clone(),
-        typed.book.is_some(),
-        typed.name.is_some(),
-    );
+    let (own, has_name) = (typed.workflow.clone(), typed.name.is_some());
     let typed = typed.usually(USUAL_LENGTH);
     // A preset that is named says how to play.
     let typed = if typed.names_preset() {
@@ -43,6 +39,7 @@ pub fn spec(workbench: &Workbench<'_>, typed: Settings) -> Result<Spec, SubmitEr
             return Err(SettingError::new("random-plies", problem).into());
         }
         (true, None) => {
+            let has_book = draft.settings.book.is_some();
             if !has_book {
                 "genfens".clone_into(&mut draft.spec.book_name);
             }
