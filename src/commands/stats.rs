@@ -110,7 +110,10 @@ fn read_games(path: &Path, dev: Option<&str>) -> anyhow::Result<PgnResults> {
     File::create(&copy)
         .and_then(|mut file| io::copy(&mut io::stdin(), &mut file))
         .context("cannot read the standard input")?;
-    Ok(read_results(&copy, dev)?)
+    read_results(&copy, dev).map_err(|mut error| {
+        error.path = "the standard input".into();
+        error.into()
+    })
 }
 
 fn explain_pairing(games: &PgnResults) {

@@ -39,7 +39,8 @@ pub struct PgnResults {
 #[derive(Debug, thiserror::Error)]
 #[error("cannot take results from {}: {cause}", path.display())]
 pub struct PgnError {
-    path: PathBuf,
+    /// The file.
+    pub path: PathBuf,
     cause: Cause,
 }
 
