@@ -76,7 +76,9 @@ impl Script {
         // An awkward name shows up any path that is not quoted.
         let dir = TempDir::with_prefix("it's an engine ").unwrap();
         let fixed = [
-            compiled_engine().display().to_string(),
+            compiled(include_str!("scripted_engine.rs"))
+                .display()
+                .to_string(),
             dir.path().display().to_string(),
             format!("{:?}", self.quirk),
             self.quirky_search.to_string(),
@@ -135,25 +137,24 @@ pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
     }
 }
 
-/// Compiles the engine once for each version of its source, whichever test process comes first.
-fn compiled_engine() -> PathBuf {
-    const SOURCE: &str = include_str!("scripted_engine.rs");
+/// Compiles a Rust program once for each version of its source, whichever test process comes first.
+pub fn compiled(source: &str) -> PathBuf {
     let mut hasher = DefaultHasher::new();
-    SOURCE.hash(&mut hasher);
-    let name = format!("scripted-engine-{:x}", hasher.finish());
+    source.hash(&mut hasher);
+    let name = format!("program-{:x}", hasher.finish());
     let dir = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     fs::create_dir_all(&dir).unwrap();
     let lock = File::create(dir.join("lock")).unwrap();
     lock.lock().unwrap();
     let binary = dir.join("engine");
     if !binary.exists() {
-        fs::write(dir.join("engine.rs"), SOURCE).unwrap();
+        fs::write(dir.join("engine.rs"), source).unwrap();
         let status = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()))
             .args(["--edition", "2024", "-o"])
             .args([dir.join("unfinished"), dir.join("engine.rs")])
             .status()
             .unwrap();
-        assert!(status.success(), "the scripted engine does not compile");
+        assert!(status.success(), "the program does not compile");
         fs::rename(dir.join("unfinished"), &binary).unwrap();
     }
     binary

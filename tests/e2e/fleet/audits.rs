@@ -19,13 +19,15 @@ fn worker<'a>(test: &'a Value, name: &str) -> &'a Value {
 #[test]
 fn real_workers_of_two_owners_confirm_each_other() {
     let mut team = Team::start("--audit-share 100");
-    let _workers = ["first", "second"].map(|name| {
-        change_owner(&mut team, name);
-        team.worker(name)
-    });
+    change_owner(&mut team, "first");
+    let _first = team.worker("first");
     let games = "--depth 1 --max-moves 5 --games 90000 --detach";
     team.workspace
         .json(&format!("test {} {games} {}", self_play(), team.remote()));
+    // Audits are given out between batches, so one should be waiting when the second worker asks.
+    test_when(&team, |test| pairs(test) > 0);
+    change_owner(&mut team, "second");
+    let _second = team.worker("second");
 
     let test = test_when(&team, |test| {
         (0..2).all(|worker| test["workers"][worker]["audits"]["compared"].as_u64() > Some(0))

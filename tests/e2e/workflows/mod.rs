@@ -11,15 +11,17 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::Value;
 
-use crate::support::{Workspace, engine, word};
+use crate::support::{Workspace, engine, scripted::compiled, word};
 
 /// Short games, and wide bounds for a difference of some hundred Elo.
 const QUICK: &str = "--nodes 1 --hash 1 --seed 1";
 
 /// This repository's engine, which searches as deep as its option `Depth` says, by default `depth`.
 fn script(depth: u32) -> String {
-    let script = include_str!("depth_engine.sh").replace("DEFAULT_DEPTH", &depth.to_string());
-    script.replace("REAL_ENGINE", &word(engine()))
+    include_str!("depth_engine.sh")
+        .replace("DEFAULT_DEPTH", &depth.to_string())
+        .replace("RELAY", &word(compiled(include_str!("depth_relay.rs"))))
+        .replace("REAL_ENGINE", &word(engine()))
 }
 
 /// Writes such an engine to the file `name`.

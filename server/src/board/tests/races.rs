@@ -147,7 +147,7 @@ fn race(spec: &Spec, mut variants: Vec<Variant>) -> (u64, Option<f64>) {
 #[test]
 fn a_race_takes_far_fewer_games_than_all_its_tests_for_nearly_the_same_gain() {
     const RACES: u32 = 200;
-    let scale: f64 = env::var("ELOMILL_RACE_SCALE").map_or(8.0, |text| text.parse().unwrap());
+    let scale: f64 = env::var("ELOMILL_RACE_SCALE").map_or(12.0, |text| text.parse().unwrap());
     let (spec, mut rng) = (with_bounds(5.0 * scale, 0.05), Rng::with_seed(1));
     for (size, expected_share) in [(4, 0.55), (8, 0.29)] {
         let (mut raced, mut separate, mut gain, mut separate_gain) = (0, 0, 0.0, 0.0);
