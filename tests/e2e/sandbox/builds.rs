@@ -8,7 +8,7 @@ use std::{fs, thread};
 use elomill_proto::Digest;
 
 use super::rig::{Rig, built_by, joined, said};
-use crate::support::{Running, Workspace, self_play, wait_until, word};
+use crate::support::{Running, Workspace, engine, wait_until, word};
 
 const MANIFEST: &str = r#"
 [package]
@@ -28,7 +28,8 @@ fn an_uploaded_engine_plays_and_leaves_no_folder_behind() {
         return;
     };
     let Rig { team } = &rig;
-    let line = format!("test {} --depth 1 --games 4 {}", self_play(), team.remote());
+    let engines = format!("--dev-cmd {0} --base-cmd {0} --hash 1", word(engine()));
+    let line = format!("test {engines} --depth 1 --games 4 {}", team.remote());
     assert_eq!(team.workspace.json(&line)["games"], 4);
     let folders = team.workspace.path("volunteer/worker/seats/0/engines");
     let is_empty = || fs::read_dir(&folders).unwrap().next().is_none();

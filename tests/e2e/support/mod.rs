@@ -8,12 +8,14 @@ mod team;
 
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
 
 use serde_json::Value;
-use tempfile::TempDir;
+use tempfile::{NamedTempFile, TempDir};
 
 pub use self::gate::Gate;
 pub use self::process::{Finished, Running};
@@ -90,8 +92,25 @@ pub fn word(path: impl AsRef<Path>) -> String {
 pub fn self_play() -> String {
     format!(
         "--dev-cmd {0} --base-cmd {0} --hash 1 --seed 1",
-        word(engine())
+        word(engine_with_short_bench())
     )
+}
+
+/// A script in front of [`engine`], whose full bench would take longer than most tests' games.
+fn engine_with_short_bench() -> &'static Path {
+    static SCRIPT: OnceLock<PathBuf> = OnceLock::new();
+    SCRIPT.get_or_init(|| {
+        let text = format!("#!/bin/sh\nexec {} ${{1:+bench 6}}\n", word(engine()));
+        let folder = engine().with_file_name("short-bench");
+        fs::create_dir_all(&folder).unwrap();
+        let path = folder.join("elomill-engine");
+        let mut script = NamedTempFile::new_in(folder).unwrap();
+        script.write_all(text.as_bytes()).unwrap();
+        let executable = fs::Permissions::from_mode(0o755);
+        script.as_file().set_permissions(executable).unwrap();
+        script.persist(&path).unwrap();
+        path
+    })
 }
 
 /// This repository's engine, built by its Makefile once for each version of its source.
