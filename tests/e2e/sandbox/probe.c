@@ -83,7 +83,8 @@ static int sends_to(int from, const char *name, int start) {
 static int signals_child(void) {
     pid_t child = fork();
     if (child == 0) _exit(sleep(1));
-    return kill(child, SIGKILL) == 0;
+    // A failed fork gives -1, which to kill() means every process.
+    return child > 0 && kill(child, SIGKILL) == 0;
 }
 
 static int replaces(const char *path) {
