@@ -31,11 +31,20 @@
 // Each attempt has a process of its own, so that none affects the next.
 #define TRY(name, attempt)                 \
     do {                                   \
-        int status;                        \
-        if (fork() == 0) _exit(!(attempt)); \
-        wait(&status);                     \
-        if (status == 0) report(name);     \
+        pid_t child = fork();              \
+        if (child == 0) _exit(!(attempt)); \
+        if (succeeds(child)) report(name); \
     } while (0)
+
+// An attempt that never ran must not pass for one that was stopped, so the probe ends early.
+static int succeeds(pid_t child) {
+    int status;
+    if (child < 0 || waitpid(child, &status, 0) != child) {
+        perror("cannot run an attempt");
+        exit(1);
+    }
+    return status == 0;
+}
 
 static void report(const char *name) {
     static int count;
