@@ -18,14 +18,25 @@ pub struct Browser {
     _driver: Running,
 }
 
-impl Browser {
-    pub fn start() -> Self {
+/// The driver picks a port that is free on IPv6, and exits if that number is taken on IPv4.
+fn start_driver() -> (Running, u16) {
+    for _ in 0..10 {
         let mut command = Command::new("chromedriver");
         command.arg("--port=0");
         let mut driver = Running::start(command);
-        let port = driver.wait_for("started successfully on port ");
+        match driver.try_wait_for("started successfully on port ") {
+            Ok(port) => return (driver, port.trim_end_matches('.').parse().unwrap()),
+            Err(output) => assert!(output.contains("port not available"), "{output}"),
+        }
+    }
+    panic!("chromedriver found no free port");
+}
+
+impl Browser {
+    pub fn start() -> Self {
+        let (driver, port) = start_driver();
         let mut browser = Self {
-            address: format!("127.0.0.1:{}", port.trim_end_matches('.')),
+            address: format!("127.0.0.1:{port}"),
             session: "/session".to_owned(),
             _driver: driver,
         };

@@ -49,17 +49,25 @@ impl Running {
     /// Waits for a line with `marker` on either stream, and returns what follows it there.
     #[track_caller]
     pub fn wait_for(&mut self, marker: &str) -> String {
+        match self.try_wait_for(marker) {
+            Ok(rest) => rest,
+            Err(text) => panic!("exited without saying {marker:?}:\n{text}"),
+        }
+    }
+
+    /// Like `wait_for`, but an exit without that line is an error that holds all the output.
+    #[track_caller]
+    pub fn try_wait_for(&mut self, marker: &str) -> Result<String, String> {
         self.poll(marker, |process| {
             let has_exited = process.child.try_wait().unwrap().is_some();
             let text = process.stdout() + &process.stderr();
             let rest = text
                 .split_once(marker)
                 .and_then(|(_, rest)| rest.split_once('\n'));
-            assert!(
-                rest.is_some() || !has_exited,
-                "exited without saying {marker:?}:\n{text}"
-            );
-            rest.map(|(line, _)| line.to_owned())
+            match rest {
+                Some((line, _)) => Some(Ok(line.to_owned())),
+                None => has_exited.then_some(Err(text)),
+            }
         })
     }
 
