@@ -8,7 +8,7 @@ use anyhow::Context;
 use elomill_proto::{
     BlobStore, Connection, Digest, Location, TestId, TransferError, is_transient, v1,
 };
-use elomill_server::{DataDir, Error, Options, Server, Test, listen, submit::Work};
+use elomill_server::{DataDir, Error, Options, Server, Test, listen, submit::FrozenWork};
 use tonic::{Code, Response, Status};
 
 use crate::job::{Job, Which, naming, naming_series};
@@ -126,7 +126,7 @@ impl Client {
     }
 
     /// Uploads the files of `work` from `blobs`, and queues it.
-    pub async fn submit(&mut self, work: Work, blobs: &BlobStore) -> anyhow::Result<Job> {
+    pub async fn submit(&mut self, work: FrozenWork, blobs: &BlobStore) -> anyhow::Result<Job> {
         for location in work.locations() {
             if let Location::Blob(digest) = location {
                 self.upload(digest, blobs).await?;
@@ -134,7 +134,7 @@ impl Client {
         }
         let key = format!("{:032x}", fastrand::u128(..));
         Ok(match work {
-            Work::Test(spec) => {
+            FrozenWork::Test(spec) => {
                 let request = v1::SubmitRequest {
                     spec: Some((*spec).into()),
                     key,
@@ -143,7 +143,7 @@ impl Client {
                     .await?
                     .try_into()?
             }
-            Work::Series(plan) => {
+            FrozenWork::Series(plan) => {
                 let request = v1::SubmitSeriesRequest {
                     plan: Some(plan.into()),
                     key,

@@ -6,10 +6,12 @@ mod access;
 mod backup;
 mod board;
 mod catalog;
+mod compat;
 mod coordinator;
 mod data_dir;
 mod error;
 mod export;
+mod frozen;
 mod goal;
 mod grpc;
 mod metrics;
@@ -33,6 +35,7 @@ pub use access::{
 };
 pub use board::Policy;
 pub use catalog::{Engine, NamedFile, Shelf};
+pub use compat::{Plan, PlannedMember};
 pub use coordinator::{
     Basis, Coordinator, DEFAULT_UPLOAD_QUOTA_MB, Draft, InvitationLink, Login, Options,
     SESSION_LIFETIME, SeriesPage,
@@ -40,12 +43,13 @@ pub use coordinator::{
 pub use data_dir::{DataDir, Tenancy};
 pub use error::Error;
 pub use export::{Export, ExportPage, Format};
+pub use frozen::{Frozen, FrozenSpec};
 pub use goal::Goal;
 pub(crate) use goal::MAX_PAIRS;
 pub use os::raise_open_file_limit;
 pub use requirements::{Requirements, Tool};
 pub(crate) use series::MAX_MEMBERS;
-pub use series::{Course, Duty, Member, Part, Plan, PlannedMember, Series, SeriesKind};
+pub use series::{Course, Duty, FrozenMember, FrozenPlan, Member, Part, Series, SeriesKind};
 pub use server::{Server, Tls, listen};
 pub use spec::{Origin, Spec};
 pub use state::{AuditRecord, Progress, Standing, State};

@@ -107,6 +107,7 @@ impl From<Spec> for v1::Spec {
             weight: spec.weight.get(),
             reference_nps: spec.reference_nps.map_or(0, NonZeroU64::get),
             requirements: Some(spec.requirements.into()),
+            ..Self::default()
         }
     }
 }

@@ -174,7 +174,7 @@ async fn submit(mut order: Order, settings: Settings) -> anyhow::Result<Exit> {
     prepared.warnings.iter().for_each(terminal::warn);
 
     Client::with(place, async |client| {
-        let job = client.submit(prepared.work, &blobs).await?;
+        let job = client.submit(prepared.frozen, &blobs).await?;
         drop(scratch);
         see_through(client, job, &follow).await
     })

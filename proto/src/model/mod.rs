@@ -4,6 +4,7 @@ mod game;
 mod ids;
 mod machine;
 mod openings;
+mod pin;
 mod preparation;
 mod program;
 mod rules;
@@ -13,6 +14,7 @@ pub use game::{decode_ending, decode_side, encode_ending, encode_side};
 pub use ids::{LeaseId, TestId, WorkerId};
 pub use machine::{Machine, SandboxLevel, this_platform};
 pub use openings::Openings;
+pub use pin::Pin;
 pub use preparation::{
     BenchPlan, Failure, FailureKind, Measurement, decode_bench_plan, decode_failure_kind,
     encode_bench_plan, encode_failure_kind,

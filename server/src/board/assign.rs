@@ -14,7 +14,7 @@ use super::share::{Candidate, choose};
 use super::test::{LiveTest, Seat};
 use super::vetting::bench_plan;
 use super::{Board, Lease};
-use crate::{Error, Spec, State};
+use crate::{Error, FrozenSpec, State};
 
 /// An idle worker is woken when there is a new test, so it need hardly ask.
 const IDLE_RETRY: Duration = Duration::from_secs(30);
@@ -31,7 +31,7 @@ const TAKEOVER_DELAY: Duration = Duration::from_secs(1);
 pub(crate) enum Assignment {
     Prepare {
         test: TestId,
-        spec: Arc<Spec>,
+        spec: Arc<FrozenSpec>,
         games_at_once: NonZeroU32,
         bench: BenchPlan,
     },

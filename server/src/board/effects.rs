@@ -10,7 +10,7 @@ use elomill_stats::Pentanomial;
 use super::{Contribution, Lease, PathChange};
 use crate::access::{Deed, TokenId};
 use crate::tally::PairScore;
-use crate::{Progress, SeriesKind, Severity, Spec};
+use crate::{FrozenSpec, Progress, SeriesKind, Severity};
 
 /// Rows to write. They are written in one transaction, so that a verdict is stored with the pair
 /// that decided it.
@@ -19,7 +19,7 @@ pub(crate) struct Changes {
     pub workers: BTreeMap<WorkerId, WorkerRecord>,
     pub new_tests: Vec<Submitted>,
     /// Of the tests whose priority has changed.
-    pub specs: BTreeMap<TestId, Arc<Spec>>,
+    pub specs: BTreeMap<TestId, Arc<FrozenSpec>>,
     /// With the horizon of the test's ledger.
     pub progress: BTreeMap<TestId, (Progress, usize)>,
     /// Only ever beside an entry of `progress`.
@@ -55,7 +55,7 @@ pub(crate) struct Submitted {
     pub author: String,
     /// Tells a repeated submission from a new one.
     pub key: String,
-    pub spec: Arc<Spec>,
+    pub spec: Arc<FrozenSpec>,
     /// The size of its book.
     pub openings: u64,
     pub membership: Option<Membership>,

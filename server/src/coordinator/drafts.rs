@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use super::Coordinator;
 use super::moderation::check_priority;
 use crate::submit::{FormSettings, Library, Submission};
-use crate::{Caller, Error, NamedFile, Role, Shelf, Spec, Test};
+use crate::{Caller, Error, Frozen, FrozenSpec, NamedFile, Role, Shelf, Spec, Test};
 
 /// Where a new test's engines come from.
 #[derive(Clone, Debug)]
@@ -29,6 +29,7 @@ pub struct Draft {
     pub spec: Spec,
     /// What its author should know first.
     pub warnings: Vec<String>,
+    frozen: Frozen,
     blobs: BlobStore,
     _scratch: TempDir,
 }
@@ -55,7 +56,8 @@ impl Coordinator {
                 self.assemble(form, make).await?
             }
             Basis::Test(id) => {
-                let original = self.0.store.summary(id).await?.spec;
+                let Test { spec, frozen, .. } = self.0.store.summary(id).await?;
+                let original = FrozenSpec { spec, frozen };
                 let make = |form: FormSettings, blobs: &BlobStore, library: &Shelves| {
                     Ok(form.revise(original, blobs, library)?)
                 };
@@ -86,7 +88,8 @@ impl Coordinator {
                 self.upload(caller, chunks).await?;
             }
         }
-        self.submit(caller, draft.spec, key).await
+        let Draft { spec, frozen, .. } = draft;
+        self.submit(caller, FrozenSpec { spec, frozen }, key).await
     }
 
     async fn assemble(
@@ -108,8 +111,10 @@ impl Coordinator {
             let scratch = tempfile::tempdir().map_err(Error::system)?;
             let blobs = BlobStore::open(scratch.path()).map_err(Error::system)?;
             let Submission { spec, warnings, .. } = make(form, &blobs, &library)?;
+            let FrozenSpec { spec, frozen } = spec;
             Ok(Draft {
                 spec,
+                frozen,
                 warnings,
                 blobs,
                 _scratch: scratch,

@@ -15,7 +15,7 @@ use crate::board::{Assignment, RefereedPair, Ticket};
 use crate::coordinator::Session;
 use crate::series::tests::planned;
 use crate::tally::PairScore;
-use crate::{Caller, Coordinator, DataDir, Error, Options, Part, Plan, SeriesKind, State};
+use crate::{Caller, Coordinator, DataDir, Error, FrozenPlan, Options, Part, SeriesKind, State};
 
 struct Mill {
     coordinator: Coordinator,
@@ -49,7 +49,7 @@ impl Mill {
         let (mut spec, book) = (samples::sprt(), Book::built_in(Variant::Standard));
         spec.setup.book = self.upload(book.as_bytes()).await;
         self.upload(b"engine").await;
-        let plan = Plan {
+        let plan = FrozenPlan {
             name: "chain".to_owned(),
             kind: SeriesKind::Chain,
             members: vec![planned(Part::Tested, Some(spec)); 2],

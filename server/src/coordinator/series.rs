@@ -6,7 +6,7 @@ use super::Coordinator;
 use super::moderation::check_priority;
 use crate::access::Deed;
 use crate::store::Submission;
-use crate::{Action, Caller, Error, Plan, Role, Series, SeriesKind, State, Test};
+use crate::{Action, Caller, Error, FrozenPlan, Role, Series, SeriesKind, State, Test};
 
 const MAX_SERIES_PER_PAGE: u32 = 20;
 
@@ -26,7 +26,7 @@ impl Coordinator {
     pub(crate) async fn submit_series(
         &self,
         caller: &Caller,
-        plan: Plan,
+        plan: FrozenPlan,
         key: String,
     ) -> Result<Series, Error> {
         caller.require(Role::Developer)?;

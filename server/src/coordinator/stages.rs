@@ -8,7 +8,7 @@ use tokio::sync::MutexGuard;
 
 use super::Coordinator;
 use crate::board::{Membership, Submitted};
-use crate::{Error, Series, Spec};
+use crate::{Error, FrozenSpec, Series};
 
 /// The pause after a failure.
 const RETRY_INTERVAL: Duration = Duration::from_secs(2);
@@ -84,7 +84,7 @@ impl Coordinator {
         &self,
         series: &Series,
         member: Membership,
-        spec: Spec,
+        spec: FrozenSpec,
     ) -> Result<(), Error> {
         let is_trusted = self.0.store.is_trusted(&series.author).await?;
         let umpire = match self.0.library.read(&spec.setup).await {

@@ -12,7 +12,7 @@ use super::moderation::{check_priority, deed};
 use crate::access::Deed;
 use crate::board::Submitted;
 use crate::store::Submission;
-use crate::{Action, Caller, Error, Role, Spec, Test};
+use crate::{Action, Caller, Error, FrozenSpec, Role, Test};
 
 const MAX_TESTS_PER_PAGE: u32 = 200;
 
@@ -22,7 +22,7 @@ impl Coordinator {
     pub(crate) async fn submit(
         &self,
         caller: &Caller,
-        spec: Spec,
+        spec: FrozenSpec,
         key: String,
     ) -> Result<Test, Error> {
         caller.require(Role::Developer)?;
@@ -145,7 +145,7 @@ impl Coordinator {
     pub(super) async fn check_inputs(
         &self,
         caller: &Caller,
-        spec: &Spec,
+        spec: &FrozenSpec,
     ) -> Result<Arc<Umpire>, Error> {
         for location in spec.setup.locations() {
             match location {

@@ -25,7 +25,7 @@ use serde::Serialize;
 pub use self::course::Course;
 pub use self::member::{Duty, Member, Part};
 pub(crate) use self::plan::MAX_MEMBERS;
-pub use self::plan::{Plan, PlannedMember};
+pub use self::plan::{FrozenMember, FrozenPlan};
 use crate::{State, Test};
 
 /// The rule of a series.

@@ -6,38 +6,40 @@ use elomill_proto::{Digest, Invalid, v1};
 use prost::Message;
 
 use super::{Duty, Part, Series, SeriesKind, bisect, chain};
-use crate::Spec;
+use crate::FrozenSpec;
 
 /// The most members of a series.
 pub(crate) const MAX_MEMBERS: usize = 1000;
 /// The most that play at once.
 const MAX_ENTRANTS: usize = 64;
 
-/// A series that has not started.
+/// A series that has not started. Internal to Elomill.
+#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq)]
-pub struct Plan {
+pub struct FrozenPlan {
     /// What it is called.
     pub name: String,
     /// Its rule.
     pub kind: SeriesKind,
     /// Its stages, variants, opponents or commits.
-    pub members: Vec<PlannedMember>,
+    pub members: Vec<FrozenMember>,
 }
 
-/// A member before its turn.
+/// A member before its turn. Internal to Elomill.
+#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq)]
-pub struct PlannedMember {
+pub struct FrozenMember {
     /// What it stands for.
     pub duty: Duty,
     /// Its test, if its part is to be tested.
-    pub spec: Option<Spec>,
+    pub spec: Option<FrozenSpec>,
     /// A hash of all that decides its games, if an earlier result may stand in for them.
     pub identity: Option<Digest>,
 }
 
-impl Plan {
+impl FrozenPlan {
     /// The tests that it may start.
-    pub(crate) fn specs(&self) -> impl Iterator<Item = &Spec> {
+    pub(crate) fn specs(&self) -> impl Iterator<Item = &FrozenSpec> {
         self.members
             .iter()
             .filter_map(|member| member.spec.as_ref())
@@ -57,7 +59,8 @@ impl Plan {
             SeriesKind::Race | SeriesKind::Bisect => true,
             SeriesKind::Gauntlet | SeriesKind::History => false,
         };
-        let fits = |spec: &Spec| spec.goal.compares() && spec.goal.sprt().is_some() == wants_sprt;
+        let fits =
+            |spec: &FrozenSpec| spec.goal.compares() && spec.goal.sprt().is_some() == wants_sprt;
         if self.specs().all(fits) {
             return Ok(());
         }
@@ -115,8 +118,8 @@ impl Series {
     pub(crate) fn test_to_start(
         &self,
         place: usize,
-        plan: &[PlannedMember],
-    ) -> Option<(Spec, Option<Digest>)> {
+        plan: &[FrozenMember],
+    ) -> Option<(FrozenSpec, Option<Digest>)> {
         let planned = plan.get(place)?;
         let (mut spec, games) = match planned.duty.part {
             Part::Confirmation => {
@@ -143,7 +146,7 @@ impl Series {
 }
 
 /// A test between the devs of two members.
-fn face_off(dev: &PlannedMember, base: &PlannedMember) -> Option<(Spec, Option<Digest>)> {
+fn face_off(dev: &FrozenMember, base: &FrozenMember) -> Option<(FrozenSpec, Option<Digest>)> {
     let (mut spec, other) = (dev.spec.clone()?, base.spec.as_ref()?);
     spec.setup.engines.base = other.setup.engines.dev.clone();
     spec.origins.base = other.origins.dev.clone();

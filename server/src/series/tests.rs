@@ -6,9 +6,9 @@ use elomill_proto::TestId;
 use elomill_stats::{Bounds, Pentanomial};
 use jiff::Timestamp;
 
-use super::{Duty, Member, Part, PlannedMember, Series, SeriesKind};
+use super::{Duty, FrozenMember, Member, Part, Series, SeriesKind};
 use crate::board::samples;
-use crate::{Activity, Goal, Origin, Progress, Spec, State, Tally, Test};
+use crate::{Activity, FrozenSpec, Goal, Origin, Progress, Spec, State, Tally, Test};
 
 const LEAST_LOSS: Bounds = Bounds {
     elo0: -10.0,
@@ -17,20 +17,20 @@ const LEAST_LOSS: Bounds = Bounds {
 /// Of four commits, and the first that is weak.
 const CULPRIT: usize = 3;
 
-pub fn planned(part: Part, spec: Option<Spec>) -> PlannedMember {
-    PlannedMember {
+pub fn planned(part: Part, spec: Option<Spec>) -> FrozenMember {
+    FrozenMember {
         duty: Duty {
             origin: Origin::default(),
             part,
             trouble: None,
         },
-        spec,
+        spec: spec.map(Into::into),
         identity: None,
     }
 }
 
 /// Its specs do not name their commits, as only its members must.
-fn bisection_plan() -> Vec<PlannedMember> {
+fn bisection_plan() -> Vec<FrozenMember> {
     let mut spec = samples::sprt();
     if let Goal::Sprt { sprt, .. } = &mut spec.goal {
         *sprt = sprt.with_bounds(LEAST_LOSS).unwrap();
@@ -47,7 +47,7 @@ fn bisection_plan() -> Vec<PlannedMember> {
 /// Gives each member that falls due its result, and returns the series with those members' places.
 fn bisect() -> (Series, Vec<usize>) {
     let plan = bisection_plan();
-    let unplayed = |planned: &PlannedMember| Member {
+    let unplayed = |planned: &FrozenMember| Member {
         duty: planned.duty.clone(),
         test: None,
     };
@@ -74,7 +74,7 @@ fn bisect() -> (Series, Vec<usize>) {
     (series, played)
 }
 
-fn result(spec: Spec, state: State, counts: [u64; 5]) -> Test {
+fn result(FrozenSpec { spec, frozen }: FrozenSpec, state: State, counts: [u64; 5]) -> Test {
     let tally = Tally {
         pentanomial: Pentanomial(counts),
         ..Tally::default()
@@ -84,6 +84,7 @@ fn result(spec: Spec, state: State, counts: [u64; 5]) -> Test {
         author: "author".to_owned(),
         series: Some(TestId(1)),
         spec,
+        frozen,
         progress: Progress {
             state,
             tally,

@@ -3,14 +3,14 @@
 use elomill_proto::validate::{each, line, optional_line, positive, required};
 use elomill_proto::{Digest, Invalid, TestId, mirror_enum, v1};
 
-use super::{Duty, Member, Part, Plan, PlannedMember, Series, SeriesKind};
+use super::{Duty, FrozenMember, FrozenPlan, Member, Part, Series, SeriesKind};
 use crate::view::timestamp;
-use crate::{Spec, Test};
+use crate::{FrozenSpec, Test};
 
 mirror_enum!(encode_kind, decode_kind: SeriesKind = v1::SeriesKind, "kind of series", [Chain, Race, Gauntlet, History, Bisect]);
 mirror_enum!(encode_part, decode_part: Part = v1::Part, "part", [Tested, Reference, Unchanged, Unbuildable, Confirmation]);
 
-impl TryFrom<v1::Plan> for Plan {
+impl TryFrom<v1::Plan> for FrozenPlan {
     type Error = Invalid;
 
     fn try_from(plan: v1::Plan) -> Result<Self, Invalid> {
@@ -23,8 +23,8 @@ impl TryFrom<v1::Plan> for Plan {
     }
 }
 
-impl From<Plan> for v1::Plan {
-    fn from(plan: Plan) -> Self {
+impl From<FrozenPlan> for v1::Plan {
+    fn from(plan: FrozenPlan) -> Self {
         Self {
             name: plan.name,
             kind: encode_kind(plan.kind),
@@ -33,7 +33,7 @@ impl From<Plan> for v1::Plan {
     }
 }
 
-impl TryFrom<v1::plan::Member> for PlannedMember {
+impl TryFrom<v1::plan::Member> for FrozenMember {
     type Error = Invalid;
 
     fn try_from(member: v1::plan::Member) -> Result<Self, Invalid> {
@@ -46,14 +46,14 @@ impl TryFrom<v1::plan::Member> for PlannedMember {
         }
         Ok(Self {
             duty,
-            spec: member.spec.map(Spec::try_from).transpose()?,
+            spec: member.spec.map(FrozenSpec::try_from).transpose()?,
             identity: member.identity.map(Digest::try_from).transpose()?,
         })
     }
 }
 
-impl From<PlannedMember> for v1::plan::Member {
-    fn from(member: PlannedMember) -> Self {
+impl From<FrozenMember> for v1::plan::Member {
+    fn from(member: FrozenMember) -> Self {
         Self {
             duty: Some(member.duty.into()),
             spec: member.spec.map(Into::into),

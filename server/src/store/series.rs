@@ -12,7 +12,7 @@ use super::codec::{Columns, id_bound, present};
 use super::{Store, tests};
 use crate::access::Deed;
 use crate::board::Membership;
-use crate::{Error, Member, Plan, PlannedMember, Series};
+use crate::{Error, FrozenMember, FrozenPlan, Member, Series};
 
 impl Store {
     /// Stores a series with none of its tests started.
@@ -20,7 +20,7 @@ impl Store {
         &self,
         id: TestId,
         key: &str,
-        plan: &Plan,
+        plan: &FrozenPlan,
         deed: &Deed,
     ) -> Result<(), Error> {
         let id = id.0.cast_signed();
@@ -84,7 +84,7 @@ impl Store {
         })
     }
 
-    pub async fn planned_members(&self, id: TestId) -> Result<Vec<PlannedMember>, Error> {
+    pub async fn planned_members(&self, id: TestId) -> Result<Vec<FrozenMember>, Error> {
         planned(&mut *self.readers.acquire().await?, id).await
     }
 
@@ -155,7 +155,7 @@ impl Store {
     }
 }
 
-async fn planned(db: &mut SqliteConnection, series: TestId) -> Result<Vec<PlannedMember>, Error> {
+async fn planned(db: &mut SqliteConnection, series: TestId) -> Result<Vec<FrozenMember>, Error> {
     let query = sqlx::query("SELECT planned FROM members WHERE series_id = ? ORDER BY place");
     let rows = query.bind(series.0.cast_signed()).fetch_all(db).await?;
     let messages = rows

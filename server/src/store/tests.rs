@@ -11,7 +11,7 @@ use super::search::keywords;
 use super::write::with_rows;
 use super::{Store, events, leases, pairs, series, tunes, workers};
 use crate::board::{Changes, Saved, Submitted};
-use crate::{Activity, Details, Error, Progress, Spec, Tally, Test};
+use crate::{Activity, Details, Error, FrozenSpec, Progress, Tally, Test};
 
 /// What was submitted. A key may be used once for each.
 #[derive(Clone, Copy, Debug)]
@@ -100,6 +100,7 @@ impl Store {
         let Test {
             author,
             spec,
+            frozen,
             progress,
             ..
         } = view(&row)?;
@@ -108,7 +109,7 @@ impl Store {
                 id,
                 author,
                 key: row.try_get("submission_key")?,
-                spec: Arc::new(spec),
+                spec: Arc::new(FrozenSpec { spec, frozen }),
                 openings: row.try_get("openings")?,
                 membership: series::membership(&mut db, id).await?,
             },
@@ -131,11 +132,14 @@ async fn test_row(db: &mut SqliteConnection, id: TestId) -> Result<SqliteRow, Er
 }
 
 pub(super) fn view(row: &SqliteRow) -> Result<Test, Error> {
+    let spec = present(row.message::<v1::Spec>("spec"))?;
+    let FrozenSpec { spec, frozen } = spec.try_into().map_err(Error::damaged)?;
     Ok(Test {
         id: TestId(row.try_get("id")?),
         author: row.try_get("author")?,
         series: row.try_get::<Option<u64>, _>("series_id")?.map(TestId),
-        spec: Spec::try_from(present(row.message::<v1::Spec>("spec"))?).map_err(Error::damaged)?,
+        spec,
+        frozen,
         progress: Progress {
             state: present(row.parsed("state"))?,
             awaits_approval: !row.try_get::<bool, _>("approved")?,

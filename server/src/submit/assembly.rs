@@ -13,7 +13,7 @@ use super::settings::DEFAULT_LIMIT;
 use super::source::Source;
 use super::{Placement, SettingError, Settings, SubmitError, labels};
 use crate::requirements::add_new;
-use crate::{Origin, Requirements, Spec};
+use crate::{FrozenSpec, Origin, Requirements, Spec};
 
 /// A test in the making.
 pub struct Assembly<'a> {
@@ -40,7 +40,7 @@ impl<'a> Assembly<'a> {
     }
 
     /// The test, and the size of its book.
-    pub fn finish(&mut self) -> Result<(Spec, u64), SubmitError> {
+    pub fn finish(&mut self) -> Result<(FrozenSpec, u64), SubmitError> {
         let settings = self.settings;
         let goal = settings.goal.resolve(&mut self.warnings)?;
         let rules = settings.rules();
@@ -71,7 +71,7 @@ impl<'a> Assembly<'a> {
             reference_nps: settings.reference_nps,
             requirements: self.requirements.clone(),
         };
-        Ok((checked(spec)?, book.openings))
+        Ok((checked(spec.into())?, book.openings))
     }
 
     fn contestant(&mut self, side: Side) -> Result<Contestant, SubmitError> {
@@ -172,6 +172,6 @@ impl<'a> Assembly<'a> {
 }
 
 /// Refuses what the coordinator would refuse, before anything is uploaded.
-pub fn checked(spec: Spec) -> Result<Spec, Invalid> {
+pub fn checked(spec: FrozenSpec) -> Result<FrozenSpec, Invalid> {
     v1::Spec::from(spec).try_into()
 }

@@ -9,7 +9,7 @@ use elomill_proto::BlobStore;
 use super::settings::RepoAddress;
 use super::workbench::Workbench;
 use super::{GitUrl, Library, Placement, SettingError, Settings, SubmitError};
-use crate::{Shelf, Spec};
+use crate::{FrozenSpec, Shelf};
 
 /// What a clone has from its original, and cannot change.
 const SOURCE_KEYS: [&str; 6] = [
@@ -48,7 +48,7 @@ pub struct FormSettings {
 /// The test that a form asks for.
 #[derive(Debug)]
 pub struct Submission {
-    pub spec: Spec,
+    pub spec: FrozenSpec,
     /// What to tell the user before it starts.
     pub warnings: Vec<String>,
 }

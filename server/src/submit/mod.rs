@@ -28,4 +28,6 @@ pub use settings::{
     built_in_presets,
 };
 pub(crate) use source::GitUrl;
-pub use workflows::{Order, Prepared, Work, prepare_work};
+pub use workflows::{FrozenWork, Order, Prepared, prepare_work};
+
+pub use crate::compat::Work;

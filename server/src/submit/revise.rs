@@ -9,7 +9,7 @@ use super::settings::Presets;
 use super::{
     FormSettings, Library, Placement, SettingError, Settings, Submission, SubmitError, labels,
 };
-use crate::{Goal, Spec};
+use crate::{FrozenSpec, Goal, Spec};
 
 impl Spec {
     /// Whether it is a plain match, of which a clone can be made.
@@ -69,7 +69,7 @@ impl FormSettings {
     /// is a new one, so that the clone's games are new evidence.
     pub fn revise(
         self,
-        mut spec: Spec,
+        mut spec: FrozenSpec,
         blobs: &BlobStore,
         library: &dyn Library,
     ) -> Result<Submission, SubmitError> {

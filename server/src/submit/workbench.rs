@@ -12,7 +12,7 @@ use super::inputs::Inputs;
 use super::settings::{Presets, RepoAddress};
 use super::source::{Repository, Source};
 use super::{Library, Placement, Settings, SubmitError, warnings};
-use crate::Spec;
+use crate::FrozenSpec;
 use crate::requirements::add_new;
 
 /// Makes any number of tests from one repository, which it opens once if any of them needs it.
@@ -25,7 +25,7 @@ pub(super) struct Workbench<'a> {
 
 /// A test with what it was made from.
 pub(super) struct Draft<'a> {
-    pub spec: Spec,
+    pub spec: FrozenSpec,
     /// With all layers combined.
     pub settings: Settings,
     pub sources: Sides<Option<Source<'a>>>,
@@ -65,7 +65,7 @@ impl<'a> Workbench<'a> {
     }
 
     /// A test of dev against base, with a warning for whatever is doubtful about it.
-    pub fn comparison(&self, typed: Settings) -> Result<Spec, SubmitError> {
+    pub fn comparison(&self, typed: Settings) -> Result<FrozenSpec, SubmitError> {
         let draft = self.draft(typed)?;
         self.warn(warnings::doubts(&draft, self.inputs.placement));
         Ok(draft.spec)

@@ -25,7 +25,7 @@ pub(crate) use self::page::Window;
 pub use self::search::{Facets, TestFilter};
 pub(crate) use self::tuned::Params;
 pub(crate) use self::wire::timestamp;
-use crate::{Goal, Progress, Spec, State, Tally};
+use crate::{Frozen, Goal, Progress, Spec, State, Tally};
 
 /// A test at one moment. As JSON, it is what `--json` prints and the API returns.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,6 +39,9 @@ pub struct Test {
     pub series: Option<TestId>,
     /// What was asked for.
     pub spec: Spec,
+    /// What else was fixed at submission. Internal to Elomill.
+    #[doc(hidden)]
+    pub frozen: Frozen,
     /// What has come of it.
     pub progress: Progress,
     /// When it was submitted.

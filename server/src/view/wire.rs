@@ -11,7 +11,7 @@ use jiff::Timestamp;
 
 use super::{Activity, CpuSplit, Details, Event, Fault, OnlineWorker, Participant, Severity, Test};
 use crate::tally::pentanomial;
-use crate::{AuditRecord, Progress, Standing, State};
+use crate::{AuditRecord, FrozenSpec, Progress, Standing, State};
 
 mirror_enum!(encode_state, decode_state: State = v1::State, "state",
     [Pending, Running, Passed, Failed, Finished, Inconclusive, Stopped, Error]);
@@ -31,6 +31,7 @@ impl From<Test> for v1::Test {
             games_per_second,
             waiting,
         } = test.activity;
+        let (spec, frozen) = (test.spec, test.frozen);
         Self {
             id: test.id.0,
             author: test.author,
@@ -40,7 +41,7 @@ impl From<Test> for v1::Test {
                 .failed_side
                 .map(encode_side)
                 .unwrap_or_default(),
-            spec: Some(test.spec.into()),
+            spec: Some(FrozenSpec { spec, frozen }.into()),
             state: encode_state(test.progress.state),
             tally: Some(test.progress.tally.into()),
             approved: !test.progress.awaits_approval,
@@ -74,11 +75,13 @@ impl TryFrom<v1::Test> for Test {
             games_per_second,
             waiting,
         } = test.activity.unwrap_or_default();
+        let FrozenSpec { spec, frozen } = required("spec", test.spec)?;
         Ok(Self {
             id: TestId(test.id),
             author: test.author,
             series: test.series_id.map(TestId),
-            spec: required("spec", test.spec)?,
+            spec,
+            frozen,
             progress: Progress {
                 state: decode_state(test.state)?,
                 awaits_approval: !test.approved,

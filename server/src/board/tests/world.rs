@@ -116,7 +116,7 @@ impl World {
             id,
             author: author.to_owned(),
             key: id.to_string(),
-            spec: Arc::new(spec),
+            spec: Arc::new(spec.into()),
             openings,
             membership,
         };

@@ -4,13 +4,13 @@ use std::path::Path;
 
 use elomill_arena::Side;
 
-use super::{Work, tested, words};
+use super::{FrozenWork, tested, words};
 use crate::submit::workbench::Workbench;
 use crate::submit::{Key, SettingError, Settings, SubmitError, Workflow, labels};
-use crate::{Origin, Plan, SeriesKind, Spec};
+use crate::{FrozenPlan, FrozenSpec, Origin, SeriesKind};
 
 /// A test and any stages after it. All play the same programs, whatever their presets name.
-pub fn of_tests(workbench: &Workbench<'_>, typed: &Settings) -> Result<Work, SubmitError> {
+pub fn of_tests(workbench: &Workbench<'_>, typed: &Settings) -> Result<FrozenWork, SubmitError> {
     let first = workbench.comparison(typed.clone())?;
     after(first.clone(), typed, |settings| {
         let mut stage = workbench.comparison(settings)?;
@@ -25,12 +25,12 @@ pub fn of_tests(workbench: &Workbench<'_>, typed: &Settings) -> Result<Work, Sub
 
 /// `first`, and the stages that `typed` asks for, which `stage` makes from their settings.
 pub fn after(
-    first: Spec,
+    first: FrozenSpec,
     typed: &Settings,
-    stage: impl Fn(Settings) -> Result<Spec, SubmitError>,
-) -> Result<Work, SubmitError> {
+    stage: impl Fn(Settings) -> Result<FrozenSpec, SubmitError>,
+) -> Result<FrozenWork, SubmitError> {
     if typed.workflow.then.is_empty() {
-        return Ok(Work::Test(Box::new(first)));
+        return Ok(FrozenWork::Test(Box::new(first)));
     }
     let label = |label: &str| Origin {
         label: labels::clean(label),
@@ -50,7 +50,7 @@ pub fn after(
         spec.setup.seed = seed.wrapping_add(number);
         members.push(tested(label(text), spec));
     }
-    Ok(Work::Series(Plan {
+    Ok(FrozenWork::Series(FrozenPlan {
         name,
         kind: SeriesKind::Chain,
         members,

@@ -9,7 +9,7 @@ use crate::submit::settings::UsualLength;
 use crate::submit::source::Commit;
 use crate::submit::workbench::{Draft, Workbench};
 use crate::submit::{SettingError, Settings, SubmitError, labels};
-use crate::{MAX_MEMBERS, Origin, Part, Plan, PlannedMember, SeriesKind};
+use crate::{FrozenMember, FrozenPlan, MAX_MEMBERS, Origin, Part, SeriesKind};
 
 const USUAL_LENGTH: UsualLength = UsualLength::measuring(1000);
 /// A search takes several steps, and one that errs leads it astray.
@@ -20,11 +20,11 @@ pub fn history(
     typed: Settings,
     start: &str,
     end: &str,
-) -> Result<Plan, SubmitError> {
+) -> Result<FrozenPlan, SubmitError> {
     let range = Range::new(workbench, start, end)?;
     let name = series_name(&typed, &format!("History of {}", range.text));
     let members = range.members(workbench, typed.usually(USUAL_LENGTH))?;
-    Ok(Plan {
+    Ok(FrozenPlan {
         name,
         kind: SeriesKind::History,
         members,
@@ -36,7 +36,7 @@ pub fn bisect(
     typed: Settings,
     good: &str,
     bad: &str,
-) -> Result<Plan, SubmitError> {
+) -> Result<FrozenPlan, SubmitError> {
     let range = Range::new(workbench, good, bad)?;
     let name = series_name(&typed, &format!("Bisection of {}", range.text));
     let mut members = range.members(workbench, typed.over(Settings::of(BISECT_DEFAULTS)?))?;
@@ -45,7 +45,7 @@ pub fn bisect(
         ..Origin::default()
     };
     members.push(untested(confirmation, Part::Confirmation));
-    let plan = Plan {
+    let plan = FrozenPlan {
         name,
         kind: SeriesKind::Bisect,
         members,
@@ -101,7 +101,7 @@ impl Range {
         &self,
         workbench: &Workbench<'_>,
         mut typed: Settings,
-    ) -> Result<Vec<PlannedMember>, SubmitError> {
+    ) -> Result<Vec<FrozenMember>, SubmitError> {
         let has_own_seed = typed.seed.is_some();
         let base = &mut typed.programs.base;
         let starts_as_reference = base.revision.is_none() && base.executable.is_none();
@@ -154,7 +154,7 @@ impl Range {
             let label = &mut draft.spec.origins.dev.label;
             *label = label.replace(&commit.id, &commit.short_id);
             draft.spec.name = labels::clean(&format!("{} {}", commit.short_id, commit.subject));
-            members.push(PlannedMember {
+            members.push(FrozenMember {
                 identity: Some(identity),
                 ..tested(origin(commit), draft.spec)
             });

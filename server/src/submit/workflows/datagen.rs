@@ -10,7 +10,7 @@ use crate::submit::assembly::checked;
 use crate::submit::settings::UsualLength;
 use crate::submit::workbench::{Draft, Workbench};
 use crate::submit::{SettingError, Settings, SubmitError, labels};
-use crate::{Goal, Spec};
+use crate::{FrozenSpec, Goal};
 
 const USUAL_LENGTH: UsualLength = UsualLength::fixed(10_000);
 const DEFAULT_RANDOM_PLIES: u32 = 4;
@@ -19,7 +19,7 @@ const DEFAULTS: [(&str, &str); 2] = [("nodes", "5000"), ("resign", "movecount=3 
 /// One opening in this many is added, to make up for the games of a worker that is excluded.
 const OPENINGS_PER_SPARE: u64 = 10;
 
-pub fn spec(workbench: &Workbench<'_>, typed: Settings) -> Result<Spec, SubmitError> {
+pub fn spec(workbench: &Workbench<'_>, typed: Settings) -> Result<FrozenSpec, SubmitError> {
     let (own, has_name) = (typed.workflow.clone(), typed.name.is_some());
     let typed = typed.usually(USUAL_LENGTH);
     // A preset that is named says how to play.

@@ -9,7 +9,7 @@ use crate::submit::inputs::find_on_path;
 use crate::submit::settings::UsualLength;
 use crate::submit::workbench::Workbench;
 use crate::submit::{SettingError, Settings, SubmitError, labels};
-use crate::{Goal, Origin, Plan, PlannedMember, SeriesKind, Spec, os};
+use crate::{FrozenMember, FrozenPlan, FrozenSpec, Goal, Origin, SeriesKind, os};
 
 const USUAL_LENGTH: UsualLength = UsualLength::measuring(1000);
 /// The settings of a side that an entrant may give. Any other name is a UCI option, and so is one
@@ -22,7 +22,7 @@ pub fn race(
     workbench: &Workbench<'_>,
     typed: &Settings,
     variants: &[String],
-) -> Result<Plan, SubmitError> {
+) -> Result<FrozenPlan, SubmitError> {
     if variants.len() < 2 {
         return Err(SettingError::new(
             "variant",
@@ -39,7 +39,7 @@ pub fn race(
         }
     }
     let base = shared_label(&members, Side::Base);
-    Ok(Plan {
+    Ok(FrozenPlan {
         name: series_name(
             typed,
             &format!("{} variants against {base}", variants.len()),
@@ -53,11 +53,11 @@ pub fn gauntlet(
     workbench: &Workbench<'_>,
     typed: Settings,
     opponents: &[String],
-) -> Result<Plan, SubmitError> {
+) -> Result<FrozenPlan, SubmitError> {
     let typed = typed.usually(USUAL_LENGTH);
     let members = field(workbench, &typed, Side::Base, opponents)?;
     let dev = shared_label(&members, Side::Dev);
-    Ok(Plan {
+    Ok(FrozenPlan {
         name: series_name(&typed, &format!("Gauntlet of {dev}")),
         kind: SeriesKind::Gauntlet,
         members,
@@ -65,7 +65,7 @@ pub fn gauntlet(
 }
 
 /// The label of the engine that all members have on `side`.
-fn shared_label(members: &[PlannedMember], side: Side) -> &str {
+fn shared_label(members: &[FrozenMember], side: Side) -> &str {
     let first = members.iter().find_map(|member| member.spec.as_ref());
     first.map_or("", |spec| &spec.origins[side].label)
 }
@@ -77,13 +77,13 @@ fn field(
     typed: &Settings,
     side: Side,
     entrants: &[String],
-) -> Result<Vec<PlannedMember>, SubmitError> {
+) -> Result<Vec<FrozenMember>, SubmitError> {
     let what = if side == Side::Dev {
         "variant"
     } else {
         "opponent"
     };
-    let (mut members, mut first) = (Vec::new(), None::<Spec>);
+    let (mut members, mut first) = (Vec::new(), None::<FrozenSpec>);
     for (number, text) in (0..).zip(entrants) {
         let made = Entrant::read(workbench, side, text).and_then(|entrant| {
             Ok((

@@ -9,8 +9,8 @@ mod tune;
 use elomill_proto::{BlobStore, Location};
 
 use super::workbench::Workbench;
-use super::{Library, Placement, Settings, SubmitError, Workflow, labels};
-use crate::{Duty, Origin, Part, Plan, PlannedMember, Spec, Test};
+use super::{Library, Placement, Settings, SubmitError, Work, Workflow, labels};
+use crate::{Duty, FrozenMember, FrozenPlan, FrozenSpec, Origin, Part, Test};
 
 /// What a user asks for, besides the settings.
 #[derive(Clone, Debug)]
@@ -32,13 +32,14 @@ pub enum Order {
     Bisect(String, String),
 }
 
-/// What is submitted.
+/// What is submitted. Internal to Elomill.
+#[doc(hidden)]
 #[derive(Clone, Debug)]
-pub enum Work {
+pub enum FrozenWork {
     /// One test.
-    Test(Box<Spec>),
+    Test(Box<FrozenSpec>),
     /// A series of them.
-    Series(Plan),
+    Series(FrozenPlan),
 }
 
 /// Work that is ready to be submitted.
@@ -47,6 +48,9 @@ pub enum Work {
 pub struct Prepared {
     /// The work.
     pub work: Work,
+    /// The work with all that was frozen with it. Internal to Elomill.
+    #[doc(hidden)]
+    pub frozen: FrozenWork,
     /// What to tell the user before it starts.
     pub warnings: Vec<String>,
 }
@@ -65,21 +69,24 @@ pub fn prepare_work(
     let work = match order {
         Order::Test => chain::of_tests(&workbench, &typed)?,
         Order::Tune(earlier) => tune::plan(&workbench, &typed, earlier.as_deref())?,
-        Order::Datagen => Work::Test(Box::new(datagen::spec(&workbench, typed)?)),
-        Order::Race(variants) => Work::Series(entrants::race(&workbench, &typed, &variants)?),
+        Order::Datagen => FrozenWork::Test(Box::new(datagen::spec(&workbench, typed)?)),
+        Order::Race(variants) => FrozenWork::Series(entrants::race(&workbench, &typed, &variants)?),
         Order::Gauntlet(opponents) => {
-            Work::Series(entrants::gauntlet(&workbench, typed, &opponents)?)
+            FrozenWork::Series(entrants::gauntlet(&workbench, typed, &opponents)?)
         }
         Order::History(start, end) => {
-            Work::Series(commits::history(&workbench, typed, &start, &end)?)
+            FrozenWork::Series(commits::history(&workbench, typed, &start, &end)?)
         }
-        Order::Bisect(good, bad) => Work::Series(commits::bisect(&workbench, typed, &good, &bad)?),
+        Order::Bisect(good, bad) => {
+            FrozenWork::Series(commits::bisect(&workbench, typed, &good, &bad)?)
+        }
     };
-    if let Work::Series(plan) = &work {
+    if let FrozenWork::Series(plan) = &work {
         plan.check()?;
     }
     Ok(Prepared {
-        work,
+        work: work.clone().into(),
+        frozen: work,
         warnings: workbench.into_warnings(),
     })
 }
@@ -98,10 +105,10 @@ impl Order {
     }
 }
 
-impl Work {
+impl FrozenWork {
     /// Where each file is that workers need for it.
     pub fn locations(&self) -> Vec<Location> {
-        let specs: Vec<&Spec> = match self {
+        let specs: Vec<&FrozenSpec> = match self {
             Self::Test(spec) => vec![spec],
             Self::Series(plan) => plan.specs().collect(),
         };
@@ -119,15 +126,15 @@ fn series_name(typed: &Settings, usual: &str) -> String {
     labels::clean(typed.name.as_deref().unwrap_or(usual))
 }
 
-fn tested(origin: Origin, spec: Spec) -> PlannedMember {
-    PlannedMember {
+fn tested(origin: Origin, spec: FrozenSpec) -> FrozenMember {
+    FrozenMember {
         spec: Some(spec),
         ..untested(origin, Part::Tested)
     }
 }
 
-fn untested(origin: Origin, part: Part) -> PlannedMember {
-    PlannedMember {
+fn untested(origin: Origin, part: Part) -> FrozenMember {
+    FrozenMember {
         duty: Duty {
             origin,
             part,

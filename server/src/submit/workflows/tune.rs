@@ -6,7 +6,7 @@ use std::path::Path;
 use elomill_arena::closest;
 use elomill_stats::Parameter;
 
-use super::{Work, chain};
+use super::{FrozenWork, chain};
 use crate::submit::assembly::checked;
 use crate::submit::settings::{Place, UsualLength, read_text, resource_named};
 use crate::submit::workbench::Workbench;
@@ -20,7 +20,7 @@ pub fn plan(
     workbench: &Workbench<'_>,
     typed: &Settings,
     earlier: Option<&Test>,
-) -> Result<Work, SubmitError> {
+) -> Result<FrozenWork, SubmitError> {
     let written = typed.workflow.params.as_deref().map(read).transpose()?;
     let parameters = parameters(written.clone(), earlier, &typed.workflow.freeze)?;
 
