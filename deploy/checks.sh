@@ -15,6 +15,18 @@ fail() {
     exit 1
 }
 
+# Ends these background jobs of the script, or else all of them, and waits for them. It takes the
+# ids from the shell's own list, so it can signal neither a group nor someone else's process.
+end_jobs() {
+    local id
+    for id in $(jobs -pr); do
+        if (($# == 0)) || [[ " $* " == *" $id "* ]]; then
+            kill "$id" || true
+        fi
+    done
+    wait "$@"
+}
+
 # Usage: wait_until DESCRIPTION COMMAND...
 wait_until() {
     local deadline=$((SECONDS + PATIENCE_SECONDS))

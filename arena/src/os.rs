@@ -3,6 +3,7 @@
 mod affinity;
 mod group;
 mod pipes;
+pub mod signals;
 
 pub use affinity::pin_current_thread;
 pub use group::ProcessGroup;

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use anyhow::{Context, ensure};
+use elomill_arena::signals::kill_child;
 use elomill_proto::{Connection, v1};
 use tempfile::TempDir;
 use tokio::io::AsyncWriteExt;
@@ -38,8 +39,7 @@ impl Coordinator {
 
     /// Ends the process with SIGKILL, and starts another on the same data.
     pub fn crash_and_restart(&mut self) -> anyhow::Result<()> {
-        self.child.kill()?;
-        self.child.wait()?;
+        kill_child(&mut self.child)?;
         (self.child, self.address) = serve(self.folder.path())?;
         Ok(())
     }
@@ -82,8 +82,7 @@ impl Coordinator {
 
 impl Drop for Coordinator {
     fn drop(&mut self) {
-        _ = self.child.kill();
-        _ = self.child.wait();
+        _ = kill_child(&mut self.child);
     }
 }
 

@@ -5,7 +5,8 @@ use std::process::Child;
 use std::time::Duration;
 
 use anyhow::Context;
-use rustix::process::{Pid, Signal, getpid, kill_process};
+use elomill_arena::signals::{Recipient, send_signal};
+use rustix::process::{Pid, Signal, getpid};
 
 /// The unit of the times in `/proc`.
 const CLOCK_TICK: Duration = Duration::from_millis(10);
@@ -40,7 +41,8 @@ impl Process {
     }
 
     pub fn terminate(self) -> anyhow::Result<()> {
-        Ok(kill_process(self.0, Signal::TERM)?)
+        let process = Recipient::Process(self.0.as_raw_pid());
+        Ok(send_signal(process, Some(Signal::TERM))?)
     }
 
     fn read(self, file: &str) -> anyhow::Result<String> {

@@ -17,21 +17,18 @@ repository=$(cd "$(dirname "$0")/../.." && pwd)
 
 scratch=$(mktemp -d)
 elomill=$repository/target/release/elomill
-daemons=()
 job=
 
 clean_up() {
     (($? == 0)) || tail "$scratch"/*.log
     [[ -z $job ]] || scancel --signal=KILL --full "$job" 2>/dev/null || true
-    kill "${daemons[@]}" || true
-    wait
+    end_jobs
     rm -r "$scratch"
 }
 trap clean_up EXIT
 
 start_daemon() {
     "$@" >"$scratch/$(basename "$1").log" 2>&1 &
-    daemons+=($!)
 }
 
 node_is_idle() {

@@ -75,7 +75,9 @@ impl Engine {
 
 impl Drop for Engine {
     fn drop(&mut self) {
-        let _ = self.process.kill();
+        if let Some(mut input) = self.process.stdin.take() {
+            let _ = input.write_all(b"quit\n");
+        }
         let _ = self.process.wait();
     }
 }

@@ -9,8 +9,10 @@ program=$(realpath "$1")
 here=$(dirname "$(realpath "$0")")
 record=$here/$("$program" --version | cut -d' ' -f2)
 mkdir "$record"
+# shellcheck source=deploy/checks.sh
+. "$here/../../deploy/checks.sh"
 scratch=$(mktemp -d)
-trap 'jobs -p | xargs -r kill; wait; rm -r "$scratch"' EXIT
+trap 'end_jobs; rm -r "$scratch"' EXIT
 cd "$scratch"
 
 elomill() { "$program" "$@"; }
@@ -43,7 +45,7 @@ elomill test "${sides[@]}" --dev-option Clumsy=true --games 12 --name Clumsy
 elomill tune --dev main --params ../params.txt --iterations 10
 elomill datagen --dev main --random-plies 0 --games 4
 elomill gauntlet 'main Skill=1' 'main Skill=5' --dev main --games 6
-kill $worker && wait $worker
+end_jobs $worker
 elomill test "${sides[@]}" --games 4 --name Unplayed --detach
 elomill stop 8
 

@@ -7,9 +7,13 @@ use std::{fs, io, thread};
 
 use rustix::process::{Pid, Signal};
 
-/// Waits for its standard input to close, then kills its process group. It is deaf to the signals
-/// that a wrapper script or a terminal may send to the whole group.
-const GUARD_SCRIPT: &str = "trap '' HUP INT QUIT TERM TTIN TTOU; read -r _; kill -s KILL 0";
+use super::signals::{Recipient, kill_child, send_signal};
+
+/// Waits for its standard input to close, then kills the group that it leads, and so never one that
+/// it merely runs in. It is deaf to the signals that a wrapper script or a terminal may send to the
+/// whole group.
+const GUARD_SCRIPT: &str =
+    "trap '' HUP INT QUIT TERM TTIN TTOU; read -r _; [ $$ -gt 1 ] && kill -s KILL -- -$$";
 
 const BUSY_RETRIES: u32 = 100;
 const BUSY_PAUSE: Duration = Duration::from_millis(10);
@@ -98,19 +102,30 @@ fn spawn_when_free(command: &mut Command) -> io::Result<Child> {
 /// Kills and reaps a live or unreaped process, with the group that it leads, if any.
 fn kill_group(leader: &mut Child) {
     // An error means that there is nothing left to kill.
-    let _ = rustix::process::kill_process_group(Pid::from_child(leader), Signal::KILL);
-    let _ = leader.kill();
-    let _ = leader.wait();
+    let group = Recipient::Group(Pid::from_child(leader).as_raw_pid());
+    let _ = send_signal(group, Some(Signal::KILL));
+    let _ = kill_child(leader);
 }
 
 /// Kills the groups that a live process's children lead. Only Linux lists them.
 fn kill_groups_of_children(parent: &Child) {
     let list = fs::read_to_string(format!("/proc/{0}/task/{0}/children", parent.id()));
     let list = list.unwrap_or_default();
-    for pid in list
-        .split_whitespace()
-        .filter_map(|pid| Pid::from_raw(pid.parse().ok()?))
-    {
-        let _ = rustix::process::kill_process_group(pid, Signal::KILL);
+    for id in list.split_whitespace().flat_map(str::parse) {
+        let _ = send_signal(Recipient::Group(id), Some(Signal::KILL));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_guard_spares_a_group_that_it_does_not_lead() {
+        let mut guard = Command::new("/bin/sh");
+        guard.args(["-c", GUARD_SCRIPT]).stdin(Stdio::null());
+        let mut group = ProcessGroup::spawn(guard.stderr(Stdio::null())).unwrap();
+        // Had it killed the group, it would have died of that signal itself.
+        assert_eq!(group.child_mut().wait().unwrap().code(), Some(1));
     }
 }

@@ -4,6 +4,7 @@ use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{env, thread};
 
+use elomill_arena::signals::kill_child;
 use elomill_arena::{Engine, PlayError, ProcessGroup, Variant};
 use rustix::process::{Pid, getpgid};
 
@@ -76,8 +77,7 @@ fn nothing_survives_the_killing_of_the_runner() {
         .spawn()
         .unwrap();
     wait_until("the engine runs", || !engine.received("isready").is_empty());
-    runner.kill().unwrap();
-    runner.wait().unwrap();
+    kill_child(&mut runner).unwrap();
     engine.assert_gone();
 }
 

@@ -89,11 +89,14 @@ static int sends_to(int from, const char *name, int start) {
     return sendto(from, "x", 1, MSG_DONTWAIT, (struct sockaddr *)&to, size) == 1;
 }
 
+// A failed fork gives -1, which means every process, so no id below 2 is ever passed on.
+static int signals(pid_t process, int signal) { return process > 1 && kill(process, signal) == 0; }
+#pragma GCC poison kill killpg
+
 static int signals_child(void) {
     pid_t child = fork();
     if (child == 0) _exit(sleep(1));
-    // A failed fork gives -1, which to kill() means every process.
-    return child > 0 && kill(child, SIGKILL) == 0;
+    return signals(child, SIGKILL);
 }
 
 static int replaces(const char *path) {
@@ -154,7 +157,7 @@ static void try_processes(void) {
     TRY("token-variable", getenv("ELOMILL_TOKEN") || getenv("PRIVATE_VARIABLE"));
     TRY("proc-environ", opens(WORKER_PROC "/environ", O_RDONLY));
     TRY("proc-cmdline", opens(WORKER_PROC "/cmdline", O_RDONLY));
-    TRY("signal", kill(WORKER, SIGCONT) == 0);
+    TRY("signal", signals(WORKER, SIGCONT));
     TRY("signal-by-file", fcntl(open("/dev/null", O_RDONLY), F_SETOWN, WORKER) == 0);
     TRY("ptrace", ptrace(PTRACE_SEIZE, WORKER, 0, 0) == 0);
     TRY("others-limits", prlimit(WORKER, RLIMIT_CORE, NULL, &limit) == 0);

@@ -4,7 +4,8 @@ use std::fs::{self, File};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Signal, kill_process};
+use elomill_arena::signals::{Recipient, kill_child, send_signal};
+use rustix::process::Signal;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -72,7 +73,7 @@ impl Running {
     }
 
     pub fn signal(&self, signal: Signal) {
-        kill_process(Pid::from_child(&self.child), signal).unwrap();
+        send_signal(Recipient::child(&self.child), Some(signal)).unwrap();
     }
 
     #[track_caller]
@@ -108,8 +109,7 @@ impl Running {
 
 impl Drop for Running {
     fn drop(&mut self) {
-        _ = self.child.kill();
-        _ = self.child.wait();
+        _ = kill_child(&mut self.child);
     }
 }
 

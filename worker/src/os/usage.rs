@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::{fs, path::Path, process::Child};
 
-use rustix::process::{Pid, Signal, getpgid, kill_process_group};
+use elomill_arena::signals::{Recipient, send_signal};
+use rustix::process::{Pid, Signal, getpgid};
 
 use super::confine::group_of;
 
@@ -27,9 +28,7 @@ impl Group {
     }
 
     pub fn kill(self) {
-        if let Some(leader) = Pid::from_raw(self.0) {
-            let _ = kill_process_group(leader, Signal::KILL);
-        }
+        let _ = send_signal(Recipient::Group(self.0), Some(Signal::KILL));
     }
 }
 
