@@ -17,6 +17,7 @@ fail() {
 
 # Ends these background jobs of the script, or else all of them, and waits for them. It takes the
 # ids from the shell's own list, so it can signal neither a group nor someone else's process.
+# shellcheck disable=SC2120 # The ids are optional.
 end_jobs() {
     local id
     for id in $(jobs -pr); do
