@@ -124,7 +124,9 @@ fn unrunnable(side: Side, program: &Path, error: &io::Error) -> Failure {
 /// What a bench has written so far.
 #[derive(Default)]
 struct Output {
-    figures: Figures,
+    /// The latest figures from lines that are not a search's, and from those that are.
+    summary: Figures,
+    search: Figures,
     log: Tail,
     lines: usize,
     /// Whether anything shows that the engine has a bench.
@@ -137,9 +139,14 @@ impl Output {
     fn read(&mut self, line: &str) -> ControlFlow<()> {
         let figures = Figures::of_line(line);
         let has_figure = figures != Figures::default();
-        self.figures = self.figures.updated_by(figures);
-        self.has_begun |= has_figure || is_search_info(line);
-        self.ends_in_summary = has_figure && !is_search_info(line);
+        let is_search = is_search_info(line);
+        if is_search {
+            self.search = self.search.updated_by(figures);
+        } else {
+            self.summary = self.summary.updated_by(figures);
+        }
+        self.has_begun |= has_figure || is_search;
+        self.ends_in_summary = has_figure && !is_search;
         self.log.push(line);
         self.lines += 1;
         if !self.has_begun && self.lines > MAX_IDLE_LINES {
@@ -156,7 +163,8 @@ impl Output {
             Exit::Status(status) => status.success() || self.ends_in_summary || !self.has_begun,
             Exit::TimedOut(_) | Exit::Asleep(_) | Exit::Dismissed => !self.has_begun,
         };
-        let figures = Some(self.figures).filter(|figures| figures.nodes.is_some());
+        let figures = Some(self.search.updated_by(self.summary));
+        let figures = figures.filter(|figures| figures.nodes.is_some());
         is_sound.then(|| figures.unwrap_or_default())
     }
 }

@@ -58,6 +58,15 @@ fn only_what_the_plan_asks_for_is_measured() {
 }
 
 #[test]
+fn a_summary_beats_a_search_line() {
+    let engine = "echo 4000 nodes 1000 nps; echo info depth 3 nodes 77 nps 50";
+    let only_searches = "echo info depth 2 nodes 9; echo info depth 3 nodes 77";
+    let Measurement { nodes, nps } = measure(BenchPlan::Speed, only_searches, engine).unwrap();
+    assert_eq!((nodes.dev, nodes.base), (Some(77), Some(4000)));
+    assert_eq!(nps, NonZeroU64::new(1000));
+}
+
+#[test]
 fn copies_that_disagree_are_a_failure() {
     let base = format!("{MEET}; echo $n nodes 100 nps");
     let failure = measure(BenchPlan::Speed, "", &base).unwrap_err();

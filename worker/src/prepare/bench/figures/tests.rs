@@ -23,6 +23,13 @@ fn all_known_layouts_are_read() {
         "depth 13 nodes 4977905 nps 2110175",
         "info string 4977905 nodes 2110175 nps",
         "info depth 5 seldepth 7 nodes 4977905 nps 2110175 time 3 pv e2e4",
+        "OVERALL:     359 ms       4977905 nodes    2110175 nps",
+        "Nodes: 4 977 905\nNPS: 2\u{202f}110\u{202f}175",
+        "4.977.905 nodes 2'110'175 nps",
+        "4977905 nodes 2.110175e+06 nps",
+        "nodes=4977905,nps=2110175",
+        "Nodes......4977905\nNPS - 2110175",
+        "2359ms nodes 4977905 nps 2110175",
         "time=2359 nodes=4977905 nps=2110175",
         "Total nodes 4977905\nNodes per second 2110175",
         "\x1b[1;32m4977905\x1b[0m nodes \x1b[32m2110175\x1b[0m nps",
@@ -35,6 +42,39 @@ fn all_known_layouts_are_read() {
 fn the_last_line_with_each_figure_wins() {
     let output = "info depth 1 nodes 20 nps 9\n30 nodes 8 nps\nNODES: 4646465\nbye";
     assert_eq!(read(output), (Some(4_646_465), Some(8)));
+}
+
+#[test]
+fn no_figure_is_taken_from_a_part_of_a_number() {
+    for number in [
+        "1.5M",
+        "1.5 M",
+        "12 k",
+        "3 million",
+        "4.000",
+        "1,5",
+        "2110175,73",
+        "-5",
+        ".5",
+        "3/50",
+        "1:30",
+        "10-20",
+        "50%",
+        "0x10",
+        "1.2.3",
+    ] {
+        for (output, expected) in [
+            (format!("{number} nodes 1000 nps"), (None, Some(1000))),
+            (format!("4000 nodes {number} nps"), (Some(4000), None)),
+            (format!("nodes {number} nps 1000"), (None, Some(1000))),
+            (format!("Nodes: 4000\nNPS: {number}"), (Some(4000), None)),
+        ] {
+            assert_eq!(read(&output), expected, "{output}");
+        }
+    }
+    assert_eq!(read("1.5 nodes 7.9 nps"), (None, Some(7)));
+    assert_eq!(read("1e+06 nodes 1e+06 nps"), (None, Some(1_000_000)));
+    assert_eq!(read("Nodes: 4000 NPS: 1500 knps"), (Some(4000), None));
 }
 
 #[test]
