@@ -1,5 +1,6 @@
 //! Talking to engines in the Universal Chess Interface.
 
+mod complaint;
 mod conformance;
 mod engine;
 mod error;

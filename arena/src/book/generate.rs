@@ -122,9 +122,8 @@ fn select(
     Ok(book)
 }
 
-/// The hash table is cleared for each position, so the engine gets a tiny one if it allows that.
+/// The hash table is cleared for each position, so the engine gets the smallest that it takes.
 fn start_engine(recipe: &BookRecipe) -> Result<Engine, StartError> {
-    let start = |config| Engine::start(config, recipe.variant, Timeouts::default());
     let mut lean = recipe.engine.clone();
     lean.options
         .extend(["Threads", "Hash"].map(|name| EngineOption {
@@ -132,10 +131,7 @@ fn start_engine(recipe: &BookRecipe) -> Result<Engine, StartError> {
             value: Some("1".to_owned()),
             origin: OptionOrigin::Default,
         }));
-    match start(&lean) {
-        Err(error) if error.is_bad_option() => start(&recipe.engine),
-        started => started,
-    }
+    Engine::start(&lean, recipe.variant, Timeouts::default())
 }
 
 /// The scores of `positions`, in their order.

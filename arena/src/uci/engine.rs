@@ -5,19 +5,21 @@ use std::process::Command;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
+use super::complaint::Complaint;
 use super::error::{Fault, StartCause, StartError};
 use super::lines::Lines;
-use super::options::{self, Declaration};
+use super::options::{self, Declaration, OptionError};
 use super::process::{Process, Silence, Wait};
 use super::search::Habits;
 use super::{message, replay};
-use crate::{EngineConfig, EngineOption, Evidence, Side, Timeouts, Variant};
+use crate::{EngineConfig, EngineOption, Evidence, OptionOrigin, Side, Timeouts, Variant};
 
 /// How long an engine gets to leave by itself after `quit`.
 const QUIT_GRACE: Duration = Duration::from_millis(300);
 
 /// Declarations beyond this many are ignored, so that endless output cannot fill the memory.
 const MAX_OPTIONS: usize = 10_000;
+const MAX_COMPLAINTS: usize = 32;
 
 /// For waits that nobody can call off.
 pub(super) static NEVER_ABORT: AtomicBool = AtomicBool::new(false);
@@ -39,6 +41,9 @@ pub struct Engine {
     /// The `setoption` lines that were sent for them, and those for the present game.
     option_commands: Vec<String>,
     trial_commands: Vec<String>,
+    /// How the test's options were changed to fit.
+    warnings: Vec<String>,
+    complaints: Vec<Complaint>,
     asked_to_quit: Option<Instant>,
 }
 
@@ -63,10 +68,23 @@ impl Engine {
             cause,
             stderr: String::new(),
         })?;
-        match engine.set_up(abort) {
+        let mut outcome = engine.set_up(abort);
+        if !matches!(outcome, Err(StartCause::Option(_) | StartCause::Aborted))
+            && let Some(refusal) = engine.complaint_caused_by_options(config, abort)
+        {
+            outcome = Err(Box::new(refusal).into());
+        }
+        match outcome {
             Ok(()) => Ok(engine),
             Err(cause) => Err(engine.give_up(cause)),
         }
+    }
+
+    /// What the user should know of how it started, in sentences that lack their subject.
+    #[doc(hidden)]
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        let said = |complaint: &Complaint| format!("says: {}", complaint.text);
+        (self.warnings.iter().cloned()).chain(self.complaints.iter().map(said))
     }
 
     /// Sets the `trial` options, which change from game to game, and makes the engine forget
@@ -157,6 +175,8 @@ impl Engine {
             options: config.options.clone(),
             option_commands: Vec::new(),
             trial_commands: Vec::new(),
+            warnings: Vec::new(),
+            complaints: Vec::new(),
             asked_to_quit: None,
         })
     }
@@ -164,10 +184,35 @@ impl Engine {
     fn set_up(&mut self, abort: &AtomicBool) -> Result<(), StartCause> {
         self.declared =
             (self.handshake(abort)).map_err(|silence| self.explain(silence, "uciok"))?;
+        self.options = options::fitted(&self.declared, &self.options, &mut self.warnings);
         self.option_commands =
             options::commands(&self.declared, &self.options, self.variant).map_err(Box::new)?;
         self.process.send_each(&self.option_commands);
-        self.confirm_options(&[], abort)
+        let outcome = self.confirm_options(&[], abort);
+        let stderr = self.process.stderr();
+        for complaint in Lines(stderr.as_bytes()).filter_map(Complaint::parse) {
+            note(&mut self.complaints, complaint);
+        }
+        outcome
+    }
+
+    /// Engines also complain of things that the test has no part in, such as a missing book. So
+    /// a complaint that may be a refusal is one if a start without the user's options lacks it.
+    fn complaint_caused_by_options(
+        &self,
+        config: &EngineConfig,
+        abort: &AtomicBool,
+    ) -> Option<OptionError> {
+        let may_blame = |complaint: &&Complaint| complaint.may_blame(&self.options);
+        let mut suspects = self.complaints.iter().filter(may_blame).peekable();
+        suspects.peek()?;
+        let mut config = config.clone();
+        (config.options).retain(|option| option.origin == OptionOrigin::Default);
+        let mut control = Self::spawn(&config, self.variant, self.timeouts).ok()?;
+        // An engine may be unable to get ready without the options, and still have complained.
+        let _ = control.set_up(abort);
+        let caused = suspects.find(|it| !control.complaints.iter().any(|usual| usual.is_like(it)));
+        caused.map(|complaint| OptionError::RefusedSome(complaint.text.clone()))
     }
 
     /// Waits until the engine is ready, which must be with no complaint about its options.
@@ -178,13 +223,20 @@ impl Engine {
     ) -> Result<(), StartCause> {
         let (patience, mut refusal) = (self.timeouts.startup_timeout, None);
         let hear = |line: &[u8]| {
-            if refusal.is_none() {
-                refusal = options::refusal(line, self.options.iter().chain(trial));
+            let Some(complaint) = Complaint::parse(line) else {
+                return;
+            };
+            if let Some(option) = complaint.blames(self.options.iter().chain(trial)) {
+                let (name, words) = (option.name.clone(), complaint.text.clone());
+                refusal.get_or_insert(OptionError::Refused { name, words });
             }
+            note(&mut self.complaints, complaint);
         };
-        await_ready(&mut self.process, &mut self.habits, patience, abort, hear)
-            .map_err(|silence| self.explain(silence, "readyok"))?;
-        refusal.map_or(Ok(()), |error| Err(Box::new(error).into()))
+        let ready = await_ready(&mut self.process, &mut self.habits, patience, abort, hear);
+        match refusal {
+            Some(error) => Err(Box::new(error).into()),
+            None => ready.map_err(|silence| self.explain(silence, "readyok")),
+        }
     }
 
     fn handshake(&mut self, abort: &AtomicBool) -> Result<Vec<Declaration>, Silence> {
@@ -195,6 +247,9 @@ impl Engine {
             for line in Lines(self.process.receive(&mut wait)?) {
                 if message::is_uciok(line) {
                     return Ok(declared);
+                }
+                if let Some(complaint) = Complaint::parse(line) {
+                    note(&mut self.complaints, complaint);
                 }
                 if declared.len() < MAX_OPTIONS {
                     declared.extend(Declaration::parse(line));
@@ -226,6 +281,12 @@ impl Drop for Engine {
         let asked = self.ask_to_quit();
         let mut wait = Wait::new(asked, QUIT_GRACE, &NEVER_ABORT);
         while self.process.receive(&mut wait).is_ok() {}
+    }
+}
+
+fn note(complaints: &mut Vec<Complaint>, new: Complaint) {
+    if complaints.len() < MAX_COMPLAINTS && !complaints.iter().any(|old| old.text == new.text) {
+        complaints.push(new);
     }
 }
 

@@ -5,6 +5,7 @@ use super::tail::printable;
 use crate::{EngineOption, OptionOrigin, Variant, closest};
 
 const CHESS960: &str = "UCI_Chess960";
+const OWN_BOOK: &str = "OwnBook";
 
 /// An option that the engine cannot take.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -19,6 +20,8 @@ pub(super) enum OptionError {
     },
     #[error("refused option {name:?}, and would play without it: {words}")]
     Refused { name: String, words: String },
+    #[error("answered its options with an error, and would play without them: {0}")]
+    RefusedSome(String),
     #[error("needs a value for option {0:?}; write it as {0}=VALUE")]
     NoValue(String),
     #[error("has no {CHESS960} option, so it cannot play Chess960; test it in standard chess")]
@@ -129,6 +132,99 @@ impl Kind {
             Self::Text | Self::Button => Ok(value.to_owned()),
         }
     }
+
+    /// The number nearest to `value` among those that the engine takes.
+    fn nearest(&self, value: &str) -> Option<i128> {
+        let wanted: i128 = value.parse().ok()?;
+        let candidates = match self {
+            Self::Spin { min, max } if min <= max => vec![*min, *max],
+            Self::Combo(choices) => choices.iter().flat_map(|it| it.parse()).collect(),
+            _ => return None,
+        };
+        candidates.into_iter().min_by_key(|it| it.abs_diff(wanted))
+    }
+}
+
+/// A test's options as this engine is to get them. `warnings` is told where they may not be what
+/// the user expects.
+pub(super) fn fitted(
+    declared: &[Declaration],
+    wanted: &[EngineOption],
+    warnings: &mut Vec<String>,
+) -> Vec<EngineOption> {
+    let mut options = Vec::new();
+    for option in wanted.iter().filter(|it| !is_overridden(it, wanted)) {
+        let (Some(known), Some(value)) = (find(declared, &option.name), &option.value) else {
+            options.push(option.clone());
+            continue;
+        };
+        let name = &known.name;
+        match (option.origin, known.kind.accept(value.trim())) {
+            (OptionOrigin::User, _) => options.extend(split(declared, name, value, warnings)),
+            (OptionOrigin::Default, Ok(_)) => options.push(option.clone()),
+            (OptionOrigin::Default, Err(_)) => {
+                let nearest = known.kind.nearest(value).map(|number| number.to_string());
+                let instead = nearest.as_deref().unwrap_or("its own");
+                warnings.push(format!(
+                    "does not take the default {name}={value}, so it plays with {instead}"
+                ));
+                options.extend(nearest.map(|value| default(name, value)));
+            }
+        }
+    }
+    // Moves from an engine's own book would take the place of the search that is being tested.
+    let has_book = find(declared, OWN_BOOK).is_some_and(|known| known.kind == Kind::Check);
+    if has_book && !options.iter().any(|it| same_words(&it.name, OWN_BOOK)) {
+        options.push(default(OWN_BOOK, "false".to_owned()));
+    }
+    options
+}
+
+fn default(name: &str, value: String) -> EngineOption {
+    EngineOption {
+        name: name.to_owned(),
+        value: Some(value),
+        origin: OptionOrigin::Default,
+    }
+}
+
+/// Reads `Backend=kind=cpu,lanes=2` as two options if the engine has `lanes`, and otherwise as one.
+/// Only a value with `=` in its first word is split; a space before a value keeps it whole.
+fn split(
+    declared: &[Declaration],
+    name: &str,
+    value: &str,
+    warnings: &mut Vec<String>,
+) -> Vec<EngineOption> {
+    let is_separator = |c: char| matches!(c, ',' | ';' | ' ');
+    let is_list = (value.split(is_separator).next()).is_some_and(|word| word.contains('='));
+    // The scheduler must know these two, so they were split off when the test was submitted.
+    let is_resource = |name| same_words(name, "Threads") || same_words(name, "Hash");
+    let next_in = |text: &str| {
+        text.match_indices(is_separator).find_map(|(end, _)| {
+            let (next, rest) = text[end + 1..].split_once('=')?;
+            let next = &find(declared, next)?.name;
+            (!is_resource(next)).then(|| (end, next, text.len() - rest.len()))
+        })
+    };
+    let (mut options, mut name, mut rest) = (Vec::new(), name, value);
+    while let Some((end, next, start)) = next_in(rest).filter(|_| !value.starts_with(' ')) {
+        if !is_list {
+            warnings.push(format!(
+                "gets {next} as a part of the value of {name}; to set it, give it alone"
+            ));
+            break;
+        }
+        let value = rest[..end].trim_end_matches(is_separator);
+        options.push(EngineOption::named(name, value));
+        (name, rest) = (next, &rest[start..]);
+    }
+    options.push(EngineOption::named(name, rest));
+    options
+}
+
+fn find<'a>(declared: &'a [Declaration], name: &str) -> Option<&'a Declaration> {
+    declared.iter().find(|known| same_words(&known.name, name))
 }
 
 /// The `setoption` lines that give an engine the `wanted` options and the variant.
@@ -137,10 +233,7 @@ pub(super) fn commands(
     wanted: &[EngineOption],
     variant: Variant,
 ) -> Result<Vec<String>, OptionError> {
-    let find = |name: &str| declared.iter().find(|known| same_words(&known.name, name));
-    let mut options: Vec<_> = (wanted.iter())
-        .filter(|option| !is_overridden(option, wanted))
-        .collect();
+    let mut options: Vec<_> = wanted.iter().collect();
     // An engine clears its hash table with the threads that it has at that moment.
     options.sort_by_key(|option| !same_words(&option.name, "Threads"));
 
@@ -148,50 +241,17 @@ pub(super) fn commands(
     for option in options {
         if same_words(&option.name, CHESS960) {
             check_agreement(option, variant)?;
-        } else if let Some(declaration) = find(&option.name) {
+        } else if let Some(declaration) = find(declared, &option.name) {
             commands.push(declaration.command(option.value.as_deref())?);
         } else if option.origin == OptionOrigin::User {
             return Err(unknown(&option.name, declared));
         }
     }
     if variant == Variant::Chess960 {
-        let declaration = find(CHESS960).ok_or(OptionError::NoChess960)?;
+        let declaration = find(declared, CHESS960).ok_or(OptionError::NoChess960)?;
         commands.push(declaration.command(Some("true"))?);
     }
     Ok(commands)
-}
-
-/// Reads an `info string error` that quotes the name or the file of an option that the user named.
-pub(super) fn refusal<'a>(
-    line: &[u8],
-    wanted: impl IntoIterator<Item = &'a EngineOption>,
-) -> Option<OptionError> {
-    let words: Vec<_> = message::arguments(line, b"info")?.map(printable).collect();
-    let words = words.join(" ").strip_prefix("string ")?.to_owned();
-    let text = Some(spaced(&words)).filter(|text| text.starts_with(" error "))?;
-    let quotes = |part: &str| text.contains(&spaced(part));
-    let mut named = wanted
-        .into_iter()
-        .filter(|it| it.origin == OptionOrigin::User);
-    let option = named.find(|option| {
-        let path = option
-            .value
-            .as_deref()
-            .filter(|it| it.contains(['.', '/']) && it.parse::<f64>().is_err());
-        let file = path.and_then(|it| it.rsplit('/').find(|part| !part.is_empty()));
-        quotes(&option.name) || file.is_some_and(quotes)
-    })?;
-    let name = option.name.clone();
-    Some(OptionError::Refused { name, words })
-}
-
-/// The words and file names of `text` in lower case, with a space on either side of each.
-fn spaced(text: &str) -> String {
-    let words = text.split(|c: char| !c.is_alphanumeric() && !"._-".contains(c));
-    let words = words
-        .map(|word| word.trim_matches('.'))
-        .filter(|word| !word.is_empty());
-    format!(" {} ", words.collect::<Vec<_>>().join(" ").to_lowercase())
 }
 
 fn is_overridden(option: &EngineOption, all: &[EngineOption]) -> bool {

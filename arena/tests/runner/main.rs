@@ -4,6 +4,7 @@ mod clocks;
 mod faults;
 mod fixture;
 mod games;
+mod options;
 mod processes;
 mod real_data;
 #[path = "../support/scripted.rs"]

@@ -67,6 +67,17 @@ fn what_the_engine_cannot_take_is_refused_with_a_remedy() {
     }
 }
 
+/// What an engine with these further options is sent, and the warnings.
+fn fit(further: &[&str], wanted: &[EngineOption]) -> (Vec<String>, Vec<String>) {
+    let lines = further.iter().map(|line| format!("option name {line}"));
+    let further = lines.map(|line| Declaration::parse(line.as_bytes()).unwrap());
+    let (declared, mut warnings) = (further.chain(declared()).collect::<Vec<_>>(), Vec::new());
+    let options = fitted(&declared, wanted, &mut warnings);
+    let lines = commands(&declared, &options, Variant::Standard).unwrap();
+    let lines = lines.iter().map(|line| line.replace("setoption name ", ""));
+    (lines.collect(), warnings)
+}
+
 #[test]
 fn defaults_give_way() {
     let wanted = [
@@ -74,8 +85,49 @@ fn defaults_give_way() {
         option("Hash=4096", OptionOrigin::Default),
         option("Move Overhead=10", OptionOrigin::Default),
     ];
-    let lines = commands(&declared(), &wanted, Variant::Standard).unwrap();
-    assert_eq!(lines, ["setoption name Hash value 64"]);
+    assert_eq!(fit(&[], &wanted), (vec!["Hash value 64".into()], vec![]));
+}
+
+#[test]
+fn a_default_that_does_not_fit_becomes_the_nearest_value_that_does() {
+    for (kind, nearest) in [
+        ("spin default 64 min 32 max 512", Some(32)),
+        ("spin default 4 min 1 max 8", Some(8)),
+        ("combo default 64 var 4 var 24 var 64", Some(24)),
+        ("spin default 1 min 9 max 1", None),
+        ("check default true", None),
+    ] {
+        let wanted = [option("Hash=16", OptionOrigin::Default)];
+        let (lines, warnings) = fit(&[&format!("Hash type {kind}")], &wanted);
+        let line = nearest.map(|value| format!("Hash value {value}"));
+        assert_eq!(lines, line.as_slice());
+        let instead = nearest.map_or("its own".to_owned(), |value| value.to_string());
+        let warning = format!("does not take the default Hash=16, so it plays with {instead}");
+        assert_eq!(warnings, [warning]);
+    }
+}
+
+#[test]
+fn the_engine_decides_where_a_value_with_settings_in_it_ends() {
+    let further = ["Backend type string default", "Lanes type string default"];
+    for (value, expected) in [
+        ("kind=cpu,gpus=2", &["kind=cpu,gpus=2"][..]),
+        ("kind=cpu,lanes=2", &["kind=cpu", "Lanes value 2"]),
+        (
+            "a=1;b=2,Eval File=x,ponder=true",
+            &["a=1;b=2", "Eval File value x", "Ponder value true"],
+        ),
+        (" kind=cpu,lanes=2", &["kind=cpu,lanes=2"]),
+        ("kind=cpu,threads=2", &["kind=cpu,threads=2"]),
+    ] {
+        let (mut lines, warnings) = fit(&further, &[EngineOption::named("Backend", value)]);
+        lines[0] = lines[0].replace("Backend value ", "");
+        assert_eq!(lines, expected);
+        assert_eq!(warnings, [""; 0]);
+    }
+    let (lines, warnings) = fit(&further, &[EngineOption::named("Backend", "a Eval File=b")]);
+    assert_eq!(lines, ["Backend value a Eval File=b"]);
+    assert!(warnings[0].starts_with("gets Eval File as a part of the value of Backend"));
 }
 
 #[test]
@@ -104,26 +156,4 @@ fn no_declaration_or_value_puts_a_line_break_into_a_command() {
         }
     }
     assert!(accepted > 100);
-}
-
-#[test]
-fn only_an_error_about_a_named_option_is_a_refusal() {
-    let wanted = [
-        ("EvalFile", "/nets/new.nnue"),
-        ("Book", "0.5"),
-        ("Contempt", "1"),
-    ]
-    .map(|(name, value)| EngineOption::named(name, value));
-    for (line, is_refusal) in [
-        ("info string ERROR: cannot load new.nnue", true),
-        ("info string error: bad contempt", true),
-        ("info string loaded new.nnue", false),
-        ("info string error 1: no book.bin in 0.5 s", false),
-    ] {
-        assert_eq!(
-            refusal(line.as_bytes(), &wanted).is_some(),
-            is_refusal,
-            "{line}"
-        );
-    }
 }
