@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{error::Error, io, iter, time::Duration};
 
 use tokio_rustls::rustls::{self, CertificateError, InvalidMessage};
+use tonic::codegen::http::StatusCode;
 use tonic::metadata::AsciiMetadataValue;
 use tonic::service::{Interceptor, interceptor::InterceptedService};
 use tonic::transport::{Channel, ClientTlsConfig, Endpoint, Uri};
@@ -20,6 +21,15 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Pings find a connection that was cut without a word.
 const PING_INTERVAL: Duration = Duration::from_secs(30);
 const PING_TIMEOUT: Duration = Duration::from_secs(20);
+
+/// Tonic gives the HTTP status of an error page only in its message. These are how the message
+/// starts and what leads the status, for an answer with a body and for one without.
+const PROXY_ANSWERS: [(&str, &str); 2] = [
+    ("protocol error: received message", "with status: "),
+    ("grpc-status header missing", "status code "),
+];
+/// Tonic's message for an answer that ends in the middle of a message.
+const CUT_SHORT: &str = "Unexpected EOF";
 
 /// What the generated clients send their requests through.
 pub type Transport = InterceptedService<Channel, Bearer>;
@@ -190,8 +200,13 @@ fn bearer_header(token: &str) -> Result<AsciiMetadataValue, BadEndpoint> {
 
 /// Whether the same call may succeed later: the coordinator is busy, away or was cut off.
 pub fn is_transient(status: &Status) -> bool {
+    if let Some(answer) = proxy_answer(status) {
+        return answer.is_server_error()
+            || [StatusCode::REQUEST_TIMEOUT, StatusCode::TOO_MANY_REQUESTS].contains(&answer);
+    }
     // Only a status that was made from a broken transport has a source.
     status.source().is_some()
+        || (status.code() == Code::Internal && status.message().starts_with(CUT_SHORT))
         || matches!(
             status.code(),
             Code::Unavailable
@@ -202,12 +217,39 @@ pub fn is_transient(status: &Status) -> bool {
         )
 }
 
+/// The HTTP status of an answer that was not gRPC, and so came from a proxy or another server.
+fn proxy_answer(status: &Status) -> Option<StatusCode> {
+    let (_, rest) = PROXY_ANSWERS.iter().find_map(|(start, before_status)| {
+        let message = status.message().strip_prefix(start)?;
+        message.split_once(before_status)
+    })?;
+    rest.get(..3)?.parse().ok()
+}
+
 /// Why a call failed, for people: the innermost cause, which says more than "transport error".
 pub fn reason_for(status: &Status) -> String {
+    if let Some(answer) = proxy_answer(status) {
+        let advice = match answer {
+            StatusCode::PAYLOAD_TOO_LARGE => {
+                "; raise its limit on a request's size, in nginx with `client_max_body_size 0`"
+            }
+            _ if is_transient(status) => "",
+            _ => "; check the address, and that the proxy passes gRPC on",
+        };
+        return format!("a proxy answered {answer}{advice}");
+    }
     match iter::successors(status.source(), |&error| error.source()).last() {
         Some(cause) => tls_advice(cause).map_or_else(|| cause.to_string(), str::to_owned),
         None if status.message().is_empty() => status.code().description().to_owned(),
         None => status.message().to_owned(),
+    }
+}
+
+impl Connection {
+    /// Whether the call reached a proxy, but not the coordinator behind it.
+    #[doc(hidden)]
+    pub fn ended_at_proxy(status: &Status) -> bool {
+        proxy_answer(status).is_some()
     }
 }
 

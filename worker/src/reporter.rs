@@ -2,7 +2,7 @@
 
 use std::{convert::Infallible, time::Duration};
 
-use elomill_proto::v1;
+use elomill_proto::{reason_for, v1};
 use tokio::time::{Instant, sleep_until, timeout_at};
 use tonic::Status;
 use tracing::warn;
@@ -65,7 +65,7 @@ impl Reporter<'_> {
             self.backoff = Backoff::default();
             return;
         };
-        let (count, reason) = (pairs.len(), status.message());
+        let (count, reason) = (pairs.len(), reason_for(&status));
         warn!("a report of {count} pairs failed, and they stay in the outbox: {reason}");
         if count == 1 {
             self.outbox.set_aside(Lane::Fresh);

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::{fs::File, path::Path, time::Duration};
 
-use elomill_proto::{Connection, Digest, TransferError, is_transient, v1};
+use elomill_proto::{Connection, Digest, TransferError, is_transient, reason_for, v1};
 use tonic::Status;
 use tracing::warn;
 
@@ -25,7 +25,7 @@ pub async fn download(
             Err(TransferError::Rpc(status)) if is_transient(&status) => {
                 warn!(
                     "a download broke off, and starts again: {}",
-                    status.message()
+                    reason_for(&status)
                 );
                 backoff.wait().await;
             }
