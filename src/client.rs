@@ -2,6 +2,7 @@
 
 use std::io::{self, IsTerminal};
 use std::net::{Ipv4Addr, SocketAddr};
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
@@ -9,6 +10,7 @@ use elomill_proto::{
     BlobStore, Connection, Digest, Location, TestId, TransferError, is_transient, v1,
 };
 use elomill_server::{DataDir, Error, Options, Server, Test, listen, submit::FrozenWork};
+use tokio::time::timeout;
 use tonic::{Code, Response, Status};
 
 use crate::job::{Job, Which, naming, naming_series};
@@ -17,9 +19,14 @@ use crate::serve_mark::ServeMark;
 
 /// How long a call is tried again before the coordinator counts as unreachable.
 const PATIENCE: Duration = Duration::from_secs(5);
+/// The same behind a proxy. Its answer shows that the address is right, so the coordinator is
+/// probably restarting.
+const PROXY_PATIENCE: Duration = Duration::from_mins(2);
+const RETRY_PAUSE: Duration = Duration::from_millis(100);
+/// Long enough for a proxy's rate limit, and random so that commands do not all return at once.
+const REMOTE_RETRY_MILLIS: Range<u64> = 500..1500;
 /// How long another process may take to open the data directory and say where it listens.
 const START_PATIENCE: Duration = Duration::from_mins(1);
-const RETRY_PAUSE: Duration = Duration::from_millis(100);
 const ANY_LOOPBACK_PORT: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
 
 #[derive(Debug, thiserror::Error)]
@@ -52,11 +59,36 @@ impl Client {
             connection,
             hosted,
         };
+        client.refuse_suspended_host().await?;
         let outcome = act(&mut client).await;
-        if let Some(server) = client.hosted {
+        client.stop_hosting().await;
+        outcome
+    }
+
+    /// A suspended process keeps its data folder and its port, so calls to it would hang.
+    async fn refuse_suspended_host(&self) -> Result<(), CallError> {
+        if let (Place::Local(dir), None) = (&self.place, &self.hosted) {
+            let mut tests = self.connection.tests();
+            let Err(_) = timeout(PATIENCE, tests.list_workers(v1::Done {})).await else {
+                return Ok(());
+            };
+            return Err(CallError::Unreachable {
+                url: self.connection.url().to_owned(),
+                cause: format!(
+                    "the command that has {} does not answer; if it is suspended, continue it \
+                     with `fg` or end it",
+                    dir.root().display()
+                ),
+            });
+        }
+        Ok(())
+    }
+
+    /// Leaves the data folder to other commands, until [`Self::reconnect`].
+    pub async fn stop_hosting(&mut self) {
+        if let Some(server) = self.hosted.take() {
             server.shut_down().await;
         }
-        outcome
     }
 
     pub fn is_host(&self) -> bool {
@@ -83,7 +115,11 @@ impl Client {
     /// After a lost connection: takes over from a command that has exited, on the same port if
     /// that is free, so that open pages live on. A remote connection mends itself.
     pub async fn reconnect(&mut self) -> anyhow::Result<()> {
-        tokio::time::sleep(RETRY_PAUSE).await;
+        let pause = match self.place {
+            Place::Local(_) => RETRY_PAUSE,
+            Place::Remote(_) => Duration::from_millis(fastrand::u64(REMOTE_RETRY_MILLIS)),
+        };
+        tokio::time::sleep(pause).await;
         if let (Place::Local(dir), None) = (&self.place, &self.hosted) {
             let before = self
                 .connection
@@ -103,21 +139,31 @@ impl Client {
         &mut self,
         call: impl AsyncFn(&Connection) -> Result<Response<T>, Status>,
     ) -> anyhow::Result<T> {
-        let deadline = Instant::now() + PATIENCE;
+        let (start, mut patience) = (Instant::now(), PATIENCE);
         loop {
-            match call(&self.connection).await {
+            let status = match call(&self.connection).await {
                 Ok(reply) => return Ok(reply.into_inner()),
-                Err(status) if is_transient(&status) && Instant::now() < deadline => {
-                    self.reconnect().await?;
-                }
-                Err(status) => return Err(self.explain(&status).into()),
+                Err(status) => status,
+            };
+            let error = self.explain(&status);
+            if !is_transient(&status) {
+                return Err(error.into());
             }
+            if Connection::ended_at_proxy(&status) && patience != PROXY_PATIENCE {
+                patience = PROXY_PATIENCE;
+                let seconds = patience.as_secs();
+                crate::terminal::warn(format!("{error}; trying again for up to {seconds} s"));
+            }
+            if start.elapsed() > patience {
+                return Err(error.into());
+            }
+            self.reconnect().await?;
         }
     }
 
     pub fn explain(&self, status: &Status) -> CallError {
         if !is_transient(status) {
-            return CallError::Refused(status.message().to_owned());
+            return CallError::Refused(elomill_proto::reason_for(status));
         }
         CallError::Unreachable {
             url: self.connection.url().to_owned(),

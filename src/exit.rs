@@ -1,12 +1,13 @@
 //! Exit statuses.
 
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 
 use elomill_proto::FailureKind;
 use elomill_server::State;
 use elomill_server::submit::SubmitError;
 
 use crate::client::CallError;
+use crate::os;
 
 pub const HELP: &str = "Exit status: 0 passed or finished, 1 failed (H0 accepted), \
                         2 bad usage or input, 3 no verdict (error, stopped, cap reached).";
@@ -30,9 +31,14 @@ impl Exit {
         }
     }
 
-    /// Whatever goes wrong outside a test is the input's fault, unless the coordinator is away.
+    /// Whatever goes wrong outside a test is the input's fault, unless the coordinator is away
+    /// or the user has interrupted the command or closed its terminal.
     pub fn of_error(error: &anyhow::Error) -> Self {
+        let is_interruption = |cause: &io::Error| {
+            cause.kind() == ErrorKind::Interrupted || os::is_closed_terminal(cause)
+        };
         match (error.downcast_ref(), error.downcast_ref()) {
+            _ if error.downcast_ref().is_some_and(is_interruption) => Self::NoVerdict,
             (Some(CallError::Unreachable { .. }), _) => Self::NoVerdict,
             (_, Some(SubmitError::Library(cause))) if cause.kind() == ErrorKind::NotConnected => {
                 Self::NoVerdict

@@ -16,7 +16,7 @@ use tonic::Status;
 use crate::client::Client;
 use crate::exit::Exit;
 use crate::job::{Job, awaits_approval};
-use crate::os::{self, Interrupts};
+use crate::os::{self, Interrupts, Suspensions};
 use crate::output;
 use crate::place::{Place, serve_command, variable, worker_folder};
 use crate::terminal::{self, LiveStatus};
@@ -51,11 +51,15 @@ pub struct FollowArgs {
 }
 
 impl FollowArgs {
-    /// Finds out before any game is played whether the files and the environment will do.
-    pub fn check(&self) -> anyhow::Result<()> {
+    /// Finds out before any game is played whether the files and the environment will do. No
+    /// file may be one of `used`, or the other file.
+    pub fn check(&self, mut used: Vec<PathBuf>) -> anyhow::Result<()> {
         self.games_at_once()?;
-        self.files()
-            .try_for_each(|(path, _)| output::check_writable(path))
+        for (path, _) in self.files() {
+            output::check(path, &used)?;
+            used.push(path.to_owned());
+        }
+        Ok(())
     }
 
     fn games_at_once(&self) -> anyhow::Result<Option<NonZeroU32>> {
@@ -85,6 +89,7 @@ impl FollowArgs {
 enum Spell {
     Ended(Job),
     Interrupted,
+    Suspended,
     Broken(Status),
 }
 
@@ -109,7 +114,8 @@ pub async fn see_through(
     // The files are written even if the terminal has closed.
     let printed = terminal::print_result(&job, args.json);
     for (path, format) in args.files() {
-        output::save(client, &job, Export::of(format), path).await?;
+        let mut interrupts = Interrupts::catch()?;
+        output::save(client, &job, Export::of(format), path, &mut interrupts).await?;
     }
     printed?;
     if let Place::Local(dir) = &client.place
@@ -127,6 +133,7 @@ pub async fn see_through(
 
 async fn follow(client: &mut Client, job: &Job, args: &FollowArgs) -> anyhow::Result<Job> {
     let mut interrupts = Interrupts::catch()?.with_hangups()?;
+    let mut suspensions = Suspensions::catch(matches!(client.place, Place::Local(_)))?;
     terminal::announce(job, &client.page_of(job));
     client.offer_login(job).await;
     let mut status = LiveStatus::new(job);
@@ -136,6 +143,7 @@ async fn follow(client: &mut Client, job: &Job, args: &FollowArgs) -> anyhow::Re
             let spell = tokio::select! {
                 spell = watch(&client.connection, job, &mut status) => spell,
                 () = interrupts.next() => Spell::Interrupted,
+                () = suspensions.next() => Spell::Suspended,
             };
             shutdown.stop.cancel();
             Ok(spell)
@@ -150,7 +158,12 @@ async fn follow(client: &mut Client, job: &Job, args: &FollowArgs) -> anyhow::Re
                     job.title(),
                     job.id()
                 ));
-                return client.get(job.id()).await;
+                return interrupts.unless(client.get(job.id())).await;
+            }
+            (Spell::Suspended, _) => {
+                // A suspended coordinator would keep every other command from the data folder.
+                client.stop_hosting().await;
+                Suspensions::obey();
             }
             (Spell::Broken(cause), _) if !is_transient(&cause) => {
                 return Err(client.explain(&cause).into());

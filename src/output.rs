@@ -1,14 +1,17 @@
 //! Writing a job's games or positions to a file or a stream.
 
-use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
-use std::path::Path;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use elomill_arena::OutputFile;
+use elomill_proto::Location;
 use elomill_server::{Export, Format};
+use tokio::{fs::File, io::AsyncWriteExt, task::spawn_blocking};
 
 use crate::client::Client;
 use crate::job::Job;
+use crate::os::{self, Interrupts};
 use crate::terminal;
 
 /// The form that a file's name suggests.
@@ -25,19 +28,25 @@ pub fn format_of(path: &Path) -> Format {
     }
 }
 
-/// Finds out before any game is played, and without touching a file that is there.
-pub fn check_writable(path: &Path) -> anyhow::Result<()> {
-    let is_new = !path.exists();
-    let opened = File::options().append(true).create(true).open(path);
-    let tidied = opened.and_then(|_| {
-        if is_new {
-            // A link to a file that is yet to be made must stay.
-            fs::remove_file(path.canonicalize()?)
-        } else {
-            Ok(())
-        }
-    });
-    tidied.with_context(|| format!("cannot write {}", path.display()))
+/// Finds out before any game is played whether `path` can be written, and is none of `used`.
+pub fn check(path: &Path, used: &[PathBuf]) -> anyhow::Result<()> {
+    let name = path.display();
+    if let Some(used) = used.iter().find(|it| OutputFile::would_change(path, it)) {
+        let used = used.display();
+        anyhow::bail!("writing {name} would overwrite {used}, which is in use; name another file");
+    }
+    OutputFile::check(path).with_context(|| format!("cannot write {name}"))
+}
+
+/// The files that a job uses where they lie, such as executables.
+pub fn local_files(job: &Job) -> Vec<PathBuf> {
+    let tests = job.tests().into_iter();
+    let locations = tests.flat_map(|test| test.spec.setup.locations());
+    let path = |location| match location {
+        Location::Local(path) => Some(path),
+        Location::Blob(_) => None,
+    };
+    locations.filter_map(path).collect()
 }
 
 /// Replaces the file with the job's games or positions, if it has any.
@@ -46,6 +55,7 @@ pub async fn save(
     job: &Job,
     export: Export,
     path: &Path,
+    interrupts: &mut Interrupts,
 ) -> anyhow::Result<()> {
     if has_no_games(job) && path.exists() {
         terminal::warn(format!(
@@ -54,7 +64,14 @@ pub async fn save(
         ));
         return Ok(());
     }
-    let saving = async { write(client, job, export, File::create(path)?).await };
+    let saving = interrupts.unless(async {
+        let target = path.to_owned();
+        let output = spawn_blocking(move || OutputFile::create(&target)).await??;
+        let mut file = output.file().try_clone()?.into();
+        let records = write(client, job, export, &mut file, Ok).await?;
+        output.finish()?;
+        Ok(records)
+    });
     let command = if export.format == Format::Pgn {
         "pgn"
     } else {
@@ -79,12 +96,42 @@ pub fn has_no_games(job: &Job) -> bool {
         .all(|test| test.progress.tally.pairs() == 0)
 }
 
+/// Prints the job's games or positions.
+pub async fn print(client: &mut Client, job: &Job, export: Export) -> anyhow::Result<()> {
+    let mut out = os::stdout_as_file()?.into();
+    write(client, job, export, &mut out, Ok).await.map(drop)
+}
+
+/// Prints the job's games as one string in a JSON object, a page at a time.
+pub async fn print_pgn_as_json(client: &mut Client, job: &Job) -> anyhow::Result<()> {
+    let escape = |page| {
+        let quoted = serde_json::to_vec(&String::from_utf8(page).map_err(io::Error::other)?)?;
+        Ok(quoted[1..quoted.len() - 1].to_vec())
+    };
+    let mut out = os::stdout_as_file()?.into();
+    let start = format!("{{\n  \"id\": {},\n  \"pgn\": \"", job.id());
+    send(&mut out, start.as_bytes()).await?;
+    write(client, job, Export::of(Format::Pgn), &mut out, escape).await?;
+    send(&mut out, b"\"\n}\n").await?;
+    Ok(())
+}
+
+/// Says whether anyone still reads. Tokio writes on another thread, so a slow reader holds up
+/// neither Ctrl-C nor a coordinator in this process.
+async fn send(out: &mut File, bytes: &[u8]) -> io::Result<bool> {
+    match out.write_all(bytes).await.and(out.flush().await) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(false),
+        other => other.map(|()| true),
+    }
+}
+
 /// Returns the number of games or positions.
-pub async fn write(
+async fn write(
     client: &mut Client,
     job: &Job,
     export: Export,
-    mut out: impl Write,
+    out: &mut File,
+    encode: fn(Vec<u8>) -> io::Result<Vec<u8>>,
 ) -> anyhow::Result<u64> {
     let (mut records, mut expired_pairs) = (0, 0);
     let mut ids: Vec<_> = job.tests().iter().map(|test| test.id).collect();
@@ -98,9 +145,8 @@ pub async fn write(
             let page = client
                 .call(async |to| to.tests().export(request).await)
                 .await?;
-            match out.write_all(&page.data).and_then(|()| out.flush()) {
-                Err(error) if error.kind() == ErrorKind::BrokenPipe => return Ok(records),
-                other => other?,
+            if !send(out, &encode(page.data)?).await? {
+                return Ok(records);
             }
             next_pair = page.next_pair;
             records += page.records;

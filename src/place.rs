@@ -8,6 +8,21 @@ use elomill_server::DataDir;
 
 use crate::terminal;
 
+/// What Elomill keeps in a data folder. The user may keep other files there.
+const DATA_FILES: [&str; 11] = [
+    "elomill.db",
+    "elomill.db-wal",
+    "elomill.db-shm",
+    "blobs",
+    "tables",
+    "worker",
+    "coordinator.lock",
+    "schema.lock",
+    "worker.lock",
+    "local.token",
+    "served",
+];
+
 /// The flag that names a data directory.
 #[derive(clap::Args)]
 pub struct DataArgs {
@@ -57,11 +72,14 @@ pub enum Intent {
 }
 
 impl TrustArgs {
+    fn file(&self) -> Option<PathBuf> {
+        let from_environment = || variable("ELOMILL_CA_CERT").map(PathBuf::from);
+        self.ca_cert.clone().or_else(from_environment)
+    }
+
     /// Prepares a connection, and warns if it would give the token away.
     pub fn connect(&self, url: &str, token: Option<&str>) -> Result<Connection, BadEndpoint> {
-        let from_environment = || variable("ELOMILL_CA_CERT").map(PathBuf::from);
-        let ca_cert = self.ca_cert.clone().or_else(from_environment);
-        let connection = Connection::trusting(url, token, ca_cert.as_deref())?;
+        let connection = Connection::trusting(url, token, self.file().as_deref())?;
         if connection.exposes_token() {
             terminal::warn(format!(
                 "the token goes to {} in clear text, where anyone on the way can read it; use \
@@ -116,6 +134,13 @@ impl DataArgs {
 }
 
 impl PlaceArgs {
+    /// The files and folders that these flags put to use, which no output may overwrite.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let folder = self.data.path().into_iter();
+        let stored = folder.flat_map(|folder| DATA_FILES.map(|name| folder.join(name)));
+        stored.chain(self.trust.file()).collect()
+    }
+
     /// For submitting work, which creates the data folder if need be.
     pub fn resolve(self) -> anyhow::Result<Place> {
         self.resolve_with(DataArgs::open)

@@ -1,10 +1,10 @@
 //! Packs a book file as the built-in book is stored: `pack_book BOOK.epd assets/standard.book.zst`.
 
+use std::env;
 use std::error::Error;
 use std::path::PathBuf;
-use std::{env, fs};
 
-use elomill_arena::{Book, Variant};
+use elomill_arena::{Book, OutputFile, Variant};
 
 const COMPRESSION_LEVEL: i32 = 19;
 
@@ -14,7 +14,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Err("usage: pack_book BOOK OUT".into());
     };
     let book = Book::read(source, Variant::Standard)?.book;
-    fs::write(
+    OutputFile::write(
         target,
         zstd::encode_all(book.as_bytes(), COMPRESSION_LEVEL)?,
     )?;

@@ -31,7 +31,7 @@ pub use input::InputError;
 pub use limit::{Clock, Limit, LimitError};
 pub use opening::{IllegalOpening, Opening, Variant};
 #[doc(hidden)]
-pub use os::signals;
+pub use os::{OutputFile, signals};
 pub use os::{ProcessGroup, pin_current_thread};
 pub use pgn::{PgnError, PgnResults, PgnTags, read_results, write_games};
 pub use problem::Problem;

@@ -2,9 +2,11 @@
 
 mod affinity;
 mod group;
+mod output_file;
 mod pipes;
 pub mod signals;
 
 pub use affinity::pin_current_thread;
 pub use group::ProcessGroup;
+pub use output_file::OutputFile;
 pub(crate) use pipes::Pipes;

@@ -2,11 +2,11 @@
 
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
-use std::{env, fs, thread};
+use std::{env, thread};
 
 use anyhow::{Context, ensure};
 use elomill_arena::{
-    Book, BookCheck, BookRecipe, Dropped, EngineConfig, Limit, Variant, generate_book,
+    Book, BookCheck, BookRecipe, Dropped, EngineConfig, Limit, OutputFile, Variant, generate_book,
 };
 use indicatif::ProgressBar;
 
@@ -141,11 +141,11 @@ fn generate(args: GenerateArgs) -> anyhow::Result<()> {
             .concurrency
             .map_or_else(thread::available_parallelism, Ok)?,
     };
-    output::check_writable(&args.out)?;
+    output::check(&args.out, &[])?;
     let progress = ProgressBar::new(args.count);
     let book = generate_book(&recipe, |kept| progress.set_position(kept));
     progress.finish_and_clear();
-    fs::write(&args.out, book?).with_context(|| format!("cannot write {out}"))?;
+    OutputFile::write(&args.out, book?).with_context(|| format!("cannot write {out}"))?;
     Ok(terminal::print(format!(
         "Wrote {} openings to {out}",
         args.count

@@ -9,7 +9,8 @@ use elomill_server::{Export, Format};
 
 use crate::client::Client;
 use crate::job::{Which, number};
-use crate::output::{format_of, has_no_games, save, write};
+use crate::os::Interrupts;
+use crate::output::{self, format_of, has_no_games};
 use crate::place::{Intent, PlaceArgs};
 use crate::terminal;
 
@@ -57,17 +58,15 @@ pub struct ExportArgs {
 
 pub async fn pgn(args: PgnArgs) -> anyhow::Result<()> {
     Client::with(args.place.resolve_to(Intent::Read)?, async |client| {
-        let (job, export) = (client.find(args.id).await?, Export::of(Format::Pgn));
+        let job = client.find(args.id).await?;
         if has_no_games(&job) {
             terminal::note(format!("{} has no games.", job.title()));
         }
-        if !args.json {
-            return write(client, &job, export, io::stdout()).await.map(drop);
+        if args.json {
+            output::print_pgn_as_json(client, &job).await
+        } else {
+            output::print(client, &job, Export::of(Format::Pgn)).await
         }
-        let mut pgn = Vec::new();
-        write(client, &job, export, &mut pgn).await?;
-        let object = serde_json::json!({ "id": job.id(), "pgn": String::from_utf8(pgn)? });
-        Ok(terminal::print_json(&object)?)
     })
     .await
 }
@@ -100,7 +99,7 @@ pub async fn run(args: ExportArgs) -> anyhow::Result<()> {
         format != Format::Bullet || args.out.is_some() || !io::stdout().is_terminal(),
         "bulletformat is binary; give --out FILE"
     );
-    let export = Export { format, filter };
+    let (export, used) = (Export { format, filter }, args.place.files());
     Client::with(args.place.resolve_to(Intent::Read)?, async |client| {
         let job = client.get(args.id).await?;
         match &args.out {
@@ -111,8 +110,12 @@ pub async fn run(args: ExportArgs) -> anyhow::Result<()> {
                     path.display()
                 )
             }
-            Some(path) => save(client, &job, export, path).await,
-            None => write(client, &job, export, io::stdout()).await.map(drop),
+            Some(path) => {
+                output::check(path, &[used, output::local_files(&job)].concat())?;
+                let mut interrupts = Interrupts::catch()?.with_hangups()?;
+                output::save(client, &job, export, path, &mut interrupts).await
+            }
+            None => output::print(client, &job, export).await,
         }
     })
     .await

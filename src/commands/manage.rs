@@ -10,7 +10,7 @@ use crate::follow::{FollowArgs, see_through};
 use crate::job::{Job, Which, naming, number};
 use crate::place::{Intent, Place, PlaceArgs};
 use crate::serve_mark::ServeMark;
-use crate::terminal;
+use crate::{output, terminal};
 
 #[derive(clap::Args)]
 pub struct ShowArgs {
@@ -92,7 +92,7 @@ pub async fn stop(args: TestArgs) -> anyhow::Result<()> {
 
 pub async fn resume(args: ResumeArgs) -> anyhow::Result<Exit> {
     terminal::log_warnings();
-    args.follow.check()?;
+    let used = args.place.files();
     let place = args.place.resolve_to(Intent::Change)?;
     let is_own = matches!(&place, Place::Local(dir) if !ServeMark::of(dir).is_set());
     anyhow::ensure!(
@@ -101,6 +101,8 @@ pub async fn resume(args: ResumeArgs) -> anyhow::Result<Exit> {
     );
     Client::with(place, async |client| {
         let mut job = client.find(args.id).await?;
+        args.follow
+            .check([used, output::local_files(&job)].concat())?;
         if !args.only_follow {
             let before = job.state();
             job = client.resume(job.id()).await?;

@@ -1,10 +1,9 @@
 //! `elomill init` and `elomill import`.
 
-use std::fs::File;
-use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, ensure};
+use elomill_arena::OutputFile;
 use elomill_server::submit::NewProject;
 
 use crate::terminal;
@@ -39,12 +38,11 @@ fn deliver(project: &NewProject, args: &InitArgs) -> anyhow::Result<()> {
     } else {
         let path = NewProject::path()?;
         let name = path.display();
-        match File::create_new(&path).and_then(|mut it| it.write_all(project.text.as_bytes())) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => {
-                bail!("{name} exists already; remove it, or use --print and copy what you need")
-            }
-            written => written.with_context(|| format!("cannot write {name}"))?,
-        }
+        ensure!(
+            path.symlink_metadata().is_err(),
+            "{name} exists already; remove it, or use --print and copy what you need"
+        );
+        OutputFile::write(&path, &project.text).with_context(|| format!("cannot write {name}"))?;
         terminal::print(format!(
             "Wrote {name}. `elomill test` reads it from now on. Commit it, so that it goes with \
              your branches."

@@ -83,10 +83,13 @@ pub struct Plain<const WORKFLOW: u8> {
 }
 
 impl<const WORKFLOW: u8> Plain<WORKFLOW> {
-    fn read(self) -> anyhow::Result<Settings> {
-        self.flags.over(self.file.as_deref())
+    fn read(self) -> anyhow::Result<Typed> {
+        Ok((self.flags.over(self.file.as_deref())?, self.file))
     }
 }
+
+/// The settings, and the test file that gave some of them.
+type Typed = (Settings, Option<PathBuf>);
 
 impl Command {
     pub async fn run(self) -> anyhow::Result<Exit> {
@@ -99,15 +102,15 @@ impl Command {
                 mut variants,
                 flags,
             } => {
-                let settings = flags.over(take_file(&mut variants).as_deref())?;
-                (Order::Race(variants), settings)
+                let file = take_file(&mut variants);
+                (Order::Race(variants), Plain { file, flags }.read()?)
             }
             Self::Gauntlet {
                 mut opponents,
                 flags,
             } => {
-                let settings = flags.over(take_file(&mut opponents).as_deref())?;
-                (Order::Gauntlet(opponents), settings)
+                let file = take_file(&mut opponents);
+                (Order::Gauntlet(opponents), Plain { file, flags }.read()?)
             }
             Self::History { range, settings } => (history(&range)?, settings.read()?),
             Self::Bisect {
@@ -120,7 +123,7 @@ impl Command {
     }
 }
 
-async fn submit(mut order: Order, settings: Settings) -> anyhow::Result<Exit> {
+async fn submit(mut order: Order, (settings, file): Typed) -> anyhow::Result<Exit> {
     let RunSettings {
         concurrency,
         pgn,
@@ -143,15 +146,16 @@ async fn submit(mut order: Order, settings: Settings) -> anyhow::Result<Exit> {
         json,
         detach,
     };
-    follow.check()?;
     let (data, trust) = (DataArgs { data }, TrustArgs { ca_cert });
     let place = PlaceArgs {
         data,
         server,
         token,
         trust,
-    }
-    .resolve()?;
+    };
+    let used = [place.files(), file.into_iter().collect()].concat();
+    follow.check(used)?;
+    let place = place.resolve()?;
     if let (Order::Tune(earlier), Some(id)) = (&mut order, from) {
         let fetched = Client::with(place.clone(), async |client| client.test(id).await);
         *earlier = Some(Box::new(fetched.await.context("--from")?));

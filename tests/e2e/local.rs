@@ -6,6 +6,7 @@ mod faults;
 mod files;
 mod games;
 mod interruptions;
+mod outputs;
 mod peers;
 mod setting_up;
 pub mod toy;

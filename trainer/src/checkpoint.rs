@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use elomill_arena::OutputFile;
 
 use crate::adam::Adam;
 
@@ -17,9 +18,13 @@ impl Checkpoint {
     /// `run` is all that a run must share with another in order to go on from it.
     pub fn beside(out: &Path, run: &str) -> Self {
         Self {
-            path: out.with_added_extension("checkpoint"),
+            path: Self::path_beside(out),
             heading: format!("elomill-trainer checkpoint 1: {run}\n"),
         }
+    }
+
+    pub fn path_beside(out: &Path) -> PathBuf {
+        out.with_added_extension("checkpoint")
     }
 
     pub fn save<const WIDTH: usize>(&self, epochs: u32, adam: &Adam<WIDTH>) -> Result<()> {
@@ -56,8 +61,5 @@ impl Checkpoint {
 
 /// Writes a file so that an interruption leaves the old one whole.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    let draft = path.with_added_extension("part");
-    fs::write(&draft, bytes)
-        .and_then(|()| fs::rename(&draft, path))
-        .with_context(|| format!("cannot write {}", path.display()))
+    OutputFile::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))
 }

@@ -11,6 +11,8 @@ mod nnue;
 mod texel;
 mod training;
 
+use std::fmt;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -35,8 +37,13 @@ fn main() -> ExitCode {
         Command::Texel(settings) => train(&texel::Texel, &settings),
     };
     if let Err(error) = outcome {
-        eprintln!("error: {error:#}");
+        note(format_args!("error: {error:#}\n"));
         return ExitCode::from(BAD_INPUT);
     }
     ExitCode::SUCCESS
+}
+
+/// Like `eprint!`, which would panic if stderr were closed.
+fn note(text: fmt::Arguments<'_>) {
+    _ = io::stderr().write_fmt(text);
 }

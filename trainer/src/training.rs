@@ -1,19 +1,20 @@
 //! A run: the data, epochs of batches on all cores, and what is written after each.
 
 use std::f32::consts::PI;
-use std::io::{IsTerminal, stderr};
+use std::io::{ErrorKind, IsTerminal, Write, stderr, stdout};
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 use std::thread;
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use elomill_arena::OutputFile;
 use fastrand::Rng;
 
 use crate::adam::Adam;
 use crate::checkpoint::{self, Checkpoint};
 use crate::model::{self, Gradient, Model, Sample};
-use crate::{data, gradient_check};
+use crate::{data, gradient_check, note};
 
 /// One position in this many is kept out of training. They are the last, so that their games are too.
 const POSITIONS_PER_VALIDATION: usize = 50;
@@ -73,14 +74,15 @@ pub fn train<const WIDTH: usize, M: Model<WIDTH>>(model: &M, settings: &Settings
         seed,
         ..
     } = *settings;
+    check_outputs(settings)?;
     let mut samples = load(model, settings)?;
     let count = samples.len();
     let (training, validation) = samples.split_at_mut(count - count / POSITIONS_PER_VALIDATION);
-    eprintln!(
-        "{} positions to train on, and {} to validate",
+    note(format_args!(
+        "{} positions to train on, and {} to validate\n",
         training.len(),
         validation.len()
-    );
+    ));
 
     let mut rng = Rng::with_seed(seed);
     let mut run = Run::new(model, settings, &mut rng);
@@ -89,7 +91,7 @@ pub fn train<const WIDTH: usize, M: Model<WIDTH>>(model: &M, settings: &Settings
         error < gradient_check::TOLERANCE,
         "the gradient is off by {error}: the backward pass does not match the forward one"
     );
-    eprintln!("the gradient is right to {error:.0e}");
+    note(format_args!("the gradient is right to {error:.0e}\n"));
 
     let name = format!("{WIDTH} {count} {epochs} {batch} {rate} {result_share} {seed}");
     let checkpoint = Checkpoint::beside(&settings.out, &name);
@@ -106,13 +108,40 @@ pub fn train<const WIDTH: usize, M: Model<WIDTH>>(model: &M, settings: &Settings
         }
         let started = Instant::now();
         let loss = run.epoch(epoch, training);
-        println!(
+        let printed = writeln!(
+            stdout(),
             "epoch {epoch} of {epochs}: loss {loss:.6}, validation {:.6}, {:.0} positions/s",
             run.validate(validation),
             training.len() as f32 / started.elapsed().as_secs_f32(),
         );
         checkpoint::replace(&settings.out, &model.export(&run.adam.weights))?;
         checkpoint.save(epoch, &run.adam)?;
+        match printed {
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => {
+                note(format_args!(
+                    "paused after epoch {epoch}; --resume goes on\n"
+                ));
+                break;
+            }
+            other => other.context("cannot print")?,
+        }
+    }
+    Ok(())
+}
+
+/// Finds out before any training whether its results can be kept.
+fn check_outputs(Settings { data, out, .. }: &Settings) -> Result<()> {
+    let checkpoint = Checkpoint::path_beside(out);
+    for (output, other) in [(out, &checkpoint), (&checkpoint, out)] {
+        let name = output.display();
+        for used in data.iter().chain([other]) {
+            ensure!(
+                !OutputFile::would_change(output, used),
+                "writing {name} would overwrite {}, which this run uses; name another file",
+                used.display()
+            );
+        }
+        OutputFile::check(output).with_context(|| format!("cannot write {name}"))?;
     }
     Ok(())
 }
@@ -167,7 +196,7 @@ impl<'a, const WIDTH: usize, M: Model<WIDTH>> Run<'a, WIDTH, M> {
         for (number, batch) in batches.enumerate() {
             let within = (number as f32 + 0.5) / count as f32;
             if number % BATCHES_PER_PROGRESS == 0 && stderr().is_terminal() {
-                eprint!("epoch {epoch}: {:.0}%\r", 100.0 * within);
+                note(format_args!("epoch {epoch}: {:.0}%\r", 100.0 * within));
             }
             let (model, weights) = (self.model, &self.adam.weights);
             loss += sum_on_threads(&mut self.gradients, batch, |sample, gradient| {

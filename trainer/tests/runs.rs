@@ -1,8 +1,8 @@
 //! The real binary, on positions whose score is their material.
 
 use std::fmt::Write;
-use std::fs;
 use std::process::Command;
+use std::{fs, io};
 
 use bulletformat::{BulletFormat, ChessBoard};
 use elomill_engine::chess::{Color, Position};
@@ -46,14 +46,15 @@ impl Folder {
         fs::read(self.0.path().join(name)).unwrap()
     }
 
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_elomill-trainer"));
+        command.current_dir(&self.0).args(line.split(' '));
+        command
+    }
+
     /// All that it says, if it exits with `code`.
     fn run(&self, line: &str, code: i32) -> String {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_elomill-trainer"));
-        let output = command
-            .current_dir(&self.0)
-            .args(line.split(' '))
-            .output()
-            .unwrap();
+        let output = self.command(line).output().unwrap();
         let said = String::from_utf8([output.stderr, output.stdout].concat()).unwrap();
         assert_eq!(output.status.code(), Some(code), "{said}");
         said
@@ -125,6 +126,30 @@ fn a_run_that_is_resumed_or_reads_text_ends_the_same() {
     assert!(folder.read("parts") == folder.read("whole"));
     folder.write("parts.checkpoint", &folder.read("parts.checkpoint")[..9000]);
     assert!(run("data.txt -o parts --resume", 2).contains("cut off"));
+}
+
+#[test]
+fn a_closed_output_pauses_the_run_quietly() {
+    let folder = Folder::new();
+    let line = format!("texel data.bin -o weights.rs {QUICK} --limit 2000");
+    let (_, closed) = io::pipe().unwrap();
+    let mut command = folder.command(&line);
+    command.stdout(closed.try_clone().unwrap()).stderr(closed);
+    assert_eq!(command.status().unwrap().code(), Some(0));
+    let rest = folder.run(&format!("{line} --resume"), 0);
+    assert!(rest.contains("epoch 6 ") && !rest.contains("epoch 1 "));
+}
+
+#[test]
+fn the_data_is_never_overwritten() {
+    let folder = Folder::new();
+    let data = folder.read("data.txt");
+    folder.write("net.checkpoint", &data);
+    for (input, out) in [("data.txt", "./data.txt"), ("net.checkpoint", "net")] {
+        let said = folder.run(&format!("nnue data.bin {input} -o {out}"), 2);
+        assert!(said.contains(&format!("would overwrite {input}")), "{said}");
+        assert!(folder.read(input) == data);
+    }
 }
 
 #[test]

@@ -1,12 +1,15 @@
 //! Commands that are stopped, killed, detached or run side by side.
 
 use std::collections::HashSet;
-use std::fs;
+use std::ffi::CStr;
+use std::fs::{self, File};
+use std::os::fd::AsRawFd;
 use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::sync::LazyLock;
 
-use rustix::process::Signal;
+use rustix::process::{Pid, Signal, WaitOptions, waitpid};
 use serde_json::Value;
 use tokio::runtime::Runtime;
 use tokio::signal::unix::SignalKind;
@@ -88,6 +91,68 @@ fn a_closed_terminal_stops_a_test_unless_it_is_under_nohup() {
         workspace.json("workers")[0]["cores"] == 1
     });
     command.signal(Signal::HUP);
+    gate.open();
+    assert_undisturbed(&command.finish().with_code(0).json());
+}
+
+/// The end of a terminal that its window holds, and the path of the other end.
+#[expect(unsafe_code, reason = "the standard library has no terminals")]
+fn open_terminal() -> (File, String) {
+    let window = File::options().read(true).write(true).open("/dev/ptmx");
+    let window = window.unwrap();
+    let descriptor = window.as_raw_fd();
+    // SAFETY: the descriptor is open, and no other test calls `ptsname`, whose buffer is shared.
+    let path = unsafe {
+        assert!(libc::grantpt(descriptor) == 0 && libc::unlockpt(descriptor) == 0);
+        CStr::from_ptr(libc::ptsname(descriptor)).to_string_lossy()
+    };
+    (window, path.into_owned())
+}
+
+#[test]
+fn a_terminal_that_can_no_longer_be_written_to_gives_3_and_the_games_are_saved() {
+    let_hangups_through();
+    let workspace = Workspace::new();
+    let gate = Gate::after(4, &workspace, "engine");
+    let (flags, (window, terminal)) = (gate.flags(), open_terminal());
+    let line = format!("test {flags} {TWELVE_GAMES} --pgn games.pgn >{terminal}");
+    let mut command = workspace.start_in_shell("", &line);
+    command.wait_for("Dashboard: ");
+    wait_until("the games count", || workspace.json("show 1")["games"] == 4);
+    drop(window);
+    command.signal(Signal::HUP);
+    command.finish().with_code(3);
+    let pgn = fs::read_to_string(workspace.path("games.pgn")).unwrap();
+    assert_eq!(tags(&pgn, "Round").len(), 4);
+}
+
+#[test]
+fn ctrl_z_frees_the_data_folder_and_fg_goes_on() {
+    let workspace = Workspace::new();
+    let gate = Gate::after(4, &workspace, "engine");
+    let mut test = workspace.command(&format!("test {} {TWELVE_GAMES} --json", gate.flags()));
+    // As a shell would. The system suspends no group that nobody could continue.
+    test.process_group(0);
+    let mut command = Running::start(test);
+    command.wait_for("Dashboard: ");
+    wait_until("the games count", || workspace.json("show 1")["games"] == 4);
+    let suspend = |signal| {
+        command.signal(signal);
+        let id = Pid::from_raw(command.id().cast_signed());
+        let (_, status) = waitpid(id, WaitOptions::UNTRACED).unwrap().unwrap();
+        assert_eq!(status.stopping_signal(), Some(signal.as_raw()));
+    };
+
+    // This one cannot be caught, so the folder stays taken.
+    suspend(Signal::STOP);
+    workspace.run("list").with_code(3).saying("with `fg`");
+    command.signal(Signal::CONT);
+    for _ in 0..2 {
+        suspend(Signal::TSTP);
+        let test = &workspace.json("list")[0];
+        assert!(test["games"] == 4 && test["state"] == "running", "{test}");
+        command.signal(Signal::CONT);
+    }
     gate.open();
     assert_undisturbed(&command.finish().with_code(0).json());
 }

@@ -64,6 +64,17 @@ impl Workspace {
         Running::start(self.command(line))
     }
 
+    /// Like [`Self::start`], but a shell runs `prelude` first, and `line` may have redirections.
+    pub fn start_in_shell(&self, prelude: &str, line: &str) -> Running {
+        let (elomill, mut shell) = (self.command(""), Command::new("sh"));
+        shell.args(["-c", &format!("{prelude}\nexec \"$0\" {line}")]);
+        shell.arg(elomill.get_program()).current_dir(&self.folder);
+        for (name, value) in elomill.get_envs() {
+            shell.env(name, value.unwrap_or_default());
+        }
+        Running::start(shell)
+    }
+
     pub fn run(&self, line: &str) -> Finished {
         self.start(line).finish()
     }
