@@ -13,7 +13,7 @@ pub use objection::{Flaw, Objection};
 pub(crate) use state::GameState;
 pub use tablebases::{TablebaseError, Tablebases};
 
-use crate::{Evidence, Game, Opening, Pair, Ply, Rules, Side};
+use crate::{Ending, Evidence, Game, Opening, Pair, Ply, Rules, Side};
 
 /// The most text that one game's evidence may hold.
 pub(crate) const MAX_EVIDENCE_BYTES: usize = 128 * 1024;
@@ -43,6 +43,25 @@ impl Referee {
 
     /// Like [`Self::check`], for games that each have their own opening.
     pub fn check_games(&self, openings: [&Opening; 2], pair: &Pair) -> Result<(), Objection> {
+        self.check_each(openings, pair, check_ending)
+    }
+
+    /// Like [`Self::check_games`], for games that were accepted before. It takes an adjudication
+    /// by tablebases on trust, and so needs none.
+    #[doc(hidden)]
+    pub fn check_stored(&self, openings: [&Opening; 2], pair: &Pair) -> Result<(), Objection> {
+        self.check_each(openings, pair, |end, game, white| match game.ending {
+            Ending::Tablebase => Ok(()),
+            _ => check_ending(end, game, white),
+        })
+    }
+
+    fn check_each(
+        &self,
+        openings: [&Opening; 2],
+        pair: &Pair,
+        check_ending: fn(&GameState, &Game, Side) -> Result<(), Flaw>,
+    ) -> Result<(), Objection> {
         for ((game, white), opening) in pair.games.iter().zip(Side::BOTH).zip(openings) {
             self.replay(opening, &game.plies)
                 .and_then(|end| check_ending(&end, game, white))

@@ -117,13 +117,21 @@ async fn diff(
     Ok(Json(app.diffs.of(&app.coordinator, &test, against).await?))
 }
 
+#[derive(Serialize)]
+struct ListedPairs {
+    #[serde(flatten)]
+    list: PairList,
+    damage: Vec<String>,
+}
+
 async fn pairs(
     State(app): State<App>,
     Path(id): Path<TestId>,
     Query(PairQuery { show, from }): Query<PairQuery>,
-) -> Result<Json<PairList>> {
+) -> Result<Json<ListedPairs>> {
     let test = app.coordinator.summary(id).await?;
-    Ok(Json(app.coordinator.pairs(&test, show, from).await?))
+    let (list, damage) = app.coordinator.undamaged_pairs(&test, show, from).await?;
+    Ok(Json(ListedPairs { list, damage }))
 }
 
 #[derive(Serialize)]

@@ -6,8 +6,8 @@ use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::IntoResponse;
 use elomill_arena::SampleFilter;
 use elomill_proto::TestId;
-use elomill_server::{Export, Format};
-use futures_util::{StreamExt, stream};
+use elomill_server::{Coordinator, Error, Export, Format};
+use futures_util::{FutureExt, StreamExt, future::OptionFuture, stream};
 use serde::Deserialize;
 
 use crate::App;
@@ -25,14 +25,21 @@ pub struct DataQuery {
     skip_plies: u32,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct DamageQuery {
+    skip_damaged: bool,
+}
+
 pub async fn pgn(State(app): State<App>, Path(id): Path<TestId>) -> Result<impl IntoResponse> {
-    file(app, id, Export::of(Format::Pgn)).await
+    file(app, id, Export::of(Format::Pgn), false).await
 }
 
 pub async fn export(
     State(app): State<App>,
     Path(id): Path<TestId>,
     Query(query): Query<DataQuery>,
+    Query(DamageQuery { skip_damaged }): Query<DamageQuery>,
 ) -> Result<impl IntoResponse> {
     let DataQuery {
         format,
@@ -49,20 +56,21 @@ pub async fn export(
         max_score,
         skip_plies,
     };
-    file(app, id, Export { format, filter }).await
+    file(app, id, Export { format, filter }, skip_damaged).await
 }
 
 /// Streams the counted games a page at a time, as fast as the client takes them.
-async fn file(app: App, id: TestId, export: Export) -> Result<impl IntoResponse> {
+async fn file(
+    app: App,
+    id: TestId,
+    export: Export,
+    skip_damaged: bool,
+) -> Result<impl IntoResponse> {
+    let read = move |first| page(app.coordinator.clone(), id, export, first, skip_damaged);
     // Read before the reply begins, so that a missing test gets its status.
-    let first = app.coordinator.export(id, export, 0).await?;
-    let rest = stream::try_unfold(first.next_pair, move |next| {
-        let coordinator = app.coordinator.clone();
-        async move {
-            let Some(next) = next else { return Ok(None) };
-            let page = coordinator.export(id, export, next).await;
-            page.map(|page| Some((page.data, page.next_pair)))
-        }
+    let (first, next) = read(0).await?;
+    let rest = stream::try_unfold(next, move |next| {
+        OptionFuture::from(next.map(&read)).map(Option::transpose)
     });
     let (kind, extension) = match export.format {
         Format::Pgn => ("application/x-chess-pgn", "pgn"),
@@ -73,6 +81,29 @@ async fn file(app: App, id: TestId, export: Export) -> Result<impl IntoResponse>
     Ok((
         [(CONTENT_TYPE, kind)],
         [(CONTENT_DISPOSITION, file)],
-        Body::from_stream(stream::iter([Ok(first.data)]).chain(rest)),
+        Body::from_stream(stream::iter([Ok(first)]).chain(rest)),
     ))
+}
+
+/// A page's bytes, and where the next one starts. PGN names a damaged pair in a line of its own.
+/// The other formats have no room for that, so they fail unless the client has asked to skip it.
+async fn page(
+    coordinator: Coordinator,
+    id: TestId,
+    export: Export,
+    first: u64,
+    skip_damaged: bool,
+) -> Result<(Vec<u8>, Option<u64>), Error> {
+    let mut page = coordinator.export_undamaged(id, export, first).await?;
+    for what in page.damage {
+        tracing::warn!(what, "a download lacks damaged games");
+        if export.format == Format::Pgn {
+            let line = format!("% This file is incomplete. Damaged: {what}\n\n");
+            page.data.extend(line.into_bytes());
+        } else if !skip_damaged {
+            let advice = "add skip_damaged=true to the query for all other games";
+            return Err(Error::Damaged(format!("{what}; {advice}")));
+        }
+    }
+    Ok((page.data, page.next_pair))
 }

@@ -81,7 +81,7 @@ impl From<Refusal> for Error {
                 status,
                 "log in, or send a token as `Authorization: Bearer TOKEN`",
             ),
-            Refusal::Crowded(_) => Self::new(status, error),
+            Refusal::Crowded(_) | Refusal::Damaged(_) => Self::new(status, error),
             // It passes, so its status tells a client to try again.
             Refusal::Stalled(_) => Self {
                 status,

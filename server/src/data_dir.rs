@@ -120,6 +120,11 @@ impl DataDir {
         self.root.join("elomill.db")
     }
 
+    /// SQLite's write-ahead log.
+    pub(crate) fn log_path(&self) -> PathBuf {
+        self.root.join("elomill.db-wal")
+    }
+
     /// Locked while the schema is brought up to date.
     pub(crate) fn schema_lock_path(&self) -> PathBuf {
         self.root.join("schema.lock")
@@ -142,7 +147,7 @@ impl DataDir {
         self.root.join("coordinator.lock")
     }
 
-    fn token_path(&self) -> PathBuf {
+    pub(crate) fn token_path(&self) -> PathBuf {
         self.root.join("local.token")
     }
 }

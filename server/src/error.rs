@@ -1,5 +1,6 @@
 //! What can go wrong in a coordinator.
 
+use std::fmt::{self, Display};
 use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -133,6 +134,51 @@ impl Error {
         Self::Damaged({ cause }.to_string())
     }
 
+    /// For `map_err`: says where the damage is, if the error is damage.
+    pub(crate) fn within(place: impl Display) -> impl FnOnce(Self) -> Self {
+        move |error| match error {
+            Self::Damaged(why) => Self::Damaged(format!("{place}: {why}")),
+            other => other,
+        }
+    }
+
+    /// Like [`Self::within`], for damage that does not name its test yet.
+    pub(crate) fn in_test(test: TestId) -> impl FnOnce(Self) -> Self {
+        move |error| match &error {
+            Self::Damaged(why) if why.starts_with("test ") => error,
+            _ => Self::within(format!("test {test}"))(error),
+        }
+    }
+
+    /// Like [`Self::within`]. The API names a pair by its index, and PGN and pages by its round.
+    pub(crate) fn in_pair(test: TestId, index: u64) -> impl FnOnce(Self) -> Self {
+        Self::within(fmt::from_fn(move |f| {
+            write!(f, "test {test}, pair {index} (round {})", index + 1)
+        }))
+    }
+
+    /// Adds damage to a list so that the caller can go on, and passes on any other error.
+    pub(crate) fn note_damage<T>(
+        outcome: Result<T, Self>,
+        damage: &mut Vec<String>,
+    ) -> Result<Option<T>, Self> {
+        match outcome {
+            Err(Self::Damaged(why)) => {
+                damage.push(why);
+                Ok(None)
+            }
+            other => other.map(Some),
+        }
+    }
+
+    /// Fails if the list names any damage.
+    pub(crate) fn refuse_damage(damage: &[String]) -> Result<(), Self> {
+        match damage {
+            [] => Ok(()),
+            _ => Err(Self::Damaged(damage.join("; "))),
+        }
+    }
+
     pub(crate) fn system(cause: impl ToString) -> Self {
         Self::System({ cause }.to_string())
     }
@@ -189,7 +235,15 @@ impl Error {
 
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
-        Self::Database(error)
+        // SQLITE_CORRUPT, its extended code for an index, and SQLITE_NOTADB.
+        let is_corrupt = |code: &str| ["11", "779", "26"].contains(&code);
+        match &error {
+            sqlx::Error::ColumnDecode { .. } => Self::damaged(error),
+            sqlx::Error::Database(cause) if cause.code().is_some_and(|it| is_corrupt(&it)) => {
+                Self::damaged(cause.message())
+            }
+            _ => Self::Database(error),
+        }
     }
 }
 

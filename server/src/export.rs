@@ -51,6 +51,9 @@ pub struct ExportPage {
     pub next_pair: Option<u64>,
     /// The pairs that are left out because their moves are no longer kept.
     pub expired_pairs: u64,
+    /// What is left out because it is damaged, in words.
+    #[doc(hidden)]
+    pub damage: Vec<String>,
 }
 
 impl Export {
@@ -143,6 +146,7 @@ impl From<ExportPage> for v1::ExportReply {
             records,
             next_pair,
             expired_pairs,
+            ..
         }: ExportPage,
     ) -> Self {
         Self {

@@ -7,7 +7,7 @@ use elomill_arena::{EngineConfig, Finding, Grade, check_engine};
 use elomill_worker::check_machine;
 
 use crate::exit::Exit;
-use crate::place::{DataArgs, worker_folder};
+use crate::place::{DataArgs, variable, worker_folder};
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -21,7 +21,7 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: Args) -> anyhow::Result<Exit> {
+pub async fn run(args: Args) -> anyhow::Result<Exit> {
     let findings = if let Some(program) = args.engine {
         check_engine(&EngineConfig {
             program,
@@ -31,9 +31,18 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         })
     } else {
         let data = args.data.open()?;
-        let mut findings = check_machine(&worker_folder(&data))?;
+        let is_named = args.data.data.is_some() || variable("ELOMILL_DATA").is_some();
+        // The machine's checks write files, and a folder that is checked must stay as it is.
+        let mut findings = if is_named {
+            check_machine(tempfile::tempdir()?.path())?
+        } else {
+            check_machine(&worker_folder(&data))?
+        };
         let folder = data.root().display().to_string();
         findings.extend([git(), Finding::of("data", Grade::Ok, Ok(folder))]);
+        if is_named {
+            findings.extend(data.check().await?);
+        }
         findings
     };
     if args.json {

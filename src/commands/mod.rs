@@ -88,7 +88,7 @@ impl Command {
         let done = match self {
             Self::Submit(command) => return command.run().await,
             Self::Resume(args) => return manage::resume(args).await,
-            Self::Doctor(args) => return doctor::run(args),
+            Self::Doctor(args) => return doctor::run(args).await,
             Self::List(args) => list::tests(args).await,
             Self::Show(args) => manage::show(args).await,
             Self::Stop(args) => manage::stop(args).await,

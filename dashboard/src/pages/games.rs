@@ -23,6 +23,7 @@ struct GamesPage {
     tab: Tab,
     query: PairQuery,
     pairs: PairList,
+    damage: Vec<String>,
 }
 
 pub async fn page(
@@ -31,9 +32,14 @@ pub async fn page(
     Query(query): Query<PairQuery>,
 ) -> Result<Html<String>> {
     let test = app.coordinator.summary(id).await?;
+    let found = app
+        .coordinator
+        .undamaged_pairs(&test, query.show, query.from);
+    let (pairs, damage) = found.await?;
     render(&GamesPage {
         layout: Layout::new(Section::Tests, format!("Games: {}", test.spec.name)),
-        pairs: app.coordinator.pairs(&test, query.show, query.from).await?,
+        pairs,
+        damage,
         test,
         tab: Tab::Games,
         query,

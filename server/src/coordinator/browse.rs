@@ -43,20 +43,35 @@ impl Coordinator {
         Ok(path)
     }
 
-    /// A page of the test's pairs that pass the filter, from the index `first` on.
+    /// A page of the test's pairs that pass the filter, from the index `first` on. It fails if
+    /// the result of one is damaged.
     pub async fn pairs(
         &self,
         test: &Test,
         filter: PairFilter,
         first: u64,
     ) -> Result<PairList, Error> {
+        let (list, damage) = self.undamaged_pairs(test, filter, first).await?;
+        Error::refuse_damage(&damage).map(|()| list)
+    }
+
+    /// Like [`Self::pairs`], but it leaves out those whose result is damaged, and names them.
+    #[doc(hidden)]
+    pub async fn undamaged_pairs(
+        &self,
+        test: &Test,
+        filter: PairFilter,
+        first: u64,
+    ) -> Result<(PairList, Vec<String>), Error> {
         let store = &self.0.store;
-        let mut items = store
-            .pair_summaries(test.id, filter, first, Window::SIZE + 1)
-            .await?;
-        let beyond = (items.len() > Window::SIZE as usize).then(|| items.pop());
-        let next = beyond.flatten().map(|summary| summary.pair);
-        Ok(PairList { items, next })
+        let found = store.pair_summaries(test.id, filter, first, Window::SIZE + 1);
+        let mut found = found.await?.into_iter();
+        let (mut items, mut damage) = (Vec::new(), Vec::new());
+        for (_, pair) in found.by_ref().take(Window::SIZE as usize) {
+            items.extend(Error::note_damage(pair, &mut damage)?);
+        }
+        let next = found.next().map(|(index, _)| index);
+        Ok((PairList { items, next }, damage))
     }
 
     /// The pair with this index, if it has been played.
@@ -65,14 +80,12 @@ impl Coordinator {
         let mut found = store
             .pair_summaries(test.id, PairFilter::All, index, 1)
             .await?;
-        let Some(summary) = found.pop_if(|summary| summary.pair == index) else {
+        let Some((_, summary)) = found.pop_if(|(found, _)| *found == index) else {
             return Ok(None);
         };
-        let umpire = self.0.library.umpire(test.id, &test.spec.setup).await?;
-        let stored = store.games(test.id, index).await?;
-        let games = stored
-            .map(|stored| umpire.played(index, stored))
-            .transpose()?;
+        let summary = summary?;
+        let umpire = self.0.library.reader(test.id, &test.spec.setup).await?;
+        let games = umpire.games(store, test.id, &summary).await?;
         Ok(Some(PairRecord { summary, games }))
     }
 

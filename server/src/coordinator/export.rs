@@ -4,7 +4,7 @@ use elomill_arena::{PgnTags, Side, Sides};
 use elomill_proto::TestId;
 
 use super::Coordinator;
-use crate::{Error, Export, ExportPage};
+use crate::{Error, Export, ExportPage, PairFilter};
 
 const PAIRS_PER_PAGE: u32 = 200;
 /// Keeps a page of very long games well inside the size of a message.
@@ -12,15 +12,29 @@ const MAX_PAGE_BYTES: usize = 1 << 20;
 
 impl Coordinator {
     /// A page of the counted games, in the order of their pairs, from the index `first_pair` on.
+    /// It fails if a pair is damaged.
     pub async fn export(
         &self,
         id: TestId,
         export: Export,
         first_pair: u64,
     ) -> Result<ExportPage, Error> {
-        let test = self.0.store.summary(id).await?;
+        let page = self.export_undamaged(id, export, first_pair).await?;
+        Error::refuse_damage(&page.damage).map(|()| page)
+    }
+
+    /// Like [`Self::export`], but it leaves damaged pairs out and names them in the page.
+    #[doc(hidden)]
+    pub async fn export_undamaged(
+        &self,
+        id: TestId,
+        export: Export,
+        first_pair: u64,
+    ) -> Result<ExportPage, Error> {
+        let store = &self.0.store;
+        let test = store.summary(id).await?;
         let setup = &test.spec.setup;
-        let umpire = self.0.library.umpire(id, setup).await?;
+        let umpire = self.0.library.reader(id, setup).await?;
         let names =
             Sides::from_fn(|side: Side| format!("{side} ({})", test.spec.origins[side].label));
         let tags = PgnTags {
@@ -32,22 +46,25 @@ impl Coordinator {
             variant: setup.rules.variant,
         };
         let mut page = ExportPage::default();
-        let pairs = self
-            .0
-            .store
-            .counted_pairs(id, first_pair, PAIRS_PER_PAGE + 1)
-            .await?;
-        for (written, (index, stored)) in (0..).zip(pairs) {
-            if written == PAIRS_PER_PAGE || page.data.len() > MAX_PAGE_BYTES {
+        let pairs = store.pair_summaries(id, PairFilter::All, first_pair, PAIRS_PER_PAGE + 1);
+        for (read, (index, pair)) in (0..).zip(pairs.await?) {
+            if read == PAIRS_PER_PAGE || page.data.len() > MAX_PAGE_BYTES {
                 page.next_pair = Some(index);
-                break;
+                return Ok(page);
             }
-            match stored {
-                Some(stored) => {
-                    export.append(&mut page, &tags, index, &umpire.played(index, stored)?);
-                }
-                None => page.expired_pairs += 1,
+            let pair = Error::note_damage(pair, &mut page.damage)?;
+            let Some(pair) = pair.filter(|pair| pair.counted) else {
+                continue;
+            };
+            match Error::note_damage(umpire.games(store, id, &pair).await, &mut page.damage)? {
+                Some(Some(games)) => export.append(&mut page, &tags, pair.pair, &games),
+                Some(None) => page.expired_pairs += 1,
+                None => {}
             }
+        }
+        // Damage can also hide a pair, which only the sum of all of them shows.
+        if page.damage.is_empty() {
+            Error::note_damage(store.check_results(id).await, &mut page.damage)?;
         }
         Ok(page)
     }

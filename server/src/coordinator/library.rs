@@ -9,8 +9,8 @@ use elomill_arena::{Book, Opening, Referee, Tablebases};
 use elomill_proto::{BlobStore, Digest, Input, Location, Setup, TestId};
 use parking_lot::Mutex;
 
-use crate::store::StoredGames;
-use crate::{Error, PlayedGames};
+use crate::store::{Store, StoredGames};
+use crate::{Error, PairSummary, PlayedGames};
 
 /// What is needed to judge one test's games.
 pub(super) struct Umpire {
@@ -40,12 +40,26 @@ impl Umpire {
         }
     }
 
-    /// A stored pair with its openings.
-    pub fn played(&self, index: u64, stored: StoredGames) -> Result<PlayedGames, Error> {
+    /// The games of a stored pair, unless their moves have expired. Damaged games are an error.
+    pub async fn games(
+        &self,
+        store: &Store,
+        test: TestId,
+        pair: &PairSummary,
+    ) -> Result<Option<PlayedGames>, Error> {
+        let stored = store.games(test, pair).await?;
+        let played = stored.map(|stored| self.played(pair.pair, stored));
+        played.transpose().map_err(Error::in_pair(test, pair.pair))
+    }
+
+    /// Replays the games, since older ones have no checksum, and none covers their openings.
+    fn played(&self, index: u64, stored: StoredGames) -> Result<PlayedGames, Error> {
         let openings = match self.assigned(index)? {
             Some(openings) => openings,
             None => self.generated(&stored.openings).map_err(Error::Damaged)?,
         };
+        let ruling = self.referee.check_stored(openings.each_ref(), &stored.pair);
+        ruling.map_err(Error::damaged)?;
         Ok(PlayedGames {
             openings,
             pair: stored.pair,
@@ -60,8 +74,11 @@ pub(super) struct Library {
     tables_folder: PathBuf,
     /// Locked while a book is read, which only ever happens on a blocking thread.
     books: Arc<Mutex<HashMap<Digest, Weak<Book>>>>,
-    umpires: Arc<Mutex<HashMap<TestId, Arc<Umpire>>>>,
+    umpires: Arc<Umpires>,
 }
+
+/// By test, and by whether they have tablebases.
+type Umpires = Mutex<HashMap<(TestId, bool), Arc<Umpire>>>;
 
 impl Library {
     pub fn new(blobs: BlobStore, tables_folder: PathBuf) -> Self {
@@ -75,12 +92,20 @@ impl Library {
 
     /// The umpire of a test, which is kept until [`Self::retain`] lets it go.
     pub async fn umpire(&self, test: TestId, setup: &Setup) -> Result<Arc<Umpire>, Error> {
-        if let Some(umpire) = self.umpires.lock().get(&test) {
+        let key = (test, !setup.tablebases.is_empty());
+        if let Some(umpire) = self.umpires.lock().get(&key) {
             return Ok(Arc::clone(umpire));
         }
         let umpire = self.read(setup).await?;
         self.keep(test, Arc::clone(&umpire));
         Ok(umpire)
+    }
+
+    /// An umpire for stored games alone. It needs no tablebases, which may be gone by now.
+    pub async fn reader(&self, test: TestId, setup: &Setup) -> Result<Arc<Umpire>, Error> {
+        let mut setup = setup.clone();
+        setup.tablebases.clear();
+        self.umpire(test, &setup).await
     }
 
     pub async fn read(&self, setup: &Setup) -> Result<Arc<Umpire>, Error> {
@@ -96,11 +121,12 @@ impl Library {
     }
 
     pub fn keep(&self, test: TestId, umpire: Arc<Umpire>) {
-        self.umpires.lock().insert(test, umpire);
+        let key = (test, !umpire.setup.tablebases.is_empty());
+        self.umpires.lock().insert(key, umpire);
     }
 
     pub fn retain(&self, wanted: impl Fn(TestId) -> bool) {
-        self.umpires.lock().retain(|&test, _| wanted(test));
+        self.umpires.lock().retain(|&(test, _), _| wanted(test));
     }
 
     fn book(&self, digest: Digest) -> Result<Arc<Book>, Error> {

@@ -5,6 +5,7 @@ mod accounts;
 mod backlog;
 mod browse;
 mod catalog;
+mod checkup;
 mod drafts;
 mod errands;
 mod export;
@@ -114,7 +115,13 @@ impl Coordinator {
         dir.ensure_local_token(&store).await?;
         let mut board = Board::new(options.policy, fastrand::Rng::new());
         for id in store.active_test_ids().await? {
-            board.load(store.saved(id).await?, Instant::now());
+            match store.saved(id).await {
+                Err(error @ Error::Damaged(_)) => {
+                    tracing::error!(test = %id, %error, "a test cannot go on");
+                    store.end_in_error(id, &error).await?;
+                }
+                saved => board.load(saved?, Instant::now()),
+            }
         }
         let blobs = dir.blobs()?;
         Ok(Self(Arc::new(Shared {
@@ -132,7 +139,7 @@ impl Coordinator {
             metrics: Metrics::new(),
             door: Door::new(store.clone()),
             errands: Errands::new(),
-            last_test_id: store.last_test_id().await?.into(),
+            last_test_id: store.last_used_number().await?.into(),
             last_worker_id: store.last_worker_id().await?.into(),
             backlog: Backlog::new(),
             report_permits: Semaphore::new(REPORTS_IN_PROGRESS),

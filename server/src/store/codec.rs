@@ -46,6 +46,23 @@ pub(super) fn unpack_games(packed: &[u8]) -> Result<StoredGames, Error> {
     })
 }
 
+/// The checksum of a row of `pairs` or `moves`: the first 32 bits of a SHA-256.
+pub(super) fn checksum(test: TestId, index: u64, content: &[u8]) -> i32 {
+    let whole = [&test.0.to_le_bytes(), &index.to_le_bytes(), content].concat();
+    let hash = Vec::from(Digest::of(whole));
+    i32::from_le_bytes([hash[0], hash[1], hash[2], hash[3]])
+}
+
+/// Fails if the row has another checksum than this. `what` names its content.
+pub(super) fn verify(row: &SqliteRow, expected: i32, what: &str) -> Result<(), Error> {
+    match row.try_get::<Option<i64>, _>("checksum")? {
+        Some(found) if found != i64::from(expected) => {
+            Err(Error::Damaged(format!("the checksum of {what} is wrong")))
+        }
+        _ => Ok(()),
+    }
+}
+
 pub(super) fn tally_json(tally: &Tally) -> String {
     serde_json::json!(tally).to_string()
 }

@@ -2,30 +2,30 @@
 
 use elomill_arena::{Ending, Side};
 use elomill_proto::{TestId, encode_ending};
-use sqlx::{QueryBuilder, Row, sqlite::SqliteRow};
+use sqlx::{QueryBuilder, Row, SqliteConnection, sqlite::SqliteRow};
 
-use super::Store;
-use super::codec::{StoredGames, unpack_games};
-use super::pairs::game_score;
-use crate::tally::{GameScore, Points};
+use super::codec::{StoredGames, checksum, unpack_games, verify};
+use super::{Store, pairs};
+use crate::tally::{GameScore, PairScore, Points};
 use crate::{Error, GameSummary, PairFilter, PairSummary};
 
 impl Store {
-    /// The pairs that pass the filter, from the index `first` on.
+    /// The pairs that pass the filter, from the index `first` on. Each comes with its index, or if
+    /// it is damaged with the lowest that it can have.
     pub async fn pair_summaries(
         &self,
-        test: TestId,
+        id: TestId,
         filter: PairFilter,
         first: u64,
         limit: u32,
-    ) -> Result<Vec<PairSummary>, Error> {
-        let test = test.0.cast_signed();
+    ) -> Result<Vec<(u64, Result<PairSummary, Error>)>, Error> {
+        let test = id.0.cast_signed();
         let mut query = QueryBuilder::new(
             "SELECT pairs.*, workers.name,
                  arrival < horizon AND standing IS NOT 'excluded' AND NOT is_repeat AS counted
              FROM pairs
              CROSS JOIN tests ON tests.id = test_id
-             CROSS JOIN workers ON workers.id = worker_id
+             LEFT JOIN workers ON workers.id = worker_id
              LEFT JOIN contributions USING (test_id, worker_id)
              WHERE test_id = ",
         );
@@ -43,19 +43,65 @@ impl Store {
         };
         query.push(" ORDER BY pair_index LIMIT ").push_bind(limit);
         let rows = query.build().fetch_all(&self.readers).await?;
-        rows.iter().map(summary).collect()
+        let mut next = first;
+        let placed = rows.iter().map(|row| {
+            let found = summary(id, row);
+            let index = found.as_ref().map_or(next, |found| found.pair.max(next));
+            next = index.saturating_add(1);
+            (index, found)
+        });
+        Ok(placed.collect())
     }
 
     /// The games of a pair, if their moves are kept.
-    pub async fn games(&self, test: TestId, pair: u64) -> Result<Option<StoredGames>, Error> {
-        let packed: Option<Vec<u8>> =
-            sqlx::query_scalar("SELECT games FROM moves WHERE test_id = ? AND pair_index = ?")
-                .bind(test.0.cast_signed())
-                .bind(pair.cast_signed())
-                .fetch_optional(&self.readers)
-                .await?;
-        packed.as_deref().map(unpack_games).transpose()
+    pub async fn games(
+        &self,
+        test: TestId,
+        pair: &PairSummary,
+    ) -> Result<Option<StoredGames>, Error> {
+        read(
+            &mut *self.readers.acquire().await?,
+            test,
+            pair.pair,
+            pair.games,
+        )
+        .await
     }
+
+    /// Fails if a result of the test's pairs is damaged or missing.
+    pub async fn check_results(&self, test: TestId) -> Result<(), Error> {
+        let mut db = self.readers.begin().await?;
+        pairs::entries(&mut db, test).await.map(drop)
+    }
+}
+
+/// The games of a pair, unless they have expired. They must match their checksum and `results`.
+pub(super) async fn read(
+    db: &mut SqliteConnection,
+    test: TestId,
+    index: u64,
+    results: [GameSummary; 2],
+) -> Result<Option<StoredGames>, Error> {
+    let query = sqlx::query(
+        "SELECT games, checksum, moves_expired
+         FROM tests LEFT JOIN moves ON test_id = tests.id AND pair_index = ? WHERE tests.id = ?",
+    );
+    let query = query.bind(index.cast_signed()).bind(test.0.cast_signed());
+    let reading = async {
+        let row = query.fetch_one(db).await?;
+        let packed = match row.try_get("games")? {
+            Some(packed) => packed,
+            None if row.try_get("moves_expired")? => return Ok(None),
+            None => return Err(Error::damaged("its games are missing")),
+        };
+        verify(&row, checksum(test, index, packed), "its games")?;
+        let stored = unpack_games(packed)?;
+        if summaries(PairScore::of(&stored.pair)) != results {
+            return Err(Error::damaged("its games and its result disagree"));
+        }
+        Ok(Some(stored))
+    };
+    reading.await.map_err(Error::in_pair(test, index))
 }
 
 enum Condition {
@@ -78,22 +124,23 @@ impl From<PairFilter> for Condition {
     }
 }
 
-fn summary(row: &SqliteRow) -> Result<PairSummary, Error> {
-    let games = [
-        game_score(row, "white_points", "white_ending")?,
-        game_score(row, "black_points", "black_ending")?,
-    ];
+fn summary(test: TestId, row: &SqliteRow) -> Result<PairSummary, Error> {
+    let entry = pairs::entry(test, row)?;
     Ok(PairSummary {
-        pair: row.try_get("pair_index")?,
+        pair: entry.index,
         worker: row.try_get("name")?,
         counted: row.try_get("counted")?,
-        games: games.map(|GameScore { points, ending }| GameSummary {
-            winner: match points {
-                Points::Win => Some(Side::Dev),
-                Points::Draw => None,
-                Points::Loss => Some(Side::Base),
-            },
-            ending,
-        }),
+        games: summaries(entry.score),
+    })
+}
+
+pub(super) fn summaries(PairScore(games): PairScore) -> [GameSummary; 2] {
+    games.map(|GameScore { points, ending }| GameSummary {
+        winner: match points {
+            Points::Win => Some(Side::Dev),
+            Points::Draw => None,
+            Points::Loss => Some(Side::Base),
+        },
+        ending,
     })
 }

@@ -24,12 +24,17 @@ impl Store {
 
     /// Drops the moves of tests that ended at least `age` ago, and returns the number of pairs.
     pub async fn expire_moves(&self, age: Duration) -> Result<u64, Error> {
+        let mark = sqlx::query(
+            "UPDATE tests SET moves_expired = TRUE
+             WHERE ended_at <= unixepoch() - ? AND NOT moves_expired",
+        );
+        mark.bind(seconds(age)).execute(&self.writer).await?;
         let mut expired = 0;
         loop {
             let query = sqlx::query(
                 "DELETE FROM moves WHERE rowid IN (
                      SELECT moves.rowid FROM tests CROSS JOIN moves ON test_id = tests.id
-                     WHERE ended_at <= unixepoch() - ? LIMIT ?)",
+                     WHERE ended_at <= unixepoch() - ? AND moves_expired LIMIT ?)",
             );
             let query = query.bind(seconds(age)).bind(MOVES_PER_DELETE);
             match query.execute(&self.writer).await?.rows_affected() {

@@ -1,74 +1,103 @@
 //! Pairs: their results, their moves and the evidence of their faults.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use elomill_proto::{TestId, WorkerId, decode_ending, encode_ending, v1};
 use futures_util::TryStreamExt;
 use prost::Message;
 use sqlx::{Row, SqliteConnection, sqlite::SqliteRow};
 
-use super::Store;
-use super::codec::{Columns, StoredGames, present, unpack_games};
+use super::codec::{Columns, checksum, present, verify};
 use super::write::{Values, with_rows};
+use super::{games, workers};
 use crate::board::{Entry, StoredPair};
 use crate::tally::{GameScore, PairScore, Points};
-use crate::{Error, Fault};
+use crate::{Error, Fault, Standing, Tally};
 
 const FAULTS_SHOWN: u32 = 10;
 
-impl Store {
-    /// The counted pairs from the index `first` on, with their games unless those have expired.
-    pub async fn counted_pairs(
-        &self,
-        test: TestId,
-        first: u64,
-        limit: u32,
-    ) -> Result<Vec<(u64, Option<StoredGames>)>, Error> {
-        let query = sqlx::query(
-            "SELECT pair_index, games FROM pairs
-             JOIN tests ON tests.id = test_id
-             JOIN contributions USING (test_id, worker_id)
-             LEFT JOIN moves USING (test_id, pair_index)
-             WHERE test_id = ? AND pair_index >= ? AND arrival < horizon AND standing != 'excluded'
-                 AND NOT is_repeat
-             ORDER BY pair_index LIMIT ?",
-        );
-        let query = query
-            .bind(test.0.cast_signed())
-            .bind(i64::try_from(first).unwrap_or(i64::MAX));
-        let pair = |row: &SqliteRow| {
-            let games: Option<&[u8]> = row.try_get("games")?;
-            Ok((
-                row.try_get("pair_index")?,
-                games.map(unpack_games).transpose()?,
-            ))
-        };
-        query
-            .bind(limit)
-            .fetch_all(&self.readers)
-            .await?
-            .iter()
-            .map(pair)
-            .collect()
+/// Every stored pair of a test, in the order of arrival. It fails if a result is damaged, so
+/// that no such result is ever counted again.
+pub(super) async fn entries(db: &mut SqliteConnection, test: TestId) -> Result<Vec<Entry>, Error> {
+    let contributions: HashMap<_, _> = workers::contributions(db, test)
+        .await?
+        .into_iter()
+        .collect();
+    let query = sqlx::query(
+        "SELECT pairs.*, arrival < horizon AND NOT is_repeat AS is_tallied
+         FROM pairs JOIN tests ON tests.id = test_id WHERE test_id = ? ORDER BY arrival",
+    );
+    let mut rows = query.bind(test.0.cast_signed()).fetch(&mut *db);
+    let (mut entries, mut unconfirmed, mut is_in_order) = (Vec::new(), Vec::new(), true);
+    let (mut total, mut by_worker) = (Tally::default(), HashMap::<_, Tally>::new());
+    while let Some(row) = rows.try_next().await? {
+        let entry = entry(test, &row)?;
+        is_in_order &= row.try_get::<u64, _>("arrival")? == entries.len() as u64;
+        if row.try_get("is_tallied")? {
+            by_worker
+                .entry(entry.worker)
+                .or_default()
+                .record(entry.score);
+            let own = contributions.get(&entry.worker);
+            if own.is_none_or(|own| own.standing != Standing::Excluded) {
+                total.record(entry.score);
+            }
+        } else if row.try_get::<Option<i64>, _>("checksum")?.is_none() {
+            unconfirmed.push(entry);
+        }
+        entries.push(entry);
+    }
+    drop(rows);
+    // With neither a checksum nor a tally to hold it against, only its games can confirm a result.
+    for entry in unconfirmed {
+        games::read(db, test, entry.index, games::summaries(entry.score)).await?;
+    }
+
+    let query = sqlx::query("SELECT tally FROM tests WHERE id = ?").bind(test.0.cast_signed());
+    let mut shares = contributions.iter();
+    let adds_up = total == query.fetch_one(db).await?.tally()?
+        && shares.all(|(id, own)| by_worker.remove(id).unwrap_or_default() == own.tally)
+        && by_worker.is_empty();
+    if is_in_order && adds_up {
+        Ok(entries)
+    } else {
+        let why = format!("test {test}: its pairs do not add up to its stored result");
+        Err(Error::Damaged(why))
     }
 }
 
-/// Every stored pair of a test, in the order of arrival.
-pub(super) async fn entries(db: &mut SqliteConnection, test: TestId) -> Result<Vec<Entry>, Error> {
-    let query = sqlx::query("SELECT * FROM pairs WHERE test_id = ? ORDER BY arrival");
-    let mut rows = query.bind(test.0.cast_signed()).fetch(db);
-    let mut entries = Vec::new();
-    while let Some(row) = rows.try_next().await? {
-        let white = game_score(&row, "white_points", "white_ending")?;
-        let black = game_score(&row, "black_points", "black_ending")?;
-        entries.push(Entry {
-            index: row.try_get("pair_index")?,
-            worker: WorkerId(row.try_get("worker_id")?),
-            score: PairScore([white, black]),
-            is_repeat: row.try_get("is_repeat")?,
-        });
+/// A row of `pairs`, if it matches its checksum.
+pub(super) fn entry(test: TestId, row: &SqliteRow) -> Result<Entry, Error> {
+    let index = row.try_get("pair_index")?;
+    let read = || {
+        let white = game_score(row, "white_points", "white_ending")?;
+        let black = game_score(row, "black_points", "black_ending")?;
+        let (worker, score) = (
+            WorkerId(row.try_get("worker_id")?),
+            PairScore([white, black]),
+        );
+        let is_repeat = row.try_get("is_repeat")?;
+        let content = result_bytes(worker, score, is_repeat);
+        verify(row, checksum(test, index, &content), "its result")?;
+        Ok(Entry {
+            index,
+            worker,
+            score,
+            is_repeat,
+        })
+    };
+    read().map_err(Error::in_pair(test, index))
+}
+
+/// What the checksum of a row of `pairs` covers.
+fn result_bytes(worker: WorkerId, PairScore(games): PairScore, is_repeat: bool) -> Vec<u8> {
+    let mut bytes = worker.0.to_le_bytes().to_vec();
+    for game in games {
+        bytes.push(game.points as u8);
+        bytes.extend(encode_ending(game.ending).to_le_bytes());
     }
-    Ok(entries)
+    bytes.push(is_repeat.into());
+    bytes
 }
 
 pub(super) async fn generated_openings(
@@ -80,14 +109,15 @@ pub(super) async fn generated_openings(
     Ok(keys.map_ok(i64::cast_unsigned).try_collect().await?)
 }
 
-pub(super) fn game_score(row: &SqliteRow, points: &str, ending: &str) -> Result<GameScore, Error> {
+fn game_score(row: &SqliteRow, points: &str, ending: &str) -> Result<GameScore, Error> {
     Ok(GameScore {
         points: Points::from_repr(row.try_get(points)?)
-            .ok_or_else(|| Error::damaged("a result"))?,
+            .ok_or_else(|| Error::damaged("a game has no such result"))?,
         ending: decode_ending(row.try_get(ending)?).map_err(Error::damaged)?,
     })
 }
 
+/// Leaves out any that cannot be read, since the games hold the same evidence.
 pub(super) async fn latest_faults(
     db: &mut SqliteConnection,
     test: TestId,
@@ -101,7 +131,7 @@ pub(super) async fn latest_faults(
         .bind(FAULTS_SHOWN)
         .fetch_all(db)
         .await?;
-    let fault = |row: &SqliteRow| {
+    let fault = |row: &SqliteRow| -> Result<_, Error> {
         let evidence = present(row.message::<v1::Evidence>("evidence"))?;
         Ok(Fault {
             pair: row.try_get("pair_index")?,
@@ -110,7 +140,7 @@ pub(super) async fn latest_faults(
             evidence: evidence.try_into().map_err(Error::damaged)?,
         })
     };
-    rows.iter().map(fault).collect()
+    Ok(rows.iter().flat_map(fault).collect())
 }
 
 pub(super) async fn write(db: &mut SqliteConnection, pairs: &[StoredPair]) -> sqlx::Result<()> {
@@ -122,7 +152,7 @@ pub(super) async fn write(db: &mut SqliteConnection, pairs: &[StoredPair]) -> sq
 async fn write_games(db: &mut SqliteConnection, pairs: &[StoredPair]) -> sqlx::Result<()> {
     let sql = [
         "INSERT INTO pairs (test_id, pair_index, arrival, worker_id,
-             white_points, white_ending, black_points, black_ending, is_repeat)",
+             white_points, white_ending, black_points, black_ending, is_repeat, checksum)",
         "ON CONFLICT DO NOTHING",
     ];
     with_rows(db, sql, pairs.iter().collect(), |row, stored| {
@@ -131,18 +161,24 @@ async fn write_games(db: &mut SqliteConnection, pairs: &[StoredPair]) -> sqlx::R
             row.push_bind(game.points as u8)
                 .push_bind(encode_ending(game.ending));
         }
-        row.push_bind(stored.is_repeat);
+        let content = result_bytes(stored.worker, stored.pair.score, stored.is_repeat);
+        row.push_bind(stored.is_repeat)
+            .push_bind(checksum(stored.test, stored.index, &content));
     })
     .await?;
 
     let sql = [
-        "INSERT INTO moves (test_id, pair_index, games)",
+        "INSERT INTO moves (test_id, pair_index, games, checksum)",
         "ON CONFLICT DO NOTHING",
     ];
     with_rows(db, sql, pairs.iter().collect(), |row, stored| {
         row.push_bind(stored.test.0.cast_signed())
             .push_bind(stored.index.cast_signed());
-        row.push_bind(&stored.pair.moves);
+        row.push_bind(&stored.pair.moves).push_bind(checksum(
+            stored.test,
+            stored.index,
+            &stored.pair.moves,
+        ));
     })
     .await
 }

@@ -4,7 +4,7 @@ use elomill_proto::TestId;
 use sqlx::{QueryBuilder, Sqlite};
 
 use super::Store;
-use super::tests::view;
+use super::damage::listed;
 use crate::board::Submitted;
 use crate::view::Window;
 use crate::{Error, Facets, Page, Test, TestFilter};
@@ -32,7 +32,7 @@ impl Store {
             let mut count = matching("SELECT count(*)", filter);
             count.build_query_scalar().fetch_one(&mut *db).await?
         };
-        Ok(window.page(rows.iter().map(view).collect::<Result<_, _>>()?, total))
+        Ok(window.page(rows.iter().map(listed).collect::<Result<_, _>>()?, total))
     }
 
     pub async fn facets(&self) -> Result<Facets, Error> {
@@ -52,7 +52,9 @@ impl Store {
                  FROM found WHERE value NOT NULL
              ) SELECT value FROM found WHERE value NOT NULL ORDER BY value"
         ));
-        query.build_query_scalar().fetch_all(&self.readers).await
+        // As bytes, so that a damaged name does not fail the list.
+        let names: Vec<Vec<u8>> = query.build_query_scalar().fetch_all(&self.readers).await?;
+        Ok(names.into_iter().flat_map(String::from_utf8).collect())
     }
 }
 

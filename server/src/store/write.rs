@@ -15,6 +15,7 @@ pub(super) type Values<'a> = Separated<'a, Sqlite, &'static str>;
 impl Store {
     /// Writes all of the changes or none. They are durable when this returns.
     pub async fn write(&self, changes: &Changes) -> Result<(), Error> {
+        self.bound_log().await?;
         let mut db = self.begin().await?;
         // Workers and tests come first, since the other rows refer to them.
         workers::write(&mut db, changes).await?;

@@ -1,6 +1,12 @@
 //! A database that is busy, cannot be written or is too new.
 
+mod damage;
+mod restore;
+
+use std::collections::BTreeMap;
 use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{ConnectOptions, Connection, SqliteConnection};
@@ -9,7 +15,7 @@ use tonic::Code;
 
 use super::fixture::{finished, pairs};
 use super::puppet::{Puppet, team_with_test, won};
-use crate::support::{Team, wait_until};
+use crate::support::{Running, Team, Workspace, repository, wait_until};
 
 const DATABASE: &str = "data/elomill.db";
 
@@ -21,6 +27,36 @@ fn intrude(runtime: &Runtime, team: &Team, sql: &'static str) -> SqliteConnectio
         sqlx::raw_sql(sql).execute(&mut database).await.unwrap();
         database
     })
+}
+
+/// Runs `cp -R`.
+fn copy(from: &Path, to: &Path) {
+    let mut copy = Command::new("cp");
+    copy.arg("-R").args([from, to]);
+    Running::start(copy).finish().with_code(0);
+}
+
+/// A workspace with a backup that release 0.1.0 has made.
+fn released_data() -> Workspace {
+    let workspace = Workspace::new();
+    copy(
+        &repository().join("tests/stored/0.1.0/data"),
+        &workspace.path("data"),
+    );
+    workspace
+}
+
+/// Every file under a folder, but SQLite's index of its log, which any reader may build anew.
+fn contents(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let mut found = BTreeMap::new();
+    for path in fs::read_dir(folder).unwrap().map(|it| it.unwrap().path()) {
+        if path.is_dir() {
+            found.extend(contents(&path));
+        } else if !path.ends_with("elomill.db-shm") {
+            found.insert(path.clone(), fs::read(path).unwrap());
+        }
+    }
+    found
 }
 
 #[test]

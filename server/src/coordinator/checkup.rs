@@ -1,0 +1,162 @@
+//! Reading all of a data directory, to name whatever is damaged.
+
+use std::collections::{BTreeMap, HashSet};
+
+use elomill_arena::{Finding, Grade};
+use elomill_proto::{BlobStore, Digest, Location, TestId};
+
+use super::library::Library;
+use crate::store::Store;
+use crate::{DataDir, Error, PairFilter, Shelf, Spec};
+
+const PAIRS_PER_READ: u32 = 1000;
+
+/// What has been found so far.
+#[derive(Default)]
+struct Checkup {
+    database: Vec<String>,
+    tests: Vec<String>,
+    tests_read: usize,
+    pairs_read: usize,
+    /// Each blob that is needed, with the first thing that needs it.
+    needed: BTreeMap<Digest, String>,
+}
+
+impl DataDir {
+    /// Checks the database, every test and pair, and every blob. It changes nothing, and a
+    /// coordinator may be running.
+    #[doc(hidden)]
+    pub async fn check(&self) -> Result<Vec<Finding>, Error> {
+        if self.is_new() {
+            let absence = Err("there is none yet".to_owned());
+            return Ok(vec![Finding::of("database", Grade::Warning, absence)]);
+        }
+        let mut checkup = Checkup::default();
+        let outcome = checkup.read_database(self).await;
+        let is_read = Error::note_damage(outcome, &mut checkup.database)?.is_some();
+        let (sound, mut blobs) = self.check_blobs()?;
+        for (digest, user) in checkup.needed {
+            if !self.blobs_path().join(digest.to_string()).exists() {
+                blobs.push(format!("blobs/{digest} is missing, and {user} needs it"));
+            }
+        }
+        if !is_read {
+            checkup.tests.push("not all could be checked".to_owned());
+        }
+        let mut seen = HashSet::new();
+        checkup.tests.retain(|what| seen.insert(what.clone()));
+        let (tests, pairs) = (checkup.tests_read, checkup.pairs_read);
+        Ok(vec![
+            finding("database", "intact".to_owned(), &checkup.database),
+            finding(
+                "tests",
+                format!("{tests} intact, with {pairs} pairs"),
+                &checkup.tests,
+            ),
+            finding("blobs", format!("{} intact", sound.len()), &blobs),
+        ])
+    }
+}
+
+fn finding(check: &'static str, praise: String, damage: &[String]) -> Finding {
+    let outcome = match damage {
+        [] => Ok(praise),
+        _ => Err(damage.join("\n")),
+    };
+    Finding::of(check, Grade::Problem, outcome)
+}
+
+impl Checkup {
+    async fn read_database(&mut self, dir: &DataDir) -> Result<(), Error> {
+        let (store, is_current) = Store::open_unchanged(dir).await?;
+        let reading = async {
+            let faults = Error::note_damage(store.integrity_faults().await, &mut self.database)?;
+            self.database.extend(faults.into_iter().flatten());
+            let scratch = tempfile::tempdir().map_err(Error::system)?;
+            let copy = DataDir::open(scratch.path())?;
+            // Opening a folder of blobs that is missing would create it.
+            let blobs = Some(dir.blobs_path()).filter(|blobs| blobs.exists());
+            let blobs = blobs.unwrap_or_else(|| scratch.path().to_owned());
+            let blobs = BlobStore::open(&blobs).map_err(Error::at(blobs))?;
+            let library = Library::new(blobs, copy.tables_path());
+            if is_current {
+                return self.read_rows(&store, &library).await;
+            }
+            // An older release's database is upgraded in a copy.
+            store.copy_to(&copy.database_path()).await?;
+            let upgraded = Store::open(&copy).await?;
+            let outcome = self.read_rows(&upgraded, &library).await;
+            upgraded.close().await;
+            outcome
+        };
+        let outcome = reading.await;
+        store.close().await;
+        outcome
+    }
+
+    async fn read_rows(&mut self, store: &Store, library: &Library) -> Result<(), Error> {
+        for id in store.test_ids().await? {
+            let outcome = self.read_test(store, library, id).await;
+            self.note(outcome, id)?;
+            self.note(store.saved(id).await.map(drop), id)?;
+            self.tests_read += 1;
+            // Neighbouring tests mostly share a book, which is then read once.
+            library.retain(|test| test == id);
+        }
+        for id in store.newest_series(None, u32::MAX).await? {
+            let outcome = store.series(id).await.and(store.planned_members(id).await);
+            let outcome = outcome.map_err(Error::within(format!("series {id}")));
+            let members = Error::note_damage(outcome, &mut self.tests)?;
+            for spec in members.iter().flatten().flat_map(|member| &member.spec) {
+                self.need(spec, &format!("series {id}"));
+            }
+        }
+        for shelf in [Shelf::Book, Shelf::Network] {
+            for file in store.named_files(shelf).await? {
+                let user = format!("{shelf} {}", file.name);
+                self.needed.entry(file.sha256).or_insert(user);
+            }
+        }
+        Ok(())
+    }
+
+    async fn read_test(
+        &mut self,
+        store: &Store,
+        library: &Library,
+        id: TestId,
+    ) -> Result<(), Error> {
+        let spec = store.summary(id).await?.spec;
+        self.need(&spec, &format!("test {id}"));
+        self.note(store.test(id).await.map(drop), id)?;
+        self.note(store.trail(id).await.map(drop), id)?;
+        let umpire = library.reader(id, &spec.setup).await?;
+        let mut first = 0;
+        loop {
+            let pairs = store.pair_summaries(id, PairFilter::All, first, PAIRS_PER_READ);
+            let pairs = pairs.await?;
+            let is_last = pairs.len() < PAIRS_PER_READ as usize;
+            for (index, pair) in pairs {
+                let games = async { umpire.games(store, id, &pair?).await.map(drop) };
+                self.note(games.await, id)?;
+                self.pairs_read += 1;
+                first = index + 1;
+            }
+            if is_last {
+                return Ok(());
+            }
+        }
+    }
+
+    fn note(&mut self, outcome: Result<(), Error>, id: TestId) -> Result<(), Error> {
+        Error::note_damage(outcome.map_err(Error::in_test(id)), &mut self.tests).map(drop)
+    }
+
+    fn need(&mut self, spec: &Spec, user: &str) {
+        for location in spec.setup.locations() {
+            if let Location::Blob(digest) = location {
+                self.needed.entry(digest).or_insert_with(|| user.to_owned());
+            }
+        }
+    }
+}
