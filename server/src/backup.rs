@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use elomill_proto::Digest;
+use tokio::task::yield_now;
 
 use crate::store::Store;
 use crate::{DataDir, Error};
@@ -38,8 +39,10 @@ impl DataDir {
         store.copy_to(&copy.database_path()).await?;
         store.close().await;
         sync(&copy.database_path()).map_err(Error::at(copy.database_path()))?;
-        let (sound, damage) = self.check_blobs()?;
-        copy_files(&sound, &copy.blobs_path()).map_err(Error::at(copy.blobs_path()))?;
+        let (sound, damage) = self.check_blobs().await?;
+        copy_files(&sound, &copy.blobs_path())
+            .await
+            .map_err(Error::at(copy.blobs_path()))?;
 
         sync(copy.root())
             .and_then(|()| fs::rename(copy.root(), &target))
@@ -50,7 +53,7 @@ impl DataDir {
     }
 
     /// Reads every blob, and returns the paths of the sound ones and what is wrong with the rest.
-    pub(crate) fn check_blobs(&self) -> Result<(Vec<PathBuf>, Vec<String>), Error> {
+    pub(crate) async fn check_blobs(&self) -> Result<(Vec<PathBuf>, Vec<String>), Error> {
         let (mut sound, mut damage) = (Vec::new(), Vec::new());
         let entries = match fs::read_dir(self.blobs_path()) {
             Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok((sound, damage)),
@@ -63,6 +66,8 @@ impl DataDir {
             if name.len() != HEX_DIGITS_OF_A_DIGEST {
                 continue;
             }
+            // The caller can be interrupted between files.
+            yield_now().await;
             match Digest::of_file(&entry.path()) {
                 Ok(digest) if digest.to_string() == name => sound.push(entry.path()),
                 Ok(_) => damage.push(format!("blobs/{name} does not match its hash")),
@@ -73,10 +78,11 @@ impl DataDir {
     }
 }
 
-fn copy_files(files: &[PathBuf], to: &Path) -> io::Result<()> {
+async fn copy_files(files: &[PathBuf], to: &Path) -> io::Result<()> {
     fs::create_dir(to)?;
     for file in files {
         let copy = to.join(file.file_name().unwrap_or_default());
+        yield_now().await;
         fs::copy(file, &copy)?;
         sync(&copy)?;
     }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::os::Interrupts;
 use crate::place::{DataArgs, Intent};
 use crate::terminal;
 
@@ -14,10 +15,9 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
-    args.data
-        .open_to(Intent::Change)?
-        .back_up(&args.target)
-        .await?;
+    let data = args.data.open_to(Intent::Change)?;
+    let copying = async { Ok(data.back_up(&args.target).await?) };
+    Interrupts::catch()?.with_hangups()?.unless(copying).await?;
     let target = args.target.display();
     Ok(terminal::print(format!(
         "Copied to {target}; `elomill serve --data {target}` restores it."

@@ -34,7 +34,7 @@ impl DataDir {
         let mut checkup = Checkup::default();
         let outcome = checkup.read_database(self).await;
         let is_read = Error::note_damage(outcome, &mut checkup.database)?.is_some();
-        let (sound, mut blobs) = self.check_blobs()?;
+        let (sound, mut blobs) = self.check_blobs().await?;
         for (digest, user) in checkup.needed {
             if !self.blobs_path().join(digest.to_string()).exists() {
                 blobs.push(format!("blobs/{digest} is missing, and {user} needs it"));

@@ -25,6 +25,8 @@ pub(crate) struct PlayedPair {
 pub(crate) enum Refusal {
     #[error("it was not leased to this worker")]
     NotLeased,
+    #[error("the coordinator has no such test; it may have been restored from an older backup")]
+    NoSuchTest,
     #[error("{0}")]
     Impossible(String),
     #[error("{0}")]
@@ -74,7 +76,7 @@ impl Coordinator {
             elapsed,
         } = played;
         let umpire = match self.umpire(ticket.test).await {
-            Err(Error::NoSuchTest(_)) => return Ok(Some(Refusal::NotLeased)),
+            Err(Error::NoSuchTest(_)) => return Ok(Some(Refusal::NoSuchTest)),
             Err(error @ Error::Damaged(_)) => return Ok(Some(self.give_up(ticket.test, &error))),
             other => other?,
         };

@@ -34,6 +34,11 @@ impl Coordinator {
             let (id, staging) = (TestId(id), self.0.staging.lock().await);
             match self.start_due_members(id, &staging).await {
                 Ok(()) => self.0.store.settle_series(entry, id).await?,
+                // Damage does not pass, so there is no use in trying again.
+                Err(error @ Error::Damaged(_)) => {
+                    tracing::error!(series = %id, %error, "a series cannot go on");
+                    self.0.store.settle_series(entry, id).await?;
+                }
                 failure => outcome = failure,
             }
         }

@@ -9,7 +9,7 @@ use sqlx::{Row, SqliteConnection};
 
 use super::audit_log::commit_as;
 use super::codec::{Columns, id_bound, present};
-use super::{Store, tests};
+use super::{Store, damage};
 use crate::access::Deed;
 use crate::board::Membership;
 use crate::{Error, FrozenMember, FrozenPlan, Member, Series};
@@ -64,7 +64,7 @@ impl Store {
         );
         let mut started = HashMap::new();
         for row in query.bind(id.0.cast_signed()).fetch_all(&mut *db).await? {
-            started.insert(row.try_get::<u32, _>("place")?, tests::view(&row)?);
+            started.insert(row.try_get::<u32, _>("place")?, damage::listed(&row)?);
         }
         let members = (0..)
             .zip(planned(&mut db, id).await?)

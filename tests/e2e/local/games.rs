@@ -1,11 +1,12 @@
 //! The settings of a test reach its games.
 
-use std::env;
 use std::path::Path;
+use std::{env, fs};
 
 use super::toy::START_POSITION;
+use crate::dashboard::User;
 use crate::support::scripted::Script;
-use crate::support::{Workspace, self_play, tags, word};
+use crate::support::{Team, Workspace, self_play, tags, word};
 
 /// Plays a test of this repository's engine, and returns its games.
 fn games(workspace: &Workspace, flags: &str) -> String {
@@ -91,13 +92,50 @@ fn odds_give_each_side_its_own_limit_and_options() {
 fn tablebases_end_a_game_for_the_worker_and_the_referee_alike() {
     let tables = Path::new(&env::var_os("ELOMILL_TEST_DATA").unwrap()).join("syzygy");
     let workspace = Workspace::new();
-    workspace.write("capture.epd", "8/8/4k3/8/8/8/r7/R3K3 w - -\n");
-    let flags = format!(
-        "--book capture.epd --depth 3 --games 2 --syzygy {}",
-        word(tables)
+    workspace.write(
+        "tables/KRvK.rtbw",
+        fs::read(tables.join("KRvK.rtbw")).unwrap(),
     );
-    let pgn = games(&workspace, &flags);
+    workspace.write("capture.epd", "8/8/4k3/8/8/8/r7/R3K3 w - -\n");
+    let pgn = games(
+        &workspace,
+        "--book capture.epd --depth 3 --games 2 --syzygy tables",
+    );
     assert_eq!(tags(&pgn, "PlyCount"), ["1", "1"]);
     assert_eq!(tags(&pgn, "Result"), ["1-0", "1-0"]);
     assert_eq!(tags(&pgn, "Termination"), ["adjudication"; 2]);
+    assert_readable_without_tables(workspace, &pgn);
+}
+
+#[test]
+fn games_can_be_read_after_their_tablebases_have_moved() {
+    let workspace = Workspace::new();
+    // These games never reach an ending, so a table needs only its header and a possible size.
+    workspace.write("tables/KRvK.rtbw", [0x71, 0xe8, 0x23, 0x5d].repeat(4));
+    let pgn = games(
+        &workspace,
+        "--depth 1 --max-moves 3 --games 2 --syzygy tables",
+    );
+    assert_eq!(tags(&pgn, "Result"), ["1/2-1/2"; 2]);
+    assert_readable_without_tables(workspace, &pgn);
+}
+
+fn assert_readable_without_tables(workspace: Workspace, pgn: &str) {
+    let positions = workspace
+        .run("export 1 --keep-captures")
+        .with_code(0)
+        .stdout;
+    assert!(positions.contains(" | "));
+    fs::rename(workspace.path("tables"), workspace.path("moved")).unwrap();
+    assert_eq!(workspace.run("pgn 1").with_code(0).stdout, pgn);
+    assert_eq!(
+        workspace
+            .run("export 1 --keep-captures")
+            .with_code(0)
+            .stdout,
+        positions
+    );
+    let team = Team::on(workspace, "");
+    let page = User::stranger(&team).page("/tests/1/games/1.2");
+    assert!(page.contains("data-uci"));
 }

@@ -187,7 +187,14 @@ fn pages_and_the_api_name_a_damaged_pair_and_show_the_others() {
         user.read("/tests/1/pairs/0")["replays"][0]["moves"][0]["san"],
         "Ra8#"
     );
-    user.page(&format!("{positions}&skip_damaged=true"));
+}
+
+#[test]
+fn a_series_with_a_damaged_test_stays_in_the_lists() {
+    let team = Team::on(released_data(), "");
+    Disk::of(&team).run("UPDATE tests SET tally = '' WHERE id = 6");
+    assert_eq!(team.workspace.json("list --series")[0]["state"], "error");
+    assert!(User::stranger(&team).page("/series").contains("/series/5"));
 }
 
 #[test]

@@ -114,7 +114,8 @@ fn no_number_is_used_again_after_a_restore() {
     assert!(after_first > 1000, "{after_first}");
     team.workspace.run("show 2").saying("there is no test 2");
     let refusals = Puppet::join(&team, "worker", 2).report(&unreported, &won());
-    assert_eq!(refusals.unwrap().len(), 2);
+    let why = "the coordinator has no such test; it may have been restored from an older backup";
+    assert_eq!(refusals.unwrap(), [why; 2]);
     assert_eq!(team.show(after_first)["games"], 0);
 
     team.kill();
