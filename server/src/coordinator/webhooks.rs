@@ -12,6 +12,7 @@ use crate::{Caller, Error, Role, State, Webhook, WebhookFormat};
 const POLL_INTERVAL: Duration = Duration::from_secs(2);
 /// The wait doubles from a second with each failure, so this many take about a day and a half.
 const MAX_RETRIES: u32 = 17;
+const FOR_GOOD: Duration = Duration::from_hours(1000 * 365 * 24);
 
 impl Coordinator {
     /// All webhooks. For admins.
@@ -78,15 +79,22 @@ impl Coordinator {
                 .post(delivery.format.message(&test, &link).to_string())
                 .await
         };
-        let error = outcome.err();
-        if let Some(error) = &error {
-            tracing::warn!(webhook = delivery.webhook, test = %test.id, error, "a webhook failed");
+        let store = &self.0.store;
+        let Err(mut failure) = outcome else {
+            return store.note_attempt(delivery, None, None, None).await;
+        };
+        let mut pause = Some(failure.retry_after).filter(|wait| !wait.is_zero());
+        // A chat's webhook never comes back, and Discord blocks hosts that keep trying one.
+        if failure.is_gone && delivery.format != WebhookFormat::Json {
+            failure.reason += ", so it is sent nothing more; remove it, and add a new one";
+            pause = Some(FOR_GOOD);
         }
-        let may_retry = error.is_some() && delivery.failures < MAX_RETRIES;
+        let error = failure.reason.as_str();
+        tracing::warn!(webhook = delivery.webhook, test = %test.id, error, "a webhook failed");
+        let may_retry = !failure.is_gone && delivery.failures < MAX_RETRIES;
         let retry = may_retry.then(|| Duration::from_secs(1 << delivery.failures));
-        self.0
-            .store
-            .note_attempt(delivery, error.as_deref(), retry)
+        store
+            .note_attempt(delivery, Some(error), retry, pause)
             .await
     }
 }

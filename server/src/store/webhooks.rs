@@ -77,7 +77,7 @@ impl Store {
         let query = sqlx::query(
             "SELECT min(deliveries.id) AS id, webhook_id, url, format, test_id, failures
              FROM deliveries JOIN webhooks ON webhooks.id = webhook_id
-             WHERE due_at <= unixepoch() GROUP BY webhook_id",
+             WHERE due_at <= unixepoch() AND paused_until < unixepoch() GROUP BY webhook_id",
         );
         let delivery = |row: &SqliteRow| {
             Ok(Delivery {
@@ -97,17 +97,24 @@ impl Store {
             .collect()
     }
 
-    /// Records an attempt. With no `retry`, the message is done with.
+    /// Records an attempt. With no `retry`, the message is done with. A `pause` holds back all
+    /// of the webhook's messages.
     pub async fn note_attempt(
         &self,
         delivery: &Delivery,
         error: Option<&str>,
         retry: Option<Duration>,
+        pause: Option<Duration>,
     ) -> Result<(), Error> {
         let mut db = self.begin().await?;
-        let query = sqlx::query("UPDATE webhooks SET last_error = ? WHERE id = ?");
+        let query = sqlx::query(
+            "UPDATE webhooks
+             SET last_error = ?, paused_until = coalesce(CAST(unixepoch('subsec') + ? AS INTEGER), 0)
+             WHERE id = ?",
+        );
         query
             .bind(error)
+            .bind(pause.map(|pause| pause.as_secs_f64()))
             .bind(delivery.webhook)
             .execute(&mut *db)
             .await?;

@@ -1,31 +1,37 @@
 //! One HTTP POST to a webhook's address.
 
-use std::error::Error;
 use std::str::FromStr;
-use std::sync::Arc;
 use std::time::Duration;
 
 use elomill_proto::Invalid;
-use hyper::header::{CONTENT_TYPE, HOST, USER_AGENT};
-use hyper::http::uri::PathAndQuery;
-use hyper::{Request, StatusCode, Uri};
-use hyper_util::rt::TokioIo;
-use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::net::TcpStream;
-use tokio_rustls::TlsConnector;
+use jiff::Timestamp;
+use jiff::fmt::rfc2822::DateTimeParser;
+use ureq::http::header::RETRY_AFTER;
+use ureq::http::{Response, StatusCode, Uri};
+use ureq::tls::{Certificate, TlsConfig};
+use ureq::{Agent, Body, Proxy};
 
 use crate::WebAddress;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_URL_BYTES: usize = 2048;
-
-type Failure = Box<dyn Error + Send + Sync>;
+const LONGEST_RETRY_AFTER: Duration = Duration::from_hours(24);
 
 /// An `http` or `https` URL.
 #[derive(Clone, Debug)]
 pub(crate) struct Receiver {
     address: WebAddress,
-    path: PathAndQuery,
+    uri: Uri,
+}
+
+/// Why a message was not accepted.
+#[derive(Debug, Default)]
+pub(crate) struct Failure {
+    pub reason: String,
+    /// Whether the receiver says that there is no such address.
+    pub is_gone: bool,
+    /// How long the receiver asks to be left alone.
+    pub retry_after: Duration,
 }
 
 impl FromStr for Receiver {
@@ -39,7 +45,7 @@ impl FromStr for Receiver {
                 .ok()?;
             Some(Self {
                 address: WebAddress::of(&uri)?,
-                path: uri.path_and_query()?.clone(),
+                uri,
             })
         };
         parse().ok_or_else(|| {
@@ -57,61 +63,83 @@ impl Receiver {
     }
 
     /// Succeeds on a 2xx status. Redirects are not followed.
-    pub async fn post(&self, json: String) -> Result<(), String> {
-        match tokio::time::timeout(TIMEOUT, self.connect_and_send(json)).await {
-            Ok(Ok(status)) if status.is_success() => Ok(()),
-            Ok(Ok(status)) => Err(format!("it answered {status}")),
-            Ok(Err(cause)) => Err(cause.to_string()),
-            Err(_) => Err(format!("it did not answer in {} s", TIMEOUT.as_secs())),
-        }
-    }
-
-    async fn connect_and_send(&self, json: String) -> Result<StatusCode, Failure> {
-        let WebAddress { secure, authority } = &self.address;
-        let name = authority.host().trim_matches(['[', ']']);
-        let port = authority
-            .port_u16()
-            .unwrap_or(if *secure { 443 } else { 80 });
-        let socket = TcpStream::connect((name, port)).await?;
-        if !secure {
-            return self.send(socket, json).await;
-        }
-        let connector = TlsConnector::from(Arc::new(elomill_proto::system_tls_config()?));
-        self.send(
-            connector
-                .connect(name.to_owned().try_into()?, socket)
-                .await?,
-            json,
-        )
-        .await
-    }
-
-    async fn send(
-        &self,
-        stream: impl AsyncRead + AsyncWrite + Unpin,
-        json: String,
-    ) -> Result<StatusCode, Failure> {
-        let request = Request::post(self.path.as_str())
-            .header(HOST, self.host())
-            .header(CONTENT_TYPE, "application/json")
-            .header(USER_AGENT, concat!("elomill/", env!("CARGO_PKG_VERSION")))
-            .body(json)?;
-        let (mut sender, connection) =
-            hyper::client::conn::http1::handshake(TokioIo::new(stream)).await?;
-        // The connection ends once the sender is dropped with this block.
-        let exchange = async move {
-            sender
-                .send_request(request)
-                .await
-                .map(|response| response.status())
+    pub async fn post(&self, json: String) -> Result<(), Failure> {
+        let receiver = self.clone();
+        let sent = tokio::task::spawn_blocking(move || receiver.send(&json)).await;
+        let reason = match sent {
+            Ok(Ok(answer)) if answer.status().is_success() => return Ok(()),
+            Ok(Ok(answer)) => {
+                let (status, wait) = (answer.status(), answer.headers().get(RETRY_AFTER));
+                let wait = wait.and_then(|wait| retry_after(wait.to_str().ok()?, Timestamp::now()));
+                return Err(Failure {
+                    reason: format!("it answered {status}"),
+                    is_gone: [StatusCode::NOT_FOUND, StatusCode::GONE].contains(&status),
+                    retry_after: wait.unwrap_or_default(),
+                });
+            }
+            Ok(Err(ureq::Error::Timeout(_))) => {
+                format!("it did not answer in {} s", TIMEOUT.as_secs())
+            }
+            Ok(Err(cause)) => cause.to_string(),
+            Err(cause) => cause.to_string(),
         };
-        Ok(tokio::join!(exchange, connection).0?)
+        Err(Failure {
+            reason,
+            ..Failure::default()
+        })
     }
+
+    fn send(&self, json: &str) -> Result<Response<Body>, ureq::Error> {
+        let roots = rustls_native_certs::load_native_certs().certs;
+        let roots = roots.iter().map(|it| Certificate::from_der(it).to_owned());
+        let tls = TlsConfig::builder()
+            .root_certs(roots.into())
+            .unversioned_rustls_crypto_provider(elomill_proto::crypto_provider());
+        let config = Agent::config_builder()
+            .tls_config(tls.build())
+            // It would ask for a tunnel for `http` too, which most proxies refuse.
+            .proxy(Proxy::try_from_env().filter(|_| self.address.secure))
+            .timeout_global(Some(TIMEOUT))
+            .max_redirects(0)
+            .http_status_as_error(false)
+            .user_agent(concat!("elomill/", env!("CARGO_PKG_VERSION")));
+        let request = config.build().new_agent().post(&self.uri);
+        request.content_type("application/json").send(json)
+    }
+}
+
+/// The header holds seconds or a date.
+fn retry_after(text: &str, now: Timestamp) -> Option<Duration> {
+    let wait = if let Ok(seconds) = text.parse() {
+        Duration::try_from_secs_f64(seconds).ok()?
+    } else {
+        let date = DateTimeParser::new().parse_timestamp(text).ok()?;
+        date.duration_since(now).try_into().ok()?
+    };
+    Some(wait.min(LONGEST_RETRY_AFTER))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn retry_after_is_seconds_or_a_date_and_at_most_a_day() {
+        let now = "2026-03-01T12:00:00Z".parse().unwrap();
+        for (text, millis) in [
+            ("120", Some(120_000)),
+            ("0.25", Some(250)),
+            ("Sun, 01 Mar 2026 12:01:30 GMT", Some(90_000)),
+            ("99999999999", Some(86_400_000)),
+            ("Sun, 01 Mar 2026 11:00:00 GMT", None),
+            ("-1", None),
+            ("NaN", None),
+            ("soon", None),
+        ] {
+            let expected = millis.map(Duration::from_millis);
+            assert_eq!(retry_after(text, now), expected, "{text}");
+        }
+    }
 
     #[test]
     fn only_plain_web_addresses_are_taken() {
@@ -120,13 +148,7 @@ mod tests {
             "https://chat.example",
             "http://[::1]/a",
         ] {
-            assert!(
-                url.parse::<Receiver>()
-                    .unwrap()
-                    .path
-                    .as_str()
-                    .starts_with('/')
-            );
+            assert!(url.parse::<Receiver>().unwrap().uri.path().starts_with('/'));
         }
         for url in [
             "",

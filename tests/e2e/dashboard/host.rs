@@ -11,6 +11,9 @@ use serde_json::json;
 use super::user::User;
 use crate::local::toy::{START_POSITION, Toy};
 
+/// What each 429 asks for.
+pub const RETRY_AFTER_SECONDS: u64 = 4;
+
 /// Serves until it is dropped.
 pub struct Host {
     address: SocketAddr,
@@ -66,10 +69,11 @@ fn serve(
     reader.read_exact(&mut body)?;
     let (status, content) = answer(path.ok_or(io::ErrorKind::UnexpectedEof)?, &body);
     let length = content.len();
-    write!(
-        socket,
-        "HTTP/1.1 {status} X\r\nConnection: close\r\nContent-Length: {length}\r\n\r\n"
-    )?;
+    write!(socket, "HTTP/1.1 {status} X\r\nConnection: close\r\n")?;
+    if status == 429 {
+        write!(socket, "Retry-After: {RETRY_AFTER_SECONDS}\r\n")?;
+    }
+    write!(socket, "Content-Length: {length}\r\n\r\n")?;
     socket.write_all(&content)
 }
 

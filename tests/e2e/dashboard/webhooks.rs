@@ -1,14 +1,18 @@
 //! Webhooks, against a receiver on loopback.
 
+use std::io::{self, BufRead, BufReader, Write};
+use std::net::{TcpListener, TcpStream};
 use std::sync::atomic::{AtomicU16, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, mpsc};
+use std::thread;
+use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use super::host::Host;
+use super::host::{Host, RETRY_AFTER_SECONDS};
 use super::user::{User, mistake_at};
 use super::{play, submit};
-use crate::support::{Team, wait_until};
+use crate::support::{Team, wait_until, word};
 
 /// Answers with a status of the test's choosing, and keeps what it has accepted.
 struct Receiver {
@@ -117,4 +121,98 @@ fn a_refused_message_is_tried_again_even_after_a_crash() {
     assert_eq!(admin.read("/webhooks")[0]["last_error"], Value::Null);
     admin.call("DELETE /webhooks/1", &Value::Null);
     assert_eq!(admin.read("/webhooks"), json!([]));
+}
+
+#[test]
+fn retry_after_holds_back_every_message_and_a_404_is_not_tried_again() {
+    let (team, (log, requests)) = (Team::start(""), mpsc::channel());
+    let mut is_limited = true;
+    let host = Host::start(move |path, _| {
+        log.send((path.to_owned(), Instant::now())).unwrap();
+        let status = match path {
+            "/busy" if std::mem::take(&mut is_limited) => 429,
+            "/busy" => 200,
+            _ => 404,
+        };
+        (status, Vec::new())
+    });
+    let admin = User::admin(&team);
+    for (path, format) in [("/busy", "json"), ("/gone", "json"), ("/chat", "discord")] {
+        let webhook = json!({ "url": host.url(path), "format": format });
+        admin.call("POST /webhooks", &webhook);
+    }
+    let _worker = team.worker("rack");
+    for _ in 0..2 {
+        play(&team, "--depth 1 --games 2");
+    }
+    wait_until("the messages are sent or dropped", || {
+        let webhooks = admin.read("/webhooks");
+        [0, 1, 2].map(|index| &webhooks[index]["waiting"]) == [0, 0, 1]
+    });
+
+    let requests: Vec<_> = requests.try_iter().collect();
+    let times = |path| {
+        let wanted = requests.iter().filter(|(to, _)| to == path);
+        wanted.map(|(_, time)| *time).collect::<Vec<_>>()
+    };
+    let [busy, gone, chat] = ["/busy", "/gone", "/chat"].map(times);
+    assert_eq!([busy.len(), gone.len(), chat.len()], [3, 2, 1]);
+    assert!((busy[1] - busy[0]).as_secs() >= RETRY_AFTER_SECONDS);
+    let page = admin.page("/admin/webhooks");
+    assert!(page.contains("404 Not Found, so it is sent nothing more"));
+}
+
+/// A proxy that leads every tunnel to `receiver`. Gives its address and its requests' first lines.
+fn tunnel_to(receiver: String) -> (String, mpsc::Receiver<String>) {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let (address, (log, requests)) = (listener.local_addr().unwrap(), mpsc::channel());
+    thread::spawn(move || {
+        for mut client in listener.incoming().flatten() {
+            let lines = BufReader::new(&client).lines().map_while(Result::ok);
+            let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+            log.send(head[0].clone()).unwrap();
+            let server = TcpStream::connect(&receiver).unwrap();
+            client.write_all(b"HTTP/1.1 200 OK\r\n\r\n").unwrap();
+            for (from, to) in [(&client, &server), (&server, &client)] {
+                let (mut from, mut to) = (from.try_clone().unwrap(), to.try_clone().unwrap());
+                thread::spawn(move || io::copy(&mut from, &mut to));
+            }
+        }
+    });
+    (address.to_string(), requests)
+}
+
+#[test]
+fn https_goes_through_the_proxy_unless_exempt_and_checks_the_certificate() {
+    let mut team = Team::start("");
+    let names = ["hooks.invalid", "127.0.0.1"].map(str::to_owned);
+    let keys = rcgen::generate_simple_self_signed(names).unwrap();
+    let certificate = word(team.workspace.write("tls.pem", keys.cert.pem()));
+    let key = keys.signing_key.serialize_pem();
+    team.workspace.write("tls.key", key);
+    // Any server with TLS will do as the receiver. This one answers 404.
+    let flags = "--data other --listen 127.0.0.1:0 --tls-cert tls.pem --tls-key tls.key";
+    let mut receiver = team.workspace.start(&format!("serve {flags}"));
+    let address = receiver.wait_for(" at https://");
+    let (proxy, requests) = tunnel_to(address.clone());
+    team.kill();
+    team.serve_after(&format!(
+        "unset ALL_PROXY all_proxy no_proxy; \
+         export HTTPS_PROXY=http://{proxy} NO_PROXY=127.0.0.1 SSL_CERT_FILE={certificate}"
+    ));
+
+    let admin = User::admin(&team);
+    for host in ["hooks.invalid", &address, "impostor.invalid"] {
+        let webhook = json!({ "url": format!("https://{host}/hook"), "format": "json" });
+        admin.call("POST /webhooks", &webhook);
+    }
+    let _worker = team.worker("rack");
+    play(&team, "--depth 1 --games 2");
+    let error = |index: usize| admin.read("/webhooks")[index]["last_error"].clone();
+    wait_until("each is tried", || (0..3).all(|it| error(it).is_string()));
+    assert_eq!([error(0), error(1)], ["it answered 404 Not Found"; 2]);
+    assert!(error(2).to_string().contains("not valid for name"));
+    let tunnels: Vec<_> = requests.try_iter().collect();
+    assert!(tunnels.contains(&"CONNECT hooks.invalid:443 HTTP/1.1".to_owned()));
+    assert!(tunnels.iter().all(|it| it.contains(".invalid:443")));
 }
