@@ -85,7 +85,9 @@ impl Table {
         })
     }
 
-    fn play_game(
+    /// One game of a pair. Only before it can an engine be started. Internal to Elomill.
+    #[doc(hidden)]
+    pub fn play_game(
         &mut self,
         opening: &Opening,
         white: Side,

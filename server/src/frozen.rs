@@ -4,7 +4,7 @@ use std::mem;
 use std::ops::{Deref, DerefMut};
 
 use elomill_proto::validate::{each, line};
-use elomill_proto::{Invalid, Pin, v1};
+use elomill_proto::{Digest, Input, Invalid, Location, Pin, v1};
 
 use crate::Spec;
 
@@ -27,6 +27,32 @@ pub struct Frozen {
     pub warnings: Vec<String>,
     /// Whether every machine plays the clocks as given, whatever its speed.
     pub unscaled_clocks: bool,
+    /// The `elomill.toml` that the settings came from, for the presets of a clone.
+    pub project: Option<Digest>,
+    /// An option whose value is the name of one of these is given the path of the worker's copy.
+    pub option_files: Vec<Input>,
+}
+
+impl FrozenSpec {
+    /// Where each of its files is.
+    pub fn locations(&self) -> Vec<Location> {
+        let (mut locations, frozen) = (self.setup.locations(), &self.frozen);
+        locations.extend(frozen.option_files.iter().map(|it| it.location().clone()));
+        locations.extend(
+            frozen
+                .pins
+                .iter()
+                .map(|it| Location::Local(it.path.clone())),
+        );
+        locations.extend(frozen.project.map(Location::Blob));
+        locations
+    }
+
+    /// Whether only a worker beside the coordinator can play it.
+    pub(crate) fn uses_local_files(&self) -> bool {
+        let is_local = |location: &Location| matches!(location, Location::Local(_));
+        self.locations().iter().any(is_local)
+    }
 }
 
 impl Deref for FrozenSpec {
@@ -59,6 +85,8 @@ impl TryFrom<v1::Spec> for FrozenSpec {
             warnings: warnings.collect::<Result<_, _>>()?,
             pins: each(mem::take(&mut spec.pins))?,
             unscaled_clocks: spec.unscaled_clocks,
+            project: spec.project.take().map(Digest::try_from).transpose()?,
+            option_files: each(mem::take(&mut spec.option_files))?,
         };
         let spec = spec.try_into()?;
         Ok(Self { spec, frozen })
@@ -71,6 +99,8 @@ impl From<FrozenSpec> for v1::Spec {
             pins: frozen.pins.into_iter().map(Into::into).collect(),
             warnings: frozen.warnings,
             unscaled_clocks: frozen.unscaled_clocks,
+            project: frozen.project.map(Into::into),
+            option_files: frozen.option_files.into_iter().map(Into::into).collect(),
             ..spec.into()
         }
     }

@@ -25,6 +25,7 @@ mod link;
 mod machine;
 mod os;
 mod outbox;
+mod pins;
 mod prepare;
 mod reporter;
 mod roster;

@@ -6,8 +6,8 @@ use askama::Template;
 use axum::extract::{Path, State};
 use axum::response::Response;
 use axum::routing::get;
-use elomill_proto::TestId;
-use elomill_server::{Draft, Shelf, Test};
+use elomill_proto::{Digest, TestId};
+use elomill_server::{Draft, Shelf, Spec, Test};
 
 use self::questions::Questions;
 use super::actions::back_to;
@@ -22,6 +22,9 @@ use crate::form::{Attempt, Form};
 use crate::query::Query;
 use crate::routes::{DEVELOPERS, Routes};
 use crate::text::{Count, Prose, Quantity};
+
+/// The hidden field by which Submit learns the commits that Review has shown.
+const REVIEWED: &str = "reviewed";
 
 pub fn routes() -> Routes {
     Routes::default()
@@ -69,18 +72,22 @@ async fn send(
     Posted(caller, mut fields): Posted,
 ) -> Result<Response> {
     let (original, is_final) = (original.map(|Path(id)| id), fields.take("step") == "submit");
-    let act = app.act(&caller, &fields);
+    let commits = fields.take(REVIEWED);
     let reviewed = if is_final {
-        match act.submit(original).await {
+        let order = with_commits(&fields, &commits);
+        match app.act(&caller, &order).submit(original).await {
             Ok(test) => return Ok(back_to(&test)),
             Err(error) => Err(error),
         }
     } else {
-        act.draft(original).await
+        app.act(&caller, &fields).draft(original).await
     };
     let (attempt, review) = match reviewed {
         Err(error) => (Attempt::refused(fields, error), None),
         Ok(Draft { spec, warnings, .. }) => {
+            if original.is_none() {
+                fields.insert(REVIEWED, reviewed_commits(&fields, &spec));
+            }
             let review = Review {
                 settings: Settings::planned(&spec, fields.get("seed").is_some()),
                 costs: cost::expected(&spec),
@@ -93,6 +100,34 @@ async fn send(
         }
     };
     show(&app, server, original, attempt, review).await
+}
+
+/// The commits of `spec`, after a hash of the fields that chose them.
+fn reviewed_commits(fields: &Fields, spec: &Spec) -> String {
+    let [dev, base] =
+        [&spec.origins.dev, &spec.origins.base].map(|it| it.commit.clone().unwrap_or_default());
+    format!("{} {dev} {base}", choice_of_commits(fields))
+}
+
+/// `fields` with the `reviewed` commits, unless they have been edited to choose others.
+fn with_commits(fields: &Fields, reviewed: &str) -> Fields {
+    let commits = reviewed
+        .strip_prefix(&choice_of_commits(fields))
+        .unwrap_or_default();
+    let mut fields = fields.clone();
+    for (key, commit) in ["dev-commit", "base-commit"]
+        .into_iter()
+        .zip(commits.split_whitespace())
+    {
+        fields.insert(key, commit);
+    }
+    fields
+}
+
+fn choice_of_commits(fields: &Fields) -> String {
+    // A preset may name the base.
+    let choice = ["engine", "dev", "base", "preset"].map(|key| fields.get(key));
+    Digest::of(format!("{choice:?}")).to_string()
 }
 
 async fn show(

@@ -58,8 +58,12 @@ impl Coordinator {
             Basis::Test(id) => {
                 let Test { spec, frozen, .. } = self.0.store.summary(id).await?;
                 let original = FrozenSpec { spec, frozen };
+                if original.uses_local_files() {
+                    // The clone reads files of this machine in order to pin them.
+                    caller.require(Role::Admin)?;
+                }
                 let make = |form: FormSettings, blobs: &BlobStore, library: &Shelves| {
-                    Ok(form.revise(original, blobs, library)?)
+                    Ok(form.revise(original, &library.blobs, blobs, library)?)
                 };
                 self.assemble(form, make).await?
             }
@@ -76,7 +80,9 @@ impl Coordinator {
         draft: Draft,
         key: String,
     ) -> Result<Test, Error> {
-        for location in draft.spec.setup.locations() {
+        let Draft { spec, frozen, .. } = draft;
+        let spec = FrozenSpec { spec, frozen };
+        for location in spec.locations() {
             let Location::Blob(digest) = location else {
                 continue;
             };
@@ -88,8 +94,7 @@ impl Coordinator {
                 self.upload(caller, chunks).await?;
             }
         }
-        let Draft { spec, frozen, .. } = draft;
-        self.submit(caller, FrozenSpec { spec, frozen }, key).await
+        self.submit(caller, spec, key).await
     }
 
     async fn assemble(

@@ -147,7 +147,7 @@ impl Coordinator {
         caller: &Caller,
         spec: &FrozenSpec,
     ) -> Result<Arc<Umpire>, Error> {
-        for location in spec.setup.locations() {
+        for location in spec.locations() {
             match location {
                 Location::Local(_) => caller.require(Role::Admin)?,
                 Location::Blob(digest) if self.0.blobs.path(digest).is_file() => {}

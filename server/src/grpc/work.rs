@@ -8,7 +8,7 @@ use elomill_proto::{LeaseId, PROTOCOL_VERSION, TestId, WorkerId, encode_bench_pl
 use futures_util::{StreamExt, stream};
 use tonic::{Request, Response};
 
-use super::{Replies, Reply, Service, done, replies, reply};
+use super::{Replies, Reply, Service, done, messages, replies, reply};
 use crate::access::Holding;
 use crate::board::{Assignment, Notice, Ticket};
 use crate::coordinator::{PlayedPair, Session};
@@ -152,6 +152,8 @@ impl From<Assignment> for v1::Assignment {
                 setup: Some(spec.setup.clone().into()),
                 concurrency: games_at_once.get(),
                 bench: encode_bench_plan(bench),
+                pins: messages(spec.frozen.pins.clone()),
+                option_files: messages(spec.frozen.option_files.clone()),
                 tuned: spec
                     .goal
                     .tune()

@@ -11,7 +11,7 @@ use super::inputs::Inputs;
 use super::recipe::Recipe;
 use super::settings::DEFAULT_LIMIT;
 use super::source::Source;
-use super::{Placement, SettingError, Settings, SubmitError, labels};
+use super::{Placement, SettingError, Settings, SubmitError, labels, option_files};
 use crate::requirements::add_new;
 use crate::{FrozenSpec, Origin, Requirements, Spec};
 
@@ -68,10 +68,12 @@ impl<'a> Assembly<'a> {
             goal,
             priority: settings.priority.unwrap_or_default(),
             weight: settings.weight.unwrap_or(NonZeroU32::MIN),
-            reference_nps: settings.reference_nps,
+            reference_nps: settings.reference_nps.flatten(),
             requirements: self.requirements.clone(),
         };
-        Ok((checked(spec.into())?, book.openings))
+        let mut spec = FrozenSpec::from(spec);
+        spec.frozen.unscaled_clocks = settings.reference_nps == Some(None);
+        Ok((checked(spec)?, book.openings))
     }
 
     fn contestant(&mut self, side: Side) -> Result<Contestant, SubmitError> {
@@ -80,11 +82,14 @@ impl<'a> Assembly<'a> {
             Some(source) => Program::Build(self.build(side, source)?),
             None => self.executable(side)?,
         };
-        Ok(Contestant {
+        let mut engine = Contestant {
             program,
             limit: terms.limit.unwrap_or(DEFAULT_LIMIT),
             options: terms.options.0,
-        })
+        };
+        let (source, warnings) = (self.sources[side].as_ref(), &mut self.warnings);
+        option_files::deliver(&mut engine, source, self.settings, self.inputs, warnings)?;
+        Ok(engine)
     }
 
     fn executable(&mut self, side: Side) -> Result<Program, SubmitError> {

@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use elomill_arena::closest;
+use elomill_arena::{Side, closest};
 use elomill_proto::BlobStore;
 
 use super::settings::RepoAddress;
@@ -20,6 +20,9 @@ const SOURCE_KEYS: [&str; 6] = [
     "compiler",
     "chess960",
 ];
+/// The commits that a review or a preview has shown, which hold even after a push.
+const COMMIT_KEYS: [(&str, Side); 2] = [("dev-commit", Side::Dev), ("base-commit", Side::Base)];
+const FULL_HASH_CHARS: usize = 40;
 const OPTION_KEYS: [&str; 3] = ["option", "dev-option", "base-option"];
 #[rustfmt::skip]
 const PLAIN_KEYS: [&str; 33] = [
@@ -65,12 +68,18 @@ impl FormSettings {
                 for line in value.lines().filter(|line| !line.trim().is_empty()) {
                     form.settings.set(key, line, nowhere)?;
                 }
+            } else if let Some((_, side)) = COMMIT_KEYS.iter().find(|it| it.0 == key && !is_clone) {
+                if value.len() < FULL_HASH_CHARS || !value.chars().all(|c| c.is_ascii_hexdigit()) {
+                    return Err(SettingError::new(key, "give the full hash of a commit"));
+                }
+                form.settings.programs[*side].commit = Some(value.to_owned());
             } else if PLAIN_KEYS.contains(&key) || (SOURCE_KEYS.contains(&key) && !is_clone) {
                 form.settings.set(key, value, nowhere)?;
             } else {
                 return Err(SettingError::new(key, refusal(key)));
             }
         }
+        form.settings.option_paths.clear();
         Ok(form)
     }
 
@@ -88,10 +97,11 @@ impl FormSettings {
     ) -> Result<Submission, SubmitError> {
         self.settings.repo = Some(RepoAddress::Registered(url));
         let workbench = Workbench::new(&self.settings, Placement::Remote, blobs, Some(library));
-        Ok(Submission {
-            spec: workbench.comparison(self.settings)?,
-            warnings: workbench.into_warnings(),
-        })
+        let mut spec = workbench.comparison(self.settings, None)?.spec;
+        workbench.check_base(&mut spec)?;
+        workbench.freeze(&mut spec)?;
+        let warnings = workbench.into_warnings();
+        Ok(Submission { spec, warnings })
     }
 }
 

@@ -1,12 +1,13 @@
 //! The files of a test that are not source: executables, networks, tablebases and the book.
 
 use std::cell::RefCell;
-use std::fs::{self, File};
+use std::collections::BTreeMap;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::{env, io};
 
 use elomill_arena::{Book, Tablebases, Variant};
-use elomill_proto::{BlobStore, Digest, Input, Location};
+use elomill_proto::{BlobStore, Digest, Input, Location, Pin};
 
 use super::library::{Asset, Library};
 use super::settings::{Executable, values};
@@ -31,6 +32,8 @@ pub struct Inputs<'a> {
     library: Option<&'a dyn Library>,
     /// The latest book with what asked for it, since the tests of a series share one.
     book: RefCell<Option<(Option<Asset>, Variant, StoredBook)>>,
+    /// The files of options that have been stored, by their paths.
+    option_files: RefCell<BTreeMap<PathBuf, Input>>,
 }
 
 /// A book that is stored.
@@ -52,6 +55,7 @@ impl<'a> Inputs<'a> {
             blobs,
             library,
             book: RefCell::default(),
+            option_files: RefCell::default(),
         }
     }
 
@@ -77,28 +81,43 @@ impl<'a> Inputs<'a> {
         }
     }
 
+    /// Stores a file that an option names, and gives the value that stands for it. That has its
+    /// hash in it, so options that are equal mean equal files.
+    pub fn option_file(&self, path: &Path) -> Result<String, SubmitError> {
+        let mut known = self.option_files.borrow_mut();
+        if !known.contains_key(path) {
+            let digest = self.store("option", path)?;
+            let name = format!("{digest:.16}-{}", labels::file_name(path));
+            known.insert(path.to_owned(), Input::new(name, Location::Blob(digest))?);
+        }
+        Ok(known[path].name().to_owned())
+    }
+
+    /// All that [`Self::option_file`] has stored.
+    pub fn option_files(&self) -> Vec<Input> {
+        self.option_files.borrow().values().cloned().collect()
+    }
+
     /// The file that the setting `key` names, as a blob.
     fn stored(&self, key: &str, path: &Path) -> Result<Input, SubmitError> {
+        let location = Location::Blob(self.store(key, path)?);
+        Ok(Input::new(labels::file_name(path), location)?)
+    }
+
+    fn store(&self, key: &str, path: &Path) -> Result<Digest, SubmitError> {
         let file = File::open(path).map_err(|error| unreadable(key, path, &error))?;
         if !file.metadata()?.is_file() {
             let problem = format!("{} is not a file", path.display());
             return Err(SettingError::new(key, problem).into());
         }
-        let location = Location::Blob(self.blobs.insert(file)?);
-        Ok(Input::new(labels::file_name(path), location)?)
+        Ok(self.blobs.insert(file)?)
     }
 
     /// The win/draw/loss tables in `folder`.
     pub fn tablebases(&self, folder: &Path) -> Result<Vec<Input>, SubmitError> {
-        let list = || {
-            fs::read_dir(folder)?
-                .map(|entry| Ok(entry?.path()))
-                .collect()
-        };
-        let paths: io::Result<Vec<PathBuf>> = list();
+        let paths = Pin::tables_in(folder);
         let mut paths = paths.map_err(|error| unreadable("syzygy", folder, &error))?;
         paths.retain(|path| path.extension().is_some_and(|it| it == TABLE_EXTENSION));
-        paths.sort();
         if paths.is_empty() {
             let problem = format!(
                 "{} has no .{TABLE_EXTENSION} files; name the folder of the win/draw/loss tables",

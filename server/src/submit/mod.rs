@@ -5,10 +5,14 @@
 mod assembly;
 mod error;
 mod form;
+mod freeze;
 mod inputs;
 mod labels;
 mod library;
 mod new_project;
+mod option_files;
+mod original;
+mod pins;
 mod project;
 mod recipe;
 mod revise;

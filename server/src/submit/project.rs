@@ -51,6 +51,8 @@ pub struct Project {
     pub cpu_features: Vec<String>,
     pub tools: Vec<Tool>,
     pub presets: Presets,
+    /// The file as it was read; none if there is no file.
+    pub bytes: Option<Vec<u8>>,
 }
 
 /// The `[build]` table.
@@ -68,8 +70,11 @@ pub struct BuildSettings {
 impl Project {
     /// Parses the content of the file that messages call `name`.
     pub fn parse(name: &str, bytes: Vec<u8>) -> Result<Self, FileError> {
-        let document = Document::parse(name, bytes)?;
-        let mut project = Self::default();
+        let document = Document::parse(name, bytes.clone())?;
+        let mut project = Self {
+            bytes: Some(bytes),
+            ..Self::default()
+        };
         for entry in &document.entries {
             project.read_entry(&document, entry)?;
         }
@@ -159,7 +164,10 @@ fn set_test_key(to: &mut Settings, document: &Document, entry: &Entry) -> Result
     if name.ends_with("network") || name.ends_with("patch") {
         entry.value.text().and_then(inner_path).map_err(fail)?;
     }
-    to.set_entry(document, entry, Path::new(""))
+    to.set_entry(document, entry, Path::new(""))?;
+    // For the same reason, a file that an option names here is never sent.
+    to.option_paths.clear();
+    Ok(())
 }
 
 /// What is wrong with a top-level entry that seems to be meant as, or for, one of the tables.

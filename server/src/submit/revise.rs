@@ -3,11 +3,12 @@
 use elomill_arena::{Side, Variant};
 use elomill_proto::{BlobStore, Invalid, Program};
 
-use super::assembly::checked;
 use super::inputs::Inputs;
-use super::settings::Presets;
+use super::original::OriginalFiles;
+use super::workbench::Workbench;
 use super::{
     FormSettings, Library, Placement, SettingError, Settings, Submission, SubmitError, labels,
+    warnings,
 };
 use crate::{FrozenSpec, Goal, Spec};
 
@@ -65,11 +66,12 @@ impl Spec {
 }
 
 impl FormSettings {
-    /// Lays these settings, and any built-in preset that they name, over those of `spec`. The seed
-    /// is a new one, so that the clone's games are new evidence.
+    /// Lays these settings, and any preset that they name, over those of `spec`, whose files are
+    /// in `stored`. The seed is a new one, so that the clone's games are new evidence.
     pub fn revise(
         self,
         mut spec: FrozenSpec,
+        stored: &BlobStore,
         blobs: &BlobStore,
         library: &dyn Library,
     ) -> Result<Submission, SubmitError> {
@@ -80,16 +82,24 @@ impl FormSettings {
         let mut warnings = Vec::new();
         let heritage = spec.heritage();
         let mut lower = Settings::of(heritage.iter().map(|(key, value)| (*key, value.as_str())))?;
+        let files = OriginalFiles::new(&spec, stored)?;
         if self.settings.names_preset() {
-            let preset = Presets::default().under(&self.settings, &mut warnings)?;
-            lower = preset.over(lower);
+            lower = files.preset(&self.settings, &mut warnings)?.over(lower);
         }
-        let settings = self.settings.over(lower);
-        let inputs = Inputs::new(Placement::Remote, blobs, Some(library));
+        let settings = self.settings.clone().over(lower);
+        let placement = if spec.uses_local_files() {
+            Placement::Local
+        } else {
+            Placement::Remote
+        };
+        let workbench = Workbench::new(&settings, placement, blobs, Some(library));
+        let inputs = &workbench.inputs;
         for side in Side::BOTH {
-            revise_side(&mut spec, side, &settings, &inputs)?;
+            revise_side(&mut spec, side, &settings, inputs)?;
         }
-        spec.goal = settings.goal.resolve(&mut warnings)?;
+        let goal = settings.goal.resolve(&mut warnings)?;
+        warnings.extend(warnings::gainers_bounds(&spec.goal, &goal, &self.settings));
+        spec.goal = goal;
         spec.setup.rules = settings.rules();
         spec.setup.timeouts = settings.timeouts();
         spec.setup.seed = settings.seed_or_random();
@@ -100,8 +110,12 @@ impl FormSettings {
         spec.name = labels::clean(&settings.name.unwrap_or_default());
         spec.priority = settings.priority.unwrap_or_default();
         spec.weight = settings.weight.unwrap_or(spec.weight);
-        spec.reference_nps = settings.reference_nps.or(spec.reference_nps);
-        let spec = checked(spec)?;
+        if let Some(speed) = settings.reference_nps {
+            (spec.reference_nps, spec.frozen.unscaled_clocks) = (speed, speed.is_none());
+        }
+        workbench.warn(warnings);
+        workbench.freeze(&mut spec)?;
+        let warnings = workbench.into_warnings();
         Ok(Submission { spec, warnings })
     }
 }

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use elomill_arena::Sides;
 use elomill_proto::{Build, Contestant, Digest, Input, Location, Program};
+use elomill_stats::Bounds;
 
 use super::source::Source;
 use super::workbench::Draft;
-use super::{Placement, labels};
-use crate::Spec;
+use super::{Placement, Settings, built_in_presets, labels};
+use crate::{Goal, Spec};
 
 /// What is doubtful about a test of dev against base.
 pub fn doubts(draft: &Draft<'_>, placement: Placement) -> Vec<String> {
@@ -91,6 +92,26 @@ fn short_book(spec: &Spec, openings: u64) -> Option<String> {
              book runs out; give a larger `book`"
         )
     })
+}
+
+/// If a test that need only not lose is followed by one that must gain, and the `typed` settings
+/// of that one left its bounds to a preset.
+pub fn gainers_bounds(first: &Goal, next: &Goal, typed: &Settings) -> Option<String> {
+    let (first, next) = (first.sprt()?.bounds(), next.sprt()?.bounds());
+    let wants_gain = |bounds: Bounds| bounds.elo0 + bounds.elo1 > 0.0;
+    if wants_gain(first) || !wants_gain(next) || typed.goal.has_bounds() {
+        return None;
+    }
+    let twin = format!("{}-simplify", typed.preset.as_deref().unwrap_or("stc")).to_lowercase();
+    let remedy = if built_in_presets().any(|(name, _)| name == twin) {
+        format!("use the preset `{twin}`")
+    } else {
+        "set `sprt` for it too".to_owned()
+    };
+    Some(format!(
+        "a test with the bounds {first} is followed by one with a gainer's bounds, {next}; if the \
+         change need only not lose, {remedy}"
+    ))
 }
 
 pub fn untracked_files(source: &Source<'_>, placement: Placement) -> Option<String> {

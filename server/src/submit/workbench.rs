@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use elomill_arena::{Side, Sides};
-use elomill_proto::BlobStore;
+use elomill_proto::{BlobStore, Digest};
 
 use super::assembly::Assembly;
 use super::inputs::Inputs;
+use super::pins::Pins;
 use super::settings::{Presets, RepoAddress};
 use super::source::{Repository, Source};
 use super::{Library, Placement, Settings, SubmitError, warnings};
@@ -18,6 +19,7 @@ use crate::requirements::add_new;
 /// Makes any number of tests from one repository, which it opens once if any of them needs it.
 pub(super) struct Workbench<'a> {
     pub inputs: Inputs<'a>,
+    pub pins: Pins,
     address: Option<RepoAddress>,
     repository: OnceCell<Repository>,
     warnings: RefCell<Vec<String>>,
@@ -42,6 +44,7 @@ impl<'a> Workbench<'a> {
     ) -> Self {
         Self {
             inputs: Inputs::new(placement, blobs, library),
+            pins: Pins::default(),
             address: settings.repo.clone(),
             repository: OnceCell::new(),
             warnings: RefCell::default(),
@@ -64,36 +67,60 @@ impl<'a> Workbench<'a> {
         Ok(self.repository.get_or_init(|| repository))
     }
 
-    /// A test of dev against base, with a warning for whatever is doubtful about it.
-    pub fn comparison(&self, typed: Settings) -> Result<FrozenSpec, SubmitError> {
-        let draft = self.draft(typed)?;
+    /// Like [`Self::draft`], with a warning for whatever is doubtful about dev against base.
+    pub fn comparison(
+        &self,
+        typed: Settings,
+        first: Option<&Draft<'_>>,
+    ) -> Result<Draft<'_>, SubmitError> {
+        let draft = self.draft(typed, first)?;
         self.warn(warnings::doubts(&draft, self.inputs.placement));
-        Ok(draft.spec)
+        Ok(draft)
     }
 
-    /// Gathers the sources, and lays `typed` over the presets of the first of them.
-    pub fn draft(&self, typed: Settings) -> Result<Draft<'_>, SubmitError> {
+    /// Gathers the sources, and lays `typed` over the presets of the first of them. In a series
+    /// those of its `first` test hold for all, so that all play on the same terms.
+    pub fn draft(
+        &self,
+        typed: Settings,
+        first: Option<&Draft<'_>>,
+    ) -> Result<Draft<'_>, SubmitError> {
         let dev = self.source(Side::Dev, &typed, None)?;
-        let (settings, base) = if dev.is_some() {
-            let settings = self.complete(typed, dev.as_ref())?;
-            let base = self.source(Side::Base, &settings, dev.as_ref())?;
-            (settings, base)
-        } else {
-            let base = self.source(Side::Base, &typed, None)?;
-            (self.complete(typed, base.as_ref())?, base)
+        let base = match dev {
+            Some(_) => None,
+            None => self.source(Side::Base, &typed, None)?,
         };
-        self.assemble(settings, Sides { dev, base })
+        let mut sources = Sides { dev, base };
+        let ruling = with_presets(first.map_or(&sources, |first| &first.sources));
+        let presets = ruling
+            .map(|it| it.project.presets.clone())
+            .unwrap_or_default();
+        let presets = presets.without_unasked_odds(&typed, &mut self.warnings.borrow_mut())?;
+        let settings = self.complete(typed, &presets, ruling, sources.dev.as_ref())?;
+        let project = self.store_project(ruling)?;
+        if project != self.store_project(with_presets(&sources))? {
+            let note =
+                "the members differ in their elomill.toml; all play on the terms of the first";
+            self.warn([note.to_owned()]);
+        }
+        if sources.dev.is_some() {
+            sources.base = self.source(Side::Base, &settings, sources.dev.as_ref())?;
+        }
+        self.assemble(settings, sources, project)
     }
 
     /// A test with dev on both sides.
     pub fn self_play(&self, typed: Settings) -> Result<Draft<'_>, SubmitError> {
-        let dev = self.source(Side::Dev, &typed, None)?;
-        self.warn(
-            dev.as_ref()
-                .and_then(|dev| warnings::untracked_files(dev, self.inputs.placement)),
-        );
-        let settings = self.complete(typed, dev.as_ref())?.mirrored();
-        self.assemble(settings, Sides::from_fn(|_| dev.clone()))
+        let source = self.source(Side::Dev, &typed, None)?;
+        let dev = source.as_ref();
+        self.warn(dev.and_then(|dev| warnings::untracked_files(dev, self.inputs.placement)));
+        let presets = dev.map(|it| it.project.presets.clone()).unwrap_or_default();
+        let settings = self.complete(typed, &presets, dev, dev)?.mirrored();
+        self.assemble(
+            settings,
+            Sides::from_fn(|_| source.clone()),
+            self.store_project(dev)?,
+        )
     }
 
     /// The same test as `draft`, with another commit as dev. Nothing else comes from that commit's
@@ -114,6 +141,7 @@ impl<'a> Workbench<'a> {
                 dev,
                 base: draft.sources.base.clone(),
             },
+            draft.spec.frozen.project,
         )
     }
 
@@ -131,19 +159,21 @@ impl<'a> Workbench<'a> {
         built.transpose()
     }
 
+    /// `typed` over `presets`, whose files are those of `source`, but for a network of `dev`.
     fn complete(
         &self,
         mut typed: Settings,
+        presets: &Presets,
         source: Option<&Source<'_>>,
+        dev: Option<&Source<'_>>,
     ) -> Result<Settings, SubmitError> {
-        let warnings = &mut self.warnings.borrow_mut();
+        let mut lower = presets.under(&typed, &mut self.warnings.borrow_mut())?;
         let Some(source) = source else {
-            let lower = Presets::default().under(&typed, warnings)?;
             return Ok(typed.over(lower));
         };
-        let mut lower = source.project.presets.under(&typed, warnings)?;
-        for asset in lower.assets_left_by(&typed) {
-            *asset = source.locate_asset(asset.as_path())?;
+        for (side, asset) in lower.assets_left_by(&typed) {
+            let owner = dev.filter(|_| side == Some(Side::Dev)).unwrap_or(source);
+            *asset = owner.locate_asset(asset.as_path())?;
         }
         let typed_paths: BTreeSet<PathBuf> = typed.paths_mut().map(|path| path.clone()).collect();
         let mut settings = typed.over(lower);
@@ -153,13 +183,20 @@ impl<'a> Workbench<'a> {
         Ok(settings)
     }
 
+    fn store_project(&self, source: Option<&Source<'_>>) -> Result<Option<Digest>, SubmitError> {
+        let bytes = source.and_then(|source| source.project.bytes.as_deref());
+        Ok(bytes.map(|it| self.inputs.blobs.insert(it)).transpose()?)
+    }
+
     fn assemble<'s>(
         &self,
         settings: Settings,
         sources: Sides<Option<Source<'s>>>,
+        project: Option<Digest>,
     ) -> Result<Draft<'s>, SubmitError> {
         let mut assembly = Assembly::new(&settings, &sources, &self.inputs);
-        let (spec, openings) = assembly.finish()?;
+        let (mut spec, openings) = assembly.finish()?;
+        spec.frozen.project = project;
         self.warn(assembly.warnings);
         Ok(Draft {
             spec,
@@ -168,4 +205,9 @@ impl<'a> Workbench<'a> {
             openings,
         })
     }
+}
+
+/// The source whose `elomill.toml` gives a test its presets.
+fn with_presets<'s, 'a>(sources: &'s Sides<Option<Source<'a>>>) -> Option<&'s Source<'a>> {
+    sources.dev.as_ref().or(sources.base.as_ref())
 }

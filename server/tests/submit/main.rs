@@ -4,6 +4,7 @@ mod builds;
 mod executables;
 mod files;
 mod fixture;
+mod frozen;
 mod goals;
 mod imports;
 mod properties;

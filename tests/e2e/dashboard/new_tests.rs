@@ -8,7 +8,7 @@ use super::{MARKUP, play, submit};
 use crate::local::toy::{START_POSITION, Toy};
 use crate::support::{Team, wait_until};
 
-fn with_engine() -> (Team, Published, User) {
+pub fn with_engine() -> (Team, Published, User) {
     let (team, engine) = (Team::start(""), Published::new());
     let admin = User::admin(&team);
     engine.register(&admin);

@@ -4,6 +4,7 @@ mod chains;
 mod commits;
 mod datagen;
 mod entrants;
+mod frozen;
 mod tunes;
 
 use std::fs;

@@ -10,6 +10,7 @@ use tokio_util::sync::CancellationToken;
 use super::Generated;
 use crate::failure;
 use crate::link::Order;
+use crate::pins::Pins;
 use crate::prepare::Held;
 
 /// All that a test's games need.
@@ -20,6 +21,7 @@ pub struct PreparedTest {
     pub book: Arc<Book>,
     /// Keeps its engines, networks and tablebases from being evicted.
     pub _files: Vec<Held>,
+    pub pins: Pins,
     pub generated: Generated,
     pub fate: Fate,
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use elomill_arena::{Pair, PlayError, Sides, Table, pin_current_thread};
+use elomill_arena::{Pair, PlayError, Side, Sides, Table, pin_current_thread};
 use elomill_proto::{Failure, v1};
 use parking_lot::MutexGuard;
 use tracing::warn;
@@ -111,6 +111,7 @@ impl Slot {
     fn play_pair(&mut self, ticket: &Ticket) -> Result<Option<(Pair, Vec<String>)>, Failure> {
         let test = &ticket.test;
         let setup = &test.order.setup;
+        test.pins.check()?;
         let (openings, fens) = match test.openings(ticket.index) {
             Err(_) if test.is_aborted() => return Ok(None),
             other => other?,
@@ -125,11 +126,21 @@ impl Slot {
         let limits = Sides::from_fn(|side| setup.engines[side].limit.scaled(ticket.time_scale));
         let table = self.table(ticket);
         table.try_options(options);
-        match table.play_games(openings.each_ref(), limits, &test.fate.aborted) {
-            Ok(pair) => Ok(Some((pair, fens))),
-            Err(PlayError::Aborted) => Ok(None),
-            Err(PlayError::Start { side, error }) => Err(failure::start(side, &error)),
-        }
+        let mut play = |opening, white| {
+            let game = table.play_game(opening, white, limits, &test.fate.aborted);
+            // An engine may have read a changed file in this game, or be restarted for the next.
+            test.pins.check()?;
+            match game {
+                Ok(game) => Ok(Some(game)),
+                Err(PlayError::Aborted) => Ok(None),
+                Err(PlayError::Start { side, error }) => Err(failure::start(side, &error)),
+            }
+        };
+        let Some(first) = play(&openings[0], Side::Dev)? else {
+            return Ok(None);
+        };
+        let games = play(&openings[1], Side::Base)?.map(|second| [first, second]);
+        Ok(games.map(|games| (Pair { games }, fens)))
     }
 
     fn table(&mut self, ticket: &Ticket) -> &mut Table {

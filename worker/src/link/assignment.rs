@@ -7,8 +7,8 @@ use elomill_proto::v1::{
     self,
     assignment::{Kind, Trial, TunedOption},
 };
-use elomill_proto::validate::{positive, required};
-use elomill_proto::{BenchPlan, Invalid, LeaseId, Setup, TestId, decode_bench_plan};
+use elomill_proto::validate::{each, positive, required};
+use elomill_proto::{BenchPlan, Input, Invalid, LeaseId, Pin, Setup, TestId, decode_bench_plan};
 
 /// What to do next.
 pub enum Assignment {
@@ -31,6 +31,9 @@ pub struct Order {
     pub bench: BenchPlan,
     /// The options that a tune moves.
     pub tuned: Vec<TunedOption>,
+    pub pins: Vec<Pin>,
+    /// The files that options name.
+    pub option_files: Vec<Input>,
 }
 
 /// Pairs of a prepared test, on loan.
@@ -105,6 +108,8 @@ impl TryFrom<v1::assignment::Prepare> for Order {
             concurrency: positive("concurrency", prepare.concurrency)?,
             bench: decode_bench_plan(prepare.bench)?,
             tuned: prepare.tuned,
+            pins: each(prepare.pins)?,
+            option_files: each(prepare.option_files)?,
         })
     }
 }

@@ -1,14 +1,14 @@
 //! The files that a test needs, from the cache, the coordinator or where they lie.
 
 use std::fmt::Display;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{fs, io, sync::Arc};
 
-use elomill_arena::{Book, Tablebases};
-use elomill_proto::{Build, Digest, Failure, Input, Location};
+use elomill_arena::{Book, EngineOption, Tablebases};
+use elomill_proto::{Build, Digest, Failure, Input, Location, Pin};
 
 use super::{Held, Preparation, download::download};
-use crate::{failure, os};
+use crate::{failure, os, pins::Pins};
 
 impl Preparation {
     pub(super) fn book(&self, digest: Digest) -> Result<Arc<Book>, Failure> {
@@ -59,15 +59,46 @@ impl Preparation {
         network.map(|input| self.file(input, files)).transpose()
     }
 
+    /// Puts the path of each file of `sent` in place of its name in `options`, and returns these.
+    pub(super) fn option_files(
+        &self,
+        options: &mut [EngineOption],
+        sent: &[Input],
+        files: &mut Vec<Held>,
+    ) -> Result<Vec<PathBuf>, Failure> {
+        let mut paths = Vec::new();
+        for value in options.iter_mut().filter_map(|it| it.value.as_mut()) {
+            if let Some(input) = sent.iter().find(|input| input.name() == value) {
+                let path = self.file(input, files)?;
+                *value = path.display().to_string();
+                paths.push(path);
+            }
+        }
+        Ok(paths)
+    }
+
+    /// The test's pins, if all of them hold.
+    pub(super) fn pins(&self, pins: &[Pin]) -> Result<Pins, Failure> {
+        pins.iter().try_for_each(|pin| self.may_use(&pin.path))?;
+        let pins = Pins::new(pins);
+        pins.check().map(|()| pins)
+    }
+
+    fn may_use(&self, local: &Path) -> Result<(), Failure> {
+        if self.workshop.machine.local {
+            return Ok(());
+        }
+        Err(failure::machine(
+            format!("use {}", local.display()),
+            "only the worker inside `elomill test` uses files where they lie",
+        ))
+    }
+
     /// The absolute path of an input. If it is in the cache, `files` keeps it there.
     fn file(&self, input: &Input, files: &mut Vec<Held>) -> Result<PathBuf, Failure> {
         match input.location() {
             Location::Blob(digest) => Ok(keep(self.blob(*digest, input.name())?, files)),
-            Location::Local(path) if self.workshop.machine.local => Ok(path.clone()),
-            Location::Local(path) => Err(failure::machine(
-                format!("use {}", path.display()),
-                "only the worker inside `elomill test` uses files where they lie",
-            )),
+            Location::Local(path) => self.may_use(path).map(|()| path.clone()),
         }
     }
 

@@ -16,7 +16,7 @@ use elomill_arena::{
     Book, EngineConfig, EngineOption, Pairing, PlayError, Referee, Side, Sides, Table, Tablebases,
 };
 use elomill_proto::v1::assignment::TunedOption;
-use elomill_proto::{Build, Connection, Contestant, Digest, Failure, Machine, Program};
+use elomill_proto::{Build, Connection, Contestant, Digest, Failure, Input, Machine, Program};
 use tokio::{runtime::Handle, sync::mpsc};
 use tokio_util::sync::CancellationToken;
 
@@ -107,8 +107,14 @@ impl Preparation {
         let tablebases = self.tablebases(&setup.tablebases, &mut files)?;
         let programs = self.programs(&order, &mut files)?;
         let engines = Sides::try_from_fn(|side| {
-            self.engine(&programs[side], &setup.engines[side], &mut files)
+            self.engine(
+                &programs[side],
+                &setup.engines[side],
+                &order.option_files,
+                &mut files,
+            )
         })?;
+        let pins = self.pins(&order.pins)?;
         let benches = Benches {
             engines: &engines,
             cancel: &self.cancel,
@@ -122,6 +128,7 @@ impl Preparation {
             referee: Referee::new(setup.rules, tablebases),
             timeouts: setup.timeouts,
         });
+        pins.check()?;
         self.try_engines(&pairing, &order.tuned)?;
         Ok(PreparedTest {
             order,
@@ -129,6 +136,7 @@ impl Preparation {
             pairing,
             book,
             _files: files,
+            pins,
             generated: Generated::default(),
             fate: Fate::default(),
         })
@@ -139,17 +147,18 @@ impl Preparation {
         &self,
         program: &Path,
         contestant: &Contestant,
+        sent: &[Input],
         files: &mut Vec<Held>,
     ) -> Result<EngineConfig, Failure> {
-        let options = contestant.options.clone();
+        let mut options = contestant.options.clone();
+        let mut readable = self.option_files(&mut options, sent, files)?;
         let Some(sandbox) = self.workshop.sandbox.clone() else {
             return Ok(launch::engine(program, options, None));
         };
-        let evalfile = match &contestant.program {
-            Program::Build(build) => self.evalfile(build, files)?,
-            Program::Executable(_) => None,
-        };
-        let cells = Arc::new(EngineCells { sandbox, evalfile });
+        if let Program::Build(build) = &contestant.program {
+            readable.extend(self.evalfile(build, files)?);
+        }
+        let cells = Arc::new(EngineCells { sandbox, readable });
         Ok(launch::engine(program, options, Some(cells)))
     }
 

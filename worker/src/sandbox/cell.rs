@@ -52,14 +52,14 @@ impl Drop for OwnFolder {
 #[derive(Debug)]
 pub struct EngineCells {
     pub sandbox: Arc<Sandbox>,
-    /// The network that it was built with, which it may load when it starts.
-    pub evalfile: Option<PathBuf>,
+    /// The network that it was built with, and the files that its options name.
+    pub readable: Vec<PathBuf>,
 }
 
 impl Confinement for EngineCells {
     fn enclose(&self, program: &Path) -> io::Result<(Command, Box<dyn Enclosure>)> {
         let folder = OwnFolder::create(&self.sandbox.folders.0)?;
-        let files = self.evalfile.iter().cloned().chain([program.into()]);
+        let files = self.readable.iter().cloned().chain([program.into()]);
         let access = Access {
             purpose: Purpose::Engine,
             folder: &folder.0,

@@ -93,12 +93,12 @@ impl Rig {
     /// An order to prepare test 1 for two games at once.
     pub fn prepare(&self) -> assignment::Kind {
         assignment::Kind::Prepare(assignment::Prepare {
-            tuned: Vec::new(),
             test_id: 1,
             test_name: "mate in one".into(),
             setup: Some(self.setup.clone().into()),
             concurrency: 2,
             bench: v1::BenchPlan::Speed.into(),
+            ..Default::default()
         })
     }
 

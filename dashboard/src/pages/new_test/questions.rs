@@ -3,6 +3,7 @@
 use elomill_server::submit::built_in_presets;
 use elomill_server::{Engine, NamedFile, Test};
 
+use super::REVIEWED;
 use crate::acts::SUBMISSION_KEY;
 use crate::form::{Field, Form};
 
@@ -24,7 +25,7 @@ impl Questions<'_> {
         let preset = self.text("preset", "Preset").suggesting(built_in_presets());
         first.extend([
             match self.original {
-                Some(_) => preset.hint("Replaces the limit, threads, hash and bounds"),
+                Some(_) => preset.hint("Replaces the limit, threads, hash and bounds, as the engine's elomill.toml has them"),
                 None => preset
                     .placeholder("stc")
                     .hint("Or type one from the engine's elomill.toml, which can also change those listed"),
@@ -34,6 +35,7 @@ impl Questions<'_> {
                 None => Field::text("name", "Name").placeholder("Dev's branch"),
             },
             Field::hidden(SUBMISSION_KEY),
+            Field::hidden(REVIEWED),
         ]);
         let form = Form::new(action, "Review", first)
             .folding("Limits and options", self.terms())

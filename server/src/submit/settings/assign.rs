@@ -8,6 +8,7 @@ use super::options::{HASH, THREADS};
 use super::values::{self, parsed, positive, switch, unless_off, whole};
 use super::{Asset, Executable, KEYS, Key, RepoAddress, SettingError, Settings, Terms};
 use crate::Shelf;
+use crate::requirements::add_new;
 
 impl Settings {
     /// Sets `key` to `value`, in which a path starts from `relative_to`. A value that contradicts
@@ -46,6 +47,14 @@ impl Settings {
         }
     }
 
+    /// Notes that any path among the options of `side` starts from `folder`.
+    pub(super) fn note_option_paths(&mut self, side: Option<Side>, folder: &Path) {
+        let options = self.terms_mut(side).options.0.clone();
+        let texts = options.into_iter().filter_map(|option| option.value);
+        let paths = texts.map(|text| (text.clone(), values::path(&text, folder)));
+        add_new(&mut self.option_paths, paths);
+    }
+
     fn assign(&mut self, key: &Key, text: &str, folder: &Path) -> Result<(), String> {
         let text = values::filled(text)?;
         let path = || values::path(text, folder);
@@ -63,11 +72,15 @@ impl Settings {
                     "a limit is given already; keep one of tc, nodes, depth and movetime".into()
                 })
             }
-            (side, "option") => self.terms_mut(side).options.add_text(text),
+            (side, "option") => {
+                self.terms_mut(side).options.add_text(text)?;
+                self.note_option_paths(side, folder);
+                Ok(())
+            }
             (_, "threads") => self.shared_terms.options.add(THREADS, Some(text)),
             (_, "hash") => self.shared_terms.options.add(HASH, Some(text)),
             (_, "compiler") => once(&mut self.compiler, text.to_owned()),
-            (_, "reference-nps") => once(&mut self.reference_nps, positive(text)?),
+            (_, "reference-nps") => once(&mut self.reference_nps, unless_off(text, positive)?),
             (_, "preset") => once(&mut self.preset, text.to_owned()),
             (_, "name") => once(&mut self.name, text.to_owned()),
             (_, "priority") => once(&mut self.priority, values::signed(text)?),

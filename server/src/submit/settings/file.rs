@@ -50,13 +50,15 @@ impl Settings {
         let key = known_key(&entry.key).map_err(locate)?;
         if let ("option", Value::Table(options)) = (key.split().1, &entry.value) {
             self.given.push(key);
-            return options.iter().try_for_each(|option| {
+            options.iter().try_for_each(|option| {
                 let options = &mut self.terms_mut(key.split().0).options;
                 let value = option.value.text();
                 value
                     .and_then(|value| options.add(&option.key, Some(value)))
                     .map_err(|problem| document.error(option, SettingError::new(key.name, problem)))
-            });
+            })?;
+            self.note_option_paths(key.split().0, folder);
+            return Ok(());
         }
         let texts = flag_values(key, &entry.value)
             .map_err(|problem| locate(SettingError::new(key.name, problem)))?;

@@ -126,6 +126,11 @@ impl GoalSettings {
         }
     }
 
+    /// Whether it gives the bounds of an SPRT.
+    pub fn has_bounds(self) -> bool {
+        self.bounds.is_some()
+    }
+
     /// The goal, with defaults for what is not set.
     pub fn resolve(self, warnings: &mut Vec<String>) -> Result<Goal, SettingError> {
         if let Some((key, problem)) = self.clash() {

@@ -65,7 +65,7 @@ pub const KEYS: &[Key] = keys! {
         "base-nodes", One("N"), "Base's own nodes for each move";
         "base-depth", One("N"), "Base's own depth";
         "base-movetime", One("MS"), "Base's own milliseconds for each move";
-        "reference-nps", One("N"), "The bench speed at which clocks are not scaled [default: the first measured]";
+        "reference-nps", One("N"), "The bench speed at which clocks are not scaled, or off to scale none [default: the first measured]";
     }
     "Engine options" {
         "option", Repeatable("NAME=VALUE"), "A UCI option for both engines; a name alone presses a button";

@@ -5,6 +5,7 @@ mod document;
 mod file;
 mod goal;
 mod keys;
+mod odds;
 mod options;
 mod presets;
 pub(super) mod values;
@@ -57,9 +58,11 @@ pub struct Settings {
     /// What holds for a side that has no terms of its own.
     shared_terms: Terms,
     own_terms: Sides<Terms>,
+    /// Each value of an option, with the path that it would mean where it was typed.
+    pub(super) option_paths: Vec<(String, PathBuf)>,
     pub(super) compiler: Option<String>,
-    pub(super) reference_nps: Option<NonZeroU64>,
-    preset: Option<String>,
+    pub(super) reference_nps: Option<Toggle<NonZeroU64>>,
+    pub(super) preset: Option<String>,
     /// Where a file named the preset, which is checked only once the project is known.
     preset_place: Option<document::Place>,
     pub(super) goal: GoalSettings,
@@ -105,6 +108,8 @@ pub(super) enum RepoAddress {
 #[derive(Clone, Debug, Default)]
 pub(super) struct ProgramSettings {
     pub revision: Option<String>,
+    /// The commit that was reviewed, which holds even if the revision has moved since.
+    pub commit: Option<String>,
     pub patch: Option<PathBuf>,
     pub executable: Option<Executable>,
     pub bench: Option<Toggle<u64>>,
@@ -194,6 +199,7 @@ impl Settings {
             usual_length: self.usual_length.or(lower.usual_length),
             given: [self.given, lower.given].concat(),
             workflow: self.workflow.over(lower.workflow),
+            option_paths: [self.option_paths, lower.option_paths].concat(),
             repo: self.repo.or(lower.repo),
             compiler: self.compiler.or(lower.compiler),
             reference_nps: self.reference_nps.or(lower.reference_nps),
@@ -274,15 +280,25 @@ impl Settings {
         }
     }
 
-    /// The book and networks of these combined layers that `upper` does not replace.
-    pub(super) fn assets_left_by(&mut self, upper: &Self) -> impl Iterator<Item = &mut Asset> {
+    /// The book and networks of these combined layers that `upper` does not replace, each with
+    /// the side that it is for.
+    pub(super) fn assets_left_by(
+        &mut self,
+        upper: &Self,
+    ) -> impl Iterator<Item = (Option<Side>, &mut Asset)> {
         let Sides { dev, base } = &mut self.own_terms;
         let slots = [
-            (&mut self.book, upper.book.is_none()),
-            (&mut dev.network, upper.terms(Side::Dev).network.is_none()),
-            (&mut base.network, upper.terms(Side::Base).network.is_none()),
+            (None, &mut self.book),
+            (Some(Side::Dev), &mut dev.network),
+            (Some(Side::Base), &mut base.network),
         ];
-        (slots.into_iter()).filter_map(|(slot, is_left)| slot.as_mut().filter(|_| is_left))
+        let is_left = |side| match side {
+            Some(side) => upper.terms(side).network.is_none(),
+            None => upper.book.is_none(),
+        };
+        let slots =
+            slots.map(|(side, slot)| Some((side, slot.as_mut().filter(|_| is_left(side))?)));
+        slots.into_iter().flatten()
     }
 
     /// The patches and the folder of tablebases.
@@ -311,6 +327,7 @@ impl ProgramSettings {
         let (this, lower) = (self.clone(), lower.clone());
         Self {
             revision: this.revision.or(lower.revision),
+            commit: this.commit.or(lower.commit),
             patch: this.patch.or(lower.patch),
             executable: lower.executable,
             bench: this.bench.or(lower.bench),

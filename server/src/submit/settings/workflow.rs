@@ -6,7 +6,7 @@ use elomill_arena::Side;
 use elomill_proto::TestId;
 
 use super::values::{self, parsed, switch, whole};
-use super::{Key, SettingError, Settings, UsualLength, once};
+use super::{Key, SettingError, Settings, UsualLength, once, resource_named};
 
 const MAX_RANDOM_PLIES: u64 = 100;
 
@@ -114,6 +114,18 @@ impl Settings {
             preset: None,
             preset_place: None,
             ..next
+        }
+    }
+
+    /// Only the limit, threads, hash and goal that both sides share, which a built-in preset sets.
+    pub(in crate::submit) fn in_place_of_preset(&self) -> Self {
+        let mut shared_terms = self.shared_terms.clone();
+        shared_terms.network = None;
+        (shared_terms.options.0).retain(|option| resource_named(&option.name).is_some());
+        Self {
+            shared_terms,
+            goal: self.goal,
+            ..Self::default()
         }
     }
 

@@ -1,6 +1,7 @@
 //! One side's source, from a commit or the working tree, with any patch on top.
 
 mod bench;
+mod download;
 mod gather;
 mod git;
 mod lfs;
@@ -29,6 +30,7 @@ use crate::Origin;
 pub use range::Commit;
 pub use remote::GitUrl;
 pub use repository::Repository;
+pub use snapshot::extract;
 use start::{Start, project_in};
 use tree::{Tree, within};
 

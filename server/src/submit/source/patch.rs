@@ -1,11 +1,13 @@
 //! Applying a diff to a source, in an index of its own.
 
-use std::fs;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 
 use elomill_arena::decode_text;
 
 use super::repository::Repository;
+use super::snapshot::{MAX_SOURCE_BYTES, MIB};
 use super::tree::Tree;
 use crate::submit::{SettingError, SubmitError};
 
@@ -22,7 +24,7 @@ impl Repository {
         path: &Path,
     ) -> Result<Tree, SubmitError> {
         let shown = path.display();
-        let bytes = fs::read(path)
+        let bytes = read(path)
             .map_err(|error| SettingError::new(key, format!("cannot read {shown}: {error}")))?;
         let git = self.git.with_index(&self.scratch_folder()?.join("index"));
         git.fill_index(tree)?;
@@ -51,6 +53,22 @@ impl Repository {
             format!("{shown} does not apply to {label}:\n{words}\n{remedy}")
         }))
     }
+}
+
+/// A diff, which may be as large as a source.
+fn read(path: &Path) -> io::Result<Vec<u8>> {
+    let (file, mut bytes) = (File::open(path)?, Vec::new());
+    let size = file.metadata()?.len();
+    // A pipe has no size, so the reading has a limit too.
+    if size > MAX_SOURCE_BYTES
+        || file.take(MAX_SOURCE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_SOURCE_BYTES
+    {
+        let limit = MAX_SOURCE_BYTES / MIB;
+        return Err(io::Error::other(format!(
+            "it is over the limit of {limit} MiB for a patch"
+        )));
+    }
+    Ok(bytes)
 }
 
 /// The likeliest reading of a saved diff, and another if there is one. When every line ends in

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use elomill_arena::closest;
 
-use super::repository::{self, Repository};
+use super::{Repository, download};
 use crate::submit::{SettingError, SubmitError};
 
 const MAIN_BRANCHES: [&str; 2] = ["main", "master"];
@@ -55,6 +55,12 @@ impl Repository {
             format!("merge base with {name}")
         };
         Ok((base, label))
+    }
+
+    /// The number of commits in the history of `other` that are not in that of `commit`.
+    pub fn commits_lacking(&self, commit: &str, other: &str) -> Result<usize, SubmitError> {
+        let range = format!("{commit}..{other}");
+        Ok(self.git.text(&["rev-list", &range, "--"])?.lines().count())
     }
 
     /// The message of the last commit up to `commit` that changed `folder`, or else of `commit`.
@@ -109,7 +115,7 @@ impl Repository {
         }
         match name.strip_prefix("origin/") {
             Some(branch) => self.git.commit(branch),
-            None => repository::fetch(&self.git_folder, name).ok()?,
+            None => download::fetch(&self.git_folder, name).ok()?,
         }
     }
 

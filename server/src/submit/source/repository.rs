@@ -1,6 +1,5 @@
 //! The engine's repository, which is only ever read.
 
-use std::ffi::OsStr;
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -8,6 +7,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 use super::GitUrl;
+use super::download::clone;
 use super::git::Git;
 use crate::submit::settings::{RepoAddress, values};
 use crate::submit::{SettingError, SubmitError};
@@ -47,8 +47,8 @@ impl Repository {
             Some(RepoAddress::Url(url)) => clone(url, scratch.path()).map_err(|error| {
                 error.blame("repo", |words| {
                     format!(
-                        "cannot clone it: {words}\nCheck the URL. For a private repository, \
-                         clone it yourself and give its folder"
+                        "cannot clone it: {words}\nCheck the URL. For a private or very large \
+                         repository, clone it yourself and give its folder"
                     )
                 })
             })?,
@@ -132,19 +132,4 @@ impl Repository {
     fn objects(&self) -> PathBuf {
         values::absolute(&self.scratch.path().join("objects"))
     }
-}
-
-/// Clones `url` without a working tree into a folder of `parent`, and gives that folder.
-pub(super) fn clone(url: &str, parent: &Path) -> Result<PathBuf, SubmitError> {
-    let folder = values::absolute(&parent.join("clone.git"));
-    let options = ["clone", "--bare", "--quiet", "--", url].map(OsStr::new);
-    Git::in_folder(parent).run(&[&options[..], &[folder.as_os_str()]].concat())?;
-    Ok(folder)
-}
-
-/// Fetches one commit or ref that the clone in `folder` lacks, and gives its commit.
-pub(super) fn fetch(folder: &Path, name: &str) -> Result<Option<String>, SubmitError> {
-    let git = Git::in_folder(folder);
-    git.run(&["fetch", "--quiet", "--no-tags", "--", "origin", name])?;
-    Ok(git.commit("FETCH_HEAD"))
 }

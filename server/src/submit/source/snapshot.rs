@@ -1,20 +1,21 @@
 //! Packing a source into an archive that depends on nothing but its files.
 
 use std::cmp::Reverse;
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::Stdio;
 
 use elomill_proto::{BlobStore, Digest};
-use tar::{Builder, EntryType, Header};
+use tar::{Archive, Builder, EntryType, Header};
 
 use super::git::Git;
 use super::tree::{Kind, Tree};
 use crate::{os, submit::SubmitError};
 
-const MIB: u64 = 1 << 20;
+pub(super) const MIB: u64 = 1 << 20;
 /// The most that a source's files may take together.
-const MAX_SOURCE_BYTES: u64 = 512 * MIB;
+pub(super) const MAX_SOURCE_BYTES: u64 = 512 * MIB;
 const LARGEST_FILES_NAMED: usize = 5;
 const COMPRESSION_LEVEL: i32 = 3;
 
@@ -51,6 +52,19 @@ pub fn store(git: &Git, tree: &Tree, blobs: &BlobStore) -> Result<Digest, Submit
     child.wait()?;
     written?;
     Ok(encoder.finish()?.finish()?)
+}
+
+/// Copies the file at `path` in a stored snapshot to `to`, and says whether there is one.
+pub fn extract(snapshot: &Path, path: &Path, to: &Path) -> io::Result<bool> {
+    let unpacked = zstd::Decoder::new(File::open(snapshot)?)?;
+    // An uploaded archive may unpack to any size. Headers take room besides the files.
+    for entry in Archive::new(unpacked.take(2 * MAX_SOURCE_BYTES)).entries()? {
+        let mut entry = entry?;
+        if entry.header().entry_type().is_file() && entry.path()? == path {
+            return io::copy(&mut entry, &mut File::create(to)?).map(|_| true);
+        }
+    }
+    Ok(false)
 }
 
 impl Git {

@@ -29,8 +29,13 @@ impl<'a> Start<'a> {
         dev: Option<&Source<'_>>,
     ) -> Result<Self, SettingError> {
         let mut work_tree = None;
+        let resolve = |name| repository.resolve(&side.to_string(), name);
+        let reviewed = wanted.commit.as_deref().map(resolve).transpose()?;
         let (commit, label) = match (&wanted.revision, side, dev) {
-            (Some(name), ..) => (repository.resolve(&side.to_string(), name)?, name.clone()),
+            (Some(name), ..) => (
+                reviewed.clone().map_or_else(|| resolve(name), Ok)?,
+                name.clone(),
+            ),
             (None, Side::Base, Some(dev)) => repository.merge_base(&dev.commit)?,
             (None, Side::Base, None) => repository.merge_base(&repository.head()?)?,
             (None, Side::Dev, _) => {
@@ -40,7 +45,7 @@ impl<'a> Start<'a> {
             }
         };
         Ok(Self {
-            commit,
+            commit: reviewed.unwrap_or(commit),
             label,
             work_tree,
         })

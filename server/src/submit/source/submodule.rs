@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::git::{Git, records};
-use super::repository::{self, Repository};
 use super::tree::Tree;
+use super::{Repository, download};
 use crate::submit::SubmitError;
 use crate::submit::project::inner_path;
 
@@ -94,11 +94,11 @@ impl Module {
                           test with `elomill test`";
             return Err(fail(format!("its URL is {url}, and {reason}")));
         }
-        let clone = repository::clone(url, &repository.scratch_folder()?)
+        let clone = download::clone(url, &repository.scratch_folder()?)
             .map_err(|error| fail(error.to_string()))?;
         repository.borrow_objects(&clone)?;
         if !is_here() {
-            repository::fetch(&clone, commit).map_err(|error| fail(error.to_string()))?;
+            download::fetch(&clone, commit).map_err(|error| fail(error.to_string()))?;
         }
         Ok(true)
     }

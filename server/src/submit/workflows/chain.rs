@@ -6,14 +6,20 @@ use elomill_arena::Side;
 
 use super::{FrozenWork, tested, words};
 use crate::submit::workbench::Workbench;
-use crate::submit::{Key, SettingError, Settings, SubmitError, Workflow, labels};
+use crate::submit::{Key, SettingError, Settings, SubmitError, Workflow, labels, warnings};
 use crate::{FrozenPlan, FrozenSpec, Origin, SeriesKind};
 
 /// A test and any stages after it. All play the same programs, whatever their presets name.
 pub fn of_tests(workbench: &Workbench<'_>, typed: &Settings) -> Result<FrozenWork, SubmitError> {
-    let first = workbench.comparison(typed.clone())?;
+    let draft = workbench.comparison(typed.clone(), None)?;
+    let first = &draft.spec;
     after(first.clone(), typed, |settings| {
-        let mut stage = workbench.comparison(settings)?;
+        let mut stage = workbench.comparison(settings.clone(), Some(&draft))?.spec;
+        workbench.warn(warnings::gainers_bounds(
+            &first.goal,
+            &stage.goal,
+            &settings,
+        ));
         for side in Side::BOTH {
             stage.setup.engines[side].program = first.setup.engines[side].program.clone();
         }

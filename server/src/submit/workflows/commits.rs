@@ -109,7 +109,7 @@ impl Range {
             base.revision = Some(self.start.short_id.clone());
         }
         typed.programs.dev.revision = self.later.last().map(|commit| commit.id.clone());
-        let newest = workbench.draft(typed)?;
+        let newest = workbench.draft(typed, None)?;
         let base_engine = engine(&newest, Side::Base)?;
 
         let (mut members, mut previous) = (Vec::new(), None);
@@ -143,6 +143,7 @@ impl Range {
                 members.push(untested(origin(commit), Part::Unchanged));
                 continue;
             }
+            workbench.freeze(&mut draft.spec)?;
             let identity = identity(
                 &draft,
                 Sides {
@@ -206,12 +207,17 @@ fn identity(draft: &Draft<'_>, engines: Sides<Digest>, has_own_seed: bool) -> Di
         setup.seed = 0;
     }
     let speed = draft.spec.reference_nps.map_or(0, u64::from).to_le_bytes();
+    let frozen = &draft.spec.frozen;
+    // Empty for a test with neither, whose results from before there were such fields still hold.
+    let pins = frozen.pins.iter().flat_map(|pin| Vec::from(pin.sha256));
+    let pins_and_clocks = pins.chain(frozen.unscaled_clocks.then_some(1)).collect();
     Digest::of(
         [
             engines.dev.into(),
             engines.base.into(),
             speed.to_vec(),
             setup.encode_to_vec(),
+            pins_and_clocks,
         ]
         .concat(),
     )

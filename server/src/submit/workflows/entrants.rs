@@ -9,7 +9,7 @@ use crate::submit::inputs::find_on_path;
 use crate::submit::settings::UsualLength;
 use crate::submit::workbench::Workbench;
 use crate::submit::{SettingError, Settings, SubmitError, labels};
-use crate::{FrozenMember, FrozenPlan, FrozenSpec, Goal, Origin, SeriesKind, os};
+use crate::{FrozenMember, FrozenPlan, Goal, Origin, SeriesKind, os};
 
 const USUAL_LENGTH: UsualLength = UsualLength::measuring(1000);
 /// The settings of a side that an entrant may give. Any other name is a UCI option, and so is one
@@ -83,18 +83,19 @@ fn field(
     } else {
         "opponent"
     };
-    let (mut members, mut first) = (Vec::new(), None::<FrozenSpec>);
+    let (mut members, mut first) = (Vec::new(), None);
     for (number, text) in (0..).zip(entrants) {
         let made = Entrant::read(workbench, side, text).and_then(|entrant| {
+            let settings = entrant.settings.over(typed.clone());
             Ok((
                 entrant.label,
-                workbench.comparison(entrant.settings.over(typed.clone()))?,
+                workbench.comparison(settings, first.as_ref())?,
             ))
         });
-        let (label, mut spec) =
-            made.map_err(|error| error.within(format!("the {what} {text:?}")))?;
+        let (label, draft) = made.map_err(|error| error.within(format!("the {what} {text:?}")))?;
+        let mut spec = draft.spec.clone();
         spec.origins[side].label = labels::clean(&label);
-        let first = first.get_or_insert_with(|| spec.clone());
+        let first = &first.get_or_insert(draft).spec;
         let other = side.other();
         spec.setup.engines[other] = first.setup.engines[other].clone();
         spec.origins[other] = first.origins[other].clone();

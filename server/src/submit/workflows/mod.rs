@@ -66,7 +66,9 @@ pub fn prepare_work(
 ) -> Result<Prepared, SubmitError> {
     typed.check_for(order.workflow())?;
     let workbench = Workbench::new(&typed, placement, blobs, library);
-    let work = match order {
+    // In the other kinds of work, a base that is ahead of dev is what was asked for.
+    let tests_change = matches!(order, Order::Test | Order::Race(_));
+    let mut work = match order {
         Order::Test => chain::of_tests(&workbench, &typed)?,
         Order::Tune(earlier) => tune::plan(&workbench, &typed, earlier.as_deref())?,
         Order::Datagen => FrozenWork::Test(Box::new(datagen::spec(&workbench, typed)?)),
@@ -81,8 +83,21 @@ pub fn prepare_work(
             FrozenWork::Series(commits::bisect(&workbench, typed, &good, &bad)?)
         }
     };
-    if let FrozenWork::Series(plan) = &work {
-        plan.check()?;
+    let specs = match &mut work {
+        FrozenWork::Test(spec) => vec![&mut **spec],
+        FrozenWork::Series(plan) => {
+            plan.check()?;
+            plan.members
+                .iter_mut()
+                .flat_map(|it| &mut it.spec)
+                .collect()
+        }
+    };
+    for spec in specs {
+        if tests_change {
+            workbench.check_base(spec)?;
+        }
+        workbench.freeze(spec)?;
     }
     Ok(Prepared {
         work: work.clone().into(),
@@ -115,7 +130,7 @@ impl FrozenWork {
         let mut locations = Vec::new();
         crate::requirements::add_new(
             &mut locations,
-            specs.into_iter().flat_map(|spec| spec.setup.locations()),
+            specs.into_iter().flat_map(FrozenSpec::locations),
         );
         locations
     }

@@ -1,0 +1,136 @@
+//! Finding the local files that can change a game.
+
+use std::cell::{LazyCell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use elomill_arena::Side;
+use elomill_proto::{Contestant, Invalid, Location, Pin, Program, Setup};
+
+use super::labels;
+use super::option_files::may_name_input;
+use crate::os;
+
+/// Networks, libraries, scripts and settings: what an engine reads, and does not write as it plays.
+const INPUT_EXTENSIONS: [&str; 17] = [
+    "bin", "cfg", "config", "dll", "dylib", "ini", "jar", "js", "net", "network", "nn", "nnue",
+    "onnx", "pb", "py", "so", "weights",
+];
+/// A file of one of these kinds may as well be a log, so it counts only with a telling name.
+const TEXT_EXTENSIONS: [&str; 6] = ["csv", "dat", "json", "toml", "txt", "yaml"];
+const INPUT_WORDS: [&str; 6] = ["book", "config", "eval", "net", "param", "weight"];
+
+/// What has been read so far, so that all tests of a series have the same pins.
+#[derive(Default)]
+pub struct Pins {
+    hashed: RefCell<BTreeMap<PathBuf, Pin>>,
+    /// Each executable with the files that it uses.
+    programs: RefCell<BTreeMap<PathBuf, BTreeSet<PathBuf>>>,
+}
+
+impl Pins {
+    /// Adds to `pins` each local file of `setup` that has none.
+    pub fn add(&self, setup: &Setup, pins: &mut Vec<Pin>) -> Result<(), Invalid> {
+        let tables = setup
+            .tablebases
+            .iter()
+            .filter_map(|table| match table.location() {
+                Location::Local(path) => path.parent().map(Path::to_owned),
+                Location::Blob(_) => None,
+            });
+        let mut paths: BTreeSet<_> = tables.collect();
+        for side in Side::BOTH {
+            paths.extend(self.files_of(&setup.engines[side]));
+        }
+        paths.retain(|path| pins.iter().all(|pin| pin.path != *path));
+        let mut hashed = self.hashed.borrow_mut();
+        for path in paths {
+            if !hashed.contains_key(&path) {
+                let pin = Pin::of(&path).map_err(|error| {
+                    Invalid::new(
+                        "local file",
+                        format!("cannot read {}: {error}", path.display()),
+                    )
+                })?;
+                hashed.insert(path.clone(), pin);
+            }
+            pins.push(hashed[&path].clone());
+        }
+        Ok(())
+    }
+
+    fn files_of(&self, engine: &Contestant) -> BTreeSet<PathBuf> {
+        let program = local_executable(&engine.program);
+        let mut programs = self.programs.borrow_mut();
+        let mut files = program.map_or_else(BTreeSet::new, |program| {
+            let known = programs.entry(program.to_owned());
+            known.or_insert_with(|| files_used_by(program)).clone()
+        });
+        // A local executable runs in its own folder.
+        let folder = program.and_then(Path::parent).unwrap_or(Path::new(""));
+        let has_tables = |path: &PathBuf| Pin::tables_in(path).is_ok_and(|it| !it.is_empty());
+        let options = engine.options.iter().filter(|it| may_name_input(it));
+        for value in options.filter_map(|it| it.value.as_ref()) {
+            let file = Some(folder.join(value)).filter(|path| path.is_file());
+            let folders = env::split_paths(value).map(|path| folder.join(path));
+            let found = file.into_iter().chain(folders.filter(has_tables));
+            files.extend(found.filter(|path| path.is_absolute()));
+        }
+        files
+    }
+}
+
+/// Its path, if it is an executable that runs where it lies.
+pub fn local_executable(program: &Program) -> Option<&Path> {
+    match program {
+        Program::Executable(file) => match file.location() {
+            Location::Local(path) => Some(path),
+            Location::Blob(_) => None,
+        },
+        Program::Build(_) => None,
+    }
+}
+
+/// `program`, the inputs that it names, and the same for each program that it runs as a script.
+/// The rest of its folder cannot be pinned, since logs, games and sources change there.
+fn files_used_by(program: &Path) -> BTreeSet<PathBuf> {
+    let (mut files, mut unread) = (BTreeSet::new(), vec![program.to_owned()]);
+    while let Some(file) = unread.pop() {
+        if files.insert(file.clone()) && os::is_executable(&file) {
+            unread.extend(files_named_in(&file).unwrap_or_default());
+        }
+    }
+    files
+}
+
+/// None if it cannot be read, which its own pin then reports.
+fn files_named_in(program: &Path) -> Option<Vec<PathBuf>> {
+    let (folder, bytes) = (program.parent()?, fs::read(program).ok()?);
+    let text = LazyCell::new(|| String::from_utf8_lossy(&bytes));
+    let is_named = |path: &PathBuf| text.contains(&labels::file_name(path));
+    let beside = fs::read_dir(folder).into_iter().flatten().flatten();
+    let beside = beside.map(|entry| entry.path());
+    let mut files: Vec<_> = beside.filter(|it| is_input(it) && is_named(it)).collect();
+    if bytes.starts_with(b"#!") {
+        for word in text.lines().filter_map(shlex::split).flatten() {
+            // A script usually finds its own folder by an expansion, as in `$(dirname "$0")/engine`.
+            let path = folder.join(match word.split_once('/') {
+                Some((start, rest)) if start.contains('$') => rest,
+                _ => &word,
+            });
+            if os::is_executable(&path) || is_input(&path) {
+                files.push(path.components().collect());
+            }
+        }
+    }
+    Some(files)
+}
+
+fn is_input(path: &Path) -> bool {
+    let name = labels::file_name(path).to_lowercase();
+    let (stem, extension) = name.rsplit_once('.').unwrap_or_default();
+    let is_telling = INPUT_WORDS.iter().any(|word| stem.contains(word));
+    (INPUT_EXTENSIONS.contains(&extension) || TEXT_EXTENSIONS.contains(&extension) && is_telling)
+        && path.is_file()
+}
