@@ -56,6 +56,12 @@ pub enum ParameterError {
     /// A field is not a number that can be worked with.
     #[error("{0} is {1:?}; give a number such as 12 or 0.5")]
     Number(&'static str, String),
+    /// A mark before three digits may be for decimals or for thousands.
+    #[error(
+        "{0} is {1:?}, which is ambiguous: the mark may set off decimals or thousands; write \
+         thousands with no mark, and decimals with a point throughout the line"
+    )]
+    Ambiguous(&'static str, String),
     /// The range is empty.
     #[error("min {0} is above max {1}")]
     Range(f64, f64),
@@ -90,10 +96,16 @@ impl Parameter {
             [name, ref numbers @ ..] if numbers.len() == 5 => (name, ParameterKind::Int, numbers),
             _ => return Err(ParameterError::Fields(fields.len())),
         };
+        // A comma is left only where it does not separate fields. Where it marks decimals, a point
+        // may mark thousands.
+        let has_commas = numbers.iter().any(|number| number.contains(','));
         let number = |place: usize, what| {
-            // A comma is left only where it does not separate fields, as a decimal mark.
-            let number = numbers[place].replace(',', ".").replace('−', "-").parse();
-            number.map_err(|_| ParameterError::Number(what, numbers[place].to_owned()))
+            let text = numbers[place];
+            if has_commas && may_mark_thousands(text) {
+                return Err(ParameterError::Ambiguous(what, text.to_owned()));
+            }
+            let number = text.replace(',', ".").replace('−', "-").parse();
+            number.map_err(|_| ParameterError::Number(what, text.to_owned()))
         };
         let parameter = Self {
             name: name.to_owned(),
@@ -171,6 +183,18 @@ impl Parameter {
     pub fn clipped(&self, value: f64) -> f64 {
         value.max(self.min).min(self.max)
     }
+}
+
+/// True for `16,384` and `-1.500`, but not for `0,002` or `1234,567`.
+fn may_mark_thousands(number: &str) -> bool {
+    let digits = number.trim_start_matches(['+', '-', '−']);
+    digits.split_once([',', '.']).is_some_and(|(head, tail)| {
+        let is_group = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+        matches!(head.as_bytes(), [b'1'..=b'9', ..] if head.len() <= 3)
+            && tail.len() == 3
+            && is_group(head)
+            && is_group(tail)
+    })
 }
 
 impl std::str::FromStr for ParameterKind {

@@ -31,6 +31,7 @@ fn both_forms_of_a_line_are_read_however_they_are_spaced() {
         " Margin , INT , 100.0 , -50.0 , 300 , 12.5 , 2e-3 , ",
         "Margin\tint\t100\t-50\t300\t12.5\t0.002",
         "\"Margin\";int;100;-50;300;12,5;0,002",
+        "Margin;int;100.000;-50;300;12.500;0.002",
     ] {
         assert_eq!(parameter(line), expected, "{line}");
     }
@@ -55,6 +56,18 @@ fn a_bad_line_is_refused_with_its_cause() {
         ("A, int, 3, 0, 2, 1, 0.002", "not between"),
         ("A, 1, 0, 2.5, 1, 0.002", "write `float`"),
         ("A, int, 1, 0, 2, 1, -0.002", "r_end is negative"),
+        (
+            "A;int;16,384;0;32768;1;0.002",
+            "start is \"16,384\", which is ambiguous",
+        ),
+        (
+            "A\t1\t-1,000\t2\t1\t0.002",
+            "min is \"-1,000\", which is ambiguous",
+        ),
+        (
+            "A;int;1;0;2.000;1;0,002",
+            "max is \"2.000\", which is ambiguous",
+        ),
     ] {
         let error = Parameter::parse(line, 1).unwrap_err().to_string();
         assert!(error.contains(cause), "{line}: {error}");

@@ -95,6 +95,22 @@ fn bad_parameters_are_refused_with_their_line_before_any_game() {
             "line 2: depth is on line 1 already",
         ),
         ("Hash, 1, 1, 4, 1, 1", "line 1: Hash decides"),
+        (
+            "Depth;1;1;4,000;1;1",
+            "line 1: max is \"4,000\", which is ambiguous",
+        ),
+        (
+            "Name;Start;Min;Max;R_end;C_end\nDepth;1;1;4;1;1",
+            "line 1: the heading has r_end in column 5, where c_end is read",
+        ),
+        (
+            "# option type min max default c r\nDepth, int, 1, 1, 1, 1, 1",
+            "line 1: the heading has min in column 3",
+        ),
+        (
+            "# Keep min and max far apart\nParameter,Value,Min,Max,c_end,r_end,\nHash,1,1,4,1,1",
+            "line 3: Hash decides",
+        ),
         ("// nothing", "it has no parameters"),
         ("Depth, 1, 1, 4, 0, 1", "every parameter is frozen"),
         (

@@ -1,5 +1,7 @@
 //! A tune, from its file of parameters or from an earlier one.
 
+mod heading;
+
 use std::num::NonZeroU64;
 use std::path::Path;
 
@@ -125,11 +127,14 @@ fn read(path: &Path) -> Result<Vec<Parameter>, FileError> {
     let text = read_text(path, "file of parameters")?;
     let mut parameters = Vec::new();
     for (number, line) in (1_u32..).zip(text.lines()) {
-        let Some(line) = content(line).filter(|line| !(parameters.is_empty() && is_heading(line)))
-        else {
+        let fail = |problem: String| Place::new(&name, Some(number as usize)).error(problem);
+        if parameters.is_empty() && heading::is_heading(content(line).unwrap_or(line)) {
+            heading::check_order(content(line).unwrap_or(line)).map_err(fail)?;
+            continue;
+        }
+        let Some(line) = content(line) else {
             continue;
         };
-        let fail = |problem: String| Place::new(&name, Some(number as usize)).error(problem);
         let parameter = Parameter::parse(line, number).map_err(|error| fail(error.to_string()))?;
         if let Some(problem) = objection(&parameter, &mut parameters) {
             return Err(fail(problem));
@@ -148,12 +153,6 @@ fn read(path: &Path) -> Result<Vec<Parameter>, FileError> {
 fn content(line: &str) -> Option<&str> {
     let line = line.split('#').next()?.split("//").next()?;
     line.contains(char::is_alphanumeric).then_some(line)
-}
-
-/// The row of column names that a spreadsheet has.
-fn is_heading(line: &str) -> bool {
-    let line = line.to_lowercase();
-    !line.contains(|c: char| c.is_ascii_digit()) && line.contains("min") && line.contains("max")
 }
 
 fn objection(new: &Parameter, earlier: &mut [Parameter]) -> Option<String> {
