@@ -61,3 +61,24 @@ fn a_shared_book_is_written_once_and_self_play_has_each_key_once() {
     assert!(shared.ends_with("[presets.tune-stc]\noption = \"Hash=2\"\ntc = \"N=2\"\n"));
     assert_eq!(text("b.epd").matches("#book").count(), 2);
 }
+
+#[test]
+fn a_one_sided_resign_rule_is_imported_with_a_warning() {
+    for (sides, is_one_sided) in [
+        ("", true),
+        (" twosided=false", true),
+        (" twosided=true", false),
+    ] {
+        let rule = format!("movecount=3 score=400{sides}");
+        let engine = json!({
+            "source": "", "nps": 1, "build": {},
+            "test_presets": { "default": { "win_adj": rule }, "STC": {}, "LTC": {} },
+        });
+        let folder = Folder::empty();
+        let file = folder.write("Toy.json", engine.to_string());
+        let project = NewProject::from_openbench(&file).unwrap();
+        assert!(project.text.contains("resign = \"movecount=3 score=400"));
+        assert_eq!(project.notes.len(), usize::from(is_one_sided), "{rule}");
+        assert_eq!(project.notes.concat().contains("one-sided"), is_one_sided);
+    }
+}

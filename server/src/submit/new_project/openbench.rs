@@ -144,6 +144,20 @@ impl Translation {
         }
     }
 
+    /// `OpenBench` hands the rule to fastchess, where it is one-sided unless it says otherwise.
+    fn resign_rule(&mut self, rule: &str) {
+        let words = rule.split_whitespace().filter(|it| *it != "twosided=false");
+        let words: Vec<_> = words.collect();
+        self.set("resign", &words.join(" "));
+        if !words.contains(&"twosided=true") {
+            self.notes.insert(format!(
+                "win_adj = {rule} is one-sided in OpenBench, where the loser's score alone ends a \
+                 game; Elomill's `resign` is two-sided and needs the winner's score to agree, so \
+                 some games will last longer or end otherwise"
+            ));
+        }
+    }
+
     fn setting(&mut self, key: &str, value: &str, is_self_play: bool) {
         let (side, field) = match key.split_once('_') {
             Some(("dev", field)) if !is_self_play => ("dev-", field),
@@ -160,7 +174,8 @@ impl Translation {
             // Elomill finds a main branch of the usual names by itself.
             "branch" if ["main", "master"].contains(&value) => {}
             "branch" if side == "base-" => self.set("base", value),
-            "win_adj" => self.set("resign", rule),
+            "win_adj" if is_none => self.set("resign", rule),
+            "win_adj" => self.resign_rule(value),
             "draw_adj" => self.set("draw", rule),
             "test_bounds" => self.set("sprt", value),
             "test_max_games" | "datagen_max_games" => self.set("games", value),
