@@ -124,9 +124,15 @@ impl fmt::Debug for Book {
 }
 
 impl Opening {
-    /// Reads a position in which a game can start, as a line of an EPD book is read.
+    /// Reads a position in which a game can start, as a line of an EPD book is read, except that
+    /// its castling rights must all be possible.
     pub fn from_fen(text: &str, variant: Variant) -> Result<Self, Problem> {
-        let position = epd::position(1, text, variant)?;
+        let read = epd::position(1, text, variant)?;
+        if read.lost_castling_right {
+            let message = "has castling rights that do not fit its kings and rooks";
+            return Err(Problem::new(1, text, message));
+        }
+        let position = read.position;
         if entry::is_over(&position) {
             return Err(Problem::new(1, text, "is a game that is over"));
         }

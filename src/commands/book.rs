@@ -112,6 +112,7 @@ fn findings(found: &BookCheck) -> String {
         format!("Openings | {}", found.openings),
         format!("Repeats  | {}", dropped(&found.repeats)),
         format!("Finished | {}", dropped(&found.finished)),
+        format!("Castling | {}", dropped(&found.castling_rights)),
         format!("Problems | {}", found.problem_count),
     ];
     lines.extend(found.problems.iter().map(|problem| format!("  {problem}")));

@@ -43,11 +43,10 @@ impl Batch {
     /// Hands the lines to `collector`, in their order.
     pub(super) fn flush(&mut self, collector: &mut Collector) {
         let parse = |(line, place): &(u64, Range<usize>)| {
-            let position = epd::position(*line, &self.text[place.clone()], self.variant);
-            (
-                *line,
-                position.and_then(|position| Entry::new(*line, &position.into())),
-            )
+            let read = epd::position(*line, &self.text[place.clone()], self.variant);
+            let lost_castling_right = read.as_ref().is_ok_and(|it| it.lost_castling_right);
+            let entry = read.and_then(|it| Entry::new(*line, &it.position.into()));
+            (*line, entry, lost_castling_right)
         };
         let share = self
             .lines
@@ -57,7 +56,10 @@ impl Batch {
         let parsed = on_threads(self.lines.chunks(share), |lines| {
             lines.iter().map(parse).collect::<Vec<_>>()
         });
-        for (line, entry) in parsed.into_iter().flatten() {
+        for (line, entry, lost_castling_right) in parsed.into_iter().flatten() {
+            if lost_castling_right {
+                collector.note_lost_castling_right(line);
+            }
             collector.add(line, entry);
         }
         self.text.clear();

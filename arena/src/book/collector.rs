@@ -42,6 +42,10 @@ impl Collector {
         }
     }
 
+    pub(super) fn note_lost_castling_right(&mut self, line: u64) {
+        self.check.castling_rights.add(line);
+    }
+
     pub(super) fn entries(&self) -> u64 {
         let check = &self.check;
         check.openings + check.repeats.count + check.finished.count + check.problem_count
@@ -65,6 +69,7 @@ impl Collector {
             book: self.encoder.finish()?,
             repeats: self.check.repeats,
             finished: self.check.finished,
+            castling_rights: self.check.castling_rights,
         })
     }
 

@@ -2,7 +2,9 @@
 
 use std::num::NonZeroU32;
 
-use shakmaty::{CastlingMode, Chess, Color, PositionError, PositionErrorKinds as Kinds, Setup};
+use shakmaty::{
+    Bitboard, Board, CastlingMode, Chess, Color, PositionError, PositionErrorKinds as Kinds, Setup,
+};
 
 use super::fen;
 use crate::{Problem, Variant};
@@ -10,7 +12,11 @@ use crate::{Problem, Variant};
 /// Comes along when a FEN is copied from a web page.
 const NO_BREAK_SPACE: char = '\u{A0}';
 
-const ILLEGAL: [(Kinds, &str); 8] = [
+/// With this many pieces away from their usual squares on the back ranks, castling rights that
+/// only Chess960 allows are meant as such. Most of its start positions have 10 or more.
+const CHESS960_DISPLACED_PIECES: usize = 6;
+
+const ILLEGAL: [(Kinds, &str); 7] = [
     (Kinds::MISSING_KING, "a king is missing"),
     (Kinds::TOO_MANY_KINGS, "a side has more than one king"),
     (Kinds::PAWNS_ON_BACKRANK, "a pawn is on a back rank"),
@@ -21,10 +27,6 @@ const ILLEGAL: [(Kinds, &str); 8] = [
     (
         Kinds::TOO_MUCH_MATERIAL,
         "a side has more pieces than a game can give it",
-    ),
-    (
-        Kinds::INVALID_CASTLING_RIGHTS,
-        "the castling rights do not fit the kings and rooks",
     ),
     (
         Kinds::INVALID_EP_SQUARE,
@@ -41,22 +43,48 @@ pub(super) fn looks_like_board(word: &str) -> bool {
     word.matches('/').count() >= 3 && !word.starts_with(['[', '{']) && !word.contains("//")
 }
 
+/// A position from a book.
+pub(super) struct BookPosition {
+    pub(super) position: Chess,
+    /// Whether it claimed a castling right whose king or rook has moved.
+    pub(super) lost_castling_right: bool,
+}
+
 /// Reads four fields, then move counters, operations, both or neither.
-pub(super) fn position(line: u64, text: &str, variant: Variant) -> Result<Chess, Problem> {
+pub(super) fn position(line: u64, text: &str, variant: Variant) -> Result<BookPosition, Problem> {
     if !text.is_ascii() && text.contains(NO_BREAK_SPACE) {
         return position(line, &text.replace(NO_BREAK_SPACE, " "), variant);
     }
     let setup = setup(text).map_err(|(token, message)| Problem::new(line, token, message))?;
-    setup
-        .clone()
-        .position(variant.castling_mode())
-        .map_err(|error| Problem::new(line, text, why_illegal(setup, &error)))
+    let exact = setup.clone().position(variant.castling_mode());
+    let lost_castling_right = exact.is_err();
+    let position = match exact {
+        Err(_) if is_chess960(&setup, text) => {
+            let message = "has castling rights that only Chess960 allows; for a Chess960 book, pass --chess960";
+            return Err(Problem::new(line, text, message));
+        }
+        exact => (exact.or_else(PositionError::ignore_invalid_castling_rights))
+            .map_err(|error| Problem::new(line, text, why_illegal(&error)))?,
+    };
+    Ok(BookPosition {
+        position,
+        lost_castling_right,
+    })
 }
 
-fn why_illegal(setup: Setup, error: &PositionError<Chess>) -> String {
-    if setup.position::<Chess>(CastlingMode::Chess960).is_ok() {
-        return "has castling rights that only Chess960 allows; for a Chess960 book, pass --chess960".into();
-    }
+/// After Rg1 in standard chess, a stale `KQkq` also fits Chess960, so that alone proves nothing.
+fn is_chess960(setup: &Setup, text: &str) -> bool {
+    let rights = text.split_whitespace().nth(2).unwrap_or_default();
+    let names_files = rights.contains(|letter| !"KQkq".contains(letter));
+    let (board, usual) = (&setup.board, Board::new());
+    let displaced = (board.occupied() & Bitboard::BACKRANKS)
+        .into_iter()
+        .filter(|&square| board.piece_at(square) != usual.piece_at(square));
+    (names_files || displaced.count() >= CHESS960_DISPLACED_PIECES)
+        && (setup.clone().position::<Chess>(CastlingMode::Chess960)).is_ok()
+}
+
+fn why_illegal(error: &PositionError<Chess>) -> String {
     let reason = ILLEGAL
         .iter()
         .find(|(kind, _)| error.kinds().contains(*kind));

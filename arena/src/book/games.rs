@@ -46,16 +46,20 @@ impl Games {
 
 impl Visitor for Games {
     fn tag(&mut self, line: u64, name: &str, value: &str) {
-        let variant = self.variant;
+        let (variant, mut lost_castling_right) = (self.variant, false);
         self.update(|game| {
             if name.eq_ignore_ascii_case("FEN") {
-                game.position = epd::position(line, value, variant)?;
+                let read = epd::position(line, value, variant)?;
+                (game.position, lost_castling_right) = (read.position, read.lost_castling_right);
                 game.fen = Some(game.position.clone());
             } else if name.eq_ignore_ascii_case("Variant") {
                 check_variant(value, variant).map_err(|why| Problem::new(line, value, why))?;
             }
             Ok(())
         });
+        if lost_castling_right {
+            self.collector.note_lost_castling_right(line);
+        }
     }
 
     fn word(&mut self, line: u64, word: &str) {

@@ -41,7 +41,7 @@ pub enum BookError {
     Damaged,
 }
 
-/// Entries that were left out of a book.
+/// Entries that were left out of a book, in whole or in part.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Dropped {
@@ -84,20 +84,30 @@ pub struct BookReport {
     pub repeats: Dropped,
     /// Entries in which the game is already over.
     pub finished: Dropped,
+    /// Entries that were kept without a castling right whose king or rook has moved.
+    pub castling_rights: Dropped,
 }
 
 impl BookReport {
-    /// A sentence for each kind of entry that was dropped.
+    /// A sentence for each kind of thing that was dropped.
     pub fn warnings(&self) -> Vec<String> {
         let kinds = [
-            (&self.repeats, "the position repeats an earlier one"),
+            ("", &self.repeats, "the position repeats an earlier one"),
             (
+                "",
                 &self.finished,
                 "the game is already over, by mate, stalemate or a draw by rule",
             ),
+            (
+                "a castling right of ",
+                &self.castling_rights,
+                "its king or rook has moved",
+            ),
         ];
-        (kinds.iter().filter(|(dropped, _)| dropped.count > 0))
-            .map(|(dropped, reason)| format!("dropped {dropped} from the book: {reason}"))
+        (kinds.iter().filter(|(_, dropped, _)| dropped.count > 0))
+            .map(|(part, dropped, reason)| {
+                format!("dropped {part}{dropped} from the book: {reason}")
+            })
             .collect()
     }
 }
@@ -112,6 +122,8 @@ pub struct BookCheck {
     pub repeats: Dropped,
     /// Entries in which the game is already over.
     pub finished: Dropped,
+    /// Entries that were kept without a castling right whose king or rook has moved.
+    pub castling_rights: Dropped,
     /// The number of unreadable entries. A test accepts the book only if there are none.
     pub problem_count: u64,
     /// The first hundred of them.

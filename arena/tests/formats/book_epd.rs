@@ -1,6 +1,6 @@
 //! Books of positions.
 
-use elomill_arena::{Book, BookError, Variant};
+use elomill_arena::{Book, BookError, Opening, Variant};
 
 use crate::support::{START, assert_says, book, fen, fens, file, openings, problem, read, read_as};
 
@@ -100,6 +100,40 @@ fn a_chess960_book_needs_its_flag() {
     });
     assert_eq!(books[0], books[1]);
     assert_eq!(books[0].variant(), Variant::Chess960);
+}
+
+#[test]
+fn an_impossible_castling_right_is_dropped_with_a_warning() {
+    let with = |rank: &str, rights: &str| {
+        format!("r3k2r/pppppppp/8/8/8/8/PPPPPPPP/{rank} w {rights} - 0 1")
+    };
+    for (rank, rights) in [
+        ("RNBQKBR1", "Qkq"),
+        ("RNBQKB2", "Qkq"),
+        ("1R2K2R", "Kkq"),
+        ("R4K1R", "kq"),
+        ("R4RK1", "kq"),
+    ] {
+        let stale = with(rank, "KQkq");
+        for text in [stale.clone(), format!("[FEN \"{stale}\"]\n\n*")] {
+            let report = read(format!("\n{text}")).unwrap();
+            assert_eq!(fens(&report.book), [with(rank, rights)]);
+            assert_eq!(
+                report.warnings(),
+                [
+                    "dropped a castling right of 1 entry (line 2) from the book: its king or rook has moved"
+                ]
+            );
+        }
+        assert!(Opening::from_fen(&stale, Variant::Standard).is_err());
+    }
+    let report = read_as(Variant::Chess960, with("RK6", "KQkq")).unwrap();
+    assert_eq!(fens(&report.book), [with("RK6", "Qkq")]);
+    assert_says(&problem(&with("R3K1R1", "GAha")), "--chess960");
+    assert_says(
+        &problem(&with("R3K1PP", "KQkq")),
+        "a pawn is on a back rank",
+    );
 }
 
 #[test]
