@@ -2,22 +2,26 @@
 
 mod budget;
 mod lines;
+mod members;
 mod utf16;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::Path;
 
+use bzip2::bufread::MultiBzDecoder;
 use flate2::bufread::MultiGzDecoder;
 use zip::ZipArchive;
 
 use crate::text::ByteOrder;
 use budget::{Budget, MAX_EXPANSION};
 pub(crate) use lines::Lines;
+use members::Members;
 use utf16::Utf16Reader;
 
-/// The bytes from which an encoding is recognised.
+/// The bytes from which an encoding or a tar archive is recognised.
 const HEAD_BYTES: u64 = 1024;
+const TAR_SIGN_OFFSET: usize = 257;
 const BUFFER_BYTES: usize = 64 << 10;
 const TEXT_EXTENSIONS: [&str; 3] = ["epd", "fen", "pgn"];
 
@@ -32,7 +36,7 @@ pub enum InputError {
     #[error("the archive cannot be unpacked ({0}); fetch or pack it again")]
     Archive(io::Error),
     /// The file is compressed in a way that is not supported.
-    #[error("it is compressed with {0}; unpack it, or use zip, gzip or zstd")]
+    #[error("it is compressed with {0}; unpack it, or use zip, gzip, bzip2 or zstd")]
     Compression(&'static str),
     /// A zip archive does not hold exactly one file to read.
     #[error("the archive holds {0} files to choose from; unpack it and name one")]
@@ -72,33 +76,57 @@ pub(crate) fn read_lines<T>(
     let file = File::open(path)?;
     let budget = Budget::new(&file, max_bytes)?;
     let mut file = BufReader::new(file);
-    let mut archive;
-    let bytes: Box<dyn Read> = match file.fill_buf()? {
-        [0x1F, 0x8B, ..] => Box::new(MultiGzDecoder::new(file)),
-        [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => {
-            Box::new(zstd::Decoder::with_buffer(file)?)
-        }
-        [b'P', b'K', 3 | 5, 4 | 6, ..] => {
-            archive = ZipArchive::new(file).map_err(io::Error::from)?;
-            let name = only_member(archive.file_names())?;
-            Box::new(archive.by_name(&name).map_err(io::Error::from)?)
-        }
-        [0xFD, b'7', b'z', b'X', b'Z', ..] => return Err(InputError::Compression("xz")),
-        [b'B', b'Z', b'h', ..] => return Err(InputError::Compression("bzip2")),
-        [b'7', b'z', 0xBC, 0xAF, ..] => return Err(InputError::Compression("7-Zip")),
-        _ => Box::new(file),
+    let (mut zip, mut tar);
+    let bytes = if let [b'P', b'K', 3 | 5, 4 | 6, ..] = file.fill_buf()? {
+        zip = ZipArchive::new(file).map_err(io::Error::from)?;
+        let name = only_member(zip.file_names())?;
+        Box::new(zip.by_name(&name).map_err(io::Error::from)?)
+    } else {
+        decompress(file)?
     };
-    Ok(read(Lines::new(decode(bytes)?, budget)))
+    let bytes = peek(bytes)?;
+    let text = if (head(&bytes).get(TAR_SIGN_OFFSET..)).is_some_and(is_tar_sign) {
+        tar = tar::Archive::new(bytes);
+        Box::new(BufReader::new(Members::new(tar.entries()?)))
+    } else {
+        decode(bytes)?
+    };
+    Ok(read(Lines::new(text, budget)))
 }
 
-/// Picks the file to read, past folders, the hidden files of macOS and a README.
+fn is_tar_sign(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"ustar\0") || bytes.starts_with(b"ustar  \0")
+}
+
+fn decompress<'a>(mut bytes: impl BufRead + 'a) -> Result<Box<dyn Read + 'a>, InputError> {
+    Ok(match bytes.fill_buf()? {
+        [0x1F, 0x8B, ..] => Box::new(MultiGzDecoder::new(bytes)),
+        [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => {
+            Box::new(zstd::Decoder::with_buffer(bytes)?)
+        }
+        [b'B', b'Z', b'h', ..] => Box::new(MultiBzDecoder::new(bytes)),
+        [0xFD, b'7', b'z', b'X', b'Z', ..] => return Err(InputError::Compression("xz")),
+        [b'7', b'z', 0xBC, 0xAF, ..] => return Err(InputError::Compression("7-Zip")),
+        _ => Box::new(bytes),
+    })
+}
+
+/// Bytes whose head has been read ahead, and will be read again.
+type Peeked<'a> = io::Chain<Cursor<Vec<u8>>, Box<dyn Read + 'a>>;
+
+fn peek<'a>(mut bytes: Box<dyn Read + 'a>) -> io::Result<Peeked<'a>> {
+    let mut head = Vec::new();
+    bytes.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
+    Ok(Cursor::new(head).chain(bytes))
+}
+
+fn head<'a>(bytes: &'a Peeked) -> &'a [u8] {
+    bytes.get_ref().0.get_ref()
+}
+
+/// Picks the file to read in a zip archive.
 fn only_member<'a>(names: impl Iterator<Item = &'a str>) -> Result<String, InputError> {
-    let mut files: Vec<_> = names
-        .filter(|name| {
-            let file_name = name.rsplit(['/', '\\']).next().unwrap_or_default();
-            !file_name.is_empty() && !file_name.starts_with('.')
-        })
-        .collect();
+    let mut files: Vec<_> = names.filter(|name| is_content(name)).collect();
     if files.iter().any(|name| has_text_extension(name)) {
         files.retain(|name| has_text_extension(name));
     }
@@ -108,20 +136,23 @@ fn only_member<'a>(names: impl Iterator<Item = &'a str>) -> Result<String, Input
     }
 }
 
+/// False for folders, the hidden files of macOS and a README.
+fn is_content(path: &str) -> bool {
+    let name = path.rsplit(['/', '\\']).next().unwrap_or_default();
+    !name.is_empty() && !name.starts_with('.') && !name.to_lowercase().starts_with("readme")
+}
+
 fn has_text_extension(name: &str) -> bool {
     let extension = Path::new(name).extension().unwrap_or_default();
     (TEXT_EXTENSIONS.iter()).any(|known| extension.eq_ignore_ascii_case(known))
 }
 
 /// Turns UTF-16 into UTF-8, and refuses what is not text.
-fn decode<'a>(mut bytes: impl Read + 'a) -> Result<Box<dyn BufRead + 'a>, InputError> {
-    let mut head = Vec::new();
-    bytes.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
-    let order = ByteOrder::detect(&head);
-    if order.is_none() && head.iter().any(|&byte| byte < b'\t') {
+fn decode<'a>(bytes: Peeked<'a>) -> Result<Box<dyn BufRead + 'a>, InputError> {
+    let order = ByteOrder::detect(head(&bytes));
+    if order.is_none() && head(&bytes).iter().any(|&byte| byte < b'\t') {
         return Err(InputError::Binary);
     }
-    let bytes = Cursor::new(head).chain(bytes);
     Ok(match order {
         Some(order) => Box::new(BufReader::new(Utf16Reader::new(bytes, order))),
         None => Box::new(BufReader::with_capacity(BUFFER_BYTES, bytes)),

@@ -1,11 +1,13 @@
 //! `elomill stats`.
 
+use std::f64::consts::SQRT_2;
 use std::fs::File;
 use std::io;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use elomill_arena::{PgnResults, read_results};
+use elomill_arena::{PgnResults, Sides};
 use elomill_server::{Figures, State};
 use elomill_stats::{Bounds, Model, Pentanomial, Sprt, UnbiasedElo, Verdict};
 use serde::Serialize;
@@ -23,12 +25,18 @@ pub struct Args {
         allow_hyphen_values = true
     )]
     ptnml: Option<Pentanomial>,
-    /// Games from Elomill, fastchess or Cute Chess; - is the standard input
+    /// Games from Elomill or another runner, compressed or not; - is the standard input
     #[arg(long, group = "results", value_name = "FILE")]
     pgn: Option<PathBuf>,
     /// The player in that file from whose side to count [default: found from the names]
     #[arg(long, requires = "pgn", value_name = "NAME")]
     dev: Option<String>,
+    /// The opponent, in a file with more than two players
+    #[arg(long, requires = "pgn", value_name = "NAME")]
+    base: Option<String>,
+    /// Count only this part of a file with several events, time controls or runs
+    #[arg(long, requires = "pgn", value_name = "N")]
+    part: Option<NonZeroUsize>,
     /// Also give the LLR of the SPRT with these bounds
     #[arg(long, value_name = "ELO0,ELO1", allow_hyphen_values = true)]
     sprt: Option<Bounds>,
@@ -46,7 +54,7 @@ pub struct Args {
     json: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct Summary {
     games: u64,
     /// The counts of pairs alone do not tell these.
@@ -59,6 +67,11 @@ struct Summary {
     verdict: Option<State>,
     /// As if the SPRT had ended on these counts.
     unbiased: Option<UnbiasedElo>,
+    players: Option<Sides<String>>,
+    warnings: Vec<String>,
+    /// The counts behind the figures, if they are of single games.
+    #[serde(skip)]
+    single_games: Option<Pentanomial>,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
@@ -66,33 +79,14 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         .sprt
         .map(|bounds| Sprt::new(bounds, args.alpha, args.beta, args.model))
         .transpose()?;
-    let games = args
-        .pgn
-        .as_deref()
-        .map(|path| read_games(path, args.dev.as_deref()))
-        .transpose()?;
-    games.iter().for_each(explain_pairing);
-
-    let pentanomial = games
-        .as_ref()
-        .map(|games| Pentanomial(games.pentanomial))
-        .or(args.ptnml)
-        .unwrap_or_default();
-    let summary = Summary {
-        games: pentanomial.pairs().saturating_mul(2),
-        wins: games.as_ref().map(|games| games.wins),
-        draws: games.as_ref().map(|games| games.draws),
-        losses: games.as_ref().map(|games| games.losses),
-        pentanomial,
-        figures: Figures::of(pentanomial, sprt),
-        unbiased: sprt.and_then(|sprt| sprt.unbiased_elo(pentanomial)),
-        verdict: sprt
-            .and_then(|sprt| sprt.verdict(pentanomial))
-            .map(|verdict| match verdict {
-                Verdict::Passed => State::Passed,
-                Verdict::Failed => State::Failed,
-            }),
+    let summary = match &args.pgn {
+        Some(path) => Summary::of_games(read_games(path, args)?, sprt),
+        None => Summary::of_pairs(args.ptnml.unwrap_or_default(), sprt),
     };
+    if let Some(Sides { dev, base }) = &summary.players {
+        terminal::note(format!("Counting for {dev} against {base}"));
+    }
+    summary.warnings.iter().for_each(terminal::warn);
     Ok(if args.json {
         terminal::print_json(&summary)
     } else {
@@ -100,9 +94,13 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     }?)
 }
 
-fn read_games(path: &Path, dev: Option<&str>) -> anyhow::Result<PgnResults> {
+fn read_games(path: &Path, args: &Args) -> anyhow::Result<PgnResults> {
+    let players = Sides {
+        dev: args.dev.as_deref(),
+        base: args.base.as_deref(),
+    };
     if path != "-" {
-        return Ok(read_results(path, dev)?);
+        return Ok(PgnResults::of_match(path, players, args.part)?);
     }
     // Compressed games can only be read from a file.
     let scratch = tempfile::tempdir().context("cannot create a temporary folder")?;
@@ -110,26 +108,58 @@ fn read_games(path: &Path, dev: Option<&str>) -> anyhow::Result<PgnResults> {
     File::create(&copy)
         .and_then(|mut file| io::copy(&mut io::stdin(), &mut file))
         .context("cannot read the standard input")?;
-    read_results(&copy, dev).map_err(|mut error| {
+    PgnResults::of_match(&copy, players, args.part).map_err(|mut error| {
         error.path = "the standard input".into();
         error.into()
     })
 }
 
-fn explain_pairing(games: &PgnResults) {
-    terminal::note(format!(
-        "Counting for {} against {}",
-        games.names.dev, games.names.base
-    ));
-    if games.unpaired > 0 {
-        terminal::warn(format!(
-            "games left out for want of a finished partner: {}",
-            games.unpaired
-        ));
-    }
-}
-
 impl Summary {
+    fn of_pairs(pentanomial: Pentanomial, sprt: Option<Sprt>) -> Self {
+        let verdict = sprt.and_then(|sprt| sprt.verdict(pentanomial));
+        Self {
+            games: pentanomial.pairs().saturating_mul(2),
+            pentanomial,
+            figures: Figures::of(pentanomial, sprt),
+            unbiased: sprt.and_then(|sprt| sprt.unbiased_elo(pentanomial)),
+            verdict: verdict.map(|verdict| match verdict {
+                Verdict::Passed => State::Passed,
+                Verdict::Failed => State::Failed,
+            }),
+            ..Self::default()
+        }
+    }
+
+    fn of_single_games([losses, draws, wins]: [u64; 3]) -> Self {
+        // A game scores like a pair of two equal games, so Elo, its error and LOS follow from these
+        // counts. Normalized Elo is defined per game, and `Figures` takes each count for two.
+        let counts = Pentanomial([losses, 0, draws, 0, wins]);
+        let mut figures = Figures::of(counts, None);
+        figures.estimate.nelo = figures.estimate.nelo.map(|nelo| nelo * SQRT_2);
+        Self {
+            games: counts.pairs(),
+            figures,
+            single_games: Some(counts),
+            ..Self::default()
+        }
+    }
+
+    fn of_games(games: PgnResults, sprt: Option<Sprt>) -> Self {
+        let in_pairs = [games.losses, games.draws, games.wins];
+        let [losses, draws, wins] = games.single_games.unwrap_or(in_pairs).map(Some);
+        Self {
+            wins,
+            draws,
+            losses,
+            players: Some(games.names),
+            warnings: games.warnings,
+            ..match games.single_games {
+                Some(counts) => Self::of_single_games(counts),
+                None => Self::of_pairs(Pentanomial(games.pentanomial), sprt),
+            }
+        }
+    }
+
     fn text(&self, sprt: Option<Sprt>) -> String {
         let Self { figures, games, .. } = self;
         let mut lines = vec![
@@ -143,7 +173,7 @@ impl Summary {
                     .map_or("n/a".to_owned(), |los| format!("{:.2}%", 100.0 * los))
             ),
         ];
-        if let Some(sprt) = sprt {
+        if let (Some(sprt), None) = (sprt, self.single_games) {
             let verdict = self
                 .verdict
                 .map_or("undecided".to_owned(), |state| state.to_string());
@@ -156,8 +186,12 @@ impl Summary {
             }
             _ => format!("Games | N: {games}"),
         });
-        lines.push(format!("Penta | {}", self.pentanomial));
-        let remarks = terminal::remarks_on_elo(self.pentanomial, self.verdict.and(self.unbiased));
+        lines.push(match self.single_games {
+            Some(_) => "Penta | n/a, so the figures are from single games".to_owned(),
+            None => format!("Penta | {}", self.pentanomial),
+        });
+        let counts = self.single_games.unwrap_or(self.pentanomial);
+        let remarks = terminal::remarks_on_elo(counts, self.verdict.and(self.unbiased));
         if !remarks.is_empty() {
             lines.push(remarks);
         }

@@ -3,16 +3,21 @@
 mod dev;
 mod pairing;
 mod record;
+mod selection;
+mod terms;
+mod warnings;
 
-use std::cmp::Ordering;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use shakmaty::Color;
 
 use super::scanner::Scanner;
+use super::token::split_before_game;
 use crate::input::{self, Lines};
 use crate::{InputError, Outcome, Problem, Sides};
-use record::{Match, Player, Record, Recorder};
+use record::{Games, Player, Record, Recorder};
+use selection::{Match, SelectionError};
 
 /// The most text in a file, once it is unpacked: some ten million commented games.
 const MAX_TEXT_BYTES: u64 = 64 << 30;
@@ -33,6 +38,12 @@ pub struct PgnResults {
     pub losses: u64,
     /// The games left out, because they or their partners are missing or unfinished.
     pub unpaired: u64,
+    /// Dev's losses, draws and wins in all finished games, if most of them are in no pair.
+    #[doc(hidden)]
+    pub single_games: Option<[u64; 3]>,
+    /// A sentence for each thing that weakens the result.
+    #[doc(hidden)]
+    pub warnings: Vec<String>,
 }
 
 /// Why a PGN file gives no results.
@@ -50,17 +61,28 @@ enum Cause {
     File(InputError),
     #[error("{0}")]
     Game(Problem),
+    #[error("{0}")]
+    Selection(SelectionError),
     #[error("it holds no games")]
     NoGames,
+    #[error("none of its {0} games is finished")]
+    NoneFinished(usize),
     #[error(
-        "none of its {0} games is in a complete pair, which is two finished games of one round \
-         from the same opening with colours reversed; have the runner repeat each opening"
+        "none of its {0} games is in a complete pair, which is two finished games from the same \
+         opening with colours reversed; have the runner repeat each opening"
     )]
-    NoPairs(usize),
-    #[error("it has no player {0:?}; its players are {a:?} and {b:?}", a = .1[0], b = .1[1])]
-    NoSuchPlayer(String, [String; 2]),
+    NoPairs(u64),
     #[error("its games disagree on whether dev is {a:?} or {b:?}; name dev yourself", a = .0[0], b = .0[1])]
     DevChanges([String; 2]),
+}
+
+impl Cause {
+    fn in_file(self, path: &Path) -> PgnError {
+        PgnError {
+            path: path.to_owned(),
+            cause: self,
+        }
+    }
 }
 
 /// Pairs the games of a match between two players, which may be compressed.
@@ -68,60 +90,96 @@ enum Cause {
 /// With no name for `dev`, the first of these that tells the players apart decides: the tag that
 /// Elomill writes; `dev` or `new` in a name, or `base` in the other; White in the first game.
 pub fn read_results(path: &Path, dev: Option<&str>) -> Result<PgnResults, PgnError> {
-    input::read_lines(path, MAX_TEXT_BYTES, read_match)
-        .unwrap_or_else(|error| Err(Cause::File(error)))
-        .and_then(|games| score(&games, dev))
-        .map_err(|cause| PgnError {
-            path: path.to_owned(),
-            cause,
-        })
-}
-
-fn read_match(mut lines: Lines) -> Result<Match, Cause> {
-    let (mut scanner, mut recorder) = (Scanner::default(), Recorder::default());
-    while !recorder.has_failed()
-        && let Some(line) = lines.next_line().map_err(Cause::File)?
-    {
-        scanner.feed(line.number, line.text(), &mut recorder);
-    }
-    scanner.finish(&mut recorder);
-    recorder.finish()
-}
-
-fn score(games: &Match, dev: Option<&str>) -> Result<PgnResults, Cause> {
-    let pairs = pairing::pairs(&games.records);
-    let dev = dev::choose(games, &pairs, dev)?;
-    let mut results = PgnResults {
-        names: Sides {
-            dev: games.name(dev).to_owned(),
-            base: games.name(dev.other()).to_owned(),
-        },
-        unpaired: games.records.len() as u64 + u64::from(games.is_cut_short),
-        ..PgnResults::default()
-    };
-    for pair in pairs {
-        if let [Some(first), Some(second)] = pair.map(|game| half_points(game, dev)) {
-            results.add_pair([first, second]);
-        }
-    }
+    let results = PgnResults::of_match(path, Sides { dev, base: None }, None)?;
     if results.pentanomial == [0; 5] {
-        return Err(Cause::NoPairs(games.records.len()));
+        return Err(Cause::NoPairs(results.unpaired).in_file(path));
     }
     Ok(results)
 }
 
 impl PgnResults {
-    fn add_pair(&mut self, half_points: [usize; 2]) {
-        self.pentanomial[half_points[0] + half_points[1]] += 1;
-        self.unpaired -= 2;
-        for game in half_points {
-            match game.cmp(&1) {
-                Ordering::Less => self.losses += 1,
-                Ordering::Equal => self.draws += 1,
-                Ordering::Greater => self.wins += 1,
+    /// As [`read_results`], for one match of a file, or one part of that, counted from 1. It need
+    /// not have pairs.
+    #[doc(hidden)]
+    pub fn of_match(
+        path: &Path,
+        players: Sides<Option<&str>>,
+        part: Option<NonZeroUsize>,
+    ) -> Result<Self, PgnError> {
+        let results = |file: Games| {
+            let played = selection::select(&file, players, part).map_err(Cause::Selection)?;
+            score(&file, &played)
+        };
+        input::read_lines(path, MAX_TEXT_BYTES, read_games)
+            .unwrap_or_else(|error| Err(Cause::File(error)))
+            .and_then(results)
+            .map_err(|cause| cause.in_file(path))
+    }
+}
+
+fn read_games(mut lines: Lines) -> Result<Games, Cause> {
+    let (mut scanner, mut recorder) = (Scanner::default(), Recorder::default());
+    while !recorder.has_failed()
+        && let Some(line) = lines.next_line().map_err(Cause::File)?
+    {
+        let mut text = line.text();
+        // A runner that is killed leaves half a game, and the next run appends to that.
+        if let Some((before, event_tag)) = split_before_game(text) {
+            if !before.is_empty() {
+                scanner.feed(line.number, before, &mut recorder);
             }
+            scanner.leave_comment(&mut recorder);
+            text = event_tag;
+        }
+        scanner.feed(line.number, text, &mut recorder);
+    }
+    scanner.finish(&mut recorder);
+    recorder.finish()
+}
+
+fn score(file: &Games, played: &Match) -> Result<PgnResults, Cause> {
+    let pairs = pairing::pairs(&played.games);
+    let dev = dev::choose(played, &pairs)?;
+    let mut pentanomial = [0; 5];
+    let mut paired = Vec::new();
+    for pair in pairs {
+        if let [Some(first), Some(second)] = pair.map(|game| half_points(game, dev)) {
+            pentanomial[first + second] += 1;
+            paired.extend(pair);
         }
     }
+    let mut finished = played.games.clone();
+    finished.retain(|game| game.outcome.is_some());
+    if finished.is_empty() {
+        return Err(Cause::NoneFinished(played.games.len()));
+    }
+
+    // A match that does not repeat its openings has a few pairs by chance.
+    let is_paired = 2 * paired.len() >= finished.len();
+    let counted = if is_paired { &paired } else { &finished };
+    let [losses, draws, wins] = tally(&paired, dev);
+    Ok(PgnResults {
+        names: Sides {
+            dev: played.name(dev).to_owned(),
+            base: played.name(dev.other()).to_owned(),
+        },
+        pentanomial,
+        wins,
+        draws,
+        losses,
+        unpaired: (played.games.len() - paired.len()) as u64 + file.unreadable,
+        single_games: (!is_paired).then(|| tally(&finished, dev)),
+        warnings: warnings::about(file, played, counted, is_paired, dev),
+    })
+}
+
+/// The player's losses, draws and wins.
+fn tally(games: &[&Record], player: Player) -> [u64; 3] {
+    let mut tally = [0; 3];
+    for points in games.iter().filter_map(|game| half_points(game, player)) {
+        tally[points] += 1;
+    }
+    tally
 }
 
 /// `None` if the game is unfinished.

@@ -4,6 +4,9 @@
 use super::token::{Token, is_blank_or_comment, next_token};
 use crate::{Outcome, Problem};
 
+/// The tags that a game has only once, so that a second one begins the next game.
+const SINGLE_TAGS: [&str; 6] = ["FEN", "White", "Black", "Event", "Round", "Result"];
+
 /// Receives the parts of each game, in order.
 pub(crate) trait Visitor {
     fn tag(&mut self, line: u64, name: &str, value: &str);
@@ -33,9 +36,21 @@ pub(crate) struct Scanner {
 struct OpenGame {
     first_line: u64,
     first_tag: Option<String>,
-    has_fen: bool,
+    /// Which of [`SINGLE_TAGS`] it has.
+    has_tag: [bool; SINGLE_TAGS.len()],
+    has_broken_tag: bool,
     has_numbers: bool,
     has_moves: bool,
+}
+
+impl OpenGame {
+    fn has_fen(&self) -> bool {
+        matches!(self.has_tag, [true, ..])
+    }
+
+    fn has_fen_or_players(&self) -> bool {
+        !matches!(self.has_tag, [false, false, false, ..])
+    }
 }
 
 impl Scanner {
@@ -62,11 +77,16 @@ impl Scanner {
     }
 
     pub(crate) fn finish(mut self, visitor: &mut impl Visitor) {
-        if let Some(line) = self.comment {
-            self.problem(Problem::new(line, "{", "is never closed"), visitor);
-        }
+        self.leave_comment(visitor);
         self.leave_variations(visitor);
         self.end_game_if(|_| true, visitor);
+    }
+
+    /// Gives up on any comment that is still open.
+    pub(crate) fn leave_comment(&mut self, visitor: &mut impl Visitor) {
+        if let Some(line) = self.comment.take() {
+            self.problem(Problem::new(line, "{", "is never closed"), visitor);
+        }
     }
 
     fn take(&mut self, line: u64, token: Token, visitor: &mut impl Visitor) {
@@ -80,7 +100,9 @@ impl Scanner {
             Token::Tag(name, value) => self.tag(line, name, &value, visitor),
             Token::BrokenTag(text) => {
                 self.end_game_if(|game| game.has_moves, visitor);
-                self.game(line).first_tag.get_or_insert_default();
+                let game = self.game(line);
+                game.first_tag.get_or_insert_default();
+                game.has_broken_tag = true;
                 let message = "is not a tag of the form [Name \"value\"]";
                 visitor.problem(Problem::new(line, text, message));
             }
@@ -96,7 +118,7 @@ impl Scanner {
             },
             _ if self.variation_depth > 0 => {}
             Token::FirstMoveNumber => {
-                self.end_game_if(|game| game.has_moves && !game.has_fen, visitor);
+                self.end_game_if(|game| game.has_moves && !game.has_fen(), visitor);
                 self.game(line).has_numbers = true;
             }
             Token::MoveNumber => self.game(line).has_numbers = true,
@@ -113,15 +135,22 @@ impl Scanner {
 
     fn tag(&mut self, line: u64, name: &str, value: &str, visitor: &mut impl Visitor) {
         self.leave_variations(visitor);
-        let (is_fen, after_blank_line) = (name.eq_ignore_ascii_case("FEN"), self.after_blank_line);
+        let single = (SINGLE_TAGS.iter()).position(|tag| tag.eq_ignore_ascii_case(name));
+        let after_blank_line = self.after_blank_line;
         let is_over = |game: &OpenGame| {
-            let tags_start_again = after_blank_line && game.first_tag.as_deref() == Some(name);
-            game.has_moves || tags_start_again || (is_fen && game.has_fen)
+            let starts_again = game.first_tag.as_deref() == Some(name);
+            let is_repeated = starts_again || single.is_some_and(|tag| game.has_tag[tag]);
+            game.has_moves
+                || (game.has_broken_tag && name == "Event")
+                || (starts_again && after_blank_line)
+                || (is_repeated && game.has_fen_or_players())
         };
         self.end_game_if(is_over, visitor);
         let game = self.game(line);
         game.first_tag.get_or_insert_with(|| name.to_owned());
-        game.has_fen |= is_fen;
+        if let Some(tag) = single {
+            game.has_tag[tag] = true;
+        }
         visitor.tag(line, name, value);
     }
 

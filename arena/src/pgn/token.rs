@@ -53,6 +53,14 @@ pub(crate) fn next_token<'a>(text: &mut &'a str) -> Option<Token<'a>> {
     Some(token)
 }
 
+/// Splits a line that ends in the Event tag, with which runners begin a game, before that tag.
+pub(crate) fn split_before_game(line: &str) -> Option<(&str, &str)> {
+    line.strip_suffix(']')?;
+    let (before, event_tag) = line.split_at(line.rfind("[Event \"")?);
+    let (_, rest) = tag(&event_tag[1..])?;
+    rest.is_empty().then_some((before, event_tag))
+}
+
 /// Reads `1-0`, `0-1` or `1/2-1/2`.
 pub(crate) fn outcome(text: &str) -> Option<Outcome> {
     match text.split_once(['-', '–', ':']).unwrap_or((text, "")) {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use elomill_arena::{Book, BookError, Variant};
 use zip::write::{SimpleFileOptions, ZipWriter};
 
-use crate::support::{START, assert_says, book, file, gzip, read};
+use crate::support::{START, assert_says, book, bzip2, file, gzip, read, tar};
 
 const EPD: &str = "4k3/8/8/8/8/8/8/R3K3 w Q -\n4k3/8/8/8/3pP3/8/8/4K3 b - e3\n";
 const PGN: &str = "[White \"Réti\"]\n\n1. Nf3 d5 *\n\n[White \"?\"]\n\n1. e4\ne5 *\n";
@@ -53,6 +53,8 @@ fn every_way_to_save_and_pack_gives_the_same_book() {
             for packed in [
                 [gzip(head), gzip(tail)].concat(),
                 [zstd(head), zstd(tail)].concat(),
+                [bzip2(head), bzip2(tail)].concat(),
+                gzip(&tar(&[("README", b"Hi"), ("a/book", &saved)])),
                 zip(&[("book", &saved)]),
                 zip(&[
                     ("README", b"Hi"),

@@ -6,6 +6,7 @@ mod book_pgn;
 mod book_stored;
 mod generate;
 mod pgn_results;
+mod pgn_runners;
 mod pgn_write;
 mod properties;
 mod settings;

@@ -5,7 +5,7 @@ use elomill_arena::{PgnError, PgnResults, read_results};
 use crate::support::{assert_says, file, gzip};
 
 /// Games from rows of `round white black result first-move`, separated by commas.
-fn pgn(rows: &str) -> String {
+pub fn pgn(rows: &str) -> String {
     let games = rows.split(',').map(|row| {
         let words: Vec<_> = row.split_whitespace().collect();
         let [round, white, black, result, book] = words[..] else { panic!("{row}") };
@@ -36,6 +36,9 @@ fn every_numbering_of_rounds_pairs_alike() {
         ["1", "1", "2", "2"],
         ["1", "1", "1", "1"],
         ["1", "2", "3", "4"],
+        ["2", "3", "4", "5"],
+        ["1.1", "2.1", "3.1", "4.1"],
+        ["820.1.525", "820.1.526", "820.1.559", "820.1.560"],
         ["?", "?", "?", "?"],
     ] {
         for second in ["e4", "d4"] {

@@ -35,6 +35,36 @@ fn stats_gives_the_figures_of_pair_counts() {
 }
 
 #[test]
+fn stats_gives_a_match_without_pairs_its_elo_from_single_games() {
+    let workspace = Workspace::new();
+    let pair = "[Round \"1\"][White \"dev\"][Black \"old\"] 1. e4 e5 1-0\n\
+                [Round \"1\"][White \"old\"][Black \"dev\"] 1. d4 d5 1/2-1/2\n";
+    workspace.write("games.pgn", pair.repeat(50));
+    // A mean of 3/4 with a deviation of 1/4, over 100 games.
+    let stats = workspace.json("stats --pgn games.pgn --sprt 0,5");
+    let elo = |score: f64| 400.0 * (score / (1.0 - score)).log10();
+    for (key, value) in [
+        ("games", 100.0),
+        ("wins", 50.0),
+        ("elo", elo(0.75)),
+        ("elo_error95", (elo(0.799) - elo(0.701)) / 2.0),
+        ("nelo", 800.0 / 10f64.ln()),
+    ] {
+        assert!(
+            (stats[key].as_f64().unwrap() - value).abs() < 0.01,
+            "{key}: {stats}"
+        );
+    }
+    assert!(stats["llr"].is_null() && stats["verdict"].is_null());
+    assert_eq!(stats["players"], json!({ "dev": "dev", "base": "old" }));
+    let warning = stats["warnings"][0].as_str().unwrap();
+    assert!(warning.contains("single games"), "{stats}");
+    let run = workspace.run("stats --pgn games.pgn --base dev --part 1");
+    let text = run.with_code(0).saying(&warning[..60]).stdout;
+    assert!(text.contains("W: 0 L: 50 D: 50\nPenta | n/a"), "{text}");
+}
+
+#[test]
 fn book_check_reports_by_line() {
     let workspace = Workspace::new();
     workspace.write("book.pgn", "1. e4 *\n1. d4 *\n1. e4 *\n1. e4 e5 2. Ke3 *\n");

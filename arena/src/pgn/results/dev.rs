@@ -3,40 +3,31 @@
 use std::cmp::Ordering;
 
 use super::Cause;
-use super::record::{Match, Player, Record};
+use super::record::{Player, Record};
+use super::selection::Match;
 
 const DEV_WORDS: &[&str] = &["dev", "new"];
 const BASE_WORDS: &[&str] = &["base"];
 
-pub(super) fn choose(
-    games: &Match,
-    pairs: &[[&Record; 2]],
-    named: Option<&str>,
-) -> Result<Player, Cause> {
-    if let Some(named) = named {
-        return only(games, |name| name == named)
-            .or_else(|| {
-                only(games, |name| {
-                    name.to_lowercase() == named.trim().to_lowercase()
-                })
-            })
-            .ok_or_else(|| Cause::NoSuchPlayer(named.to_owned(), games.names.clone()));
+pub(super) fn choose(played: &Match, pairs: &[[&Record; 2]]) -> Result<Player, Cause> {
+    if let Some(dev) = played.named_dev {
+        return Ok(dev);
     }
-    match games.tagged_dev {
-        [true, true] => Err(Cause::DevChanges(games.names.clone())),
+    match Player::BOTH.map(|it| played.games.iter().any(|game| game.tagged_dev == Some(it))) {
+        [true, true] => Err(Cause::DevChanges(played.names.clone())),
         [true, false] => Ok(Player::First),
         [false, true] => Ok(Player::Second),
-        [false, false] => Ok(by_name(games)
+        [false, false] => Ok(by_name(played)
             .or_else(|| usually_white_first(pairs))
-            .unwrap_or_else(|| white_of_lowest_round(games))),
+            .unwrap_or_else(|| white_of_lowest_round(played))),
     }
 }
 
 /// Whole words come first, so that `Devre-base` is base.
-fn by_name(games: &Match) -> Option<Player> {
+fn by_name(played: &Match) -> Option<Player> {
     [has_word, starts_with].into_iter().find_map(|matches| {
-        only(games, |name| matches(name, DEV_WORDS))
-            .or_else(|| only(games, |name| matches(name, BASE_WORDS)).map(Player::other))
+        only(played, |name| matches(name, DEV_WORDS))
+            .or_else(|| only(played, |name| matches(name, BASE_WORDS)).map(Player::other))
     })
 }
 
@@ -53,9 +44,9 @@ fn starts_with(name: &str, words: &[&str]) -> bool {
 }
 
 /// The player whose name passes `test`, if the other's does not.
-fn only(games: &Match, test: impl Fn(&str) -> bool) -> Option<Player> {
+fn only(played: &Match, test: impl Fn(&str) -> bool) -> Option<Player> {
     (Player::BOTH.into_iter())
-        .find(|&player| test(games.name(player)) && !test(games.name(player.other())))
+        .find(|&player| test(played.name(player)) && !test(played.name(player.other())))
 }
 
 /// Runners give White first to the engine that is listed first. File order may hide that, since a
@@ -73,7 +64,7 @@ fn usually_white_first(pairs: &[[&Record; 2]]) -> Option<Player> {
         .find(|&player| votes[player as usize] > votes[player.other() as usize])
 }
 
-fn white_of_lowest_round(games: &Match) -> Player {
-    let lowest = games.records.iter().min_by_key(|game| &game.round);
+fn white_of_lowest_round(played: &Match) -> Player {
+    let lowest = played.games.iter().min_by_key(|game| &game.round);
     lowest.map_or(Player::First, |game| game.white)
 }

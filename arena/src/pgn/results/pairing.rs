@@ -1,64 +1,70 @@
-//! Finds the two games of each pair.
+//! Finds the two games of each pair, which share their terms and opening and have colours reversed.
 //!
-//! They share an opening, have colours reversed, and have Round tags that belong together:
+//! Where an opening comes up more than twice, its Round tags tell the pairs apart if they can, and
+//! else the order of the file does:
 //!
-//! | Runner | Rounds of the first two pairs | Order in the file |
+//! | Source | Rounds of the first two pairs | Order in the file |
 //! |---|---|---|
 //! | Elomill | `1.1`, `1.2`, `2.1`, `2.2` | A pair at a time |
-//! | fastchess | `1`, `1`, `2`, `2` | As they finish |
-//! | Cute Chess, `-games 2 -rounds N` | `1`, `1`, `2`, `2` | As they start |
-//! | Cute Chess, `-games N` | `1`, `1`, `1`, `1` | As they start |
-//! | Cute Chess, `-rounds N` | `1`, `2`, `3`, `4` | As they start |
+//! | fastchess, `OpenBench` | `1`, `1`, `2`, `2` | As they finish |
+//! | Cute Chess | `1`, `1`, `2`, `2`, or all `1`, or `1`, `2`, `3`, `4` | As they start |
+//! | c-chess-cli | `1.1`, `1.2`, `1.3`, `1.4` | As they start |
+//! | TCEC | `1.1`, `2.1`, `3.1`, `4.1`, or as Cute Chess or c-chess-cli | As they start |
+//! | CCRL | `820.1.525`, `820.1.526`, ... | By round |
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::record::Record;
 
-/// What the last number of a Round tag counts.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Numbering {
-    Pairs,
-    Games,
-}
+/// A game, with its place among those of the match.
+type Placed<'a> = (usize, &'a Record);
 
 /// The pairs, each in file order. Unfinished games are paired too, or their partners would be
 /// matched with strangers.
-pub(super) fn pairs(games: &[Record]) -> Vec<[&Record; 2]> {
-    let by_pairs = pairs_by(games, Numbering::Pairs);
-    let by_games = pairs_by(games, Numbering::Games);
-    // The wrong numbering finds a few more pairs when it joins the odd games of two rounds.
-    if by_games.len() > 2 * by_pairs.len() {
-        by_games
-    } else {
-        by_pairs
-    }
+pub(super) fn pairs<'a>(games: &[&'a Record]) -> Vec<[&'a Record; 2]> {
+    let has_rounds = games.iter().any(|game| game.round != games[0].round);
+    let pair_opening = |group: Vec<Placed<'a>>| {
+        // Strangers often share their first moves, so those alone pair only adjacent games.
+        let in_order = group.chunk_by(|a, b| a.1.is_opening_marked || a.0 + 1 == b.0);
+        let by_order: Vec<_> = in_order.flat_map(pair_neighbours).collect();
+        let rounds = grouped(group, round_of_pair);
+        let by_round: Vec<_> = rounds.flat_map(|it| pair_neighbours(&it)).collect();
+        // Order finds a few more pairs than sound rounds do, by joining the odd games of two rounds.
+        if has_rounds && 2 * by_round.len() >= by_order.len() {
+            by_round
+        } else {
+            by_order
+        }
+    };
+    let placed = games.iter().copied().enumerate();
+    let openings = grouped(placed, |game| (game.terms, game.opening));
+    openings.flat_map(pair_opening).collect()
 }
 
-fn pairs_by(games: &[Record], numbering: Numbering) -> Vec<[&Record; 2]> {
+fn grouped<'a, K: Ord>(
+    games: impl IntoIterator<Item = Placed<'a>>,
+    key: impl Fn(&'a Record) -> K,
+) -> impl Iterator<Item = Vec<Placed<'a>>> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
-    for (place, game) in games.iter().enumerate() {
-        let round = match &game.round[..] {
-            [rounds @ .., number] if numbering == Numbering::Games || !rounds.is_empty() => {
-                (rounds, number.div_ceil(2))
-            }
-            round => (round, 0),
-        };
-        groups
-            .entry((round, game.opening))
-            .or_default()
-            .push((place, game));
+    for game in games {
+        groups.entry(key(game.1)).or_default().push(game);
     }
-    groups
-        .values()
-        .flat_map(|group| pair_neighbours(group))
-        .collect()
+    groups.into_values()
 }
 
-/// Pairs neighbours in a group of games, given with their places in the file. A group has more
-/// than two if runs were appended or an opening came up again. Of the ways to make the most pairs,
-/// this takes the one whose games lie closest, so the odd game of a stopped run stays out.
-fn pair_neighbours<'a>(group: &[(usize, &'a Record)]) -> Vec<[&'a Record; 2]> {
+/// Equal for two games of round `3`, and for `3.1` and `3.2`, or `3.3` and `3.4`.
+fn round_of_pair(game: &Record) -> (&[u64], u64) {
+    match &game.round[..] {
+        [round @ .., number] if !round.is_empty() => (round, number.div_ceil(2)),
+        round => (round, 0),
+    }
+}
+
+/// Pairs neighbours in a group of games. A group has more than two if runs were appended or an
+/// opening came up again. Of the ways to make the most pairs, this takes the one whose games lie
+/// closest, so the odd game of a stopped run stays out.
+fn pair_neighbours<'a>(group: &[Placed<'a>]) -> Vec<[&'a Record; 2]> {
     // `best[n]` is the most pairs, and their least total distance, among the first `n` games.
     let mut best = vec![(0, Reverse(0)); group.len() + 1];
     for n in 2..=group.len() {

@@ -2,16 +2,32 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use shakmaty::ByColor;
+use shakmaty::san::San;
+use shakmaty::{ByColor, Chess, Color};
 
 use super::Cause;
+use super::terms::{Control, Terms, TermsList};
 use crate::pgn::scanner::Visitor;
 use crate::pgn::token::outcome;
 use crate::pgn::{BOOK_COMMENT, DEV_TAG};
 use crate::{Outcome, Problem};
 
-/// One of the two players, in the order in which the file first names them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+const START_BOARD: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR";
+/// The plies that stand for the opening of a game that does not mark it. Some books have no more.
+const UNMARKED_OPENING_PLIES: u64 = 2;
+/// Shorter games can be alike by chance, as when an engine fails at once.
+const MIN_DISTINCT_PLIES: u64 = 10;
+/// The Termination tags with which runners say that an engine failed.
+const FAULTS: [&str; 5] = [
+    "abandoned",
+    "illegal move",
+    "rules infraction",
+    "stalled connection",
+    "time forfeit",
+];
+
+/// One of a game's two players, in the order of their names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Player {
     First,
     Second,
@@ -29,70 +45,34 @@ impl Player {
 }
 
 pub(super) struct Record {
+    /// The place of its terms in the file's list.
+    pub(super) terms: usize,
     /// The numbers of a tag such as `3`, `3.2` or `?`.
     pub(super) round: Vec<u64>,
-    /// A hash of the event, the start position and the book moves.
+    /// A hash of the start position, the opening's moves and the factor on the clocks.
     pub(super) opening: u64,
+    /// Whether a start position or book marks tell the opening.
+    pub(super) is_opening_marked: bool,
+    /// A hash of the start position and all moves, unless there are very few.
+    pub(super) moves: Option<u64>,
     pub(super) white: Player,
+    pub(super) tagged_dev: Option<Player>,
     /// `None` if the game is unfinished.
     pub(super) outcome: Option<Outcome>,
+    pub(super) ended_in_fault: bool,
     pub(super) start_time: String,
+    /// `OpenBench` counts rounds from 1 in each batch of one test.
+    pub(super) is_from_openbench: bool,
 }
 
 /// The games of a file, in its order.
 #[derive(Default)]
-pub(super) struct Match {
-    pub(super) names: [String; 2],
-    /// Whether a game's tags have called each player dev.
-    pub(super) tagged_dev: [bool; 2],
+pub(super) struct Games {
+    pub(super) terms: TermsList,
     pub(super) records: Vec<Record>,
-    /// Whether the file ends in a broken game, as it may while a runner is writing it.
-    pub(super) is_cut_short: bool,
-}
-
-impl Match {
-    pub(super) fn name(&self, player: Player) -> &str {
-        &self.names[player as usize]
-    }
-
-    fn player(&self, name: &str, line: u64) -> Result<Player, Problem> {
-        let known = Player::BOTH
-            .into_iter()
-            .find(|&player| self.name(player) == name);
-        known.ok_or_else(|| {
-            let [first, second] = &self.names;
-            let message = format!(
-                "is a third player, after {first:?} and {second:?}; keep only the games between two"
-            );
-            Problem::new(line, name, message)
-        })
-    }
-
-    fn add(&mut self, line: u64, game: Draft) -> Result<(), Problem> {
-        let ByColor { white, black } = game.names;
-        if white == black {
-            return Err(Problem::new(
-                line,
-                &white,
-                "plays both sides; give the players different names",
-            ));
-        }
-        if self.records.is_empty() {
-            self.names = [white.clone(), black.clone()];
-        }
-        self.player(&black, line)?;
-        if let Ok(dev) = self.player(&game.dev, line) {
-            self.tagged_dev[dev as usize] = true;
-        }
-        self.records.push(Record {
-            round: game.round,
-            opening: game.setting ^ game.book_moves,
-            white: self.player(&white, line)?,
-            outcome: game.outcome.filter(|_| !game.is_unterminated),
-            start_time: game.start_time,
-        });
-        Ok(())
-    }
+    /// The games that are cut short or garbled, and what is wrong with the first of them.
+    pub(super) unreadable: u64,
+    pub(super) first_problem: Option<Problem>,
 }
 
 /// The game being read.
@@ -100,24 +80,88 @@ impl Match {
 struct Draft {
     names: ByColor<String>,
     dev: String,
+    event: String,
+    clocks: ByColor<String>,
+    search_limits: ByColor<String>,
+    scale: Option<f64>,
+    is_from_openbench: bool,
     round: Vec<u64>,
     outcome: Option<Outcome>,
-    is_unterminated: bool,
+    termination: String,
     start_time: String,
-    /// A hash of the event and the start position.
-    setting: u64,
+    /// Empty for the standard start.
+    fen: String,
+    plies: u64,
+    /// Whether it has no White or Black tag, but begins with a move of the standard start.
+    is_nameless_game: bool,
     moves: DefaultHasher,
+    first_moves: u64,
     /// A hash of the moves up to the last that is marked as from a book.
-    book_moves: u64,
+    book_moves: Option<u64>,
     problem: Option<Problem>,
+}
+
+impl Draft {
+    fn into_record(self, list: &mut TermsList) -> Record {
+        let first = Color::from_white(self.names.white <= self.names.black);
+        let colors = [first, !first];
+        let names = colors.map(|color| self.names[color].clone());
+        let tagged_dev = (Player::BOTH.into_iter()).find(|&it| names[it as usize] == self.dev);
+        let control = |color| {
+            let limits = [&self.search_limits[color], &self.clocks[color]];
+            let text = limits.into_iter().find(|text| !text.is_empty());
+            Control {
+                text: text.cloned().unwrap_or_default(),
+                scale: self.scale,
+            }
+        };
+        let marked = (self.book_moves).or((!self.fen.is_empty()).then_some(0));
+        let opening_moves = marked.unwrap_or(self.first_moves);
+        Record {
+            terms: list.place_of(Terms {
+                names,
+                controls: colors.map(control),
+                event: self.event,
+            }),
+            round: self.round,
+            opening: hash((&self.fen, opening_moves, self.scale.map(f64::to_bits))),
+            is_opening_marked: marked.is_some(),
+            moves: (self.plies >= MIN_DISTINCT_PLIES)
+                .then(|| hash((&self.fen, self.moves.finish()))),
+            white: first.fold_wb(Player::First, Player::Second),
+            tagged_dev,
+            outcome: self.outcome.filter(|_| self.termination != "unterminated"),
+            ended_in_fault: FAULTS.contains(&self.termination.as_str()),
+            start_time: self.start_time,
+            is_from_openbench: self.is_from_openbench,
+        }
+    }
+
+    /// Takes a tag such as `TimeControl`, `WhiteTimeControl` or `BlackSearchLimit`.
+    fn set_limit(&mut self, tag: &str, value: &str) {
+        for color in Color::ALL {
+            match tag
+                .strip_prefix(color.fold_wb("white", "black"))
+                .unwrap_or(tag)
+            {
+                "timecontrol" => value.clone_into(&mut self.clocks[color]),
+                "searchlimit" => value.clone_into(&mut self.search_limits[color]),
+                _ => {}
+            }
+        }
+    }
+}
+
+fn hash(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
 }
 
 #[derive(Default)]
 pub(super) struct Recorder {
-    games: Match,
+    games: Games,
     draft: Draft,
-    /// Why the latest game cannot be read. That is forgiven only at the end of the file.
-    broken: Option<Problem>,
     failure: Option<Problem>,
 }
 
@@ -126,14 +170,13 @@ impl Recorder {
         self.failure.is_some()
     }
 
-    pub(super) fn finish(mut self) -> Result<Match, Cause> {
+    pub(super) fn finish(self) -> Result<Games, Cause> {
         if let Some(problem) = self.failure {
             return Err(Cause::Game(problem));
         }
         if self.games.records.is_empty() {
-            return Err(self.broken.map_or(Cause::NoGames, Cause::Game));
+            return Err(self.games.first_problem.map_or(Cause::NoGames, Cause::Game));
         }
-        self.games.is_cut_short = self.broken.is_some();
         Ok(self.games)
     }
 
@@ -143,30 +186,27 @@ impl Recorder {
         mut game: Draft,
         last_word: Option<Outcome>,
     ) -> Result<(), Problem> {
-        if let Some(problem) = self.broken.take() {
-            return Err(problem);
-        }
-        if game.names.iter().any(String::is_empty) {
+        if game.problem.is_none() && game.names.iter().any(String::is_empty) {
             let nameless = Problem::new(line, "", "the game needs a White and a Black tag");
-            game.problem.get_or_insert(nameless);
+            // Anything else is stray text, or a piece of a game.
+            if game.is_nameless_game {
+                return Err(nameless);
+            }
+            game.problem = Some(nameless);
         }
-        self.broken = game.problem.take();
-        if self.broken.is_some() {
+        if let Some(problem) = game.problem {
+            self.games.unreadable += 1;
+            self.games.first_problem.get_or_insert(problem);
             return Ok(());
         }
-        if game
-            .outcome
-            .zip(last_word)
-            .is_some_and(|(tag, last)| tag != last)
-        {
-            return Err(Problem::new(
-                line,
-                "",
-                "the game's Result tag differs from the result after its moves",
-            ));
+        if (game.outcome.zip(last_word)).is_some_and(|(tag, last)| tag != last) {
+            let message = "the game's Result tag differs from the result after its moves";
+            return Err(Problem::new(line, "", message));
         }
         game.outcome = game.outcome.or(last_word);
-        self.games.add(line, game)
+        let record = game.into_record(&mut self.games.terms);
+        self.games.records.push(record);
+        Ok(())
     }
 }
 
@@ -176,28 +216,38 @@ impl Visitor for Recorder {
         match name.to_ascii_lowercase().as_str() {
             "white" => value.clone_into(&mut game.names.white),
             "black" => value.clone_into(&mut game.names.black),
+            "event" => value.clone_into(&mut game.event),
             "round" => game.round = value.split('.').map_while(|n| n.parse().ok()).collect(),
             "result" => game.outcome = outcome(value),
-            "termination" => game.is_unterminated = value.eq_ignore_ascii_case("unterminated"),
+            "termination" => game.termination = value.to_ascii_lowercase(),
             "gamestarttime" => value.clone_into(&mut game.start_time),
-            name @ ("event" | "fen") => {
-                let mut hasher = DefaultHasher::new();
-                (name, value).hash(&mut hasher);
-                game.setting ^= hasher.finish();
+            "fen" if !value.starts_with(START_BOARD) => value.clone_into(&mut game.fen),
+            tag @ ("timescale" | "scalefactor") => {
+                game.scale = (value.parse().ok()).filter(|it: &f64| it.is_normal() && *it > 0.0);
+                game.is_from_openbench = tag == "scalefactor";
             }
             _ if name == DEV_TAG => value.clone_into(&mut game.dev),
-            _ => {}
+            tag => game.set_limit(tag, value),
         }
     }
 
     fn word(&mut self, _: u64, word: &str) {
-        word.hash(&mut self.draft.moves);
+        let game = &mut self.draft;
+        if game.plies == 0 && game.names.iter().any(String::is_empty) {
+            let first_move = word.parse::<San>();
+            game.is_nameless_game = first_move.is_ok_and(|it| it.to_move(&Chess::new()).is_ok());
+        }
+        word.hash(&mut game.moves);
+        game.plies += 1;
+        if game.plies <= UNMARKED_OPENING_PLIES {
+            game.first_moves = game.moves.finish();
+        }
     }
 
     fn comment(&mut self, text: &str) {
         // The reason why a game ended may follow a comma.
         if text.split(',').next().map(str::trim) == Some(BOOK_COMMENT) {
-            self.draft.book_moves = self.draft.moves.finish();
+            self.draft.book_moves = Some(self.draft.moves.finish());
         }
     }
 
