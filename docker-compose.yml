@@ -6,7 +6,7 @@
 x-build: &build
   context: .
   dockerfile: deploy/docker/Dockerfile
-  # Those that are not in the environment keep the Dockerfile's defaults.
+  # Those that are not in the environment keep the Dockerfile's defaults. Compose 1 empties them.
   args: [RUST_IMAGE, RUNTIME_IMAGE, BINARY, COORDINATOR_PACKAGES, WORKER_PACKAGES]
 
 x-confined: &confined
@@ -32,7 +32,7 @@ services:
       - |
         test -s /run/elomill/worker.token ||
           elomill token create --role worker --owner compose >/run/elomill/worker.token
-        exec elomill serve --listen 0.0.0.0:8080
+        exec elomill serve --listen 0.0.0.0:8080 ${ELOMILL_SERVE_FLAGS:-}
 
   worker:
     <<: *confined

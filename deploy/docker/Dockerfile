@@ -32,15 +32,18 @@ ENV ELOMILL_DATA=/var/lib/elomill USER=admin
 USER 10001:10001
 VOLUME /var/lib/elomill
 EXPOSE 8080
-# It goes through the port to the database.
+# It goes through the port to the database, with the data folder's token in case of `--private`.
+# Without `--server`, the command would become a coordinator itself if none ran.
 HEALTHCHECK --interval=10s --timeout=10s --start-period=1m \
-    CMD ["elomill", "list", "--limit", "1", "--server", "http://127.0.0.1:8080"]
+    CMD ELOMILL_TOKEN="$(cat "$ELOMILL_DATA/local.token")" \
+        elomill list --limit 1 --server http://127.0.0.1:8080
 ENTRYPOINT ["elomill"]
 CMD ["serve", "--listen", "0.0.0.0:8080"]
 
 FROM ${RUST_IMAGE} AS worker
-# The Debian packages that engines need beyond those of RUST_IMAGE.
-ARG WORKER_PACKAGES="clang cmake lld llvm ninja-build"
+# The Debian packages that engines need beyond those of RUST_IMAGE. Without libclang-rt-dev, clang
+# cannot link the instrumented program of a profile-guided build.
+ARG WORKER_PACKAGES="clang cmake libclang-rt-dev lld llvm ninja-build"
 RUN if [ -n "$WORKER_PACKAGES" ]; then \
         apt-get update \
         && apt-get install -y --no-install-recommends $WORKER_PACKAGES \

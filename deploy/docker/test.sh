@@ -18,6 +18,7 @@ elomill=$scratch/elomill
 export COMPOSE_PROJECT_NAME=elomill-test-$$
 # Any free port on loopback.
 export ELOMILL_PUBLISH=127.0.0.1:
+export ELOMILL_SERVE_FLAGS=--private
 network=${COMPOSE_PROJECT_NAME}_default
 
 compose() {
@@ -59,12 +60,36 @@ drain() {
     [[ $(docker inspect --format '{{.State.ExitCode}}' "$1") == 0 ]] || fail "a worker did not drain"
 }
 
+# Plays test 2 with an engine that clang builds twice, the second time guided by its bench.
+check_guided_build() {
+    local engine=$scratch/guided
+    git init --quiet --initial-branch main "$engine"
+    cp tests/e2e/local/toy_engine.c "$engine"
+    echo '#define NODES 7' >"$engine/nodes.h"
+    echo 'rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -' >"$scratch/start.epd"
+    cat >"$engine/Makefile" <<'MAKE'
+all:
+	clang -O2 -fprofile-instr-generate toy_engine.c -o instrumented
+	./instrumented bench
+	llvm-profdata merge -o bench.profdata default.profraw
+	clang -O2 -flto -fuse-ld=lld -fprofile-instr-use=bench.profdata toy_engine.c -o $(EXE)
+MAKE
+    git -C "$engine" add .
+    git -C "$engine" -c user.name=test -c user.email=test@example.org commit --quiet -m 'Bench: 7'
+    "$elomill" test --repo "$engine" --dev main --base main --book "$scratch/start.epd" --depth 1 \
+        --games 2 --json | jq --exit-status '.draws == 2' >/dev/null || fail "the guided build did not play"
+}
+
 if [[ -z ${RUST_IMAGE:-} || -z ${RUNTIME_IMAGE:-} ]]; then
     say "making stand-ins for the base images"
     deploy/docker/make-stand-ins.sh
     export RUST_IMAGE=elomill-stand-in:rust RUNTIME_IMAGE=elomill-stand-in:debian
-    export COORDINATOR_PACKAGES='' WORKER_PACKAGES=''
 fi
+
+# Compose 1 would pass these as empty, in place of the Dockerfile's defaults.
+for name in COORDINATOR_PACKAGES WORKER_PACKAGES; do
+    export "$name=${!name-$(sed -n "s/^ARG $name=\"\(.*\)\"/\1/p" deploy/docker/Dockerfile)}"
+done
 
 say "starting a coordinator and three workers"
 compose up --build --detach --scale worker=3
@@ -72,6 +97,7 @@ find_coordinator
 docker cp "$(compose ps --quiet coordinator):/usr/local/bin/elomill" "$elomill"
 ELOMILL_TOKEN=$(compose exec -T coordinator elomill token create --role developer)
 export ELOMILL_TOKEN
+[[ $(ELOMILL_TOKEN='' "$elomill" list 2>&1) == *token* ]] || fail "the coordinator is not private"
 mapfile -t workers < <(compose ps --quiet worker)
 stopped=${workers[0]} cut_off=${workers[1]} steady=${workers[2]}
 
@@ -94,6 +120,9 @@ say "connecting ${cut_off:0:12} again, as the only worker"
 docker network connect "$network" "$cut_off"
 wait_until "the test has ended" has_ended
 check_verdict
+
+say "building an engine with clang's profile-guided optimisation"
+check_guided_build
 
 say "replacing the containers, but not the volumes"
 result=$(ask --compact-output '[.state, .pentanomial]')
