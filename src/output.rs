@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use elomill_arena::OutputFile;
-use elomill_proto::Location;
 use elomill_server::{Export, Format};
 use tokio::{fs::File, io::AsyncWriteExt, task::spawn_blocking};
 
@@ -30,23 +29,16 @@ pub fn format_of(path: &Path) -> Format {
 
 /// Finds out before any game is played whether `path` can be written, and is none of `used`.
 pub fn check(path: &Path, used: &[PathBuf]) -> anyhow::Result<()> {
-    let name = path.display();
-    if let Some(used) = used.iter().find(|it| OutputFile::would_change(path, it)) {
-        let used = used.display();
-        anyhow::bail!("writing {name} would overwrite {used}, which is in use; name another file");
-    }
-    OutputFile::check(path).with_context(|| format!("cannot write {name}"))
+    OutputFile::check_apart(path, used)?;
+    OutputFile::check(path).with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// The files that a job uses where they lie, such as executables.
 pub fn local_files(job: &Job) -> Vec<PathBuf> {
     let tests = job.tests().into_iter();
-    let locations = tests.flat_map(|test| test.spec.setup.locations());
-    let path = |location| match location {
-        Location::Local(path) => Some(path),
-        Location::Blob(_) => None,
-    };
-    locations.filter_map(path).collect()
+    tests
+        .flat_map(|test| test.frozen.local_files(&test.spec.setup))
+        .collect()
 }
 
 /// Replaces the file with the job's games or positions, if it has any.

@@ -2,9 +2,10 @@
 
 use std::mem;
 use std::ops::{Deref, DerefMut};
+use std::path::PathBuf;
 
 use elomill_proto::validate::{each, line};
-use elomill_proto::{Digest, Input, Invalid, Location, Pin, v1};
+use elomill_proto::{Digest, Input, Invalid, Location, Pin, Setup, v1};
 
 use crate::Spec;
 
@@ -31,6 +32,18 @@ pub struct Frozen {
     pub project: Option<Digest>,
     /// An option whose value is the name of one of these is given the path of the worker's copy.
     pub option_files: Vec<Input>,
+}
+
+impl Frozen {
+    /// The files that a test with this `setup` uses where they lie, such as executables.
+    pub fn local_files(&self, setup: &Setup) -> Vec<PathBuf> {
+        let pinned = self.pins.iter().map(|pin| pin.path.clone());
+        let named = setup.locations().into_iter().filter_map(|it| match it {
+            Location::Local(path) => Some(path),
+            Location::Blob(_) => None,
+        });
+        named.chain(pinned.filter(|it| !it.is_dir())).collect()
+    }
 }
 
 impl FrozenSpec {

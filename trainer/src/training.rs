@@ -133,15 +133,8 @@ pub fn train<const WIDTH: usize, M: Model<WIDTH>>(model: &M, settings: &Settings
 fn check_outputs(Settings { data, out, .. }: &Settings) -> Result<()> {
     let checkpoint = Checkpoint::path_beside(out);
     for (output, other) in [(out, &checkpoint), (&checkpoint, out)] {
-        let name = output.display();
-        for used in data.iter().chain([other]) {
-            ensure!(
-                !OutputFile::would_change(output, used),
-                "writing {name} would overwrite {}, which this run uses; name another file",
-                used.display()
-            );
-        }
-        OutputFile::check(output).with_context(|| format!("cannot write {name}"))?;
+        OutputFile::check_apart(output, data.iter().chain([other]))?;
+        OutputFile::check(output).with_context(|| format!("cannot write {}", output.display()))?;
     }
     Ok(())
 }

@@ -93,20 +93,34 @@ impl OutputFile {
         Ok(name.persist(target)?)
     }
 
-    /// Whether writing `output` would change `other`, which is a file or a folder and need not
-    /// exist. Links of either kind are seen through. Nothing is lost in a pipe or a device.
-    pub fn would_change(output: &Path, other: &Path) -> bool {
-        if fs::metadata(output).is_ok_and(|found| !found.is_file()) {
-            return false;
-        }
-        if let (Ok(output), Ok(other)) = (fs::metadata(output), fs::metadata(other))
-            && is_same_file(&output, &other)
-        {
-            return true;
-        }
-        let other = other.canonicalize().or_else(|_| follow_links(other));
-        matches!((follow_links(output), other), (Ok(output), Ok(other)) if output.starts_with(&other))
+    /// Refuses a `path` that leads to one of `used`, or into one that is a folder.
+    pub fn check_apart<'a>(
+        path: &Path,
+        used: impl IntoIterator<Item = &'a PathBuf>,
+    ) -> io::Result<()> {
+        let Some(used) = used.into_iter().find(|used| would_change(path, used)) else {
+            return Ok(());
+        };
+        let (path, used) = (path.display(), used.display());
+        Err(io::Error::other(format!(
+            "writing {path} would overwrite {used}, which is in use; name another file"
+        )))
     }
+}
+
+/// Whether writing `output` would change `other`, which is a file or a folder and need not
+/// exist. Links of either kind are seen through. Nothing is lost in a pipe or a device.
+fn would_change(output: &Path, other: &Path) -> bool {
+    if fs::metadata(output).is_ok_and(|found| !found.is_file()) {
+        return false;
+    }
+    if let (Ok(output), Ok(other)) = (fs::metadata(output), fs::metadata(other))
+        && is_same_file(&output, &other)
+    {
+        return true;
+    }
+    let other = other.canonicalize().or_else(|_| follow_links(other));
+    matches!((follow_links(output), other), (Ok(output), Ok(other)) if output.starts_with(&other))
 }
 
 /// Like `canonicalize`, but the file need not exist, and a descriptor's link is not followed.

@@ -1,7 +1,7 @@
 //! The files of a test that are not source: executables, networks, tablebases and the book.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::{env, io};
@@ -34,6 +34,8 @@ pub struct Inputs<'a> {
     book: RefCell<Option<(Option<Asset>, Variant, StoredBook)>>,
     /// The files of options that have been stored, by their paths.
     option_files: RefCell<BTreeMap<PathBuf, Input>>,
+    /// The files that have been stored.
+    pub files_used: RefCell<BTreeSet<PathBuf>>,
 }
 
 /// A book that is stored.
@@ -56,6 +58,7 @@ impl<'a> Inputs<'a> {
             library,
             book: RefCell::default(),
             option_files: RefCell::default(),
+            files_used: RefCell::default(),
         }
     }
 
@@ -110,6 +113,7 @@ impl<'a> Inputs<'a> {
             let problem = format!("{} is not a file", path.display());
             return Err(SettingError::new(key, problem).into());
         }
+        self.files_used.borrow_mut().insert(path.to_owned());
         Ok(self.blobs.insert(file)?)
     }
 
@@ -144,6 +148,7 @@ impl<'a> Inputs<'a> {
         let mut read = |path: &Path| {
             let report = Book::read(path, variant).map_err(|it| SettingError::new("book", it))?;
             warnings.extend(report.warnings());
+            self.files_used.borrow_mut().insert(path.to_owned());
             Ok::<_, SettingError>(report.book)
         };
         let (book, name) = match wanted {

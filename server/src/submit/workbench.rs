@@ -55,6 +55,16 @@ impl<'a> Workbench<'a> {
         add_new(&mut self.warnings.borrow_mut(), warnings);
     }
 
+    /// The user's files that have gone into blobs so far.
+    pub fn files_used(&self) -> Vec<PathBuf> {
+        let of_sources = self.repository.get().map(|it| it.files_used.take());
+        let stored = self.inputs.files_used.take();
+        stored
+            .into_iter()
+            .chain(of_sources.unwrap_or_default())
+            .collect()
+    }
+
     pub fn into_warnings(self) -> Vec<String> {
         self.warnings.into_inner()
     }

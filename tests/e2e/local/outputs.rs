@@ -1,11 +1,13 @@
 //! The files that commands write: whole or not at all, and never over an input.
 
 use std::fs::{self, Permissions};
+use std::io::{self, Read};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
+use std::process::Stdio;
 
-use super::toy::Toy;
-use crate::support::{Team, Workspace, self_play, tags, wait_until};
+use super::toy::{START_POSITION, Toy};
+use crate::support::{Team, Workspace, engine, self_play, tags, wait_until, word};
 
 fn read(path: impl AsRef<Path>) -> String {
     fs::read_to_string(path).unwrap()
@@ -79,10 +81,81 @@ fn links_modes_pipes_and_descriptors_stay_what_they_are() {
 }
 
 #[test]
-fn pgn_as_json_joins_its_pages_into_one_string() {
+fn an_output_is_never_an_input_or_another_output() {
+    let toy = Toy::in_c();
+    let workspace = &toy.workspace;
+    toy.write("elomill.toml", "[presets.own]\nbook = 'own.epd'\n");
+    toy.write("own.epd", START_POSITION);
+    toy.commit("Add a preset\n\nBench: 1000");
+    toy.write_patch("a.patch", "1000", "2000");
+    toy.write_patch("b.patch", "1000", "3000");
+    workspace.write("test.toml", "name = 'x'");
+    workspace.write("net", "weights");
+    workspace.write("params", "Aggression, int, 5, 0, 10, 1, 0.002");
+    let script = format!("#!/bin/sh\n[ $# != 0 ] || exec {}\n", word(engine()));
+    let engine = workspace.write("engine", script);
+    fs::set_permissions(engine, Permissions::from_mode(0o755)).unwrap();
+    symlink("start.epd", workspace.path("soft")).unwrap();
+    symlink("both", workspace.path("dangling")).unwrap();
+    fs::hard_link(workspace.path("start.epd"), workspace.path("hard")).unwrap();
+    let engines = "--dev-cmd ../engine --base-cmd ../engine";
+    toy.test(&format!("{engines} --max-moves 1")).with_code(0);
+
+    for (line, output) in [
+        ("test --book ../start.epd --pgn", "../start.epd"),
+        ("test --book ../start.epd --pgn", "../toy/../soft"),
+        ("test --book ../soft --pgn", "../hard"),
+        ("test --then book=../start.epd --pgn", "../start.epd"),
+        ("test --preset own --pgn", "own.epd"),
+        ("test --pgn", "elomill.toml"),
+        ("test --pgn", "toy.c"),
+        ("test ../test.toml --pgn", "../test.toml"),
+        ("test --dev-patch ../a.patch --pgn", "../a.patch"),
+        ("test --base-cmd ../engine --pgn", "../engine"),
+        ("test --network ../net --pgn", "../net"),
+        ("test --option EvalFile=../net --pgn", "../net"),
+        ("race ../a.patch ../b.patch --pgn", "../b.patch"),
+        ("tune --params ../params --pgn", "../params"),
+        ("datagen --pgn ../dangling --out", "../both"),
+        ("test --pgn", "../data/elomill.db"),
+        ("resume 1 --pgn", "../engine"),
+        ("export 1 --out", "../data/local.token"),
+        ("export 1 --out", "../data/blobs/new"),
+    ] {
+        let content = || fs::read(workspace.path("toy").join(output)).ok();
+        let before = content();
+        // A test that is wrongly accepted must not last long.
+        let limit = if line.starts_with("test") {
+            "--games 2"
+        } else {
+            ""
+        };
+        let run = toy.run(&format!("{line} {output} {limit}")).with_code(2);
+        run.saying(&format!("writing {output} would overwrite"));
+        assert!(content() == before, "{line} {output}");
+    }
+    assert_eq!(workspace.json("list").as_array().unwrap().len(), 1);
+    toy.test("--pgn ../data/games.pgn").with_code(0);
+}
+
+#[test]
+fn pgn_as_json_is_one_string_that_is_printed_a_page_at_a_time() {
     let (workspace, pgn) = played(r#"--games 404 --max-moves 1 --name 'a "\é" b'"#);
     assert_eq!(tags(&pgn, "Round").len(), 404);
     let expected = serde_json::json!({ "id": 1, "pgn": pgn });
     let printed = workspace.run("pgn 1 --json").with_code(0).stdout;
     assert!(printed == format!("{expected:#}\n"));
+
+    // The first page is more than a pipe holds, so the second has not been asked for yet.
+    let mut team = Team::on(workspace, "");
+    let line = format!("pgn 1 --json --server {}", team.address);
+    let mut command = team.workspace.command(&line);
+    command.stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut child = command.spawn().unwrap();
+    let mut pipe = child.stdout.take().unwrap();
+    pipe.read_exact(&mut [0; 30]).unwrap();
+    team.kill();
+    let rest = io::read_to_string(pipe).unwrap();
+    assert_eq!(rest.matches("[Round ").count(), 400);
+    assert_eq!(child.wait().unwrap().code(), Some(3));
 }

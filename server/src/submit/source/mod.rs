@@ -87,7 +87,14 @@ impl<'a> Source<'a> {
             title,
             warnings: files.warnings,
         };
+        // An untracked file or a PGN is more likely the output of an earlier test than source.
+        let is_source = |path: &&PathBuf| {
+            !source.untracked.contains(*path) && path.extension().is_none_or(|it| it != "pgn")
+        };
+        let paths = source.tree.keys().filter(is_source).map(PathBuf::as_path);
+        repository.note_use(paths.chain([Path::new(PROJECT_FILE)]));
         if let Some(patch) = &wanted.patch {
+            repository.files_used.borrow_mut().insert(patch.clone());
             source.apply(&format!("{side}-patch"), patch)?;
         }
         source.replace_pointers()?;
@@ -139,6 +146,7 @@ impl<'a> Source<'a> {
     /// Where to read what `elomill.toml` calls `path`: a copy of this source's own file, or else
     /// what the working tree has there. A repository without one can name only its own files.
     pub fn locate(&self, path: &Path) -> Result<PathBuf, SubmitError> {
+        self.repository.note_use([path]);
         let inner = path.to_str().and_then(|path| inner_path(path).ok());
         let content = inner.map(|path| self.read(&path)).transpose()?.flatten();
         match (content, &self.repository.work_tree) {

@@ -1,5 +1,7 @@
 //! The engine's repository, which is only ever read.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -27,6 +29,8 @@ pub struct Repository {
     pub(super) is_clone: bool,
     /// The address on whose host all submodules must be, if they are so confined.
     pub(super) registered: Option<GitUrl>,
+    /// The user's files that its sources were made from, or that they name.
+    pub files_used: RefCell<BTreeSet<PathBuf>>,
     scratch: TempDir,
 }
 
@@ -84,10 +88,19 @@ impl Repository {
                 Some(RepoAddress::Registered(url)) => Some(url.clone()),
                 _ => None,
             },
+            files_used: RefCell::default(),
             scratch,
         };
         repository.borrow_objects(&repository.git_folder)?;
         Ok(repository)
+    }
+
+    /// Adds files of the working tree to [`Self::files_used`].
+    pub(super) fn note_use<'a>(&self, paths: impl IntoIterator<Item = &'a Path>) {
+        if let Some(root) = &self.work_tree {
+            let paths = paths.into_iter().map(|path| root.join(path));
+            self.files_used.borrow_mut().extend(paths);
+        }
     }
 
     /// The project's name, going by where it came from.

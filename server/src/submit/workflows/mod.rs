@@ -6,6 +6,7 @@ mod datagen;
 mod entrants;
 mod tune;
 
+use elomill_arena::OutputFile;
 use elomill_proto::{BlobStore, Location};
 
 use super::workbench::Workbench;
@@ -66,6 +67,8 @@ pub fn prepare_work(
 ) -> Result<Prepared, SubmitError> {
     typed.check_for(order.workflow())?;
     let workbench = Workbench::new(&typed, placement, blobs, library);
+    let run = typed.run();
+    let mut files_used = Vec::from_iter(typed.workflow.params.clone());
     // In the other kinds of work, a base that is ahead of dev is what was asked for.
     let tests_change = matches!(order, Order::Test | Order::Race(_));
     let mut work = match order {
@@ -98,6 +101,12 @@ pub fn prepare_work(
             workbench.check_base(spec)?;
         }
         workbench.freeze(spec)?;
+        files_used.extend(spec.frozen.local_files(&spec.setup));
+    }
+    files_used.extend(workbench.files_used());
+    for (key, output) in [("pgn", run.pgn), ("out", run.out)] {
+        let checked = output.map_or(Ok(()), |it| OutputFile::check_apart(&it, &files_used));
+        checked.map_err(|error| super::SettingError::new(key, error))?;
     }
     Ok(Prepared {
         work: work.clone().into(),
