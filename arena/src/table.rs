@@ -70,6 +70,16 @@ impl Table {
         self.prepare(&AtomicBool::new(false)).map(drop)
     }
 
+    /// What the user should know of how the running engines have started. Internal to Elomill.
+    #[doc(hidden)]
+    pub fn warnings(&self) -> Vec<String> {
+        let of_side = |side| {
+            let warnings = self.engines[side].iter().flat_map(Engine::warnings);
+            warnings.map(move |warning| format!("{side} {warning}"))
+        };
+        Side::BOTH.into_iter().flat_map(of_side).collect()
+    }
+
     /// Plays the first opening with dev as White, then the second with dev as Black. Blocks until
     /// both games are over, or until shortly after `abort` is set.
     pub fn play_games(

@@ -7,4 +7,5 @@ mod local;
 mod sandbox;
 mod stored;
 mod support;
+mod surroundings;
 mod workflows;

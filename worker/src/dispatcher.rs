@@ -130,6 +130,11 @@ impl Dispatcher {
         };
         match outcome {
             Some(Ok(measurement)) => {
+                let warnings = self.roster.get(test).map(|it| it.warnings.clone());
+                if let Some(warnings) = warnings.filter(|it| !it.is_empty()) {
+                    info!("test {test}: {}", warnings.join("; "));
+                    warn_if_refused(test, self.link.warn(test, &warnings).await);
+                }
                 warn_if_refused(test, self.link.ready(test, measurement).await);
             }
             Some(Err(failure)) => self.decline(test, &failure).await,

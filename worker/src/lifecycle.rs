@@ -93,7 +93,7 @@ impl Worker {
         if !config.local {
             introduce(&config, machine.sandbox, &data);
         }
-        let workshop = Workshop::open(&data, &config, machine.clone(), toolbox, sandbox);
+        let workshop = Workshop::open(&data, &seat, &config, machine.clone(), toolbox, sandbox);
         let workshop = Arc::new(workshop.map_err(unusable())?);
         let applicant = Applicant {
             connection: config.connection.clone(),

@@ -1,28 +1,39 @@
-//! Checking that a test's local files are still those that it was submitted with.
+//! Checking that a test's local and cached files are still those that it was submitted with.
 
-use std::io;
+use std::{io, sync::Arc};
 
 use elomill_proto::{Failure, FailureKind, Pin};
 use parking_lot::Mutex;
 
-use crate::os;
+use crate::{failure, os, prepare::Tree};
 
-/// Each pin, with the identity that its file had when it last matched. A file is read again only
-/// if that has changed, so a check usually costs one `stat` for each.
-pub struct Pins(Vec<(Pin, Mutex<String>)>);
+/// The files that must not change during a test.
+pub struct Pins {
+    /// Each pin, with the identity that its file had when it last matched. A file is read again
+    /// only if that has changed, so a check usually costs one `stat` for each.
+    local: Vec<(Pin, Mutex<String>)>,
+    cached: Vec<Arc<Tree>>,
+}
 
 impl Pins {
     pub fn new(pins: &[Pin]) -> Self {
-        Self(
-            pins.iter()
-                .map(|pin| (pin.clone(), Mutex::default()))
-                .collect(),
-        )
+        let local = pins.iter().map(|pin| (pin.clone(), Mutex::default()));
+        Self {
+            local: local.collect(),
+            cached: Vec::new(),
+        }
+    }
+
+    /// Adds entries of the cache.
+    pub fn watch(&mut self, entries: impl Iterator<Item = Arc<Tree>>) {
+        self.cached.extend(entries);
+        self.cached.sort_by(|a, b| a.root().cmp(b.root()));
+        self.cached.dedup_by(|a, b| a.root() == b.root());
     }
 
     /// Fails with the first file that has changed.
     pub fn check(&self) -> Result<(), Failure> {
-        for (pin, matched) in &self.0 {
+        for (pin, matched) in &self.local {
             let problem = match matches(pin, matched) {
                 Ok(true) => continue,
                 Ok(false) => "has changed since the test was submitted".to_owned(),
@@ -39,7 +50,22 @@ impl Pins {
                 ),
             });
         }
-        Ok(())
+        self.cached
+            .iter()
+            .try_for_each(|files| match files.changed() {
+                Ok(None) => Ok(()),
+                Ok(Some(name)) => Err(Failure {
+                    kind: FailureKind::Machine,
+                    side: None,
+                    message: format!(
+                        "an engine's file `{}` was changed during the test, so no more games are \
+                     played. An engine may add files to its folder, but must not write to those \
+                     of its source or its build",
+                        name.display()
+                    ),
+                }),
+                Err(error) => Err(failure::machine("read an engine's files", error)),
+            })
     }
 }
 

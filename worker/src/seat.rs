@@ -26,11 +26,14 @@ impl Seat {
             fs::create_dir_all(&folder)?;
             let lock = LockFile::open(&folder.join("lock"))?;
             if os::got_lock(lock.try_lock())? {
-                return Ok(Self {
+                let seat = Self {
                     key: key_in(&folder)?,
                     folder,
                     _lock: lock,
-                });
+                };
+                // What a killed worker left.
+                let _ = os::remove_tree(&seat.engine_folders());
+                return Ok(seat);
             }
             number += 1;
         }
@@ -41,7 +44,7 @@ impl Seat {
         &self.key
     }
 
-    /// The folder in which this worker's confined engines get theirs.
+    /// The folder in which this worker's engines get theirs.
     pub fn engine_folders(&self) -> PathBuf {
         self.folder.join("engines")
     }

@@ -1,5 +1,6 @@
 //! The validated counterparts of the messages that both coordinator and workers handle.
 
+mod environment;
 mod game;
 mod ids;
 mod machine;
@@ -10,6 +11,7 @@ mod program;
 mod rules;
 mod setup;
 
+pub use environment::{inherited_variables, is_variable_among};
 pub use game::{decode_ending, decode_side, encode_ending, encode_side};
 pub use ids::{LeaseId, TestId, WorkerId};
 pub use machine::{Machine, SandboxLevel, this_platform};

@@ -332,7 +332,7 @@ async fn call_work(method: &str, to: &Connection, worker_id: u64) -> Code {
             work.progress(v1::ProgressRequest {
                 worker_id,
                 test_id,
-                step: String::new(),
+                ..Default::default()
             })
             .await,
         ),

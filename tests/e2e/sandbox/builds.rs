@@ -8,7 +8,9 @@ use std::{fs, thread};
 use elomill_proto::Digest;
 
 use super::rig::{Rig, built_by, joined, said};
+use crate::local::toy::START_POSITION;
 use crate::support::{Running, Workspace, engine, wait_until, word};
+use crate::surroundings::{ENGINE, MAKEFILE};
 
 const MANIFEST: &str = r#"
 [package]
@@ -34,6 +36,28 @@ fn an_uploaded_engine_plays_and_leaves_no_folder_behind() {
     let folders = team.workspace.path("volunteer/worker/seats/0/engines");
     let is_empty = || fs::read_dir(&folders).unwrap().next().is_none();
     wait_until("the engines' folders are gone", is_empty);
+}
+
+#[test]
+fn an_engine_finds_its_files_and_cannot_change_them() {
+    let rig = Rig::new();
+    let Some(_worker) = rig.worker("") else {
+        return;
+    };
+    let workspace = &rig.team.workspace;
+    workspace.write("start.epd", START_POSITION);
+    let files = [
+        ("src/engine.sh", ENGINE),
+        ("src/Makefile", MAKEFILE),
+        ("src/weights.txt", "1000"),
+    ];
+    let line = rig
+        .project("reader", &files)
+        .replace("--hash 1", "--book start.epd");
+    for _ in 0..2 {
+        let test = workspace.json(&format!("{line} --option Learn"));
+        assert_eq!([&test["bench"]["dev"], &test["draws"]], [2001, 2]);
+    }
 }
 
 #[test]

@@ -17,6 +17,8 @@ use crate::prepare::Held;
 pub struct PreparedTest {
     pub order: Order,
     pub measurement: Measurement,
+    /// What the user should know of how the engines start.
+    pub warnings: Vec<String>,
     pub pairing: Arc<Pairing>,
     pub book: Arc<Book>,
     /// Keeps its engines, networks and tablebases from being evicted.

@@ -9,13 +9,12 @@ use std::io;
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use elomill_arena::{Confinement, Enclosure, EngineConfig, EngineOption, ProcessGroup};
+use elomill_arena::{Enclosure, EngineConfig, EngineOption, ProcessGroup};
 use tokio_util::sync::CancellationToken;
 
-pub use environment::{confined_flag_variables, flag_variables};
+pub use environment::{command, confined_flag_variables};
 use output::Pipes;
 pub use output::{Stream, Tail};
 
@@ -28,17 +27,13 @@ const CLOSING_TICK: Duration = Duration::from_millis(1);
 /// How long output is read after the end, in case a process outside the group keeps writing.
 const DRAIN_LIMIT: Duration = Duration::from_secs(1);
 
-/// An engine that runs in the folder of its executable, unless its confinement gives it another.
-pub fn engine(
-    program: &Path,
-    options: Vec<EngineOption>,
-    confinement: Option<Arc<dyn Confinement>>,
-) -> EngineConfig {
+/// An unconfined engine that runs in the folder of its executable.
+pub fn engine(program: &Path, options: Vec<EngineOption>) -> EngineConfig {
     EngineConfig {
         program: program.to_owned(),
         working_dir: program.parent().unwrap_or(program).to_owned(),
         options,
-        confinement,
+        confinement: None,
     }
 }
 
@@ -70,9 +65,8 @@ pub enum Exit {
 impl Job {
     /// A job that runs `program` in `folder`.
     pub fn new(program: impl AsRef<OsStr>, folder: &Path, time_limit: Duration) -> Self {
-        let mut command = Command::new(&program);
+        let mut command = command(&program);
         command.current_dir(folder);
-        environment::clean(&mut command);
         Self::of(program.as_ref(), command, None, time_limit)
     }
 

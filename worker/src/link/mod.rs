@@ -69,8 +69,23 @@ impl Link {
             worker_id: self.joined().await.worker_id,
             test_id: test.0,
             step,
+            warnings: Vec::new(),
         };
         let _ = timeout(FIRST_DEADLINE, self.connection.work().progress(request)).await;
+    }
+
+    /// Has these lines put into a test's log.
+    pub async fn warn(&self, test: TestId, warnings: &[String]) -> Result<(), Status> {
+        let reply = self.call(|mut client, worker_id| async move {
+            let request = v1::ProgressRequest {
+                worker_id,
+                test_id: test.0,
+                step: "starting the engines".to_owned(),
+                warnings: warnings.to_vec(),
+            };
+            client.progress(request).await
+        });
+        reply.await.map(drop)
     }
 
     /// Says that a test is prepared.

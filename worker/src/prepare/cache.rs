@@ -4,19 +4,20 @@
 //!
 //! - `use`, which all who use or make the entry lock together, and eviction locks alone
 //! - `make`, which is locked by the one who makes the entry
-//! - `work`, a folder that exists only while it is being made
-//! - `files/<name>`, the content, and `digest`, its SHA-256
+//! - `files/<name>` with whatever was made beside it
+//! - `digest`, the SHA-256 of all those files, which exists only once they are complete
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
-use std::{io, thread};
+use std::{io, sync::Arc, thread};
 
 use elomill_proto::{Digest, Failure};
 use tokio_util::sync::CancellationToken;
 use tracing::warn;
 
 use super::scratch::Scratch;
+use super::tree::{Tree, remove_if_there};
 use crate::os::{self, LockFile, children};
 use crate::{failure, launch};
 
@@ -33,12 +34,18 @@ pub struct Cache {
 #[derive(Debug)]
 pub struct Held {
     path: PathBuf,
+    files: Arc<Tree>,
     _use: LockFile,
 }
 
 impl Held {
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// It and the files beside it, as they were verified.
+    pub fn files(&self) -> Arc<Tree> {
+        Arc::clone(&self.files)
     }
 }
 
@@ -49,7 +56,7 @@ impl Cache {
         Ok(Self { folder, max_bytes })
     }
 
-    /// The file `name` of entry `key`. If it is missing or damaged, `make` writes it to the path
+    /// The file `name` of entry `key`. If the entry is missing or changed, `make` writes it to the path
     /// that it is given, in a folder of its own.
     pub fn get(
         &self,
@@ -59,19 +66,26 @@ impl Cache {
         make: impl FnOnce(&Path) -> Result<(), Failure>,
     ) -> Result<Held, Failure> {
         let trouble = |error| failure::machine(format!("use {}", self.folder.display()), error);
+        // An entry may have its own absolute path in it, so it serves only where it was made.
+        let key = Digest::of(format!("{:?}", (key, &self.folder)));
         let entry = Entry(self.folder.join(format!("{key:.32}")));
-        let held = entry.hold(name, cancel).map_err(trouble)?;
-        if entry.is_intact(&held) {
-            return Ok(held);
-        }
-        let _making = entry.lock_for_making(cancel).map_err(trouble)?;
-        if !entry.is_intact(&held) {
-            let draft = entry.clear_work().map_err(trouble)?.join("draft");
-            let outcome = make(&draft).and_then(|()| entry.install(&draft, &held).map_err(trouble));
-            let _ = entry.remove_work();
-            outcome?;
-        }
-        Ok(held)
+        let lock = entry.hold(cancel).map_err(trouble)?;
+        let path = entry.files().join(name);
+        let make = || {
+            let _making = entry.lock_for_making(cancel).map_err(trouble)?;
+            if let Some(files) = entry.intact_files() {
+                return Ok(files);
+            }
+            entry.clear().map_err(trouble)?;
+            let made = make(&path).and_then(|()| entry.finish().map_err(trouble));
+            made.inspect_err(|_| drop(entry.clear()))
+        };
+        let files = entry.intact_files().map_or_else(make, Ok)?;
+        Ok(Held {
+            path,
+            files: Arc::new(files),
+            _use: lock,
+        })
     }
 
     /// Removes what killed workers left, then the entries used longest ago until the rest fit.
@@ -82,7 +96,7 @@ impl Cache {
             if entry.0.extension() == Some(TRASH_EXTENSION.as_ref()) {
                 let _ = os::remove_tree(&entry.0);
             } else if entry.is_finished() || !entry.evict() {
-                entries.push((entry.last_used(), size(&entry.0.join("files")), entry));
+                entries.push((entry.last_used(), size(&entry.files()), entry));
             }
         }
         entries.sort_by_key(|(last_used, ..)| *last_used);
@@ -98,15 +112,14 @@ impl Cache {
 struct Entry(PathBuf);
 
 impl Entry {
-    fn hold(&self, name: &str, cancel: &CancellationToken) -> io::Result<Held> {
+    fn hold(&self, cancel: &CancellationToken) -> io::Result<LockFile> {
         let path = self.0.join("use");
         loop {
             // An eviction may take the folder away at any point before the lock is ours.
             match fs::create_dir_all(&self.0).and_then(|()| LockFile::open(&path)) {
                 Ok(lock) if os::got_lock(lock.try_lock_shared())? && os::is_at(&lock, &path) => {
                     let _ = lock.set_modified(SystemTime::now());
-                    let path = self.0.join("files").join(name);
-                    return Ok(Held { path, _use: lock });
+                    return Ok(lock);
                 }
                 Err(error) if !self.was_evicted_under(&error) => return Err(error),
                 _ => pause(cancel)?,
@@ -132,39 +145,36 @@ impl Entry {
         Ok(lock)
     }
 
-    fn is_intact(&self, held: &Held) -> bool {
-        fs::read_to_string(self.0.join("digest")).is_ok_and(|expected| {
-            Digest::of_file(&held.path).is_ok_and(|found| found.to_string() == expected)
-        })
+    fn intact_files(&self) -> Option<Tree> {
+        let expected = fs::read_to_string(self.digest()).ok()?;
+        let files = Tree::read(&self.files()).ok()?;
+        (files.digest().ok()?.to_string() == expected).then_some(files)
     }
 
     fn is_finished(&self) -> bool {
-        self.0.join("digest").exists() && !self.work().exists()
+        self.digest().exists()
     }
 
-    fn install(&self, draft: &Path, held: &Held) -> io::Result<()> {
-        let digest = Digest::of_file(draft)?;
-        fs::create_dir_all(self.0.join("files"))?;
-        fs::rename(draft, &held.path)?;
-        fs::write(self.0.join("digest"), digest.to_string())
+    fn finish(&self) -> io::Result<Tree> {
+        let files = Tree::read(&self.files())?;
+        fs::write(self.digest(), files.digest()?.to_string())?;
+        Ok(files)
     }
 
-    fn work(&self) -> PathBuf {
-        self.0.join("work")
+    fn files(&self) -> PathBuf {
+        self.0.join("files")
     }
 
-    fn clear_work(&self) -> io::Result<PathBuf> {
-        self.remove_work()?;
-        fs::create_dir(self.work())?;
-        Ok(self.work())
+    fn digest(&self) -> PathBuf {
+        self.0.join("digest")
     }
 
-    fn remove_work(&self) -> io::Result<()> {
-        Scratch::remove_from(&self.work());
-        match os::remove_tree(&self.work()) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-            removed => removed,
-        }
+    /// Leaves it with an empty folder of files.
+    fn clear(&self) -> io::Result<()> {
+        remove_if_there(&self.digest())?;
+        Scratch::remove_from(&self.files());
+        remove_if_there(&self.files())?;
+        fs::create_dir(self.files())
     }
 
     fn last_used(&self) -> Option<SystemTime> {
@@ -180,7 +190,7 @@ impl Entry {
         if lock.try_lock().is_err() || !os::is_at(&lock, &path) {
             return false;
         }
-        Scratch::remove_from(&self.work());
+        Scratch::remove_from(&self.files());
         // Renaming first means that nobody can take hold of a half-removed entry.
         let extension = format!("{:x}.{TRASH_EXTENSION}", fastrand::u64(..));
         let trash = self.0.with_extension(extension);
@@ -199,7 +209,7 @@ fn pause(cancel: &CancellationToken) -> io::Result<()> {
     launch::check(cancel)
 }
 
-/// The bytes under `path`, which include whatever an engine has written beside itself.
+/// The bytes under `path`.
 fn size(path: &Path) -> u64 {
     match fs::symlink_metadata(path) {
         Ok(file) if file.is_dir() => children(path).map(|child| size(&child)).sum(),

@@ -5,9 +5,11 @@ mod bench;
 mod build;
 mod cache;
 mod download;
+mod engine_folders;
 mod inputs;
 mod scratch;
 mod shelf;
+mod tree;
 
 use std::path::{Path, PathBuf};
 use std::{io, sync::Arc};
@@ -24,12 +26,13 @@ use bench::Benches;
 use build::Recipe;
 use cache::Cache;
 pub use cache::Held;
+use engine_folders::EngineFolders;
 use shelf::Shelf;
+pub use tree::Tree;
 
 use crate::games::{Fate, Generated, PreparedTest};
 use crate::machine::{MEGABYTE, Toolbox, Toolchain};
-use crate::sandbox::{EngineCells, Sandbox};
-use crate::{Config, failure, launch, link::Order};
+use crate::{Config, failure, launch, link::Order, sandbox::Sandbox, seat::Seat};
 
 /// What all preparations share.
 pub struct Workshop {
@@ -38,6 +41,7 @@ pub struct Workshop {
     toolbox: Toolbox,
     sandbox: Option<Arc<Sandbox>>,
     cache: Cache,
+    engine_folders: PathBuf,
     books: Shelf<Digest, Book>,
     tablebases: Shelf<Vec<PathBuf>, Tablebases>,
 }
@@ -46,6 +50,7 @@ impl Workshop {
     /// A workshop with its cache in `data`, an absolute path.
     pub fn open(
         data: &Path,
+        seat: &Seat,
         config: &Config,
         machine: Machine,
         toolbox: Toolbox,
@@ -58,6 +63,7 @@ impl Workshop {
             toolbox,
             sandbox,
             cache: Cache::open(data.join("cache"), cache_bytes)?,
+            engine_folders: seat.engine_folders(),
             books: Shelf::new(),
             tablebases: Shelf::new(),
         })
@@ -102,9 +108,9 @@ impl Preparation {
 
     fn prepare(&self, order: Order) -> Result<PreparedTest, Failure> {
         let setup = &order.setup;
-        let mut files = Vec::new();
+        let (mut files, mut tablebase_files) = (Vec::new(), Vec::new());
         let book = self.book(setup.book)?;
-        let tablebases = self.tablebases(&setup.tablebases, &mut files)?;
+        let tablebases = self.tablebases(&setup.tablebases, &mut tablebase_files)?;
         let programs = self.programs(&order, &mut files)?;
         let engines = Sides::try_from_fn(|side| {
             self.engine(
@@ -114,7 +120,12 @@ impl Preparation {
                 &mut files,
             )
         })?;
-        let pins = self.pins(&order.pins)?;
+        let mut pins = self.pins(&order.pins)?;
+        // A confined engine cannot write to the cache.
+        if self.workshop.sandbox.is_none() {
+            pins.watch(files.iter().map(Held::files));
+        }
+        files.append(&mut tablebase_files);
         let benches = Benches {
             engines: &engines,
             cancel: &self.cancel,
@@ -129,10 +140,11 @@ impl Preparation {
             timeouts: setup.timeouts,
         });
         pins.check()?;
-        self.try_engines(&pairing, &order.tuned)?;
+        let warnings = self.try_engines(&pairing, &order.tuned)?;
         Ok(PreparedTest {
             order,
             measurement,
+            warnings,
             pairing,
             book,
             _files: files,
@@ -152,14 +164,24 @@ impl Preparation {
     ) -> Result<EngineConfig, Failure> {
         let mut options = contestant.options.clone();
         let mut readable = self.option_files(&mut options, sent, files)?;
-        let Some(sandbox) = self.workshop.sandbox.clone() else {
-            return Ok(launch::engine(program, options, None));
-        };
+        let mut engine = launch::engine(program, options);
         if let Program::Build(build) = &contestant.program {
             readable.extend(self.evalfile(build, files)?);
+            (engine.program, engine.working_dir) = build::locate(program)
+                .map_err(|error| failure::machine("find the engine that it built", error))?;
         }
-        let cells = Arc::new(EngineCells { sandbox, readable });
-        Ok(launch::engine(program, options, Some(cells)))
+        let cached = files.iter().find(|held| held.path() == program);
+        // An unconfined local executable runs where it lies.
+        if cached.is_some() || self.workshop.sandbox.is_some() {
+            engine.confinement = Some(Arc::new(EngineFolders {
+                parent: self.workshop.engine_folders.clone(),
+                sandbox: self.workshop.sandbox.clone(),
+                files: cached.map(Held::files),
+                working_dir: engine.working_dir.clone(),
+                readable,
+            }));
+        }
+        Ok(engine)
     }
 
     /// Each side's executable.
@@ -194,16 +216,24 @@ impl Preparation {
         };
         let key = recipe.key(toolchain)?;
         let name = format!("elomill-{key:.8}");
-        let held = self.workshop.cache.get(key, &name, &self.cancel, |draft| {
-            let snapshot = self.blob(build.snapshot, "source.tar.zst")?;
-            self.announce(format!("building {side}"));
-            recipe.cook(snapshot.path(), &name, draft)
-        })?;
+        let held = self
+            .workshop
+            .cache
+            .get(key, &name, &self.cancel, |target| {
+                let snapshot = self.blob(build.snapshot, "source.tar.zst")?;
+                self.announce(format!("building {side}"));
+                recipe.cook(snapshot.path(), &name, target)
+            })?;
         Ok(inputs::keep(held, files))
     }
 
     /// Checks that both engines start and take their options, the tuned ones at both extremes.
-    fn try_engines(&self, pairing: &Arc<Pairing>, tuned: &[TunedOption]) -> Result<(), Failure> {
+    /// Returns what the user should know of how they start.
+    fn try_engines(
+        &self,
+        pairing: &Arc<Pairing>,
+        tuned: &[TunedOption],
+    ) -> Result<Vec<String>, Failure> {
         let mut table = Table::new(Arc::clone(pairing));
         let mut start = |options| {
             launch::check(&self.cancel).map_err(|error| failure::machine("go on", error))?;
@@ -226,6 +256,6 @@ impl Preparation {
                 ..failure
             })?;
         }
-        Ok(())
+        Ok(table.warnings())
     }
 }

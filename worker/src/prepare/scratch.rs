@@ -3,36 +3,55 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
+use super::tree::Tree;
 use crate::os;
 
 const NAME: &str = "build";
+const OUTSIDE_LINK: &str = "outside";
 const TEMPORARY_PREFIX: &str = "elomill-build-";
 
 /// A folder that a build cannot tell from any other, wherever the data folder lies.
 ///
-/// It is normally inside the cache entry's work folder. If a Makefile would trip over that path,
-/// or Cargo would find a project's settings above it, it is in the system's temporary folder, and
-/// a link in the work folder leads whoever cleans up to it.
-pub struct Scratch(PathBuf);
+/// It is normally where it will stay, in the cache, so that paths which are compiled into the
+/// engine remain valid. If a Makefile would trip over that path, or Cargo would find a project's
+/// settings above it, it is in the system's temporary folder, and a link in the cache leads whoever
+/// cleans up to it.
+pub struct Scratch {
+    path: PathBuf,
+    /// The cache entry's folder of files.
+    work: PathBuf,
+}
 
 impl Scratch {
     /// Makes the folder for the build whose work folder is `work`.
     pub fn new(work: &Path, is_confined: bool) -> io::Result<Self> {
-        let inside = work.join(NAME);
-        if is_plain(work) && !is_under_cargo_settings(work, is_confined) {
-            os::create_private_folder(&inside)?;
-            return Ok(Self(inside));
+        let mut path = work.join(NAME);
+        os::create_private_folder(&path)?;
+        if !is_plain(work) || is_under_cargo_settings(work, is_confined) {
+            let mut outside = tempfile::Builder::new();
+            let outside = outside.prefix(TEMPORARY_PREFIX).tempdir()?;
+            os::create_private_folder(outside.path())?;
+            os::symlink(outside.path(), work.join(OUTSIDE_LINK))?;
+            path = outside.keep().canonicalize()?;
         }
-        let mut outside = tempfile::Builder::new();
-        let outside = outside.prefix(TEMPORARY_PREFIX).tempdir()?;
-        os::create_private_folder(outside.path())?;
-        os::symlink(outside.path(), inside)?;
-        outside.keep().canonicalize().map(Self)
+        let work = work.to_owned();
+        Ok(Self { path, work })
+    }
+
+    /// Brings `files`, which are all that is in it, into the cache, and returns where they are.
+    pub fn move_into_cache(&self, files: &Tree) -> io::Result<PathBuf> {
+        let inside = self.work.join(NAME);
+        if self.path != inside {
+            files.reproduce(&inside, |from, to| fs::copy(from, to).map(drop))?;
+            Self::remove_from(&self.work);
+            fs::remove_file(self.work.join(OUTSIDE_LINK))?;
+        }
+        Ok(inside)
     }
 
     /// Removes the folder that was made for `work`, if it lies outside it.
     pub fn remove_from(work: &Path) {
-        if let Ok(outside) = fs::read_link(work.join(NAME))
+        if let Ok(outside) = fs::read_link(work.join(OUTSIDE_LINK))
             && let Some(name) = outside.file_name()
             && name.to_string_lossy().starts_with(TEMPORARY_PREFIX)
         {
@@ -41,17 +60,17 @@ impl Scratch {
     }
 
     pub fn path(&self) -> &Path {
-        &self.0
+        &self.path
     }
 
     /// Where the source goes. Cargo stops looking for an enclosing workspace at `target/package`.
     pub fn source(&self) -> PathBuf {
-        self.0.join("target/package/source")
+        self.path.join("target/package/source")
     }
 
     /// Makes a home directory for the build, beside its source.
     pub fn make_home(&self) -> io::Result<PathBuf> {
-        let home = self.0.join("home");
+        let home = self.path.join("home");
         fs::create_dir(&home).map(|()| home)
     }
 
@@ -62,7 +81,7 @@ impl Scratch {
         }
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         let name = name.replace(|c| !is_plain_char(c), "_");
-        let link = self.0.join(format!("input-{name}"));
+        let link = self.path.join(format!("input-{name}"));
         os::symlink(file, &link)?;
         Ok(link)
     }

@@ -1,22 +1,21 @@
 //! One confined program's surroundings.
 
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command};
+use std::process::Child;
 use std::{io, sync::Arc};
 
-use elomill_arena::{Confinement, Enclosure};
+use elomill_arena::Enclosure;
 
 use super::warden::Watch;
-use super::{Access, Limits, Network, Purpose, Sandbox};
+use super::{Limits, Sandbox};
 use crate::os::{self, Group};
 
-/// Keeps a program under watch, and removes its folder afterwards if that was made for it.
+/// Keeps a program under watch.
 #[derive(Debug)]
 pub struct Cell {
     pub(super) sandbox: Arc<Sandbox>,
     pub(super) limits: Limits,
     pub(super) watch: Option<Arc<Watch>>,
-    pub(super) own_folder: Option<OwnFolder>,
 }
 
 impl Enclosure for Cell {
@@ -32,7 +31,7 @@ impl Enclosure for Cell {
 
 /// A folder that is removed on drop.
 #[derive(Debug)]
-pub(super) struct OwnFolder(pub PathBuf);
+pub struct OwnFolder(PathBuf);
 
 impl OwnFolder {
     pub fn create(parent: &Path) -> io::Result<Self> {
@@ -40,36 +39,14 @@ impl OwnFolder {
         os::create_private_folder(&folder.0)?;
         Ok(folder)
     }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
 }
 
 impl Drop for OwnFolder {
     fn drop(&mut self) {
         let _ = os::remove_tree(&self.0);
-    }
-}
-
-/// Starts each process of an engine in an empty folder of its own.
-#[derive(Debug)]
-pub struct EngineCells {
-    pub sandbox: Arc<Sandbox>,
-    /// The network that it was built with, and the files that its options name.
-    pub readable: Vec<PathBuf>,
-}
-
-impl Confinement for EngineCells {
-    fn enclose(&self, program: &Path) -> io::Result<(Command, Box<dyn Enclosure>)> {
-        let folder = OwnFolder::create(&self.sandbox.folders.0)?;
-        let files = self.readable.iter().cloned().chain([program.into()]);
-        let access = Access {
-            purpose: Purpose::Engine,
-            folder: &folder.0,
-            home: &folder.0,
-            files: files.collect(),
-            network: Network::None,
-        };
-        let (mut command, mut cell) = self.sandbox.command(program.as_ref(), access)?;
-        command.current_dir(&folder.0);
-        cell.own_folder = Some(folder);
-        Ok((command, Box::new(cell)))
     }
 }

@@ -6,6 +6,7 @@ mod policy;
 mod readable;
 mod warden;
 
+use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -13,13 +14,12 @@ use std::{env, io, sync::Arc};
 
 use elomill_proto::{Machine, SandboxLevel};
 
-pub use cell::{Cell, EngineCells};
+pub use cell::{Cell, OwnFolder};
 pub use network::download_ports;
 pub use policy::{Limits, Network, Policy, Purpose, run_as_launcher};
 
 use crate::machine::MEGABYTE;
 use crate::{SandboxSettings, WorkerError, launch, os};
-use cell::OwnFolder;
 use readable::{Layout, Readable};
 use warden::Warden;
 
@@ -40,8 +40,6 @@ pub struct Sandbox {
     abi: u8,
     readable: Readable,
     rustup_home: Option<PathBuf>,
-    /// Holds the folders of running engines.
-    folders: OwnFolder,
     memory_bytes: u64,
     tasks: u64,
     warden: Warden,
@@ -60,12 +58,12 @@ pub struct Access<'a> {
 }
 
 impl Sandbox {
-    /// Sets the sandbox up and tries it. `folders` is this worker's alone, and lies within `data`.
+    /// Sets the sandbox up and tries it in `folders`, which is this worker's alone.
     pub fn open(
         settings: &SandboxSettings,
         machine: &Machine,
         data: &Path,
-        folders: PathBuf,
+        folders: impl AsRef<Path>,
     ) -> Result<Arc<Self>, WorkerError> {
         let abi = os::landlock_abi().map_err(WorkerError::NoSandbox)?;
         let abi = settings.max_abi.map_or(abi, |most| abi.min(most.get()));
@@ -78,20 +76,18 @@ impl Sandbox {
         if let Some(open) = readable.covering(data) {
             return Err(WorkerError::DataExposed(open.to_owned()));
         }
-        // What a killed worker left.
-        let _ = os::remove_tree(&folders);
-        os::create_private_folder(&folders).map_err(WorkerError::data(&folders))?;
+        let folders = folders.as_ref();
+        let trial_folder = OwnFolder::create(folders).map_err(WorkerError::data(folders))?;
         let sandbox = Arc::new(Self {
             abi,
             readable,
             rustup_home: layout.rustup_home,
-            folders: OwnFolder(folders),
             memory_bytes: machine.memory_mb.saturating_mul(MEGABYTE),
             tasks: BASE_TASKS + TASKS_PER_CORE * u64::from(machine.cores.get()),
             warden: Warden::start().map_err(WorkerError::Thread)?,
         });
         let failed = |error| WorkerError::NoSandbox(format!("a trial failed: {error}"));
-        sandbox.try_out().map_err(failed)?;
+        sandbox.try_out(trial_folder.path()).map_err(failed)?;
         Ok(sandbox)
     }
 
@@ -128,17 +124,14 @@ impl Sandbox {
             limits: self.limits(access.purpose),
         };
         let mut command = policy.command(program)?;
-        self.set_environment(&mut command, access.purpose, access.home)?;
-        if is_online {
-            command.envs(network::variables());
-        } else {
-            command.env("CARGO_NET_OFFLINE", "true");
-        }
+        command
+            .env_clear()
+            .envs(self.variables(access.purpose, is_online));
+        command.env("HOME", access.home).env("TMPDIR", access.home);
         let cell = Cell {
             sandbox: Arc::clone(self),
             limits: policy.limits,
             watch: None,
-            own_folder: None,
         };
         Ok((command, cell))
     }
@@ -154,34 +147,36 @@ impl Sandbox {
         }
     }
 
-    fn set_environment(
-        &self,
-        command: &mut Command,
-        purpose: Purpose,
-        home: &Path,
-    ) -> io::Result<()> {
-        let search_path = env::join_paths(&self.readable.search_path).map_err(io::Error::other)?;
-        command.env_clear().env("PATH", search_path);
-        command.env("HOME", home).env("TMPDIR", home);
+    /// All the variables that a program gets, but for those that name its folder.
+    pub fn variables(&self, purpose: Purpose, is_online: bool) -> BTreeMap<OsString, OsString> {
+        // The folders came from `PATH`, so they can be joined again.
+        let search_path = env::join_paths(&self.readable.search_path).unwrap_or_default();
+        let mut own = vec![("PATH", search_path)];
         let libraries = env::var_os(LIBRARY_PATH).and_then(|path| absolute_entries(&path));
-        command.envs(libraries.map(|path| (LIBRARY_PATH, path)));
+        own.extend(libraries.map(|path| (LIBRARY_PATH, path)));
+        let mut variables = BTreeMap::new();
         if purpose != Purpose::Engine {
-            command.envs(launch::confined_flag_variables());
-            command.envs(self.rustup_home.iter().map(|path| ("RUSTUP_HOME", path)));
-            command.env("RUSTUP_AUTO_INSTALL", "0");
+            variables = launch::confined_flag_variables();
+            own.extend((self.rustup_home.iter()).map(|path| ("RUSTUP_HOME", path.into())));
+            own.push(("RUSTUP_AUTO_INSTALL", "0".into()));
             // Git stops at a file of settings that it may not read.
-            command.env("GIT_CONFIG_NOSYSTEM", "1");
+            own.push(("GIT_CONFIG_NOSYSTEM", "1".into()));
         }
-        Ok(())
+        if is_online {
+            own.extend(network::variables());
+        } else {
+            own.push(("CARGO_NET_OFFLINE", "true".into()));
+        }
+        variables.extend(own.into_iter().map(|(name, value)| (name.into(), value)));
+        variables
     }
 
     /// Runs a small build, so that a kernel or container that is in the way shows at once.
-    fn try_out(self: &Arc<Self>) -> io::Result<()> {
-        let folder = OwnFolder::create(&self.folders.0)?;
+    fn try_out(self: &Arc<Self>, folder: &Path) -> io::Result<()> {
         let access = Access {
             purpose: Purpose::Build,
-            folder: &folder.0,
-            home: &folder.0,
+            folder,
+            home: folder,
             files: Vec::new(),
             network: Network::None,
         };

@@ -1,14 +1,14 @@
 //! Histories and bisections, whose members are the commits of a range.
 
 use elomill_arena::{Side, Sides};
-use elomill_proto::{Digest, Location, Program, v1};
+use elomill_proto::{Digest, Location, Program, inherited_variables, v1};
 use prost::Message;
 
 use super::{series_name, tested, untested};
 use crate::submit::settings::UsualLength;
 use crate::submit::source::Commit;
 use crate::submit::workbench::{Draft, Workbench};
-use crate::submit::{SettingError, Settings, SubmitError, labels};
+use crate::submit::{Placement, SettingError, Settings, SubmitError, labels};
 use crate::{FrozenMember, FrozenPlan, MAX_MEMBERS, Origin, Part, SeriesKind};
 
 const USUAL_LENGTH: UsualLength = UsualLength::measuring(1000);
@@ -151,6 +151,7 @@ impl Range {
                     base: base_engine,
                 },
                 has_own_seed,
+                workbench.inputs.placement,
             );
             let label = &mut draft.spec.origins.dev.label;
             *label = label.replace(&commit.id, &commit.short_id);
@@ -198,7 +199,12 @@ fn engine(draft: &Draft<'_>, side: Side) -> Result<Digest, SubmitError> {
 }
 
 /// A hash of all that decides the games. A random seed does not count: any other is as good.
-fn identity(draft: &Draft<'_>, engines: Sides<Digest>, has_own_seed: bool) -> Digest {
+fn identity(
+    draft: &Draft<'_>,
+    engines: Sides<Digest>,
+    has_own_seed: bool,
+    placement: Placement,
+) -> Digest {
     let mut setup = v1::Setup::from(draft.spec.setup.clone());
     for contestant in [&mut setup.dev, &mut setup.base].into_iter().flatten() {
         contestant.program = None;
@@ -211,6 +217,11 @@ fn identity(draft: &Draft<'_>, engines: Sides<Digest>, has_own_seed: bool) -> Di
     // Empty for a test with neither, whose results from before there were such fields still hold.
     let pins = frozen.pins.iter().flat_map(|pin| Vec::from(pin.sha256));
     let pins_and_clocks = pins.chain(frozen.unscaled_clocks.then_some(1)).collect();
+    // Local builds see this command's variables.
+    let variables = match placement {
+        Placement::Local => format!("{:?}", inherited_variables()),
+        Placement::Remote => String::new(),
+    };
     Digest::of(
         [
             engines.dev.into(),
@@ -218,6 +229,7 @@ fn identity(draft: &Draft<'_>, engines: Sides<Digest>, has_own_seed: bool) -> Di
             speed.to_vec(),
             setup.encode_to_vec(),
             pins_and_clocks,
+            variables.into(),
         ]
         .concat(),
     )

@@ -14,7 +14,7 @@ fn measure_with(
     base: &str,
 ) -> Result<Measurement, Failure> {
     let folder = tempfile::tempdir().unwrap();
-    let engine = |name, body| launch::engine(&script(folder.path(), name, body), Vec::new(), None);
+    let engine = |name, body| launch::engine(&script(folder.path(), name, body), Vec::new());
     let engines = Sides {
         dev: engine("dev", dev),
         base: engine("base", base),
@@ -118,7 +118,7 @@ fn a_file_that_cannot_be_run_fails_to_start() {
     let program = folder.path().join("notes.txt");
     fs::write(&program, "text").unwrap();
     let benches = Benches {
-        engines: &Sides::from_fn(|_| launch::engine(&program, Vec::new(), None)),
+        engines: &Sides::from_fn(|_| launch::engine(&program, Vec::new())),
         cancel: &CancellationToken::new(),
         limits: LIMITS,
     };

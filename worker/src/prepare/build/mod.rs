@@ -2,27 +2,29 @@
 
 mod cargo;
 mod fetch;
+mod keep;
 mod site;
 mod unpack;
 
 use std::ffi::OsString;
 use std::fmt::Display;
-use std::fs::File;
-use std::io::{self, Read};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::{env, sync::Arc, time::Duration};
+use std::{env, io, sync::Arc, time::Duration};
 
 use elomill_arena::Side;
-use elomill_proto::{Build, BuildTool, Digest, Failure, FailureKind, Machine, Program, Setup};
+use elomill_proto::{
+    Build, BuildTool, Digest, Failure, FailureKind, Machine, Program, Setup, inherited_variables,
+};
 use tokio_util::sync::CancellationToken;
 
 use super::{Workshop, scratch::Scratch};
-use crate::launch::{self, Exit, Job, Stream, Tail};
+use crate::failure;
+use crate::launch::{Exit, Job, Stream, Tail};
 use crate::machine::Toolchain;
-use crate::sandbox::Sandbox;
-use crate::{failure, os};
+use crate::sandbox::{Purpose, Sandbox};
 use cargo::Artifacts;
+pub use keep::locate;
 use site::Site;
 
 const TIME_LIMIT: Duration = Duration::from_mins(30);
@@ -64,17 +66,21 @@ impl Recipe<'_> {
             Digest::of_file(path)
                 .map_err(|error| failure::machine(format!("read {}", path.display()), error))
         });
+        let variables = match self.sandbox {
+            Some(sandbox) => sandbox.variables(Purpose::Build, self.build.needs_network),
+            None => inherited_variables(),
+        };
         let ingredients = (
             (self.build, evalfile.transpose()?),
-            (toolchain, launch::flag_variables()),
+            (toolchain, variables),
             (&self.machine.platform, &self.machine.cpu),
             (&self.machine.cpu_features, self.sandbox.is_some()),
         );
         Ok(Digest::of(format!("{ingredients:?}")))
     }
 
-    /// Builds `snapshot` with `EXE=<exe>`, and copies the engine to `target`. What else it leaves
-    /// is in the folder of `target`.
+    /// Builds `snapshot` with `EXE=<exe>`, in the folder of `target`, from which [`locate`] then
+    /// finds the engine.
     pub fn cook(&self, snapshot: &Path, exe: &str, target: &Path) -> Result<(), Failure> {
         if self.build.needs_network && !self.machine.allows_build_network {
             let reason = "it needs the network, and --allow-build-network is not given";
@@ -86,14 +92,15 @@ impl Recipe<'_> {
         } else {
             self.compile(&site)
         }?;
-        let executable = site.open(&executable).map_err(|error| {
-            let cause = format!("the engine that it made cannot be taken: {error}");
-            self.failure(cause, "Have the build write the engine as a plain file.")
-        })?;
-        File::create(target)
-            .and_then(|mut copy| io::copy(&mut executable.take(unpack::MAX_BYTES), &mut copy))
-            .and_then(|_| os::make_executable(target))
-            .map_err(|error| failure::machine("keep the engine that it built", error))
+        keep::keep(&site, &executable, target).map_err(|error| {
+            if error.kind() == io::ErrorKind::StorageFull {
+                return failure::machine("keep the engine that it built", error);
+            }
+            let cause = format!("what it made cannot be kept: {error}");
+            let remedy =
+                "Have the build write the engine as a plain file, and clean up after itself.";
+            self.failure(cause, remedy)
+        })
     }
 
     fn compile_offline(&self, site: &Site) -> Result<PathBuf, Failure> {
@@ -180,7 +187,7 @@ impl Recipe<'_> {
             .arg(format!("--jobs={}", self.machine.cores))
             .args(binary.map(|binary| format!("--bin={binary}")))
             // A folder that the user's settings share between projects would mix the two sides.
-            .env("CARGO_TARGET_DIR", site.scratch.path().join("cargo"));
+            .env("CARGO_TARGET_DIR", site.folder.join("target"));
         let mut artifacts = Artifacts::default();
         self.run(job, Some(&mut |line| artifacts.read(line)))?;
 

@@ -6,7 +6,7 @@ use elomill_proto::{RelativePath, SandboxLevel};
 
 use super::*;
 use crate::machine::Toolbox;
-use crate::prepare::cache::Cache;
+use crate::prepare::{cache::Cache, tree::Tree};
 use crate::testing::script;
 
 const MAKE: BuildTool = BuildTool::Make { compiler: None };
@@ -75,7 +75,8 @@ impl Fixture {
         let cook = |draft: &Path| self.recipe().cook(&snapshot, "tiny-exe", draft);
         let engine = cache.get(key, "engine", &self.cancel, cook)?;
         let mut output = String::new();
-        let job = Job::new(engine.path(), &self.data, TIME_LIMIT);
+        let (program, folder) = locate(engine.path()).unwrap();
+        let job = Job::new(program, &folder, TIME_LIMIT);
         let read = &mut |line: &str| output.push_str(line);
         self.recipe().run(job, Some(read))?;
         Ok(output)
@@ -177,6 +178,43 @@ fn a_custom_command_may_name_its_binary() {
     let tool = custom("mkdir out && cp engine.sh out/e", Some("out/e"));
     let output = Fixture::new("data", tool).build(&[("engine.sh", "#!/bin/sh\necho custom")]);
     assert_eq!(output.unwrap(), "custom");
+}
+
+#[test]
+fn an_engine_finds_its_files_from_its_working_folder_and_from_its_own_path() {
+    let command = "mkdir out && cp engine.sh out/e && echo b > out/made && ln -s $PWD/weights link";
+    let engine = "#!/bin/sh\ncat weights made link ../top; cd \"${0%/*}\"; cat weights made";
+    for data in ["data", "my data"] {
+        let mut fixture = Fixture::new(data, custom(command, Some("out/e")));
+        fixture.build.folder = RelativePath::new("src".into()).unwrap();
+        let files = [
+            ("src/engine.sh", engine),
+            ("src/weights", "a"),
+            ("top", "c"),
+        ];
+        assert_eq!(fixture.build(&files).unwrap(), "abacab");
+    }
+}
+
+#[test]
+fn cargo_leaves_the_source_where_it_was_compiled_and_no_intermediate_files() {
+    let main = r#"fn main() {
+        let beside = std::env::current_exe().unwrap().with_file_name("weights");
+        let compiled = concat!(env!("CARGO_MANIFEST_DIR"), "/weights");
+        for path in [beside, compiled.into(), "weights".into()] {
+            print!("{}", std::fs::read_to_string(path).unwrap());
+        }
+    }"#;
+    let fixture = Fixture::new("data", CARGO);
+    let files = [
+        ("Cargo.toml", MANIFEST),
+        ("src/main.rs", main),
+        ("weights", "a"),
+    ];
+    assert_eq!(fixture.build(&files).unwrap(), "aaa");
+    let kept: Vec<_> = Tree::read(&fixture.data).unwrap().paths().collect();
+    let has = |end: &str| kept.iter().any(|path| path.ends_with(end));
+    assert!(has("release/tiny") && !has("deps") && !has(".fingerprint"));
 }
 
 #[test]

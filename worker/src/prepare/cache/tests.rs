@@ -60,6 +60,28 @@ fn a_file_that_is_cut_short_is_made_again_even_while_it_is_held() {
 }
 
 #[test]
+fn a_change_beside_the_file_is_seen_and_undone() {
+    let fixture = Fixture::new();
+    let first = fixture.get("engine");
+    assert_eq!(first.files().changed().unwrap(), None);
+    let learned = first.path().with_file_name("learned");
+    fs::write(&learned, "").unwrap();
+    assert_eq!(first.files().changed().unwrap(), Some("learned".into()));
+    fixture.get("engine");
+    assert!(!learned.exists());
+}
+
+#[test]
+fn an_entry_of_the_first_release_is_not_taken_for_a_complete_one() {
+    let fixture = Fixture::new();
+    let held = fixture.get("engine");
+    let digest_of_the_file_alone = Digest::of_file(held.path()).unwrap().to_string();
+    fs::write(entry_of(&held).digest(), digest_of_the_file_alone).unwrap();
+    fixture.get("engine");
+    assert_eq!(fixture.makes(), 2);
+}
+
+#[test]
 fn eviction_takes_the_least_recently_used_and_spares_what_is_held() {
     let fixture = Fixture::new();
     let mut held = Vec::from(["held", "reused", "old", "new"].map(|key| fixture.get(key)));
@@ -84,8 +106,9 @@ fn what_a_killed_build_left_is_removed_wherever_it_ran() {
     let folder = tempfile::tempdir().unwrap();
     let cache = Cache::open(folder.path().join("my cache"), u64::MAX).unwrap();
     let entry = Entry(cache.folder.join("key"));
-    let builder = entry.hold("file", &CancellationToken::new()).unwrap();
-    let scratch = Scratch::new(&entry.clear_work().unwrap(), false).unwrap();
+    let builder = entry.hold(&CancellationToken::new()).unwrap();
+    entry.clear().unwrap();
+    let scratch = Scratch::new(&entry.files(), false).unwrap();
     fs::create_dir(cache.folder.join("other.1.trash")).unwrap();
 
     cache.trim();
@@ -116,7 +139,7 @@ fn a_folder_that_has_vanished_is_tried_again_and_a_file_in_its_place_is_not() {
     let entry = Entry(fixture.folder.path().join("entry"));
     assert!(entry.was_evicted_under(&io::ErrorKind::AlreadyExists.into()));
     fs::write(&entry.0, "").unwrap();
-    let error = entry.hold("file", &CancellationToken::new()).unwrap_err();
+    let error = entry.hold(&CancellationToken::new()).unwrap_err();
     assert_eq!(error.kind(), io::ErrorKind::AlreadyExists);
 }
 
