@@ -12,6 +12,9 @@ use crate::{
 /// The half-width of a 95% interval, in standard errors.
 const Z_95: f64 = 1.959_963_984_540_054;
 
+/// With fewer pairs, their variance is too often far below the true one for a likelihood.
+const MIN_PAIRS_FOR_LOS: u64 = 10;
+
 /// What the pairs say about dev's strength. A figure is finite, or `None` where it does not exist.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Estimate {
@@ -21,29 +24,47 @@ pub struct Estimate {
     pub elo_error95: Option<f64>,
     /// Normalized Elo; `None` while all pairs have the same score.
     pub nelo: Option<f64>,
-    /// The likelihood of superiority, from 0 to 1; `None` while all pairs have the same score.
+    /// The likelihood of superiority, from 0 to 1; `None` while all pairs have the same score, or
+    /// there are fewer than 10.
     pub los: Option<f64>,
 }
 
 impl Estimate {
     /// Estimates dev's strength from its pair counts.
     pub fn of(counts: Pentanomial) -> Self {
-        let (lead, variance) = counts.moments(LEADS);
-        let elo = finite(elo_of_lead(lead));
-        if !counts.varies() {
+        Self::against_field(&[counts])
+    }
+
+    /// From dev's mean score against several opponents, which weigh alike however many pairs each
+    /// has played. Internal to Elomill.
+    #[doc(hidden)]
+    pub fn against_field(opponents: &[Pentanomial]) -> Self {
+        let played = || opponents.iter().filter(|counts| counts.pairs() > 0);
+        let weight = 1.0 / played().count() as f64;
+        let (mut lead, mut variance, mut squared_error) = (0.0, 0.0, 0.0);
+        for counts in played() {
+            let (own_lead, own_variance) = counts.moments(LEADS);
+            lead += weight * own_lead;
+            variance += weight * own_variance;
+            squared_error += weight * weight * own_variance / counts.pairs() as f64;
+        }
+        let pairs = played().copied().sum::<Pentanomial>().pairs();
+        let elo = finite(elo_of_lead(lead)).filter(|_| pairs > 0);
+        if !played().any(|counts| counts.varies()) {
             return Self {
                 elo,
                 ..Self::default()
             };
         }
-        let standard_error = (variance / counts.pairs() as f64).sqrt();
+        let standard_error = f64::sqrt(squared_error);
         let margin = Z_95 * standard_error;
         let width = elo_of_lead(lead + margin) - elo_of_lead(lead - margin);
         Self {
             elo,
             elo_error95: finite(width / 2.0).filter(|&error| error > 0.0),
-            nelo: finite(lead / variance.sqrt() * NELO_PER_DEVIATION),
-            los: finite(Normal::standard().cdf(lead / standard_error)),
+            nelo: finite(lead / f64::sqrt(variance) * NELO_PER_DEVIATION),
+            los: finite(Normal::standard().cdf(lead / standard_error))
+                .filter(|_| pairs >= MIN_PAIRS_FOR_LOS),
         }
     }
 }

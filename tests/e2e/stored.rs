@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::dashboard::{PASSWORD, User};
 use crate::support::{Running, Team, Workspace, repository};
@@ -33,10 +33,30 @@ fn assert_keeps(found: &Value, recorded: &Value, place: &str) {
     }
 }
 
-fn opens_whole(version: &str) {
+/// Applies the two corrections of what 0.1.0 said: fewer than 10 pairs give no likelihood of
+/// superiority, and a gauntlet's error leaves out the differences between its opponents.
+fn correct(answers: &mut Value) {
+    let gauntlet = &mut answers["/series/5"];
+    gauntlet["summary"] = "Elo is 29.02 +- 66.81 over all 2 opponents".into();
+    gauntlet["overall"] = json!({ "elo": gauntlet["overall"]["elo"], "los": null });
+    let tiny = [
+        "/~1tests~12",
+        "/~1tests~16",
+        "/~1tests~17",
+        "/~1series~15/members/0/test",
+        "/~1series~15/members/1/test",
+    ];
+    let steps = (0..9).map(|step| format!("/~1tests~11~1checkpoints/{step}"));
+    for place in tiny.map(str::to_owned).into_iter().chain(steps) {
+        answers.pointer_mut(&place).unwrap()["los"] = Value::Null;
+    }
+}
+
+fn opens_whole(version: &str, correct: fn(&mut Value)) {
     let record = repository().join("tests/stored").join(version);
     let read = |name| fs::read_to_string(record.join(name)).unwrap();
-    let expected: Value = serde_json::from_str(&read("expected.json")).unwrap();
+    let mut expected: Value = serde_json::from_str(&read("expected.json")).unwrap();
+    correct(&mut expected["answers"]);
     let token = |role: &str| expected["tokens"][role].as_str().unwrap().to_owned();
 
     let workspace = Workspace::new();
@@ -67,5 +87,5 @@ fn opens_whole(version: &str) {
 
 #[test]
 fn the_data_of_0_1_0_opens_whole() {
-    opens_whole("0.1.0");
+    opens_whole("0.1.0", correct);
 }

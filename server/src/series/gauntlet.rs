@@ -1,6 +1,6 @@
 //! Gauntlets: one engine against several opponents.
 
-use elomill_stats::Pentanomial;
+use elomill_stats::Estimate;
 
 use super::{Course, Member, Series, SeriesKind};
 use crate::{Figures, State};
@@ -17,12 +17,15 @@ pub(super) fn course(gauntlet: &Series) -> Course {
 }
 
 impl Series {
-    /// The figures of all of a gauntlet's pairs together.
+    /// The figures against a gauntlet's whole field, in which all opponents weigh alike.
     pub(crate) fn overall(&self) -> Option<Figures> {
         let sound = self
             .tests()
             .filter(|test| test.progress.state != State::Error);
-        let counts: Pentanomial = sound.map(|test| test.progress.tally.pentanomial).sum();
-        (self.kind == SeriesKind::Gauntlet).then(|| Figures::of(counts, None))
+        let counts: Vec<_> = sound.map(|test| test.progress.tally.pentanomial).collect();
+        (self.kind == SeriesKind::Gauntlet).then(|| Figures {
+            llr: None,
+            estimate: Estimate::against_field(&counts),
+        })
     }
 }
