@@ -3,10 +3,14 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Duration;
 
 use elomill_proto::{LeaseId, v1::assignment::Trial};
 
 use crate::link::Batch;
+
+/// Beside a pair of this length, the time to ask for the next is too short to matter.
+const SLOW_PAIR: Duration = Duration::from_secs(5);
 
 /// What a test's games take of the machine.
 #[derive(Clone, Copy, Debug)]
@@ -36,6 +40,8 @@ pub struct Ticket<T> {
 pub struct Queue<T> {
     waiting: VecDeque<Waiting<T>>,
     playing: Vec<Option<Ticket<T>>>,
+    /// How long the latest pair took.
+    pub pair_time: Duration,
 }
 
 /// What is left of a batch: `next` and the pairs after it, up to `end`.
@@ -50,6 +56,7 @@ impl<T: Clone> Queue<T> {
         Self {
             waiting: VecDeque::new(),
             playing: vec![None; cores],
+            pair_time: Duration::ZERO,
         }
     }
 
@@ -121,8 +128,14 @@ impl<T: Clone> Queue<T> {
         tickets.map(|ticket| ticket.lease).collect()
     }
 
-    /// Whether the waiting pairs are down to half the slots that play them.
+    /// Whether the waiting pairs are down to half the slots that play them. Slow pairs are not
+    /// asked for until a slot is free, since one that waits here holds up its test's count.
     pub fn is_hungry(&self) -> bool {
+        if self.pair_time >= SLOW_PAIR {
+            let in_play = self.playing().count();
+            let has_room = self.playing().all(|it| in_play < it.footprint.concurrency);
+            return self.waiting.is_empty() && has_room;
+        }
         let waiting = self.waiting.iter();
         let pairs: u64 = waiting.map(|left| left.end - left.next.index).sum();
         let last = self.waiting.back();

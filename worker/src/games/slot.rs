@@ -48,8 +48,10 @@ impl Slot {
         let mut state = pool.0.state.lock();
         while let Some(ticket) = self.next(&mut state) {
             pool.settle(&mut state);
+            let start = Instant::now();
             let outcome = MutexGuard::unlocked(&mut state, || self.play(ticket));
             state.queue.finish(self.number);
+            state.queue.pair_time = start.elapsed();
             if let Outcome::PlayAgain(ticket) = outcome {
                 state.queue.push_front(ticket);
             }

@@ -53,6 +53,17 @@ fn more_is_asked_for_while_half_a_round_still_waits() {
 }
 
 #[test]
+fn slow_pairs_are_asked_for_only_when_a_slot_is_free() {
+    let mut queue = Queue::new(8);
+    queue.pair_time = SLOW_PAIR;
+    push(&mut queue, 1, 4, 1, 4);
+    fill(&mut queue);
+    assert!(!queue.is_hungry());
+    queue.finish(2);
+    assert!(queue.is_hungry());
+}
+
+#[test]
 fn a_lease_lasts_until_its_last_pair_is_over() {
     let mut queue = Queue::new(1);
     push(&mut queue, 1, 2, 1, 1);
