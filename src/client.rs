@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use elomill_proto::{
-    BlobStore, Connection, Digest, Location, TestId, TransferError, is_transient, v1,
+    BlobStore, Capability, Connection, Digest, Location, Peer, TestId, TransferError, is_transient,
+    v1,
 };
 use elomill_server::{DataDir, Error, Options, Server, Test, listen, submit::FrozenWork};
 use tokio::time::timeout;
@@ -51,7 +52,7 @@ impl Client {
         act: impl AsyncFnOnce(&mut Self) -> anyhow::Result<T>,
     ) -> anyhow::Result<T> {
         let (connection, hosted) = match &place {
-            Place::Remote(connection) => (connection.clone(), None),
+            Place::Remote(connection) => (connection.clone().announcing(), None),
             Place::Local(dir) => join_or_host(dir, ANY_LOOPBACK_PORT).await?,
         };
         let mut client = Self {
@@ -171,8 +172,28 @@ impl Client {
         }
     }
 
+    /// Refuses a coordinator that lacks one of `needs`, and would ignore that part of a request.
+    pub async fn require(
+        &mut self,
+        needs: impl IntoIterator<Item = Capability>,
+    ) -> anyhow::Result<Peer> {
+        let greet = async |to: &Connection| {
+            let reply = to.tests().list(v1::ListRequest::default()).await?;
+            Ok(Response::new(Peer::of(reply.metadata().as_ref())))
+        };
+        let coordinator = self.call(greet).await?;
+        match coordinator.lacks(needs) {
+            Some(need) => anyhow::bail!("{}", too_old(&coordinator, need)),
+            None => Ok(coordinator),
+        }
+    }
+
     /// Uploads the files of `work` from `blobs`, and queues it.
     pub async fn submit(&mut self, work: FrozenWork, blobs: &BlobStore) -> anyhow::Result<Job> {
+        let coordinator = self.require(work.needs_of_coordinator()).await?;
+        if let Some(lacked) = coordinator.lacks([Capability::IndexOrder]) {
+            crate::terminal::warn(too_old(&coordinator, lacked));
+        }
         for location in work.locations() {
             if let Location::Blob(digest) = location {
                 self.upload(digest, blobs).await?;
@@ -271,6 +292,10 @@ impl Client {
     }
 }
 
+fn too_old(Peer { version, .. }: &Peer, lacked: Capability) -> String {
+    format!("the coordinator runs Elomill {version}, and only a newer one {lacked}; upgrade it")
+}
+
 /// Makes one call to the coordinator.
 pub async fn ask<T>(
     place: Place,
@@ -302,7 +327,7 @@ async fn join_or_host(
         }
     };
     Ok((
-        Connection::new(&address.to_string(), Some(&dir.local_token()?))?,
+        Connection::new(&address.to_string(), Some(&dir.local_token()?))?.announcing(),
         hosted,
     ))
 }

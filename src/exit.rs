@@ -10,7 +10,8 @@ use crate::client::CallError;
 use crate::os;
 
 pub const HELP: &str = "Exit status: 0 passed or finished, 1 failed (H0 accepted), \
-                        2 bad usage or input, 3 no verdict (error, stopped, cap reached).";
+                        2 bad usage or input, 3 no verdict (error, stopped, cap reached, \
+                        or a warning under --strict).";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Context;
-use elomill_proto::{Connection, is_transient};
+use elomill_proto::{Capability, Connection, is_transient};
 use elomill_server::{Export, Format};
 use elomill_worker::{Config, Shutdown};
 use tokio::time::timeout;
@@ -28,6 +28,7 @@ const QUIET_INTERVAL: Duration = Duration::from_millis(500);
 
 /// How a test is run by the command that started it.
 #[derive(clap::Args)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub struct FollowArgs {
     /// Games to play at once [env: ELOMILL_CONCURRENCY] [default: as many as the cores allow]
     #[expect(clippy::doc_markdown, reason = "it is help text")]
@@ -48,6 +49,9 @@ pub struct FollowArgs {
     /// Exit without waiting for the result
     #[arg(long)]
     pub detach: bool,
+    /// Exit with status 3 if the result has a warning
+    #[arg(long)]
+    pub strict: bool,
 }
 
 impl FollowArgs {
@@ -62,7 +66,12 @@ impl FollowArgs {
         Ok(())
     }
 
-    fn games_at_once(&self) -> anyhow::Result<Option<NonZeroU32>> {
+    /// What the coordinator must be able to do for these flags.
+    pub fn needs(&self) -> Option<Capability> {
+        self.strict.then_some(Capability::Warnings)
+    }
+
+    pub fn games_at_once(&self) -> anyhow::Result<Option<NonZeroU32>> {
         match (self.concurrency, variable("ELOMILL_CONCURRENCY")) {
             (None, Some(text)) => text.parse().map(Some).map_err(|_| {
                 anyhow::anyhow!("ELOMILL_CONCURRENCY is {text:?}; set it to a number from 1 up")
@@ -128,7 +137,12 @@ pub async fn see_through(
             serve_command(dir)
         ));
     }
-    Ok(job.exit())
+    Ok(match job.exit() {
+        Exit::Success | Exit::Failed if args.strict && !job.warnings().is_empty() => {
+            Exit::NoVerdict
+        }
+        exit => exit,
+    })
 }
 
 async fn follow(client: &mut Client, job: &Job, args: &FollowArgs) -> anyhow::Result<Job> {

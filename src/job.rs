@@ -80,6 +80,13 @@ impl Job {
         }
     }
 
+    pub fn warnings(&self) -> Vec<String> {
+        match self {
+            Self::Test(test) => test.warnings.clone(),
+            Self::Series(series) => series.warnings(),
+        }
+    }
+
     pub fn exit(&self) -> Exit {
         Exit::of(
             self.state(),

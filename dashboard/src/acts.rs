@@ -2,14 +2,15 @@
 
 use std::time::Duration;
 
+use axum::http::StatusCode;
 use elomill_proto::{Digest, TestId};
 use elomill_server::{
     Account, AccountChange, Basis, Caller, Coordinator, Draft, Engine, InvitationLink, Invite,
-    Role, Test, TokenId, Webhook, WebhookFormat,
+    Role, Series, State, Test, TokenId, Webhook, WebhookFormat,
 };
 use serde::Serialize;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::fields::Fields;
 
 /// The field that keeps a test which is sent twice from being queued twice.
@@ -84,6 +85,18 @@ impl Act<'_> {
             .await?)
     }
 
+    pub async fn resume(&self, id: TestId) -> Result<Test> {
+        let before = self.coordinator.summary(id).await?.progress.state;
+        let test = self.coordinator.resume(self.caller, id).await?;
+        check_resumable(&format!("test {id}"), before).map(|()| test)
+    }
+
+    pub async fn resume_series(&self, id: TestId) -> Result<Series> {
+        let before = self.coordinator.series(id).await?.course().state;
+        let series = self.coordinator.resume_series(self.caller, id).await?;
+        check_resumable(&format!("series {id}"), before).map(|()| series)
+    }
+
     pub async fn register_engine(&self) -> Result<Engine> {
         self.fields.only(&["name", "url"])?;
         let (name, url) = (self.fields.required("name")?, self.fields.required("url")?);
@@ -141,6 +154,16 @@ impl Act<'_> {
             .add_webhook(self.caller, url, format)
             .await?)
     }
+}
+
+/// The coordinator leaves such a test as it is, which must not look like success.
+fn check_resumable(what: &str, state: State) -> Result<()> {
+    if state.is_active() || state.is_interrupted() {
+        return Ok(());
+    }
+    let why =
+        format!("{what} has ended ({state}) and cannot go on; submit it again for more games");
+    Err(Error::new(StatusCode::CONFLICT, why))
 }
 
 pub fn new_submission_key() -> String {

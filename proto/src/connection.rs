@@ -11,6 +11,7 @@ use tonic::service::{Interceptor, interceptor::InterceptedService};
 use tonic::transport::{Channel, ClientTlsConfig, Endpoint, Uri};
 use tonic::{Code, Request, Status};
 
+use crate::Peer;
 use crate::trust::Trust;
 use crate::v1::{
     accounts_client::AccountsClient, blobs_client::BlobsClient,
@@ -37,7 +38,8 @@ pub type Transport = InterceptedService<Channel, Bearer>;
 /// One HTTP/2 connection, made on first use and made again after it breaks. Clones share it.
 #[derive(Clone, Debug)]
 pub struct Connection {
-    transport: Transport,
+    channel: Channel,
+    bearer: Bearer,
     url: String,
     exposes_token: bool,
 }
@@ -75,11 +77,17 @@ pub enum BadEndpoint {
 
 /// Adds the token to each request.
 #[derive(Clone, Debug)]
-pub struct Bearer(Option<AsciiMetadataValue>);
+pub struct Bearer {
+    header: Option<AsciiMetadataValue>,
+    announces: bool,
+}
 
 impl Interceptor for Bearer {
     fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
-        if let Some(header) = &self.0 {
+        if self.announces {
+            Peer::announce(request.metadata_mut().as_mut());
+        }
+        if let Some(header) = &self.header {
             request
                 .metadata_mut()
                 .insert("authorization", header.clone());
@@ -129,9 +137,26 @@ impl Connection {
         let header = token.map(bearer_header).transpose()?;
         Ok(Self {
             exposes_token: header.is_some() && can_be_overheard(endpoint.uri()),
-            transport: InterceptedService::new(endpoint.connect_lazy(), Bearer(header)),
+            channel: endpoint.connect_lazy(),
+            bearer: Bearer {
+                header,
+                announces: false,
+            },
             url,
         })
+    }
+
+    /// Has each call name this release's capabilities, which other programs that use this crate
+    /// may lack. Internal to Elomill.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn announcing(mut self) -> Self {
+        self.bearer.announces = true;
+        self
+    }
+
+    fn transport(&self) -> Transport {
+        InterceptedService::new(self.channel.clone(), self.bearer.clone())
     }
 
     /// Whether calls would send a token in clear text to another host.
@@ -146,27 +171,27 @@ impl Connection {
 
     /// The service for people.
     pub fn tests(&self) -> TestsClient<Transport> {
-        TestsClient::new(self.transport.clone())
+        TestsClient::new(self.transport())
     }
 
     /// The service for chains, races and other series of tests.
     pub fn series(&self) -> TestSeriesClient<Transport> {
-        TestSeriesClient::new(self.transport.clone())
+        TestSeriesClient::new(self.transport())
     }
 
     /// The service for accounts and tokens.
     pub fn accounts(&self) -> AccountsClient<Transport> {
-        AccountsClient::new(self.transport.clone())
+        AccountsClient::new(self.transport())
     }
 
     /// The service for workers.
     pub fn work(&self) -> WorkClient<Transport> {
-        WorkClient::new(self.transport.clone())
+        WorkClient::new(self.transport())
     }
 
     /// The service for files.
     pub fn blobs(&self) -> BlobsClient<Transport> {
-        BlobsClient::new(self.transport.clone())
+        BlobsClient::new(self.transport())
     }
 }
 

@@ -4,6 +4,8 @@
 //! their validated counterparts: `TryFrom` checks a message on its way in, and `From` makes one.
 
 mod blobs;
+#[allow(missing_docs)]
+mod capabilities;
 mod connection;
 mod digest;
 mod model;
@@ -12,6 +14,8 @@ mod trust;
 pub mod validate;
 
 pub use blobs::{BlobStore, BlobWriter};
+#[doc(hidden)]
+pub use capabilities::{Capability, Peer};
 pub use connection::{BadEndpoint, Connection, Transport, is_transient, reason_for};
 pub use digest::Digest;
 pub use model::*;

@@ -13,3 +13,23 @@ ALTER TABLE coordinator ADD COLUMN restored_at_number INTEGER;
 
 -- No message goes to a webhook until this second has passed.
 ALTER TABLE webhooks ADD COLUMN paused_until INTEGER NOT NULL DEFAULT 0;
+
+-- The first `by_arrival` pairs count in the order of their arrival, as far as `horizon` says. The
+-- others count in the order of their index, as far as they are below `index_horizon`.
+ALTER TABLE tests ADD COLUMN by_arrival INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE tests ADD COLUMN index_horizon INTEGER NOT NULL DEFAULT 0;
+UPDATE tests SET by_arrival = (SELECT count(*) FROM pairs WHERE test_id = tests.id);
+
+-- In thousandths; NULL with no clock.
+ALTER TABLE pairs ADD COLUMN time_scale INTEGER;
+ALTER TABLE leases ADD COLUMN time_scale INTEGER;
+-- The start of a hash of its moves, by which repeated pairs are found.
+ALTER TABLE pairs ADD COLUMN fingerprint INTEGER;
+-- A JSON object of what has come up in its games that weakens its result.
+ALTER TABLE tests ADD COLUMN caveats TEXT NOT NULL DEFAULT '{}';
+
+-- Each pair, with whether it is in its worker's tally.
+CREATE VIEW tallied_pairs AS
+SELECT pairs.*,
+       iif(arrival < by_arrival, arrival < horizon, pair_index < index_horizon) AND NOT is_repeat AS is_tallied
+FROM pairs CROSS JOIN tests ON tests.id = test_id;

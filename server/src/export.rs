@@ -3,12 +3,13 @@
 use std::io::Write;
 
 use bulletformat::{BulletFormat, ChessBoard};
-use elomill_arena::{PgnTags, Sample, SampleFilter, write_games};
+use elomill_arena::{PgnTags, Sample, SampleFilter};
 use elomill_proto::{Invalid, mirror_enum, v1};
 use serde::Deserialize;
 use shakmaty::{EnPassantMode, Position, fen::Fen};
 
-use crate::PlayedGames;
+use crate::caveats::TimeScale;
+use crate::{PairSummary, PlayedGames};
 
 /// A form in which games are exported.
 #[derive(
@@ -92,7 +93,7 @@ impl Export {
         self,
         page: &mut ExportPage,
         tags: &PgnTags,
-        index: u64,
+        summary: &PairSummary,
         played: &PlayedGames,
     ) {
         let PlayedGames { openings, pair } = played;
@@ -101,7 +102,8 @@ impl Export {
             Format::Bullet => write_bullet,
             Format::Pgn => {
                 let mut pgn = String::new();
-                write_games(&mut pgn, tags, index, openings.each_ref(), pair);
+                let scale = summary.time_scale.map_or(1.0, TimeScale::factor);
+                tags.write_scaled(&mut pgn, scale, summary.pair, openings.each_ref(), pair);
                 page.data.extend(pgn.into_bytes());
                 page.records += 2;
                 return;

@@ -5,6 +5,7 @@ use elomill_proto::{FailureKind, Measurement};
 use serde::{Deserialize, Serialize};
 
 use crate::Tally;
+use crate::caveats::Caveats;
 
 /// The stages of a test's life.
 #[derive(
@@ -74,6 +75,7 @@ pub struct Progress {
     /// The first accepted benches, with which later workers must agree and to whose speed their
     /// clocks are scaled.
     pub bench: Option<Measurement>,
+    pub(crate) caveats: Caveats,
 }
 
 /// How a test treats one worker's pairs.

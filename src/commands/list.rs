@@ -1,6 +1,6 @@
 //! `elomill list` and `elomill workers`.
 
-use elomill_proto::{Connection, Invalid, TestId, v1, validate};
+use elomill_proto::{Connection, Invalid, v1};
 use elomill_server::{Figures, OnlineWorker, Series, State, Test};
 use tonic::{Response, Status};
 
@@ -42,7 +42,7 @@ pub async fn tests(args: TestsArgs) -> anyhow::Result<()> {
         Ok(to.tests().list(request).await?.map(|reply| reply.tests))
     };
     let is_shared = matches!(place, Place::Remote(_));
-    let tests: Vec<Test> = newest(place, args.limit, page, |test: &Test| test.id).await?;
+    let tests: Vec<Test> = newest(place, args.limit, page, |test: &v1::Test| test.id).await?;
     if args.json {
         return Ok(terminal::print_json(&tests)?);
     }
@@ -62,6 +62,9 @@ pub async fn tests(args: TestsArgs) -> anyhow::Result<()> {
         terminal::print_list(&tests, false, headings, row)?;
     }
     explain_waits(&tests);
+    for test in &tests {
+        (test.warnings.iter()).for_each(|text| terminal::warn(format!("Test {}: {text}", test.id)));
+    }
     Ok(())
 }
 
@@ -96,7 +99,7 @@ async fn series(place: Place, limit: usize, json: bool) -> anyhow::Result<()> {
     let page = async |to: &Connection, request| {
         Ok(to.series().list(request).await?.map(|reply| reply.series))
     };
-    let all: Vec<Series> = newest(place, limit, page, |series: &Series| series.id).await?;
+    let all: Vec<Series> = newest(place, limit, page, |series: &v1::Series| series.id).await?;
     let headings = ["ID", "KIND", "STATE", "GAMES", "NAME"];
     terminal::print_list(&all, json, headings, |series| {
         [
@@ -106,7 +109,10 @@ async fn series(place: Place, limit: usize, json: bool) -> anyhow::Result<()> {
             series.games().to_string(),
             series.name.clone(),
         ]
-    })
+    })?;
+    let warned = all.iter().filter(|_| !json);
+    warned.flat_map(Series::warnings).for_each(terminal::warn);
+    Ok(())
 }
 
 /// Asks for page after page, up to the limit.
@@ -114,22 +120,22 @@ async fn newest<M, T: TryFrom<M, Error = Invalid>>(
     place: Place,
     limit: usize,
     page: impl AsyncFn(&Connection, v1::ListRequest) -> Result<Response<Vec<M>>, Status>,
-    id: impl Fn(&T) -> TestId,
+    id: impl Fn(&M) -> u64,
 ) -> anyhow::Result<Vec<T>> {
     Client::with(place, async |client| {
         let mut found = Vec::new();
         while found.len() < limit {
             let request = v1::ListRequest {
-                before: found.last().map_or(0, |last| id(last).0),
+                before: found.last().map_or(0, &id),
                 limit: (limit - found.len()).try_into().unwrap_or(u32::MAX),
             };
             let more = client.call(async |to| page(to, request).await).await?;
             if more.is_empty() {
                 break;
             }
-            found.extend(validate::each::<M, T>(more)?);
+            found.extend(more);
         }
-        Ok(found)
+        Ok(terminal::known(found, |it| format!("Number {}", id(it))))
     })
     .await
 }
@@ -139,7 +145,9 @@ pub async fn workers(args: WorkersArgs) -> anyhow::Result<()> {
         to.tests().list_workers(v1::Done {}).await
     });
     let workers: Vec<OnlineWorker> = reply.await?.workers.into_iter().map(Into::into).collect();
-    let headings = ["ID", "NAME", "OWNER", "CORES", "SANDBOX", "STATUS"];
+    let headings = [
+        "ID", "NAME", "OWNER", "CORES", "SANDBOX", "VERSION", "STATUS",
+    ];
     terminal::print_list(&workers, args.json, headings, |worker| {
         [
             worker.id.to_string(),
@@ -147,6 +155,7 @@ pub async fn workers(args: WorkersArgs) -> anyhow::Result<()> {
             worker.owner.clone(),
             worker.cores.to_string(),
             worker.sandbox.to_string(),
+            worker.version.clone(),
             worker.status.clone(),
         ]
     })

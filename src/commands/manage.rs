@@ -92,6 +92,7 @@ pub async fn stop(args: TestArgs) -> anyhow::Result<()> {
 
 pub async fn resume(args: ResumeArgs) -> anyhow::Result<Exit> {
     terminal::log_warnings();
+    args.follow.games_at_once()?;
     let used = args.place.files();
     let place = args.place.resolve_to(Intent::Change)?;
     let is_own = matches!(&place, Place::Local(dir) if !ServeMark::of(dir).is_set());
@@ -100,6 +101,7 @@ pub async fn resume(args: ResumeArgs) -> anyhow::Result<Exit> {
         "a server's newest test may be someone else's; give a number, as `elomill list` shows it"
     );
     Client::with(place, async |client| {
+        client.require(args.follow.needs()).await?;
         let mut job = client.find(args.id).await?;
         args.follow
             .check([used, output::local_files(&job)].concat())?;

@@ -119,7 +119,7 @@ impl Command {
                 settings,
             } => (Order::Bisect(good, bad), settings.read()?),
         };
-        submit(order, settings).await
+        Box::pin(submit(order, settings)).await
     }
 }
 
@@ -136,6 +136,7 @@ async fn submit(mut order: Order, (settings, file): Typed) -> anyhow::Result<Exi
         ca_cert,
         detach,
         pin,
+        strict,
         ..
     } = settings.run();
     let follow = FollowArgs {
@@ -145,6 +146,7 @@ async fn submit(mut order: Order, (settings, file): Typed) -> anyhow::Result<Exi
         out,
         json,
         detach,
+        strict,
     };
     let (data, trust) = (DataArgs { data }, TrustArgs { ca_cert });
     let place = PlaceArgs {
@@ -178,6 +180,7 @@ async fn submit(mut order: Order, (settings, file): Typed) -> anyhow::Result<Exi
     prepared.warnings.iter().for_each(terminal::warn);
 
     Client::with(place, async |client| {
+        client.require(follow.needs()).await?;
         let job = client.submit(prepared.frozen, &blobs).await?;
         drop(scratch);
         see_through(client, job, &follow).await

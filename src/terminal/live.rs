@@ -179,6 +179,7 @@ impl Drop for LiveStatus {
 /// The parts of the progress line. Each is empty, or has the spaces that lead it.
 struct ProgressLine {
     games: String,
+    waiting: String,
     llr: String,
     gauge: String,
     elo: String,
@@ -203,6 +204,11 @@ impl ProgressLine {
                 Some(pairs) => format!("  {lead}{games} of {} games", 2 * pairs.get()),
                 None => format!("  {lead}{games} games"),
             },
+            waiting: match test.activity.waiting_pairs {
+                // With several cores even a zero is shown, or the line would keep changing its shape.
+                0 if test.activity.cores <= 1 || !goal.compares() => String::new(),
+                pairs => format!(" (+{} waiting)", 2 * pairs),
+            },
             llr: llr.unwrap_or_default(),
             gauge: sprt
                 .map(|sprt| gauge(sprt, figures.llr))
@@ -217,6 +223,7 @@ impl ProgressLine {
     fn within(&self, columns: usize) -> String {
         let Self {
             games,
+            waiting,
             llr,
             gauge,
             elo,
@@ -224,9 +231,9 @@ impl ProgressLine {
             left,
         } = self;
         let longer = [
-            format!("{games}{llr}{gauge}{elo}{speed}{left}"),
-            format!("{games}{llr}{gauge}{elo}{left}"),
-            format!("{games}{llr}{elo}{left}"),
+            format!("{games}{waiting}{llr}{gauge}{elo}{speed}{left}"),
+            format!("{games}{waiting}{llr}{gauge}{elo}{left}"),
+            format!("{games}{waiting}{llr}{elo}{left}"),
         ];
         let fitting = longer
             .into_iter()
@@ -259,6 +266,7 @@ mod tests {
     fn a_narrow_terminal_gets_whole_parts_and_the_time_left() {
         let line = ProgressLine {
             games: "  12000 games".to_owned(),
+            waiting: " (+8 waiting)".to_owned(),
             llr: "  LLR -1.20".to_owned(),
             gauge: format!(" (-2.94 {} 2.94)", "-".repeat(GAUGE_CELLS.into())),
             elo: "  Elo -12.34 +- 12.34".to_owned(),
@@ -267,8 +275,12 @@ mod tests {
         };
         assert!(line.within(120).ends_with("games/min  ~12m left"));
         assert!(
-            line.within(80)
+            line.within(95)
                 .ends_with("2.94)  Elo -12.34 +- 12.34  ~12m left")
+        );
+        assert!(
+            line.within(80)
+                .starts_with("  12000 games (+8 waiting)  LLR")
         );
         assert_eq!(line.within(40), "  12000 games  LLR -1.20  ~12m left");
     }

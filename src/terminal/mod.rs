@@ -9,6 +9,7 @@ mod table;
 use std::borrow::Cow;
 use std::io::{self, ErrorKind, Write};
 
+use elomill_proto::Invalid;
 use serde::Serialize;
 
 use crate::job::Job;
@@ -20,7 +21,8 @@ use self::table::table;
 
 /// Prints the verdict and the result. Whatever went wrong goes to stderr.
 pub fn print_result(job: &Job, json: bool) -> io::Result<()> {
-    job.focus().into_iter().for_each(report::note_trouble);
+    job.focus().into_iter().for_each(report::note_error);
+    job.warnings().iter().for_each(warn);
     match job {
         _ if json => print_json(job),
         Job::Test(test) => print(report::result(test)),
@@ -43,6 +45,8 @@ pub fn print_details(job: &Job, page: Option<&str>) -> io::Result<()> {
         Job::Test(test) => report::details(test),
         Job::Series(series) => format!("\n{}", series::result(series)),
     });
+    let warnings = job.warnings().into_iter();
+    lines.extend(warnings.map(|text| format!("\nwarning: {text}")));
     print(lines.join("\n"))
 }
 
@@ -71,6 +75,24 @@ pub fn print_list<T: Serialize, const N: usize>(
         print(table(headings, items.iter().map(row)))?;
     }
     Ok(())
+}
+
+/// The items of a list that this release understands. Each of the others, as of a kind or role that
+/// a later release has added, is named in a note.
+pub fn known<M, T: TryFrom<M, Error = Invalid>>(
+    messages: Vec<M>,
+    name: impl Fn(&M) -> String,
+) -> Vec<T> {
+    let understand = |message| {
+        let name = name(&message);
+        let unknown = |why: &Invalid| {
+            note(format!(
+                "{name} is unknown to this release of elomill ({why}); a newer one shows it."
+            ));
+        };
+        T::try_from(message).inspect_err(unknown).ok()
+    };
+    messages.into_iter().filter_map(understand).collect()
 }
 
 /// Tells the user something that is not the result.

@@ -7,7 +7,7 @@ use elomill_proto::{BuildTool, Program};
 use elomill_server::{Details, Fault, Figures, Goal, State, Test};
 use elomill_stats::{Pentanomial, UnbiasedElo};
 
-use super::{note, table, warn};
+use super::{note, table};
 
 /// What messages call a test, such as `Test 3` or `Tune 4`.
 pub fn title(test: &Test) -> String {
@@ -19,13 +19,12 @@ pub fn title(test: &Test) -> String {
     format!("{kind} {}", test.id)
 }
 
-/// Tells of an error, or of games in which an engine failed.
-pub fn note_trouble(test: &Test) {
+/// Tells why a test has ended in an error, if it has.
+pub fn note_error(test: &Test) {
     let latest_fault = test
         .details
         .as_ref()
         .and_then(|details| details.faults.first());
-    let tally = test.progress.tally;
     if test.progress.state == State::Error {
         if let Some(fault) = latest_fault {
             note(fault_text(fault));
@@ -33,14 +32,6 @@ pub fn note_trouble(test: &Test) {
         note(format!(
             "error: {}",
             test.progress.reason.as_deref().unwrap_or_default()
-        ));
-    } else if tally.faults() > 0 {
-        warn(format!(
-            "an engine failed in {} of {} games ({}); `elomill show {}` has the evidence",
-            tally.faults(),
-            tally.games(),
-            tally.describe_faults(),
-            test.id
         ));
     }
 }
@@ -84,7 +75,10 @@ fn verdict(test: &Test) -> String {
         }
         _ => String::new(),
     };
-    format!("{} {news}{more}", title(test))
+    let scale = test.time_scale_text();
+    let scale = scale.map(|factor| format!("\nThe clocks were scaled by {factor}."));
+    let scale = scale.unwrap_or_default();
+    format!("{} {news}{more}{scale}", title(test))
 }
 
 /// What the result block does not say of its Elo. A line break leads each sentence.

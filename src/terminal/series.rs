@@ -32,6 +32,17 @@ pub fn result(series: &Series) -> String {
         ))
     });
     sections.extend(troubles.reduce(|lines, line| format!("{lines}\n{line}")));
+    let scales = series
+        .tests()
+        .filter(|_| series.kind != SeriesKind::Chain)
+        .filter_map(|test| {
+            let factor = test.time_scale_text()?;
+            Some(format!(
+                "The clocks of test {} were scaled by {factor}.",
+                test.id
+            ))
+        });
+    sections.extend(scales.reduce(|lines, line| format!("{lines}\n{line}")));
     sections.extend(series.false_pass_rate().map(|rate| {
         format!("If no variant were better than the lower bound, one would still win {:.1}% of such races.", 100.0 * rate)
     }));

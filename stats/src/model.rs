@@ -36,6 +36,15 @@ pub enum Model {
 }
 
 impl Model {
+    /// What bounds on this scale are labelled with. Internal to Elomill.
+    #[doc(hidden)]
+    pub fn unit(self) -> &'static str {
+        match self {
+            Self::Normalized => "nElo",
+            Self::Logistic => "Elo",
+        }
+    }
+
     fn name(self) -> &'static str {
         match self {
             Self::Normalized => "normalized",

@@ -6,6 +6,7 @@ mod faults;
 mod files;
 mod games;
 mod interruptions;
+mod order;
 mod outputs;
 mod peers;
 mod setting_up;

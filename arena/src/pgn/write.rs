@@ -36,29 +36,47 @@ pub fn write_games(
     openings: [&Opening; 2],
     pair: &Pair,
 ) {
-    let names = distinct_names(tags.names);
-    for (number, ((game, white), opening)) in
-        (1..).zip(pair.games.iter().zip(Side::BOTH).zip(openings))
-    {
-        let sides = ByColor::new_with(|color| side_with(color, white));
-        let (movetext, result) = (movetext(opening, game), result(game.outcome));
-        tag(out, "Event", &one_line(tags.event));
-        tag(out, "Site", &one_line(tags.site));
-        tag(out, "Date", &one_line(tags.date));
-        tag(
-            out,
-            "Round",
-            &format!("{}.{number}", u128::from(pair_index) + 1),
-        );
-        tag(out, "White", &names[sides.white]);
-        tag(out, "Black", &names[sides.black]);
-        tag(out, "Result", result);
-        position_tags(out, opening, tags.variant);
-        limit_tags(out, sides.map(|side| tags.limits[side]));
-        tag(out, "Termination", termination(game.ending));
-        tag(out, "PlyCount", &movetext.plies().to_string());
-        tag(out, DEV_TAG, &names.dev);
-        out.extend(["\n", &movetext.finish(result), "\n\n"]);
+    tags.write_scaled(out, 1.0, pair_index, openings, pair);
+}
+
+impl PgnTags<'_> {
+    /// As [`write_games`], for clocks that were multiplied by `scale`. Internal to Elomill.
+    #[doc(hidden)]
+    pub fn write_scaled(
+        &self,
+        out: &mut String,
+        scale: f64,
+        pair_index: u64,
+        openings: [&Opening; 2],
+        pair: &Pair,
+    ) {
+        let names = distinct_names(self.names);
+        for (number, ((game, white), opening)) in
+            (1..).zip(pair.games.iter().zip(Side::BOTH).zip(openings))
+        {
+            let sides = ByColor::new_with(|color| side_with(color, white));
+            let (movetext, result) = (movetext(opening, game), result(game.outcome));
+            tag(out, "Event", &one_line(self.event));
+            tag(out, "Site", &one_line(self.site));
+            tag(out, "Date", &one_line(self.date));
+            tag(
+                out,
+                "Round",
+                &format!("{}.{number}", u128::from(pair_index) + 1),
+            );
+            tag(out, "White", &names[sides.white]);
+            tag(out, "Black", &names[sides.black]);
+            tag(out, "Result", result);
+            position_tags(out, opening, self.variant);
+            limit_tags(out, sides.map(|side| self.limits[side].scaled(scale)));
+            if (scale - 1.0).abs() > f64::EPSILON {
+                tag(out, "TimeScale", &scale.to_string());
+            }
+            tag(out, "Termination", termination(game.ending));
+            tag(out, "PlyCount", &movetext.plies().to_string());
+            tag(out, DEV_TAG, &names.dev);
+            out.extend(["\n", &movetext.finish(result), "\n\n"]);
+        }
     }
 }
 

@@ -76,9 +76,9 @@ async fn stop(
 async fn resume(
     State(app): State<App>,
     Path(id): Path<TestId>,
-    Posted(caller, _): Posted,
+    Posted(caller, fields): Posted,
 ) -> Result<Json<Test>> {
-    Ok(Json(app.coordinator.resume(&caller, id).await?))
+    Ok(Json(app.act(&caller, &fields).resume(id).await?))
 }
 
 async fn approve(

@@ -43,9 +43,9 @@ async fn stop(
 async fn resume(
     State(app): State<App>,
     Path(id): Path<TestId>,
-    Posted(caller, _): Posted,
+    Posted(caller, fields): Posted,
 ) -> Result<Json<Series>> {
-    Ok(Json(app.coordinator.resume_series(&caller, id).await?))
+    Ok(Json(app.act(&caller, &fields).resume_series(id).await?))
 }
 
 async fn waypoints(State(app): State<App>, Path(id): Path<TestId>) -> Result<Json<Vec<Waypoint>>> {

@@ -60,9 +60,9 @@ async fn stop(
 async fn resume(
     State(app): State<App>,
     Path(id): Path<TestId>,
-    Posted(caller, _): Posted,
+    Posted(caller, fields): Posted,
 ) -> Result<Response> {
-    Ok(back_to(&app.coordinator.resume(&caller, id).await?))
+    Ok(back_to(&app.act(&caller, &fields).resume(id).await?))
 }
 
 async fn approve(

@@ -48,6 +48,8 @@ struct Review {
     settings: Settings,
     warnings: Vec<String>,
     costs: Vec<Cost>,
+    /// That of an SPRT's bounds.
+    unit: &'static str,
     /// The cores that are online.
     cores: u64,
     needs_approval: bool,
@@ -91,6 +93,7 @@ async fn send(
             let review = Review {
                 settings: Settings::planned(&spec, fields.get("seed").is_some()),
                 costs: cost::expected(&spec),
+                unit: spec.goal.sprt().map_or("Elo", |sprt| sprt.model().unit()),
                 name: spec.name,
                 warnings,
                 cores: app.coordinator.fleet().cores,

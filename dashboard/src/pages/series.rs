@@ -106,9 +106,9 @@ async fn stop(
 async fn resume(
     State(app): State<App>,
     Path(id): Path<TestId>,
-    Posted(caller, _): Posted,
+    Posted(caller, fields): Posted,
 ) -> Result<Response> {
-    app.coordinator.resume_series(&caller, id).await?;
+    app.act(&caller, &fields).resume_series(id).await?;
     Ok(see(&format!("/series/{id}")))
 }
 

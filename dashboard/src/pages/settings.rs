@@ -18,7 +18,10 @@ pub struct Settings {
 
 impl Settings {
     pub fn of(test: &Test) -> Self {
-        Self::new(&test.spec, test.progress.bench)
+        let mut settings = Self::new(&test.spec, test.progress.bench);
+        let scale = test.time_scale_text();
+        (settings.shared).extend(scale.map(|factor| ("Clocks scaled by", factor)));
+        settings
     }
 
     /// Those of a test that is yet to be submitted, and so to draw its seed unless it has one.
@@ -99,7 +102,7 @@ fn shared_rows(spec: &Spec, bench: Option<Measurement>) -> Rows {
     vec![
         (
             "SPRT",
-            sprt.map(|sprt| format!("{} {} Elo", sprt.bounds(), sprt.model())),
+            sprt.map(|sprt| format!("{} {}", sprt.bounds(), sprt.model().unit())),
         ),
         (
             "Error rates",

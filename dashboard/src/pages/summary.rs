@@ -75,17 +75,19 @@ impl Summary {
                 State::Failed => (bounds.elo0, bounds.elo1),
                 _ => return None,
             };
-            let model = sprt.model();
-            Some(format!(
-                "The games favour {winner} over {loser} {model} Elo"
-            ))
+            let unit = sprt.model().unit();
+            Some(format!("The games favour {winner} over {loser} {unit}"))
         });
         self.headline().or(favoured).unwrap_or_else(|| {
             if !self.state().is_active() {
                 return format!("It has played {}", self.games().of("game"));
             }
+            let waiting = match activity.waiting_pairs {
+                0 => String::new(),
+                pairs => format!(", with {} waiting for an earlier one", pairs.of("pair")),
+            };
             format!(
-                "{} games a minute on {} of {}",
+                "{} games a minute on {} of {}{waiting}",
                 (60.0 * activity.games_per_second).roughly(),
                 activity.cores.of("core"),
                 activity.workers.of("worker"),

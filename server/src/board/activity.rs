@@ -28,9 +28,12 @@ impl Board {
             return Activity::default();
         };
         let cores_per_game = u64::from(test.spec().setup.cores_per_game().get());
-        let mut activity = Activity::default();
+        let mut activity = Activity {
+            waiting_pairs: test.ledger.waiting() as u64,
+            ..Activity::default()
+        };
         let online = test.leases.holders().filter_map(|id| self.workers.get(&id));
-        for games in online.flat_map(|online| games_at_once(test.spec(), &online.record.machine)) {
+        for games in online.flat_map(|online| games_at_once(&test.submitted.spec, &online.record)) {
             activity.workers += 1;
             activity.cores += u64::from(games.get()) * cores_per_game;
         }
@@ -50,6 +53,7 @@ impl Board {
             cpu: online.record.machine.cpu.clone(),
             cores: online.record.machine.cores.get(),
             sandbox: online.record.machine.sandbox,
+            version: online.record.peer.version.clone(),
             status: self.occupation(id).unwrap_or_else(|| match &online.idle {
                 Some(reason) => format!("idle: {reason}"),
                 None => "between batches".to_owned(),
@@ -125,7 +129,7 @@ impl Board {
         // The worker that came nearest to playing it says most.
         match obstacles.into_iter().max() {
             Some(Obstacle::Misfit(misfit)) => format!("no online worker fits: it needs {misfit}"),
-            Some(Obstacle::AllLent) => {
+            Some(Obstacle::AllLent | Obstacle::Unjudged) => {
                 "its last pairs are with a worker that is offline".to_owned()
             }
             Some(Obstacle::Barred) => {

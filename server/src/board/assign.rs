@@ -8,12 +8,12 @@ use std::time::{Duration, Instant};
 use elomill_proto::v1::assignment::Trial;
 use elomill_proto::{BenchPlan, LeaseId, TestId, WorkerId};
 
+use super::Board;
 use super::obstacles::Obstacle;
-use super::pace::{Pace, guess_pair_time};
+use super::pace::guess_pair_time;
 use super::share::{Candidate, choose};
 use super::test::{LiveTest, Seat};
 use super::vetting::bench_plan;
-use super::{Board, Lease};
 use crate::{Error, FrozenSpec, State};
 
 /// An idle worker is woken when there is a new test, so it need hardly ask.
@@ -93,7 +93,10 @@ impl Board {
                 };
                 if let Some(pair_time) = pair_time {
                     let quiet = 2 * pair_time + TAKEOVER_DELAY;
-                    test.leases.lapse_slowest(now, quiet);
+                    // Of two copies the shorter game would count, unless they are the same game.
+                    let may_race = test.spec().is_repeatable() || !test.spec().goal.compares();
+                    let may_lose = |holder| may_race || !self.workers.contains_key(&holder);
+                    test.leases.lapse_slowest(now, quiet, may_lose);
                 }
             }
             test.save_leases(&mut self.effects);
@@ -174,6 +177,7 @@ impl LiveTest {
             usage: self.usage.sum(now),
             author_usage,
             needs_another_build: !self.seats.is_empty() && !self.seats.contains_key(&worker),
+            has_pairs_due: self.pace(worker).is_some_and(|pace| pace.pairs_due > 0),
         }
     }
 
@@ -184,46 +188,7 @@ impl LiveTest {
             test: self.id(),
             spec: Arc::clone(&self.submitted.spec),
             games_at_once,
-            bench: bench_plan(self.spec()),
-        }
-    }
-
-    fn lend(
-        &mut self,
-        worker: WorkerId,
-        id: LeaseId,
-        pace: Pace,
-        patience: Duration,
-        now: Instant,
-    ) -> Assignment {
-        let free = || self.leases.free_below(self.ledger.index_limit());
-        let pairs_left: u64 = free().map(|range| range.end - range.start).sum();
-        let size = pace.batch_size(pairs_left as f64 / self.pairs_per_second(now));
-        let tuner = self.ledger.tuner.as_ref();
-        let size = tuner.map_or(size, |tuner| {
-            size.min(tuner.batch_limit(pace.games_at_once.get().into()))
-        });
-        let lowest = free().next().unwrap_or_default();
-        let pairs = lowest.start..lowest.end.min(lowest.start + size);
-        let trials = tuner
-            .into_iter()
-            .flat_map(|tuner| pairs.clone().map(|pair| tuner.trial(pair)));
-        let trials = trials.collect();
-
-        self.note_batch(now);
-        let lease = Lease {
-            id,
-            worker,
-            pairs: pairs.clone(),
-            lapsed: false,
-        };
-        self.leases.grant(lease, now, patience);
-        Assignment::Batch {
-            test: self.id(),
-            lease: id,
-            pairs,
-            time_scale: pace.time_scale,
-            trials,
+            bench: bench_plan(&self.submitted.spec),
         }
     }
 }
@@ -236,7 +201,7 @@ fn idle(obstacles: &[(TestId, Obstacle)], workers: usize) -> Assignment {
         .collect();
     let endgame = obstacles
         .iter()
-        .any(|(_, obstacle)| matches!(obstacle, Obstacle::AllLent));
+        .any(|(_, obstacle)| matches!(obstacle, Obstacle::AllLent | Obstacle::Unjudged));
     let crowd = ENDGAME_RETRY_PER_WORKER.saturating_mul(workers.try_into().unwrap_or(u32::MAX));
     Assignment::Idle {
         reason: if reasons.is_empty() {

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use elomill_arena::{Ending, Evidence};
-use elomill_proto::{Digest, LeaseId, Machine, TestId, WorkerId};
+use elomill_proto::{Digest, LeaseId, Machine, Peer, TestId, WorkerId};
 use elomill_stats::Pentanomial;
 
-use super::{Contribution, Lease, PathChange};
+use super::{Contribution, Entry, Horizon, Lease, PathChange};
 use crate::access::{Deed, TokenId};
 use crate::tally::PairScore;
 use crate::{FrozenSpec, Progress, SeriesKind, Severity};
@@ -20,8 +20,7 @@ pub(crate) struct Changes {
     pub new_tests: Vec<Submitted>,
     /// Of the tests whose priority has changed.
     pub specs: BTreeMap<TestId, Arc<FrozenSpec>>,
-    /// With the horizon of the test's ledger.
-    pub progress: BTreeMap<TestId, (Progress, usize)>,
+    pub progress: BTreeMap<TestId, (Progress, Horizon)>,
     /// Only ever beside an entry of `progress`.
     pub trails: BTreeMap<TestId, Vec<Pentanomial>>,
     /// Likewise.
@@ -76,6 +75,7 @@ pub(crate) struct WorkerRecord {
     pub owner: String,
     pub key: String,
     pub machine: Machine,
+    pub peer: Peer,
 }
 
 /// A pair that the referee has accepted.
@@ -95,11 +95,9 @@ pub(crate) struct RefereedPair {
 #[derive(Debug)]
 pub(crate) struct StoredPair {
     pub test: TestId,
-    pub index: u64,
+    pub entry: Entry,
     pub arrival: usize,
-    pub worker: WorkerId,
     pub pair: RefereedPair,
-    pub is_repeat: bool,
     /// What it cost its worker.
     pub core_seconds: f64,
 }

@@ -1,5 +1,7 @@
 //! The field of a race or a gauntlet, whose tests are all active at once.
 
+use std::num::NonZeroU64;
+
 use elomill_proto::{FailureKind, TestId};
 
 use super::Board;
@@ -32,6 +34,16 @@ impl Board {
                 &format!("stopped because test {id} has a wrong option"),
             );
         }
+    }
+
+    /// The speed to which another test of this one's field scales its clocks, if both have one base.
+    pub(super) fn speed_in_field(&self, id: TestId) -> Option<NonZeroU64> {
+        let test = self.tests.get(&id)?;
+        let (field, base) = (test.field()?, &test.spec().setup.engines.base.program);
+        let mut others = self.tests.values().filter(|other| {
+            other.field() == Some(field) && other.spec().setup.engines.base.program == *base
+        });
+        others.find_map(|other| other.progress.bench?.nps)
     }
 
     pub(super) fn stop_field(&mut self, field: TestId, reason: &str) {

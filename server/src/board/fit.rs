@@ -3,9 +3,10 @@
 use std::num::NonZeroU32;
 
 use elomill_arena::Side;
-use elomill_proto::Machine;
+use elomill_proto::Capability;
 
-use crate::Spec;
+use super::WorkerRecord;
+use crate::FrozenSpec;
 
 /// What an engine is taken to need besides its hash table.
 const ENGINE_OVERHEAD_MB: u64 = 64;
@@ -15,6 +16,8 @@ const ENGINE_OVERHEAD_MB: u64 = 64;
 pub(super) enum Misfit {
     #[error("files on the coordinator's own machine")]
     LocalFiles,
+    #[error("a newer worker, which {0}")]
+    Capability(Capability),
     #[error("a worker that lets builds use the network (--allow-build-network)")]
     BuildNetwork,
     #[error("{0}")]
@@ -26,9 +29,16 @@ pub(super) enum Misfit {
 }
 
 /// The games that fit at once. A machine that is short of memory uses fewer of its cores.
-pub(super) fn games_at_once(spec: &Spec, machine: &Machine) -> Result<NonZeroU32, Misfit> {
-    if !machine.local && spec.setup.uses_local_files() {
+pub(super) fn games_at_once(
+    spec: &FrozenSpec,
+    worker: &WorkerRecord,
+) -> Result<NonZeroU32, Misfit> {
+    let machine = &worker.machine;
+    if !machine.local && spec.uses_local_files() {
         return Err(Misfit::LocalFiles);
+    }
+    if let Some(missing) = worker.peer.lacks(spec.needs_of_workers()) {
+        return Err(Misfit::Capability(missing));
     }
     if !machine.allows_build_network && spec.setup.needs_build_network() {
         return Err(Misfit::BuildNetwork);

@@ -7,6 +7,11 @@ use std::time::{Duration, Instant};
 use elomill_proto::{LeaseId, WorkerId};
 use rangemap::RangeSet;
 
+use crate::caveats::TimeScale;
+
+/// A worker that is cut off tries to connect again at least this often.
+const TIME_TO_RETURN: Duration = Duration::from_secs(10);
+
 /// A worker's right to report some pairs.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Lease {
@@ -15,6 +20,8 @@ pub(crate) struct Lease {
     pub pairs: Range<u64>,
     /// The pairs of a lapsed lease are handed out again, but whoever reports one first counts.
     pub lapsed: bool,
+    /// The factor on its clocks, if it has any.
+    pub time_scale: Option<TimeScale>,
 }
 
 #[derive(Debug)]
@@ -23,6 +30,9 @@ struct Loan {
     last_progress: Instant,
     /// How long the worker may go without reporting a pair.
     patience: Duration,
+    /// When it lapses even if pairs still trickle in.
+    deadline: Option<Instant>,
+    offline_since: Option<Instant>,
 }
 
 /// Every pair is stored, or free, or in exactly one lease that has not lapsed.
@@ -68,10 +78,14 @@ impl Leases {
         clipped.take_while(|range| !range.is_empty())
     }
 
-    /// Whether `worker` was lent this pair under this lease, even if the lease has lapsed.
-    pub fn covers(&self, worker: WorkerId, id: LeaseId, index: u64) -> bool {
-        self.loans_of(worker)
-            .any(|loan| loan.lease.id == id && loan.lease.pairs.contains(&index))
+    pub fn is_free(&self, index: u64) -> bool {
+        self.free.contains(&index)
+    }
+
+    /// The lease with this number, if it lent `worker` this pair, even if it has lapsed.
+    pub fn covering(&self, worker: WorkerId, id: LeaseId, index: u64) -> Option<&Lease> {
+        let mut leases = self.loans_of(worker).map(|loan| &loan.lease);
+        leases.find(|lease| lease.id == id && lease.pairs.contains(&index))
     }
 
     pub fn is_holder(&self, worker: WorkerId) -> bool {
@@ -88,23 +102,36 @@ impl Leases {
 
     /// The pairs that are on loan and not yet stored.
     pub fn outstanding(&self) -> u64 {
-        let held = self
-            .loans
-            .values()
-            .flatten()
-            .filter(|loan| !loan.lease.lapsed);
+        self.loans.keys().map(|&it| self.outstanding_with(it)).sum()
+    }
+
+    /// Those of them that this worker has.
+    pub fn outstanding_with(&self, worker: WorkerId) -> u64 {
+        let held = self.loans_of(worker).filter(|loan| !loan.lease.lapsed);
         let missing = held.flat_map(|loan| self.stored.gaps(&loan.lease.pairs));
         missing.map(|range| range.end - range.start).sum()
     }
 
     /// Lends pairs that [`Self::free_below`] gave.
-    pub fn grant(&mut self, lease: Lease, now: Instant, patience: Duration) {
+    pub fn grant(
+        &mut self,
+        lease: Lease,
+        now: Instant,
+        patience: Duration,
+        deadline: Option<Instant>,
+    ) {
         self.changes.push((lease.id, Some(lease.clone())));
-        self.restore(lease, now, patience);
+        self.restore(lease, now, patience, deadline);
     }
 
-    /// Takes back a lease from storage, with a fresh deadline.
-    pub fn restore(&mut self, lease: Lease, now: Instant, patience: Duration) {
+    /// Takes back a lease from storage, and starts its time afresh.
+    pub fn restore(
+        &mut self,
+        lease: Lease,
+        now: Instant,
+        patience: Duration,
+        deadline: Option<Instant>,
+    ) {
         if !lease.lapsed {
             self.free.remove(lease.pairs.clone());
         }
@@ -112,6 +139,8 @@ impl Leases {
             lease,
             last_progress: now,
             patience,
+            deadline,
+            offline_since: None,
         });
     }
 
@@ -125,7 +154,7 @@ impl Leases {
 
     pub fn renew_all(&mut self, now: Instant) {
         for loan in self.loans.values_mut().flatten() {
-            loan.last_progress = now;
+            (loan.last_progress, loan.deadline) = (now, None);
         }
     }
 
@@ -157,7 +186,12 @@ impl Leases {
 
     /// Lapses the leases that have shown no progress in time, and returns their workers.
     pub fn lapse_overdue(&mut self, now: Instant) -> Vec<WorkerId> {
-        let overdue = |loan: &Loan| !loan.lease.lapsed && now - loan.last_progress > loan.patience;
+        let overdue = |loan: &Loan| {
+            !loan.lease.lapsed
+                && (now - loan.last_progress > loan.patience
+                    || loan.deadline.is_some_and(|deadline| now > deadline)
+                    || (loan.offline_since).is_some_and(|since| now - since > TIME_TO_RETURN))
+        };
         let late = self
             .loans
             .iter()
@@ -169,13 +203,30 @@ impl Leases {
         workers
     }
 
-    /// Lapses the lease that has been quiet for longest, if that is longer than `quiet`.
-    pub fn lapse_slowest(&mut self, now: Instant, quiet: Duration) {
+    /// Makes the leases of workers that stay offline overdue. If most holders are offline, the fault
+    /// is at this end, and they are playing on.
+    pub fn note_offline(&mut self, now: Instant, is_offline: impl Fn(WorkerId) -> bool) {
+        let offline = self.holders().filter(|&worker| is_offline(worker)).count();
+        let is_outage = 2 * offline > self.holders().count();
+        for loan in self.loans.values_mut().flatten() {
+            let is_away = !is_outage && is_offline(loan.lease.worker);
+            loan.offline_since = is_away.then(|| loan.offline_since.unwrap_or(now));
+        }
+    }
+
+    /// Of the leases of workers that `may_lose` them, lapses the one that has been quiet for
+    /// longest, if that is longer than `quiet`.
+    pub fn lapse_slowest(
+        &mut self,
+        now: Instant,
+        quiet: Duration,
+        may_lose: impl Fn(WorkerId) -> bool,
+    ) {
         let held = self
             .loans
             .values()
             .flatten()
-            .filter(|loan| !loan.lease.lapsed);
+            .filter(|loan| !loan.lease.lapsed && may_lose(loan.lease.worker));
         let slowest = held.min_by_key(|loan| (loan.last_progress, loan.lease.id));
         if let Some(loan) = slowest.filter(|loan| now - loan.last_progress > quiet) {
             let Lease { id, worker, .. } = loan.lease;

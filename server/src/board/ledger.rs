@@ -1,14 +1,16 @@
-//! A test's pairs in the order of their arrival, and the result that follows from them.
+//! A test's pairs, and the result that follows from them.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::num::NonZeroU64;
 
 use elomill_proto::WorkerId;
 use elomill_stats::{Sprt, Verdict};
 
+use super::order::{Horizon, Order};
 use super::trail::Trail;
 use super::tuner::Tuner;
+use crate::caveats::{Caveats, TimeScale};
 use crate::tally::PairScore;
 use crate::{AuditRecord, Goal, Spec, Standing, Tally};
 
@@ -23,6 +25,10 @@ pub(crate) struct Entry {
     pub score: PairScore,
     /// It starts from a generated opening that was used before, so it never counts.
     pub is_repeat: bool,
+    /// The start of the hash of its moves. Release 0.1.0 stored neither this nor the scale.
+    pub fingerprint: Option<i64>,
+    /// The factor on its clocks, if it had any.
+    pub time_scale: Option<TimeScale>,
 }
 
 /// One worker's share of a test.
@@ -46,26 +52,30 @@ pub(super) enum Conclusion {
     NoErrorBar,
 }
 
-/// The pairs before the horizon count, unless their worker is excluded. Those after it arrived
-/// once the test had ended, and are only kept.
+/// The pairs before the horizon count, unless their worker is excluded. Those after it wait for
+/// their turn, or are only kept if the test has ended.
 #[derive(Debug)]
 pub(super) struct Ledger {
     goal: Goal,
     /// The number of different pairs that exist, if repeating an opening repeats its games.
     distinct_pairs: Option<u64>,
-    entries: Vec<Entry>,
+    pub order: Order,
     horizon: usize,
     total: Tally,
     /// Of `total`. A race asks for it on each request for work, and it takes root-finding.
     llr: OnceCell<f64>,
     repeats: u64,
+    /// Of the counted pairs.
+    fingerprints: HashSet<i64>,
+    pub caveats: Caveats,
     pub trail: Trail,
     pub tuner: Option<Tuner>,
     contributions: HashMap<WorkerId, Contribution>,
 }
 
 impl Ledger {
-    pub fn new(spec: &Spec, openings: u64) -> Self {
+    /// The first `by_arrival` pairs count in the order of their arrival.
+    pub fn new(spec: &Spec, openings: u64, by_arrival: usize) -> Self {
         Self {
             goal: spec.goal.clone(),
             distinct_pairs: spec.distinct_pairs(openings),
@@ -74,7 +84,14 @@ impl Ledger {
                 .goal
                 .tune()
                 .map(|tune| Tuner::new(tune.clone(), spec.setup.seed)),
-            entries: Vec::new(),
+            // Self-play has no verdict to bias, and a tune learns best from the latest results.
+            order: Order::new(if spec.goal.compares() {
+                by_arrival
+            } else {
+                usize::MAX
+            }),
+            fingerprints: HashSet::new(),
+            caveats: Caveats::default(),
             horizon: 0,
             total: Tally::default(),
             llr: OnceCell::new(),
@@ -95,8 +112,13 @@ impl Ledger {
             .get_or_init(|| self.goal.sprt().map_or(0.0, compute))
     }
 
-    pub fn horizon(&self) -> usize {
-        self.horizon
+    pub fn horizon(&self) -> Horizon {
+        self.order.horizon(self.horizon)
+    }
+
+    /// The pairs that are stored, but whose turn to count has not come.
+    pub fn waiting(&self) -> usize {
+        self.order.len() - self.horizon
     }
 
     pub fn contributions(&self) -> impl Iterator<Item = (WorkerId, &Contribution)> {
@@ -132,8 +154,9 @@ impl Ledger {
 
     /// Keeps a pair without counting it, and returns its place in the order of arrival.
     pub fn append(&mut self, entry: Entry) -> usize {
-        self.entries.push(entry);
-        self.entries.len() - 1
+        self.contribution_mut(entry.worker);
+        self.order.push(entry);
+        self.order.len() - 1
     }
 
     /// Forgets all counts, so that they can be made again from the first pair.
@@ -142,6 +165,8 @@ impl Ledger {
         self.total = Tally::default();
         self.llr.take();
         self.repeats = 0;
+        self.fingerprints.clear();
+        (self.caveats.repeated_pairs, self.caveats.time_scales) = (0, None);
         self.trail = Trail::new();
         if let Some(tuner) = &mut self.tuner {
             tuner.rewind();
@@ -151,15 +176,9 @@ impl Ledger {
         }
     }
 
-    /// Counts one pair after another, and stops at the first that concludes the test.
-    pub fn count_on(&mut self) -> Option<Conclusion> {
-        self.count_until(self.entries.len())
-    }
-
-    /// Like [`Self::count_on`], but moves the horizon no further than `end`.
+    /// Counts one pair after another, up to the horizon `end` or the first that concludes the test.
     pub fn count_until(&mut self, end: usize) -> Option<Conclusion> {
-        while self.horizon < end.min(self.entries.len()) {
-            self.count_next();
+        while self.horizon < end && self.count_next().is_some() {
             if let Some(conclusion) = self.conclusion() {
                 return Some(conclusion);
             }
@@ -169,9 +188,7 @@ impl Ledger {
 
     /// Moves the horizon to where it was stored, with no need to test each pair again.
     pub fn restore_horizon(&mut self, horizon: usize) {
-        while self.horizon < horizon.min(self.entries.len()) {
-            self.count_next();
-        }
+        while self.horizon < horizon && self.count_next().is_some() {}
     }
 
     pub fn conclusion(&self) -> Option<Conclusion> {
@@ -201,28 +218,37 @@ impl Ledger {
         }
     }
 
-    fn count_next(&mut self) {
-        let Entry {
-            index,
-            worker,
-            score,
-            is_repeat,
-        } = self.entries[self.horizon];
+    /// Moves the horizon past the pair whose turn it is, if that is stored, and returns it.
+    pub fn count_next(&mut self) -> Option<Entry> {
+        let entry = *self.order.settled.get(self.horizon)?;
         self.horizon += 1;
-        let contribution = self.contributions.entry(worker).or_default();
+        let contribution = self.contributions.entry(entry.worker).or_default();
         let is_excluded = contribution.standing == Standing::Excluded;
-        if is_repeat {
+        if entry.is_repeat {
             self.repeats += u64::from(!is_excluded);
-            return;
-        }
-        contribution.tally.record(score);
-        if !is_excluded {
-            self.total.record(score);
-            self.llr.take();
-            self.trail.note(self.total.pentanomial);
-            if let Some(tuner) = &mut self.tuner {
-                tuner.count(index, score.net_wins());
+        } else {
+            contribution.tally.record(entry.score);
+            if !is_excluded {
+                self.add_to_total(entry);
             }
+        }
+        Some(entry)
+    }
+
+    fn add_to_total(&mut self, entry: Entry) {
+        self.total.record(entry.score);
+        self.llr.take();
+        self.trail.note(self.total.pentanomial);
+        if let Some(tuner) = &mut self.tuner {
+            tuner.count(entry.index, entry.score.net_wins());
+        }
+        if let Some(scale) = entry.time_scale {
+            self.caveats.note_time_scale(scale);
+        }
+        // Games that a fault cut short may be alike for that reason alone.
+        if self.goal.compares() && !entry.score.has_fault() {
+            let is_known = |moves| !self.fingerprints.insert(moves);
+            self.caveats.repeated_pairs += u64::from(entry.fingerprint.is_some_and(is_known));
         }
     }
 }

@@ -14,8 +14,10 @@ mod fit;
 mod fleet;
 mod leases;
 mod ledger;
+mod lending;
 mod meter;
 mod obstacles;
+mod order;
 mod pace;
 mod permits;
 mod race;
@@ -43,6 +45,7 @@ pub(crate) use self::effects::{
 pub(crate) use self::leases::Lease;
 pub(crate) use self::ledger::{Contribution, Entry};
 use self::meter::Meter;
+pub(crate) use self::order::Horizon;
 pub(crate) use self::results::{Admission, Ticket};
 pub(crate) use self::test::Saved;
 use self::test::{LiveTest, Seat};
@@ -163,7 +166,8 @@ impl Board {
         Ok(())
     }
 
-    /// Resuming a test that is active or has run its course changes nothing.
+    /// An active test is offered again to the workers that failed at it. Resuming a test that has
+    /// run its course changes nothing.
     pub fn resume(&mut self, id: TestId, by: &str) -> Result<(), Error> {
         let test = self.tests.get_mut(&id).ok_or(Error::NoSuchTest(id))?;
         if test.progress.state.is_interrupted() {
@@ -173,9 +177,16 @@ impl Board {
                 &mut self.effects,
             );
             test.reopen(&mut self.effects);
-            self.review_recount(id);
-            self.wake_idle_workers();
+            // A race counts on at the next tick, by which time all its variants are back.
+            if test.race().is_none() {
+                self.review_recount(id);
+            }
+        } else if test.is_active() && !test.failures.is_empty() {
+            test.failures.clear();
+            let text = format!("{by} let the workers that had left the test try again");
+            test.log(Severity::Info, text, &mut self.effects);
         }
+        self.wake_idle_workers();
         Ok(())
     }
 
@@ -250,13 +261,20 @@ impl Board {
             if test.is_active() || test.followers > 0 {
                 test.last_used = now;
             }
+            if test.is_sequential() {
+                let is_offline = |worker| !self.workers.contains_key(&worker);
+                test.leases.note_offline(now, is_offline);
+                test.survey_speeds();
+            }
             for worker in test.leases.lapse_overdue(now) {
-                tracing::info!(test = %test.id(), %worker, "a lease showed no progress and lapsed");
+                tracing::info!(test = %test.id(), %worker, "a lease was overdue and lapsed");
             }
             test.save_leases(&mut self.effects);
         }
         for id in self.tests.keys().copied().collect::<Vec<_>>() {
             self.fail_if_hopeless(id);
+            // A race has a new leader when the last one drops out.
+            self.count(id);
         }
     }
 

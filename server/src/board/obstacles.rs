@@ -10,6 +10,9 @@ use super::vetting::machine_failure;
 use super::{Board, Policy, WorkerRecord};
 use crate::Standing;
 
+/// After so many pairs in a row with a fault, a worker gets no more until those have been judged.
+const FAULTS_TO_PAUSE: u32 = 10;
+
 /// Why a worker is not given a test. A later one leaves it nearer to playing.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
 pub(super) enum Obstacle {
@@ -23,6 +26,8 @@ pub(super) enum Obstacle {
     Misfit(#[from] Misfit),
     #[error("has sent this worker away")]
     Barred,
+    #[error("must count this worker's failed games first")]
+    Unjudged,
     #[error("has handed out its last pairs")]
     AllLent,
 }
@@ -84,7 +89,14 @@ impl LiveTest {
         if self.bars(worker) {
             return Err(Obstacle::Barred);
         }
-        let games_at_once = games_at_once(self.spec(), &record.machine)?;
+        let games_at_once = games_at_once(&self.submitted.spec, record)?;
+        // Faults are judged as they are counted, and an engine that fails at once would use up the
+        // book by then. If nobody has the pair that is to count next, waiting would be in vain.
+        let (faults, latest) = self.pace(worker).map_or((0, 0), |pace| pace.run_of_faults);
+        let missing = self.ledger.order.first_missing();
+        if faults >= FAULTS_TO_PAUSE && latest > missing && !self.leases.is_free(missing) {
+            return Err(Obstacle::Unjudged);
+        }
         self.has_free_pairs()
             .then_some(games_at_once)
             .ok_or(Obstacle::AllLent)

@@ -6,6 +6,8 @@ use std::time::Duration;
 use elomill_arena::{Limit, Side};
 use elomill_proto::Setup;
 
+use crate::caveats::TimeScale;
+
 /// Long enough that asking for a batch costs nothing, short enough to follow a new priority.
 pub(super) const BATCH_TIME: Duration = Duration::from_secs(20);
 const MAX_BATCH_PAIRS: f64 = 5000.0;
@@ -29,7 +31,11 @@ pub(super) struct Pace {
     pub games_at_once: NonZeroU32,
     pub time_scale: f64,
     pub pair_time: Duration,
-    measured: bool,
+    pub measured: bool,
+    /// What is left of a batch that is lent in parts.
+    pub pairs_due: u64,
+    /// How many of its latest pairs each had a fault, and the index of the last.
+    pub run_of_faults: (u32, u64),
 }
 
 impl Pace {
@@ -39,6 +45,8 @@ impl Pace {
             time_scale,
             pair_time: guess_pair_time(setup, time_scale),
             measured: false,
+            pairs_due: 0,
+            run_of_faults: (0, 0),
         }
     }
 
@@ -58,20 +66,24 @@ impl Pace {
     /// The pairs that keep the worker busy for a batch's time. Near the end of a test, batches
     /// shrink to half the `seconds_left`, so that all workers finish together.
     pub fn batch_size(&self, seconds_left: f64) -> u64 {
-        let slots = f64::from(self.games_at_once.get());
-        let seconds = BATCH_TIME.as_secs_f64().min(seconds_left / 2.0);
-        let rounds = if self.measured {
-            seconds / self.pair_time.as_secs_f64()
+        let slots = self.games_at_once.get().into();
+        if self.measured {
+            let seconds = BATCH_TIME.as_secs_f64().min(seconds_left / 2.0);
+            self.pairs_in(seconds).max(slots)
         } else {
-            1.0
-        };
-        #[expect(
-            clippy::cast_possible_truncation,
-            clippy::cast_sign_loss,
-            reason = "clamped"
-        )]
-        let pairs = (slots * rounds).min(MAX_BATCH_PAIRS).max(slots) as u64;
-        pairs
+            slots
+        }
+    }
+
+    /// The pairs that it finishes in so many seconds, but at least one.
+    #[expect(
+        clippy::cast_possible_truncation,
+        clippy::cast_sign_loss,
+        reason = "clamped"
+    )]
+    pub fn pairs_in(&self, seconds: f64) -> u64 {
+        let rounds = seconds / self.pair_time.as_secs_f64();
+        (f64::from(self.games_at_once.get()) * rounds).clamp(1.0, MAX_BATCH_PAIRS) as u64
     }
 }
 
@@ -80,8 +92,9 @@ pub(super) fn time_scale(reference: Option<NonZeroU64>, measured: Option<NonZero
     reference
         .zip(measured)
         .map_or(1.0, |(reference, measured)| {
-            (reference.get() as f64 / measured.get() as f64)
-                .clamp(1.0 / MAX_TIME_SCALE, MAX_TIME_SCALE)
+            let ratio = reference.get() as f64 / measured.get() as f64;
+            // Rounded as it is stored, so that the PGN has the clocks that were played.
+            TimeScale::of(ratio.clamp(1.0 / MAX_TIME_SCALE, MAX_TIME_SCALE)).factor()
         })
 }
 

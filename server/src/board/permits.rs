@@ -7,7 +7,7 @@ use elomill_proto::{Digest, Location, TestId, WorkerId};
 use super::test::LiveTest;
 use super::{Board, Notice};
 use crate::access::Deed;
-use crate::{Error, Severity, State, TokenId};
+use crate::{Caller, Error, Severity, State, TokenId};
 
 /// The tests that one author may have waiting for approval.
 const MAX_AWAITING_APPROVAL: usize = 20;
@@ -36,14 +36,15 @@ impl Board {
         }
     }
 
-    /// Resumes a test for an untrusted author, who must not be able to undo an admin's stop.
-    pub fn resume_for_approval(&mut self, id: TestId, by: &str) -> Result<(), Error> {
+    /// An untrusted author's test waits for approval again, so that they cannot undo an admin's stop.
+    pub fn resume_as(&mut self, id: TestId, caller: &Caller) -> Result<(), Error> {
         let test = self.tests.get(&id).ok_or(Error::NoSuchTest(id))?;
-        if test.progress.state.is_interrupted() {
-            self.check_room_to_wait(by)?;
-            self.resume(id, by)?;
-            self.hold_for_approval(id);
+        if caller.is_trusted() || !test.progress.state.is_interrupted() {
+            return self.resume(id, caller.name());
         }
+        self.check_room_to_wait(caller.name())?;
+        self.resume(id, caller.name())?;
+        self.hold_for_approval(id);
         Ok(())
     }
 
@@ -123,7 +124,7 @@ impl Board {
 
 impl LiveTest {
     fn uses(&self, file: Digest) -> bool {
-        let mut locations = self.spec().setup.locations().into_iter();
+        let mut locations = self.submitted.spec.locations().into_iter();
         locations.any(|location| matches!(location, Location::Blob(digest) if digest == file))
     }
 }

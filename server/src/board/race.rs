@@ -1,4 +1,5 @@
-//! Races: of a race's variants only the most promising is played, and the first to pass ends it.
+//! Races: of a race's variants only the most promising is played and counted, and the first to pass
+//! ends it.
 
 use std::collections::HashMap;
 use std::time::Instant;
@@ -35,6 +36,19 @@ impl Board {
         });
     }
 
+    /// The test whose next pair counts next: this one, or the leader of its race. The other variants
+    /// wait, so that the winner does not depend on whose pairs arrive first.
+    pub(super) fn next_to_count(&self, id: TestId) -> Option<TestId> {
+        let test = self.tests.get(&id)?;
+        let Some(race) = test.race() else {
+            return test.is_active().then_some(id);
+        };
+        let running =
+            (self.variants(race)).filter(|it| it.is_active() && !it.progress.awaits_approval);
+        let leader = running.reduce(|leader, it| if it.is_ahead_of(leader) { it } else { leader });
+        leader.map(LiveTest::id)
+    }
+
     /// Whether another variant of this test's race is ahead, and so has the workers.
     pub(super) fn trails_in_race(&self, test: &LiveTest) -> bool {
         let mut rivals = test.race().into_iter().flat_map(|race| self.variants(race));
@@ -64,7 +78,7 @@ impl Board {
 }
 
 impl LiveTest {
-    fn race(&self) -> Option<TestId> {
+    pub(super) fn race(&self) -> Option<TestId> {
         let membership = self.submitted.membership?;
         (membership.kind == SeriesKind::Race).then_some(membership.series)
     }

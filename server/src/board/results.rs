@@ -44,12 +44,12 @@ impl Board {
         match self.tests.get(&ticket.test) {
             Some(test) if test.audits.expects(worker, lease, index) => Admission::Replay,
             Some(test) if test.leases.is_stored(index) => Admission::Duplicate,
-            Some(test) if test.leases.covers(worker, lease, index) => Admission::New,
+            Some(test) if test.leases.covering(worker, lease, index).is_some() => Admission::New,
             _ => Admission::NotLeased,
         }
     }
 
-    /// Stores a pair that took the time `elapsed` to play, and tests the verdict after it.
+    /// Stores a pair that took the time `elapsed` to play, and counts those whose turn has come.
     pub fn record(
         &mut self,
         ticket: Ticket,
@@ -74,23 +74,43 @@ impl Board {
         if !test.is_active() {
             return admission;
         }
-        if let (Some(Seat::Ready(pace)), false) = (test.seats.get_mut(&worker), has_fault) {
-            pace.observe(elapsed);
+        if let Some(Seat::Ready(pace)) = test.seats.get_mut(&worker) {
+            let faults = if has_fault {
+                pace.run_of_faults.0 + 1
+            } else {
+                0
+            };
+            pace.run_of_faults = (faults, ticket.index);
+            if !has_fault {
+                pace.observe(elapsed);
+            }
         }
-        test.ledger.count_on();
-        test.save_progress(&mut self.effects);
         test.save_contribution(worker, &mut self.effects);
-
-        // Before the verdict, which a faulty machine must not decide.
-        if has_fault {
-            self.review_faults(worker, id);
-        }
-        self.review_before_the_end(id);
-        if let Some(test) = self.tests.get_mut(&id).filter(|test| test.is_active()) {
-            test.settle(&mut self.effects);
-        }
-        self.end_race_if_won(id);
+        self.count(id);
         admission
+    }
+
+    /// Counts the pairs whose turn has come, and tests the verdict after each.
+    pub(super) fn count(&mut self, id: TestId) {
+        while let Some(test) = self
+            .next_to_count(id)
+            .and_then(|id| self.tests.get_mut(&id))
+        {
+            let (id, Some(entry)) = (test.id(), test.ledger.count_next()) else {
+                return;
+            };
+            test.save_progress(&mut self.effects);
+            test.save_contribution(entry.worker, &mut self.effects);
+            // Before the verdict, which a faulty machine must not decide.
+            if entry.score.has_fault() {
+                self.review_faults(entry.worker, id);
+            }
+            self.review_before_the_end(id);
+            if let Some(test) = self.tests.get_mut(&id).filter(|test| test.is_active()) {
+                test.settle(&mut self.effects);
+            }
+            self.end_race_if_won(id);
+        }
     }
 }
 
@@ -114,20 +134,24 @@ impl LiveTest {
             .filter(|&&key| !self.generated_openings.insert(key))
             .count()
             > 0;
-        let arrival = self.ledger.append(Entry {
+        let lent = self.leases.covering(worker, lease, index);
+        let entry = Entry {
             index,
             worker,
             score: pair.score,
             is_repeat,
-        });
+            fingerprint: Vec::from(pair.fingerprint)
+                .first_chunk()
+                .copied()
+                .map(i64::from_le_bytes),
+            time_scale: lent.and_then(|lease| lease.time_scale),
+        };
         let cores = f64::from(self.spec().setup.cores_per_game().get());
         effects.changes.pairs.push(StoredPair {
             test,
-            index,
-            arrival,
-            worker,
+            entry,
+            arrival: self.ledger.append(entry),
             pair,
-            is_repeat,
             core_seconds: cores * elapsed.min(LONGEST_PAIR).as_secs_f64(),
         });
 
@@ -143,7 +167,7 @@ impl LiveTest {
     /// Ends the test if its pairs say so.
     fn settle(&mut self, effects: &mut Effects) {
         let conclusion = self.ledger.conclusion();
-        let pairs = self.ledger.horizon();
+        let pairs = self.ledger.horizon().pairs;
         if conclusion.is_some() || (pairs >= FIRST_COMPARISON && pairs.is_power_of_two()) {
             self.flag_outliers(effects);
         }

@@ -22,6 +22,9 @@ pub(super) struct Candidate<'a> {
     pub author_usage: f64,
     /// The worker would have to build it, though others already have.
     pub needs_another_build: bool,
+    /// The worker has had only a part of its batch. It stays, since a change of test restarts its
+    /// engines and can leave cores idle.
+    pub has_pairs_due: bool,
 }
 
 /// A claim to be served: of one test, or of all the tests of an author.
@@ -59,6 +62,9 @@ impl Claim {
 pub(super) fn choose(candidates: &[Candidate]) -> Option<TestId> {
     let priority = candidates.iter().map(|test| test.priority).max()?;
     let urgent = || candidates.iter().filter(|test| test.priority == priority);
+    if let Some(test) = urgent().find(|test| test.has_pairs_due) {
+        return Some(test.id);
+    }
 
     let mut authors: HashMap<&str, Claim> = HashMap::new();
     for test in urgent() {

@@ -60,10 +60,12 @@ impl Board {
         Ok(())
     }
 
-    /// Treats a verdict that came from counting again like one that came with a new pair.
+    /// Treats a verdict that came from counting again like one that came with a new pair, and counts
+    /// on if there is none.
     pub(super) fn review_recount(&mut self, id: TestId) {
         self.review_before_the_end(id);
         self.end_race_if_won(id);
+        self.count(id);
     }
 
     pub(super) fn review_faults(&mut self, worker: WorkerId, id: TestId) {
@@ -147,6 +149,9 @@ impl LiveTest {
         effects: &mut Effects,
     ) {
         let before = (self.progress.state, self.ledger.total().games());
+        if !before.0.is_active() && !before.0.is_interrupted() {
+            self.ledger.caveats.first_result.get_or_insert(before);
+        }
         self.ledger.contribution_mut(worker).standing = standing;
         if standing == Standing::Excluded {
             self.dismiss(worker, effects);

@@ -9,10 +9,11 @@ use elomill_stats::Verdict;
 use super::audits::Audits;
 use super::leases::Leases;
 use super::ledger::{Conclusion, Ledger};
+use super::lending::Speeds;
 use super::meter::Meter;
 use super::pace::{Pace, guess_pair_time};
 use super::usage::USAGE_MEMORY;
-use super::{Contribution, Effects, Entry, Lease, Notice, Policy, Submitted, conduct};
+use super::{Contribution, Effects, Entry, Horizon, Lease, Notice, Policy, Submitted, conduct};
 use crate::{Progress, Severity, Spec, Standing, State, TokenId};
 
 const RATE_MEMORY: Duration = Duration::from_mins(1);
@@ -22,7 +23,7 @@ const RATE_MEMORY: Duration = Duration::from_mins(1);
 pub(crate) struct Saved {
     pub submitted: Submitted,
     pub progress: Progress,
-    pub horizon: usize,
+    pub horizon: Horizon,
     /// In the order of arrival.
     pub pairs: Vec<Entry>,
     pub generated_openings: HashSet<u64>,
@@ -49,6 +50,7 @@ pub(super) struct LiveTest {
     /// The keys of the openings that its engine has generated.
     pub generated_openings: HashSet<u64>,
     pub leases: Leases,
+    pub speeds: Speeds,
     pub audits: Audits,
     pub seats: HashMap<WorkerId, Seat>,
     /// The tokens whose workers have been given it.
@@ -67,11 +69,12 @@ pub(super) struct LiveTest {
 impl LiveTest {
     pub fn new(submitted: Submitted, now: Instant) -> Self {
         Self {
-            ledger: Ledger::new(&submitted.spec, submitted.openings),
+            ledger: Ledger::new(&submitted.spec, submitted.openings, 0),
             generated_openings: HashSet::new(),
             submitted,
             progress: Progress::default(),
             leases: Leases::new(),
+            speeds: Speeds::default(),
             audits: Audits::default(),
             seats: HashMap::new(),
             entrusted: HashSet::new(),
@@ -86,6 +89,12 @@ impl LiveTest {
     /// Leases start their time afresh, since workers could not report while nobody was listening.
     pub fn restore(saved: Saved, policy: &Policy, now: Instant) -> Self {
         let mut test = Self::new(saved.submitted, now);
+        test.ledger = Ledger::new(
+            test.spec(),
+            test.submitted.openings,
+            saved.horizon.by_arrival,
+        );
+        test.ledger.caveats = saved.progress.caveats;
         test.progress = saved.progress;
         for (worker, contribution) in saved.contributions {
             *test.ledger.contribution_mut(worker) = contribution;
@@ -96,11 +105,11 @@ impl LiveTest {
             test.leases.mark_stored(entry.index);
         }
         test.ledger.rewind();
-        test.ledger.restore_horizon(saved.horizon);
+        test.ledger.restore_horizon(saved.horizon.pairs);
 
         let patience = policy.patience(guess_pair_time(&test.spec().setup, 1.0));
         for lease in saved.leases {
-            test.leases.restore(lease, now, patience);
+            test.leases.restore(lease, now, patience, None);
         }
         test
     }
@@ -154,7 +163,7 @@ impl LiveTest {
         self.set_state(State::Stopped, Some(reason), effects);
     }
 
-    /// Makes an ended test want games again. Pairs that arrived meanwhile now count.
+    /// Makes an ended test want games again.
     pub fn reopen(&mut self, effects: &mut Effects) {
         self.failures.clear();
         let state = if self.progress.awaits_approval {
@@ -163,9 +172,9 @@ impl LiveTest {
             State::Running
         };
         self.set_state(state, None, effects);
-        if let Some(conclusion) = self.ledger.conclusion().or_else(|| self.ledger.count_on()) {
+        if let Some(conclusion) = self.ledger.conclusion() {
             self.conclude(conclusion, effects);
-        } else if self.ledger.total().pairs() == 0 {
+        } else if self.ledger.total().pairs() == 0 && self.ledger.waiting() == 0 {
             // No game rests on the first worker's bench, which may have been the wrong one.
             self.progress.bench = None;
         }
@@ -175,8 +184,8 @@ impl LiveTest {
     /// Computes the result again from the first pair, as if the excluded workers had never played.
     pub fn recount(&mut self, effects: &mut Effects) {
         let state = self.progress.state;
-        let end = if state.is_interrupted() {
-            self.ledger.horizon()
+        let end = if state.is_interrupted() || state.is_active() {
+            self.ledger.horizon().pairs
         } else {
             usize::MAX
         };
@@ -258,7 +267,7 @@ impl LiveTest {
     }
 
     pub fn save_progress(&mut self, effects: &mut Effects) {
-        self.progress.tally = self.ledger.total();
+        (self.progress.tally, self.progress.caveats) = (self.ledger.total(), self.ledger.caveats);
         let row = (self.progress.clone(), self.ledger.horizon());
         effects.changes.progress.insert(self.id(), row);
         if let Some(checkpoints) = self.ledger.trail.take_change() {

@@ -2,14 +2,14 @@
 
 use elomill_arena::Side;
 use elomill_proto::{
-    BenchPlan, Failure, FailureKind, Location, Measurement, Program, TestId, WorkerId,
+    BenchPlan, Capability, Failure, FailureKind, Location, Measurement, Program, TestId, WorkerId,
 };
 
 use super::fit::games_at_once;
 use super::pace::{Pace, time_scale};
 use super::test::{LiveTest, Seat};
 use super::{Board, Effects, Notice};
-use crate::{Severity, Spec};
+use crate::{FrozenSpec, Severity};
 
 impl Board {
     pub fn note_step(&mut self, worker: WorkerId, id: TestId, text: String) {
@@ -24,16 +24,17 @@ impl Board {
 
     /// A worker has built the test. It may play if its benches are the expected ones.
     pub fn ready(&mut self, worker: WorkerId, id: TestId, measurement: Measurement) {
+        let (who, series_nps) = (self.describe(worker), self.speed_in_field(id));
         let test = self
             .tests
             .get_mut(&id)
             .filter(|test| test.is_active() && !test.bars(worker));
         let online = self.workers.get(&worker);
         let fitting = test.zip(online).and_then(|(test, online)| {
-            let games_at_once = games_at_once(test.spec(), &online.record.machine).ok()?;
-            Some((test, games_at_once))
+            let games_at_once = games_at_once(&test.submitted.spec, &online.record).ok()?;
+            Some((test, &online.record.peer, games_at_once))
         });
-        let Some((test, games_at_once)) = fitting else {
+        let Some((test, peer, games_at_once)) = fitting else {
             return self.effects.notices.push((worker, Notice::Cancel(id)));
         };
         if let Some(failure) = Side::BOTH
@@ -43,10 +44,28 @@ impl Board {
             return self.decline(worker, id, failure);
         }
         if test.progress.bench.is_none() {
-            test.adopt_reference(measurement, &mut self.effects);
+            let nps = series_nps.or(measurement.nps);
+            test.adopt_reference(Measurement { nps, ..measurement }, &mut self.effects);
+        }
+        // Nothing tells whether an engine reads such files, so this cannot keep the worker out.
+        let engines = &test.spec().setup.engines;
+        let is_built = |side: Side| matches!(engines[side].program, Program::Build(_));
+        if !peer.has(Capability::SourceFiles)
+            && Side::BOTH.into_iter().any(is_built)
+            && test.ledger.contribution(worker).is_none()
+        {
+            let text = format!(
+                "{who} runs Elomill {}, and only a newer one {}. If the engine reads any, exclude \
+                 that worker",
+                peer.version,
+                Capability::SourceFiles
+            );
+            test.log(Severity::Warning, text, &mut self.effects);
         }
         let first_nps = test.progress.bench.and_then(|bench| bench.nps);
-        let scale = time_scale(test.spec().reference_nps.or(first_nps), measurement.nps);
+        let reference = test.spec().reference_nps.or(first_nps);
+        let is_scaled = !test.submitted.spec.frozen.unscaled_clocks;
+        let scale = time_scale(reference.filter(|_| is_scaled), measurement.nps);
         let pace = Pace::new(&test.spec().setup, games_at_once, scale);
         test.seats.insert(worker, Seat::Ready(pace));
         test.ledger.contribution_mut(worker).nps = measurement.nps;
@@ -89,7 +108,7 @@ impl Board {
             return;
         };
         let could_try = self.workers.iter().any(|(&worker, online)| {
-            !test.bars(worker) && games_at_once(test.spec(), &online.record.machine).is_ok()
+            !test.bars(worker) && games_at_once(&test.submitted.spec, &online.record).is_ok()
         });
         let has_others = || {
             test.leases
@@ -107,7 +126,7 @@ impl Board {
 }
 
 /// What a worker is to measure before it plays.
-pub(super) fn bench_plan(spec: &Spec) -> BenchPlan {
+pub(super) fn bench_plan(spec: &FrozenSpec) -> BenchPlan {
     let lies_here = |program: &Program| match program {
         Program::Executable(file) => matches!(file.location(), Location::Local(_)),
         Program::Build(_) => false,
@@ -118,7 +137,7 @@ pub(super) fn bench_plan(spec: &Spec) -> BenchPlan {
     if one_machine && !stated && spec.reference_nps.is_none() {
         // There is nothing to compare the figures with.
         BenchPlan::Skip
-    } else if spec.setup.is_timed() {
+    } else if spec.setup.is_timed() && !spec.frozen.unscaled_clocks {
         BenchPlan::Speed
     } else {
         BenchPlan::Count
@@ -198,7 +217,7 @@ impl LiveTest {
     fn adopt_reference(&mut self, measurement: Measurement, effects: &mut Effects) {
         self.progress.bench = Some(measurement);
         self.save_progress(effects);
-        let plan = bench_plan(self.spec());
+        let plan = bench_plan(&self.submitted.spec);
         if plan == BenchPlan::Skip {
             return;
         }

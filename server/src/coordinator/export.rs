@@ -57,7 +57,7 @@ impl Coordinator {
                 continue;
             };
             match Error::note_damage(umpire.games(store, id, &pair).await, &mut page.damage)? {
-                Some(Some(games)) => export.append(&mut page, &tags, pair.pair, &games),
+                Some(Some(games)) => export.append(&mut page, &tags, &pair, &games),
                 Some(None) => page.expired_pairs += 1,
                 None => {}
             }

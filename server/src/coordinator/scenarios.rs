@@ -62,7 +62,9 @@ impl Mill {
 
     async fn join(&self, key: &str) -> Session {
         let (key, machine) = (key.to_owned(), samples::machine(1));
-        let session = self.coordinator.join(&self.admin, key, machine, &[]);
+        let session = self
+            .coordinator
+            .join(&self.admin, key, machine, samples::peer(), &[]);
         session.await.unwrap()
     }
 

@@ -3,10 +3,11 @@
 use elomill_proto::TestId;
 
 use super::Coordinator;
-use super::moderation::check_priority;
+use super::moderation::{check_priority, deed};
 use crate::access::Deed;
+use crate::board::Board;
 use crate::store::Submission;
-use crate::{Action, Caller, Error, FrozenPlan, Role, Series, SeriesKind, State, Test};
+use crate::{Action, Caller, Error, FrozenPlan, Role, Series, SeriesKind, Test};
 
 const MAX_SERIES_PER_PAGE: u32 = 20;
 
@@ -104,26 +105,39 @@ impl Coordinator {
             if !series.course().state.is_active() && !series.tests().any(plays_on) {
                 return self.series(id).await;
             }
-            for test in series
-                .tests()
-                .filter(|test| test.progress.state.is_active())
-            {
-                self.stop(caller, test.id).await?;
-            }
+            let stop = |board: &mut Board, test| board.stop(test, caller.name());
+            self.act_on_all(caller, Action::StopTest, &active_tests(&series), stop)
+                .await?;
         }
     }
 
     /// Goes on with a series that was stopped or ended in an error.
     pub async fn resume_series(&self, caller: &Caller, id: TestId) -> Result<Series, Error> {
         let series = self.series_of(caller, id).await?;
-        for test in series.interrupted_tests() {
-            // Pairs that came in after the stop may have won a race.
-            let state = self.resume(caller, test).await?.progress.state;
-            if series.kind == SeriesKind::Race && state == State::Passed {
-                break;
-            }
-        }
+        let tests = [series.interrupted_tests(), active_tests(&series)].concat();
+        let resume = |board: &mut Board, test| board.resume_as(test, caller);
+        self.act_on_all(caller, Action::ResumeTest, &tests, resume)
+            .await?;
         self.series(id).await
+    }
+
+    /// All at one moment, so that no variant of a race counts while its rivals are stopped.
+    async fn act_on_all(
+        &self,
+        caller: &Caller,
+        action: Action,
+        tests: &[TestId],
+        act: impl Fn(&mut Board, TestId) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        for &test in tests {
+            self.require_author_of(caller, test).await?;
+        }
+        self.commit(|board| {
+            tests.iter().try_for_each(|&test| {
+                board.accounted(deed(caller, action, test), |board| act(board, test))
+            })
+        })
+        .await
     }
 
     async fn series_summary(&self, id: TestId) -> Result<Series, Error> {
@@ -139,4 +153,9 @@ impl Coordinator {
         let series = self.0.store.series(id).await?;
         author.require_author(&series.author).map(|()| series)
     }
+}
+
+fn active_tests(series: &Series) -> Vec<TestId> {
+    let active = series.tests().filter(|it| it.progress.state.is_active());
+    active.map(|test| test.id).collect()
 }

@@ -95,15 +95,11 @@ impl Coordinator {
     }
 
     /// Goes on with a test that was stopped or ended in an error. Unless the caller is trusted, it
-    /// waits for approval again.
+    /// waits for approval again. An active test is offered again to the workers that failed at it.
     pub async fn resume(&self, caller: &Caller, id: TestId) -> Result<Test, Error> {
         self.require_author_of(caller, id).await?;
         self.act_on(id, deed(caller, Action::ResumeTest, id), |board| {
-            if caller.is_trusted() {
-                board.resume(id, caller.name())
-            } else {
-                board.resume_for_approval(id, caller.name())
-            }
+            board.resume_as(id, caller)
         })
         .await
     }

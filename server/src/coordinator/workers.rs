@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering;
 use std::time::Instant;
 
-use elomill_proto::{Failure, LeaseId, Machine, Measurement, TestId, WorkerId};
+use elomill_proto::{Failure, LeaseId, Machine, Measurement, Peer, TestId, WorkerId};
 use tokio::sync::mpsc;
 
 use super::Coordinator;
@@ -58,6 +58,7 @@ impl Coordinator {
         caller: &Caller,
         key: String,
         machine: Machine,
+        peer: Peer,
         held: &[TestId],
     ) -> Result<Session, Error> {
         if machine.local {
@@ -77,6 +78,7 @@ impl Coordinator {
             owner,
             key,
             machine,
+            peer,
         };
         {
             let mut live = self.0.live.lock();

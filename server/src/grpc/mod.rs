@@ -10,7 +10,7 @@ use elomill_proto::v1::{
     self, accounts_server::AccountsServer, blobs_server::BlobsServer,
     test_series_server::TestSeriesServer, tests_server::TestsServer, work_server::WorkServer,
 };
-use elomill_proto::{Invalid, validate::line};
+use elomill_proto::{Invalid, Peer, validate::line};
 use futures_util::stream::{BoxStream, Stream, StreamExt};
 use tonic::service::Routes;
 use tonic::{Response, Status};
@@ -42,7 +42,14 @@ pub(crate) fn router(coordinator: Coordinator) -> Result<axum::Router, Error> {
         .add_service(tonic_health::server::health_reporter().1)
         .add_service(reflection().build_v1().map_err(Error::damaged)?)
         .add_service(reflection().build_v1alpha().map_err(Error::damaged)?);
-    Ok(routes.into_axum_router().reset_fallback())
+    let announce = axum::middleware::map_response(async |mut reply: axum::response::Response| {
+        Peer::announce(reply.headers_mut());
+        reply
+    });
+    Ok(routes
+        .into_axum_router()
+        .reset_fallback()
+        .route_layer(announce))
 }
 
 impl Service {

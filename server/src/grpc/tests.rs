@@ -2,11 +2,12 @@
 
 use elomill_proto::v1::{self, tests_server::Tests};
 use elomill_proto::validate::required;
-use elomill_proto::{TestId, WorkerId};
+use elomill_proto::{Capability, Peer, TestId, WorkerId};
 use futures_util::StreamExt;
 use tonic::{Request, Response};
 
 use super::{Replies, Reply, Service, messages, replies, reply, submission_key};
+use crate::{Event, Severity, Test};
 
 #[tonic::async_trait]
 impl Tests for Service {
@@ -22,15 +23,20 @@ impl Tests for Service {
     }
 
     async fn get(&self, request: Request<v1::TestRequest>) -> Reply<v1::Test> {
+        let client = Peer::of(request.metadata().as_ref());
         let id = TestId(self.read(request).await?.test_id);
-        reply(self.coordinator.test(id).await)
+        reply(Ok(for_client(self.coordinator.test(id).await?, &client)))
     }
 
     async fn watch(&self, request: Request<v1::TestRequest>) -> Reply<Self::WatchStream> {
+        let client = Peer::of(request.metadata().as_ref());
         let (caller, request) = self.identify(request).await?;
         let slot = self.coordinator.reader_slot(caller.as_ref())?;
         let changes = self.coordinator.follow(TestId(request.test_id));
-        Ok(replies(slot, changes.map(|test| Ok(test?.into()))))
+        Ok(replies(
+            slot,
+            changes.map(move |test| Ok(for_client(test?, &client).into())),
+        ))
     }
 
     async fn list(&self, request: Request<v1::ListRequest>) -> Reply<v1::ListReply> {
@@ -95,4 +101,23 @@ impl Tests for Service {
         let workers = messages(self.coordinator.online_workers());
         Ok(Response::new(v1::ListWorkersReply { workers }))
     }
+}
+
+/// A client that does not know of warnings gets those of an ended test at the end of its log.
+fn for_client(mut test: Test, client: &Peer) -> Test {
+    if let (false, Some(at), Some(details)) = (
+        client.has(Capability::Warnings),
+        test.ended_at,
+        &mut test.details,
+    ) {
+        let first = details.events.last().map_or(0, |event| event.id) + 1;
+        let events = (first..).zip(&test.warnings).map(|(id, text)| Event {
+            id,
+            at,
+            severity: Severity::Warning,
+            text: text.clone(),
+        });
+        details.events.extend(events);
+    }
+    test
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use elomill_proto::v1::{self, work_server::Work};
 use elomill_proto::validate::{line, required};
-use elomill_proto::{LeaseId, PROTOCOL_VERSION, TestId, WorkerId, encode_bench_plan};
+use elomill_proto::{LeaseId, PROTOCOL_VERSION, Peer, TestId, WorkerId, encode_bench_plan};
 use futures_util::{StreamExt, stream};
 use tonic::{Request, Response};
 
@@ -22,6 +22,7 @@ impl Work for Service {
         if request.get_ref().protocol_version != PROTOCOL_VERSION {
             return Err(Error::Protocol(request.get_ref().protocol_version).into());
         }
+        let peer = Peer::of(request.metadata().as_ref());
         let (caller, request) = self.open(request).await?;
         let (key, machine) = (
             line("worker key", request.key)?,
@@ -29,7 +30,10 @@ impl Work for Service {
         );
         let held: Vec<_> = request.test_ids.into_iter().map(TestId).collect();
         let slot = caller.hold(Holding::Worker)?;
-        let session = self.coordinator.join(&caller, key, machine, &held).await?;
+        let session = self
+            .coordinator
+            .join(&caller, key, machine, peer, &held)
+            .await?;
 
         let welcome = v1::notice::Kind::Welcome(v1::notice::Welcome {
             worker_id: session.worker.0,

@@ -25,7 +25,8 @@ pub(super) fn search(bisect: &Series) -> ControlFlow<Course, Bracket> {
     if is_good(bisect, bad)? {
         let label = &bisect.members[bad].duty.origin.label;
         let summary = format!(
-            "{label} is not weaker than the good commit by the bounds, so there is no loss to find"
+            "there is no net loss: {label} is not weaker than the good commit by the bounds. A later \
+             gain may hide a loss; `elomill history` measures each commit"
         );
         return Break(Course {
             focus: Some(bad),

@@ -16,6 +16,7 @@ struct SeriesJson<'a> {
     author: &'a str,
     state: State,
     summary: &'a str,
+    warnings: Vec<String>,
     games: u64,
     created_at: Timestamp,
     #[serde(flatten)]
@@ -97,6 +98,7 @@ impl Serialize for Series {
             author: &self.author,
             state: course.state,
             summary: &course.summary,
+            warnings: self.warnings(),
             games: self.games(),
             created_at: self.created_at,
             findings,

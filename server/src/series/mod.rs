@@ -26,6 +26,7 @@ pub use self::course::Course;
 pub use self::member::{Duty, Member, Part};
 pub(crate) use self::plan::MAX_MEMBERS;
 pub use self::plan::{FrozenMember, FrozenPlan};
+use crate::requirements::add_new;
 use crate::{State, Test};
 
 /// The rule of a series.
@@ -96,6 +97,17 @@ impl Series {
         own.sort_by_key(|test| test.id);
         own.dedup_by_key(|test| test.id);
         own.iter().map(|test| test.progress.tally.games()).sum()
+    }
+
+    /// The sentences on what weakens the results of its tests. Internal to Elomill.
+    #[doc(hidden)]
+    pub fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        for test in self.tests() {
+            let named = (test.warnings.iter()).map(|text| format!("Test {}: {text}", test.id));
+            add_new(&mut warnings, named);
+        }
+        warnings
     }
 
     /// How a member stands, in a word or two.

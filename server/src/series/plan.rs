@@ -136,6 +136,11 @@ impl Series {
             }
             _ => {}
         }
+        // One speed for the series, though its members start on different workers.
+        let base = &spec.setup.engines.base.program;
+        let mut alike = (self.tests()).filter(|it| it.spec.setup.engines.base.program == *base);
+        let speed = alike.find_map(|it| it.spec.reference_nps.or(it.progress.bench?.nps));
+        spec.reference_nps = spec.reference_nps.or(speed);
         let goal = v1::Spec {
             goal: Some(spec.goal.clone().into()),
             ..v1::Spec::default()

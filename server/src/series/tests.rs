@@ -94,6 +94,7 @@ fn result(FrozenSpec { spec, frozen }: FrozenSpec, state: State, counts: [u64; 5
         ended_at: None,
         activity: Activity::default(),
         details: None,
+        warnings: Vec::new(),
     }
 }
 
@@ -120,4 +121,46 @@ fn later_steps_look_for_the_whole_loss_but_the_last_check_for_the_least() {
     });
     assert!(second.elo0 < 5.0 * LEAST_LOSS.elo0, "{second}");
     assert_eq!([first, third, check], [LEAST_LOSS, second, LEAST_LOSS]);
+}
+
+fn series_of(kind: SeriesKind, plan: &[FrozenMember], tests: Vec<Option<Test>>) -> Series {
+    let member = |(planned, test): (&FrozenMember, _)| Member {
+        duty: planned.duty.clone(),
+        test,
+    };
+    Series {
+        kind,
+        members: plan.iter().zip(tests).map(member).collect(),
+        ..bisect().0
+    }
+}
+
+#[test]
+fn a_range_whose_gain_makes_up_for_its_loss_is_sent_to_history() {
+    let (mut series, _) = bisect();
+    series.members[4].test.as_mut().unwrap().progress.state = State::Passed;
+    let course = series.course();
+    assert_eq!(course.state, State::Inconclusive);
+    assert!(course.summary.starts_with("there is no net loss"));
+    assert!(course.summary.contains("`elomill history`"));
+}
+
+#[test]
+fn a_gauntlets_opponents_weigh_alike_whatever_their_games() {
+    let plan = vec![planned(Part::Tested, Some(samples::games(1))); 2];
+    // Dev scores 75% in 100 pairs, and 25% in 1,000. A pair's score has a variance of 1/16.
+    let tests = [[0, 0, 50, 0, 50], [500, 0, 500, 0, 0]]
+        .map(|counts| Some(result(samples::games(1).into(), State::Finished, counts)));
+    let gauntlet = series_of(SeriesKind::Gauntlet, &plan, tests.into());
+    assert_eq!(gauntlet.overall().unwrap().elo_text(), "0.00 +- 17.87");
+}
+
+#[test]
+fn a_later_member_keeps_the_reference_speed_of_the_first() {
+    let plan = vec![planned(Part::Tested, Some(samples::games(1))); 2];
+    let mut first = result(samples::games(1).into(), State::Finished, [0, 0, 1, 0, 0]);
+    first.progress.bench = Some(samples::bench(samples::NODES, 1234));
+    let history = series_of(SeriesKind::History, &plan, vec![Some(first), None]);
+    let (second, _) = history.test_to_start(1, &plan).unwrap();
+    assert_eq!(second.reference_nps.map(u64::from), Some(1234));
 }

@@ -23,9 +23,9 @@ use tokio::time::{sleep, timeout};
 use super::answers;
 use crate::{Site, Visitor};
 
-/// Pings find workers that were cut off without a word.
-const PING_INTERVAL: Duration = Duration::from_mins(1);
-const PING_TIMEOUT: Duration = Duration::from_secs(30);
+/// Pings find workers that were cut off without a word, whose pairs hold up a test's count.
+const PING_INTERVAL: Duration = Duration::from_secs(10);
+const PING_TIMEOUT: Duration = Duration::from_secs(20);
 /// The time for a TLS handshake and a first request together, and for any later HTTP/1 header.
 const GREETING_TIMEOUT: Duration = Duration::from_secs(30);
 /// The longest silence in the middle of a request's body.

@@ -70,6 +70,7 @@ pub(super) fn listed(row: &SqliteRow) -> Result<Test, Error> {
         ended_at: Some(time("ended_at")),
         activity: Activity::default(),
         details: None,
+        warnings: Vec::new(),
     })
 }
 

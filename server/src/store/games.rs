@@ -22,9 +22,8 @@ impl Store {
         let test = id.0.cast_signed();
         let mut query = QueryBuilder::new(
             "SELECT pairs.*, workers.name,
-                 arrival < horizon AND standing IS NOT 'excluded' AND NOT is_repeat AS counted
-             FROM pairs
-             CROSS JOIN tests ON tests.id = test_id
+                 is_tallied AND standing IS NOT 'excluded' AS counted
+             FROM tallied_pairs AS pairs
              LEFT JOIN workers ON workers.id = worker_id
              LEFT JOIN contributions USING (test_id, worker_id)
              WHERE test_id = ",
@@ -131,6 +130,7 @@ fn summary(test: TestId, row: &SqliteRow) -> Result<PairSummary, Error> {
         worker: row.try_get("name")?,
         counted: row.try_get("counted")?,
         games: summaries(entry.score),
+        time_scale: entry.time_scale,
     })
 }
 

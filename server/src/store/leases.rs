@@ -6,6 +6,7 @@ use sqlx::{Row, SqliteConnection, sqlite::SqliteRow};
 use super::write::with_rows;
 use crate::Error;
 use crate::board::{Changes, Lease};
+use crate::caveats::TimeScale;
 
 pub(super) async fn read(db: &mut SqliteConnection, test: TestId) -> Result<Vec<Lease>, Error> {
     let query = sqlx::query("SELECT * FROM leases WHERE test_id = ? ORDER BY first_pair");
@@ -15,6 +16,7 @@ pub(super) async fn read(db: &mut SqliteConnection, test: TestId) -> Result<Vec<
             worker: WorkerId(row.try_get("worker_id")?),
             pairs: row.try_get("first_pair")?..row.try_get("end_pair")?,
             lapsed: row.try_get("lapsed")?,
+            time_scale: row.try_get::<Option<u32>, _>("time_scale")?.map(TimeScale),
         })
     };
     query
@@ -35,7 +37,7 @@ pub(super) async fn write(db: &mut SqliteConnection, changes: &Changes) -> sqlx:
         }
     }
     let sql = [
-        "REPLACE INTO leases (test_id, id, worker_id, first_pair, end_pair, lapsed)",
+        "REPLACE INTO leases (test_id, id, worker_id, first_pair, end_pair, lapsed, time_scale)",
         "",
     ];
     with_rows(db, sql, kept, |row, (test, lease)| {
@@ -48,7 +50,8 @@ pub(super) async fn write(db: &mut SqliteConnection, changes: &Changes) -> sqlx:
         ] {
             row.push_bind(number.cast_signed());
         }
-        row.push_bind(lease.lapsed);
+        row.push_bind(lease.lapsed)
+            .push_bind(lease.time_scale.map(|it| it.0));
     })
     .await?;
 

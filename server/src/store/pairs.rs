@@ -11,6 +11,7 @@ use super::codec::{Columns, checksum, present, verify};
 use super::write::{Values, with_rows};
 use super::{games, workers};
 use crate::board::{Entry, StoredPair};
+use crate::caveats::TimeScale;
 use crate::tally::{GameScore, PairScore, Points};
 use crate::{Error, Fault, Standing, Tally};
 
@@ -23,10 +24,7 @@ pub(super) async fn entries(db: &mut SqliteConnection, test: TestId) -> Result<V
         .await?
         .into_iter()
         .collect();
-    let query = sqlx::query(
-        "SELECT pairs.*, arrival < horizon AND NOT is_repeat AS is_tallied
-         FROM pairs JOIN tests ON tests.id = test_id WHERE test_id = ? ORDER BY arrival",
-    );
+    let query = sqlx::query("SELECT * FROM tallied_pairs WHERE test_id = ? ORDER BY arrival");
     let mut rows = query.bind(test.0.cast_signed()).fetch(&mut *db);
     let (mut entries, mut unconfirmed, mut is_in_order) = (Vec::new(), Vec::new(), true);
     let (mut total, mut by_worker) = (Tally::default(), HashMap::<_, Tally>::new());
@@ -72,31 +70,34 @@ pub(super) fn entry(test: TestId, row: &SqliteRow) -> Result<Entry, Error> {
     let read = || {
         let white = game_score(row, "white_points", "white_ending")?;
         let black = game_score(row, "black_points", "black_ending")?;
-        let (worker, score) = (
-            WorkerId(row.try_get("worker_id")?),
-            PairScore([white, black]),
-        );
-        let is_repeat = row.try_get("is_repeat")?;
-        let content = result_bytes(worker, score, is_repeat);
-        verify(row, checksum(test, index, &content), "its result")?;
-        Ok(Entry {
+        let entry = Entry {
             index,
-            worker,
-            score,
-            is_repeat,
-        })
+            worker: WorkerId(row.try_get("worker_id")?),
+            score: PairScore([white, black]),
+            is_repeat: row.try_get("is_repeat")?,
+            fingerprint: row.try_get("fingerprint")?,
+            time_scale: row.try_get::<Option<u32>, _>("time_scale")?.map(TimeScale),
+        };
+        verify(
+            row,
+            checksum(test, index, &result_bytes(entry)),
+            "its result",
+        )?;
+        Ok(entry)
     };
     read().map_err(Error::in_pair(test, index))
 }
 
 /// What the checksum of a row of `pairs` covers.
-fn result_bytes(worker: WorkerId, PairScore(games): PairScore, is_repeat: bool) -> Vec<u8> {
-    let mut bytes = worker.0.to_le_bytes().to_vec();
-    for game in games {
+fn result_bytes(entry: Entry) -> Vec<u8> {
+    let mut bytes = entry.worker.0.to_le_bytes().to_vec();
+    for game in entry.score.0 {
         bytes.push(game.points as u8);
         bytes.extend(encode_ending(game.ending).to_le_bytes());
     }
-    bytes.push(is_repeat.into());
+    bytes.push(entry.is_repeat.into());
+    bytes.extend(entry.fingerprint.unwrap_or_default().to_le_bytes());
+    bytes.extend(entry.time_scale.map_or(0, |it| it.0).to_le_bytes());
     bytes
 }
 
@@ -152,7 +153,8 @@ pub(super) async fn write(db: &mut SqliteConnection, pairs: &[StoredPair]) -> sq
 async fn write_games(db: &mut SqliteConnection, pairs: &[StoredPair]) -> sqlx::Result<()> {
     let sql = [
         "INSERT INTO pairs (test_id, pair_index, arrival, worker_id,
-             white_points, white_ending, black_points, black_ending, is_repeat, checksum)",
+             white_points, white_ending, black_points, black_ending, is_repeat, fingerprint,
+             time_scale, checksum)",
         "ON CONFLICT DO NOTHING",
     ];
     with_rows(db, sql, pairs.iter().collect(), |row, stored| {
@@ -161,9 +163,11 @@ async fn write_games(db: &mut SqliteConnection, pairs: &[StoredPair]) -> sqlx::R
             row.push_bind(game.points as u8)
                 .push_bind(encode_ending(game.ending));
         }
-        let content = result_bytes(stored.worker, stored.pair.score, stored.is_repeat);
-        row.push_bind(stored.is_repeat)
-            .push_bind(checksum(stored.test, stored.index, &content));
+        let content = result_bytes(stored.entry);
+        row.push_bind(stored.entry.is_repeat)
+            .push_bind(stored.entry.fingerprint)
+            .push_bind(stored.entry.time_scale.map(|it| it.0))
+            .push_bind(checksum(stored.test, stored.entry.index, &content));
     })
     .await?;
 
@@ -173,10 +177,10 @@ async fn write_games(db: &mut SqliteConnection, pairs: &[StoredPair]) -> sqlx::R
     ];
     with_rows(db, sql, pairs.iter().collect(), |row, stored| {
         row.push_bind(stored.test.0.cast_signed())
-            .push_bind(stored.index.cast_signed());
+            .push_bind(stored.entry.index.cast_signed());
         row.push_bind(&stored.pair.moves).push_bind(checksum(
             stored.test,
-            stored.index,
+            stored.entry.index,
             &stored.pair.moves,
         ));
     })
@@ -227,9 +231,9 @@ async fn write_faults(db: &mut SqliteConnection, pairs: &[StoredPair]) -> sqlx::
 fn bind_place(row: &mut Values, stored: &StoredPair) {
     for number in [
         stored.test.0,
-        stored.index,
+        stored.entry.index,
         stored.arrival as u64,
-        stored.worker.0,
+        stored.entry.worker.0,
     ] {
         row.push_bind(number.cast_signed());
     }

@@ -10,7 +10,7 @@ use super::codec::{Columns, id_bound, present, tally_json};
 use super::search::keywords;
 use super::write::with_rows;
 use super::{Store, events, leases, pairs, series, tunes, workers};
-use crate::board::{Changes, Saved, Submitted};
+use crate::board::{Changes, Horizon, Saved, Submitted};
 use crate::{Activity, Details, Error, FrozenSpec, Progress, Tally, Test};
 
 /// What was submitted. A key may be used once for each.
@@ -24,7 +24,7 @@ impl Store {
     /// A test with its details, all as of one moment.
     pub async fn test(&self, id: TestId) -> Result<Test, Error> {
         let mut db = self.readers.begin().await?;
-        let mut test = view(&test_row(&mut db, id).await?)?;
+        let mut test = view(&test_row(&mut db, id).await?).map_err(Error::in_test(id))?;
         let tuned = match test.spec.goal.tune() {
             Some(tune) => tunes::latest(&mut db, id)
                 .await?
@@ -43,7 +43,7 @@ impl Store {
 
     /// A test without its details.
     pub async fn summary(&self, id: TestId) -> Result<Test, Error> {
-        view(&test_row(&mut *self.readers.acquire().await?, id).await?)
+        view(&test_row(&mut *self.readers.acquire().await?, id).await?).map_err(Error::in_test(id))
     }
 
     pub async fn newest_tests(
@@ -56,7 +56,7 @@ impl Store {
             .bind(limit)
             .fetch_all(&self.readers)
             .await?;
-        rows.iter().map(view).collect()
+        rows.iter().map(super::damage::listed).collect()
     }
 
     pub async fn active_test_ids(&self) -> Result<Vec<TestId>, Error> {
@@ -103,7 +103,9 @@ impl Store {
             frozen,
             progress,
             ..
-        } = view(&row)?;
+        } = view(&row).map_err(Error::in_test(id))?;
+        let count =
+            |column| usize::try_from(row.try_get::<u64, _>(column)?).map_err(Error::damaged);
         Ok(Saved {
             submitted: Submitted {
                 id,
@@ -114,10 +116,11 @@ impl Store {
                 membership: series::membership(&mut db, id).await?,
             },
             progress,
-            horizon: row
-                .try_get::<u64, _>("horizon")?
-                .try_into()
-                .map_err(Error::damaged)?,
+            horizon: Horizon {
+                pairs: count("horizon")?,
+                by_arrival: count("by_arrival")?,
+                index: row.try_get("index_horizon")?,
+            },
             pairs: pairs::entries(&mut db, id).await?,
             generated_openings: pairs::generated_openings(&mut db, id).await?,
             contributions: workers::contributions(&mut db, id).await?,
@@ -134,7 +137,7 @@ async fn test_row(db: &mut SqliteConnection, id: TestId) -> Result<SqliteRow, Er
 pub(super) fn view(row: &SqliteRow) -> Result<Test, Error> {
     let spec = present(row.message::<v1::Spec>("spec"))?;
     let FrozenSpec { spec, frozen } = spec.try_into().map_err(Error::damaged)?;
-    Ok(Test {
+    let mut test = Test {
         id: TestId(row.try_get("id")?),
         author: row.try_get("author")?,
         series: row.try_get::<Option<u64>, _>("series_id")?.map(TestId),
@@ -150,12 +153,16 @@ pub(super) fn view(row: &SqliteRow) -> Result<Test, Error> {
                 .and_then(|side| decode_side(side).ok()),
             tally: row.tally()?,
             bench: row.message::<v1::Measurement>("bench")?.map(Into::into),
+            caveats: serde_json::from_str(row.try_get("caveats")?).map_err(Error::damaged)?,
         },
         created_at: present(row.time("created_at"))?,
         ended_at: row.time("ended_at")?,
         activity: Activity::default(),
         details: None,
-    })
+        warnings: Vec::new(),
+    };
+    test.warnings = test.find_warnings(Some(row.try_get("openings")?));
+    Ok(test)
 }
 
 pub(super) async fn write(db: &mut SqliteConnection, changes: &Changes) -> sqlx::Result<()> {
@@ -191,7 +198,7 @@ pub(super) async fn write(db: &mut SqliteConnection, changes: &Changes) -> sqlx:
     for (id, (progress, horizon)) in &changes.progress {
         sqlx::query(
             "UPDATE tests SET state = ?, approved = ?, reason = ?, failure = ?, failed_side = ?,
-                 bench = ?, horizon = ?, tally = ?,
+                 bench = ?, horizon = ?, by_arrival = ?, index_horizon = ?, tally = ?, caveats = ?,
                  ended_at = CASE WHEN ? THEN NULL ELSE coalesce(ended_at, unixepoch()) END
              WHERE id = ?",
         )
@@ -205,8 +212,11 @@ pub(super) async fn write(db: &mut SqliteConnection, changes: &Changes) -> sqlx:
                 .bench
                 .map(|figures| v1::Measurement::from(figures).encode_to_vec()),
         )
-        .bind((*horizon as u64).cast_signed())
+        .bind((horizon.pairs as u64).cast_signed())
+        .bind(i64::try_from(horizon.by_arrival).unwrap_or(i64::MAX))
+        .bind(horizon.index.cast_signed())
         .bind(tally_json(&progress.tally))
+        .bind(serde_json::json!(progress.caveats).to_string())
         .bind(progress.state.is_active())
         .bind(id.0.cast_signed())
         .execute(&mut *db)

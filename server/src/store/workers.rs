@@ -141,7 +141,7 @@ pub(super) async fn credit(db: &mut SqliteConnection, pairs: &[StoredPair]) -> s
         ") GROUP BY worker) WHERE id = worker",
     ];
     with_rows(db, sql, pairs.iter().collect(), |row, stored| {
-        row.push_bind(stored.worker.0.cast_signed())
+        row.push_bind(stored.entry.worker.0.cast_signed())
             .push_bind(stored.core_seconds);
     })
     .await

@@ -25,7 +25,7 @@ const REQUIRES_KEYS: [&str; 2] = ["cpu", "tools"];
 
 /// Settings that belong to whoever runs a test. A repository must not choose what is run, written
 /// or sent on that person's machine, nor dev, from which this file is read.
-const USERS_OWN: [&str; 15] = [
+const USERS_OWN: [&str; 16] = [
     "repo",
     "dev",
     "dev-patch",
@@ -41,6 +41,7 @@ const USERS_OWN: [&str; 15] = [
     "token",
     "ca-cert",
     "detach",
+    "strict",
 ];
 
 /// What an engine's repository says about itself. Paths start from the repository's root.

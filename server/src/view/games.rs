@@ -3,6 +3,8 @@
 use elomill_arena::{Ending, Opening, Pair, Side};
 use serde::{Deserialize, Serialize};
 
+use crate::caveats::TimeScale;
+
 /// The pairs to list.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
@@ -45,11 +47,13 @@ pub struct PairSummary {
     pub pair: u64,
     /// The name of the machine that played it.
     pub worker: String,
-    /// False if it came after the test's end, from a worker that is excluded, or from a
+    /// False if its turn has not come, or if it is from a worker that is excluded or from a
     /// generated opening that was used before.
     pub counted: bool,
     /// The game in which dev had White, then the one in which it had Black.
     pub games: [GameSummary; 2],
+    #[serde(skip)]
+    pub(crate) time_scale: Option<TimeScale>,
 }
 
 /// How a game ended.

@@ -52,6 +52,9 @@ pub struct Test {
     pub activity: Activity,
     /// Its workers, faults and log. Lists leave these out.
     pub details: Option<Details>,
+    /// Sentences on what weakens its result. Internal to Elomill.
+    #[doc(hidden)]
+    pub warnings: Vec<String>,
 }
 
 /// What is happening to an active test.
@@ -66,6 +69,9 @@ pub struct Activity {
     pub games_per_second: f64,
     /// Why nobody is playing it.
     pub waiting: Option<String>,
+    /// The pairs that have been played, and wait for an earlier one. Internal to Elomill.
+    #[doc(hidden)]
+    pub waiting_pairs: u64,
 }
 
 /// A connected worker.
@@ -86,6 +92,9 @@ pub struct OnlineWorker {
     pub sandbox: SandboxLevel,
     /// What it is doing, or why it is idle.
     pub status: String,
+    /// Its release of Elomill. Internal to Elomill.
+    #[doc(hidden)]
+    pub version: String,
 }
 
 impl Test {
@@ -147,6 +156,7 @@ struct TestJson<'a> {
     state: State,
     approved: bool,
     reason: Option<&'a str>,
+    warnings: &'a [String],
     failure: Option<FailureKind>,
     failed_side: Option<Side>,
     series: Option<TestId>,
@@ -159,6 +169,7 @@ struct TestJson<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     params: Option<Params<'a>>,
     bench: Sides<Option<u64>>,
+    time_scale: Option<[f64; 2]>,
     created_at: Timestamp,
     ended_at: Option<Timestamp>,
     activity: &'a Activity,
@@ -176,6 +187,7 @@ impl Serialize for Test {
             state: self.progress.state,
             approved: !self.progress.awaits_approval,
             reason: self.progress.reason.as_deref(),
+            warnings: &self.warnings,
             failure: self.progress.failure,
             failed_side: self.progress.failed_side,
             series: self.series,
@@ -185,6 +197,7 @@ impl Serialize for Test {
             tally: self.progress.tally,
             figures: self.figures(),
             bench: self.progress.bench.unwrap_or_default().nodes,
+            time_scale: self.time_scales(),
             created_at: self.created_at,
             ended_at: self.ended_at,
             activity: &self.activity,

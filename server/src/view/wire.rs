@@ -10,6 +10,7 @@ use elomill_proto::{
 use jiff::Timestamp;
 
 use super::{Activity, CpuSplit, Details, Event, Fault, OnlineWorker, Participant, Severity, Test};
+use crate::caveats::{Caveats, TimeScale};
 use crate::tally::pentanomial;
 use crate::{AuditRecord, FrozenSpec, Progress, Standing, State};
 
@@ -25,11 +26,13 @@ pub(crate) fn timestamp(second: i64) -> Result<Timestamp, Invalid> {
 
 impl From<Test> for v1::Test {
     fn from(test: Test) -> Self {
+        let time_scale = test.time_scales().map(Vec::from).unwrap_or_default();
         let Activity {
             workers,
             cores,
             games_per_second,
             waiting,
+            waiting_pairs,
         } = test.activity;
         let (spec, frozen) = (test.spec, test.frozen);
         Self {
@@ -59,8 +62,11 @@ impl From<Test> for v1::Test {
                 cores,
                 games_per_second,
                 waiting,
+                waiting_pairs,
             }),
             details: test.details.map(Into::into),
+            warnings: test.warnings,
+            time_scale,
         }
     }
 }
@@ -74,9 +80,14 @@ impl TryFrom<v1::Test> for Test {
             cores,
             games_per_second,
             waiting,
+            waiting_pairs,
         } = test.activity.unwrap_or_default();
         let FrozenSpec { spec, frozen } = required("spec", test.spec)?;
-        Ok(Self {
+        let time_scales = test
+            .time_scale
+            .first_chunk()
+            .map(|it| it.map(TimeScale::of));
+        let mut test = Self {
             id: TestId(test.id),
             author: test.author,
             series: test.series_id.map(TestId),
@@ -90,6 +101,10 @@ impl TryFrom<v1::Test> for Test {
                 failed_side: decode_side(test.failed_side).ok(),
                 tally: required("tally", test.tally)?,
                 bench: test.bench.map(Into::into),
+                caveats: Caveats {
+                    time_scales,
+                    ..Caveats::default()
+                },
             },
             created_at: timestamp(test.created_at)?,
             ended_at: test.ended_at.map(timestamp).transpose()?,
@@ -98,9 +113,16 @@ impl TryFrom<v1::Test> for Test {
                 cores,
                 games_per_second,
                 waiting,
+                waiting_pairs,
             },
             details: test.details.map(Details::try_from).transpose()?,
-        })
+            warnings: test.warnings,
+        };
+        // A coordinator of release 0.1.0 sends none, but its tally still shows the faults.
+        if test.warnings.is_empty() {
+            test.warnings = test.find_warnings(None);
+        }
+        Ok(test)
     }
 }
 
@@ -244,6 +266,7 @@ impl From<OnlineWorker> for v1::OnlineWorker {
             cores,
             sandbox,
             status,
+            version,
         }: OnlineWorker,
     ) -> Self {
         Self {
@@ -254,6 +277,7 @@ impl From<OnlineWorker> for v1::OnlineWorker {
             cores,
             sandbox: sandbox.encode(),
             status,
+            version,
         }
     }
 }
@@ -268,6 +292,7 @@ impl From<v1::OnlineWorker> for OnlineWorker {
             cores,
             sandbox,
             status,
+            version,
         }: v1::OnlineWorker,
     ) -> Self {
         Self {
@@ -278,6 +303,7 @@ impl From<v1::OnlineWorker> for OnlineWorker {
             cores,
             sandbox: SandboxLevel::decode(sandbox),
             status,
+            version,
         }
     }
 }

@@ -6,7 +6,8 @@ use crate::{State, Test, WebhookFormat};
 
 /// Discord refuses messages of over 2,000 characters.
 const MAX_NAME_CHARS: usize = 200;
-const MAX_REASON_CHARS: usize = 1000;
+const MAX_BODY_CHARS: usize = 1000;
+const MAX_WARNING_CHARS: usize = 600;
 
 impl WebhookFormat {
     /// The body that tells of the end of `test`, whose page is at `link`.
@@ -32,10 +33,16 @@ impl WebhookFormat {
 fn chat_text(test: &Test) -> String {
     let (id, state) = (test.id, test.progress.state);
     let (verb, body) = match (state, &test.progress.reason) {
-        (State::Error, Some(reason)) => ("ended in an ", format!("{reason:.MAX_REASON_CHARS$}")),
+        (State::Error, Some(reason)) => ("ended in an ", reason.clone()),
         (State::Inconclusive, _) => ("is ", test.result_block()),
         _ => ("", test.result_block()),
     };
+    let warnings = test
+        .warnings
+        .iter()
+        .map(|text| ["\nWarning: ", text].concat());
+    let warnings: String = warnings.collect();
+    let body = format!("{body:.MAX_BODY_CHARS$}{warnings:.MAX_WARNING_CHARS$}");
     let quoted = format!(
         "{:.MAX_NAME_CHARS$}, by {}\n{body}",
         test.spec.name, test.author

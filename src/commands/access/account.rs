@@ -1,6 +1,6 @@
 //! `elomill account`.
 
-use elomill_proto::{v1, validate};
+use elomill_proto::v1;
 use elomill_server::{Account, Role, encode_role};
 
 use super::{ListArgs, ROLES, print_link, role, yes_or_no};
@@ -88,7 +88,7 @@ async fn set(SetArgs { name, change, list }: SetArgs) -> anyhow::Result<()> {
 }
 
 fn print(accounts: Vec<v1::Account>, json: bool) -> anyhow::Result<()> {
-    let accounts: Vec<Account> = validate::each(accounts)?;
+    let accounts: Vec<Account> = terminal::known(accounts, |it| format!("Account {}", it.name));
     let headings = ["NAME", "ROLE", "TRUSTED", "DISABLED", "PASSWORD"];
     terminal::print_list(&accounts, json, headings, |account| {
         [

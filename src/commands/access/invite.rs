@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use elomill_proto::{v1, validate};
+use elomill_proto::v1;
 use elomill_server::{Invitation, Role, encode_role};
 
 use super::{ListArgs, ROLES, TIME_FORMAT, print_link, role, yes_or_no};
@@ -68,7 +68,9 @@ async fn list(args: ListArgs) -> anyhow::Result<()> {
     let reply = ask(args.place.resolve_to(Intent::Read)?, async |to| {
         to.accounts().list_invitations(v1::Done {}).await
     });
-    let invitations: Vec<Invitation> = validate::each(reply.await?.invitations)?;
+    let invitations: Vec<Invitation> = terminal::known(reply.await?.invitations, |it| {
+        format!("Invitation {}", it.id)
+    });
     let headings = ["ID", "ROLE", "TRUSTED", "EXPIRES", "BY", "RESETS"];
     terminal::print_list(&invitations, args.json, headings, |invitation| {
         [

@@ -1,7 +1,7 @@
 //! `elomill token`.
 
 use anyhow::ensure;
-use elomill_proto::{v1, validate};
+use elomill_proto::v1;
 use elomill_server::{Role, Token, TokenOrder, encode_role};
 
 use super::{ListArgs, ROLES, TIME_FORMAT, role};
@@ -88,7 +88,7 @@ async fn list(args: ListArgs) -> anyhow::Result<()> {
     let reply = ask(args.place.resolve_to(Intent::Read)?, async |to| {
         to.accounts().list_tokens(v1::Done {}).await
     });
-    let tokens: Vec<Token> = validate::each(reply.await?.tokens)?;
+    let tokens: Vec<Token> = terminal::known(reply.await?.tokens, |it| format!("Token {}", it.id));
     let headings = ["ID", "OWNER", "ROLE", "CREATED", "NAME"];
     terminal::print_list(&tokens, args.json, headings, |token| {
         [

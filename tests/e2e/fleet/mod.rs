@@ -9,4 +9,5 @@ mod protocol;
 mod proxy;
 mod puppet;
 mod storage;
+mod warnings;
 mod workers;

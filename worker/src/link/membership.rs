@@ -79,7 +79,8 @@ impl Applicant {
             machine: Some(self.machine.clone().into()),
             test_ids: tests.into_iter().map(|test| test.0).collect(),
         };
-        let mut notices = self.connection.work().join(request).await?.into_inner();
+        let connection = self.connection.clone().announcing();
+        let mut notices = connection.work().join(request).await?.into_inner();
         let first = notices.message().await?.and_then(|notice| notice.kind);
         let Some(Kind::Welcome(welcome)) = first else {
             return Err(Status::unavailable("it sent no welcome"));

@@ -162,3 +162,32 @@ fn an_outlier_is_flagged_and_still_counts() {
     );
     assert!(world.rows(test).has_logged("`elomill exclude 1 1`"));
 }
+
+#[test]
+fn a_worker_whose_games_all_fail_is_paused_until_they_are_counted() {
+    let mut world = World::new();
+    let test = world.submit(endless());
+    let [sound, late] = world.workers();
+    world.play(sound, [LEVEL; 200]);
+    let held = world.batch(sound);
+    world.play(late, [LOST_ON_TIME; 100]);
+    assert_eq!(world.rows(test).pairs.len(), 210);
+    for index in held.pairs.clone() {
+        world.report(&held, index, LEVEL);
+    }
+    assert_eq!(world.standing(test, late), Standing::Excluded);
+}
+
+#[test]
+fn resuming_a_running_test_lets_a_worker_whose_build_failed_try_again() {
+    let mut world = World::new();
+    let test = world.submit(endless());
+    let [sound, broken] = world.workers();
+    world.batch(sound);
+    world
+        .board
+        .decline(broken, test, failure(FailureKind::Build));
+    assert!(world.work(broken, &[]).is_err());
+    world.board.resume(test, "author").unwrap();
+    assert_eq!(world.batch(broken).test, test);
+}

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use elomill_proto::{LeaseId, TestId, WorkerId};
 
-use crate::board::{Changes, Contribution, Entry, Lease, Saved, StoredPair, Submitted};
+use crate::board::{Changes, Contribution, Entry, Horizon, Lease, Saved, Submitted};
 use crate::{Progress, Waypoint};
 
 /// The rows of one test.
@@ -12,7 +12,7 @@ use crate::{Progress, Waypoint};
 pub struct Rows {
     pub submitted: Submitted,
     pub progress: Progress,
-    pub horizon: usize,
+    pub horizon: Horizon,
     /// In the order of arrival.
     pub pairs: Vec<Entry>,
     pub generated_openings: HashSet<u64>,
@@ -35,20 +35,9 @@ impl Disk {
             (rows.progress, rows.horizon) = (progress, horizon);
         }
         for stored in changes.pairs {
-            let StoredPair {
-                index,
-                worker,
-                is_repeat,
-                ..
-            } = stored;
             let rows = self.rows(stored.test);
             assert_eq!(stored.arrival, rows.pairs.len());
-            rows.pairs.push(Entry {
-                index,
-                worker,
-                score: stored.pair.score,
-                is_repeat,
-            });
+            rows.pairs.push(stored.entry);
             rows.generated_openings
                 .extend(stored.pair.openings.iter().flatten());
         }
@@ -80,7 +69,7 @@ impl Rows {
         Self {
             submitted,
             progress: Progress::default(),
-            horizon: 0,
+            horizon: Horizon::default(),
             pairs: Vec::new(),
             generated_openings: HashSet::new(),
             waypoints: Vec::new(),

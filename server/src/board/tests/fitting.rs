@@ -1,11 +1,12 @@
 //! Matching tests to machines, and saying why there is no match.
 
-use elomill_proto::{FailureKind, Machine};
+use axum::http::HeaderMap;
+use elomill_proto::{FailureKind, Machine, Peer, v1};
 
 use super::samples::{LEVEL, endless, failure, games, machine, with_option};
 use super::world::World;
 use crate::board::{Assignment, Notice, Policy};
-use crate::{Requirements, Spec, State};
+use crate::{FrozenSpec, Requirements, Spec, State};
 
 /// The games at once that the machine is told to play, or why it stays idle.
 fn fit(spec: &Spec, machine: Machine) -> Result<u32, String> {
@@ -204,4 +205,41 @@ fn on_one_persons_machine_a_test_whose_worker_is_excluded_fails_at_once() {
         (world.state(test), world.counted(test)),
         (State::Finished, 2)
     );
+}
+
+#[test]
+fn a_released_worker_is_told_why_it_does_not_get_a_test_with_pins() {
+    let mut world = World::new();
+    let mut spec = FrozenSpec::from(endless());
+    let pin = v1::Pin {
+        path: "/engine".to_owned(),
+        sha256: vec![0; 32],
+    };
+    spec.frozen.pins.push(pin.try_into().unwrap());
+    let submitted = world.submit_frozen(spec);
+    world
+        .board
+        .tests
+        .get_mut(&submitted)
+        .unwrap()
+        .submitted
+        .author = "owner".to_owned();
+    let beside = Machine {
+        local: true,
+        ..machine(1)
+    };
+    let new = world.join(beside.clone());
+    world.peer = Peer::of(&HeaderMap::new());
+    let old = world.join(beside);
+
+    assert_eq!(world.batch(new).test, submitted);
+    assert!(world.work(old, &[]).is_err());
+    let shown = &world.board.online_workers()[1];
+    assert_eq!(shown.version, "0.1.0");
+    assert_eq!(
+        shown.status,
+        "idle: test 1 needs a newer worker, which checks that local files have not changed"
+    );
+    let plain = world.submit_as("owner", endless());
+    assert_eq!(world.batch(old).test, plain);
 }

@@ -120,7 +120,7 @@ impl Run {
             for index in live.flat_map(|lease| lease.pairs.clone()) {
                 assert!(lent.insert(index), "pair {index} is in two leases");
             }
-            let counted = rows.pairs[..rows.horizon].iter();
+            let counted = (rows.pairs.iter()).filter(|entry| entry.index < rows.horizon.index);
             let mut tally = Tally::default();
             for entry in counted.filter(|entry| !is_excluded(rows, entry.worker)) {
                 tally.record(entry.score);
@@ -156,11 +156,11 @@ impl Run {
                     assert_eq!(self.world.report(&batch, index, WON), Admission::New);
                     self.acknowledged.insert((batch.test, index));
                 }
-            } else {
-                waited += 1;
-                assert!(waited < 10, "a test never ends");
-                self.world.pass(Duration::from_secs(30));
             }
+            // The pairs that the others hold must be taken back before later ones can count.
+            self.world.pass(Duration::from_secs(10));
+            waited += 1;
+            assert!(waited < 200, "a test never ends");
         }
     }
 }
@@ -174,7 +174,8 @@ fn is_excluded(rows: &Rows, worker: WorkerId) -> bool {
 fn replay(rows: &Rows) -> (Option<State>, Tally) {
     let spec = &rows.submitted.spec;
     let mut tally = Tally::default();
-    for (openings_used, entry) in (1..).zip(&rows.pairs) {
+    let stored = |index| rows.pairs.iter().find(|entry| entry.index == index);
+    for (openings_used, entry) in (1..).zip((0..).map_while(stored)) {
         if !is_excluded(rows, entry.worker) {
             tally.record(entry.score);
         }

@@ -8,7 +8,7 @@ use elomill_proto::TestId;
 use super::fleet::Fleet;
 use super::samples::{LEVEL, NODES, NPS, bench, endless, games, machine, with_limit};
 use super::world::World;
-use crate::Spec;
+use crate::{FrozenSpec, Spec};
 
 /// The scale in the first batch of a new worker of this speed.
 fn scale_at(world: &mut World, test: TestId, nps: u64) -> f64 {
@@ -49,7 +49,7 @@ fn a_long_time_control_is_given_the_time_that_it_needs() {
 }
 
 #[test]
-fn a_slow_machine_does_not_hold_up_the_end_of_a_test() {
+fn a_slow_machine_does_not_hold_up_the_end_of_a_test_whose_games_repeat() {
     let time_with = |slow_workers, has_other_work| {
         let mut world = World::new();
         let mut fleet = Fleet::default().with(&mut world, 4, 2);
@@ -59,7 +59,7 @@ fn a_slow_machine_does_not_hold_up_the_end_of_a_test() {
         }
         let test = world.submit(Spec {
             priority: 1,
-            ..with_limit(games(200), "60+0.6")
+            ..with_limit(games(200), "N=1000000")
         });
         fleet
             .with(&mut world, slow_workers, 900)
@@ -103,4 +103,29 @@ fn an_engine_with_no_speed_plays_unscaled_with_a_warning() {
     let test = world.submit(endless());
     assert_scale(scale_at(&mut world, test, 0), 1.0);
     assert!(world.rows(test).has_logged("clocks are not scaled"));
+}
+
+#[test]
+fn unscaled_clocks_are_the_same_on_every_machine() {
+    let mut world = World::new();
+    let mut spec = FrozenSpec::from(endless());
+    spec.frozen.unscaled_clocks = true;
+    let test = world.submit_frozen(spec);
+    assert_scale(scale_at(&mut world, test, NPS), 1.0);
+    assert_scale(scale_at(&mut world, test, NPS / 2), 1.0);
+}
+
+#[test]
+fn the_variants_of_a_race_have_one_reference_speed() {
+    let mut world = World::new();
+    let [first, second] = [(); 2].map(|()| world.enter(1000, endless()));
+    let [quick, slow] = world.workers();
+    for (worker, test, nps) in [(quick, first, NPS), (slow, second, NPS / 2)] {
+        world.ask(worker, &[]);
+        world.board.ready(worker, test, bench(NODES, nps));
+    }
+    world.board.stop(first, "author").unwrap();
+    let batch = world.batch(slow);
+    assert_eq!(batch.test, second);
+    assert_scale(batch.time_scale, 2.0);
 }

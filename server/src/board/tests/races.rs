@@ -32,7 +32,8 @@ fn workers_go_to_the_highest_llr_and_the_first_pass_ends_the_race() {
     assert_eq!(held.test, first);
     assert_eq!(world.waiting(third), "another variant leads the race");
 
-    world.play(worker, [LOST, WON, WON, LEVEL]);
+    world.report(&held, 0, LOST);
+    world.play(worker, [WON, WON, LEVEL]);
     assert_eq!(
         [first, second, third].map(|test| world.counted(test)),
         [1, 3, 0]

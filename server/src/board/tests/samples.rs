@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::{NonZeroU32, NonZeroU64};
 
+use axum::http::HeaderMap;
 use elomill_arena::{Ending, EngineOption, OptionOrigin, Rules, Side, Sides, Timeouts};
 use elomill_proto::{
-    Contestant, Digest, Failure, FailureKind, Input, Location, Machine, Measurement, Program,
+    Contestant, Digest, Failure, FailureKind, Input, Location, Machine, Measurement, Peer, Program,
     SandboxLevel, Setup,
 };
 use elomill_stats::{Bounds, Model, Sprt};
@@ -115,6 +116,13 @@ pub fn machine(cores: u32) -> Machine {
         sandbox: SandboxLevel::Full,
         allows_build_network: false,
     }
+}
+
+/// A worker of this release.
+pub fn peer() -> Peer {
+    let mut headers = HeaderMap::new();
+    Peer::announce(&mut headers);
+    Peer::of(&headers)
 }
 
 pub fn bench(nodes: u64, nps: u64) -> Measurement {

@@ -12,15 +12,17 @@ use crate::{Goal, Spec, State};
 fn losing_pairs_that_arrive_after_a_pass_are_kept_and_move_nothing() {
     let mut world = World::new();
     let test = world.submit(sprt());
-    let [late, quick] = [200, 1].map(|cores| world.join(machine(cores)));
-    let batch = world.batch(late);
-    world.play(quick, repeat(WON));
+    let [quick, late] = [200, 200].map(|cores| world.join(machine(cores)));
+    let (first, batch) = (world.batch(quick), world.batch(late));
+    for index in first.pairs.clone() {
+        world.report(&first, index, WON);
+    }
     let passed = world.rows(test).clone();
     assert_eq!(passed.progress.state, State::Passed);
 
     for index in batch.pairs.clone() {
         assert_eq!(world.report(&batch, index, LOST), Admission::New);
-        if index == 100 {
+        if index == 300 {
             world.restart();
         }
     }
@@ -35,8 +37,8 @@ fn losing_pairs_that_arrive_after_a_pass_are_kept_and_move_nothing() {
 }
 
 #[test]
-fn the_order_of_arrival_decides_and_not_that_of_the_openings() {
-    for (first_to_arrive, verdict) in [(0, State::Passed), (1, State::Failed)] {
+fn the_order_of_the_openings_decides_and_not_that_of_arrival() {
+    for first_to_arrive in [0, 1] {
         let mut world = World::new();
         let test = world.submit(sprt());
         let mut shares = [WON, LOST].map(|score| {
@@ -49,7 +51,7 @@ fn the_order_of_arrival_decides_and_not_that_of_the_openings() {
                 world.report(&batch, index, score);
             }
         }
-        assert_eq!(world.state(test), verdict);
+        assert_eq!(world.state(test), State::Passed);
     }
 }
 
@@ -59,9 +61,9 @@ fn pairs_that_arrive_while_a_test_is_stopped_count_once_it_is_resumed() {
     let test = world.submit(games(3));
     let worker = world.join(machine(3));
     let batch = world.batch(worker);
-    world.report(&batch, 2, WON);
-    world.board.stop(test, "author").unwrap();
     world.report(&batch, 0, WON);
+    world.board.stop(test, "author").unwrap();
+    world.report(&batch, 1, WON);
     assert_eq!(
         (world.state(test), world.counted(test)),
         (State::Stopped, 1)
@@ -71,7 +73,7 @@ fn pairs_that_arrive_while_a_test_is_stopped_count_once_it_is_resumed() {
     world.board.resume(test, "author").unwrap();
     assert_eq!(world.counted(test), 2);
     world.rejoin(worker, &[]);
-    assert_eq!(world.batch(worker).pairs, 1..2);
+    assert_eq!(world.batch(worker).pairs, 2..3);
 }
 
 #[test]
@@ -99,7 +101,12 @@ fn excluding_a_worker_flips_a_verdict_and_restoring_it_flips_it_back() {
         .set_excluded(test, suspect, false, "admin")
         .unwrap();
     let rows = world.rows(test);
-    assert_eq!(rows.progress, passed);
+    assert_eq!(
+        (rows.progress.state, rows.progress.tally),
+        (State::Passed, passed.tally)
+    );
+    let first_result = Some((State::Passed, passed.tally.games()));
+    assert_eq!(rows.progress.caveats.first_result, first_result);
     assert!(rows.has_logged("admin excluded the pairs of worker 1 (box). The test was passed"));
     assert!(rows.has_logged("admin restored the pairs of worker 1. The test was failed"));
 }

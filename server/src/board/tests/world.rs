@@ -5,18 +5,19 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use elomill_proto::v1::assignment::Trial;
-use elomill_proto::{Digest, LeaseId, Machine, TestId, WorkerId};
+use elomill_proto::{Digest, LeaseId, Machine, Peer, TestId, WorkerId};
 use fastrand::Rng;
 
 use super::disk::{Disk, Rows};
-use super::samples::{NODES, NPS, bench, machine};
+use super::samples::{NODES, NPS, bench, machine, peer};
 use crate::access::TokenId;
+use crate::board::ledger::Ledger;
 use crate::board::{
     Admission, Assignment, Board, Membership, Notice, Policy, RefereedPair, Submitted, Ticket,
     WorkerRecord,
 };
 use crate::tally::PairScore;
-use crate::{SeriesKind, Spec, Standing, State};
+use crate::{FrozenSpec, SeriesKind, Spec, Standing, State};
 
 const LARGE_BOOK: u64 = 1_000_000;
 /// What a reported pair took, unless a test says otherwise.
@@ -27,6 +28,8 @@ pub struct World {
     pub now: Instant,
     /// The keys of the openings of the next pair that is reported.
     pub generated: Option<[u64; 2]>,
+    /// The release of the next worker that joins.
+    pub peer: Peer,
     disk: Disk,
     machines: Vec<Machine>,
     last_lease: u64,
@@ -75,6 +78,7 @@ impl World {
             board: Board::new(policy, Rng::with_seed(1)),
             now: Instant::now(),
             generated: None,
+            peer: peer(),
             disk: Disk::default(),
             machines: Vec::new(),
             last_lease: 0,
@@ -83,6 +87,17 @@ impl World {
 
     pub fn submit(&mut self, spec: Spec) -> TestId {
         self.submit_as("author", spec)
+    }
+
+    pub fn submit_frozen(&mut self, spec: FrozenSpec) -> TestId {
+        self.start("author", spec, LARGE_BOOK, None)
+    }
+
+    /// Submits a test that counts so many pairs in the order of arrival, as release 0.1.0 did.
+    pub fn submit_by_arrival(&mut self, spec: &Spec, pairs: usize) -> TestId {
+        let id = self.submit(spec.clone());
+        self.board.tests.get_mut(&id).unwrap().ledger = Ledger::new(spec, LARGE_BOOK, pairs);
+        id
     }
 
     pub fn submit_as(&mut self, author: &str, spec: Spec) -> TestId {
@@ -106,7 +121,7 @@ impl World {
     fn start(
         &mut self,
         author: &str,
-        spec: Spec,
+        spec: impl Into<FrozenSpec>,
         openings: u64,
         membership: Option<Membership>,
     ) -> TestId {
@@ -142,6 +157,7 @@ impl World {
             owner: "owner".to_owned(),
             key: worker.to_string(),
             machine: self.machines[usize::try_from(worker.0).unwrap() - 1].clone(),
+            peer: self.peer.clone(),
         };
         self.board.join(worker, record, held);
     }

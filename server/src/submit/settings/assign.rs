@@ -103,6 +103,7 @@ impl Settings {
             (_, "server") => once(&mut self.server, text.to_owned()),
             (_, "token") => once(&mut self.token, text.to_owned()),
             (_, "ca-cert") => once(&mut self.ca_cert, path()),
+            (_, "strict") => once(&mut self.strict, switch(text)?),
             (_, "detach") => once(&mut self.detach, switch(text)?),
             (_, name) if key.is_for_workflow() && name != "iterations" => {
                 self.workflow.assign(name, text, folder)

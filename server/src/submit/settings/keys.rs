@@ -125,6 +125,7 @@ pub const KEYS: &[Key] = keys! {
         "token", One("TOKEN"), "The token for that coordinator";
         "ca-cert", One("FILE"), "For https://, a PEM file to trust in place of the system's roots";
         "detach", Switch, "Submit the test and exit without waiting for its result";
+        "strict", Switch, "Exit with status 3 if the result has a warning";
     }
 };
 

@@ -90,6 +90,7 @@ pub struct Settings {
     token: Option<String>,
     ca_cert: Option<PathBuf>,
     detach: Option<bool>,
+    strict: Option<bool>,
 }
 
 /// A value that can be `off`, which unlike not setting it overrides a lower layer.
@@ -135,6 +136,7 @@ pub(super) struct Terms {
 /// The settings that concern the command, and not the test.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
+#[expect(clippy::struct_excessive_bools, reason = "each is a switch")]
 pub struct RunSettings {
     /// The games to play at once.
     pub concurrency: Option<NonZeroU32>,
@@ -156,6 +158,9 @@ pub struct RunSettings {
     pub ca_cert: Option<PathBuf>,
     /// Whether the command exits once the test is submitted.
     pub detach: bool,
+    /// Whether a warning makes the exit status 3. Internal to Elomill.
+    #[doc(hidden)]
+    pub strict: bool,
     /// Whether games are pinned to cores.
     pub pin: bool,
 }
@@ -230,6 +235,7 @@ impl Settings {
             token: self.token.or(lower.token),
             ca_cert: self.ca_cert.or(lower.ca_cert),
             detach: self.detach.or(lower.detach),
+            strict: self.strict.or(lower.strict),
         }
     }
 
@@ -246,6 +252,7 @@ impl Settings {
             token: self.token.clone(),
             ca_cert: self.ca_cert.clone(),
             detach: self.detach.unwrap_or_default(),
+            strict: self.strict.unwrap_or_default(),
             pin: self.pin.unwrap_or_default(),
         }
     }
