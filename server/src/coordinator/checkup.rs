@@ -7,7 +7,7 @@ use elomill_proto::{BlobStore, Digest, Location, TestId};
 
 use super::library::Library;
 use crate::store::Store;
-use crate::{DataDir, Error, PairFilter, Shelf, Spec};
+use crate::{DataDir, Error, FrozenSpec, PairFilter, Shelf, Test};
 
 const PAIRS_PER_READ: u32 = 1000;
 
@@ -126,7 +126,8 @@ impl Checkup {
         library: &Library,
         id: TestId,
     ) -> Result<(), Error> {
-        let spec = store.summary(id).await?.spec;
+        let Test { spec, frozen, .. } = store.summary(id).await?;
+        let spec = FrozenSpec { spec, frozen };
         self.need(&spec, &format!("test {id}"));
         self.note(store.test(id).await.map(drop), id)?;
         self.note(store.trail(id).await.map(drop), id)?;
@@ -152,8 +153,8 @@ impl Checkup {
         Error::note_damage(outcome.map_err(Error::in_test(id)), &mut self.tests).map(drop)
     }
 
-    fn need(&mut self, spec: &Spec, user: &str) {
-        for location in spec.setup.locations() {
+    fn need(&mut self, spec: &FrozenSpec, user: &str) {
+        for location in spec.locations() {
             if let Location::Blob(digest) = location {
                 self.needed.entry(digest).or_insert_with(|| user.to_owned());
             }

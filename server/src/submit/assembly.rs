@@ -9,9 +9,9 @@ use elomill_proto::{
 
 use super::inputs::Inputs;
 use super::recipe::Recipe;
-use super::settings::DEFAULT_LIMIT;
+use super::settings::{DEFAULT_LIMIT, values};
 use super::source::Source;
-use super::{Placement, SettingError, Settings, SubmitError, labels, option_files};
+use super::{Placement, SettingError, Settings, SubmitError, labels, option_files, pins};
 use crate::requirements::add_new;
 use crate::{FrozenSpec, Origin, Requirements, Spec};
 
@@ -102,13 +102,20 @@ impl<'a> Assembly<'a> {
             );
             return Err(SettingError::new(&format!("{side}-network"), problem).into());
         }
-        if self.inputs.placement == Placement::Remote {
-            self.requirements.platform = Some(this_platform());
-        }
         let key = format!("{side}-cmd");
         let typed = self.settings.programs[side].executable.as_ref();
         let typed = typed.ok_or_else(|| SettingError::new(&key, "it is missing"))?;
         let input = self.inputs.executable(&key, typed, &mut self.warnings)?;
+        if self.inputs.placement == Placement::Remote {
+            self.requirements.platform = Some(this_platform());
+            let left = pins::inputs_of(&values::absolute(&typed.path));
+            self.warnings.extend((!left.is_empty()).then(|| {
+                format!(
+                    "`{key}` is sent without {}; if it needs such a file, name that in an option",
+                    labels::listed(&left)
+                )
+            }));
+        }
         Ok(Program::Executable(input))
     }
 

@@ -92,12 +92,20 @@ pub fn local_executable(program: &Program) -> Option<&Path> {
     }
 }
 
+/// The networks and other inputs that `program` seems to read.
+pub fn inputs_of(program: &Path) -> BTreeSet<PathBuf> {
+    let mut files = files_used_by(program);
+    files.retain(|file| file != program && is_input(file));
+    files
+}
+
 /// `program`, the inputs that it names, and the same for each program that it runs as a script.
 /// The rest of its folder cannot be pinned, since logs, games and sources change there.
 fn files_used_by(program: &Path) -> BTreeSet<PathBuf> {
     let (mut files, mut unread) = (BTreeSet::new(), vec![program.to_owned()]);
     while let Some(file) = unread.pop() {
-        if files.insert(file.clone()) && os::is_executable(&file) {
+        let is_script = file.extension().is_some_and(|it| it == "py" || it == "js");
+        if files.insert(file.clone()) && (is_script || os::is_executable(&file)) {
             unread.extend(files_named_in(&file).unwrap_or_default());
         }
     }

@@ -124,6 +124,18 @@ fn what_a_local_engine_reads_is_pinned_and_what_it_writes_is_not() {
 }
 
 #[test]
+fn a_network_that_stays_behind_when_its_executable_is_sent_is_warned_of() {
+    let (folder, _) = executables();
+    folder.write_executable("new", "#!/bin/sh\nexec python3 engine.py\n");
+    folder.write("engine.py", "open('weights.txt')");
+    folder.write("weights.txt", "");
+    let warnings = |placement| freeze_for(placement, &folder, Order::Test, &BOTH).warnings;
+    assert_eq!(warnings(Placement::Local), "");
+    let words = ["`dev-cmd` is sent without", "engine.py", "weights.txt"];
+    assert_mentions(&warnings(Placement::Remote), &words);
+}
+
+#[test]
 fn a_history_reuses_a_result_only_for_the_same_files_and_clocks() {
     let repo = with_branches("", &[("a", "")]);
     let network = repo.write("../my.nnue", "first");
