@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
 use crate::local::toy::START_POSITION;
-use crate::support::Workspace;
+use crate::support::{Team, Workspace, wait_until};
 
 const MATCH: &str = "test --dev-cmd bin/new --base-cmd bin/old --book start.epd --tc 600+0 \
                      --games 4 --concurrency 1";
@@ -52,4 +52,24 @@ fn a_file_in_an_option_is_found_from_where_it_was_typed_and_must_not_change() {
     install(&workspace, "printf other >../my.nnue");
     let run = workspace.run(&format!("{line} --json")).with_code(3);
     assert_eq!(run.saying("my.nnue has changed").json()["games"], 0);
+}
+
+#[test]
+fn a_file_in_an_option_is_sent_to_the_workers() {
+    let team = Team::start("");
+    let workspace = &team.workspace;
+    install(workspace, "");
+    let network = workspace.write("my.nnue", "first");
+    let remote = team.remote();
+    workspace.json(&format!(
+        "{MATCH} --dev-option EvalFile=./my.nnue {remote} --detach"
+    ));
+    fs::remove_file(network).unwrap();
+
+    let _worker = team.worker("rack");
+    wait_until("the test has ended", || !team.show(1)["ended_at"].is_null());
+    let test = team.show(1);
+    assert_eq!(test["draws"], 4, "{test}");
+    let loaded = fs::read_to_string(workspace.path("loaded")).unwrap();
+    assert!(loaded.starts_with("first"));
 }
