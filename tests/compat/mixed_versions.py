@@ -6,13 +6,24 @@ It builds both versions, unless RELEASED and TODAY name executables that are bui
 
 import os
 import subprocess
+import time
 from itertools import product
 from pathlib import Path
 from typing import Any
 
-from rig import ROOT, TARGET, Team, cargo_in_release, project, use_every_command
+from rig import (
+    PATIENCE_SECONDS,
+    ROOT,
+    TARGET,
+    Team,
+    cargo_in_release,
+    project,
+    run,
+    use_every_command,
+)
 
 BUILD = ["build", "--bin", "elomill"]
+WITH_FILE = "test --dev main --base main --games 4 --option EvalFile=../my.nnue"
 
 
 def won(pairs: int, state: str) -> Any:
@@ -64,6 +75,31 @@ def check_ordinary_tests(team: Team) -> None:
     assert_equal([it["name"] for it in answers["workers"]], ["first"])
 
 
+def check_old_coordinator_is_refused(team: Team) -> None:
+    """It would drop the file of an option, and the hashes of local executables."""
+    before = len(team.json("list"))
+    local = "test --dev-cmd ./engine.sh --base-cmd ./engine.sh --games 2"
+    for done in [team.run(WITH_FILE), run(team.client, local, team.folder)]:
+        assert done.returncode == 2 and "upgrade it" in done.stderr, done
+    assert_equal(len(team.json("list")), before)
+
+
+def check_old_worker_is_left_out(team: Team, today: Path) -> None:
+    """It would play without the file of an option, so the test waits for today's worker."""
+    number = team.json(f"{WITH_FILE} --detach")["id"]
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while "newer worker" not in str(team.json(f"show {number}")["activity"]["waiting"]):
+        assert time.monotonic() < deadline, "the test does not say why it waits"
+        time.sleep(0.1)
+    # The old worker passes the waiting test by, to play a later one.
+    assert_equal(team.json("test --dev main --base main --games 2")["games"], 2)
+    team.add_worker(today, "second")
+    test = team.json(f"resume {number}")
+    assert_equal(
+        (test["games"], [it["name"] for it in test["workers"]]), (4, ["second"])
+    )
+
+
 def main() -> None:
     versions = {
         "released": Path(os.environ.get("RELEASED") or build_release()).resolve(),
@@ -80,6 +116,11 @@ def main() -> None:
         ):
             team.add_worker(versions[worker], "first")
             check_ordinary_tests(team)
+            (folder.parent / "my.nnue").write_text("weights")
+            if client == "today's" and coordinator == "released":
+                check_old_coordinator_is_refused(team)
+            elif client == "today's" and worker == "released":
+                check_old_worker_is_left_out(team, versions["today's"])
     print("All mixes agree.")
 
 

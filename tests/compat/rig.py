@@ -53,9 +53,13 @@ def project() -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "mater")
         folder.mkdir()
-        shutil.copy(ROOT / "tests/stored/engine.sh", folder)
+        engine = Path(shutil.copy(ROOT / "tests/stored/engine.sh", folder))
         pawns = ["1P6", "2P5", "3P4", "4P3"]
+        option = "echo option name EvalFile type string default none"
         files = {
+            engine.name: engine.read_text().replace(
+                "echo uciok", f"{option}; echo uciok"
+            ),
             "Makefile": "all:\n\tinstall engine.sh $(EXE)\n",
             "elomill.toml": 'book = "book.epd"\ntc = "600+0"\nmax-moves = 1\nseed = 1\n',
             "book.epd": "".join(
