@@ -133,7 +133,7 @@ def use_every_command(team: Team) -> dict[str, Any]:
         "sprt": f"test {sides} --sprt 0,100",
         "games": f"test {sides} --games 8 --nodes 9",
         "executables": "test --dev-cmd ./engine.sh --base-cmd ./engine.sh --games 2 --depth 1",
-        "faults": "test --dev main --base main --dev-option Clumsy=true --games 12",
+        "faults": "test --dev main --base main --dev-option Clumsy=true --games 24",
         "tune": "tune --dev main --params params.txt --iterations 4",
         "datagen": "datagen --dev main --random-plies 0 --games 4",
         "chain": f"test {sides} --sprt 0,100 --then sprt=0,150",
