@@ -1,13 +1,13 @@
 //! Seeing a test or a series through to its end, and lending it this machine's cores if it is a local one.
 
-use std::fs::File;
-use std::io::{self, IsTerminal};
+use std::fs::{self, File};
+use std::io::{self, IsTerminal, Write};
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Context;
-use elomill_proto::{Capability, Connection, is_transient};
+use elomill_proto::{Capability, Connection, Digest, inherited_variables, is_transient};
 use elomill_server::{Export, Format};
 use elomill_worker::{Config, Shutdown};
 use tokio::time::timeout;
@@ -229,7 +229,7 @@ async fn lend_cores(
     };
     let Some(turn) = shutdown
         .stop
-        .run_until_cancelled(take_turn(dir.root()))
+        .run_until_cancelled(take_turn(dir.root(), job))
         .await
     else {
         return Ok(());
@@ -247,13 +247,30 @@ async fn lend_cores(
     Ok(elomill_worker::run(config, shutdown.clone()).await?)
 }
 
-/// Two workers on one machine would spoil each other's clocks.
-async fn take_turn(data: &Path) -> anyhow::Result<File> {
+/// Two workers on one machine would spoil each other's clocks. The lock file has a hash of its
+/// holder's variables, which are those that all builds see.
+async fn take_turn(data: &Path, job: &Job) -> anyhow::Result<File> {
     let path = data.join("worker.lock");
-    let lock = File::create(&path).with_context(|| format!("cannot create {}", path.display()))?;
+    let lock = File::options().create(true).append(true).open(&path);
+    let mut lock = lock.with_context(|| format!("cannot create {}", path.display()))?;
+    let variables = Digest::of(format!("{:?}", inherited_variables())).to_string();
+    let mut may_warn = job.has_builds();
     while lock.try_lock().is_err() {
+        let differ = |holders: String| !holders.is_empty() && holders != variables;
+        if may_warn && fs::read_to_string(&path).is_ok_and(differ) {
+            may_warn = false;
+            terminal::warn(
+                "another elomill command builds the engines here, and its environment variables \
+                 differ from this one's. If yours matter to the build, stop this test and start \
+                 it again when that command has ended",
+            );
+        }
         tokio::time::sleep(TURN_INTERVAL).await;
     }
+    // The hash only serves that warning, so a full disk is no reason to stop.
+    let _ = lock
+        .set_len(0)
+        .and_then(|()| lock.write_all(variables.as_bytes()));
     Ok(lock)
 }
 
