@@ -1,7 +1,7 @@
 //! What an engine from source finds around it: variables, files and options.
 
 use crate::local::toy::Toy;
-use crate::support::{Finished, Running};
+use crate::support::{Finished, Gate, Running, Team, wait_until, word};
 
 /// Its bench is the sum of three files, and it plays only if that is the same in a game. It
 /// writes logs, and with the option `Learn` it changes one of the files.
@@ -61,6 +61,20 @@ fn a_build_is_used_again_only_under_the_same_variables() {
 }
 
 #[test]
+fn a_command_warns_if_its_variables_will_not_reach_the_build() {
+    let toy = toy();
+    let workspace = &toy.workspace;
+    let gate = Gate::after(0, workspace, "gate");
+    let _holder = workspace.start(&format!("test {} --nodes 1 --games 2", gate.flags()));
+    wait_until("the first test plays", || {
+        workspace.path("gate.games").exists()
+    });
+    let mut command = workspace.command("test --repo toy --nodes 1 --games 2");
+    command.env("LEVEL", "3");
+    Running::start(command).wait_for("its environment variables differ");
+}
+
+#[test]
 fn a_history_reuses_a_result_only_under_the_same_variables() {
     let toy = toy();
     toy.write("weights.txt", "2000");
@@ -94,4 +108,20 @@ fn a_value_with_settings_in_it_arrives_whole_and_the_engines_refusal_is_quoted()
         reason.contains("error Cannot use kind=cpu,lanes=2"),
         "{reason}"
     );
+}
+
+#[test]
+fn a_remote_worker_fits_a_default_with_a_warning_but_refuses_the_users_value() {
+    let (toy, team) = (toy(), Team::start(""));
+    let _worker = team.worker("remote");
+    let book = word(toy.workspace.path("start.epd"));
+    let line = format!("test --book {book} --nodes 1 --games 2 {}", team.remote());
+    let warning = "dev does not take the default Hash=16, so it plays with 32";
+    toy.run(&line).with_code(0).saying(warning);
+    let test = toy
+        .run(&format!("{line} --hash 16 --json"))
+        .with_code(2)
+        .json();
+    let reason = test["reason"].as_str().unwrap();
+    assert!(reason.contains("a whole number from 32 to 64"), "{reason}");
 }

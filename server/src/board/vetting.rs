@@ -22,6 +22,18 @@ impl Board {
         }
     }
 
+    /// Logs what a worker has to say of how the engines start. Once a worker has become ready, the
+    /// others would only repeat it.
+    pub fn note_warnings(&mut self, worker: WorkerId, id: TestId, warnings: Vec<String>) {
+        let is_first = |test: &&LiveTest| test.progress.bench.is_none();
+        let test = self.tests.get(&id).filter(is_first);
+        if let Some(test) = test.filter(|test| test.seats.contains_key(&worker)) {
+            for text in warnings {
+                test.log(Severity::Warning, text, &mut self.effects);
+            }
+        }
+    }
+
     /// A worker has built the test. It may play if its benches are the expected ones.
     pub fn ready(&mut self, worker: WorkerId, id: TestId, measurement: Measurement) {
         let (who, series_nps) = (self.describe(worker), self.speed_in_field(id));

@@ -122,9 +122,13 @@ impl Coordinator {
         worker: WorkerId,
         test: TestId,
         step: String,
+        warnings: Vec<String>,
     ) -> Result<(), Error> {
-        self.as_worker(caller, worker, |board| board.note_step(worker, test, step))
-            .await
+        self.as_worker(caller, worker, |board| {
+            board.note_step(worker, test, step);
+            board.note_warnings(worker, test, warnings);
+        })
+        .await
     }
 
     pub(crate) async fn ready(

@@ -14,6 +14,9 @@ use crate::board::{Assignment, Notice, Ticket};
 use crate::coordinator::{PlayedPair, Session};
 use crate::{Error, Tune};
 
+/// The most that one call adds to a test's log.
+const MAX_WARNINGS: usize = 100;
+
 #[tonic::async_trait]
 impl Work for Service {
     type JoinStream = Replies<v1::Notice>;
@@ -60,9 +63,12 @@ impl Work for Service {
     async fn progress(&self, request: Request<v1::ProgressRequest>) -> Reply<v1::Done> {
         let (caller, request) = self.open(request).await?;
         let (worker, test) = (WorkerId(request.worker_id), TestId(request.test_id));
+        let warnings = request.warnings.into_iter().take(MAX_WARNINGS);
+        let warnings = warnings.map(|text| line("warning", text));
+        let warnings = warnings.collect::<Result<_, _>>()?;
         done(
             self.coordinator
-                .note_step(&caller, worker, test, line("step", request.step)?)
+                .note_step(&caller, worker, test, line("step", request.step)?, warnings)
                 .await,
         )
     }
