@@ -1,10 +1,12 @@
 //! Writing a job's games or positions to a file or a stream.
 
+use std::collections::BTreeSet;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use elomill_arena::OutputFile;
+use elomill_proto::v1;
 use elomill_server::{Export, Format};
 use tokio::{fs::File, io::AsyncWriteExt, task::spawn_blocking};
 
@@ -12,6 +14,8 @@ use crate::client::Client;
 use crate::job::Job;
 use crate::os::{self, Interrupts};
 use crate::terminal;
+
+const INCOMPLETE: &str = "the output has all but these";
 
 /// The form that a file's name suggests.
 pub fn format_of(path: &Path) -> Format {
@@ -41,7 +45,30 @@ pub fn local_files(job: &Job) -> Vec<PathBuf> {
         .collect()
 }
 
-/// Replaces the file with the job's games or positions, if it has any.
+/// What has been written of a job.
+#[derive(Default)]
+struct Written {
+    /// The games or positions.
+    records: u64,
+    /// What was left out because it is damaged.
+    damage: BTreeSet<String>,
+}
+
+impl Written {
+    /// Fails if anything was left out, with `outcome` and the damage.
+    fn require_whole(&self, outcome: &str) -> anyhow::Result<()> {
+        let lines: Vec<_> = self.damage.iter().map(String::as_str).collect();
+        anyhow::ensure!(
+            lines.is_empty(),
+            "stored data is damaged, so {outcome}:\n  {}",
+            lines.join("\n  ")
+        );
+        Ok(())
+    }
+}
+
+/// Replaces the file with the job's games or positions, if it has any. If some are damaged, the
+/// rest go only to a new file, since an earlier one may be the last sound copy.
 pub async fn save(
     client: &mut Client,
     job: &Job,
@@ -56,28 +83,37 @@ pub async fn save(
         ));
         return Ok(());
     }
+    let is_earlier_copy = path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
     let saving = interrupts.unless(async {
         let target = path.to_owned();
         let output = spawn_blocking(move || OutputFile::create(&target)).await??;
         let mut file = output.file().try_clone()?.into();
-        let records = write(client, job, export, &mut file, Ok).await?;
-        output.finish()?;
-        Ok(records)
+        let written = write(client, job, export, &mut file, Ok).await?;
+        if written.damage.is_empty() || !is_earlier_copy {
+            output.finish()?;
+        }
+        Ok(written)
     });
     let command = if export.format == Format::Pgn {
         "pgn"
     } else {
         "export"
     };
-    let records = saving.await.with_context(|| {
+    let written = saving.await.with_context(|| {
         format!(
             "cannot write {}; `elomill {command} {}` tries again",
             path.display(),
             job.id()
         )
     })?;
+    let (name, records) = (path.display(), written.records);
+    written.require_whole(&if is_earlier_copy {
+        format!("{name} is as it was; name a new file for all but these")
+    } else {
+        format!("{name} has all but these")
+    })?;
     if export.format != Format::Pgn {
-        terminal::note(format!("Wrote {records} positions to {}", path.display()));
+        terminal::note(format!("Wrote {records} positions to {name}"));
     }
     Ok(())
 }
@@ -91,7 +127,8 @@ pub fn has_no_games(job: &Job) -> bool {
 /// Prints the job's games or positions.
 pub async fn print(client: &mut Client, job: &Job, export: Export) -> anyhow::Result<()> {
     let mut out = os::stdout_as_file()?.into();
-    write(client, job, export, &mut out, Ok).await.map(drop)
+    let written = write(client, job, export, &mut out, Ok).await?;
+    written.require_whole(INCOMPLETE)
 }
 
 /// Prints the job's games as one string in a JSON object, a page at a time.
@@ -103,9 +140,17 @@ pub async fn print_pgn_as_json(client: &mut Client, job: &Job) -> anyhow::Result
     let mut out = os::stdout_as_file()?.into();
     let start = format!("{{\n  \"id\": {},\n  \"pgn\": \"", job.id());
     send(&mut out, start.as_bytes()).await?;
-    write(client, job, Export::of(Format::Pgn), &mut out, escape).await?;
-    send(&mut out, b"\"\n}\n").await?;
-    Ok(())
+    let written = write(client, job, Export::of(Format::Pgn), &mut out, escape).await?;
+    let end = if written.damage.is_empty() {
+        "\"\n}\n".to_owned()
+    } else {
+        format!(
+            "\",\n  \"damage\": {}\n}}\n",
+            serde_json::json!(written.damage)
+        )
+    };
+    send(&mut out, end.as_bytes()).await?;
+    written.require_whole(INCOMPLETE)
 }
 
 /// Says whether anyone still reads. Tokio writes on another thread, so a slow reader holds up
@@ -117,15 +162,14 @@ async fn send(out: &mut File, bytes: &[u8]) -> io::Result<bool> {
     }
 }
 
-/// Returns the number of games or positions.
 async fn write(
     client: &mut Client,
     job: &Job,
     export: Export,
     out: &mut File,
     encode: fn(Vec<u8>) -> io::Result<Vec<u8>>,
-) -> anyhow::Result<u64> {
-    let (mut records, mut expired_pairs) = (0, 0);
+) -> anyhow::Result<Written> {
+    let (mut written, mut expired_pairs) = (Written::default(), 0);
     let mut ids: Vec<_> = job.tests().iter().map(|test| test.id).collect();
     // A commit that undoes another shares a test with the one before that.
     ids.sort_unstable();
@@ -133,15 +177,19 @@ async fn write(
     for id in ids {
         let mut next_pair = Some(0);
         while let Some(first_pair) = next_pair {
-            let request = export.request(id.0, first_pair);
+            let request = v1::ExportRequest {
+                skip_damaged: true,
+                ..export.request(id.0, first_pair)
+            };
             let page = client
                 .call(async |to| to.tests().export(request).await)
                 .await?;
             if !send(out, &encode(page.data)?).await? {
-                return Ok(records);
+                return Ok(written);
             }
             next_pair = page.next_pair;
-            records += page.records;
+            written.records += page.records;
+            written.damage.extend(page.damage);
             expired_pairs += page.expired_pairs;
         }
     }
@@ -151,5 +199,5 @@ async fn write(
             2 * expired_pairs
         ));
     }
-    Ok(records)
+    Ok(written)
 }

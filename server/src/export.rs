@@ -79,6 +79,7 @@ impl Export {
             test_id,
             first_pair,
             format: encode_format(self.format),
+            skip_damaged: false,
             filter: Some(v1::SampleFilter {
                 keep_checks,
                 keep_captures,
@@ -148,7 +149,7 @@ impl From<ExportPage> for v1::ExportReply {
             records,
             next_pair,
             expired_pairs,
-            ..
+            damage,
         }: ExportPage,
     ) -> Self {
         Self {
@@ -156,6 +157,7 @@ impl From<ExportPage> for v1::ExportReply {
             next_pair,
             expired_pairs,
             records,
+            damage,
         }
     }
 }

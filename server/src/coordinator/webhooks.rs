@@ -68,7 +68,7 @@ impl Coordinator {
     }
 
     async fn deliver(&self, delivery: &Delivery) -> Result<(), Error> {
-        let test = self.0.store.summary(delivery.test).await?;
+        let test = self.0.store.listed(delivery.test).await?;
         // A test that was reopened meanwhile gets another message at its next end.
         let outcome = if test.progress.state.is_active() || test.progress.state == State::Stopped {
             Ok(())

@@ -89,11 +89,12 @@ impl Tests for Service {
     async fn export(&self, request: Request<v1::ExportRequest>) -> Reply<v1::ExportReply> {
         let request = self.read(request).await?;
         let (id, first_pair) = (TestId(request.test_id), request.first_pair);
-        reply(
-            self.coordinator
-                .export(id, request.try_into()?, first_pair)
-                .await,
-        )
+        let (coordinator, export) = (&self.coordinator, request.try_into()?);
+        reply(if request.skip_damaged {
+            coordinator.export_undamaged(id, export, first_pair).await
+        } else {
+            coordinator.export(id, export, first_pair).await
+        })
     }
 
     async fn list_workers(&self, request: Request<v1::Done>) -> Reply<v1::ListWorkersReply> {

@@ -30,6 +30,12 @@ impl Store {
         Ok(ids.into_iter().map(TestId).collect())
     }
 
+    /// A test as lists show it, even if it is damaged.
+    pub async fn listed(&self, id: TestId) -> Result<Test, Error> {
+        let query = sqlx::query("SELECT * FROM tests WHERE id = ?").bind(id.0.cast_signed());
+        listed(&query.fetch_one(&self.readers).await?)
+    }
+
     /// Ends an active test that the board cannot load.
     pub async fn end_in_error(&self, id: TestId, error: &Error) -> Result<(), Error> {
         sqlx::query("UPDATE tests SET state = ?, reason = ?, ended_at = unixepoch() WHERE id = ?")

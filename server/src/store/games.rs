@@ -2,7 +2,8 @@
 
 use elomill_arena::{Ending, Side};
 use elomill_proto::{TestId, encode_ending};
-use sqlx::{QueryBuilder, Row, SqliteConnection, sqlite::SqliteRow};
+use futures_util::TryStreamExt;
+use sqlx::{QueryBuilder, Row, Sqlite, SqliteConnection, sqlite::SqliteRow};
 
 use super::codec::{StoredGames, checksum, unpack_games, verify};
 use super::{Store, pairs};
@@ -19,37 +20,36 @@ impl Store {
         first: u64,
         limit: u32,
     ) -> Result<Vec<(u64, Result<PairSummary, Error>)>, Error> {
-        let test = id.0.cast_signed();
-        let mut query = QueryBuilder::new(
-            "SELECT pairs.*, workers.name,
-                 is_tallied AND standing IS NOT 'excluded' AS counted
-             FROM tallied_pairs AS pairs
-             LEFT JOIN workers ON workers.id = worker_id
-             LEFT JOIN contributions USING (test_id, worker_id)
-             WHERE test_id = ",
-        );
-        query.push_bind(test).push(" AND pair_index >= ");
-        query.push_bind(i64::try_from(first).unwrap_or(i64::MAX));
-        match Condition::from(filter) {
-            Condition::Points(sql) => query.push(sql),
-            // Faults are rare, so their own table finds them without a pass over the pairs.
-            Condition::Fault(ending) => query
-                .push(" AND pair_index IN (SELECT pair_index FROM faults WHERE test_id = ")
-                .push_bind(test)
-                .push(" AND ending = ")
-                .push_bind(encode_ending(ending))
-                .push(")"),
-        };
-        query.push(" ORDER BY pair_index LIMIT ").push_bind(limit);
-        let rows = query.build().fetch_all(&self.readers).await?;
-        let mut next = first;
-        let placed = rows.iter().map(|row| {
-            let found = summary(id, row);
-            let index = found.as_ref().map_or(next, |found| found.pair.max(next));
-            next = index.saturating_add(1);
-            (index, found)
-        });
-        Ok(placed.collect())
+        let (mut found, mut next) = (Vec::new(), first);
+        while let Some(left @ 1..) = u64::from(limit).checked_sub(found.len() as u64) {
+            let mut query = select(id, filter, next, left.cast_signed());
+            let mut rows = query.build().fetch(&self.readers);
+            let error = loop {
+                let pair = match rows.try_next().await.map_err(Error::from) {
+                    Ok(Some(row)) => summary(id, &row),
+                    Ok(None) => return Ok(found),
+                    Err(error @ Error::Damaged(_)) => break error,
+                    Err(error) => return Err(error),
+                };
+                let index = pair.as_ref().map_or(next, |pair| pair.pair.max(next));
+                found.push((index, pair.map_err(Error::in_test(id))));
+                next = index.saturating_add(1);
+            };
+            drop(rows);
+            // SQLite stops at a row that it cannot parse. The games tell which pair that is.
+            let sql = "SELECT min(pair_index) FROM moves WHERE test_id = ? AND pair_index >= ?";
+            let query = sqlx::query_scalar(sql)
+                .bind(id.0.cast_signed())
+                .bind(next.cast_signed());
+            let lost: Option<u64> = query.fetch_one(&self.readers).await?;
+            let (Some(index), PairFilter::All) = (lost, filter) else {
+                found.push((next, Err(Error::in_test(id)(error))));
+                break;
+            };
+            found.push((index, Err(Error::in_pair(id, index)(error))));
+            next = index + 1;
+        }
+        Ok(found)
     }
 
     /// The games of a pair, if their moves are kept.
@@ -70,7 +70,8 @@ impl Store {
     /// Fails if a result of the test's pairs is damaged or missing.
     pub async fn check_results(&self, test: TestId) -> Result<(), Error> {
         let mut db = self.readers.begin().await?;
-        pairs::entries(&mut db, test).await.map(drop)
+        let entries = pairs::entries(&mut db, test).await;
+        entries.map(drop).map_err(Error::in_test(test))
     }
 }
 
@@ -101,6 +102,32 @@ pub(super) async fn read(
         Ok(Some(stored))
     };
     reading.await.map_err(Error::in_pair(test, index))
+}
+
+fn select(id: TestId, filter: PairFilter, first: u64, limit: i64) -> QueryBuilder<Sqlite> {
+    let test = id.0.cast_signed();
+    let mut query = QueryBuilder::new(
+        "SELECT pairs.*, workers.name,
+             is_tallied AND standing IS NOT 'excluded' AS counted
+         FROM tallied_pairs AS pairs
+         LEFT JOIN workers ON workers.id = worker_id
+         LEFT JOIN contributions USING (test_id, worker_id)
+         WHERE test_id = ",
+    );
+    query.push_bind(test).push(" AND pair_index >= ");
+    query.push_bind(i64::try_from(first).unwrap_or(i64::MAX));
+    match Condition::from(filter) {
+        Condition::Points(sql) => query.push(sql),
+        // Faults are rare, so their own table finds them without a pass over the pairs.
+        Condition::Fault(ending) => query
+            .push(" AND pair_index IN (SELECT pair_index FROM faults WHERE test_id = ")
+            .push_bind(test)
+            .push(" AND ending = ")
+            .push_bind(encode_ending(ending))
+            .push(")"),
+    };
+    query.push(" ORDER BY pair_index LIMIT ").push_bind(limit);
+    query
 }
 
 enum Condition {

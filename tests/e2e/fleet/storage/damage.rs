@@ -2,15 +2,18 @@
 
 use std::fs;
 
+use elomill_proto::Connection;
+use elomill_server::{Export, Format};
 use serde_json::{Value, json};
-use sqlx::{AssertSqlSafe, SqliteConnection};
+use sqlx::{AssertSqlSafe, Connection as _, SqliteConnection};
 use tokio::runtime::Runtime;
+use tonic::Code;
 
-use super::{contents, intrude, released_data};
+use super::{DATABASE, contents, intrude, released_data};
 use crate::dashboard::User;
 use crate::fleet::fixture::{MATE, finished, submit};
 use crate::fleet::puppet::{Puppet, team_with_test, won};
-use crate::support::{Team, Workspace, tags};
+use crate::support::{Team, Workspace, tags, wait_until};
 
 const NOTICE: &str = "% This file is incomplete. Damaged: ";
 const SECOND_PAIR: &str = "test_id = 1 AND pair_index = 1";
@@ -190,6 +193,88 @@ fn pages_and_the_api_name_a_damaged_pair_and_show_the_others() {
 }
 
 #[test]
+fn commands_give_the_other_pairs_and_fail() {
+    let team = Team::on(released_data(), "");
+    let workspace = &team.workspace;
+    let whole = workspace.run("pgn 2").with_code(0).stdout;
+    let games: Vec<_> = whole
+        .split("[Event ")
+        .skip(1)
+        .map(|it| format!("[Event {it}"))
+        .collect();
+    let others = without_second_pair(&games).concat();
+    let positions = workspace.run("export 4 --keep-mates").with_code(0).stdout;
+    let earlier = workspace.write("earlier.pgn", &whole);
+    let mut disk = Disk::of(&team);
+    disk.run("UPDATE moves SET games = x'00' WHERE test_id = 2 AND pair_index = 1");
+    disk.run("UPDATE moves SET games = x'00' WHERE test_id = 4 AND pair_index = 1");
+
+    let run = |line| workspace.run(line).with_code(2).saying("pair 1 (round 2)");
+    assert_eq!(run("pgn 2").stdout, others);
+    let json = run("pgn 2 --json").json();
+    assert_eq!(json["pgn"], others);
+    assert_eq!(json["damage"].as_array().unwrap().len(), 1);
+    run("export 2 --out new.pgn").saying("new.pgn has all but these");
+    assert_eq!(
+        fs::read_to_string(workspace.path("new.pgn")).unwrap(),
+        others
+    );
+    run("export 2 --out earlier.pgn").saying("earlier.pgn is as it was");
+    assert_eq!(fs::read_to_string(earlier).unwrap(), whole);
+    let (kept, first_pair) = (
+        run("export 4 --keep-mates").stdout,
+        positions.lines().take(2),
+    );
+    assert!(kept.lines().eq(first_pair));
+    let download = "/api/v1/tests/4/export?keep_mates=true&skip_damaged=true";
+    assert_eq!(User::stranger(&team).page(download), kept);
+
+    // An older client would not look for the damage in the reply.
+    let refusal = disk.runtime.block_on(async {
+        let connection = Connection::new(&team.address, None).unwrap();
+        let request = Export::of(Format::Pgn).request(2, 0);
+        connection.tests().export(request).await.unwrap_err()
+    });
+    assert_eq!(refusal.code(), Code::DataLoss);
+    assert!(refusal.message().contains("test 2, pair 1 (round 2)"));
+}
+
+#[test]
+fn a_row_that_sqlite_cannot_parse_costs_only_its_pair() {
+    const FOUR_BYTE_INTEGER: u8 = 4;
+    let mut team = team_with_three_pairs();
+    let whole = download(&team, 1).0;
+    team.kill();
+    let Disk {
+        mut database,
+        runtime,
+    } = Disk::of(&team);
+    let select = AssertSqlSafe(format!("SELECT checksum FROM pairs WHERE {SECOND_PAIR}"));
+    let checksum = sqlx::query_scalar(select).fetch_one(&mut database);
+    let checksum = i32::to_be_bytes(runtime.block_on(checksum).unwrap());
+    runtime.block_on(database.close()).unwrap();
+
+    // The row's header holds the type of each column, and lies just before their values.
+    let mut file = fs::read(team.workspace.path(DATABASE)).unwrap();
+    let value = file.windows(4).position(|bytes| bytes == checksum).unwrap();
+    let kind = file[..value]
+        .iter()
+        .rposition(|&byte| byte == FOUR_BYTE_INTEGER);
+    file[kind.unwrap()] ^= 0x40;
+    team.workspace.write(DATABASE, file);
+    team.serve();
+    let (games, damage) = download(&team, 1);
+    assert_eq!(games, without_second_pair(&whole));
+    assert_eq!(
+        damage.trim(),
+        format!("{NAME_OF_SECOND_PAIR}: database disk image is malformed")
+    );
+    let (code, [database, tests, _]) = doctor(&team.workspace);
+    assert!(code == 1 && database != "intact", "{database}");
+    assert!(tests.contains(NAME_OF_SECOND_PAIR), "{tests}");
+}
+
+#[test]
 fn a_series_with_a_damaged_test_stays_in_the_lists() {
     let team = Team::on(released_data(), "");
     Disk::of(&team).run("UPDATE tests SET tally = '' WHERE id = 6");
@@ -252,6 +337,9 @@ fn a_flipped_result_is_never_counted_again() {
 fn a_damaged_test_ends_alone_and_stays_in_the_lists() {
     let mut team = team_with_test("", "--games 4 --priority -1");
     submit(&team, MATE, "--movetime 1 --max-moves 1 --games 4");
+    // The coordinator takes no such message, but it must get as far as sending one.
+    let (admin, url) = (User::admin(&team), format!("http://{}/hook", team.address));
+    admin.call("POST /webhooks", &json!({ "url": url, "format": "json" }));
     team.kill();
     Disk::of(&team).run("UPDATE tests SET spec = x'ff', engine = CAST(x'ff' AS TEXT) WHERE id = 1");
     team.serve();
@@ -274,7 +362,11 @@ fn a_damaged_test_ends_alone_and_stays_in_the_lists() {
         assert_eq!(by_id(2)["state"], "finished");
     };
     check(&user.read("/tests")["items"]);
+    check(&team.workspace.json("list"));
     assert!(user.page("/").contains("damaged"));
+    wait_until("a message has been sent", || {
+        admin.read("/webhooks")[0]["last_error"].is_string()
+    });
     team.workspace
         .run("show 1")
         .with_code(2)
