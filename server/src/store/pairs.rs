@@ -96,8 +96,11 @@ fn result_bytes(entry: Entry) -> Vec<u8> {
         bytes.extend(encode_ending(game.ending).to_le_bytes());
     }
     bytes.push(entry.is_repeat.into());
-    bytes.extend(entry.fingerprint.unwrap_or_default().to_le_bytes());
-    bytes.extend(entry.time_scale.map_or(0, |it| it.0).to_le_bytes());
+    // In SQLite's files, NULL and zero differ by one bit, so they must differ here too.
+    for value in [entry.fingerprint, entry.time_scale.map(|it| it.0.into())] {
+        bytes.push(value.is_some().into());
+        bytes.extend(value.unwrap_or_default().to_le_bytes());
+    }
     bytes
 }
 

@@ -127,6 +127,7 @@ fn any_flipped_bit_of_a_pair_is_named_and_the_other_pairs_are_served() {
         ("pairs", "black_points"),
         ("pairs", "black_ending"),
         ("pairs", "is_repeat"),
+        ("pairs", "fingerprint"),
     ] {
         for bit in 0..if column == "checksum" { 32 } else { 8 } {
             disk.flip(table, column, bit, SECOND_PAIR);
@@ -135,6 +136,15 @@ fn any_flipped_bit_of_a_pair_is_named_and_the_other_pairs_are_served() {
         }
     }
     assert_eq!(download(&team, 1), (whole, damage));
+}
+
+#[test]
+fn a_time_scale_that_has_turned_from_none_to_zero_is_named() {
+    let team = Team::start("");
+    submit(&team, MATE, "--depth 1 --max-moves 1 --games 2");
+    Puppet::join(&team, "worker", 1).play_on(&won());
+    Disk::of(&team).run("UPDATE pairs SET time_scale = 0 WHERE time_scale IS NULL");
+    assert!(download(&team, 1).1.starts_with("test 1, pair 0 (round 1)"));
 }
 
 #[test]
