@@ -9,8 +9,8 @@ use rangemap::RangeSet;
 
 use crate::caveats::TimeScale;
 
-/// A worker that is cut off tries to connect again at least this often.
-const TIME_TO_RETURN: Duration = Duration::from_secs(10);
+/// A worker that has only lost its connection is back within this time.
+const TIME_TO_RETURN: Duration = Duration::from_secs(3);
 
 /// A worker's right to report some pairs.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -203,11 +203,11 @@ impl Leases {
         workers
     }
 
-    /// Makes the leases of workers that stay offline overdue. If most holders are offline, the fault
+    /// Makes the leases of workers that stay offline overdue. If many holders are offline, the fault
     /// is at this end, and they are playing on.
     pub fn note_offline(&mut self, now: Instant, is_offline: impl Fn(WorkerId) -> bool) {
         let offline = self.holders().filter(|&worker| is_offline(worker)).count();
-        let is_outage = 2 * offline > self.holders().count();
+        let is_outage = offline > (self.holders().count() / 4).max(1);
         for loan in self.loans.values_mut().flatten() {
             let is_away = !is_outage && is_offline(loan.lease.worker);
             loan.offline_since = is_away.then(|| loan.offline_since.unwrap_or(now));

@@ -16,16 +16,24 @@ use crate::caveats::TimeScale;
 
 /// A part of a batch takes this share of the time that the test has been played, which bounds the
 /// wait that it adds whenever the test ends.
-const PART_OF_TEST: f64 = 0.01;
+const PART_OF_TEST: f64 = 0.002;
 const SHORTEST_PART: Duration = Duration::from_secs(1);
+/// Parts grow with the fleet, so that all its workers together ask no more than 500 times a second.
+const PART_SECONDS_PER_WORKER: f64 = 0.002;
 /// The longest pairs, which hold up the count, take about this many times the mean.
-const LONG_PAIR: f64 = 1.6;
+const LONG_PAIR: f64 = 1.5;
 /// A batch that takes this many times what it should holds up the count for too long.
 const BATCHES_OF_PATIENCE: u32 = 3;
 
-/// How fast the workers that play a test are, quickest first.
+/// How fast the workers that play a test are.
 #[derive(Debug, Default)]
-pub(super) struct Speeds(Vec<Speed>);
+pub(super) struct Speeds {
+    /// On a clock, the mean seconds of a pair before scaling. It gives each worker's time with less
+    /// noise than that worker's own few pairs.
+    unscaled_seconds: Option<f64>,
+    /// Quickest first.
+    workers: Vec<Speed>,
+}
 
 /// One worker's time for a pair, with sums over it and all quicker ones.
 #[derive(Clone, Copy, Debug, Default)]
@@ -36,6 +44,40 @@ struct Speed {
 }
 
 impl Speeds {
+    /// `playing` has each worker's pace, and the pairs that it has in play.
+    fn of(playing: &[(Pace, f64)], is_timed: bool) -> Self {
+        let unscaled =
+            |(pace, pairs): &(Pace, f64)| pairs * pace.pair_time.as_secs_f64() / pace.time_scale;
+        let pairs: f64 = playing.iter().map(|(_, pairs)| pairs).sum();
+        let mean = playing.iter().map(unscaled).sum::<f64>() / pairs;
+        let mut speeds = Self {
+            unscaled_seconds: (is_timed && pairs > 0.0).then_some(mean),
+            workers: Vec::new(),
+        };
+        let times = playing
+            .iter()
+            .map(|(pace, pairs)| (speeds.pair_seconds(pace), *pairs));
+        let mut times: Vec<_> = times.collect();
+        times.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut sums = Speed::default();
+        for (seconds, pairs) in times {
+            sums.pair_seconds = seconds;
+            sums.pairs_in_play += pairs;
+            sums.pairs_per_second += pairs / seconds;
+            speeds.workers.push(sums);
+        }
+        speeds
+    }
+
+    /// A worker of unknown speed is taken to be the slowest.
+    fn pair_seconds(&self, pace: &Pace) -> f64 {
+        match self.unscaled_seconds {
+            Some(seconds) => seconds * pace.time_scale,
+            None if pace.measured => pace.pair_time.as_secs_f64(),
+            None => self.workers.last().map_or(0.0, |it| it.pair_seconds),
+        }
+    }
+
     /// The pairs that quicker workers will start after this one has started a pair, and yet finish
     /// before it.
     #[expect(
@@ -43,10 +85,14 @@ impl Speeds {
         clippy::cast_sign_loss,
         reason = "the cast saturates"
     )]
-    fn overtaking(&self, pair_time: Duration) -> u64 {
-        let seconds = pair_time.as_secs_f64();
-        let quicker = self.0.partition_point(|it| it.pair_seconds < seconds);
-        let sums = self.0[..quicker].last().copied().unwrap_or_default();
+    fn overtaking(&self, pace: &Pace) -> u64 {
+        let seconds = self.pair_seconds(pace);
+        // Quick pairs are soon over on any worker, and gaps among them would make for tiny batches.
+        if seconds < SHORTEST_PART.as_secs_f64() {
+            return 0;
+        }
+        let quicker = self.workers.partition_point(|it| it.pair_seconds < seconds);
+        let sums = self.workers[..quicker].last().copied().unwrap_or_default();
         let pairs = sums.pairs_per_second * seconds - sums.pairs_in_play;
         // The bound keeps one absurd report from sending all others far ahead.
         (LONG_PAIR * pairs.min(4.0 * sums.pairs_in_play)) as u64
@@ -63,17 +109,9 @@ impl LiveTest {
         let playing = self.leases.holders().filter_map(|worker| {
             let pace = self.pace(worker).filter(|pace| pace.measured)?;
             let pairs = self.leases.outstanding_with(worker);
-            Some((pace.pair_time, pairs.min(pace.games_at_once.get().into())))
+            Some((pace, pairs.min(pace.games_at_once.get().into()) as f64))
         });
-        let mut playing: Vec<_> = playing.collect();
-        playing.sort_unstable();
-        let sums = (playing.into_iter()).scan(Speed::default(), |sums, (time, pairs)| {
-            sums.pair_seconds = time.as_secs_f64();
-            sums.pairs_in_play += pairs as f64;
-            sums.pairs_per_second += pairs as f64 / sums.pair_seconds;
-            Some(*sums)
-        });
-        self.speeds = Speeds(sums.collect());
+        self.speeds = Speeds::of(&playing.collect::<Vec<_>>(), self.spec().setup.is_timed());
     }
 
     pub(super) fn lend(
@@ -85,7 +123,7 @@ impl LiveTest {
         now: Instant,
     ) -> Assignment {
         let is_shared = self.is_sequential() && self.seats.len() > 1;
-        let pairs = if is_shared && pace.measured {
+        let pairs = if is_shared {
             self.next_part(&mut pace, now)
         } else {
             pace.pairs_due = 0;
@@ -130,16 +168,15 @@ impl LiveTest {
             pace.pairs_due = self.batch_size(*pace, now);
         }
         let age = self.ledger.order.len() as f64 / self.pairs_per_second(now);
-        let seconds = (PART_OF_TEST * age).max(SHORTEST_PART.as_secs_f64());
-        let size = pace.pairs_in(seconds).min(pace.pairs_due);
-        // Quick pairs are soon over on any worker, and gaps among them would make for tiny batches.
-        let is_quick = pace.pair_time < SHORTEST_PART;
-        let skipped = if is_quick {
-            0
+        let seconds = (PART_OF_TEST * age)
+            .max(SHORTEST_PART.as_secs_f64())
+            .max(PART_SECONDS_PER_WORKER * self.seats.len() as f64);
+        let size = if pace.measured {
+            pace.pairs_in(seconds)
         } else {
-            self.speeds.overtaking(pace.pair_time)
+            u64::MAX
         };
-        let pairs = self.free_run(skipped, size);
+        let pairs = self.free_run(self.speeds.overtaking(pace), size.min(pace.pairs_due));
         pace.pairs_due -= pairs.end - pairs.start;
         pairs
     }

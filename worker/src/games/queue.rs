@@ -40,7 +40,7 @@ pub struct Ticket<T> {
 pub struct Queue<T> {
     waiting: VecDeque<Waiting<T>>,
     playing: Vec<Option<Ticket<T>>>,
-    /// How long the latest pair took.
+    /// How long the latest pair took. Until there is one, pairs are taken to be slow.
     pub pair_time: Duration,
 }
 
@@ -56,7 +56,7 @@ impl<T: Clone> Queue<T> {
         Self {
             waiting: VecDeque::new(),
             playing: vec![None; cores],
-            pair_time: Duration::ZERO,
+            pair_time: SLOW_PAIR,
         }
     }
 

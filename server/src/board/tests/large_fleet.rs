@@ -2,6 +2,7 @@
 //!
 //! `ELOMILL_FULL_SIMULATION=1` gives 2,000 cores and the figures of the manual. Without it the fleet
 //! and the tests are a tenth of that size, and there are fewer runs.
+//! `ELOMILL_LENGTH_SPREAD` replaces [`LENGTH_SPREAD`].
 
 use std::collections::{BTreeMap, VecDeque};
 use std::env;
@@ -20,8 +21,8 @@ use crate::tally::{PairScore, Points};
 use crate::{Goal, Spec, State};
 
 const PAIR_SECONDS: f64 = 50.0;
-/// The deviation of the logarithm of a pair's length.
-const LENGTH_SPREAD: f64 = 0.2;
+/// The deviation of the logarithm of a pair's length. Stockfish against itself at 4+0.04 has 0.10.
+const LENGTH_SPREAD: f64 = 0.12;
 /// The deviation of the half points of a pair between equal engines.
 const SCORE_SPREAD: f64 = 0.7746;
 const CORRELATION: f64 = 0.28;
@@ -29,7 +30,7 @@ const MEAN_STAY: Duration = Duration::from_hours(2);
 /// How long the coordinator takes to notice a worker that is cut off without a word.
 const SILENCE: Duration = Duration::from_secs(30);
 const ROUND_TRIP: Duration = Duration::from_millis(50);
-const TICK: Duration = Duration::from_secs(2);
+const TICK: Duration = Duration::from_millis(500);
 
 enum Event {
     Tick,
@@ -39,14 +40,13 @@ enum Event {
     Disconnect(WorkerId),
 }
 
-/// Like a real one, it asks for more in advance until it has seen that pairs are slow.
+/// Like a real one with slow pairs, it asks for more when a slot is free.
 struct Worker {
     id: WorkerId,
     cores: u32,
     slowness: f64,
     waiting: VecDeque<(Batch, u64)>,
     playing: Vec<Batch>,
-    has_played: bool,
     is_asking: bool,
     is_gone: bool,
 }
@@ -57,6 +57,7 @@ struct Run {
     rng: Rng,
     /// Between a pair's length and base's score.
     correlation: f64,
+    spread: f64,
     workers: Vec<Worker>,
     events: BTreeMap<(Instant, u64), Event>,
 }
@@ -85,6 +86,8 @@ impl Run {
             test,
             rng,
             correlation,
+            spread: env::var("ELOMILL_LENGTH_SPREAD")
+                .map_or(LENGTH_SPREAD, |it| it.parse().unwrap()),
             workers,
             events,
         };
@@ -123,7 +126,6 @@ impl Run {
             slowness,
             waiting: VecDeque::new(),
             playing: Vec::new(),
-            has_played: false,
             is_asking: false,
             is_gone: false,
         });
@@ -148,7 +150,6 @@ impl Run {
                 let worker = &mut self.workers[place];
                 let slot = worker.playing.iter().position(|it| it.lease == batch.lease);
                 worker.playing.swap_remove(slot.unwrap());
-                worker.has_played = true;
                 self.world.report_taking(time, &batch, index, score);
                 self.keep_busy(place);
             }
@@ -194,11 +195,7 @@ impl Run {
             self.after(time, Event::Finish(place, batch, index, score, time));
         }
         let worker = &mut self.workers[place];
-        let is_hungry = if worker.has_played {
-            worker.playing.len() < slots
-        } else {
-            worker.waiting.len() <= slots / 2
-        };
+        let is_hungry = worker.playing.len() < slots;
         if is_hungry && !std::mem::replace(&mut worker.is_asking, true) {
             self.after(ROUND_TRIP, Event::Ask(place));
         }
@@ -218,7 +215,7 @@ impl Run {
         let noise = (-2.0 * (1.0 - self.rng.f64()).ln()).sqrt() * (TAU * self.rng.f64()).cos();
         let deviations = (1.0 - self.correlation.powi(2)).sqrt() * noise
             - self.correlation * f64::from(score.net_wins()) / SCORE_SPREAD;
-        (score, (LENGTH_SPREAD * deviations).exp())
+        (score, (self.spread * deviations).exp())
     }
 }
 
@@ -269,5 +266,5 @@ fn waiting_for_earlier_pairs_costs_few_games_and_little_time() {
         [2.0 * scaled(|it| it.finished), scaled(|it| it.seconds)]
     });
     println!("games and seconds: {before:.0?} by arrival, {after:.0?} by index");
-    assert!(after[0] < 1.12 * before[0] && after[1] < 1.12 * before[1]);
+    assert!(after[0] < 1.05 * before[0] && after[1] < 1.05 * before[1]);
 }

@@ -151,7 +151,7 @@ fn a_pair_on_a_clock_is_not_played_twice_while_its_worker_is_there() {
 }
 
 #[test]
-fn an_sprt_soon_takes_back_the_pairs_of_one_lost_worker_but_not_those_of_most() {
+fn an_sprt_soon_takes_back_the_pairs_of_one_lost_worker_but_not_those_of_many() {
     for (lost, next) in [(1, 0), (2, 3)] {
         let mut world = World::new();
         world.submit(sprt());
@@ -161,7 +161,7 @@ fn an_sprt_soon_takes_back_the_pairs_of_one_lost_worker_but_not_those_of_most() 
         }
         (workers[..lost].iter()).for_each(|&worker| world.board.disconnect(worker));
         world.pass(SECOND);
-        world.pass(11 * SECOND);
+        world.pass(4 * SECOND);
         assert_eq!(world.batch(workers[3]).pairs.start, next);
     }
 }

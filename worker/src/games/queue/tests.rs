@@ -44,6 +44,7 @@ fn a_wide_test_takes_over_as_its_cores_come_free() {
 #[test]
 fn more_is_asked_for_while_half_a_round_still_waits() {
     let mut queue = Queue::new(8);
+    queue.pair_time = Duration::ZERO;
     push(&mut queue, 1, 7, 1, 4);
     assert_eq!(fill(&mut queue).len(), 4);
     assert!(!queue.is_hungry());
