@@ -114,3 +114,21 @@ fn harmless(text: &str) -> Cow<'_, str> {
         text.into()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use elomill_proto::v1;
+    use elomill_server::Token;
+
+    #[test]
+    fn a_role_of_a_later_release_costs_a_list_only_its_own_item() {
+        let token = |(id, role)| v1::Token {
+            id,
+            role,
+            ..v1::Token::default()
+        };
+        let sent = [(1, 1), (2, 99), (3, 1)].map(token).into();
+        let known: Vec<Token> = super::known(sent, |it: &v1::Token| format!("Token {}", it.id));
+        assert_eq!(known.iter().map(|it| it.id.0).collect::<Vec<_>>(), [1, 3]);
+    }
+}

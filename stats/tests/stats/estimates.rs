@@ -107,3 +107,10 @@ fn a_few_pairs_that_are_alike_are_not_precise() {
             .all(|&error| Precision::new(error).is_err())
     );
 }
+
+#[test]
+fn a_tiny_sample_has_no_likelihood_of_superiority() {
+    assert_eq!(Estimate::of(Pentanomial([0, 0, 0, 1, 2])).los, None);
+    assert_eq!(Estimate::of(Pentanomial([0, 3, 3, 3, 0])).los, None);
+    assert_eq!(Estimate::of(Pentanomial([0, 3, 4, 3, 0])).los, Some(0.5));
+}

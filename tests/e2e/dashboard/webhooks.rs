@@ -94,6 +94,27 @@ fn each_format_tells_of_a_verdict_once_and_of_a_stop_never() {
 }
 
 #[test]
+fn each_format_has_the_warnings_of_its_result() {
+    let (team, receiver) = (Team::start(""), Receiver::answering(204));
+    let admin = User::admin(&team);
+    let paths = ["/json", "/discord", "/slack"];
+    for path in paths {
+        let webhook = json!({ "url": receiver.host.url(path), "format": path[1..] });
+        admin.call("POST /webhooks", &webhook);
+    }
+    let _worker = team.worker("rack");
+    (team.workspace).write("one.epd", "7k/8/6K1/8/8/8/8/R7 w - - 0 1");
+    play(&team, "--tc 600 --max-moves 1 --book one.epd --games 4");
+    for path in paths {
+        let message = receiver.messages(&admin, path)[0].to_string();
+        assert!(
+            message.contains("1 of 2 pairs reused an opening"),
+            "{message}"
+        );
+    }
+}
+
+#[test]
 fn a_refused_message_is_tried_again_even_after_a_crash() {
     let (mut team, receiver) = (Team::start(""), Receiver::answering(503));
     let admin = User::admin(&team);

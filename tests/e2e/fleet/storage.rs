@@ -2,6 +2,7 @@
 
 mod damage;
 mod restore;
+mod upgrade;
 
 use std::collections::BTreeMap;
 use std::fs;

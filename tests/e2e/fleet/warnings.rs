@@ -124,3 +124,28 @@ fn resuming_a_capped_test_by_the_api_is_refused() {
             .contains("test 1 has ended (inconclusive)")
     );
 }
+
+#[test]
+fn pages_label_bounds_by_their_scale() {
+    for (model, label) in [
+        ("normalized", "[0.00, 5.00] nElo"),
+        ("logistic", "[0.00, 5.00] Elo"),
+    ] {
+        let team = team_with_test("", &format!("--sprt 0,5 --model {model}"));
+        for path in ["/", "/tests/1"] {
+            let page = User::stranger(&team).page(path);
+            assert!(page.contains(label), "{page}");
+        }
+    }
+}
+
+#[test]
+fn the_workers_page_has_each_ones_release() {
+    let team = Team::start("");
+    let (_old, mut new) = (Puppet::join(&team, "old", 1), team.worker("new"));
+    new.wait_for("joined ");
+    let page = User::stranger(&team).page("/workers");
+    for version in ["0.1.0", env!("CARGO_PKG_VERSION")] {
+        assert!(page.contains(&format!("Elomill {version}<")), "{page}");
+    }
+}

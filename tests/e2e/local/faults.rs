@@ -53,6 +53,20 @@ fn a_rare_crash_loses_its_game_and_keeps_its_evidence() {
 }
 
 #[test]
+fn a_crash_in_one_of_two_games_is_a_warning_which_strict_obeys() {
+    let dev = shuffling().with(Quirk::Exit).only_in_search(2).install();
+    let run = play(
+        &Workspace::new(),
+        &dev,
+        "--tc 600 --games 2 --strict --json",
+    );
+    let test = run.with_code(3).json();
+    assert_eq!(test["state"], "finished");
+    let warning = test["warnings"][0].as_str().unwrap();
+    assert!(warning.starts_with("An engine failed in 1 of 2 games (crash: 1)"));
+}
+
+#[test]
 fn an_engine_that_always_crashes_gives_an_error_and_a_command_that_repeats_it() {
     let workspace = Workspace::new();
     let dev = shuffling().with(Quirk::Exit).install();
