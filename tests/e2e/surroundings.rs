@@ -1,5 +1,7 @@
 //! What an engine from source finds around it: variables, files and options.
 
+use std::process::Command;
+
 use crate::local::toy::Toy;
 use crate::support::{Finished, Gate, Running, Team, wait_until, word};
 
@@ -71,7 +73,15 @@ fn a_command_warns_if_its_variables_will_not_reach_the_build() {
     });
     let mut command = workspace.command("test --repo toy --nodes 1 --games 2");
     command.env("LEVEL", "3");
-    Running::start(command).wait_for("its environment variables differ");
+    let mut second = Running::start(command);
+    second.wait_for("Dashboard: ");
+    let differ = "its environment variables differ";
+    assert!(second.stderr().contains(differ));
+    assert!(
+        workspace.json("show 2")["warnings"]
+            .to_string()
+            .contains(differ)
+    );
 }
 
 #[test]
@@ -124,4 +134,16 @@ fn a_remote_worker_fits_a_default_with_a_warning_but_refuses_the_users_value() {
         .json();
     let reason = test["reason"].as_str().unwrap();
     assert!(reason.contains("a whole number from 32 to 64"), "{reason}");
+}
+
+#[test]
+fn an_earlier_cargo_build_in_the_working_tree_is_not_played() {
+    let toy = Toy::in_rust();
+    let mut cargo = Command::new("cargo");
+    cargo.args(["build", "--release", "--target-dir", "target"]);
+    cargo.current_dir(toy.workspace.path("toy"));
+    Running::start(cargo).finish().with_code(0);
+    let source = include_str!("local/toy_engine.rs").replace("4242", "5151");
+    toy.write("src/main.rs", &source);
+    assert_eq!(toy.benches(""), [5151, 4242]);
 }

@@ -65,6 +65,8 @@ impl Confinement for EngineFolders {
                 (command, Some(cell))
             }
         };
+        // Python would write its cache beside the linked source, among the engine's files.
+        command.env("PYTHONDONTWRITEBYTECODE", "1");
         command.current_dir(own(&self.working_dir).unwrap_or(folder.path().into()));
         let surroundings = Surroundings {
             cell,

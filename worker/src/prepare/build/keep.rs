@@ -21,6 +21,12 @@ pub fn keep(site: &Site, product: &Path, target: &Path) -> io::Result<()> {
     let scratch = site.scratch.path();
     remove_if_there(&site.home)?;
     remove_cargo_intermediates(scratch)?;
+    // An engine would write to a log that its build has left, and so change its files.
+    for path in Tree::read(scratch)?.paths() {
+        if path.extension().is_some_and(|it| it == "log") && path.is_file() {
+            remove_if_there(&path)?;
+        }
+    }
     let tree = Tree::read(scratch)?;
     if tree.bytes() > MAX_BYTES {
         let why = format!("its files take over {} MB", MAX_BYTES / MEGABYTE);
@@ -62,7 +68,7 @@ pub fn locate(target: &Path) -> io::Result<(PathBuf, PathBuf)> {
 }
 
 /// They may take gigabytes. A Makefile can have run Cargo anywhere.
-fn remove_cargo_intermediates(root: &Path) -> io::Result<()> {
+pub fn remove_cargo_intermediates(root: &Path) -> io::Result<()> {
     let tree = Tree::read(root)?;
     let marks = tree.paths().filter(|path| path.ends_with(CARGO_MARK));
     let mut folders = marks.flat_map(|mark| CARGO_INTERMEDIATES.map(|it| mark.with_file_name(it)));

@@ -137,6 +137,8 @@ impl Recipe<'_> {
             let cause = format!("its source cannot be unpacked: {error}");
             self.failure(cause, "Remove what is at fault from the source.")
         })?;
+        // All files of a snapshot are equally old, so Cargo would take an earlier build in it for fresh.
+        keep::remove_cargo_intermediates(&source).map_err(no_room)?;
         let folder = source.join(&self.build.folder).canonicalize().ok();
         let folder = folder.filter(|folder| folder.starts_with(&source) && folder.is_dir());
         let folder = folder.ok_or_else(|| {
