@@ -26,6 +26,8 @@ const TURN_INTERVAL: Duration = Duration::from_millis(200);
 /// How long the progress display goes without a look while the test does not change.
 const QUIET_INTERVAL: Duration = Duration::from_millis(500);
 
+const WORKER_LOCK: &str = "worker.lock";
+
 /// How a test is run by the command that started it.
 #[derive(clap::Args)]
 #[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
@@ -229,7 +231,7 @@ async fn lend_cores(
     };
     let Some(turn) = shutdown
         .stop
-        .run_until_cancelled(take_turn(dir.root(), job))
+        .run_until_cancelled(take_turn(dir.root()))
         .await
     else {
         return Ok(());
@@ -249,29 +251,30 @@ async fn lend_cores(
 
 /// Two workers on one machine would spoil each other's clocks. The lock file has a hash of its
 /// holder's variables, which are those that all builds see.
-async fn take_turn(data: &Path, job: &Job) -> anyhow::Result<File> {
-    let path = data.join("worker.lock");
+async fn take_turn(data: &Path) -> anyhow::Result<File> {
+    let path = data.join(WORKER_LOCK);
     let lock = File::options().create(true).append(true).open(&path);
     let mut lock = lock.with_context(|| format!("cannot create {}", path.display()))?;
-    let variables = Digest::of(format!("{:?}", inherited_variables())).to_string();
-    let mut may_warn = job.has_builds();
     while lock.try_lock().is_err() {
-        let differ = |holders: String| !holders.is_empty() && holders != variables;
-        if may_warn && fs::read_to_string(&path).is_ok_and(differ) {
-            may_warn = false;
-            terminal::warn(
-                "another elomill command builds the engines here, and its environment variables \
-                 differ from this one's. If yours matter to the build, stop this test and start \
-                 it again when that command has ended",
-            );
-        }
         tokio::time::sleep(TURN_INTERVAL).await;
     }
-    // The hash only serves that warning, so a full disk is no reason to stop.
+    // The hash only serves a warning, so a full disk is no reason to stop.
     let _ = lock
         .set_len(0)
-        .and_then(|()| lock.write_all(variables.as_bytes()));
+        .and_then(|()| lock.write_all(variables_hash().as_bytes()));
     Ok(lock)
+}
+
+/// Whether a command with other variables has the cores, and so does all the building.
+pub fn builds_see_other_variables(data: &Path) -> bool {
+    let path = data.join(WORKER_LOCK);
+    let is_held = File::open(&path).is_ok_and(|lock| lock.try_lock_shared().is_err());
+    let differs = |hash: String| !hash.is_empty() && hash != variables_hash();
+    is_held && fs::read_to_string(path).is_ok_and(differs)
+}
+
+fn variables_hash() -> String {
+    Digest::of(format!("{:?}", inherited_variables())).to_string()
 }
 
 /// A local test is played only while a command follows it, so one is left to do that.

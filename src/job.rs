@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 use std::str::FromStr;
 
-use elomill_proto::{Connection, Program, TestId, v1};
+use elomill_proto::{Connection, TestId, v1};
 use elomill_server::{Series, State, Test};
 use serde::Serialize;
 use tonic::{Status, Streaming};
@@ -77,20 +77,6 @@ impl Job {
         match self {
             Self::Test(test) => test.spec.setup.cores_per_game(),
             Self::Series(series) => series.cores_per_game,
-        }
-    }
-
-    /// Whether any of its engines so far is built from source.
-    pub fn has_builds(&self) -> bool {
-        let has_build = |test: &Test| {
-            let engines = &test.spec.setup.engines;
-            [&engines.dev, &engines.base]
-                .iter()
-                .any(|it| matches!(it.program, Program::Build(_)))
-        };
-        match self {
-            Self::Test(test) => has_build(test),
-            Self::Series(series) => (series.members.iter().flat_map(|it| &it.test)).any(has_build),
         }
     }
 

@@ -21,6 +21,8 @@ pub(crate) struct Caveats {
     pub time_scales: Option<[TimeScale; 2]>,
     /// How the test had ended, and after how many games, before it was first recounted.
     pub first_result: Option<(State, u64)>,
+    /// Whether a worker has built it that runs engines without the files of their source.
+    pub has_old_worker: bool,
 }
 
 /// A factor on the clocks, in thousandths.
@@ -84,7 +86,7 @@ impl Test {
         let of_evidence = of_evidence
             .into_iter()
             .filter(|_| self.spec.goal.compares());
-        let found = of_evidence.chain([self.faults(), self.far_scaled_clocks()]);
+        let found = of_evidence.chain([self.faults(), self.far_scaled_clocks(), self.old_worker()]);
         let submitted = self.frozen.warnings.iter().cloned();
         submitted.chain(found.flatten()).collect()
     }
@@ -119,6 +121,15 @@ impl Test {
             "The test was recounted after its verdict: {state} after {games} games. The \
              stated error rates do not hold for games that were chosen with the result in view."
         ))
+    }
+
+    fn old_worker(&self) -> Option<String> {
+        let text = "An older worker took part, which runs engines without the files of their \
+                    source. If the engine opens any, upgrade that worker and test again.";
+        self.progress
+            .caveats
+            .has_old_worker
+            .then(|| text.to_owned())
     }
 
     fn faults(&self) -> Option<String> {

@@ -2,9 +2,9 @@
 
 use std::num::{NonZeroU32, NonZeroU64};
 
-use elomill_arena::Sides;
+use elomill_arena::{Side, Sides};
 use elomill_proto::validate::{line, optional_line, positive, required};
-use elomill_proto::{Invalid, Openings, Setup, v1};
+use elomill_proto::{Invalid, Openings, Program, Setup, v1};
 use serde::Serialize;
 
 use crate::{Goal, Requirements};
@@ -49,6 +49,12 @@ pub struct Origin {
 }
 
 impl Spec {
+    /// Whether workers build either engine from its source.
+    pub(crate) fn has_builds(&self) -> bool {
+        let is_built = |side: Side| matches!(self.setup.engines[side].program, Program::Build(_));
+        Side::BOTH.into_iter().any(is_built)
+    }
+
     /// Whether playing a pair again gives the same games.
     pub(crate) fn is_repeatable(&self) -> bool {
         self.setup.is_deterministic() && self.goal.tune().is_none()

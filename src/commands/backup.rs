@@ -8,7 +8,7 @@ use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A new folder for the copy. To restore it, serve it with --data.
+    /// A new folder for the copy. To restore it, copy it to where the data folder was.
     target: PathBuf,
     #[command(flatten)]
     data: DataArgs,
@@ -20,6 +20,6 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     Interrupts::catch()?.with_hangups()?.unless(copying).await?;
     let target = args.target.display();
     Ok(terminal::print(format!(
-        "Copied to {target}; `elomill serve --data {target}` restores it."
+        "Copied to {target}; `elomill doctor --data {target}` checks it."
     ))?)
 }

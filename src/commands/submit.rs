@@ -16,7 +16,7 @@ use tonic::{Code, Response, Status};
 use super::flags::Flags;
 use crate::client::{Client, ask};
 use crate::exit::{self, Exit};
-use crate::follow::{FollowArgs, see_through};
+use crate::follow::{FollowArgs, builds_see_other_variables, see_through};
 use crate::place::{DataArgs, Place, PlaceArgs, TrustArgs};
 use crate::terminal;
 
@@ -176,7 +176,16 @@ async fn submit(mut order: Order, (settings, file): Typed) -> anyhow::Result<Exi
             Some(&destination),
         ),
     };
-    let prepared = spawn_blocking(prepare).await??;
+    let mut prepared = spawn_blocking(prepare).await??;
+    if matches!(&place, Place::Local(dir) if builds_see_other_variables(dir.root())) {
+        let warning = "another elomill command builds the engines here, and its environment \
+                       variables differ from this one's; if yours matter to the build, test again \
+                       when it has ended";
+        let is_built = prepared.frozen.warn_where_built(warning);
+        prepared
+            .warnings
+            .extend(is_built.then(|| warning.to_owned()));
+    }
     prepared.warnings.iter().for_each(terminal::warn);
 
     Client::with(place, async |client| {

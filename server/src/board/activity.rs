@@ -113,6 +113,9 @@ impl Board {
                 test.id()
             );
         }
+        if let Some(leader) = self.stalled_leader(test) {
+            return format!("test {leader} leads the race, and must be played or stopped first");
+        }
         let mut obstacles = Vec::new();
         for (&worker, online) in &self.workers {
             match test.admits(worker, &online.record, &self.policy) {

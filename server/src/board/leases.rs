@@ -207,7 +207,8 @@ impl Leases {
     /// is at this end, and they are playing on.
     pub fn note_offline(&mut self, now: Instant, is_offline: impl Fn(WorkerId) -> bool) {
         let offline = self.holders().filter(|&worker| is_offline(worker)).count();
-        let is_outage = offline > (self.holders().count() / 4).max(1);
+        let holders = self.holders().count();
+        let is_outage = offline == holders || offline > (holders / 4).max(1);
         for loan in self.loans.values_mut().flatten() {
             let is_away = !is_outage && is_offline(loan.lease.worker);
             loan.offline_since = is_away.then(|| loan.offline_since.unwrap_or(now));

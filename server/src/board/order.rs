@@ -55,6 +55,12 @@ impl Order {
         self.indices.get(&0).map_or(0, |run| run.end)
     }
 
+    /// One more than the highest index that is stored.
+    pub fn end(&self) -> u64 {
+        let last = self.waiting.last_key_value();
+        last.map_or(self.first_missing(), |(index, _)| index + 1)
+    }
+
     pub fn push(&mut self, entry: Entry) {
         if self.is_by_index() {
             self.waiting.insert(entry.index, entry);

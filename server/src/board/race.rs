@@ -19,6 +19,10 @@ impl Board {
             let test = self.tests.get(&candidate.id)?;
             Some((test.race()?, test))
         };
+        // While nobody plays the leader nothing can count, so the others get one batch at most.
+        candidates.retain(|candidate| {
+            race_of(candidate).is_none_or(|(_, test)| self.stalled_leader(test).is_none())
+        });
         let mut leaders = HashMap::new();
         for (race, test) in candidates.iter().filter_map(race_of) {
             let leader = leaders.entry(race).or_insert(test);
@@ -47,6 +51,12 @@ impl Board {
             (self.variants(race)).filter(|it| it.is_active() && !it.progress.awaits_approval);
         let leader = running.reduce(|leader, it| if it.is_ahead_of(leader) { it } else { leader });
         leader.map(LiveTest::id)
+    }
+
+    /// The leader of this variant's race, if the variant's pairs wait for it and nobody plays it.
+    pub(super) fn stalled_leader(&self, test: &LiveTest) -> Option<TestId> {
+        let leader = (test.ledger.waiting() > 0).then(|| self.next_to_count(test.id()))??;
+        (leader != test.id() && !self.tests.get(&leader)?.is_attended()).then_some(leader)
     }
 
     /// Whether another variant of this test's race is ahead, and so has the workers.

@@ -102,7 +102,7 @@ impl Board {
             test.save_progress(&mut self.effects);
             test.save_contribution(entry.worker, &mut self.effects);
             // Before the verdict, which a faulty machine must not decide.
-            if entry.score.has_fault() {
+            if entry.score.has_fault() && entry.index >= test.resumed_at {
                 self.review_faults(entry.worker, id);
             }
             self.review_before_the_end(id);

@@ -57,6 +57,8 @@ pub(super) struct LiveTest {
     pub entrusted: HashSet<TokenId>,
     /// The workers that could not play it, the latest last.
     pub failures: Vec<(WorkerId, Failure)>,
+    /// Pairs below this index may be from before it was resumed, and so from before a repair.
+    pub resumed_at: u64,
     /// The commands that are waiting for its result.
     pub followers: usize,
     /// Core-seconds handed out.
@@ -79,6 +81,7 @@ impl LiveTest {
             seats: HashMap::new(),
             entrusted: HashSet::new(),
             failures: Vec::new(),
+            resumed_at: 0,
             followers: 0,
             usage: Meter::new(USAGE_MEMORY, now),
             arrivals: None,
@@ -166,6 +169,7 @@ impl LiveTest {
     /// Makes an ended test want games again.
     pub fn reopen(&mut self, effects: &mut Effects) {
         self.failures.clear();
+        self.resumed_at = self.ledger.order.end();
         let state = if self.progress.awaits_approval {
             State::Pending
         } else {
@@ -184,7 +188,7 @@ impl LiveTest {
     /// Computes the result again from the first pair, as if the excluded workers had never played.
     pub fn recount(&mut self, effects: &mut Effects) {
         let state = self.progress.state;
-        let end = if state.is_interrupted() || state.is_active() {
+        let end = if state.is_interrupted() || state.is_active() || self.race().is_some() {
             self.ledger.horizon().pairs
         } else {
             usize::MAX

@@ -60,19 +60,13 @@ impl Board {
             test.adopt_reference(Measurement { nps, ..measurement }, &mut self.effects);
         }
         // Nothing tells whether an engine reads such files, so this cannot keep the worker out.
-        let engines = &test.spec().setup.engines;
-        let is_built = |side: Side| matches!(engines[side].program, Program::Build(_));
-        if !peer.has(Capability::SourceFiles)
-            && Side::BOTH.into_iter().any(is_built)
-            && test.ledger.contribution(worker).is_none()
-        {
-            let text = format!(
-                "{who} runs Elomill {}, and only a newer one {}. If the engine reads any, exclude \
-                 that worker",
-                peer.version,
-                Capability::SourceFiles
-            );
-            test.log(Severity::Warning, text, &mut self.effects);
+        if !peer.has(Capability::SourceFiles) && test.spec().has_builds() {
+            if test.ledger.contribution(worker).is_none() {
+                let text = format!("{who} runs the older Elomill {}", peer.version);
+                test.log(Severity::Warning, text, &mut self.effects);
+            }
+            test.ledger.caveats.has_old_worker = true;
+            test.save_progress(&mut self.effects);
         }
         let first_nps = test.progress.bench.and_then(|bench| bench.nps);
         let reference = test.spec().reference_nps.or(first_nps);

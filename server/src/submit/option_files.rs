@@ -3,13 +3,13 @@
 use std::path::{self, Component, Path, PathBuf};
 
 use elomill_arena::EngineOption;
-use elomill_proto::{Contestant, Program};
+use elomill_proto::{Contestant, Digest, Program};
 
 use super::inputs::Inputs;
 use super::pins::local_executable;
 use super::settings::values;
 use super::source::Source;
-use super::{Placement, Settings, SubmitError};
+use super::{Placement, SettingError, Settings, SubmitError};
 
 /// Whether its value may be a file that the engine reads. A log is one that it writes.
 pub fn may_name_input(option: &EngineOption) -> bool {
@@ -40,11 +40,19 @@ pub fn deliver(
         let has_extension = text.contains('.') && text.contains(char::is_alphabetic);
         // A word such as `cpu` or `10` may be the name of a file by chance.
         let is_word = is_bare && !has_extension && !name.to_lowercase().contains("file");
-        if is_word || has_own(&engine.program, source, &text) {
+        let is_explicit = text.starts_with(['.', '~']) || Path::new(&text).is_absolute();
+        let own = own_file(&engine.program, source, &text)?;
+        let differs = |own| Digest::of_file(path).is_ok_and(|typed| Some(typed) != own);
+        if is_word || own.is_some_and(|own| !(is_explicit && differs(own))) {
             continue;
         }
-        let is_explicit = text.starts_with(['.', '~']) || Path::new(&text).is_absolute();
-        if source.is_some() && !is_explicit {
+        if own.is_some() && source.is_none() {
+            let problem = format!(
+                "{name}={text} could be the file here or the other one beside the engine; give \
+                 its full path"
+            );
+            return Err(SettingError::new("option", problem).into());
+        } else if source.is_some() && !is_explicit {
             // Each side's build may produce a file of that name.
             warnings.push(format!(
                 "{name}={text} is looked for where the engine is built; write ./{text} if you \
@@ -63,8 +71,14 @@ pub fn deliver(
     Ok(())
 }
 
-/// Whether the engine finds a file by the relative path `text` in its own source or folder.
-fn has_own(program: &Program, source: Option<&Source<'_>>, text: &str) -> bool {
+/// What the engine finds by the relative path `text` in its own source or folder, if anything: the
+/// hash of a file, or none for a folder.
+#[expect(clippy::option_option, reason = "as described")]
+fn own_file(
+    program: &Program,
+    source: Option<&Source<'_>>,
+    text: &str,
+) -> Result<Option<Option<Digest>>, SubmitError> {
     if let (Program::Build(build), Some(source)) = (program, source) {
         let path = build.folder.as_ref().join(text);
         let mut inner = PathBuf::new();
@@ -75,8 +89,12 @@ fn has_own(program: &Program, source: Option<&Source<'_>>, text: &str) -> bool {
                 other => inner.push(other),
             }
         }
-        return source.has(&inner);
+        let content = source.read(&inner)?;
+        return Ok(source.has(&inner).then(|| content.map(Digest::of)));
     }
     let folder = local_executable(program).and_then(Path::parent);
-    folder.is_some_and(|folder| folder.join(text).exists())
+    let path = folder.map(|folder| folder.join(text));
+    Ok(path
+        .filter(|path| path.exists())
+        .map(|path| Digest::of_file(&path).ok()))
 }

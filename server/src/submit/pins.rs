@@ -103,9 +103,13 @@ pub fn inputs_of(program: &Path) -> BTreeSet<PathBuf> {
 /// The rest of its folder cannot be pinned, since logs, games and sources change there.
 fn files_used_by(program: &Path) -> BTreeSet<PathBuf> {
     let (mut files, mut unread) = (BTreeSet::new(), vec![program.to_owned()]);
+    let mut seen = BTreeSet::new();
     while let Some(file) = unread.pop() {
         let is_script = file.extension().is_some_and(|it| it == "py" || it == "js");
-        if files.insert(file.clone()) && (is_script || os::is_executable(&file)) {
+        // A script that names itself by way of `..` has endless spellings.
+        let is_new = seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone()));
+        files.insert(file.clone());
+        if is_new && (is_script || os::is_executable(&file)) {
             unread.extend(files_named_in(&file).unwrap_or_default());
         }
     }

@@ -10,7 +10,7 @@ use elomill_proto::{BlobStore, Digest};
 use super::assembly::Assembly;
 use super::inputs::Inputs;
 use super::pins::Pins;
-use super::settings::{Presets, RepoAddress};
+use super::settings::{ODDS_LEFT_OUT, Presets, RepoAddress};
 use super::source::{Repository, Source};
 use super::{Library, Placement, Settings, SubmitError, warnings};
 use crate::FrozenSpec;
@@ -105,7 +105,9 @@ impl<'a> Workbench<'a> {
         let presets = ruling
             .map(|it| it.project.presets.clone())
             .unwrap_or_default();
-        let presets = presets.without_unasked_odds(&typed, &mut self.warnings.borrow_mut())?;
+        let mut on_odds = Vec::new();
+        let presets = presets.without_unasked_odds(&typed, &mut on_odds)?;
+        self.warn(on_odds.clone());
         let settings = self.complete(typed, &presets, ruling, sources.dev.as_ref())?;
         let project = self.store_project(ruling)?;
         if project != self.store_project(with_presets(&sources))? {
@@ -116,7 +118,11 @@ impl<'a> Workbench<'a> {
         if sources.dev.is_some() {
             sources.base = self.source(Side::Base, &settings, sources.dev.as_ref())?;
         }
-        self.assemble(settings, sources, project)
+        let mut draft = self.assemble(settings, sources, project)?;
+        // The test is not the one that its elomill.toml describes, which its result must say too.
+        on_odds.retain(|warning| warning == ODDS_LEFT_OUT);
+        draft.spec.frozen.warnings.extend(on_odds);
+        Ok(draft)
     }
 
     /// A test with dev on both sides.

@@ -6,8 +6,8 @@ use crate::{State, Test, WebhookFormat};
 
 /// Discord refuses messages of over 2,000 characters.
 const MAX_NAME_CHARS: usize = 200;
-const MAX_BODY_CHARS: usize = 1000;
-const MAX_WARNING_CHARS: usize = 600;
+const MAX_BODY_CHARS: usize = 1500;
+const MAX_WARNING_CHARS: usize = 1100;
 
 impl WebhookFormat {
     /// The body that tells of the end of `test`, whose page is at `link`.
@@ -41,8 +41,12 @@ fn chat_text(test: &Test) -> String {
         .warnings
         .iter()
         .map(|text| ["\nWarning: ", text].concat());
-    let warnings: String = warnings.collect();
-    let body = format!("{body:.MAX_BODY_CHARS$}{warnings:.MAX_WARNING_CHARS$}");
+    let mut warnings: String = warnings.collect();
+    if warnings.chars().count() > MAX_WARNING_CHARS {
+        warnings = format!("{warnings:.MAX_WARNING_CHARS$}... The page has all warnings.");
+    }
+    let room = MAX_BODY_CHARS - warnings.chars().count();
+    let body = format!("{body:.room$}{warnings}");
     let quoted = format!(
         "{:.MAX_NAME_CHARS$}, by {}\n{body}",
         test.spec.name, test.author

@@ -178,6 +178,11 @@ fn only_a_file_that_the_user_names_and_the_source_lacks_is_sent() {
         [Location::Blob(Digest::of("mine"))]
     );
     assert_eq!(sent("EvalFile=./own.nnue").0, []);
+    repo.write("own.nnue", "retrained");
+    let flags = [("dev", "main"), ("option", "EvalFile=./own.nnue")];
+    let committed = freeze_for(Placement::Remote, &repo, Order::Test, &flags);
+    let file = &committed.specs[0].frozen.option_files[0];
+    assert_eq!(*file.location(), Location::Blob(Digest::of("retrained")));
     let (files, warnings) = sent("EvalFile=my.nnue");
     assert_eq!(files, []);
     assert_mentions(&warnings, &["write ./my.nnue"]);
@@ -226,7 +231,9 @@ fn an_engines_own_file_gives_odds_only_in_a_preset_that_is_named_for_them() {
             let engines = &test.specs[0].setup.engines;
             assert_eq!(test.limits(), [["D=1"; 2]]);
             assert_eq!(engines.dev.options, engines.base.options);
-            assert_mentions(&test.warnings, &["settings for one side are left out"]);
+            for warnings in [&test.warnings, &test.specs[0].frozen.warnings.concat()] {
+                assert_mentions(warnings, &["settings for one side are left out"]);
+            }
         }
         let asked = test("odds");
         assert_eq!(asked.limits(), [["D=4", "D=1"]]);

@@ -5,7 +5,7 @@ use std::iter::repeat_n;
 use elomill_arena::Ending;
 use elomill_proto::FailureKind;
 
-use super::samples::{LEVEL, LOST, LOST_ON_TIME, WON, endless, failure, games, sprt};
+use super::samples::{LEVEL, LOST, LOST_ON_TIME, WON, endless, failure, games, machine, sprt};
 use super::world::World;
 use crate::board::Notice;
 use crate::tally::PairScore;
@@ -190,4 +190,18 @@ fn resuming_a_running_test_lets_a_worker_whose_build_failed_try_again() {
     assert!(world.work(broken, &[]).is_err());
     world.board.resume(test, "author").unwrap();
     assert_eq!(world.batch(broken).test, test);
+}
+
+#[test]
+fn failed_games_from_before_a_repair_do_not_end_a_resumed_test_again() {
+    let mut world = World::new();
+    let (test, worker) = (world.submit(games(100)), world.join(machine(16)));
+    let batch = world.batch(worker);
+    for index in batch.pairs.clone().rev() {
+        world.report(&batch, index, LOST_ON_TIME);
+    }
+    assert_eq!(world.state(test), State::Error);
+    world.board.resume(test, "author").unwrap();
+    world.play(worker, [LEVEL; 100]);
+    assert_eq!(world.state(test), State::Finished);
 }

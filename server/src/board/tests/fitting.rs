@@ -1,7 +1,9 @@
 //! Matching tests to machines, and saying why there is no match.
 
 use axum::http::HeaderMap;
-use elomill_proto::{FailureKind, Machine, Peer, v1};
+use elomill_proto::{
+    Build, BuildTool, Digest, FailureKind, Machine, Peer, Program, RelativePath, v1,
+};
 
 use super::samples::{LEVEL, endless, failure, games, machine, with_option};
 use super::world::World;
@@ -242,4 +244,27 @@ fn a_released_worker_is_told_why_it_does_not_get_a_test_with_pins() {
     );
     let plain = world.submit_as("owner", endless());
     assert_eq!(world.batch(old).test, plain);
+}
+
+#[test]
+fn a_released_worker_in_a_test_from_source_leaves_a_caveat() {
+    let mut spec = endless();
+    spec.setup.engines.dev.program = Program::Build(Build {
+        snapshot: Digest::of("source"),
+        folder: RelativePath::default(),
+        tool: BuildTool::Cargo { binary: None },
+        network: None,
+        needs_network: false,
+    });
+    let mut world = World::new();
+    let test = world.submit(spec);
+    for (peer, is_old) in [
+        (world.peer.clone(), false),
+        (Peer::of(&HeaderMap::new()), true),
+    ] {
+        world.peer = peer;
+        let [worker] = world.workers();
+        world.play(worker, [LEVEL]);
+        assert_eq!(world.rows(test).progress.caveats.has_old_worker, is_old);
+    }
 }

@@ -8,7 +8,7 @@ use elomill_arena::Ending;
 use elomill_stats::{Bounds, Model, Pentanomial, Sprt, Verdict};
 use fastrand::Rng;
 
-use super::samples::{LEVEL, LOST, WON, endless, pair, sprt};
+use super::samples::{LEVEL, LOST, WON, endless, pair, sprt, with_option};
 use super::world::World;
 use crate::board::Notice;
 use crate::tally::{PairScore, Points};
@@ -208,4 +208,18 @@ fn holding_alpha_holds_the_false_pass_rate_of_the_whole_race() {
     println!("false passes of four useless variants: {plain}, and {held} with alpha held");
     assert!((0.12..0.24).contains(&plain), "{plain}");
     assert!((0.02..0.075).contains(&held), "{held}");
+}
+
+#[test]
+fn a_race_whose_leader_fits_no_worker_says_so_and_plays_no_further() {
+    let mut world = World::new();
+    let leader = world.enter(RACE, with_option(sprt(), "Threads", 2));
+    let (other, [worker]) = (world.enter(RACE, sprt()), world.workers());
+    world.play(worker, [WON; 50]);
+    assert_eq!(world.rows(other).pairs.len(), 1);
+    assert!(world.waiting(other).starts_with("test 1 leads the race"));
+
+    world.board.stop(leader, "author").unwrap();
+    world.play(worker, [WON; 500]);
+    assert_eq!(world.state(other), State::Passed);
 }

@@ -19,6 +19,7 @@ use std::time::Duration;
 use elomill_arena::{DrawRule, Limit, ResignRule, Rules, Side, Sides, Timeouts, Variant};
 use elomill_proto::TestId;
 
+pub(super) use self::odds::ODDS_LEFT_OUT;
 use super::library::Asset;
 pub(super) use assign::once;
 pub use document::FileError;

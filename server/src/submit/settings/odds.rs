@@ -5,6 +5,9 @@ use elomill_arena::{Side, Sides};
 use super::{Presets, Settings, built_in_presets, fold, resource_named};
 use crate::submit::SubmitError;
 
+pub const ODDS_LEFT_OUT: &str = "elomill.toml would give the two sides different terms, so its \
+    settings for one side are left out. To give odds, use flags, a test file or a preset of a new name";
+
 impl Presets {
     /// These presets, which give odds only if `typed` names one of the engine's own for that. The
     /// file comes from the code under test, so a change to it must not decide the result.
@@ -32,9 +35,7 @@ impl Presets {
             Some(name) if gives_odds(&presets)? => {
                 format!("the preset {name} of elomill.toml gives the two sides different terms")
             }
-            _ => "elomill.toml would give the two sides different terms, so its settings for one \
-                  side are left out. To give odds, use flags, a test file or a preset of a new name"
-                .to_owned(),
+            _ => ODDS_LEFT_OUT.to_owned(),
         });
         Ok(presets)
     }

@@ -57,8 +57,12 @@ pub fn store(git: &Git, tree: &Tree, blobs: &BlobStore) -> Result<Digest, Submit
 /// Copies the file at `path` in a stored snapshot to `to`, and says whether there is one.
 pub fn extract(snapshot: &Path, path: &Path, to: &Path) -> io::Result<bool> {
     let unpacked = zstd::Decoder::new(File::open(snapshot)?)?;
-    // An uploaded archive may unpack to any size. Headers take room besides the files.
-    for entry in Archive::new(unpacked.take(2 * MAX_SOURCE_BYTES)).entries()? {
+    // An uploaded archive may unpack to any size. Headers take room besides the files. Raw
+    // entries keep a name of any length out of memory, and so only paths up to 100 bytes are found.
+    for entry in Archive::new(unpacked.take(2 * MAX_SOURCE_BYTES))
+        .entries()?
+        .raw(true)
+    {
         let mut entry = entry?;
         if entry.header().entry_type().is_file() && entry.path()? == path {
             return io::copy(&mut entry, &mut File::create(to)?).map(|_| true);

@@ -130,6 +130,24 @@ impl Order {
 }
 
 impl FrozenWork {
+    /// Stores a warning with each test that builds an engine, and says whether there is one.
+    pub fn warn_where_built(&mut self, warning: &str) -> bool {
+        let specs: Vec<&mut FrozenSpec> = match self {
+            Self::Test(spec) => vec![spec],
+            Self::Series(plan) => plan
+                .members
+                .iter_mut()
+                .flat_map(|it| &mut it.spec)
+                .collect(),
+        };
+        let mut is_built = false;
+        for spec in specs.into_iter().filter(|spec| spec.has_builds()) {
+            spec.frozen.warnings.push(warning.to_owned());
+            is_built = true;
+        }
+        is_built
+    }
+
     /// Where each file is that workers need for it.
     pub fn locations(&self) -> Vec<Location> {
         let specs: Vec<&FrozenSpec> = match self {
