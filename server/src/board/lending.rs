@@ -4,6 +4,7 @@
 //! played beyond the pair that ends it is wasted. So its batches are lent in small parts, and a slow
 //! worker is given later pairs, which are not needed until it has finished them.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
@@ -106,7 +107,9 @@ impl LiveTest {
     }
 
     pub(super) fn survey_speeds(&mut self) {
-        let playing = self.leases.holders().filter_map(|worker| {
+        // Sorted, so that the rounding of the sums is the same in every run of a simulation.
+        let holders: BTreeSet<_> = self.leases.holders().collect();
+        let playing = holders.into_iter().filter_map(|worker| {
             let pace = self.pace(worker).filter(|pace| pace.measured)?;
             let pairs = self.leases.outstanding_with(worker);
             Some((pace, pairs.min(pace.games_at_once.get().into()) as f64))

@@ -34,6 +34,13 @@ pub fn deliver(
         let (name, text) = (&option.name, option.value.clone().unwrap_or_default());
         let typed = settings.option_paths.iter().find(|(it, _)| *it == text);
         let Some((_, path)) = typed.filter(|(_, path)| path.is_file() || path.is_dir()) else {
+            // An engine may fall back on its built-in network without a word.
+            let is_relative = text.starts_with("./") || text.starts_with("../");
+            if is_relative && own_file(&engine.program, source, &text)?.is_none() {
+                warnings.push(format!(
+                    "{name}={text} names no file, here or among the engine's own"
+                ));
+            }
             continue;
         };
         let is_bare = !text.contains(path::is_separator);

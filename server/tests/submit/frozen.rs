@@ -178,6 +178,10 @@ fn only_a_file_that_the_user_names_and_the_source_lacks_is_sent() {
         [Location::Blob(Digest::of("mine"))]
     );
     assert_eq!(sent("EvalFile=./own.nnue").0, []);
+    assert_mentions(
+        &sent("EvalFile=./typo.nnue").1,
+        &["./typo.nnue names no file"],
+    );
     repo.write("own.nnue", "retrained");
     let flags = [("dev", "main"), ("option", "EvalFile=./own.nnue")];
     let committed = freeze_for(Placement::Remote, &repo, Order::Test, &flags);

@@ -1,4 +1,5 @@
 #!/bin/sh
+# shellcheck disable=SC1091 # Each test writes the file that is read on `go`.
 # A UCI engine that draws from the start position. It adds the content of its EvalFile to `loaded`.
 [ $# = 0 ] || exit
 while read -r line; do

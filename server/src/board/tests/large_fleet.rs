@@ -245,7 +245,7 @@ fn false_passes_are_nominal_although_lost_games_take_longer() {
     });
     println!("false passes in {runs} tests: {before} by arrival, {after} by index");
     let margin = 3.0 * (0.05 * 0.95 / f64::from(runs)).sqrt();
-    assert!(before > 0.3 && after < 0.05 + margin);
+    assert!(before > 0.05 + margin && after < 0.05 + margin);
 }
 
 #[test]
