@@ -89,3 +89,8 @@ fn opens_whole(version: &str, correct: fn(&mut Value)) {
 fn the_data_of_0_1_0_opens_whole() {
     opens_whole("0.1.0", correct);
 }
+
+#[test]
+fn the_data_of_0_1_1_opens_whole() {
+    opens_whole("0.1.1", |_| {});
+}

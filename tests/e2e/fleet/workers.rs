@@ -176,10 +176,11 @@ fn the_first_sigterm_finishes_the_pair_in_play_and_gives_back_the_rest() {
 #[test]
 fn the_second_sigterm_abandons_the_pair_in_play() {
     let team = Team::start("");
-    submit(&team, ": never answer", "--tc 3600+0 --games 100");
+    let sign = team.workspace.path("searching");
+    let never_answer = format!("touch {}", crate::support::word(&sign));
+    submit(&team, &never_answer, "--tc 3600+0 --games 100");
     let mut worker = team.worker("worker");
-    // It asks for a second pair when it starts the first.
-    wait_until("a pair is in play", || metric(&team, "leased_pairs") == 2);
+    wait_until("a pair is in play", || sign.exists());
 
     worker.signal(Signal::TERM);
     worker.wait_for("in play before leaving");
