@@ -66,7 +66,11 @@ async fn a_repeated_prepare_is_answered_while_the_games_go_on() {
 #[tokio::test]
 async fn a_build_waits_for_the_games_and_a_cancel_ends_both_in_turn() {
     let mut rig = Rig::new().await;
-    let worker = rig.start_held(batch(0, 3)).await;
+    // One slot stays free, so the worker asks for more while the other plays.
+    std::fs::write(rig.file("hold"), "").unwrap();
+    rig.coordinator.assign([rig.prepare(), batch(0, 1)]);
+    let worker = rig.start();
+    eventually(|| rig.processes("searches").len() == 1).await;
     rig.build_dev_with("echo $$ >> $RIG/builds; sleep 600");
     let mut second = rig.prepare();
     if let v1::assignment::Kind::Prepare(prepare) = &mut second {
