@@ -1,7 +1,7 @@
 //! A client's connection to a coordinator.
 
 use std::net::IpAddr;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{error::Error, io, iter, time::Duration};
 
 use tokio_rustls::rustls::{self, CertificateError, InvalidMessage};
@@ -11,12 +11,12 @@ use tonic::service::{Interceptor, interceptor::InterceptedService};
 use tonic::transport::{Channel, ClientTlsConfig, Endpoint, Uri};
 use tonic::{Code, Request, Status};
 
-use crate::Peer;
 use crate::trust::Trust;
 use crate::v1::{
     accounts_client::AccountsClient, blobs_client::BlobsClient,
     test_series_client::TestSeriesClient, tests_client::TestsClient, work_client::WorkClient,
 };
+use crate::{BadEndpoint, Peer};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Pings find a connection that was cut without a word.
@@ -42,37 +42,6 @@ pub struct Connection {
     bearer: Bearer,
     url: String,
     exposes_token: bool,
-}
-
-/// An address or token that cannot be used.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum BadEndpoint {
-    /// The address is not an HTTP or HTTPS URL.
-    #[error(
-        "`{0}` is not a coordinator's address; write it as http://HOST:PORT or https://HOST:PORT"
-    )]
-    Url(String),
-    /// The token cannot be sent in a header.
-    #[error("the token has characters that no token has; copy it again")]
-    Token,
-    /// An invitation's link was given as the address or the token.
-    #[error(
-        "that link is an invitation: open it in a browser, make an account and then a token, and \
-         pass that as --token, with the link's part before /join/ as --server"
-    )]
-    Invitation,
-    /// The file of certificates to trust cannot be used.
-    #[error("cannot use {} as --ca-cert: {why}", path.display())]
-    CaCert {
-        /// The file.
-        path: PathBuf,
-        /// What is wrong with it.
-        why: String,
-    },
-    /// There is nothing to check a certificate against.
-    #[error("this system has no root certificates; install them, or pass --ca-cert FILE")]
-    NoRoots,
 }
 
 /// Adds the token to each request.

@@ -3,9 +3,11 @@
 //! [`v1`] holds the generated messages, which may contain anything. The types at the root are
 //! their validated counterparts: `TryFrom` checks a message on its way in, and `From` makes one.
 
+mod bad_endpoint;
 mod blobs;
 #[allow(missing_docs)]
 mod capabilities;
+mod compat;
 mod connection;
 mod digest;
 mod model;
@@ -13,14 +15,16 @@ mod transfer;
 mod trust;
 pub mod validate;
 
+pub use bad_endpoint::BadEndpoint;
 pub use blobs::{BlobStore, BlobWriter};
 #[doc(hidden)]
 pub use capabilities::{Capability, Peer};
-pub use connection::{BadEndpoint, Connection, Transport, is_transient, reason_for};
+pub use compat::system_tls_config;
+pub use connection::{Connection, Transport, is_transient, reason_for};
 pub use digest::Digest;
 pub use model::*;
 pub use transfer::{TransferError, read_chunks};
-pub use trust::{crypto_provider, system_tls_config};
+pub use trust::crypto_provider;
 pub use validate::Invalid;
 
 /// The version of the protocol. It changes only when older workers could no longer take part.

@@ -10,9 +10,7 @@ use tokio_rustls::rustls::client::danger::{
 use tokio_rustls::rustls::crypto::{CryptoProvider, ring};
 use tokio_rustls::rustls::pki_types::pem::{self, PemObject};
 use tokio_rustls::rustls::pki_types::{CertificateDer, ServerName, UnixTime};
-use tokio_rustls::rustls::{
-    ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme,
-};
+use tokio_rustls::rustls::{DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
 
 use crate::BadEndpoint;
 
@@ -22,22 +20,12 @@ pub fn crypto_provider() -> Arc<CryptoProvider> {
     Arc::new(ring::default_provider())
 }
 
-/// For a connection to any server that the system's roots vouch for.
-pub fn system_tls_config() -> Result<ClientConfig, BadEndpoint> {
-    let builder = ClientConfig::builder_with_provider(crypto_provider())
-        .with_safe_default_protocol_versions();
-    let builder = builder.map_err(|_| BadEndpoint::NoRoots)?;
-    Ok(builder
-        .with_webpki_verifier(Arc::clone(&Trust::new(None)?.roots))
-        .with_no_client_auth())
-}
-
 /// Accepts what the roots vouch for, and also any of the user's own certificates as it stands.
 /// `openssl req -x509` marks a self-signed one as an authority, which would otherwise rule it out.
 #[derive(Debug)]
 pub(crate) struct Trust {
     own: Vec<CertificateDer<'static>>,
-    roots: Arc<WebPkiServerVerifier>,
+    pub roots: Arc<WebPkiServerVerifier>,
 }
 
 impl Trust {

@@ -1,10 +1,9 @@
 //! Where the games of a pair start.
 
-use elomill_arena::{Book, BookError, Opening};
 use serde::Serialize;
 
 use crate::validate::line;
-use crate::{Invalid, Setup, v1::setup};
+use crate::{Invalid, v1::setup};
 
 /// How games get their openings. An engine that plays itself would repeat a game with the colours
 /// changed, so in self-play each game has its own.
@@ -23,24 +22,6 @@ pub enum Openings {
         /// Added to the command.
         arguments: String,
     },
-}
-
-impl Setup {
-    /// The openings of a pair's games, unless the engine generates them.
-    pub fn book_openings(&self, book: &Book, pair: u64) -> Result<Option<[Opening; 2]>, BookError> {
-        let opening = |index| book.opening(self.seed, index);
-        Ok(match self.openings {
-            Openings::Paired => {
-                let shared = opening(pair)?;
-                Some([shared.clone(), shared])
-            }
-            Openings::Single => {
-                let first = pair.wrapping_mul(2);
-                Some([opening(first)?, opening(first + 1)?])
-            }
-            Openings::Genfens { .. } => None,
-        })
-    }
 }
 
 impl Openings {

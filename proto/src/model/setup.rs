@@ -2,18 +2,21 @@
 
 use std::num::NonZeroU32;
 
-use elomill_arena::{EngineOption, Limit, OptionOrigin, Rules, Side, Sides, Timeouts};
+use elomill_arena::{
+    Book, BookError, EngineOption, Limit, Opening, OptionOrigin, Rules, Side, Sides, Timeouts,
+};
 use serde::Serialize;
 
+use super::{Input, Location, Openings, Program};
 use crate::validate::{each, line, optional_line, required};
-use crate::{Digest, Input, Invalid, Location, Openings, Program, v1};
+use crate::{Digest, Invalid, v1};
 
 /// The engines, openings and rules of a test.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Setup {
     /// Dev and base.
     pub engines: Sides<Contestant>,
-    /// The packed [`Book`](elomill_arena::Book).
+    /// The packed [`Book`].
     pub book: Digest,
     /// Orders the book.
     pub seed: u64,
@@ -69,6 +72,22 @@ impl Contestant {
 }
 
 impl Setup {
+    /// The openings of a pair's games, unless the engine generates them.
+    pub fn book_openings(&self, book: &Book, pair: u64) -> Result<Option<[Opening; 2]>, BookError> {
+        let opening = |index| book.opening(self.seed, index);
+        Ok(match self.openings {
+            Openings::Paired => {
+                let shared = opening(pair)?;
+                Some([shared.clone(), shared])
+            }
+            Openings::Single => {
+                let first = pair.wrapping_mul(2);
+                Some([opening(first)?, opening(first + 1)?])
+            }
+            Openings::Genfens { .. } => None,
+        })
+    }
+
     /// The cores that one game occupies. The engines take turns, so they share them.
     pub fn cores_per_game(&self) -> NonZeroU32 {
         self.engines.dev.threads().max(self.engines.base.threads())
