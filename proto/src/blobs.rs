@@ -37,7 +37,7 @@ impl BlobStore {
         self.folder.join(digest.to_string())
     }
 
-    /// Whether the store has this blob with its content unharmed. Reads all of it.
+    /// Whether the store has this blob and its content matches the digest. Reads all of it.
     pub fn holds_intact(&self, digest: Digest) -> bool {
         Digest::of_file(&self.path(digest)).is_ok_and(|found| found == digest)
     }

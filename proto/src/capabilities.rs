@@ -11,7 +11,7 @@ use tonic::codegen::http::{HeaderMap, HeaderValue};
 
 const VERSION_HEADER: &str = "elomill-version";
 const CAPABILITIES_HEADER: &str = "elomill-capabilities";
-/// The one release that names neither its version nor any capability.
+/// The only release that sends neither header, so a peer without them is taken to be this one.
 const FIRST_RELEASE: &str = "0.1.0";
 const MAX_VERSION_CHARS: usize = 40;
 
@@ -39,7 +39,7 @@ pub enum Capability {
     Warnings,
 }
 
-/// What a program that has it does.
+/// A phrase for messages, to follow the name of a program that has the capability.
 impl fmt::Display for Capability {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
@@ -61,7 +61,7 @@ pub struct Peer {
 }
 
 impl Peer {
-    /// Capabilities of a later release are left out.
+    /// Reads the headers. A capability that this release does not know is ignored.
     pub fn of(headers: &HeaderMap) -> Self {
         let text = |name| headers.get(name).and_then(|value| value.to_str().ok());
         let version = text(VERSION_HEADER).unwrap_or(FIRST_RELEASE);

@@ -11,7 +11,7 @@ use tonic::service::{Interceptor, interceptor::InterceptedService};
 use tonic::transport::{Channel, ClientTlsConfig, Endpoint, Uri};
 use tonic::{Code, Request, Status};
 
-use crate::trust::Trust;
+use crate::trust::CertificateVerifier;
 use crate::v1::{
     accounts_client::AccountsClient, blobs_client::BlobsClient,
     test_series_client::TestSeriesClient, tests_client::TestsClient, work_client::WorkClient,
@@ -19,18 +19,18 @@ use crate::v1::{
 use crate::{BadEndpoint, Peer};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-/// Pings find a connection that was cut without a word.
+/// Without pings, a connection that the network drops silently would hang for ever.
 const PING_INTERVAL: Duration = Duration::from_secs(30);
 const PING_TIMEOUT: Duration = Duration::from_secs(20);
 
-/// Tonic gives the HTTP status of an error page only in its message. These are how the message
-/// starts and what leads the status, for an answer with a body and for one without.
-const PROXY_ANSWERS: [(&str, &str); 2] = [
+/// Tonic reports the HTTP status of a proxy's error page only inside its error message. Each entry
+/// is that message's prefix and the text before the status, for a response with a body and without.
+const PROXY_STATUS_PATTERNS: [(&str, &str); 2] = [
     ("protocol error: received message", "with status: "),
     ("grpc-status header missing", "status code "),
 ];
-/// Tonic's message for an answer that ends in the middle of a message.
-const CUT_SHORT: &str = "Unexpected EOF";
+/// Tonic's error message for a response that ends in the middle of a gRPC message.
+const TRUNCATED_MESSAGE: &str = "Unexpected EOF";
 
 /// What the generated clients send their requests through.
 pub type Transport = InterceptedService<Channel, Bearer>;
@@ -93,19 +93,20 @@ impl Connection {
         };
         let mut endpoint = Endpoint::from_shared(url.clone())
             .ok()
-            .filter(|endpoint| has_sound_authority(endpoint.uri()))
+            .filter(|endpoint| has_host_and_valid_port(endpoint.uri()))
             .ok_or_else(bad_url)?
             .connect_timeout(CONNECT_TIMEOUT)
             .http2_keep_alive_interval(PING_INTERVAL)
             .keep_alive_timeout(PING_TIMEOUT);
         if is_encrypted(endpoint.uri()) {
             let tls = ClientTlsConfig::new().timeout(CONNECT_TIMEOUT);
-            let secured = endpoint.tls_config_with_verifier(tls, Trust::new(ca_cert)?);
+            let secured =
+                endpoint.tls_config_with_verifier(tls, CertificateVerifier::new(ca_cert)?);
             endpoint = secured.map_err(|_| bad_url())?;
         }
         let header = token.map(bearer_header).transpose()?;
         Ok(Self {
-            exposes_token: header.is_some() && can_be_overheard(endpoint.uri()),
+            exposes_token: header.is_some() && is_unencrypted_remote(endpoint.uri()),
             channel: endpoint.connect_lazy(),
             bearer: Bearer {
                 header,
@@ -115,8 +116,8 @@ impl Connection {
         })
     }
 
-    /// Has each call name this release's capabilities, which other programs that use this crate
-    /// may lack. Internal to Elomill.
+    /// Sends this release's capabilities with each call. It is off by default, because another
+    /// program that uses this crate need not have them. Internal to Elomill.
     #[doc(hidden)]
     #[must_use]
     pub fn announcing(mut self) -> Self {
@@ -138,7 +139,7 @@ impl Connection {
         &self.url
     }
 
-    /// The service for people.
+    /// The service that submits, lists and controls tests.
     pub fn tests(&self) -> TestsClient<Transport> {
         TestsClient::new(self.transport())
     }
@@ -164,8 +165,8 @@ impl Connection {
     }
 }
 
-/// A URI parses with no host, or with a port that is no port, which would then mean 80 or 443.
-fn has_sound_authority(uri: &Uri) -> bool {
+/// `Uri` accepts an empty host, and a port such as `80800`, which it would replace by 80 or 443.
+fn has_host_and_valid_port(uri: &Uri) -> bool {
     uri.authority().is_some_and(|authority| {
         let host = authority.host();
         !host.is_empty() && (authority.port().is_some() || authority.as_str().ends_with(host))
@@ -176,7 +177,7 @@ fn is_encrypted(uri: &Uri) -> bool {
     uri.scheme_str() == Some("https")
 }
 
-fn can_be_overheard(uri: &Uri) -> bool {
+fn is_unencrypted_remote(uri: &Uri) -> bool {
     let host = uri.host().unwrap_or_default();
     let is_this_machine = match host.trim_matches(['[', ']']).parse::<IpAddr>() {
         Ok(address) => address.to_canonical().is_loopback() || address.is_unspecified(),
@@ -194,13 +195,14 @@ fn bearer_header(token: &str) -> Result<AsciiMetadataValue, BadEndpoint> {
 
 /// Whether the same call may succeed later: the coordinator is busy, away or was cut off.
 pub fn is_transient(status: &Status) -> bool {
-    if let Some(answer) = proxy_answer(status) {
+    if let Some(answer) = proxy_status(status) {
         return answer.is_server_error()
             || [StatusCode::REQUEST_TIMEOUT, StatusCode::TOO_MANY_REQUESTS].contains(&answer);
     }
-    // Only a status that was made from a broken transport has a source.
+    // Tonic sets a source only if the transport failed, never on a status that the coordinator
+    // sent.
     status.source().is_some()
-        || (status.code() == Code::Internal && status.message().starts_with(CUT_SHORT))
+        || (status.code() == Code::Internal && status.message().starts_with(TRUNCATED_MESSAGE))
         || matches!(
             status.code(),
             Code::Unavailable
@@ -212,17 +214,19 @@ pub fn is_transient(status: &Status) -> bool {
 }
 
 /// The HTTP status of an answer that was not gRPC, and so came from a proxy or another server.
-fn proxy_answer(status: &Status) -> Option<StatusCode> {
-    let (_, rest) = PROXY_ANSWERS.iter().find_map(|(start, before_status)| {
-        let message = status.message().strip_prefix(start)?;
-        message.split_once(before_status)
-    })?;
+fn proxy_status(status: &Status) -> Option<StatusCode> {
+    let (_, rest) = PROXY_STATUS_PATTERNS
+        .iter()
+        .find_map(|(start, before_status)| {
+            let message = status.message().strip_prefix(start)?;
+            message.split_once(before_status)
+        })?;
     rest.get(..3)?.parse().ok()
 }
 
 /// Why a call failed, for people: the innermost cause, which says more than "transport error".
 pub fn reason_for(status: &Status) -> String {
-    if let Some(answer) = proxy_answer(status) {
+    if let Some(answer) = proxy_status(status) {
         let advice = match answer {
             StatusCode::PAYLOAD_TOO_LARGE => {
                 "; raise its limit on a request's size, in nginx with `client_max_body_size 0`"
@@ -243,7 +247,7 @@ impl Connection {
     /// Whether the call reached a proxy, but not the coordinator behind it.
     #[doc(hidden)]
     pub fn ended_at_proxy(status: &Status) -> bool {
-        proxy_answer(status).is_some()
+        proxy_status(status).is_some()
     }
 }
 
@@ -254,7 +258,7 @@ fn tls_advice(cause: &(dyn Error + 'static)) -> Option<&'static str> {
         .get_ref()?
         .downcast_ref()?
     {
-        // A self-signed certificate that is marked as an authority comes under `Other`.
+        // Rustls reports a self-signed certificate that is marked as a CA as `Other`.
         rustls::Error::InvalidCertificate(UnknownIssuer | BadSignature | Other(_)) => {
             Some("its certificate is not trusted; pass --ca-cert FILE")
         }
@@ -308,7 +312,11 @@ mod tests {
             ("http://127.0.0.1.example", true),
             ("http://localhost@tests.example", true),
         ] {
-            assert_eq!(can_be_overheard(&url.parse().unwrap()), overheard, "{url}");
+            assert_eq!(
+                is_unencrypted_remote(&url.parse().unwrap()),
+                overheard,
+                "{url}"
+            );
         }
     }
 }

@@ -44,7 +44,7 @@ impl Connection {
         if self.blobs().find(request).await?.into_inner().found {
             return Ok(());
         }
-        // A read error cuts the stream short, which the digest then shows.
+        // A read error ends the upload early, so the digests differ and the check below reports it.
         let chunks =
             read_chunks(File::open(path).await?).filter_map(|chunk| future::ready(chunk.ok()));
         let stored = self.blobs().upload(chunks).await?.into_inner().sha256;

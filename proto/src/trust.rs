@@ -20,15 +20,16 @@ pub fn crypto_provider() -> Arc<CryptoProvider> {
     Arc::new(ring::default_provider())
 }
 
-/// Accepts what the roots vouch for, and also any of the user's own certificates as it stands.
-/// `openssl req -x509` marks a self-signed one as an authority, which would otherwise rule it out.
+/// Accepts a certificate that chains to the roots, or that is itself in the user's file. The second
+/// case is needed because `openssl req -x509` marks a self-signed certificate as a CA, and rustls
+/// refuses a CA's certificate as a server's.
 #[derive(Debug)]
-pub(crate) struct Trust {
+pub(crate) struct CertificateVerifier {
     own: Vec<CertificateDer<'static>>,
     pub roots: Arc<WebPkiServerVerifier>,
 }
 
-impl Trust {
+impl CertificateVerifier {
     /// Trusts the certificates in a PEM file, or with none the system's roots.
     pub fn new(ca_cert: Option<&Path>) -> Result<Arc<Self>, BadEndpoint> {
         let own = ca_cert.map(read).transpose()?.unwrap_or_default();
@@ -62,7 +63,7 @@ fn unusable(path: &Path, error: &pem::Error) -> BadEndpoint {
     }
 }
 
-impl ServerCertVerifier for Trust {
+impl ServerCertVerifier for CertificateVerifier {
     fn verify_server_cert(
         &self,
         certificate: &CertificateDer<'_>,
@@ -71,7 +72,8 @@ impl ServerCertVerifier for Trust {
         ocsp: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
-        // The handshake's signature, which is checked below, proves that the server has its key.
+        // A copy of the certificate is not enough to pass: the handshake's signature, which the
+        // methods below verify, proves that the server has the private key.
         if self.own.iter().any(|own| own == certificate) {
             return Ok(ServerCertVerified::assertion());
         }

@@ -82,8 +82,8 @@ pub fn positive<N, T: TryFrom<N>>(what: &'static str, number: N) -> Result<T, In
     T::try_from(number).map_err(|_| Invalid::new(what, "it is zero"))
 }
 
-/// Converts both ways between a generated enum and its domain twin, whose variants have the same
-/// names. Fields hold such an enum as an `i32`, which `decode` reads.
+/// Generates conversions between a protobuf enum and a Rust enum with the same variant names.
+/// Messages hold such an enum as an `i32`, which `encode` returns and `decode` reads.
 #[macro_export]
 macro_rules! mirror_enum {
     ($vis:vis $encode:ident, $decode:ident: $domain:ty = $wire:ty, $what:literal, [$($variant:ident),+ $(,)?]) => {

@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 use std::{env, ffi::OsString};
 
-/// The worker's own settings, and what an enclosing `make`, `cargo` or `git` left for its children.
+/// Withheld from builds: the worker's own settings, which include its token, and what an enclosing
+/// `make`, `cargo` or `git` has set, which would redirect the engine's build.
 const OUTER_TOOLS: &str = "ELOMILL_* EXE EVALFILE MAKE* MFLAGS GNUMAKEFLAGS CARGO CARGO_BIN_* \
     CARGO_BUILD_BUILD_DIR CARGO_BUILD_TARGET_DIR CARGO_CRATE_NAME CARGO_MAKEFLAGS CARGO_MANIFEST_* \
     CARGO_PKG_* CARGO_PRIMARY_PACKAGE CARGO_TARGET_DIR CARGO_TARGET_TMPDIR OUT_DIR \
     RUST_RECURSION_COUNT GIT_COMMON_DIR GIT_DIR GIT_INDEX_FILE GIT_WORK_TREE";
 
-/// What differs from one shell, terminal, login or batch job to the next. A build is cached under
-/// all that it can see, so each of these would cost a rebuild.
+/// Withheld because they differ between shells, terminals, logins and batch jobs. A build's cache
+/// key covers all its variables, so each difference would cause a rebuild.
 const SESSION: &str = "_ PWD OLDPWD SHLVL PS1 COLUMNS LINES LS_COLORS \
     TERM TERM_* COLORTERM COLORFGBG GPG_TTY WINDOW WINDOWID STY TMUX TMUX_* ZELLIJ ZELLIJ_* \
     ALACRITTY_* GHOSTTY_* GNOME_TERMINAL_* ITERM_* KITTY_* KONSOLE_* VSCODE_* VTE_VERSION \

@@ -130,7 +130,7 @@ fn encode_move(uci: UciMove) -> u16 {
             to,
             promotion,
         } => u16::from(from) | u16::from(to) << 6 | promotion.map_or(0, u16::from) << 12,
-        // No game of chess has these. They become a1a1, which the referee refuses.
+        // Drops and null moves are never legal here. They become a1a1, which the referee refuses.
         UciMove::Put { .. } | UciMove::Null => 0,
     }
 }

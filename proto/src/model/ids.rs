@@ -1,4 +1,4 @@
-//! Numbers that name things, kept apart by type.
+//! Numeric ids, each with its own type so that they cannot be mixed up.
 
 use std::{fmt, num::ParseIntError, str::FromStr};
 

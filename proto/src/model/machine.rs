@@ -1,4 +1,4 @@
-//! What a worker has to offer.
+//! A worker's hardware, build tools and sandbox.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::{env, num::NonZeroU32};
@@ -28,9 +28,10 @@ pub struct Machine {
     pub memory_mb: u64,
     /// Build tools and their dotted versions.
     pub tools: BTreeMap<String, String>,
-    /// Whether it runs beside the coordinator and may use that machine's files where they lie.
+    /// Whether it runs on the coordinator's machine, and so may use local files without copying
+    /// them.
     pub local: bool,
-    /// How it confines builds and engines, by its own account.
+    /// How it confines builds and engines. The coordinator cannot verify this.
     pub sandbox: SandboxLevel,
     /// Whether it takes builds that need the network.
     pub allows_build_network: bool,
@@ -51,7 +52,8 @@ pub enum SandboxLevel {
 }
 
 impl SandboxLevel {
-    /// Reads a message's field. A level that is not known promises nothing.
+    /// Reads a message's field. An unknown level counts as no sandbox, which is the safe
+    /// assumption.
     pub fn decode(level: i32) -> Self {
         match v1::SandboxLevel::try_from(level).unwrap_or_default() {
             v1::SandboxLevel::None => Self::None,

@@ -10,8 +10,8 @@ use crate::{Digest, Invalid, v1};
 /// A Syzygy table ends in a checksum of its content.
 const TABLE_CHECKSUM_BYTES: u64 = 16;
 
-/// A file or a folder of tablebases that is used where it lies, and its hash at submission.
-/// Internal to Elomill.
+/// A local file or folder of tablebases that is used in place, and its hash at submission. Internal
+/// to Elomill.
 #[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pin {

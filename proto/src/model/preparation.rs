@@ -1,4 +1,4 @@
-//! What comes of a worker's attempt to build and bench a test's engines.
+//! The result of a worker's attempt to build and bench a test's engines.
 
 use std::num::NonZeroU64;
 
@@ -47,7 +47,7 @@ pub struct Failure {
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum FailureKind {
-    /// The machine itself let it down, as with a full disk or a file that cannot be read.
+    /// A fault of the machine, such as a full disk or an unreadable file.
     Machine,
     /// An engine did not build.
     Build,
@@ -95,7 +95,7 @@ impl TryFrom<v1::Failure> for Failure {
         Ok(Self {
             kind: decode_failure_kind(failure.kind)?,
             side: decode_side(failure.side).ok(),
-            message: abridged(failure.message),
+            message: truncate_middle(failure.message),
         })
     }
 }
@@ -107,12 +107,12 @@ impl From<Failure> for v1::Failure {
             side: failure
                 .side
                 .map_or(v1::Side::Unspecified.into(), encode_side),
-            message: abridged(failure.message),
+            message: truncate_middle(failure.message),
         }
     }
 }
 
-fn abridged(message: String) -> String {
+fn truncate_middle(message: String) -> String {
     if message.len() <= MAX_MESSAGE_BYTES {
         return message;
     }

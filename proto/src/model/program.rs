@@ -1,4 +1,4 @@
-//! How a worker comes by an engine's executable.
+//! How a worker gets an engine's executable.
 
 use std::path::{Component, Path, PathBuf};
 

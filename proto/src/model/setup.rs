@@ -30,7 +30,7 @@ pub struct Setup {
     pub tablebases: Vec<Input>,
 }
 
-/// An engine and the terms on which it plays.
+/// An engine with its limit and options.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Contestant {
     /// The engine.
