@@ -1,7 +1,7 @@
 //! The position that a pair of games starts from.
 
 use serde::{Deserialize, Serialize};
-use shakmaty::{CastlingMode, Chess, Move, Position};
+use shakmaty::{CastlingMode, Chess, EnPassantMode, Move, Position, fen::Fen};
 
 /// The rules of castling.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,6 +59,11 @@ impl Opening {
             position.play_unchecked(mv);
         }
         position
+    }
+
+    /// [`Self::position`] as a FEN.
+    pub fn fen(&self) -> String {
+        Fen::from_position(&self.position(), EnPassantMode::Legal).to_string()
     }
 }
 

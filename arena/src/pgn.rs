@@ -6,7 +6,7 @@ pub(crate) mod scanner;
 pub(crate) mod token;
 mod write;
 
-pub use results::{PgnError, PgnResults, read_results};
+pub use results::{PgnResults, error::PgnError, read_results};
 pub use write::{PgnTags, write_games};
 
 /// The tag that names dev, so that a reader need not guess.

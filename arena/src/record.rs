@@ -30,6 +30,11 @@ impl Side {
     }
 }
 
+/// The engine that plays `color` when `white` has White.
+pub(crate) fn side_with(color: Color, white: Side) -> Side {
+    color.fold_wb(white, white.other())
+}
+
 /// A value for each side.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sides<T> {
@@ -192,6 +197,9 @@ impl Ending {
         )
     }
 }
+
+/// The most text that one game's evidence may hold.
+pub(crate) const MAX_EVIDENCE_BYTES: usize = 128 * 1024;
 
 /// What is needed to find out why an engine failed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,5 +1,6 @@
 //! Deciding games, and checking those that others report.
 
+mod check;
 mod objection;
 mod state;
 mod streaks;
@@ -7,16 +8,11 @@ mod tablebases;
 
 use std::sync::Arc;
 
-use shakmaty::{Color, Position};
-
 pub use objection::{Flaw, Objection};
 pub(crate) use state::GameState;
 pub use tablebases::{TablebaseError, Tablebases};
 
-use crate::{Ending, Evidence, Game, Opening, Pair, Ply, Rules, Side};
-
-/// The most text that one game's evidence may hold.
-pub(crate) const MAX_EVIDENCE_BYTES: usize = 128 * 1024;
+use crate::Rules;
 
 /// The rules of chess together with those of one test.
 #[derive(Clone, Debug)]
@@ -34,95 +30,6 @@ impl Referee {
     /// The test's own rules.
     pub fn rules(&self) -> &Rules {
         &self.rules
-    }
-
-    /// Replays both games from `opening`, and objects if a move, ending or outcome does not hold.
-    pub fn check(&self, opening: &Opening, pair: &Pair) -> Result<(), Objection> {
-        self.check_games([opening; 2], pair)
-    }
-
-    /// Like [`Self::check`], for games that each have their own opening.
-    pub fn check_games(&self, openings: [&Opening; 2], pair: &Pair) -> Result<(), Objection> {
-        self.check_each(openings, pair, check_ending)
-    }
-
-    /// Like [`Self::check_games`], for games that were accepted before. It takes an adjudication
-    /// by tablebases on trust, and so needs none.
-    #[doc(hidden)]
-    pub fn check_stored(&self, openings: [&Opening; 2], pair: &Pair) -> Result<(), Objection> {
-        self.check_each(openings, pair, |end, game, white| match game.ending {
-            Ending::Tablebase => Ok(()),
-            _ => check_ending(end, game, white),
-        })
-    }
-
-    fn check_each(
-        &self,
-        openings: [&Opening; 2],
-        pair: &Pair,
-        check_ending: fn(&GameState, &Game, Side) -> Result<(), Flaw>,
-    ) -> Result<(), Objection> {
-        for ((game, white), opening) in pair.games.iter().zip(Side::BOTH).zip(openings) {
-            self.replay(opening, &game.plies)
-                .and_then(|end| check_ending(&end, game, white))
-                .map_err(|flaw| Objection { white, flaw })?;
-        }
-        Ok(())
-    }
-
-    fn replay(&self, opening: &Opening, plies: &[Ply]) -> Result<GameState<'_>, Flaw> {
-        let notation = self.rules.variant.castling_mode();
-        let mut state = GameState::new(self, opening);
-        for (played, ply) in plies.iter().enumerate() {
-            let mv = (ply.uci.to_move(state.position()).ok())
-                .filter(|mv| mv.to_uci(notation) == ply.uci)
-                .ok_or(Flaw::IllegalMove(played + 1, ply.uci))?;
-            if let Some((ending, _)) = state.conclusion_with_moves_left() {
-                return Err(Flaw::PlayedOn(played, ending));
-            }
-            state.play(mv, ply.score);
-        }
-        Ok(state)
-    }
-}
-
-/// The engine that plays `color` when `white` has White.
-pub(crate) fn side_with(color: Color, white: Side) -> Side {
-    color.fold_wb(white, white.other())
-}
-
-fn check_ending(end: &GameState, game: &Game, white: Side) -> Result<(), Flaw> {
-    if game.ending.is_fault() != game.evidence.is_some() {
-        return Err(Flaw::MisplacedEvidence);
-    }
-    let outcome = match (end.conclusion(), &game.evidence) {
-        (Some((ending, outcome)), _) if ending == game.ending => outcome,
-        (Some((ending, _)), _) => return Err(Flaw::WrongEnding(ending)),
-        (None, None) => return Err(Flaw::Unfinished(game.ending)),
-        (None, Some(evidence)) => {
-            check_evidence(evidence, side_with(end.position().turn(), white))?;
-            end.outcome_of_fault(game.ending)
-        }
-    };
-    if outcome == game.outcome {
-        Ok(())
-    } else {
-        Err(Flaw::WrongOutcome(game.ending))
-    }
-}
-
-fn check_evidence(evidence: &Evidence, to_move: Side) -> Result<(), Flaw> {
-    let bytes = evidence.summary.len()
-        + evidence.exit.as_ref().map_or(0, String::len)
-        + evidence.stderr.len()
-        + evidence.transcript.len()
-        + evidence.replay.len();
-    if evidence.side != to_move {
-        Err(Flaw::WrongCulprit(evidence.side))
-    } else if bytes > MAX_EVIDENCE_BYTES {
-        Err(Flaw::OversizedEvidence)
-    } else {
-        Ok(())
     }
 }
 

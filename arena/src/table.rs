@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use shakmaty::{ByColor, Position};
 
-use crate::referee::{GameState, side_with};
+use crate::record::side_with;
+use crate::referee::GameState;
 use crate::timer::Timer;
 use crate::uci::{Fault, PositionCommand};
 use crate::{

@@ -11,6 +11,7 @@ mod position;
 mod process;
 mod replay;
 mod search;
+mod stray_output;
 mod tail;
 
 pub use conformance::{Finding, Grade, check_engine};

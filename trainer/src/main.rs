@@ -11,13 +11,11 @@ mod nnue;
 mod texel;
 mod training;
 
-use std::fmt;
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
 
-use training::{Settings, train};
+use training::{Settings, note, train};
 
 const BAD_INPUT: u8 = 2;
 
@@ -41,9 +39,4 @@ fn main() -> ExitCode {
         return ExitCode::from(BAD_INPUT);
     }
     ExitCode::SUCCESS
-}
-
-/// Like `eprint!`, which would panic if stderr were closed.
-fn note(text: fmt::Arguments<'_>) {
-    _ = io::stderr().write_fmt(text);
 }

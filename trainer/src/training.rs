@@ -14,7 +14,7 @@ use fastrand::Rng;
 use crate::adam::Adam;
 use crate::checkpoint::{self, Checkpoint};
 use crate::model::{self, Gradient, Model, Sample};
-use crate::{data, gradient_check, note};
+use crate::{data, gradient_check};
 
 /// One position in this many is kept out of training. They are the last, so that their games are too.
 const POSITIONS_PER_VALIDATION: usize = 50;
@@ -225,4 +225,9 @@ fn sum_on_threads<State: Send, Item: Sync>(
         }
     });
     sums.iter().sum()
+}
+
+/// Like `eprint!`, which would panic if stderr were closed.
+pub fn note(text: std::fmt::Arguments<'_>) {
+    _ = stderr().write_fmt(text);
 }

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use super::encoding::Encoder;
 use super::entry::Entry;
-use super::report::{BookCheck, BookError, BookReport, MAX_LISTED};
+use super::report::{BookCheck, BookReport, MAX_LISTED};
+use super::{Book, BookError};
 use crate::{Problem, Variant};
 
 pub(super) struct Collector {
@@ -66,7 +67,7 @@ impl Collector {
             return Err(BookError::Entry(path.to_owned(), problem));
         }
         Ok(BookReport {
-            book: self.encoder.finish()?,
+            book: Book::from_bytes(self.encoder.finish())?,
             repeats: self.check.repeats,
             finished: self.check.finished,
             castling_rights: self.check.castling_rights,

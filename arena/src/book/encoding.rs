@@ -11,7 +11,7 @@
 use shakmaty::packed::{PackedSetup, PackedUciMove};
 use shakmaty::{CastlingMode, Chess, EnPassantMode, Position, Setup};
 
-use super::{Book, BookError, chess960};
+use super::{BookError, chess960};
 use crate::{Opening, Variant};
 
 const MAGIC: [u8; 4] = *b"EMBK";
@@ -55,6 +55,40 @@ impl Header {
             .ok_or(BookError::Damaged)
     }
 
+    pub(super) fn variant(self) -> Variant {
+        match self.kind {
+            Kind::Standard => Variant::Standard,
+            Kind::Chess960 | Kind::BuiltInChess960 => Variant::Chess960,
+        }
+    }
+
+    /// The opening that was pushed as number `number`, from 0. `None` if the book is damaged.
+    pub(super) fn decode(self, book: &[u8], number: usize) -> Option<Opening> {
+        let (openings, index) = split_index(book, self.count)?;
+        let end = offset(index, number + 1).unwrap_or(openings.len());
+        let (&setup_length, rest) = openings.get(offset(index, number)?..end)?.split_first()?;
+        let (setup, moves) = rest.split_at_checked(setup_length.into())?;
+        let setup = match setup {
+            [] => Setup::initial(),
+            packed => PackedSetup::try_from_bytes(packed)
+                .ok()?
+                .unpack_standard()
+                .ok()?,
+        };
+        let start: Chess = setup.position(self.variant().castling_mode()).ok()?;
+        let (moves, []) = moves.as_chunks() else {
+            return None;
+        };
+        let mut position = start.clone();
+        let moves = moves.iter().map(|&packed| {
+            let uci = PackedUciMove::from_bytes(packed).unpack();
+            let mv = uci.to_move(&position).ok()?;
+            position.play_unchecked(mv);
+            Some(mv)
+        });
+        Opening::new(start, moves.collect::<Option<_>>()?).ok()
+    }
+
     pub(super) fn to_bytes(self) -> Vec<u8> {
         [
             &MAGIC[..],
@@ -94,11 +128,11 @@ impl Encoder {
         self.header.count += 1;
     }
 
-    pub(super) fn finish(mut self) -> Result<Book, BookError> {
+    pub(super) fn finish(mut self) -> Vec<u8> {
         self.bytes[..HEADER_BYTES].copy_from_slice(&self.header.to_bytes());
         self.bytes.append(&mut self.index);
         self.bytes.shrink_to_fit();
-        Book::from_bytes(self.bytes)
+        self.bytes
     }
 }
 
@@ -115,33 +149,6 @@ pub(super) fn encode(opening: &Opening) -> Option<Vec<u8>> {
         bytes.extend(PackedUciMove::pack(mv.to_uci(CastlingMode::Chess960)).to_bytes());
     }
     Some(bytes)
-}
-
-/// The opening that was pushed as number `number`, from 0. `None` if the book is damaged.
-pub(super) fn decode(book: &Book, number: usize) -> Option<Opening> {
-    let (openings, index) = split_index(&book.bytes, book.header.count)?;
-    let end = offset(index, number + 1).unwrap_or(openings.len());
-    let (&setup_length, rest) = openings.get(offset(index, number)?..end)?.split_first()?;
-    let (setup, moves) = rest.split_at_checked(setup_length.into())?;
-    let setup = match setup {
-        [] => Setup::initial(),
-        packed => PackedSetup::try_from_bytes(packed)
-            .ok()?
-            .unpack_standard()
-            .ok()?,
-    };
-    let start: Chess = setup.position(book.variant().castling_mode()).ok()?;
-    let (moves, []) = moves.as_chunks() else {
-        return None;
-    };
-    let mut position = start.clone();
-    let moves = moves.iter().map(|&packed| {
-        let uci = PackedUciMove::from_bytes(packed).unpack();
-        let mv = uci.to_move(&position).ok()?;
-        position.play_unchecked(mv);
-        Some(mv)
-    });
-    Opening::new(start, moves.collect::<Option<_>>()?).ok()
 }
 
 /// Whether the openings start after the header, follow each other and end before the index.

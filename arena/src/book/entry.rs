@@ -3,9 +3,9 @@
 use shakmaty::zobrist::Zobrist64;
 use shakmaty::{Chess, EnPassantMode, Position, attacks};
 
-use super::encoding;
+use super::{encoding, epd};
 use crate::rules::FIFTY_MOVES_IN_PLIES;
-use crate::{Opening, Problem};
+use crate::{Opening, Problem, Variant};
 
 pub(super) enum Entry {
     /// The game is over before an engine can move.
@@ -26,6 +26,28 @@ impl Entry {
         let packed = encoding::encode(opening)
             .ok_or_else(|| Problem::new(line, "", "the position cannot be stored"))?;
         Ok(Self::Playable { key, packed })
+    }
+}
+
+impl Opening {
+    /// Reads a position in which a game can start, as a line of an EPD book is read, except that
+    /// its castling rights must all be possible.
+    pub fn from_fen(text: &str, variant: Variant) -> Result<Self, Problem> {
+        let read = epd::position(1, text, variant)?;
+        if read.lost_castling_right {
+            let message = "has castling rights that do not fit its kings and rooks";
+            return Err(Problem::new(1, text, message));
+        }
+        let position = read.position;
+        if is_over(&position) {
+            return Err(Problem::new(1, text, "is a game that is over"));
+        }
+        Ok(position.into())
+    }
+
+    /// Equal for openings that lead to the same position.
+    pub fn key(&self) -> u64 {
+        position_key(&self.position())
     }
 }
 

@@ -6,7 +6,7 @@ use shakmaty::fen::Fen;
 use shakmaty::{Chess, EnPassantMode};
 
 use super::candidates::Candidates;
-use super::read::MAX_ENTRIES;
+use super::error::MAX_ENTRIES;
 use super::threads::on_threads;
 use crate::{
     Engine, EngineConfig, EngineOption, Limit, OptionOrigin, Score, SearchError, StartError,

@@ -6,21 +6,20 @@ use shakmaty::Chess;
 
 use super::batch::Batch;
 use super::collector::Collector;
+use super::error::MAX_ENTRIES;
 use super::games::Games;
 use super::moves::{MoveError, read_move};
-use super::{BookError, epd};
+use super::{Book, BookCheck, BookError, BookReport, epd};
 use crate::input::{self, Lines};
 use crate::pgn::scanner::Scanner;
 use crate::pgn::token::{Token, is_blank_or_comment, next_token};
 use crate::{Problem, Variant};
 
-/// The most entries in a file, repeats included. The largest book in common use has 2.6 million.
-pub(super) const MAX_ENTRIES: u64 = 10_000_000;
 /// The most text in a file, once it is unpacked.
 const MAX_TEXT_BYTES: u64 = 2 << 30;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum OnProblem {
+enum OnProblem {
     Stop,
     GoOn,
 }
@@ -30,11 +29,19 @@ enum Format {
     Pgn(Scanner),
 }
 
-pub(super) fn collect(
-    path: &Path,
-    variant: Variant,
-    on_problem: OnProblem,
-) -> Result<Collector, BookError> {
+impl Book {
+    /// Reads an EPD or PGN file, plain or compressed. The first unreadable entry is an error.
+    pub fn read(path: &Path, variant: Variant) -> Result<BookReport, BookError> {
+        collect(path, variant, OnProblem::Stop)?.into_report(path)
+    }
+
+    /// Reads a file as [`Book::read`] does, but goes on after unreadable entries and lists them.
+    pub fn check(path: &Path, variant: Variant) -> Result<BookCheck, BookError> {
+        collect(path, variant, OnProblem::GoOn)?.into_check(path)
+    }
+}
+
+fn collect(path: &Path, variant: Variant, on_problem: OnProblem) -> Result<Collector, BookError> {
     let unreadable = |error| BookError::File(path.to_owned(), error);
     let read = |mut lines: Lines| {
         let mut reader = Reader {

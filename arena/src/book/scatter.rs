@@ -6,8 +6,8 @@ use shakmaty::{Chess, Position};
 
 use super::encoding::{Encoder, encode};
 use super::entry::{is_over, position_key};
+use super::error::MAX_ENTRIES;
 use super::permutation::hash;
-use super::read::MAX_ENTRIES;
 use super::{Book, BookError};
 
 /// After this many tries in a row with nothing new, there is taken to be too little left.
@@ -54,7 +54,7 @@ impl Book {
                 None => fruitless += 1,
             }
         }
-        Ok(encoder.finish()?)
+        Ok(Self::from_bytes(encoder.finish())?)
     }
 }
 

@@ -3,10 +3,8 @@
 use std::fs::File;
 use std::io::Seek;
 
-use super::InputError;
+use super::error::{InputError, MAX_EXPANSION};
 
-/// How many times larger than its archive a text may be. Published books stay under 30.
-pub(super) const MAX_EXPANSION: u64 = 250;
 /// The size up to which any expansion is harmless.
 const HARMLESS_BYTES: u64 = 16 << 20;
 

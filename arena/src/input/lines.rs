@@ -3,10 +3,9 @@
 use std::borrow::Cow;
 use std::io::BufRead;
 
-use super::{Budget, InputError};
+use super::budget::Budget;
+use super::error::{InputError, MAX_LINE_BYTES};
 use crate::text::latin1;
-
-pub(super) const MAX_LINE_BYTES: usize = 1 << 20;
 
 const BYTE_ORDER_MARK: char = '\u{FEFF}';
 /// What old Windows tools put at the end of a file.

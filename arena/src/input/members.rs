@@ -2,7 +2,7 @@
 
 use std::io::{self, BufReader, Read};
 
-use super::{decode, decompress, is_content, peek};
+use super::unpack::{decode, decompress, is_content, peek};
 
 /// Each file is decompressed and decoded, and followed by a line break.
 pub(super) struct Members<'a, R: Read> {

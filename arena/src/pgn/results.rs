@@ -1,6 +1,7 @@
 //! The score of a match, from the PGN of any runner.
 
 mod dev;
+pub(crate) mod error;
 mod pairing;
 mod record;
 mod selection;
@@ -8,16 +9,17 @@ mod terms;
 mod warnings;
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use shakmaty::Color;
 
 use super::scanner::Scanner;
 use super::token::split_before_game;
 use crate::input::{self, Lines};
-use crate::{InputError, Outcome, Problem, Sides};
+use crate::{Outcome, Sides};
+use error::{Cause, PgnError};
 use record::{Games, Player, Record, Recorder};
-use selection::{Match, SelectionError};
+use selection::Match;
 
 /// The most text in a file, once it is unpacked: some ten million commented games.
 const MAX_TEXT_BYTES: u64 = 64 << 30;
@@ -46,45 +48,6 @@ pub struct PgnResults {
     pub warnings: Vec<String>,
 }
 
-/// Why a PGN file gives no results.
-#[derive(Debug, thiserror::Error)]
-#[error("cannot take results from {}: {cause}", path.display())]
-pub struct PgnError {
-    /// The file.
-    pub path: PathBuf,
-    cause: Cause,
-}
-
-#[derive(Debug, thiserror::Error)]
-enum Cause {
-    #[error("{0}")]
-    File(InputError),
-    #[error("{0}")]
-    Game(Problem),
-    #[error("{0}")]
-    Selection(SelectionError),
-    #[error("it holds no games")]
-    NoGames,
-    #[error("none of its {0} games is finished")]
-    NoneFinished(usize),
-    #[error(
-        "none of its {0} games is in a complete pair, which is two finished games from the same \
-         opening with colours reversed; have the runner repeat each opening"
-    )]
-    NoPairs(u64),
-    #[error("its games disagree on whether dev is {a:?} or {b:?}; name dev yourself", a = .0[0], b = .0[1])]
-    DevChanges([String; 2]),
-}
-
-impl Cause {
-    fn in_file(self, path: &Path) -> PgnError {
-        PgnError {
-            path: path.to_owned(),
-            cause: self,
-        }
-    }
-}
-
 /// Pairs the games of a match between two players, which may be compressed.
 ///
 /// With no name for `dev`, the first of these that tells the players apart decides: the tag that
@@ -107,7 +70,7 @@ impl PgnResults {
         part: Option<NonZeroUsize>,
     ) -> Result<Self, PgnError> {
         let results = |file: Games| {
-            let played = selection::select(&file, players, part).map_err(Cause::Selection)?;
+            let played = selection::select(&file, players, part)?;
             score(&file, &played)
         };
         input::read_lines(path, MAX_TEXT_BYTES, read_games)

@@ -5,7 +5,7 @@ use shakmaty::{ByColor, Color, EnPassantMode, Position, Setup};
 
 use super::movetext::{Movetext, search_note};
 use super::{BOOK_COMMENT, DEV_TAG};
-use crate::referee::side_with;
+use crate::record::side_with;
 use crate::{Ending, Game, Limit, Opening, Outcome, Pair, Side, Sides, Variant};
 
 /// The PGN standard allows 255 characters; this leaves room to tell equal names apart.

@@ -2,7 +2,7 @@
 
 use shakmaty::uci::UciMove;
 
-use super::MAX_EVIDENCE_BYTES;
+use crate::record::MAX_EVIDENCE_BYTES;
 use crate::{Ending, Side};
 
 /// A game that cannot have gone as it was reported.

@@ -2,11 +2,14 @@ use std::num::NonZeroU32;
 
 use shakmaty::fen::Fen;
 use shakmaty::uci::UciMove;
-use shakmaty::{CastlingMode, Chess};
+use shakmaty::{CastlingMode, Chess, Color};
 
 use super::*;
 use crate::Score::{Centipawns, Mate};
-use crate::{DrawRule, Ending, Outcome, ResignRule, Score, Variant};
+use crate::record::MAX_EVIDENCE_BYTES;
+use crate::{
+    DrawRule, Ending, Evidence, Game, Opening, Outcome, Pair, Ply, ResignRule, Score, Side, Variant,
+};
 
 const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
 const SHUFFLE: &str = "g1f3 g8f6 f3g1 f6g8 g1f3 g8f6 f3g1 f6g8";

@@ -10,7 +10,7 @@ use super::error::{Fault, StartCause, StartError};
 use super::lines::Lines;
 use super::options::{self, Declaration, OptionError};
 use super::process::{Process, Silence, Wait};
-use super::search::Habits;
+use super::stray_output::StrayOutput;
 use super::{message, replay};
 use crate::{EngineConfig, EngineOption, Evidence, OptionOrigin, Side, Timeouts, Variant};
 
@@ -30,7 +30,7 @@ pub struct Engine {
     pub(super) process: Process,
     pub(super) variant: Variant,
     pub(super) timeouts: Timeouts,
-    pub(super) habits: Habits,
+    pub(super) stray: StrayOutput,
     /// The `position` and `go` lines of the latest search.
     pub(super) request: String,
     program: PathBuf,
@@ -139,7 +139,7 @@ impl Engine {
     /// Waits until the engine has dealt with all that it was sent, and drops what it says.
     pub(super) fn synchronize(&mut self, abort: &AtomicBool) -> Result<(), Silence> {
         let patience = self.timeouts.startup_timeout;
-        await_ready(&mut self.process, &mut self.habits, patience, abort, |_| {})
+        await_ready(&mut self.process, &mut self.stray, patience, abort, |_| {})
     }
 
     fn spawn(
@@ -167,7 +167,7 @@ impl Engine {
             process,
             variant,
             timeouts,
-            habits: Habits::default(),
+            stray: StrayOutput::default(),
             request: String::new(),
             program,
             working_dir,
@@ -232,7 +232,7 @@ impl Engine {
             }
             note(&mut self.complaints, complaint);
         };
-        let ready = await_ready(&mut self.process, &mut self.habits, patience, abort, hear);
+        let ready = await_ready(&mut self.process, &mut self.stray, patience, abort, hear);
         match refusal {
             Some(error) => Err(Box::new(error).into()),
             None => ready.map_err(|silence| self.explain(silence, "readyok")),
@@ -293,7 +293,7 @@ fn note(complaints: &mut Vec<Complaint>, new: Complaint) {
 /// Sends `isready`, and hands each line up to the answer to `hear`.
 fn await_ready(
     process: &mut Process,
-    habits: &mut Habits,
+    stray: &mut StrayOutput,
     patience: Duration,
     abort: &AtomicBool,
     mut hear: impl FnMut(&[u8]),
@@ -302,7 +302,7 @@ fn await_ready(
     let mut wait = Wait::new(Instant::now(), patience, abort);
     loop {
         let lines = Lines(process.receive(&mut wait)?);
-        habits.note_idle_output(lines.clone());
+        stray.note_idle_output(lines.clone());
         if lines.inspect(|line| hear(line)).any(message::is_readyok) {
             return Ok(());
         }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use super::tail::TAIL_BYTES;
-use crate::referee::MAX_EVIDENCE_BYTES;
+use crate::record::MAX_EVIDENCE_BYTES;
 
 /// What the two tails, at three bytes for each one that is invalid, and the summary leave over.
 const MAX_REPLAY_BYTES: usize = MAX_EVIDENCE_BYTES - 7 * TAIL_BYTES;

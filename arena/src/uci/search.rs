@@ -17,9 +17,6 @@ use super::tail::printable;
 use crate::timer::{Go, Timer};
 use crate::{Limit, Opening, Score};
 
-/// The searches in which a new process must show that it is quiet between them.
-const PROBATION_SEARCHES: u64 = 16;
-
 /// How long the real answer may take after an engine has repeated its previous one.
 const ECHO_PATIENCE: Duration = Duration::from_secs(2);
 
@@ -35,34 +32,6 @@ pub(crate) struct Reply {
     pub mv: Move,
     pub evaluation: Option<Evaluation>,
     pub elapsed: Duration,
-}
-
-/// Whether an engine can be trusted to say nothing between searches.
-///
-/// An `isready` before each search makes sure that stray output is not taken for the next move,
-/// but it doubles the round trips, so only new and untidy engines get one.
-#[derive(Debug, Default)]
-pub(super) struct Habits {
-    searches: u64,
-    is_untidy: bool,
-    last_move: Option<UciMove>,
-}
-
-impl Habits {
-    /// Takes note of what an engine said when no search was running.
-    pub fn note_idle_output(&mut self, mut lines: Lines) {
-        self.is_untidy |= lines
-            .any(|line| message::best_move(line).is_some() || message::evaluation(line).is_some());
-    }
-
-    /// Whether a `bestmove` repeats the engine's previous one, which is not legal now.
-    fn is_echo(&self, uci: Option<UciMove>, position: &Chess) -> bool {
-        uci == self.last_move && uci.is_some_and(|uci| uci.to_move(position).is_err())
-    }
-
-    fn needs_fence(&self) -> bool {
-        self.is_untidy || self.searches < PROBATION_SEARCHES
-    }
 }
 
 /// A `bestmove` line, not yet checked against the position.
@@ -153,12 +122,12 @@ impl Engine {
 
     fn discard_stray_output(&mut self, abort: &AtomicBool) -> Result<(), Fault> {
         let pending = Lines(self.process.receive_pending());
-        self.habits.note_idle_output(pending);
-        if self.habits.needs_fence() {
+        self.stray.note_idle_output(pending);
+        if self.stray.needs_sync() {
             self.synchronize(abort)
                 .map_err(|silence| fault_for(silence, self.timeouts.startup_timeout, "readyok"))?;
         }
-        self.habits.searches += 1;
+        self.stray.searches += 1;
         Ok(())
     }
 
@@ -170,11 +139,11 @@ impl Engine {
             let mut best_move = after.find_map(message::best_move);
             // The real answer may have come in the same read as a late copy of the last one.
             while best_move.is_some_and(|word| {
-                self.habits
-                    .is_echo(UciMove::from_ascii(word).ok(), position)
+                self.stray
+                    .is_duplicate(UciMove::from_ascii(word).ok(), position)
             }) && after.clone().any(|line| message::best_move(line).is_some())
             {
-                self.habits.is_untidy = true;
+                self.stray.was_seen = true;
                 best_move = after.find_map(message::best_move);
             }
             // Only the last score matters, so earlier lines are seldom parsed.
@@ -183,7 +152,7 @@ impl Engine {
             if let Some(word) = best_move {
                 let uci = UciMove::from_ascii(word)
                     .map_err(|_| printable(&word[..word.len().min(MAX_MOVE_TEXT_BYTES)]));
-                self.habits.note_idle_output(after);
+                self.stray.note_idle_output(after);
                 return Ok(Answer { uci, evaluation });
             }
         }
@@ -203,7 +172,7 @@ impl Engine {
             let uci = answer.uci.as_ref().ok().copied();
             match answer.legal_move(position) {
                 Ok(mv) => {
-                    self.habits.last_move = uci;
+                    self.stray.last_move = uci;
                     let evaluation = answer.evaluation;
                     return Ok(Reply {
                         mv,
@@ -211,8 +180,8 @@ impl Engine {
                         elapsed,
                     });
                 }
-                Err(fault) if self.habits.is_echo(uci, position) => {
-                    self.habits.is_untidy = true;
+                Err(fault) if self.stray.is_duplicate(uci, position) => {
+                    self.stray.was_seen = true;
                     wait.shorten(ECHO_PATIENCE);
                     answer =
                         self.await_answer(position, wait)

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::Cause;
+use super::error::Cause;
 use super::record::{Player, Record};
 use super::selection::Match;
 

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use shakmaty::san::San;
 use shakmaty::{ByColor, Chess, Color};
 
-use super::Cause;
+use super::error::Cause;
 use super::terms::{Control, Terms, TermsList};
 use crate::pgn::scanner::Visitor;
 use crate::pgn::token::outcome;

@@ -4,26 +4,13 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::num::NonZeroUsize;
 
+use super::error::Cause;
 use super::record::{Games, Player, Record};
 use super::terms::Terms;
 use crate::Sides;
 
 /// The most players, matches or parts that a message names.
 const MAX_LISTED: usize = 10;
-
-#[derive(Debug, thiserror::Error)]
-pub(super) enum SelectionError {
-    #[error("it has no player {0:?}; its players are {1}")]
-    NoSuchPlayer(String, String),
-    #[error("it has no game between those two; its matches are {0}")]
-    NeverMet(String),
-    #[error("{0:?} is a third player; choose a match with --dev and --base, among {1}")]
-    ThirdPlayer(String, String),
-    #[error("{0:?} plays both sides; give the players different names")]
-    SameName(String),
-    #[error("it has no part {0}; the match consists of {1}")]
-    NoSuchPart(NonZeroUsize, String),
-}
 
 /// The chosen games, in the file's order.
 pub(super) struct Match<'a> {
@@ -49,7 +36,7 @@ pub(super) fn select<'a>(
     file: &'a Games,
     named: Sides<Option<&str>>,
     part: Option<NonZeroUsize>,
-) -> Result<Match<'a>, SelectionError> {
+) -> Result<Match<'a>, Cause> {
     let names_of = |game: &Record| &file.terms.all[game.terms].names;
     let mut matches = BTreeMap::<_, u64>::new();
     for game in &file.records {
@@ -70,22 +57,22 @@ pub(super) fn select<'a>(
         listed((matches.iter()).map(|([a, b], games)| format!("{a:?} vs {b:?} (N: {games})")))
     };
     let Some(&&(names, _)) = wanted.first() else {
-        return Err(SelectionError::NeverMet(list(&others)));
+        return Err(Cause::NeverMet(list(&others)));
     };
     if wanted.len() > 1 {
         let third = (wanted.iter().flat_map(|(names, _)| *names)).find(|it| !names.contains(it));
         let third = third.unwrap_or(&names[0]).clone();
-        return Err(SelectionError::ThirdPlayer(third, list(&wanted)));
+        return Err(Cause::ThirdPlayer(third, list(&wanted)));
     }
     if names[0] == names[1] {
-        return Err(SelectionError::SameName(names[0].clone()));
+        return Err(Cause::SameName(names[0].clone()));
     }
 
     let mut games: Vec<_> = (file.records.iter().filter(|it| names_of(it) == names)).collect();
     let mut parts = parts(file, &games);
     if let Some(number) = part {
         if number.get() > parts.len() {
-            return Err(SelectionError::NoSuchPart(number, list_parts(&parts)));
+            return Err(Cause::NoSuchPart(number, list_parts(&parts)));
         }
         parts = vec![parts.swap_remove(number.get() - 1)];
         games.clone_from(&parts[0].games);
@@ -100,7 +87,7 @@ pub(super) fn select<'a>(
 }
 
 /// The player of that name, in any letter case unless two differ only by that.
-fn player<'a>(name: &str, players: &BTreeSet<&'a String>) -> Result<&'a String, SelectionError> {
+fn player<'a>(name: &str, players: &BTreeSet<&'a String>) -> Result<&'a String, Cause> {
     let folded = name.trim().to_lowercase();
     let mut alike: Vec<_> = (players.iter().filter(|it| it.to_lowercase() == folded)).collect();
     if alike.len() > 1 {
@@ -108,7 +95,7 @@ fn player<'a>(name: &str, players: &BTreeSet<&'a String>) -> Result<&'a String, 
     }
     alike.first().map(|it| **it).ok_or_else(|| {
         let players = listed(players.iter().map(|it| format!("{it:?}")));
-        SelectionError::NoSuchPlayer(name.to_owned(), players)
+        Cause::NoSuchPlayer(name.to_owned(), players)
     })
 }
 
