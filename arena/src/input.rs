@@ -5,7 +5,6 @@ mod error;
 mod lines;
 mod members;
 mod unpack;
-mod utf16;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
@@ -17,7 +16,7 @@ use budget::Budget;
 pub use error::InputError;
 pub(crate) use lines::Lines;
 use members::Members;
-use unpack::{decode, decompress, head, is_content, peek};
+use unpack::{as_text, decompress, head, is_content, peek};
 
 const TAR_SIGN_OFFSET: usize = 257;
 const TEXT_EXTENSIONS: [&str; 3] = ["epd", "fen", "pgn"];
@@ -44,7 +43,7 @@ pub(crate) fn read_lines<T>(
         tar = tar::Archive::new(bytes);
         Box::new(BufReader::new(Members::new(tar.entries()?)))
     } else {
-        decode(bytes)?
+        as_text(bytes)?
     };
     Ok(read(Lines::new(text, budget)))
 }

@@ -42,5 +42,7 @@ pub use rules::{DrawRule, ResignRule, Rules, Timeouts};
 pub use samples::{Sample, SampleFilter};
 pub use suggest::closest;
 pub use table::{Pairing, PlayError, Table};
+#[doc(hidden)]
+pub use text::decode as decode_line;
 pub use text::decode_text;
 pub use uci::{Engine, Finding, Grade, SearchError, StartError, check_engine};

@@ -1,59 +1,46 @@
-//! Text as editors save it.
+//! The one place where the bytes of a user's file become text: UTF-8, UTF-16 or Latin-1.
+//!
+//! A file passes through [`transcode_utf16`], which streams, and then through [`decode`], whole or
+//! a line at a time.
 
-const UTF8_BOM: &[u8] = b"\xEF\xBB\xBF";
+use std::borrow::Cow;
+use std::io::{Cursor, Read};
+
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, mem::decode_latin1};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
 /// The bytes from which UTF-16 with no byte order mark is recognised.
 const SAMPLE_BYTES: usize = 1024;
 
-/// The order of the two bytes of a UTF-16 code unit.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum ByteOrder {
-    Little,
-    Big,
-}
-
-impl ByteOrder {
-    /// The order of text that starts with `head`, if it is UTF-16. With no byte order mark, the
-    /// sign is that most characters are ASCII, so every other byte is zero.
-    pub(crate) fn detect(head: &[u8]) -> Option<Self> {
-        let (units, _) = head[..head.len().min(SAMPLE_BYTES)].as_chunks::<2>();
-        [Self::Little, Self::Big].into_iter().find(|order| {
-            let mut units = units.iter().map(|&unit| order.unit(unit)).peekable();
-            let (total, marked) = (units.len(), units.peek() == Some(&0xFEFF));
-            marked || units.filter(|unit| (0x09..0x7F).contains(unit)).count() * 2 > total
-        })
-    }
-
-    pub(crate) fn unit(self, bytes: [u8; 2]) -> u16 {
-        match self {
-            Self::Little => u16::from_le_bytes(bytes),
-            Self::Big => u16::from_be_bytes(bytes),
-        }
-    }
-
-    /// Decodes `bytes`, with a replacement character for whatever is broken.
-    pub(crate) fn decode(self, bytes: &[u8]) -> String {
-        let (units, odd) = bytes.as_chunks::<2>();
-        char::decode_utf16(units.iter().map(|&unit| self.unit(unit)))
-            .map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER))
-            .chain(odd.iter().map(|_| char::REPLACEMENT_CHARACTER))
-            .collect()
-    }
+/// Reads UTF-8, less any byte order mark, and anything else as Latin-1.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    let bytes = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes);
+    str::from_utf8(bytes).map_or_else(|_| decode_latin1(bytes), Cow::from)
 }
 
 /// Reads UTF-8 or UTF-16, with or without a byte order mark, and anything else as Latin-1.
-pub fn decode_text(mut bytes: Vec<u8>) -> String {
-    if let Some(order) = ByteOrder::detect(&bytes) {
-        let text = order.decode(&bytes);
-        return text.trim_start_matches('\u{FEFF}').to_owned();
-    }
-    if bytes.starts_with(UTF8_BOM) {
-        bytes.drain(..UTF8_BOM.len());
-    }
-    String::from_utf8(bytes).unwrap_or_else(|error| latin1(error.as_bytes()))
+pub fn decode_text(bytes: Vec<u8>) -> String {
+    let (encoding, mut transcoded) = (detect_utf16(&bytes), Vec::new());
+    // Reading from memory cannot fail.
+    _ = transcode_utf16(Cursor::new(bytes), encoding).read_to_end(&mut transcoded);
+    decode(&transcoded).into_owned()
 }
 
-pub(crate) fn latin1(bytes: &[u8]) -> String {
-    bytes.iter().copied().map(char::from).collect()
+/// Turns `encoding` into UTF-8. With `None`, the bytes pass through unchanged.
+pub(crate) fn transcode_utf16(bytes: impl Read, encoding: Option<&'static Encoding>) -> impl Read {
+    let mut builder = DecodeReaderBytesBuilder::new();
+    builder.encoding(encoding).bom_sniffing(false).build(bytes)
+}
+
+/// The encoding of text that starts with `head`, if it is UTF-16. `encoding_rs` knows that only by
+/// a byte order mark, so text that has none is known by most of its code units being ASCII.
+pub(crate) fn detect_utf16(head: &[u8]) -> Option<&'static Encoding> {
+    let (units, _) = head[..head.len().min(SAMPLE_BYTES)].as_chunks::<2>();
+    let fits = |read: fn([u8; 2]) -> u16| {
+        let ascii = (units.iter()).filter(|&&unit| (0x09..0x7F).contains(&read(unit)));
+        units.first().copied().map(read) == Some(0xFEFF) || ascii.count() * 2 > units.len()
+    };
+    (fits(u16::from_le_bytes).then_some(UTF_16LE)).or(fits(u16::from_be_bytes).then_some(UTF_16BE))
 }
 
 #[cfg(test)]
@@ -70,6 +57,22 @@ mod tests {
             }
             assert_eq!(decode_text(saved.into_bytes()), text);
         }
+    }
+
+    #[test]
+    fn a_surrogate_pair_survives_at_any_offset_of_a_long_text() {
+        let text = format!("{}{}", "a".repeat(SAMPLE_BYTES), "b𝄞".repeat(20_000));
+        let bytes = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert_eq!(decode_text(bytes), text);
+    }
+
+    #[test]
+    fn broken_utf16_is_replaced() {
+        let lone_surrogate_and_odd_byte = b"\xFF\xFEa\0\0\xD8b\0c".to_vec();
+        assert_eq!(
+            decode_text(lone_surrogate_and_odd_byte),
+            "a\u{FFFD}b\u{FFFD}"
+        );
     }
 
     #[test]

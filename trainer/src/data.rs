@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use bulletformat::ChessBoard;
+use elomill_arena::decode_line;
 use elomill_engine::chess::Position;
 
 /// A piece's code is its role, plus this if it is not the mover's.
@@ -73,12 +74,8 @@ fn record(file: &mut impl Read) -> Result<ChessBoard> {
 fn line(file: &mut impl BufRead) -> Result<Option<ChessBoard>> {
     let mut bytes = Vec::new();
     file.take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes)?;
-    let text = String::from_utf8_lossy(&bytes);
-    let fields: Vec<_> = text
-        .trim_start_matches('\u{feff}')
-        .split('|')
-        .map(str::trim)
-        .collect();
+    let text = decode_line(&bytes);
+    let fields: Vec<_> = text.split('|').map(str::trim).collect();
     let [fen, score, result] = match fields[..] {
         [""] => return Ok(None),
         [fen, score, result] => [fen, score, result],

@@ -5,7 +5,7 @@ use std::io::BufRead;
 
 use super::budget::Budget;
 use super::error::{InputError, MAX_LINE_BYTES};
-use crate::text::latin1;
+use crate::text::decode;
 
 const BYTE_ORDER_MARK: char = '\u{FEFF}';
 /// What old Windows tools put at the end of a file.
@@ -20,7 +20,6 @@ pub(crate) struct Lines<'a> {
     buffer: Vec<u8>,
 }
 
-/// A line, read as UTF-8 if it can be and else as Latin-1.
 pub(crate) struct Line<'a> {
     /// Counted from 1.
     pub(crate) number: u64,
@@ -56,10 +55,9 @@ impl<'a> Lines<'a> {
             return Ok(None);
         }
         self.budget.spend(self.buffer.len())?;
-        let text = str::from_utf8(&self.buffer);
         Ok(Some(Line {
             number: self.number,
-            text: text.map_or_else(|_| latin1(&self.buffer).into(), Cow::from),
+            text: decode(&self.buffer),
         }))
     }
 

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufReader, Read};
 
-use super::unpack::{decode, decompress, is_content, peek};
+use super::unpack::{as_text, decompress, is_content, peek};
 
 /// Each file is decompressed and decoded, and followed by a line break.
 pub(super) struct Members<'a, R: Read> {
@@ -32,7 +32,7 @@ impl<R: Read> Read for Members<'_, R> {
             let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
             if entry.header().entry_type().is_file() && is_content(&name) {
                 let text = decompress(BufReader::new(entry))
-                    .and_then(|bytes| decode(peek(bytes)?))
+                    .and_then(|bytes| as_text(peek(bytes)?))
                     .map_err(|error| io::Error::other(format!("{name}: {error}")))?;
                 self.current = Box::new(text.chain(&b"\n"[..]));
             }

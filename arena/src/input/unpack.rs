@@ -6,8 +6,7 @@ use bzip2::bufread::MultiBzDecoder;
 use flate2::bufread::MultiGzDecoder;
 
 use super::InputError;
-use super::utf16::Utf16Reader;
-use crate::text::ByteOrder;
+use crate::text::{detect_utf16, transcode_utf16};
 
 /// The bytes from which an encoding or a tar archive is recognised.
 const HEAD_BYTES: u64 = 1024;
@@ -48,13 +47,11 @@ pub(super) fn is_content(path: &str) -> bool {
 }
 
 /// Turns UTF-16 into UTF-8, and refuses what is not text.
-pub(super) fn decode<'a>(bytes: Peeked<'a>) -> Result<Box<dyn BufRead + 'a>, InputError> {
-    let order = ByteOrder::detect(head(&bytes));
-    if order.is_none() && head(&bytes).iter().any(|&byte| byte < b'\t') {
+pub(super) fn as_text<'a>(bytes: Peeked<'a>) -> Result<Box<dyn BufRead + 'a>, InputError> {
+    let encoding = detect_utf16(head(&bytes));
+    if encoding.is_none() && head(&bytes).iter().any(|&byte| byte < b'\t') {
         return Err(InputError::Binary);
     }
-    Ok(match order {
-        Some(order) => Box::new(BufReader::new(Utf16Reader::new(bytes, order))),
-        None => Box::new(BufReader::with_capacity(BUFFER_BYTES, bytes)),
-    })
+    let text = transcode_utf16(bytes, encoding);
+    Ok(Box::new(BufReader::with_capacity(BUFFER_BYTES, text)))
 }
