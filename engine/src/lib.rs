@@ -5,6 +5,7 @@
 
 mod bench;
 pub mod chess;
+mod compat;
 pub mod eval;
 mod genfens;
 pub mod random;

@@ -79,6 +79,12 @@ impl Bitboard {
     }
 }
 
+impl Square {
+    pub const fn bit(self) -> Bitboard {
+        Bitboard(1 << self.index())
+    }
+}
+
 pub(crate) struct Squares(Bitboard);
 
 impl Iterator for Squares {

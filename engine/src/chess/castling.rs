@@ -1,6 +1,6 @@
 //! Castling by the rules of Chess960, of which standard chess is one case.
 
-use super::{Bitboard, Position, Square, attacks};
+use super::Square;
 
 const FILE_C: u8 = 2;
 const FILE_D: u8 = 3;
@@ -15,21 +15,4 @@ pub fn destinations(king: Square, rook: Square) -> [Square; 2] {
         [FILE_C, FILE_D]
     };
     files.map(|file| Square::new(file, king.rank()))
-}
-
-/// Whether the side to move, which is not in check and has the right, can castle with `rook`.
-pub fn is_possible(position: &Position, rook: Square) -> bool {
-    let king = position.king(position.turn());
-    let [king_to, rook_to] = destinations(king, rook);
-    // The rook is lifted too, since it may be all that shields the king's destination.
-    let others = position.occupied() ^ king.bit() ^ rook.bit();
-    let king_path = path(king, king_to);
-    !others.intersects(king_path | path(rook, rook_to))
-        && king_path
-            .into_iter()
-            .all(|square| position.enemy_attackers(square, others).is_empty())
-}
-
-fn path(from: Square, to: Square) -> Bitboard {
-    attacks::between(from, to) | to.bit()
 }

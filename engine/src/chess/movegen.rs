@@ -44,16 +44,6 @@ impl Position {
         self.list(Wanted::All)
     }
 
-    /// The legal captures and promotions.
-    pub fn noisy_moves(&self) -> MoveList {
-        self.list(Wanted::Noisy)
-    }
-
-    /// The other legal moves.
-    pub fn quiet_moves(&self) -> MoveList {
-        self.list(Wanted::Quiet)
-    }
-
     /// Whether a move that may be from any position is legal in this one.
     pub fn is_legal(&self, mv: Move) -> bool {
         let mut is_found = false;
@@ -67,7 +57,7 @@ impl Position {
         Generator::new(self, wanted, Bitboard::FULL).generate(sink);
     }
 
-    fn list(&self, wanted: Wanted) -> MoveList {
+    pub(crate) fn list(&self, wanted: Wanted) -> MoveList {
         let mut moves = MoveList::new();
         self.generate(wanted, &mut |mv| moves.push(mv));
         moves
@@ -225,7 +215,7 @@ impl<'a> Generator<'a> {
             return;
         }
         for rook in self.position.castling_rooks() & self.position.side(self.position.turn()) {
-            if castling::is_possible(self.position, rook) {
+            if can_castle(self.position, rook) {
                 sink.push(Move::new(self.king, rook, Kind::Castle));
             }
         }
@@ -234,4 +224,21 @@ impl<'a> Generator<'a> {
 
 fn origin(to: Square, stride: isize) -> Square {
     Square::from_index(to.index().wrapping_add_signed(-stride))
+}
+
+/// Whether the side to move, which is not in check and has the right, can castle with `rook`.
+fn can_castle(position: &Position, rook: Square) -> bool {
+    let king = position.king(position.turn());
+    let [king_to, rook_to] = castling::destinations(king, rook);
+    // The rook is lifted too, since it may be all that shields the king's destination.
+    let others = position.occupied() ^ king.bit() ^ rook.bit();
+    let king_path = path(king, king_to);
+    !others.intersects(king_path | path(rook, rook_to))
+        && king_path
+            .into_iter()
+            .all(|square| position.enemy_attackers(square, others).is_empty())
+}
+
+fn path(from: Square, to: Square) -> Bitboard {
+    attacks::between(from, to) | to.bit()
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Bitboard, Color};
+use super::Color;
 
 /// A square, numbered from 0 for a1 along the ranks to 63 for h8.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,10 +41,6 @@ impl Square {
 
     pub const fn rank(self) -> u8 {
         self.0 / 8
-    }
-
-    pub const fn bit(self) -> Bitboard {
-        Bitboard(1 << self.0)
     }
 
     /// The square as `color` sees it, with its home rank at the bottom.

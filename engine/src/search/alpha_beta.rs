@@ -3,7 +3,8 @@
 use std::ops::ControlFlow::{Break, Continue};
 
 use super::{
-    ordering::{Picker, Tried},
+    history::Tried,
+    ordering::Picker,
     score::{self, Score, Window},
     searcher::{Searched, Searcher},
     table::{Bound, Entry},

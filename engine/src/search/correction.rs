@@ -1,7 +1,7 @@
 //! Correction history: how far searches have differed from the evaluation in positions with the
 //! same pawns, or with the same pieces of one side.
 
-use super::{Params, history::nudge, score::Score};
+use super::{Params, history_tables::nudge, score::Score};
 use crate::{
     chess::{Color, Position, Role},
     random::{self, Random},

@@ -1,55 +1,32 @@
 //! How often each move has refuted a position: by itself, and as an answer to the last two moves.
 
-use super::{ordering::Tried, searcher::Searcher};
-use crate::chess::{Color, Move, Position, Role, Square};
+use super::{
+    history_tables::{Landing, nudge},
+    searcher::Searcher,
+};
+use crate::chess::{Move, Position, Role, Square};
 
 /// Each table's values stay within plus or minus this.
 const LIMIT: i32 = 16_384;
-/// A power of two above the number of landings, so that an index needs no check.
-const LANDINGS: usize = 1024;
-const PATHS: usize = Color::ALL.len() * Square::COUNT * Square::COUNT;
+/// Later moves are not worth a change in their history.
+const MAX_TRIED: usize = 32;
 
-/// A piece, and the square that it moves to.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Landing(usize);
-
-pub struct History {
-    /// By the side, and the squares that the move leaves and reaches.
-    quiet: Vec<i16>,
-    /// By an earlier move's landing, and this one's.
-    continuation: Vec<[i16; LANDINGS]>,
-    /// By the landing, and the piece that is taken.
-    noisy: Vec<[i16; Role::ALL.len()]>,
+/// The first moves of a node that did not cause a cutoff.
+#[derive(Default)]
+pub struct Tried {
+    moves: [Option<Move>; MAX_TRIED],
+    len: usize,
 }
 
-impl Landing {
-    /// That of a pass, or of the moves before the root. No pawn lands on its own first rank.
-    pub const NONE: Self = Self(0);
-
-    pub fn of(position: &Position, mv: Move) -> Self {
-        let role = position.role_at(mv.from()).map_or(0, |role| role as usize);
-        let piece = position.turn() as usize * Role::ALL.len() + role;
-        Self(piece * Square::COUNT + mv.to().index())
-    }
-
-    fn index(self) -> usize {
-        self.0 % LANDINGS
-    }
-}
-
-impl History {
-    pub fn new() -> Self {
-        Self {
-            quiet: vec![0; PATHS],
-            continuation: vec![[0; LANDINGS]; LANDINGS],
-            noisy: vec![Default::default(); LANDINGS],
+impl Tried {
+    pub fn push(&mut self, mv: Move) {
+        if let Some(slot) = self.moves.get_mut(self.len) {
+            (*slot, self.len) = (Some(mv), self.len + 1);
         }
     }
 
-    pub fn clear(&mut self) {
-        self.quiet.fill(0);
-        self.continuation.as_flattened_mut().fill(0);
-        self.noisy.as_flattened_mut().fill(0);
+    pub fn moves(&self) -> impl Iterator<Item = Move> {
+        self.moves[..self.len].iter().copied().flatten()
     }
 }
 
@@ -106,15 +83,6 @@ impl Searcher<'_> {
             }
         }
     }
-}
-
-/// A value moves less the nearer it is to the `limit`, so recent results count most.
-#[inline]
-pub fn nudge(value: &mut i16, bonus: i32, limit: i32) {
-    let old = i32::from(*value);
-    *value = (old + bonus - old * bonus.abs() / limit)
-        .try_into()
-        .unwrap_or(*value);
 }
 
 fn path(position: &Position, mv: Move) -> usize {

@@ -9,6 +9,7 @@ mod correction;
 mod deepening;
 mod depths;
 mod history;
+mod history_tables;
 mod limits;
 mod ordering;
 mod params;

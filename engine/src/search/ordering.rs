@@ -9,8 +9,6 @@ const VICTIM_WEIGHT: i32 = 16;
 const KILLER: i32 = 100_000;
 /// Priorities lose these bits in order to fit beside their moves.
 const DROPPED_BITS: u32 = 2;
-/// Later moves are not worth a change in their history.
-const MAX_TRIED: usize = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
@@ -36,13 +34,6 @@ pub struct Picker {
     bad: usize,
     next: usize,
     end: usize,
-}
-
-/// The first moves of a node that did not cause a cutoff.
-#[derive(Default)]
-pub struct Tried {
-    moves: [Option<Move>; MAX_TRIED],
-    len: usize,
 }
 
 impl Picker {
@@ -147,18 +138,6 @@ impl Picker {
     fn take_next(&mut self) -> Option<Move> {
         self.next += 1;
         Move::from_bits(self.entries[self.next - 1].cast_unsigned() as u16)
-    }
-}
-
-impl Tried {
-    pub fn push(&mut self, mv: Move) {
-        if let Some(slot) = self.moves.get_mut(self.len) {
-            (*slot, self.len) = (Some(mv), self.len + 1);
-        }
-    }
-
-    pub fn moves(&self) -> impl Iterator<Item = Move> {
-        self.moves[..self.len].iter().copied().flatten()
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{
     alpha_beta::Node,
     depths::Candidate,
-    history::Landing,
+    history_tables::Landing,
     ordering::Picker,
     params::FRACTIONS_PER_PLY,
     score::{self, Score, Window},

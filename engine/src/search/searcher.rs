@@ -8,7 +8,7 @@ use std::{
 use super::{
     Budget, Limits, Params, Signals, Table,
     correction::Corrections,
-    history::{History, Landing},
+    history_tables::{History, Landing},
     score::{self, MAX_PLY, Score},
 };
 use crate::{

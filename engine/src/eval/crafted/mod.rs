@@ -5,10 +5,12 @@ mod activity;
 mod king;
 mod pawns;
 mod placement;
+mod side;
 mod terms;
 #[rustfmt::skip]
 mod weights;
 
+use side::Side;
 pub use terms::{Term, WEIGHT_COUNT};
 use weights::WEIGHTS;
 
@@ -60,24 +62,6 @@ pub fn count_terms(position: &Position, tally: &mut impl FnMut(usize, i32)) {
 pub fn phase(position: &Position) -> i32 {
     let weigh = |role| PHASE_BY_ROLE[role as usize] * position.all(role).count();
     OPENING_PHASE.min(Role::OFFICERS.into_iter().map(weigh).sum())
-}
-
-/// Counts the terms of one side.
-struct Side<'a, T> {
-    position: &'a Position,
-    us: Color,
-    tally: T,
-}
-
-impl<T: FnMut(usize, i32)> Side<'_, T> {
-    fn count(&mut self, term: Term, times: i32) {
-        self.count_case(term, 0, times);
-    }
-
-    /// The last case stands for all later ones too.
-    fn count_case(&mut self, term: Term, case: usize, times: i32) {
-        (self.tally)(term.start() + case.min(term.cases() - 1), times);
-    }
 }
 
 fn is_drawish(position: &Position, leader: Color) -> bool {
