@@ -14,14 +14,14 @@ mod generate;
 mod moves;
 mod packed;
 mod permutation;
+mod randomize;
 mod read;
 mod report;
-mod scatter;
 mod threads;
 
 pub use error::BookError;
-pub use generate::{BookRecipe, GenerateError, generate_book};
+pub use generate::{BookGenerator, GenerateError};
 pub use packed::Book;
 pub use permutation::hash as stable_hash;
+pub use randomize::RandomizeError;
 pub use report::{BookCheck, BookReport, Dropped};
-pub use scatter::ScatterError;

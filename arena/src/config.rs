@@ -8,7 +8,7 @@ use crate::Confinement;
 
 /// An executable and the settings to give it.
 #[derive(Clone, Debug)]
-pub struct EngineConfig {
+pub struct EngineCommand {
     /// The executable.
     pub program: PathBuf,
     /// The directory that it runs in.
@@ -37,6 +37,15 @@ impl EngineOption {
             name: name.to_owned(),
             value: Some(value.to_owned()),
             origin: OptionOrigin::User,
+        }
+    }
+
+    /// An option that is set only if the engine has it.
+    pub(crate) fn preferred(name: &str, value: &str) -> Self {
+        let origin = OptionOrigin::Default;
+        Self {
+            origin,
+            ..Self::named(name, value)
         }
     }
 }

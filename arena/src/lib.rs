@@ -2,6 +2,7 @@
 //! and UCI processes.
 
 mod book;
+mod compat;
 mod config;
 mod confinement;
 mod input;
@@ -14,35 +15,42 @@ mod record;
 mod referee;
 mod rule_notation;
 mod rules;
+mod runner;
 mod samples;
 mod suggest;
-mod table;
 mod text;
 mod timer;
 mod uci;
 
 pub use book::{
-    Book, BookCheck, BookError, BookRecipe, BookReport, Dropped, GenerateError, ScatterError,
-    generate_book, stable_hash,
+    Book, BookCheck, BookError, BookReport, Dropped, GenerateError, RandomizeError, stable_hash,
 };
-pub use config::{EngineConfig, EngineOption, OptionOrigin};
+pub use compat::*;
+pub use config::{EngineOption, OptionOrigin};
 pub use confinement::{Confinement, Enclosure};
 pub use input::InputError;
 pub use limit::{Clock, Limit, LimitError};
 pub use opening::{IllegalOpening, Opening, Variant};
-#[doc(hidden)]
-pub use os::{OutputFile, signals};
 pub use os::{ProcessGroup, pin_current_thread};
-pub use pgn::{PgnError, PgnResults, PgnTags, read_results, write_games};
+pub use pgn::{PgnError, PgnResults, PgnTags};
 pub use problem::Problem;
 pub use record::{Ending, Evidence, Game, Outcome, Pair, Ply, Score, Side, Sides};
-pub use referee::{Flaw, Objection, Referee, TablebaseError, Tablebases};
+pub use referee::{Flaw, InvalidGame, Referee, TablebaseError, Tablebases};
 pub use rule_notation::RuleError;
 pub use rules::{DrawRule, ResignRule, Rules, Timeouts};
+pub use runner::PlayError;
 pub use samples::{Sample, SampleFilter};
 pub use suggest::closest;
-pub use table::{Pairing, PlayError, Table};
-#[doc(hidden)]
-pub use text::decode as decode_line;
 pub use text::decode_text;
-pub use uci::{Engine, Finding, Grade, SearchError, StartError, check_engine};
+pub use uci::{Engine, Finding, Grade, SearchError, StartError};
+
+// Internal to Elomill, and so free to change.
+#[doc(hidden)]
+pub use {
+    book::BookGenerator,
+    config::EngineCommand,
+    os::{OutputFile, signals},
+    runner::{MatchConfig, Runner},
+    text::decode as decode_line,
+    uci::check_conformance,
+};

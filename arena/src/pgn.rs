@@ -6,8 +6,9 @@ pub(crate) mod scanner;
 pub(crate) mod token;
 mod write;
 
-pub use results::{PgnResults, error::PgnError, read_results};
-pub use write::{PgnTags, write_games};
+pub(crate) use results::error::Cause;
+pub use results::{PgnResults, error::PgnError};
+pub use write::PgnTags;
 
 /// The tag that names dev, so that a reader need not guess.
 const DEV_TAG: &str = "ElomillDev";

@@ -1,14 +1,14 @@
 //! Deciding games, and checking those that others report.
 
 mod check;
-mod objection;
+mod error;
 mod state;
 mod streaks;
 mod tablebases;
 
 use std::sync::Arc;
 
-pub use objection::{Flaw, Objection};
+pub use error::{Flaw, InvalidGame};
 pub(crate) use state::GameState;
 pub use tablebases::{TablebaseError, Tablebases};
 

@@ -14,8 +14,9 @@ mod search;
 mod stray_output;
 mod tail;
 
-pub use conformance::{Finding, Grade, check_engine};
+pub use conformance::{Finding, Grade, check_conformance};
 pub use engine::Engine;
+pub(crate) use engine::NEVER_ABORT;
 pub(crate) use error::Fault;
 pub use error::{SearchError, StartError};
 pub(crate) use position::PositionCommand;

@@ -8,9 +8,9 @@ use shakmaty::{Chess, EnPassantMode};
 use super::candidates::Candidates;
 use super::error::MAX_ENTRIES;
 use super::threads::on_threads;
+use crate::uci::NEVER_ABORT;
 use crate::{
-    Engine, EngineConfig, EngineOption, Limit, OptionOrigin, Score, SearchError, StartError,
-    Timeouts, Variant,
+    Engine, EngineCommand, EngineOption, Limit, Score, SearchError, StartError, Timeouts, Variant,
 };
 
 /// The most positions that an engine scores between two reports of progress.
@@ -20,9 +20,7 @@ const MAX_REJECTIONS: usize = 1000;
 
 /// Everything that decides which positions a generated book holds, and how fast they come.
 #[derive(Clone, Debug)]
-pub struct BookRecipe {
-    /// The engine that scores the positions.
-    pub engine: EngineConfig,
+pub struct BookGenerator {
     /// The number of positions to keep.
     pub count: u64,
     /// The random moves that lead to each, counting those of both sides.
@@ -71,25 +69,29 @@ pub enum GenerateError {
     },
 }
 
-/// Returns the text of an EPD book. `progress` is told how many positions have been kept so far.
-pub fn generate_book(
-    recipe: &BookRecipe,
-    progress: impl FnMut(u64),
-) -> Result<String, GenerateError> {
-    let count = usize::try_from(recipe.count).ok();
-    let count = count
-        .filter(|_| (1..=MAX_ENTRIES).contains(&recipe.count))
-        .ok_or(GenerateError::Count)?;
-    let mut engines = (0..recipe.threads.get().min(count))
-        .map(|_| start_engine(recipe))
-        .collect::<Result<Vec<_>, _>>()?;
-    let score = |batch: &[Chess]| score_all(&mut engines, batch, recipe.limit);
-    select(recipe, count, score, progress)
+impl BookGenerator {
+    /// Returns the text of an EPD book whose positions `engine` has scored. `progress` is told how
+    /// many have been kept so far.
+    pub fn run(
+        &self,
+        engine: &EngineCommand,
+        progress: impl FnMut(u64),
+    ) -> Result<String, GenerateError> {
+        let count = usize::try_from(self.count).ok();
+        let count = count
+            .filter(|_| (1..=MAX_ENTRIES).contains(&self.count))
+            .ok_or(GenerateError::Count)?;
+        let mut engines = (0..self.threads.get().min(count))
+            .map(|_| start_engine(engine.clone(), self.variant))
+            .collect::<Result<Vec<_>, _>>()?;
+        let score = |batch: &[Chess]| score_all(&mut engines, batch, self.limit);
+        select(self, count, score, progress)
+    }
 }
 
 /// Keeps the first `count` candidates whose scores are within the recipe's window.
 fn select(
-    recipe: &BookRecipe,
+    recipe: &BookGenerator,
     count: usize,
     mut score: impl FnMut(&[Chess]) -> Result<Vec<Option<Score>>, SearchError>,
     mut progress: impl FnMut(u64),
@@ -123,15 +125,10 @@ fn select(
 }
 
 /// The hash table is cleared for each position, so the engine gets the smallest that it takes.
-fn start_engine(recipe: &BookRecipe) -> Result<Engine, StartError> {
-    let mut lean = recipe.engine.clone();
-    lean.options
-        .extend(["Threads", "Hash"].map(|name| EngineOption {
-            name: name.to_owned(),
-            value: Some("1".to_owned()),
-            origin: OptionOrigin::Default,
-        }));
-    Engine::start(&lean, recipe.variant, Timeouts::default())
+fn start_engine(mut engine: EngineCommand, variant: Variant) -> Result<Engine, StartError> {
+    let smallest = |name| EngineOption::preferred(name, "1");
+    engine.options.extend(["Threads", "Hash"].map(smallest));
+    Engine::launch(&NEVER_ABORT, &engine, variant, Timeouts::default())
 }
 
 /// The scores of `positions`, in their order.
@@ -156,14 +153,8 @@ mod tests {
 
     use super::*;
 
-    fn recipe() -> BookRecipe {
-        BookRecipe {
-            engine: EngineConfig {
-                program: "./no-such-engine".into(),
-                working_dir: ".".into(),
-                confinement: None,
-                options: Vec::new(),
-            },
+    fn recipe() -> BookGenerator {
+        BookGenerator {
             count: 100,
             plies: 8,
             max_score: 50,
@@ -175,7 +166,7 @@ mod tests {
     }
 
     /// Scores 50 where White's b1 is empty, and otherwise -51.
-    fn book(recipe: &BookRecipe) -> Result<String, GenerateError> {
+    fn book(recipe: &BookGenerator) -> Result<String, GenerateError> {
         let score = |position: &Chess| {
             let piece = position.board().piece_at(Square::B1);
             Some(Score::Centipawns(piece.map_or(50, |_| -51)))
@@ -191,7 +182,7 @@ mod tests {
     #[test]
     fn distinct_positions_within_the_window_are_kept() {
         for variant in [Variant::Standard, Variant::Chess960] {
-            let text = book(&BookRecipe {
+            let text = book(&BookGenerator {
                 variant,
                 ..recipe()
             })
@@ -213,7 +204,7 @@ mod tests {
     fn the_seed_matters_and_the_threads_do_not() {
         let (text, threads) = (book(&recipe()).unwrap(), 5.try_into().unwrap());
         assert_eq!(
-            book(&BookRecipe {
+            book(&BookGenerator {
                 threads,
                 ..recipe()
             })
@@ -221,7 +212,7 @@ mod tests {
             text
         );
         assert_ne!(
-            book(&BookRecipe {
+            book(&BookGenerator {
                 seed: 2,
                 ..recipe()
             })
@@ -232,7 +223,7 @@ mod tests {
 
     #[test]
     fn hopeless_work_is_given_up() {
-        let shallow = book(&BookRecipe {
+        let shallow = book(&BookGenerator {
             plies: 1,
             ..recipe()
         });
@@ -240,7 +231,7 @@ mod tests {
             shallow,
             Err(GenerateError::TooFewPositions { found: 2, .. })
         ));
-        let narrow = book(&BookRecipe {
+        let narrow = book(&BookGenerator {
             max_score: 49,
             ..recipe()
         });
@@ -249,17 +240,21 @@ mod tests {
 
     #[test]
     fn a_bad_recipe_is_an_error() {
+        let engine = EngineCommand {
+            program: "./no-such-engine".into(),
+            working_dir: ".".into(),
+            confinement: None,
+            options: Vec::new(),
+        };
         assert!(matches!(
-            generate_book(&recipe(), drop),
+            recipe().run(&engine, drop),
             Err(GenerateError::Start(_))
         ));
-        let nothing = generate_book(
-            &BookRecipe {
-                count: 0,
-                ..recipe()
-            },
-            drop,
-        );
+        let nothing = BookGenerator {
+            count: 0,
+            ..recipe()
+        }
+        .run(&engine, drop);
         assert!(matches!(nothing, Err(GenerateError::Count)));
     }
 }

@@ -48,21 +48,10 @@ pub struct PgnResults {
     pub warnings: Vec<String>,
 }
 
-/// Pairs the games of a match between two players, which may be compressed.
-///
-/// With no name for `dev`, the first of these that tells the players apart decides: the tag that
-/// Elomill writes; `dev` or `new` in a name, or `base` in the other; White in the first game.
-pub fn read_results(path: &Path, dev: Option<&str>) -> Result<PgnResults, PgnError> {
-    let results = PgnResults::of_match(path, Sides { dev, base: None }, None)?;
-    if results.pentanomial == [0; 5] {
-        return Err(Cause::NoPairs(results.unpaired).in_file(path));
-    }
-    Ok(results)
-}
-
 impl PgnResults {
-    /// As [`read_results`], for one match of a file, or one part of that, counted from 1. It need
-    /// not have pairs.
+    /// Pairs the games of one match in a file, which may be compressed, or of one part of that
+    /// match, counted from 1. The result may have no pairs. For who is dev by default, see
+    /// `dev::choose`.
     #[doc(hidden)]
     pub fn of_match(
         path: &Path,

@@ -28,19 +28,9 @@ pub struct PgnTags<'a> {
     pub variant: Variant,
 }
 
-/// Appends both games of a pair, each from its opening. Those of pair 0 are rounds `1.1` and `1.2`.
-pub fn write_games(
-    out: &mut String,
-    tags: &PgnTags,
-    pair_index: u64,
-    openings: [&Opening; 2],
-    pair: &Pair,
-) {
-    tags.write_scaled(out, 1.0, pair_index, openings, pair);
-}
-
 impl PgnTags<'_> {
-    /// As [`write_games`], for clocks that were multiplied by `scale`. Internal to Elomill.
+    /// Appends both games of a pair, whose clocks were multiplied by `scale`. Those of pair 0 are
+    /// rounds `1.1` and `1.2`. Internal to Elomill.
     #[doc(hidden)]
     pub fn write_scaled(
         &self,

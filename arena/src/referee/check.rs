@@ -2,25 +2,20 @@
 
 use shakmaty::Position;
 
-use super::{Flaw, GameState, Objection, Referee};
+use super::{Flaw, GameState, InvalidGame, Referee};
 use crate::record::{MAX_EVIDENCE_BYTES, side_with};
 use crate::{Ending, Evidence, Game, Opening, Pair, Ply, Side};
 
 impl Referee {
-    /// Replays both games from `opening`, and objects if a move, ending or outcome does not hold.
-    pub fn check(&self, opening: &Opening, pair: &Pair) -> Result<(), Objection> {
-        self.check_games([opening; 2], pair)
-    }
-
-    /// Like [`Self::check`], for games that each have their own opening.
-    pub fn check_games(&self, openings: [&Opening; 2], pair: &Pair) -> Result<(), Objection> {
+    /// Replays each game from its opening, and fails if a move, ending or outcome does not hold.
+    pub fn check_games(&self, openings: [&Opening; 2], pair: &Pair) -> Result<(), InvalidGame> {
         self.check_each(openings, pair, check_ending)
     }
 
     /// Like [`Self::check_games`], for games that were accepted before. It takes an adjudication
     /// by tablebases on trust, and so needs none.
     #[doc(hidden)]
-    pub fn check_stored(&self, openings: [&Opening; 2], pair: &Pair) -> Result<(), Objection> {
+    pub fn check_stored(&self, openings: [&Opening; 2], pair: &Pair) -> Result<(), InvalidGame> {
         self.check_each(openings, pair, |end, game, white| match game.ending {
             Ending::Tablebase => Ok(()),
             _ => check_ending(end, game, white),
@@ -32,11 +27,11 @@ impl Referee {
         openings: [&Opening; 2],
         pair: &Pair,
         check_ending: fn(&GameState, &Game, Side) -> Result<(), Flaw>,
-    ) -> Result<(), Objection> {
+    ) -> Result<(), InvalidGame> {
         for ((game, white), opening) in pair.games.iter().zip(Side::BOTH).zip(openings) {
             self.replay(opening, &game.plies)
                 .and_then(|end| check_ending(&end, game, white))
-                .map_err(|flaw| Objection { white, flaw })?;
+                .map_err(|flaw| InvalidGame { white, flaw })?;
         }
         Ok(())
     }

@@ -169,7 +169,9 @@ fn blaming(side: Side, stderr_bytes: usize, mut game: Game) -> Game {
 fn flaw(second: Game) -> Option<Flaw> {
     let games = [game(FOOLS_MATE, Ending::Checkmate, BLACK_WINS), second];
     let referee = Referee::new(Rules::default(), None);
-    let objection = referee.check(&Opening::default(), &Pair { games }).err()?;
+    let objection = referee
+        .check_games([&Opening::default(); 2], &Pair { games })
+        .err()?;
     assert_eq!(objection.white, Side::Base);
     Some(objection.flaw)
 }
@@ -267,10 +269,10 @@ fn an_honest_game_is_accepted_and_no_shorter_one() {
         let (referee, opening) = (Referee::new(rules, None), opening(fen));
         let games = [(); 2].map(|()| random_game(&referee, &opening, &mut rng));
         let mut pair = Pair { games };
-        assert_eq!(referee.check(&opening, &pair), Ok(()));
+        assert_eq!(referee.check_games([&opening; 2], &pair), Ok(()));
         endings.extend(pair.games.iter().map(|game| game.ending.to_string()));
         pair.games[rng.usize(..2)].plies.pop();
-        assert!(referee.check(&opening, &pair).is_err());
+        assert!(referee.check_games([&opening; 2], &pair).is_err());
     }
     assert!(endings.len() >= 7, "too few kinds of ending: {endings:?}");
 }

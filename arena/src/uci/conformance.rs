@@ -9,8 +9,8 @@ use shakmaty::Position;
 use shakmaty::uci::UciMove;
 
 use super::search::Reply;
-use super::{Engine, SearchError};
-use crate::{Clock, EngineConfig, EngineOption, Limit, Opening, Timeouts, Variant};
+use super::{Engine, NEVER_ABORT, SearchError, StartError};
+use crate::{Clock, EngineCommand, EngineOption, Limit, Opening, Timeouts, Variant};
 
 const MOVE_TIMEOUT: Duration = Duration::from_secs(10);
 const MOVE_TIME: Limit = Limit::MoveTime(Duration::from_millis(100));
@@ -85,15 +85,15 @@ impl Finding {
 }
 
 /// Tries what tests ask of an engine, each thing in a process of its own.
-pub fn check_engine(config: &EngineConfig) -> Vec<Finding> {
+pub fn check_conformance(config: &EngineCommand) -> Vec<Finding> {
     use Grade::{Problem, Warning};
     let start = |what, variant, options: &[EngineOption]| {
         let options = [&config.options, options].concat();
-        let config = EngineConfig {
+        let config = EngineCommand {
             options,
             ..config.clone()
         };
-        let started = Engine::start(&config, variant, timeouts());
+        let started = launch(&config, variant);
         started
             .map(|_| String::from(what))
             .map_err(|error| error.to_string())
@@ -129,7 +129,7 @@ pub fn check_engine(config: &EngineConfig) -> Vec<Finding> {
     ]
 }
 
-fn reports_scores(config: &EngineConfig) -> Result<String, String> {
+fn reports_scores(config: &EngineCommand) -> Result<String, String> {
     let replies = search(config, MOVE_TIME, &[MIDDLEGAME])?;
     if replies.iter().all(|reply| reply.evaluation.is_some()) {
         return Ok("it reports them".to_owned());
@@ -137,7 +137,7 @@ fn reports_scores(config: &EngineConfig) -> Result<String, String> {
     Err("it prints no `info score`, so games are not adjudicated and give no data".to_owned())
 }
 
-fn repeats_itself(config: &EngineConfig) -> Result<String, String> {
+fn repeats_itself(config: &EngineCommand) -> Result<String, String> {
     let gist = |reply: &Reply| (reply.mv, reply.evaluation);
     let fresh = search(config, NODES, &[MIDDLEGAME])?.pop();
     let nodes = fresh.and_then(|reply| reply.evaluation?.nodes);
@@ -157,9 +157,13 @@ fn repeats_itself(config: &EngineConfig) -> Result<String, String> {
 }
 
 /// Has one process search each position in a new game.
-fn search(config: &EngineConfig, limit: Limit, all: &[(&str, &str)]) -> Result<Vec<Reply>, String> {
+fn search(
+    config: &EngineCommand,
+    limit: Limit,
+    all: &[(&str, &str)],
+) -> Result<Vec<Reply>, String> {
     let run = || -> Result<_, SearchError> {
-        let mut engine = Engine::start(config, Variant::Standard, timeouts())?;
+        let mut engine = launch(config, Variant::Standard)?;
         let openings = all.iter().filter_map(|&(fen, mv)| opening(fen, mv));
         openings
             .map(|opening| engine.search_new_game(&opening, limit))
@@ -176,11 +180,12 @@ fn opening(fen: &str, mv: &str) -> Option<Opening> {
         .filter(|it| !it.position().is_game_over())
 }
 
-fn timeouts() -> Timeouts {
-    Timeouts {
+fn launch(config: &EngineCommand, variant: Variant) -> Result<Engine, StartError> {
+    let timeouts = Timeouts {
         move_timeout: MOVE_TIMEOUT,
         ..Timeouts::default()
-    }
+    };
+    Engine::launch(&NEVER_ABORT, config, variant, timeouts)
 }
 
 #[cfg(test)]

@@ -12,7 +12,7 @@ use super::options::{self, Declaration, OptionError};
 use super::process::{Process, Silence, Wait};
 use super::stray_output::StrayOutput;
 use super::{message, replay};
-use crate::{EngineConfig, EngineOption, Evidence, OptionOrigin, Side, Timeouts, Variant};
+use crate::{EngineCommand, EngineOption, Evidence, OptionOrigin, Side, Timeouts, Variant};
 
 /// How long an engine gets to leave by itself after `quit`.
 const QUIT_GRACE: Duration = Duration::from_millis(300);
@@ -22,7 +22,7 @@ const MAX_OPTIONS: usize = 10_000;
 const MAX_COMPLAINTS: usize = 32;
 
 /// For waits that nobody can call off.
-pub(super) static NEVER_ABORT: AtomicBool = AtomicBool::new(false);
+pub(crate) static NEVER_ABORT: AtomicBool = AtomicBool::new(false);
 
 /// A running UCI engine. On drop it is asked to quit, and then its process group is killed.
 #[derive(Debug)]
@@ -48,18 +48,10 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// Starts the program, sets its options and waits until it is ready.
-    pub fn start(
-        config: &EngineConfig,
-        variant: Variant,
-        timeouts: Timeouts,
-    ) -> Result<Self, StartError> {
-        Self::start_unless(&NEVER_ABORT, config, variant, timeouts)
-    }
-
-    pub(crate) fn start_unless(
+    /// Starts the program, sets its options and waits until it is ready, unless `abort` is set.
+    pub(crate) fn launch(
         abort: &AtomicBool,
-        config: &EngineConfig,
+        config: &EngineCommand,
         variant: Variant,
         timeouts: Timeouts,
     ) -> Result<Self, StartError> {
@@ -143,7 +135,7 @@ impl Engine {
     }
 
     fn spawn(
-        config: &EngineConfig,
+        config: &EngineCommand,
         variant: Variant,
         timeouts: Timeouts,
     ) -> Result<Self, StartCause> {
@@ -200,7 +192,7 @@ impl Engine {
     /// a complaint that may be a refusal is one if a start without the user's options lacks it.
     fn complaint_caused_by_options(
         &self,
-        config: &EngineConfig,
+        config: &EngineCommand,
         abort: &AtomicBool,
     ) -> Option<OptionError> {
         let may_blame = |complaint: &&Complaint| complaint.may_blame(&self.options);
@@ -310,7 +302,7 @@ fn await_ready(
 }
 
 /// The directory is often the program's own, and then a mistyped program is the real cause.
-fn missing_directory(config: &EngineConfig) -> StartCause {
+fn missing_directory(config: &EngineCommand) -> StartCause {
     match config.program.metadata() {
         Err(error) if config.program.is_absolute() => StartCause::Spawn(error),
         _ => StartCause::NoWorkingDir(config.working_dir.clone()),

@@ -168,24 +168,16 @@ pub(super) fn fitted(
                 warnings.push(format!(
                     "does not take the default {name}={value}, so it plays with {instead}"
                 ));
-                options.extend(nearest.map(|value| default(name, value)));
+                options.extend(nearest.map(|value| EngineOption::preferred(name, &value)));
             }
         }
     }
     // Moves from an engine's own book would take the place of the search that is being tested.
     let has_book = find(declared, OWN_BOOK).is_some_and(|known| known.kind == Kind::Check);
     if has_book && !options.iter().any(|it| same_words(&it.name, OWN_BOOK)) {
-        options.push(default(OWN_BOOK, "false".to_owned()));
+        options.push(EngineOption::preferred(OWN_BOOK, "false"));
     }
     options
-}
-
-fn default(name: &str, value: String) -> EngineOption {
-    EngineOption {
-        name: name.to_owned(),
-        value: Some(value),
-        origin: OptionOrigin::Default,
-    }
 }
 
 /// Reads `Backend=kind=cpu,lanes=2` as two options if the engine has `lanes`, and otherwise as one.

@@ -9,6 +9,8 @@ use super::selection::Match;
 const DEV_WORDS: &[&str] = &["dev", "new"];
 const BASE_WORDS: &[&str] = &["base"];
 
+/// The first of these that tells the players apart decides: the name that the user gave; the tag
+/// that Elomill writes; `dev`, `new` or `base` in a name; White in the first game of most pairs.
 pub(super) fn choose(played: &Match, pairs: &[[&Record; 2]]) -> Result<Player, Cause> {
     if let Some(dev) = played.named_dev {
         return Ok(dev);

@@ -9,7 +9,7 @@ use crate::{Ending, Side};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("in the game with {white} as White, {flaw}")]
 #[non_exhaustive]
-pub struct Objection {
+pub struct InvalidGame {
     /// The engine that had White in that game.
     pub white: Side,
     /// What does not hold.

@@ -10,15 +10,15 @@ use crate::referee::GameState;
 use crate::timer::Timer;
 use crate::uci::{Fault, PositionCommand};
 use crate::{
-    Engine, EngineConfig, EngineOption, Game, Limit, Opening, Pair, Ply, Referee, Side, Sides,
+    Engine, EngineCommand, EngineOption, Game, Limit, Opening, Ply, Referee, Side, Sides,
     StartError, Timeouts,
 };
 
 /// Who plays whom, under which rules.
 #[derive(Clone, Debug)]
-pub struct Pairing {
+pub struct MatchConfig {
     /// The two engines.
-    pub engines: Sides<EngineConfig>,
+    pub engines: Sides<EngineCommand>,
     /// Decides the games.
     pub referee: Referee,
     /// How long to wait for the engines.
@@ -28,7 +28,7 @@ pub struct Pairing {
 /// Why a pair has no result. An engine that fails during a game loses it, which is a result.
 #[derive(Debug, thiserror::Error)]
 pub enum PlayError {
-    /// The caller called the pair off.
+    /// The caller set the abort flag.
     #[error("the pair was aborted")]
     Aborted,
     /// An engine could not be made ready for a game.
@@ -41,29 +41,29 @@ pub enum PlayError {
     },
 }
 
-/// One game slot. Its two engines start when first needed, are kept from game to game, are
-/// replaced after a fault, and are shut down on drop.
+/// Plays the games of one game slot. Its two engines start when first needed, are kept from game to
+/// game, are replaced after a fault, and are shut down on drop.
 #[derive(Debug)]
-pub struct Table {
-    pairing: Arc<Pairing>,
+pub struct Runner {
+    config: Arc<MatchConfig>,
     engines: Sides<Option<Engine>>,
-    /// Set before each game, on top of the pairing's own options.
-    trial: Sides<Vec<EngineOption>>,
+    /// Set before each game, on top of the engines' own options.
+    tuned_options: Sides<Vec<EngineOption>>,
 }
 
-impl Table {
-    /// A table with no process yet.
-    pub fn new(pairing: Arc<Pairing>) -> Self {
+impl Runner {
+    /// Starts no process yet.
+    pub fn new(config: Arc<MatchConfig>) -> Self {
         Self {
-            pairing,
+            config,
             engines: Sides::default(),
-            trial: Sides::default(),
+            tuned_options: Sides::default(),
         }
     }
 
     /// Has these options set before each game from now on, as a tune does for each pair.
     pub fn try_options(&mut self, options: Sides<Vec<EngineOption>>) {
-        self.trial = options;
+        self.tuned_options = options;
     }
 
     /// Starts the engines now, to learn early whether they can play.
@@ -71,8 +71,7 @@ impl Table {
         self.prepare(&AtomicBool::new(false)).map(drop)
     }
 
-    /// What the user should know of how the running engines have started. Internal to Elomill.
-    #[doc(hidden)]
+    /// The warnings from the start of the running engines, each beginning with its side.
     pub fn warnings(&self) -> Vec<String> {
         let of_side = |side| {
             let warnings = self.engines[side].iter().flat_map(Engine::warnings);
@@ -81,23 +80,8 @@ impl Table {
         Side::BOTH.into_iter().flat_map(of_side).collect()
     }
 
-    /// Plays the first opening with dev as White, then the second with dev as Black. Blocks until
-    /// both games are over, or until shortly after `abort` is set.
-    pub fn play_games(
-        &mut self,
-        openings: [&Opening; 2],
-        limits: Sides<Limit>,
-        abort: &AtomicBool,
-    ) -> Result<Pair, PlayError> {
-        let first = self.play_game(openings[0], Side::Dev, limits, abort)?;
-        let second = self.play_game(openings[1], Side::Base, limits, abort)?;
-        Ok(Pair {
-            games: [first, second],
-        })
-    }
-
-    /// One game of a pair. Only before it can an engine be started. Internal to Elomill.
-    #[doc(hidden)]
+    /// Plays one game, after starting any engine that is not running. Blocks until the game is
+    /// over, or until shortly after `abort` is set.
     pub fn play_game(
         &mut self,
         opening: &Opening,
@@ -105,10 +89,10 @@ impl Table {
         limits: Sides<Limit>,
         abort: &AtomicBool,
     ) -> Result<Game, PlayError> {
-        let pairing = Arc::clone(&self.pairing);
+        let config = Arc::clone(&self.config);
         let mut engines = self.prepare(abort)?;
-        let mut state = GameState::new(&pairing.referee, opening);
-        let mut command = PositionCommand::new(opening, pairing.referee.rules().variant);
+        let mut state = GameState::new(&config.referee, opening);
+        let mut command = PositionCommand::new(opening, config.referee.rules().variant);
         let mut timers = ByColor::new_with(|color| Timer::new(limits[side_with(color, white)]));
         let mut plies = Vec::new();
         loop {
@@ -138,7 +122,8 @@ impl Table {
         }
     }
 
-    /// Ends a game on a fault. The engine is killed, so that a late move reaches no other game.
+    /// Ends a game on a fault. The engine is killed, or a late `bestmove` could be taken for its
+    /// move in the next game.
     fn forfeit(
         &mut self,
         side: Side,
@@ -163,15 +148,15 @@ impl Table {
     /// Both engines, ready for a new game.
     fn prepare(&mut self, abort: &AtomicBool) -> Result<Sides<&mut Engine>, PlayError> {
         let Sides { dev, base } = &mut self.engines;
-        let (pairing, trial) = (&self.pairing, &self.trial);
+        let (config, tuned_options) = (&self.config, &self.tuned_options);
         Ok(Sides {
-            dev: pairing.prepare(Side::Dev, dev, &trial.dev, abort)?,
-            base: pairing.prepare(Side::Base, base, &trial.base, abort)?,
+            dev: config.prepare(Side::Dev, dev, &tuned_options.dev, abort)?,
+            base: config.prepare(Side::Base, base, &tuned_options.base, abort)?,
         })
     }
 }
 
-impl Drop for Table {
+impl Drop for Runner {
     fn drop(&mut self) {
         let Sides { dev, base } = &mut self.engines;
         for engine in [dev, base].into_iter().flatten() {
@@ -180,23 +165,24 @@ impl Drop for Table {
     }
 }
 
-impl Pairing {
-    /// Readies the engine in `seat` for a new game, or a new one if it has died or hangs.
+impl MatchConfig {
+    /// Readies the `running` engine for a new game, or starts one if that is missing, dead or hung.
     fn prepare<'a>(
         &self,
         side: Side,
-        seat: &'a mut Option<Engine>,
-        trial: &[EngineOption],
+        running: &'a mut Option<Engine>,
+        tuned_options: &[EngineOption],
         abort: &AtomicBool,
     ) -> Result<&'a mut Engine, PlayError> {
-        let for_new_game = |mut engine: Engine| engine.new_game(trial, abort).map(|()| engine);
-        if let Some(Ok(engine)) = seat.take().map(for_new_game) {
-            return Ok(seat.insert(engine));
+        let for_new_game =
+            |mut engine: Engine| engine.new_game(tuned_options, abort).map(|()| engine);
+        if let Some(Ok(engine)) = running.take().map(for_new_game) {
+            return Ok(running.insert(engine));
         }
         let variant = self.referee.rules().variant;
-        let started = Engine::start_unless(abort, &self.engines[side], variant, self.timeouts);
+        let started = Engine::launch(abort, &self.engines[side], variant, self.timeouts);
         match started.and_then(for_new_game) {
-            Ok(engine) => Ok(seat.insert(engine)),
+            Ok(engine) => Ok(running.insert(engine)),
             Err(_) if abort.load(Ordering::Relaxed) => Err(PlayError::Aborted),
             Err(error) => Err(PlayError::Start { side, error }),
         }

@@ -15,7 +15,7 @@ const MAX_FRUITLESS_TRIES: usize = 1000;
 
 /// Why a book does not give the openings that were asked for.
 #[derive(Debug, thiserror::Error)]
-pub enum ScatterError {
+pub enum RandomizeError {
     /// More were asked for than a book holds.
     #[error("a book holds at most {MAX_ENTRIES} openings")]
     TooMany,
@@ -30,9 +30,9 @@ pub enum ScatterError {
 impl Book {
     /// A book of `count` distinct positions, each `plies` random moves after an opening of this
     /// one, or one more, so that either colour may be to move.
-    pub fn scattered(&self, count: u64, plies: u32, seed: u64) -> Result<Self, ScatterError> {
+    pub fn randomized(&self, count: u64, plies: u32, seed: u64) -> Result<Self, RandomizeError> {
         if count > MAX_ENTRIES {
-            return Err(ScatterError::TooMany);
+            return Err(RandomizeError::TooMany);
         }
         let (mut encoder, mut seen) = (Encoder::new(self.variant()), HashSet::new());
         let (mut found, mut fruitless) = (0, 0);
@@ -49,7 +49,7 @@ impl Book {
                     (found, fruitless) = (found + 1, 0);
                 }
                 None if fruitless == MAX_FRUITLESS_TRIES => {
-                    return Err(ScatterError::TooFew(found));
+                    return Err(RandomizeError::TooFew(found));
                 }
                 None => fruitless += 1,
             }
@@ -79,9 +79,9 @@ mod tests {
     #[test]
     fn a_few_openings_give_many_distinct_ones_until_they_run_out() {
         let few = Book::built_in(Variant::Standard)
-            .scattered(2, 1, 1)
+            .randomized(2, 1, 1)
             .unwrap();
-        let many = few.scattered(3000, 2, 7).unwrap();
+        let many = few.randomized(3000, 2, 7).unwrap();
         let openings: Vec<_> = (0..3000)
             .map(|index| many.opening(0, index).unwrap())
             .collect();
@@ -89,10 +89,10 @@ mod tests {
         assert_eq!((many.len(), keys.len()), (3000, 3000));
         let white = openings.iter().filter(|it| it.start().turn().is_white());
         assert!((500..2500).contains(&white.count()));
-        assert_eq!(few.scattered(3000, 2, 7).unwrap(), many);
+        assert_eq!(few.randomized(3000, 2, 7).unwrap(), many);
         assert!(matches!(
-            few.scattered(9000, 1, 7),
-            Err(ScatterError::TooFew(100..))
+            few.randomized(9000, 1, 7),
+            Err(RandomizeError::TooFew(100..))
         ));
     }
 }
