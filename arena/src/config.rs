@@ -15,7 +15,7 @@ pub struct EngineCommand {
     pub working_dir: PathBuf,
     /// The UCI options to set.
     pub options: Vec<EngineOption>,
-    /// The sandbox that it runs in, if any. That chooses another working directory.
+    /// The sandbox that it runs in, if any. A sandbox ignores `working_dir` and chooses its own.
     pub confinement: Option<Arc<dyn Confinement>>,
 }
 

@@ -1,9 +1,9 @@
 //! Text files as they are published and saved: compressed or not, in any common encoding.
 
-mod budget;
 mod error;
 mod lines;
 mod members;
+mod size_limit;
 mod unpack;
 
 use std::fs::File;
@@ -12,13 +12,13 @@ use std::path::Path;
 
 use zip::ZipArchive;
 
-use budget::Budget;
 pub use error::InputError;
 pub(crate) use lines::Lines;
 use members::Members;
+use size_limit::SizeLimit;
 use unpack::{as_text, decompress, head, is_content, peek};
 
-const TAR_SIGN_OFFSET: usize = 257;
+const TAR_MAGIC_OFFSET: usize = 257;
 const TEXT_EXTENSIONS: [&str; 3] = ["epd", "fen", "pgn"];
 
 /// Opens `path`, whatever its name says, and hands its lines to `read`.
@@ -28,7 +28,7 @@ pub(crate) fn read_lines<T>(
     read: impl FnOnce(Lines<'_>) -> T,
 ) -> Result<T, InputError> {
     let file = File::open(path)?;
-    let budget = Budget::new(&file, max_bytes)?;
+    let size_limit = SizeLimit::new(&file, max_bytes)?;
     let mut file = BufReader::new(file);
     let (mut zip, mut tar);
     let bytes = if let [b'P', b'K', 3 | 5, 4 | 6, ..] = file.fill_buf()? {
@@ -39,16 +39,16 @@ pub(crate) fn read_lines<T>(
         decompress(file)?
     };
     let bytes = peek(bytes)?;
-    let text = if (head(&bytes).get(TAR_SIGN_OFFSET..)).is_some_and(is_tar_sign) {
+    let text = if (head(&bytes).get(TAR_MAGIC_OFFSET..)).is_some_and(is_tar_magic) {
         tar = tar::Archive::new(bytes);
         Box::new(BufReader::new(Members::new(tar.entries()?)))
     } else {
         as_text(bytes)?
     };
-    Ok(read(Lines::new(text, budget)))
+    Ok(read(Lines::new(text, size_limit)))
 }
 
-fn is_tar_sign(bytes: &[u8]) -> bool {
+fn is_tar_magic(bytes: &[u8]) -> bool {
     bytes.starts_with(b"ustar\0") || bytes.starts_with(b"ustar  \0")
 }
 

@@ -99,7 +99,7 @@ impl Pair {
     }
 }
 
-/// A finished game, as a player claims it. Only the referee can tell whether it holds.
+/// A finished game as a worker reports it. It is unverified until the referee has replayed it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Game {
     /// The moves after the opening.

@@ -4,7 +4,7 @@ use shakmaty::{Chess, Color, Position};
 
 use crate::{Game, Opening, Outcome, Score};
 
-/// What a mate is worth, less the moves until it. Other scores are held below any such.
+/// A mate scores this, less its distance in moves. Other scores are clamped below every mate.
 const MATE: i16 = 32_000;
 const MAX_CENTIPAWNS: i16 = 30_000;
 

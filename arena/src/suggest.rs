@@ -1,7 +1,7 @@
 //! "Did you mean ...?"
 
-/// One slip is forgiven for each this many characters typed.
-const CHARACTERS_PER_SLIP: usize = 3;
+/// One typo is allowed for each this many characters typed.
+const CHARACTERS_PER_TYPO: usize = 3;
 
 /// The known name that `typed` most likely stands for, if any is near. Letter case, spaces,
 /// hyphens and underscores make no difference.
@@ -15,14 +15,14 @@ const CHARACTERS_PER_SLIP: usize = 3;
 /// ```
 pub fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = fold(typed);
-    let forgiven = (typed.chars().count() / CHARACTERS_PER_SLIP).max(1);
+    let allowed = (typed.chars().count() / CHARACTERS_PER_TYPO).max(1);
     let near = known.into_iter().filter_map(|name| {
         let folded = fold(name);
-        let slips = strsim::osa_distance(&typed, &folded);
-        let abbreviated = typed.len() >= CHARACTERS_PER_SLIP && folded.starts_with(&typed);
-        (slips <= forgiven || abbreviated).then_some((slips, name))
+        let typos = strsim::osa_distance(&typed, &folded);
+        let abbreviated = typed.len() >= CHARACTERS_PER_TYPO && folded.starts_with(&typed);
+        (typos <= allowed || abbreviated).then_some((typos, name))
     });
-    near.min_by_key(|&(slips, _)| slips).map(|(_, name)| name)
+    near.min_by_key(|&(typos, _)| typos).map(|(_, name)| name)
 }
 
 fn fold(name: &str) -> String {

@@ -68,7 +68,7 @@ impl Timer {
     }
 }
 
-/// The terms of one search. It displays as the `go` command.
+/// The limits of one search. It displays as the `go` command.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Go<'a> {
     pub timers: &'a ByColor<Timer>,
@@ -83,7 +83,7 @@ impl Go<'_> {
     }
 
     /// How long to wait for the move.
-    pub fn patience(&self, timeouts: &Timeouts) -> Duration {
+    pub fn timeout(&self, timeouts: &Timeouts) -> Duration {
         self.time_left().map_or(timeouts.move_timeout, |time| {
             time.saturating_add(timeouts.time_margin)
         })
@@ -168,9 +168,9 @@ mod tests {
         let mut timers = timers("MT=500", "N=1");
         timers.white.charge(Duration::from_millis(550));
         let timeouts = Timeouts::default();
-        let patience = |turn| go(&timers, turn).patience(&timeouts);
+        let timeout = |turn| go(&timers, turn).timeout(&timeouts);
         let with_margin = Duration::from_millis(500) + timeouts.time_margin;
-        assert_eq!(patience(Color::White), with_margin);
-        assert_eq!(patience(Color::Black), timeouts.move_timeout);
+        assert_eq!(timeout(Color::White), with_margin);
+        assert_eq!(timeout(Color::Black), timeouts.move_timeout);
     }
 }

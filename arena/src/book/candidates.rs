@@ -1,4 +1,4 @@
-//! Random positions that are worth an engine's look.
+//! Random positions for an engine to score, as candidates for a generated book.
 
 use std::collections::HashSet;
 
@@ -9,10 +9,10 @@ use super::{chess960, permutation};
 use crate::Variant;
 use crate::rules::FIFTY_MOVES_IN_PLIES;
 
-/// After this many random games in a row with nothing new, there is taken to be nothing left.
-const MAX_FRUITLESS_GAMES: usize = 20_000;
+/// After this many random games in a row give no new position, the iterator ends.
+const MAX_FAILED_TRIES: usize = 20_000;
 
-const PAWNS: ByRole<usize> = ByRole {
+const PIECE_VALUES: ByRole<usize> = ByRole {
     pawn: 1,
     knight: 3,
     bishop: 3,
@@ -68,7 +68,7 @@ impl Iterator for Candidates {
     type Item = Chess;
 
     fn next(&mut self) -> Option<Chess> {
-        (0..MAX_FRUITLESS_GAMES).find_map(|_| {
+        (0..MAX_FAILED_TRIES).find_map(|_| {
             let position = self.random_game()?;
             let is_fit = is_quiet(&position) && !is_over(&position);
             (is_fit && self.seen.insert(position_key(&position))).then_some(position)
@@ -76,7 +76,7 @@ impl Iterator for Candidates {
     }
 }
 
-/// A first look that costs far less than a search: material is level, and none is there to take.
+/// A cheap filter before the search: material is level, and no capture wins any.
 fn is_quiet(position: &Chess) -> bool {
     let board = position.board();
     material(board, Color::White) == material(board, Color::Black)
@@ -88,7 +88,7 @@ fn is_quiet(position: &Chess) -> bool {
 }
 
 fn material(board: &Board, color: Color) -> usize {
-    let counts = board.material_side(color).zip(PAWNS);
+    let counts = board.material_side(color).zip(PIECE_VALUES);
     counts
         .into_iter()
         .map(|(count, value)| usize::from(count) * value)
@@ -101,5 +101,5 @@ fn wins_material(position: &Chess, capture: Move) -> bool {
     defenders.is_empty()
         || capture
             .capture()
-            .is_some_and(|victim| PAWNS.get(victim) > PAWNS.get(capture.role()))
+            .is_some_and(|victim| PIECE_VALUES.get(victim) > PIECE_VALUES.get(capture.role()))
 }

@@ -1,7 +1,8 @@
 //! The built-in Chess960 book: each start position with every pawn move of each side.
 //!
-//! The start positions alone would be used up after 960 pairs. Double Chess960 has enough, but
-//! not every Chess960 engine can play it. Stored tests depend on this numbering.
+//! The start positions alone would repeat after 960 pairs. Double Chess960 has enough positions,
+//! but not every Chess960 engine can play it. Stored pairs name their opening by its number, so the
+//! numbering must never change.
 
 use shakmaty::{Board, CastlingMode, Chess, Color, File, Move, Piece, Rank, Role, Setup, Square};
 

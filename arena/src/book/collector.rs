@@ -11,7 +11,8 @@ use crate::{Problem, Variant};
 
 pub(super) struct Collector {
     encoder: Encoder,
-    /// Among ten million positions, two share a key once in 370,000 books. One opening is then lost.
+    /// The keys of the positions so far. A collision drops one opening as a repeat, which happens
+    /// in one of 370,000 books of ten million positions.
     seen: HashSet<u64>,
     check: BookCheck,
 }

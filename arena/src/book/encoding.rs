@@ -35,7 +35,7 @@ pub(super) struct Header {
 }
 
 impl Header {
-    /// Reads the header of `book` and checks that the rest has room for what it promises.
+    /// Reads the header of `book` and checks that its count matches the rest.
     pub(super) fn read(book: &[u8]) -> Result<Self, BookError> {
         let rest = book.strip_prefix(&MAGIC).ok_or(BookError::Damaged)?;
         let (&[version, kind, count @ ..], body) = rest
@@ -48,7 +48,7 @@ impl Header {
         let count = u32::from_le_bytes(count);
         let is_whole = match kind {
             Kind::BuiltInChess960 => count == chess960::OPENINGS && body.is_empty(),
-            Kind::Standard | Kind::Chess960 => has_sound_index(book, count),
+            Kind::Standard | Kind::Chess960 => has_valid_index(book, count),
         };
         is_whole
             .then_some(Self { kind, count })
@@ -121,7 +121,8 @@ impl Encoder {
 
     /// Adds what [`encode`] made.
     pub(super) fn push(&mut self, opening: &[u8]) {
-        // The limits on a book's text keep offsets in range; `finish` would refuse any that is not.
+        // The limit on a book's size keeps offsets within 32 bits. Were one to overflow, the zero
+        // in its place would make `Book::from_bytes` refuse the book.
         let offset = u32::try_from(self.bytes.len()).unwrap_or_default();
         self.index.extend(offset.to_le_bytes());
         self.bytes.extend_from_slice(opening);
@@ -152,7 +153,7 @@ pub(super) fn encode(opening: &Opening) -> Option<Vec<u8>> {
 }
 
 /// Whether the openings start after the header, follow each other and end before the index.
-fn has_sound_index(book: &[u8], count: u32) -> bool {
+fn has_valid_index(book: &[u8], count: u32) -> bool {
     split_index(book, count).is_some_and(|(openings, index)| {
         let offsets = (0..).map_while(|number| offset(index, number));
         offset(index, 0) == Some(HEADER_BYTES)

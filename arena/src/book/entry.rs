@@ -1,4 +1,4 @@
-//! What can be said of one entry of a book without seeing the others.
+//! The checks on a single opening, which need none of the others and so can run in parallel.
 
 use shakmaty::zobrist::Zobrist64;
 use shakmaty::{Chess, EnPassantMode, Position, attacks};
@@ -62,7 +62,7 @@ pub(super) fn is_over(position: &Chess) -> bool {
         || (!king_can_step(position) && position.legal_moves().is_empty())
 }
 
-/// Settles most positions without generating their moves.
+/// A king that has a safe step rules out mate and stalemate, which saves generating all moves.
 fn king_can_step(position: &Chess) -> bool {
     let (board, turn) = (position.board(), position.turn());
     board.king_of(turn).is_some_and(|king| {

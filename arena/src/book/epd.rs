@@ -9,11 +9,12 @@ use shakmaty::{
 use super::fen;
 use crate::{Problem, Variant};
 
-/// Comes along when a FEN is copied from a web page.
+/// A FEN that is copied from a web page often has these in place of spaces.
 const NO_BREAK_SPACE: char = '\u{A0}';
 
-/// With this many pieces away from their usual squares on the back ranks, castling rights that
-/// only Chess960 allows are meant as such. Most of its start positions have 10 or more.
+/// With at least this many back-rank pieces off their standard squares, a position whose castling
+/// rights only Chess960 allows is taken for Chess960. Most Chess960 start positions have 10 or
+/// more.
 const CHESS960_DISPLACED_PIECES: usize = 6;
 
 const ILLEGAL: [(Kinds, &str); 7] = [
@@ -72,7 +73,8 @@ pub(super) fn position(line: u64, text: &str, variant: Variant) -> Result<BookPo
     })
 }
 
-/// After Rg1 in standard chess, a stale `KQkq` also fits Chess960, so that alone proves nothing.
+/// Whether the position is meant as Chess960. That its castling rights are valid there is not
+/// enough: after Rg1 in standard chess, an outdated `KQkq` is valid in Chess960 too.
 fn is_chess960(setup: &Setup, text: &str) -> bool {
     let rights = text.split_whitespace().nth(2).unwrap_or_default();
     let names_files = rights.contains(|letter| !"KQkq".contains(letter));
@@ -144,8 +146,8 @@ fn four_fields(fields: [&str; 4]) -> Result<Setup, Mistake<'_>> {
     })
 }
 
-/// Applies `hmvc` and `fmvn`. Other operations do not bear on the game, but an opening must not
-/// get lost among them.
+/// Applies `hmvc` and `fmvn`, and ignores other operations. A second FEN or a list of moves among
+/// them is an error, because to skip it would silently drop an opening.
 fn apply_operations<'a>(text: &'a str, setup: &mut Setup) -> Result<(), Mistake<'a>> {
     let outside_quotes = text.split('"').step_by(2);
     for mut operation in outside_quotes.flat_map(|text| text.split(';')) {

@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// The most positions that an engine scores between two reports of progress.
-const POSITIONS_PER_TURN: usize = 64;
+const POSITIONS_PER_BATCH: usize = 64;
 /// The work is given up once the engine has rejected this many positions in a row.
 const MAX_REJECTIONS: usize = 1000;
 
@@ -96,7 +96,7 @@ fn select(
     mut score: impl FnMut(&[Chess]) -> Result<Vec<Option<Score>>, SearchError>,
     mut progress: impl FnMut(u64),
 ) -> Result<String, GenerateError> {
-    let batch_size = recipe.threads.get().saturating_mul(POSITIONS_PER_TURN);
+    let batch_size = recipe.threads.get().saturating_mul(POSITIONS_PER_BATCH);
     let mut candidates = Candidates::new(recipe.variant, recipe.plies, recipe.seed).fuse();
     let (mut book, mut found, mut rejections) = (String::new(), 0, 0);
     while found < count {
@@ -124,7 +124,7 @@ fn select(
     Ok(book)
 }
 
-/// The hash table is cleared for each position, so the engine gets the smallest that it takes.
+/// Asks for the smallest hash table, because clearing it for each position takes time.
 fn start_engine(mut engine: EngineCommand, variant: Variant) -> Result<Engine, StartError> {
     let smallest = |name| EngineOption::preferred(name, "1");
     engine.options.extend(["Threads", "Hash"].map(smallest));

@@ -45,7 +45,7 @@ impl Book {
         }
     }
 
-    /// Takes back what [`Book::as_bytes`] gave. Each opening is checked when it is asked for.
+    /// Reads the bytes of [`Book::as_bytes`]. Each opening is validated only when it is asked for.
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Self, BookError> {
         let header = Header::read(&bytes)?;
         Ok(Self { header, bytes })

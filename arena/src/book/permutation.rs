@@ -28,8 +28,8 @@ fn feistel(value: u64, half_bits: u32, seed: u64) -> u64 {
     left << half_bits | right
 }
 
-/// Mixes two numbers into one in which each bit depends on all of theirs. No release changes it,
-/// so what is drawn with it can be drawn again from a stored seed.
+/// Hashes two numbers. Stored tests reproduce their random choices from a seed with it, so its
+/// results must never change.
 pub fn hash(seed: u64, value: u64) -> u64 {
     mix(mix(seed) ^ value)
 }

@@ -10,8 +10,8 @@ use super::error::MAX_ENTRIES;
 use super::permutation::hash;
 use super::{Book, BookError};
 
-/// After this many tries in a row with nothing new, there is taken to be too little left.
-const MAX_FRUITLESS_TRIES: usize = 1000;
+/// After this many tries in a row give no new position, the book counts as exhausted.
+const MAX_FAILED_TRIES: usize = 1000;
 
 /// Why a book does not give the openings that were asked for.
 #[derive(Debug, thiserror::Error)]
@@ -35,23 +35,23 @@ impl Book {
             return Err(RandomizeError::TooMany);
         }
         let (mut encoder, mut seen) = (Encoder::new(self.variant()), HashSet::new());
-        let (mut found, mut fruitless) = (0, 0);
+        let (mut found, mut failures) = (0, 0);
         for attempt in 0.. {
             if found == count {
                 break;
             }
             let start = self.opening(seed, attempt)?.position();
-            let position = wander(start, plies, hash(seed, attempt));
+            let position = play_random_moves(start, plies, hash(seed, attempt));
             let new = position.filter(|position| seen.insert(position_key(position)));
             match new.and_then(|position| encode(&position.into())) {
                 Some(packed) => {
                     encoder.push(&packed);
-                    (found, fruitless) = (found + 1, 0);
+                    (found, failures) = (found + 1, 0);
                 }
-                None if fruitless == MAX_FRUITLESS_TRIES => {
+                None if failures == MAX_FAILED_TRIES => {
                     return Err(RandomizeError::TooFew(found));
                 }
-                None => fruitless += 1,
+                None => failures += 1,
             }
         }
         Ok(Self::from_bytes(encoder.finish())?)
@@ -59,7 +59,7 @@ impl Book {
 }
 
 /// The position after the random moves, unless the game ends on the way.
-fn wander(mut position: Chess, plies: u32, seed: u64) -> Option<Chess> {
+fn play_random_moves(mut position: Chess, plies: u32, seed: u64) -> Option<Chess> {
     for ply in 0..u64::from(plies) + seed % 2 {
         let moves = position.legal_moves();
         let choice = hash(seed, ply).checked_rem(moves.len() as u64)?;

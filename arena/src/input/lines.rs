@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::io::BufRead;
 
-use super::budget::Budget;
 use super::error::{InputError, MAX_LINE_BYTES};
+use super::size_limit::SizeLimit;
 use crate::text::decode;
 
 const BYTE_ORDER_MARK: char = '\u{FEFF}';
@@ -14,7 +14,7 @@ const END_OF_FILE_MARK: char = '\u{1A}';
 /// The lines of a text, which may end in LF, CRLF or CR.
 pub(crate) struct Lines<'a> {
     source: Box<dyn BufRead + 'a>,
-    budget: Budget,
+    size_limit: SizeLimit,
     number: u64,
     after_carriage_return: bool,
     buffer: Vec<u8>,
@@ -27,7 +27,8 @@ pub(crate) struct Line<'a> {
 }
 
 impl Line<'_> {
-    /// The line without the space around it, or the marks that joining files leaves behind.
+    /// The line without white space around it. Byte order marks and end-of-file marks go too,
+    /// because files that were concatenated have them in the middle.
     pub(crate) fn text(&self) -> &str {
         self.text.trim_matches(|c: char| {
             c.is_whitespace() || c == BYTE_ORDER_MARK || c == END_OF_FILE_MARK
@@ -36,10 +37,10 @@ impl Line<'_> {
 }
 
 impl<'a> Lines<'a> {
-    pub(super) fn new(source: Box<dyn BufRead + 'a>, budget: Budget) -> Self {
+    pub(super) fn new(source: Box<dyn BufRead + 'a>, size_limit: SizeLimit) -> Self {
         Self {
             source,
-            budget,
+            size_limit,
             number: 0,
             after_carriage_return: false,
             buffer: Vec::new(),
@@ -54,7 +55,7 @@ impl<'a> Lines<'a> {
         if !self.fill()? {
             return Ok(None);
         }
-        self.budget.spend(self.buffer.len())?;
+        self.size_limit.add(self.buffer.len())?;
         Ok(Some(Line {
             number: self.number,
             text: decode(&self.buffer),

@@ -119,13 +119,13 @@ fn clock_time(text: &str) -> Result<Duration, Problem> {
     at_most_max(total)
 }
 
-/// The end of a longer word, as in `5mins`, is no unit.
+/// Strips `unit` from the end, unless it only ends a longer word, as `s` does in `5mins`.
 fn without_unit<'a>(text: &'a str, unit: &str) -> Option<&'a str> {
     text.strip_suffix(unit)
         .filter(|number| !number.ends_with(char::is_alphabetic))
 }
 
-/// Reads a number whose last possible decimal place, of `places`, counts nanoseconds.
+/// Reads a time in a unit of 10^`places` nanoseconds.
 fn decimal(text: &str, places: u32) -> Result<Duration, Problem> {
     let text = text.trim();
     let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));

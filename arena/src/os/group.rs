@@ -9,9 +9,9 @@ use rustix::process::{Pid, Signal};
 
 use super::signals::{Recipient, kill_child, send_signal};
 
-/// Waits for its standard input to close, then kills the group that it leads, and so never one that
-/// it merely runs in. It is deaf to the signals that a wrapper script or a terminal may send to the
-/// whole group.
+/// Waits for its standard input to close, then kills the group whose id is its own pid. So it can
+/// kill only a group that it leads. It ignores the signals that a wrapper script or a terminal may
+/// send to the whole group, or it would die before it had done that.
 const GUARD_SCRIPT: &str =
     "trap '' HUP INT QUIT TERM TTIN TTOU; read -r _; [ $$ -gt 1 ] && kill -s KILL -- -$$";
 
@@ -56,7 +56,7 @@ impl ProcessGroup {
         let Some(mut guard) = self.guard.take() else {
             return;
         };
-        // Wrappers such as `timeout` move to a group of their own.
+        // Wrappers such as `timeout` move to a group of their own, which killing ours would miss.
         if matches!(self.child.try_wait(), Ok(None)) {
             kill_groups_of_children(&self.child);
         }
@@ -86,7 +86,8 @@ fn spawn_guard() -> io::Result<Child> {
         .map_err(|error| io::Error::other(format!("cannot run /bin/sh: {error}")))
 }
 
-/// An executable that was just written stays busy while another thread's fork holds it open.
+/// Retries on `ETXTBSY`. A process that another thread forks while we write an executable inherits
+/// the open file, and the executable cannot be run until that process has called `exec`.
 fn spawn_when_free(command: &mut Command) -> io::Result<Child> {
     for _ in 0..BUSY_RETRIES {
         match command.spawn() {

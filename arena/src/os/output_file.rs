@@ -9,7 +9,7 @@ use std::path::{self, Path, PathBuf};
 use rustix::fs::{Access, access};
 use tempfile::TempPath;
 
-/// The umask is taken from it, as for any new file.
+/// The usual mode of a new file, before the umask is applied.
 const NEW_FILE_MODE: u32 = 0o666;
 
 /// New content for a path, which keeps its old content until [`Self::finish`].
@@ -34,7 +34,7 @@ impl OutputFile {
     /// Finds out whether `path` could be written, and changes nothing.
     pub fn check(path: &Path) -> io::Result<()> {
         match fs::metadata(path) {
-            // To open and close a named pipe would end its reader.
+            // Opening and closing a named pipe would send its reader an end of file.
             Ok(found) if !found.is_file() && !found.is_dir() => Ok(access(path, Access::WRITE_OK)?),
             _ => Self::create(path).map(drop),
         }
@@ -52,7 +52,8 @@ impl OutputFile {
                 let replaces = None;
                 return Ok(Self { file, replaces });
             }
-            // A rename would replace even a read-only file.
+            // A rename ignores the old file's permissions, so a read-only file must be refused
+            // here.
             access(&target, Access::WRITE_OK)?;
         }
         let folder = folder_of(&target);
@@ -65,7 +66,8 @@ impl OutputFile {
             (file, Some(name))
         };
         if let Some(old) = old {
-            // Only root may give a file away, and some file systems have no owners or modes.
+            // Errors are ignored: only root may change the owner, and some file systems have no
+            // owners or modes.
             _ = fchown(&file, Some(old.uid()), None);
             _ = fchown(&file, None, Some(old.gid()));
             _ = file.set_permissions(old.permissions());
@@ -108,8 +110,8 @@ impl OutputFile {
     }
 }
 
-/// Whether writing `output` would change `other`, which is a file or a folder and need not
-/// exist. Links of either kind are seen through. Nothing is lost in a pipe or a device.
+/// Whether writing `output` would change `other`, which is a file or a folder and need not exist.
+/// Hard and symbolic links are followed. A pipe or a device has no content to overwrite.
 fn would_change(output: &Path, other: &Path) -> bool {
     if fs::metadata(output).is_ok_and(|found| !found.is_file()) {
         return false;
@@ -141,9 +143,11 @@ fn follow_links(path: &Path) -> io::Result<PathBuf> {
     Err(rustix::io::Errno::LOOP.into())
 }
 
-/// Opens what must not be replaced.
+/// Opens `path` if it is a standard stream, a pipe, a device or a descriptor's link, none of which
+/// may be replaced by a rename.
 fn open_directly(path: &Path, found: &Metadata) -> io::Result<Option<File>> {
-    // The same descriptor keeps this in order with what is printed before and after it.
+    // If it is our stdout or stderr, share that descriptor. A second one would have its own offset,
+    // and overwrite what is printed.
     for stream in [io::stdout().as_fd(), io::stderr().as_fd()] {
         let stream = File::from(stream.try_clone_to_owned()?);
         if is_same_file(&stream.metadata()?, found) {
@@ -183,7 +187,7 @@ mod unnamed {
 
     const DESCRIPTORS: &str = "/proc/self/fd";
 
-    /// Not every file system has them.
+    /// `None` if the file system lacks `O_TMPFILE`, or if `/proc`, which `link` needs, is missing.
     pub fn create(folder: &Path) -> Option<File> {
         let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
         let file = open(folder, flags, super::NEW_FILE_MODE.into()).ok()?;

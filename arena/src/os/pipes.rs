@@ -16,7 +16,7 @@ pub(crate) struct Pipes {
     pub stderr: Option<ChildStderr>,
 }
 
-/// The streams that have something to read, be it only their end.
+/// The streams that have data or an end of file to read.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Readable {
     pub stdout: bool,

@@ -1,11 +1,11 @@
 //! The score of a match, from the PGN of any runner.
 
+mod conditions;
 mod dev;
 pub(crate) mod error;
 mod pairing;
 mod record;
 mod selection;
-mod terms;
 mod warnings;
 
 use std::num::NonZeroUsize;
@@ -75,7 +75,8 @@ fn read_games(mut lines: Lines) -> Result<Games, Cause> {
         && let Some(line) = lines.next_line().map_err(Cause::File)?
     {
         let mut text = line.text();
-        // A runner that is killed leaves half a game, and the next run appends to that.
+        // A runner that is killed leaves half a game, and its next run appends to the same line. So
+        // an Event tag starts a new game even in mid-line or inside a comment.
         if let Some((before, event_tag)) = split_before_game(text) {
             if !before.is_empty() {
                 scanner.feed(line.number, before, &mut recorder);
@@ -106,7 +107,8 @@ fn score(file: &Games, played: &Match) -> Result<PgnResults, Cause> {
         return Err(Cause::NoneFinished(played.games.len()));
     }
 
-    // A match that does not repeat its openings has a few pairs by chance.
+    // Even a match that does not repeat its openings has a few pairs by chance, so it counts as
+    // paired only if at least half of its finished games are.
     let is_paired = 2 * paired.len() >= finished.len();
     let counted = if is_paired { &paired } else { &finished };
     let [losses, draws, wins] = tally(&paired, dev);

@@ -1,5 +1,6 @@
-//! Splits PGN into games and their main lines. Nothing but comments, annotations and variations
-//! is passed over, and everything has its line number.
+//! Splits PGN into games and their main lines. Only comments, annotations and variations are
+//! skipped: all other text reaches the visitor, with its line number, so that errors are not
+//! hidden.
 
 use super::token::{Token, is_blank_or_comment, next_token};
 use crate::{Outcome, Problem};
@@ -19,7 +20,7 @@ pub(crate) trait Visitor {
     fn end_game(&mut self, first_line: u64, outcome: Option<Outcome>);
 }
 
-/// Is fed a file's lines, one by one.
+/// A PGN parser that is fed one line at a time.
 #[derive(Default)]
 pub(crate) struct Scanner {
     game: Option<OpenGame>,
@@ -31,7 +32,7 @@ pub(crate) struct Scanner {
     after_blank_line: bool,
 }
 
-/// What tells where a game with no result ends.
+/// What has been seen of the current game, to find its end if it has no result.
 #[derive(Default)]
 struct OpenGame {
     first_line: u64,

@@ -93,7 +93,8 @@ fn word(text: &str) -> (Token<'_>, &str) {
     let ends_word =
         |c: char| c.is_whitespace() || matches!(c, '{' | '(' | ')' | '[' | ';' | '$' | '*');
     let (word, rest) = text.split_at(text.find(ends_word).unwrap_or(text.len()));
-    // `--` is a null move. To skip it would hand the next move to the wrong side.
+    // `--` is a null move, not an annotation. Skipping it would give the next move to the wrong
+    // side.
     let is_annotation = word != "--" && word.chars().all(|c| ANNOTATION_SIGNS.contains(c));
     let token = if is_annotation || word == "e.p." {
         Token::Annotation

@@ -8,7 +8,7 @@ use super::{BOOK_COMMENT, DEV_TAG};
 use crate::record::side_with;
 use crate::{Ending, Game, Limit, Opening, Outcome, Pair, Side, Sides, Variant};
 
-/// The PGN standard allows 255 characters; this leaves room to tell equal names apart.
+/// The PGN standard allows 255 characters. This leaves room to append ` (dev)` or ` (base)`.
 const MAX_TAG_CHARS: usize = 240;
 
 /// What all games of a test have in common. Any text is safe: it is escaped when written.

@@ -10,7 +10,7 @@ use crate::{Ending, Opening, Outcome, Score};
 /// How a game ended and who won it.
 pub(crate) type Conclusion = (Ending, Outcome);
 
-/// The runner steps this to play a game, and the referee to check one.
+/// The runner plays a game through this and the referee replays it, so the two cannot disagree.
 #[derive(Clone, Debug)]
 pub(crate) struct GameState<'a> {
     referee: &'a Referee,
@@ -62,7 +62,7 @@ impl<'a> GameState<'a> {
 
     /// [`Self::conclusion`] for a caller that knows of a legal move, which saves generating them.
     pub fn conclusion_with_moves_left(&self) -> Option<Conclusion> {
-        self.draw_by_law()
+        self.draw_by_rule()
             .map(|ending| (ending, Outcome::Drawn))
             .or_else(|| self.adjudication())
     }
@@ -86,7 +86,7 @@ impl<'a> GameState<'a> {
         self.position.play_unchecked(mv);
     }
 
-    fn draw_by_law(&self) -> Option<Ending> {
+    fn draw_by_rule(&self) -> Option<Ending> {
         if self.position.is_insufficient_material() {
             Some(Ending::InsufficientMaterial)
         } else if self.position.halfmoves() >= FIFTY_MOVES_IN_PLIES {

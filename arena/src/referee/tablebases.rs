@@ -43,7 +43,8 @@ impl Tablebases {
 
     /// The outcome with best play under the fifty-move rule, where the tables know it exactly.
     pub(super) fn probe(&self, position: &Chess) -> Option<Outcome> {
-        // Once the counter runs, a win in the table may be out of reach.
+        // The tables assume a halfmove clock of zero. With a higher one, the fifty-move rule may
+        // draw a position that they give as won.
         if position.halfmoves() > 0
             || position.board().occupied().count() > self.tables.max_pieces()
         {

@@ -52,7 +52,7 @@ fn end(
     })
 }
 
-fn end_by_law(fen: &str, moves: &str) -> Option<(usize, Ending, Outcome)> {
+fn end_by_rule(fen: &str, moves: &str) -> Option<(usize, Ending, Outcome)> {
     end(Rules::default(), fen, moves, &[])
 }
 
@@ -64,29 +64,29 @@ fn drawn(ply: usize, ending: Ending) -> (usize, Ending, Outcome) {
 fn mate_outranks_the_fifty_move_rule() {
     let fen = "7k/8/6K1/8/8/8/8/R7 w - - 99 80";
     let mate = (1, Ending::Checkmate, WHITE_WINS);
-    assert_eq!(end_by_law(fen, "a1a8"), Some(mate));
-    assert_eq!(end_by_law(fen, "a1a2"), Some(drawn(1, Ending::FiftyMoves)));
-    assert_eq!(end_by_law(&fen.replace("99", "98"), "a1a2"), None);
+    assert_eq!(end_by_rule(fen, "a1a8"), Some(mate));
+    assert_eq!(end_by_rule(fen, "a1a2"), Some(drawn(1, Ending::FiftyMoves)));
+    assert_eq!(end_by_rule(&fen.replace("99", "98"), "a1a2"), None);
 }
 
 #[test]
 fn stalemate_and_dead_material_are_draws() {
-    let stalemate = end_by_law("7k/8/6K1/8/8/8/8/5Q2 w - - 0 1", "f1f7");
+    let stalemate = end_by_rule("7k/8/6K1/8/8/8/8/5Q2 w - - 0 1", "f1f7");
     assert_eq!(stalemate, Some(drawn(1, Ending::Stalemate)));
-    let dead = end_by_law("7k/8/8/8/8/8/r7/KN6 w - - 0 1", "a1a2");
+    let dead = end_by_rule("7k/8/8/8/8/8/r7/KN6 w - - 0 1", "a1a2");
     assert_eq!(dead, Some(drawn(1, Ending::InsufficientMaterial)));
 }
 
 #[test]
 fn only_usable_rights_make_positions_differ() {
     let moves = format!("d7d5 {}", "e1d1 g8h8 d1e1 h8g8 ".repeat(3));
-    let pinned = end_by_law("4r1k1/3p4/8/4P3/8/8/8/4K3 b - - 0 1", &moves);
+    let pinned = end_by_rule("4r1k1/3p4/8/4P3/8/8/8/4K3 b - - 0 1", &moves);
     assert_eq!(pinned, Some(drawn(9, Ending::Repetition)));
-    let free = end_by_law("r5k1/3p4/8/4P3/8/8/8/4K3 b - - 0 1", &moves);
+    let free = end_by_rule("r5k1/3p4/8/4P3/8/8/8/4K3 b - - 0 1", &moves);
     assert_eq!(free, Some(drawn(10, Ending::Repetition)));
 
     let moves = "h1h2 e8d8 h2h1 d8e8 ".repeat(3);
-    let castling = end_by_law("4k3/8/8/8/8/8/8/4K2R w K - 0 1", &moves);
+    let castling = end_by_rule("4k3/8/8/8/8/8/8/4K2R w K - 0 1", &moves);
     assert_eq!(castling, Some(drawn(9, Ending::Repetition)));
 }
 

@@ -29,7 +29,7 @@ pub(super) struct Complaint {
     /// Its words and file names, after any leading "error".
     subject: String,
     starts_with_error: bool,
-    /// Whether that word is a label, and not the start of a name such as "Error margin".
+    /// Whether that "error" reports one, and does not merely begin a name such as "Error margin".
     is_error: bool,
 }
 
@@ -43,7 +43,8 @@ impl Complaint {
             words => (words, false),
         };
         let mut text = words.join(" ");
-        // Only white space parts these words, so that a path such as `failed/a.nnue` is one.
+        // Words are split only at white space here, or a path such as `failed/a.nnue` would match a
+        // phrase.
         let plain = (words.iter()).map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
         let plain = format!(" {} ", plain.collect::<Vec<_>>().join(" ").to_lowercase());
         let has_phrase = PHRASES.iter().any(|it| plain.contains(&format!(" {it} ")));
@@ -72,10 +73,10 @@ impl Complaint {
         })
     }
 
-    /// Whether it means that the engine has refused one of the user's options, if the engine does
-    /// not say it without them.
+    /// Whether it might be about one of the user's options. The caller settles that by starting the
+    /// engine again without them.
     pub fn may_blame(&self, options: &[EngineOption]) -> bool {
-        // With these two an engine reports harmless failures, as to get large pages.
+        // Engines report harmless failures about these two, such as not getting large pages.
         let is_resource = |name: &str| ["hash", "threads"].contains(&&*name.to_lowercase());
         let is_named = |name: &str| !is_resource(name) && self.quotes(name);
         let mut users = options.iter().filter(|it| is_users(it));
@@ -83,7 +84,8 @@ impl Complaint {
             || self.blames(options).is_some()
     }
 
-    /// Equality but for numbers, which may be times or addresses.
+    /// Whether the texts are equal apart from digits, since times and addresses differ between
+    /// runs.
     pub fn is_like(&self, other: &Self) -> bool {
         let [a, b] = [self, other].map(|it| it.text.chars().filter(|c| !c.is_ascii_digit()));
         a.eq(b)

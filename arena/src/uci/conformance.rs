@@ -21,7 +21,8 @@ const LOW_CLOCK: Limit = Limit::Clock(Clock {
 });
 const NODE_COUNT: u32 = 100_000;
 const NODES: Limit = Limit::Nodes(NonZeroU64::new(NODE_COUNT as u64).unwrap());
-/// Wide, since the count is often that of the last whole iteration, and a limit may be soft.
+/// The range is wide because engines often report the count of their last whole iteration, or treat
+/// the limit as soft.
 const LIKELY_NODES: RangeInclusive<u32> = NODE_COUNT / 10..=NODE_COUNT * 10;
 const DEPTH: Limit = Limit::Depth(NonZeroU32::new(3).unwrap());
 
@@ -32,13 +33,13 @@ const SPECIAL_MOVES: [(&str, &str); 3] = [
     ("7k/8/6Q1/8/8/8/p7/4K3 w - - 0 1", "e1e2"),
     ("5k2/8/8/8/8/1N6/p7/4K2R w K - 0 1", "e1g1"),
 ];
-/// Beyond the opening book that an engine may have.
+/// Late enough that an engine's own opening book cannot answer in place of its search.
 const MIDDLEGAME: (&str, &str) = (
     "2kr3r/ppq2pp1/2pbpn1p/7P/3P4/2P2N2/PP1BQPP1/2KR3R w - - 3 17",
     "c1b1",
 );
-/// Searches that leave other things in an engine's tables than [`MIDDLEGAME`] does.
-const DISTRACTIONS: [(&str, &str); 2] = [
+/// Searched in between, to fill the engine's tables with entries that `ucinewgame` has to clear.
+const OTHER_POSITIONS: [(&str, &str); 2] = [
     (
         "r1bq1rk1/pp2bppp/2n1pn2/2pp4/3P1B2/2PBPN2/PP1N1PPP/R2QK2R w KQ - 4 18",
         "d4c5",
@@ -138,7 +139,7 @@ fn reports_scores(config: &EngineCommand) -> Result<String, String> {
 }
 
 fn repeats_itself(config: &EngineCommand) -> Result<String, String> {
-    let gist = |reply: &Reply| (reply.mv, reply.evaluation);
+    let summary = |reply: &Reply| (reply.mv, reply.evaluation);
     let fresh = search(config, NODES, &[MIDDLEGAME])?.pop();
     let nodes = fresh.and_then(|reply| reply.evaluation?.nodes);
     if let Some(nodes) = nodes.filter(|nodes| !LIKELY_NODES.contains(nodes)) {
@@ -146,9 +147,9 @@ fn repeats_itself(config: &EngineCommand) -> Result<String, String> {
             "it searched {nodes} nodes at {NODES}, so it seems to ignore `go nodes`; test it on a clock"
         ));
     }
-    let [first, second] = DISTRACTIONS;
+    let [first, second] = OTHER_POSITIONS;
     let used = search(config, NODES, &[MIDDLEGAME, first, second, MIDDLEGAME])?.pop();
-    if fresh.as_ref().map(gist) == used.as_ref().map(gist) {
+    if fresh.as_ref().map(summary) == used.as_ref().map(summary) {
         return Ok(format!(
             "it keeps to {NODES}, and a new game repeats the search"
         ));
@@ -199,7 +200,7 @@ mod tests {
         assert!(passing.legal_moves().iter().all(|mv| mv.is_en_passant()));
         assert!(promoting.legal_moves().iter().all(|mv| mv.is_promotion()));
         assert!(checked.is_check());
-        for (fen, mv) in [MIDDLEGAME].into_iter().chain(DISTRACTIONS) {
+        for (fen, mv) in [MIDDLEGAME].into_iter().chain(OTHER_POSITIONS) {
             assert!(opening(fen, mv).is_some(), "{fen}");
         }
     }

@@ -9,7 +9,7 @@ use super::complaint::Complaint;
 use super::error::{Fault, StartCause, StartError};
 use super::lines::Lines;
 use super::options::{self, Declaration, OptionError};
-use super::process::{Process, Silence, Wait};
+use super::process::{NoReply, Process, Wait};
 use super::stray_output::StrayOutput;
 use super::{message, replay};
 use crate::{EngineCommand, EngineOption, Evidence, OptionOrigin, Side, Timeouts, Variant};
@@ -21,7 +21,7 @@ const QUIT_GRACE: Duration = Duration::from_millis(300);
 const MAX_OPTIONS: usize = 10_000;
 const MAX_COMPLAINTS: usize = 32;
 
-/// For waits that nobody can call off.
+/// The abort flag for waits that cannot be aborted.
 pub(crate) static NEVER_ABORT: AtomicBool = AtomicBool::new(false);
 
 /// A running UCI engine. On drop it is asked to quit, and then its process group is killed.
@@ -40,7 +40,7 @@ pub struct Engine {
     options: Vec<EngineOption>,
     /// The `setoption` lines that were sent for them, and those for the present game.
     option_commands: Vec<String>,
-    trial_commands: Vec<String>,
+    tuned_commands: Vec<String>,
     /// How the test's options were changed to fit.
     warnings: Vec<String>,
     complaints: Vec<Complaint>,
@@ -68,30 +68,30 @@ impl Engine {
         }
         match outcome {
             Ok(()) => Ok(engine),
-            Err(cause) => Err(engine.give_up(cause)),
+            Err(cause) => Err(engine.fail_start(cause)),
         }
     }
 
-    /// What the user should know of how it started, in sentences that lack their subject.
+    /// Warnings from its start, each worded to follow the engine's name.
     #[doc(hidden)]
     pub fn warnings(&self) -> impl Iterator<Item = String> {
         let said = |complaint: &Complaint| format!("says: {}", complaint.text);
         (self.warnings.iter().cloned()).chain(self.complaints.iter().map(said))
     }
 
-    /// Sets the `trial` options, which change from game to game, and makes the engine forget
+    /// Sets the `tuned` options, which change from game to game, and makes the engine forget
     /// earlier games. One that refuses an option or does not answer is killed.
     pub(crate) fn new_game(
         &mut self,
-        trial: &[EngineOption],
+        tuned: &[EngineOption],
         abort: &AtomicBool,
     ) -> Result<(), StartError> {
-        let commands = options::commands(&self.declared, trial, Variant::Standard);
-        self.trial_commands = commands.map_err(|error| self.give_up(Box::new(error).into()))?;
-        self.process.send_each(&self.trial_commands);
+        let commands = options::commands(&self.declared, tuned, Variant::Standard);
+        self.tuned_commands = commands.map_err(|error| self.fail_start(Box::new(error).into()))?;
+        self.process.send_each(&self.tuned_commands);
         self.process.send("ucinewgame\n");
-        self.confirm_options(trial, abort)
-            .map_err(|cause| self.give_up(cause))
+        self.confirm_options(tuned, abort)
+            .map_err(|cause| self.fail_start(cause))
     }
 
     /// Sends `quit` without waiting, so that several engines can wind down at once.
@@ -122,16 +122,16 @@ impl Engine {
     pub(super) fn replay_command(&self) -> String {
         let lines = (["uci"].into_iter())
             .chain(self.option_commands.iter().map(String::as_str))
-            .chain(self.trial_commands.iter().map(String::as_str))
+            .chain(self.tuned_commands.iter().map(String::as_str))
             .chain(["ucinewgame", "isready"])
             .chain(self.request.lines());
         replay::command(&self.program, &self.working_dir, lines)
     }
 
     /// Waits until the engine has dealt with all that it was sent, and drops what it says.
-    pub(super) fn synchronize(&mut self, abort: &AtomicBool) -> Result<(), Silence> {
-        let patience = self.timeouts.startup_timeout;
-        await_ready(&mut self.process, &mut self.stray, patience, abort, |_| {})
+    pub(super) fn synchronize(&mut self, abort: &AtomicBool) -> Result<(), NoReply> {
+        let timeout = self.timeouts.startup_timeout;
+        await_ready(&mut self.process, &mut self.stray, timeout, abort, |_| {})
     }
 
     fn spawn(
@@ -166,7 +166,7 @@ impl Engine {
             declared: Vec::new(),
             options: config.options.clone(),
             option_commands: Vec::new(),
-            trial_commands: Vec::new(),
+            tuned_commands: Vec::new(),
             warnings: Vec::new(),
             complaints: Vec::new(),
             asked_to_quit: None,
@@ -175,7 +175,7 @@ impl Engine {
 
     fn set_up(&mut self, abort: &AtomicBool) -> Result<(), StartCause> {
         self.declared =
-            (self.handshake(abort)).map_err(|silence| self.explain(silence, "uciok"))?;
+            (self.handshake(abort)).map_err(|no_reply| self.explain(no_reply, "uciok"))?;
         self.options = options::fitted(&self.declared, &self.options, &mut self.warnings);
         self.option_commands =
             options::commands(&self.declared, &self.options, self.variant).map_err(Box::new)?;
@@ -188,8 +188,9 @@ impl Engine {
         outcome
     }
 
-    /// Engines also complain of things that the test has no part in, such as a missing book. So
-    /// a complaint that may be a refusal is one if a start without the user's options lacks it.
+    /// Finds a complaint that the user's options caused. Engines also complain of unrelated things,
+    /// such as a missing book, so this starts a second copy without those options, and looks for a
+    /// complaint that only the first made.
     fn complaint_caused_by_options(
         &self,
         config: &EngineCommand,
@@ -201,37 +202,37 @@ impl Engine {
         let mut config = config.clone();
         (config.options).retain(|option| option.origin == OptionOrigin::Default);
         let mut control = Self::spawn(&config, self.variant, self.timeouts).ok()?;
-        // An engine may be unable to get ready without the options, and still have complained.
+        // The copy may fail to start without the options. Its complaints until then still count.
         let _ = control.set_up(abort);
         let caused = suspects.find(|it| !control.complaints.iter().any(|usual| usual.is_like(it)));
         caused.map(|complaint| OptionError::RefusedSome(complaint.text.clone()))
     }
 
-    /// Waits until the engine is ready, which must be with no complaint about its options.
+    /// Waits until the engine is ready, and fails if it complains about one of its options.
     fn confirm_options(
         &mut self,
-        trial: &[EngineOption],
+        tuned: &[EngineOption],
         abort: &AtomicBool,
     ) -> Result<(), StartCause> {
-        let (patience, mut refusal) = (self.timeouts.startup_timeout, None);
-        let hear = |line: &[u8]| {
+        let (timeout, mut refusal) = (self.timeouts.startup_timeout, None);
+        let on_line = |line: &[u8]| {
             let Some(complaint) = Complaint::parse(line) else {
                 return;
             };
-            if let Some(option) = complaint.blames(self.options.iter().chain(trial)) {
+            if let Some(option) = complaint.blames(self.options.iter().chain(tuned)) {
                 let (name, words) = (option.name.clone(), complaint.text.clone());
                 refusal.get_or_insert(OptionError::Refused { name, words });
             }
             note(&mut self.complaints, complaint);
         };
-        let ready = await_ready(&mut self.process, &mut self.stray, patience, abort, hear);
+        let ready = await_ready(&mut self.process, &mut self.stray, timeout, abort, on_line);
         match refusal {
             Some(error) => Err(Box::new(error).into()),
-            None => ready.map_err(|silence| self.explain(silence, "readyok")),
+            None => ready.map_err(|no_reply| self.explain(no_reply, "readyok")),
         }
     }
 
-    fn handshake(&mut self, abort: &AtomicBool) -> Result<Vec<Declaration>, Silence> {
+    fn handshake(&mut self, abort: &AtomicBool) -> Result<Vec<Declaration>, NoReply> {
         self.process.send("uci\n");
         let mut wait = Wait::new(Instant::now(), self.timeouts.startup_timeout, abort);
         let mut declared = Vec::new();
@@ -250,15 +251,15 @@ impl Engine {
         }
     }
 
-    fn explain(&self, silence: Silence, awaited: &'static str) -> StartCause {
-        match silence {
-            Silence::TimedOut => StartCause::TimedOut(self.timeouts.startup_timeout, awaited),
-            Silence::Exited(status) => StartCause::Exited(status, awaited),
-            Silence::Aborted => StartCause::Aborted,
+    fn explain(&self, no_reply: NoReply, awaited: &'static str) -> StartCause {
+        match no_reply {
+            NoReply::TimedOut => StartCause::TimedOut(self.timeouts.startup_timeout, awaited),
+            NoReply::Exited(status) => StartCause::Exited(status, awaited),
+            NoReply::Aborted => StartCause::Aborted,
         }
     }
 
-    fn give_up(&mut self, cause: StartCause) -> StartError {
+    fn fail_start(&mut self, cause: StartCause) -> StartError {
         self.kill();
         StartError {
             program: self.program.clone(),
@@ -282,26 +283,27 @@ fn note(complaints: &mut Vec<Complaint>, new: Complaint) {
     }
 }
 
-/// Sends `isready`, and hands each line up to the answer to `hear`.
+/// Sends `isready`, and hands each line up to the answer to `on_line`.
 fn await_ready(
     process: &mut Process,
     stray: &mut StrayOutput,
-    patience: Duration,
+    timeout: Duration,
     abort: &AtomicBool,
-    mut hear: impl FnMut(&[u8]),
-) -> Result<(), Silence> {
+    mut on_line: impl FnMut(&[u8]),
+) -> Result<(), NoReply> {
     process.send("isready\n");
-    let mut wait = Wait::new(Instant::now(), patience, abort);
+    let mut wait = Wait::new(Instant::now(), timeout, abort);
     loop {
         let lines = Lines(process.receive(&mut wait)?);
         stray.note_idle_output(lines.clone());
-        if lines.inspect(|line| hear(line)).any(message::is_readyok) {
+        if lines.inspect(|line| on_line(line)).any(message::is_readyok) {
             return Ok(());
         }
     }
 }
 
-/// The directory is often the program's own, and then a mistyped program is the real cause.
+/// Explains a missing working directory. That is often the program's own folder, and then the user
+/// has mistyped the program's path, so the error names that.
 fn missing_directory(config: &EngineCommand) -> StartCause {
     match config.program.metadata() {
         Err(error) if config.program.is_absolute() => StartCause::Spawn(error),

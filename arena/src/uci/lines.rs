@@ -67,7 +67,7 @@ impl<'a> Iterator for Lines<'a> {
         let text = self.0.trim_ascii_start();
         let end = memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len());
         self.0 = &text[end..];
-        tidy(&text[..end])
+        truncate_line(&text[..end])
     }
 }
 
@@ -76,11 +76,11 @@ impl<'a> DoubleEndedIterator for Lines<'a> {
         let text = self.0.trim_ascii_end();
         let start = memchr::memrchr2(b'\n', b'\r', text).map_or(0, |end| end + 1);
         self.0 = &text[..start];
-        tidy(text[start..].trim_ascii_start())
+        truncate_line(text[start..].trim_ascii_start())
     }
 }
 
-fn tidy(line: &[u8]) -> Option<&[u8]> {
+fn truncate_line(line: &[u8]) -> Option<&[u8]> {
     let cut = &line[..line.len().min(MAX_LINE_BYTES)];
     (!cut.is_empty()).then(|| cut.trim_ascii_end())
 }

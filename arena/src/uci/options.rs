@@ -145,8 +145,8 @@ impl Kind {
     }
 }
 
-/// A test's options as this engine is to get them. `warnings` is told where they may not be what
-/// the user expects.
+/// Adapts a test's options to those that the engine declares, and adds to `warnings` where the
+/// result may surprise the user.
 pub(super) fn fitted(
     declared: &[Declaration],
     wanted: &[EngineOption],
@@ -190,7 +190,8 @@ fn split(
 ) -> Vec<EngineOption> {
     let is_separator = |c: char| matches!(c, ',' | ';' | ' ');
     let is_list = (value.split(is_separator).next()).is_some_and(|word| word.contains('='));
-    // The scheduler must know these two, so they were split off when the test was submitted.
+    // Threads and Hash are never split off here. The scheduler needs them to allot cores and
+    // memory, so submission has already split off any that the user meant as options.
     let is_resource = |name| same_words(name, "Threads") || same_words(name, "Hash");
     let next_in = |text: &str| {
         text.match_indices(is_separator).find_map(|(end, _)| {
@@ -226,7 +227,8 @@ pub(super) fn commands(
     variant: Variant,
 ) -> Result<Vec<String>, OptionError> {
     let mut options: Vec<_> = wanted.iter().collect();
-    // An engine clears its hash table with the threads that it has at that moment.
+    // Threads goes first, because engines clear a new hash table with the threads that they have
+    // then, and a large one is slow to clear with one.
     options.sort_by_key(|option| !same_words(&option.name, "Threads"));
 
     let mut commands = Vec::new();
@@ -253,7 +255,8 @@ fn is_overridden(option: &EngineOption, all: &[EngineOption]) -> bool {
     option.origin == OptionOrigin::Default && all.iter().any(overrides)
 }
 
-/// An engine that is in the wrong mode misreads castling moves.
+/// Refuses a `UCI_Chess960` that contradicts the variant, with which the engine would misread
+/// castling moves.
 fn check_agreement(chess960: &EngineOption, variant: Variant) -> Result<(), OptionError> {
     let expected = (variant == Variant::Chess960).to_string();
     match &chess960.value {

@@ -11,18 +11,19 @@ use super::tail::{Tail, Transcript};
 use crate::os::{Pipes, ProcessGroup};
 use crate::{Confinement, Enclosure};
 
-/// How often a wait looks for an abort, and for an exit that a child's open pipes would hide.
+/// How often a wait checks for an abort and for the engine's exit. An exit does not close the pipes
+/// if a child of the engine has inherited them.
 const TICK: Duration = Duration::from_millis(50);
 
-/// The same once standard output has closed, when the exit is most likely imminent.
+/// The interval once standard output has closed, when the exit is most likely imminent.
 const CLOSING_TICK: Duration = Duration::from_millis(2);
 
-/// Longer waits are cut to this, which an [`Instant`] can always hold.
+/// Longer waits are cut to this, so that adding one to an [`Instant`] cannot overflow.
 const LONGEST_WAIT: Duration = Duration::from_hours(365 * 24);
 
 /// Why a wait ended with no answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Silence {
+pub(crate) enum NoReply {
     TimedOut,
     Exited(ExitStatus),
     Aborted,
@@ -36,22 +37,22 @@ pub(super) struct Wait<'a> {
     next_tick: Instant,
     /// Set before the last look at the pipes, so that an answer that is already there counts
     /// even if this thread was kept from running until after the deadline.
-    over: Option<Silence>,
+    over: Option<NoReply>,
 }
 
 impl<'a> Wait<'a> {
-    pub fn new(start: Instant, patience: Duration, abort: &'a AtomicBool) -> Self {
+    pub fn new(start: Instant, timeout: Duration, abort: &'a AtomicBool) -> Self {
         Self {
             abort,
-            deadline: start + patience.min(LONGEST_WAIT),
+            deadline: start + timeout.min(LONGEST_WAIT),
             next_tick: start + TICK,
             over: None,
         }
     }
 
-    /// Brings the deadline forward to `patience` from now, unless it is nearer than that.
-    pub fn shorten(&mut self, patience: Duration) {
-        self.deadline = self.deadline.min(Instant::now() + patience);
+    /// Brings the deadline forward to `timeout` from now, unless it is nearer than that.
+    pub fn shorten(&mut self, timeout: Duration) {
+        self.deadline = self.deadline.min(Instant::now() + timeout);
     }
 }
 
@@ -59,7 +60,7 @@ impl<'a> Wait<'a> {
 #[derive(Debug)]
 pub(super) struct Process {
     group: ProcessGroup,
-    /// Declared after the group, so that it outlasts the processes in it.
+    /// Fields are dropped in order, so the group is killed before its sandbox is removed.
     enclosure: Option<Box<dyn Enclosure>>,
     pipes: Pipes,
     /// Input for which the pipe had no room yet.
@@ -111,14 +112,14 @@ impl Process {
     }
 
     /// Waits for one or more whole lines.
-    pub fn receive(&mut self, wait: &mut Wait) -> Result<&[u8], Silence> {
+    pub fn receive(&mut self, wait: &mut Wait) -> Result<&[u8], NoReply> {
         self.output.consume();
         while self.output.whole_lines().is_empty() {
             if wait.abort.load(Ordering::Relaxed) {
-                return Err(Silence::Aborted);
+                return Err(NoReply::Aborted);
             }
-            if let Some(silence) = wait.over {
-                return Err(silence);
+            if let Some(no_reply) = wait.over {
+                return Err(no_reply);
             }
             let timeout = self.next_sleep(wait);
             self.exchange(timeout, wait.over.is_some());
@@ -142,7 +143,8 @@ impl Process {
     }
 
     pub fn stderr(&self) -> String {
-        // A breach takes the place of what the engine said, which has no bearing on its end.
+        // If the sandbox killed the engine, its reason is shown instead, since the engine's own
+        // output does not explain that.
         let breach = self
             .enclosure
             .as_ref()
@@ -165,8 +167,8 @@ impl Process {
         let is_late = now >= wait.deadline;
         if is_closing || is_late || now >= wait.next_tick {
             wait.next_tick = now + if is_closing { CLOSING_TICK } else { TICK };
-            let exit = self.exit_status().map(Silence::Exited);
-            wait.over = exit.or(is_late.then_some(Silence::TimedOut));
+            let exit = self.exit_status().map(NoReply::Exited);
+            wait.over = exit.or(is_late.then_some(NoReply::TimedOut));
         }
         match wait.over {
             Some(_) => Duration::ZERO,

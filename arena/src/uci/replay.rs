@@ -6,7 +6,8 @@ use std::path::Path;
 use super::tail::TAIL_BYTES;
 use crate::record::MAX_EVIDENCE_BYTES;
 
-/// What the two tails, at three bytes for each one that is invalid, and the summary leave over.
+/// What is left of the limit on evidence after stderr, the transcript and the summary. The first
+/// two can each triple in size when invalid bytes are replaced.
 const MAX_REPLAY_BYTES: usize = MAX_EVIDENCE_BYTES - 7 * TAIL_BYTES;
 
 /// A POSIX shell command that starts `program`, sends it `lines` and prints its output up to the

@@ -12,16 +12,16 @@ use super::error::{Fault, SearchError};
 use super::lines::Lines;
 use super::message::{self, Evaluation};
 use super::position::PositionCommand;
-use super::process::{Silence, Wait};
+use super::process::{NoReply, Wait};
 use super::tail::printable;
 use crate::timer::{Go, Timer};
 use crate::{Limit, Opening, Score};
 
 /// How long the real answer may take after an engine has repeated its previous one.
-const ECHO_PATIENCE: Duration = Duration::from_secs(2);
+const DUPLICATE_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// How long to listen on after the flag has fallen, only to report the size of the overrun.
-const OVERRUN_PATIENCE: Duration = Duration::from_millis(250);
+/// How long to keep waiting after a loss on time, only to report the size of the overrun.
+const OVERRUN_TIMEOUT: Duration = Duration::from_millis(250);
 
 /// How much of an illegal move's text is reported.
 const MAX_MOVE_TEXT_BYTES: usize = 40;
@@ -103,20 +103,21 @@ impl Engine {
 
         let start = Instant::now();
         self.process.send(&self.request);
-        let patience = go.patience(&self.timeouts);
-        // Counted from after the write, so that our own delay in sending can fell no flag.
-        let mut wait = Wait::new(Instant::now(), patience, abort);
+        let timeout = go.timeout(&self.timeouts);
+        // The deadline counts from after the write, so that a delay of ours cannot lose the engine
+        // the game on time.
+        let mut wait = Wait::new(Instant::now(), timeout, abort);
         match (self.await_answer(position, &mut wait), go.time_left()) {
             (Ok(answer), _) => self.accept(answer, position, start, &mut wait),
-            (Err(Silence::TimedOut), Some(had)) => {
-                let mut wait = Wait::new(Instant::now(), OVERRUN_PATIENCE, abort);
+            (Err(NoReply::TimedOut), Some(had)) => {
+                let mut wait = Wait::new(Instant::now(), OVERRUN_TIMEOUT, abort);
                 let answer = self.await_answer(position, &mut wait);
                 Err(Fault::Overtime {
                     had,
                     answered_after: answer.is_ok().then(|| start.elapsed()),
                 })
             }
-            (Err(silence), _) => Err(fault_for(silence, patience, "bestmove")),
+            (Err(no_reply), _) => Err(fault_for(no_reply, timeout, "bestmove")),
         }
     }
 
@@ -124,14 +125,15 @@ impl Engine {
         let pending = Lines(self.process.receive_pending());
         self.stray.note_idle_output(pending);
         if self.stray.needs_sync() {
-            self.synchronize(abort)
-                .map_err(|silence| fault_for(silence, self.timeouts.startup_timeout, "readyok"))?;
+            self.synchronize(abort).map_err(|no_reply| {
+                fault_for(no_reply, self.timeouts.startup_timeout, "readyok")
+            })?;
         }
         self.stray.searches += 1;
         Ok(())
     }
 
-    fn await_answer(&mut self, position: &Chess, wait: &mut Wait) -> Result<Answer, Silence> {
+    fn await_answer(&mut self, position: &Chess, wait: &mut Wait) -> Result<Answer, NoReply> {
         let mut evaluation = None;
         loop {
             let text = self.process.receive(wait)?;
@@ -182,11 +184,11 @@ impl Engine {
                 }
                 Err(fault) if self.stray.is_duplicate(uci, position) => {
                     self.stray.was_seen = true;
-                    wait.shorten(ECHO_PATIENCE);
+                    wait.shorten(DUPLICATE_TIMEOUT);
                     answer =
                         self.await_answer(position, wait)
-                            .map_err(|silence| match silence {
-                                Silence::Aborted => Fault::Aborted,
+                            .map_err(|no_reply| match no_reply {
+                                NoReply::Aborted => Fault::Aborted,
                                 _ => fault,
                             })?;
                 }
@@ -196,10 +198,10 @@ impl Engine {
     }
 }
 
-fn fault_for(silence: Silence, patience: Duration, awaited: &'static str) -> Fault {
-    match silence {
-        Silence::TimedOut => Fault::Stall(patience, awaited),
-        Silence::Exited(status) => Fault::Crash(status),
-        Silence::Aborted => Fault::Aborted,
+fn fault_for(no_reply: NoReply, timeout: Duration, awaited: &'static str) -> Fault {
+    match no_reply {
+        NoReply::TimedOut => Fault::Stall(timeout, awaited),
+        NoReply::Exited(status) => Fault::Crash(status),
+        NoReply::Aborted => Fault::Aborted,
     }
 }

@@ -25,7 +25,7 @@ pub(super) fn choose(played: &Match, pairs: &[[&Record; 2]]) -> Result<Player, C
     }
 }
 
-/// Whole words come first, so that `Devre-base` is base.
+/// Whole words are tried before prefixes, or `Devre-base` would be taken for dev.
 fn by_name(played: &Match) -> Option<Player> {
     [has_word, starts_with].into_iter().find_map(|matches| {
         only(played, |name| matches(name, DEV_WORDS))
@@ -51,8 +51,9 @@ fn only(played: &Match, test: impl Fn(&str) -> bool) -> Option<Player> {
         .find(|&player| test(played.name(player)) && !test(played.name(player.other())))
 }
 
-/// Runners give White first to the engine that is listed first. File order may hide that, since a
-/// pair's second game can finish before its first, so this goes by rounds and start times.
+/// Runners give White first to the engine that is listed first, which is usually dev. A pair's
+/// second game can finish before its first, so this goes by rounds and start times, not by file
+/// order.
 fn usually_white_first(pairs: &[[&Record; 2]]) -> Option<Player> {
     let mut votes = [0_u64; 2];
     for [a, b] in pairs {

@@ -1,4 +1,5 @@
-//! Finds the two games of each pair, which share their terms and opening and have colours reversed.
+//! Finds the two games of each pair, which have the same conditions and opening, with colours
+//! reversed.
 //!
 //! Where an opening comes up more than twice, its Round tags tell the pairs apart if they can, and
 //! else the order of the file does:
@@ -17,20 +18,23 @@ use std::collections::BTreeMap;
 
 use super::record::Record;
 
-/// A game, with its place among those of the match.
-type Placed<'a> = (usize, &'a Record);
+/// A game, with its index among those of the match.
+type Indexed<'a> = (usize, &'a Record);
 
 /// The pairs, each in file order. Unfinished games are paired too, or their partners would be
-/// matched with strangers.
+/// paired with games of other pairs.
 pub(super) fn pairs<'a>(games: &[&'a Record]) -> Vec<[&'a Record; 2]> {
     let has_rounds = games.iter().any(|game| game.round != games[0].round);
-    let pair_opening = |group: Vec<Placed<'a>>| {
-        // Strangers often share their first moves, so those alone pair only adjacent games.
+    let pair_opening = |group: Vec<Indexed<'a>>| {
+        // Unrelated games often share their first moves, so games with no marked opening are paired
+        // only if they are adjacent.
         let in_order = group.chunk_by(|a, b| a.1.is_opening_marked || a.0 + 1 == b.0);
         let by_order: Vec<_> = in_order.flat_map(pair_neighbours).collect();
         let rounds = grouped(group, round_of_pair);
         let by_round: Vec<_> = rounds.flat_map(|it| pair_neighbours(&it)).collect();
-        // Order finds a few more pairs than sound rounds do, by joining the odd games of two rounds.
+        // Pairing by order also joins leftover games of different rounds, and so finds a few more
+        // pairs even where the rounds are right. So rounds win unless they find fewer than half as
+        // many.
         if has_rounds && 2 * by_round.len() >= by_order.len() {
             by_round
         } else {
@@ -38,14 +42,14 @@ pub(super) fn pairs<'a>(games: &[&'a Record]) -> Vec<[&'a Record; 2]> {
         }
     };
     let placed = games.iter().copied().enumerate();
-    let openings = grouped(placed, |game| (game.terms, game.opening));
+    let openings = grouped(placed, |game| (game.conditions, game.opening));
     openings.flat_map(pair_opening).collect()
 }
 
 fn grouped<'a, K: Ord>(
-    games: impl IntoIterator<Item = Placed<'a>>,
+    games: impl IntoIterator<Item = Indexed<'a>>,
     key: impl Fn(&'a Record) -> K,
-) -> impl Iterator<Item = Vec<Placed<'a>>> {
+) -> impl Iterator<Item = Vec<Indexed<'a>>> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for game in games {
         groups.entry(key(game.1)).or_default().push(game);
@@ -64,7 +68,7 @@ fn round_of_pair(game: &Record) -> (&[u64], u64) {
 /// Pairs neighbours in a group of games. A group has more than two if runs were appended or an
 /// opening came up again. Of the ways to make the most pairs, this takes the one whose games lie
 /// closest, so the odd game of a stopped run stays out.
-fn pair_neighbours<'a>(group: &[Placed<'a>]) -> Vec<[&'a Record; 2]> {
+fn pair_neighbours<'a>(group: &[Indexed<'a>]) -> Vec<[&'a Record; 2]> {
     // `best[n]` is the most pairs, and their least total distance, among the first `n` games.
     let mut best = vec![(0, Reverse(0)); group.len() + 1];
     for n in 2..=group.len() {

@@ -5,17 +5,19 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use shakmaty::san::San;
 use shakmaty::{ByColor, Chess, Color};
 
+use super::conditions::{Conditions, ConditionsList, Control};
 use super::error::Cause;
-use super::terms::{Control, Terms, TermsList};
 use crate::pgn::scanner::Visitor;
 use crate::pgn::token::outcome;
 use crate::pgn::{BOOK_COMMENT, DEV_TAG};
 use crate::{Outcome, Problem};
 
 const START_BOARD: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR";
-/// The plies that stand for the opening of a game that does not mark it. Some books have no more.
+/// If a game does not mark its opening, these first plies are taken for it. Some books are only two
+/// plies deep, so more would tell the games of one pair apart.
 const UNMARKED_OPENING_PLIES: u64 = 2;
-/// Shorter games can be alike by chance, as when an engine fails at once.
+/// Shorter games are not checked for duplicates, since they can be equal by chance, as when an
+/// engine fails at once.
 const MIN_DISTINCT_PLIES: u64 = 10;
 /// The Termination tags with which runners say that an engine failed.
 const FAULTS: [&str; 5] = [
@@ -45,8 +47,8 @@ impl Player {
 }
 
 pub(super) struct Record {
-    /// The place of its terms in the file's list.
-    pub(super) terms: usize,
+    /// The index of its conditions in the file's list.
+    pub(super) conditions: usize,
     /// The numbers of a tag such as `3`, `3.2` or `?`.
     pub(super) round: Vec<u64>,
     /// A hash of the start position, the opening's moves and the factor on the clocks.
@@ -61,14 +63,14 @@ pub(super) struct Record {
     pub(super) outcome: Option<Outcome>,
     pub(super) ended_in_fault: bool,
     pub(super) start_time: String,
-    /// `OpenBench` counts rounds from 1 in each batch of one test.
+    /// `OpenBench` restarts its rounds in each batch, so there a repeated round starts no new run.
     pub(super) is_from_openbench: bool,
 }
 
 /// The games of a file, in its order.
 #[derive(Default)]
 pub(super) struct Games {
-    pub(super) terms: TermsList,
+    pub(super) conditions: ConditionsList,
     pub(super) records: Vec<Record>,
     /// The games that are cut short or garbled, and what is wrong with the first of them.
     pub(super) unreadable: u64,
@@ -102,7 +104,7 @@ struct Draft {
 }
 
 impl Draft {
-    fn into_record(self, list: &mut TermsList) -> Record {
+    fn into_record(self, list: &mut ConditionsList) -> Record {
         let first = Color::from_white(self.names.white <= self.names.black);
         let colors = [first, !first];
         let names = colors.map(|color| self.names[color].clone());
@@ -118,7 +120,7 @@ impl Draft {
         let marked = (self.book_moves).or((!self.fen.is_empty()).then_some(0));
         let opening_moves = marked.unwrap_or(self.first_moves);
         Record {
-            terms: list.place_of(Terms {
+            conditions: list.index_of(Conditions {
                 names,
                 controls: colors.map(control),
                 event: self.event,
@@ -188,7 +190,8 @@ impl Recorder {
     ) -> Result<(), Problem> {
         if game.problem.is_none() && game.names.iter().any(String::is_empty) {
             let nameless = Problem::new(line, "", "the game needs a White and a Black tag");
-            // Anything else is stray text, or a piece of a game.
+            // A whole game with no players fails the file. Stray text or a fragment is only
+            // skipped.
             if game.is_nameless_game {
                 return Err(nameless);
             }
@@ -204,7 +207,7 @@ impl Recorder {
             return Err(Problem::new(line, "", message));
         }
         game.outcome = game.outcome.or(last_word);
-        let record = game.into_record(&mut self.games.terms);
+        let record = game.into_record(&mut self.games.conditions);
         self.games.records.push(record);
         Ok(())
     }
@@ -245,7 +248,7 @@ impl Visitor for Recorder {
     }
 
     fn comment(&mut self, text: &str) {
-        // The reason why a game ended may follow a comma.
+        // Runners may append the reason why the game ended, after a comma.
         if text.split(',').next().map(str::trim) == Some(BOOK_COMMENT) {
             self.draft.book_moves = Some(self.draft.moves.finish());
         }

@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::num::NonZeroUsize;
 
+use super::conditions::Conditions;
 use super::error::Cause;
 use super::record::{Games, Player, Record};
-use super::terms::Terms;
 use crate::Sides;
 
 /// The most players, matches or parts that a message names.
@@ -20,9 +20,9 @@ pub(super) struct Match<'a> {
     pub(super) parts: Vec<Part<'a>>,
 }
 
-/// The games of one run on one set of terms.
+/// The games of one run under the same conditions.
 pub(super) struct Part<'a> {
-    terms: &'a Terms,
+    conditions: &'a Conditions,
     games: Vec<&'a Record>,
 }
 
@@ -37,7 +37,7 @@ pub(super) fn select<'a>(
     named: Sides<Option<&str>>,
     part: Option<NonZeroUsize>,
 ) -> Result<Match<'a>, Cause> {
-    let names_of = |game: &Record| &file.terms.all[game.terms].names;
+    let names_of = |game: &Record| &file.conditions.all[game.conditions].names;
     let mut matches = BTreeMap::<_, u64>::new();
     for game in &file.records {
         *matches.entry(names_of(game)).or_default() += 1;
@@ -112,12 +112,12 @@ fn parts<'a>(file: &'a Games, games: &[&'a Record]) -> Vec<Part<'a>> {
     for &game in games {
         let turn = (&game.round[..], game.white);
         let is_over = |run: &Run| run.played.contains(&turn) && turn.0 < run.highest_round;
-        if !game.is_from_openbench && runs.get(&game.terms).is_some_and(is_over) {
-            runs.remove(&game.terms);
+        if !game.is_from_openbench && runs.get(&game.conditions).is_some_and(is_over) {
+            runs.remove(&game.conditions);
         }
-        let run = runs.entry(game.terms).or_insert_with(|| {
+        let run = runs.entry(game.conditions).or_insert_with(|| {
             parts.push(Part {
-                terms: &file.terms.all[game.terms],
+                conditions: &file.conditions.all[game.conditions],
                 games: Vec::new(),
             });
             Run {
@@ -134,9 +134,14 @@ fn parts<'a>(file: &'a Games, games: &[&'a Record]) -> Vec<Part<'a>> {
 }
 
 pub(super) fn list_parts(parts: &[Part]) -> String {
-    listed(parts.iter().enumerate().map(|(at, Part { terms, games })| {
-        format!("part {} ({terms}, N: {})", at + 1, games.len())
-    }))
+    listed(
+        parts
+            .iter()
+            .enumerate()
+            .map(|(at, Part { conditions, games })| {
+                format!("part {} ({conditions}, N: {})", at + 1, games.len())
+            }),
+    )
 }
 
 /// Shows `a, b and c`, or `a, b and 5 more`.

@@ -3,13 +3,15 @@
 use std::collections::HashMap;
 use std::fmt;
 
-/// Clocks and the factors that scale them are written with as few as two decimals.
+/// The largest rounding error in a clock or a scale factor, which runners write with as few as two
+/// decimals.
 const ROUNDING: f64 = 0.006;
-/// Bounds the work on a file in which every game has another time control.
+/// Keeps the time from growing quadratically in a file in which every game has another time
+/// control.
 const MAX_COMPARISONS: usize = 1000;
 
 /// What games must share to be results of one experiment.
-pub(super) struct Terms {
+pub(super) struct Conditions {
     pub(super) names: [String; 2],
     pub(super) event: String,
     /// In the order of `names`.
@@ -17,7 +19,7 @@ pub(super) struct Terms {
 }
 
 /// Shows `"Blitz" at 8+0.08`, or as much of that as the tags tell.
-impl fmt::Display for Terms {
+impl fmt::Display for Conditions {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [first, second] = &self.controls;
         match self.event.as_str() {
@@ -79,26 +81,26 @@ impl Control {
     }
 }
 
-/// The distinct terms of a file, in the order in which they first appear.
+/// The distinct conditions of a file, in the order in which they first appear.
 #[derive(Default)]
-pub(super) struct TermsList {
-    pub(super) all: Vec<Terms>,
+pub(super) struct ConditionsList {
+    pub(super) all: Vec<Conditions>,
     by_names_and_event: HashMap<([String; 2], String), Vec<usize>>,
 }
 
-impl TermsList {
-    /// The place of `terms` in the list, which gains them if they are new.
-    pub(super) fn place_of(&mut self, terms: Terms) -> usize {
-        let key = (terms.names.clone(), terms.event.clone());
+impl ConditionsList {
+    /// The index of `conditions` in the list, to which they are added if they are new.
+    pub(super) fn index_of(&mut self, conditions: Conditions) -> usize {
+        let key = (conditions.names.clone(), conditions.event.clone());
         let places = self.by_names_and_event.entry(key).or_default();
         let is_same = |&place: &usize| {
-            let mut controls = self.all[place].controls.iter().zip(&terms.controls);
+            let mut controls = self.all[place].controls.iter().zip(&conditions.controls);
             controls.all(|(known, new)| known.matches(new))
         };
         let known = (places.iter().copied().rev().take(MAX_COMPARISONS)).find(is_same);
         known.unwrap_or_else(|| {
             places.push(self.all.len());
-            self.all.push(terms);
+            self.all.push(conditions);
             self.all.len() - 1
         })
     }
