@@ -12,7 +12,8 @@ use crate::{
 /// The half-width of a 95% interval, in standard errors.
 const Z_95: f64 = 1.959_963_984_540_054;
 
-/// With fewer pairs, their variance is too often far below the true one for a likelihood.
+/// With fewer pairs the variance is often underestimated, which would overstate the likelihood of
+/// superiority.
 const MIN_PAIRS_FOR_LOS: u64 = 10;
 
 /// What the pairs say about dev's strength. A figure is finite, or `None` where it does not exist.
@@ -35,8 +36,8 @@ impl Estimate {
         Self::against_field(&[counts])
     }
 
-    /// From dev's mean score against several opponents, which weigh alike however many pairs each
-    /// has played. Internal to Elomill.
+    /// Estimates from dev's mean score against several opponents. Each opponent has the same
+    /// weight, however many pairs it has played. Internal to Elomill.
     #[doc(hidden)]
     pub fn against_field(opponents: &[Pentanomial]) -> Self {
         let played = || opponents.iter().filter(|counts| counts.pairs() > 0);

@@ -11,7 +11,7 @@ const TOLERATED_SHARE: f64 = 0.05;
 /// A worker's share of faulty games must be at least this multiple of its peers'.
 const MIN_FACTOR: f64 = 3.0;
 
-/// Peers that played fewer games are no yardstick.
+/// If the peers have played fewer games than this, their rate is too uncertain to compare with.
 const MIN_PEER_TRIALS: u64 = 10;
 
 /// The level of the test; strict, because it is repeated after every fault.

@@ -14,6 +14,7 @@
 //! ```
 
 mod bounds;
+mod compat;
 mod estimate;
 mod faults;
 mod forecast;
@@ -28,6 +29,7 @@ mod spsa;
 mod unbiased;
 
 pub use bounds::{Bounds, ParseBoundsError};
+pub use compat::*;
 pub use estimate::{Estimate, upper_estimate};
 pub use faults::{Rate, exceeds_peers};
 pub use forecast::Forecast;
@@ -37,7 +39,7 @@ pub use parameter::{Parameter, ParameterError, ParameterKind};
 pub use pentanomial::{ParsePentanomialError, Pentanomial};
 pub use precision::{Precision, PrecisionError};
 pub use sprt::{Sprt, SprtError, Verdict};
-pub use spsa::{Draw, Iteration};
+pub use spsa::{Iteration, RandomDraw};
 pub use unbiased::UnbiasedElo;
 
 /// Reads `N` values separated by commas or spaces, with or without brackets around them.

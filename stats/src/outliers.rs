@@ -27,8 +27,8 @@ pub fn outliers(workers: &[Pentanomial]) -> Vec<usize> {
         .filter(|(_, test)| test.rejects_at(level))
         .collect();
 
-    // One bad worker can skew the pool until honest ones differ from it too. So the worst leave
-    // the pool first, unless they are most of it, and the others get a second hearing.
+    // One bad worker can skew the pool until honest ones differ from it too. So suspects are tested
+    // again, worst first, and each that is flagged leaves the pool unless it has most of the pairs.
     suspects.sort_by(|(_, a), (_, b)| b.statistic.total_cmp(&a.statistic));
     let mut flagged = Vec::new();
     for (index, _) in suspects {

@@ -96,8 +96,8 @@ impl Parameter {
             [name, ref numbers @ ..] if numbers.len() == 5 => (name, ParameterKind::Int, numbers),
             _ => return Err(ParameterError::Fields(fields.len())),
         };
-        // A comma is left only where it does not separate fields. Where it marks decimals, a point
-        // may mark thousands.
+        // Commas remain only if tabs or semicolons separate the fields. They may then be decimal
+        // commas, and so either mark before three digits could be for thousands.
         let has_commas = numbers.iter().any(|number| number.contains(','));
         let number = |place: usize, what| {
             let text = numbers[place];
@@ -158,8 +158,8 @@ impl Parameter {
         self.c_end == 0.0
     }
 
-    /// `value` as the engine is given it. A float always has a point, which an option for whole
-    /// numbers refuses at once.
+    /// `value` as it is sent to the engine. A float always has a decimal point, so that an integer
+    /// option that was wrongly declared as a float is refused at the start, not later in the tune.
     pub fn text(&self, value: f64) -> String {
         // Adding zero turns a negative zero into a positive one.
         let value = self.rounded(value) + 0.0;

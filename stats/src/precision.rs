@@ -4,11 +4,11 @@ use serde::Serialize;
 
 use crate::{Estimate, Pentanomial, model::elo_of_lead};
 
-/// A score that has not come up in n pairs has a probability under this many in n, with 95%
+/// The rule of three: a score that has not come up in n pairs has a probability below 3/n, with 95%
 /// confidence.
 const UNSEEN_PAIRS: f64 = 3.0;
-/// Pairs that have no error bar after this many times the least number will hardly get one.
-const PATIENCE: f64 = 10.0;
+/// A test that has no error bar after this many times `least_pairs` is unlikely ever to get one.
+const GIVE_UP_FACTOR: f64 = 10.0;
 const SMALLEST: f64 = 0.05;
 const LARGEST: f64 = 200.0;
 
@@ -43,7 +43,7 @@ impl Precision {
 
     /// Whether the pairs are so alike or so one-sided that they will not give an error at all.
     pub fn is_out_of_reach(self, counts: Pentanomial) -> bool {
-        counts.pairs() as f64 >= PATIENCE * self.least_pairs()
+        counts.pairs() as f64 >= GIVE_UP_FACTOR * self.least_pairs()
             && self.pairs_needed(counts).is_none()
     }
 

@@ -4,12 +4,12 @@ use std::num::NonZeroU64;
 
 use crate::{Parameter, ParameterKind};
 
-/// The share of the iterations by which the first steps are damped.
+/// SPSA's stability constant A, as a share of the iterations. It damps the first steps.
 const STABILITY: f64 = 0.1;
 /// How fast the steps and the perturbations shrink.
 const ALPHA: f64 = 0.602;
 const GAMMA: f64 = 0.101;
-/// Any less, and both sides could round to the same integer.
+/// With a smaller perturbation, both sides could round to the same integer and learn nothing.
 const LEAST_INTEGER_PERTURBATION: f64 = 0.5;
 
 /// One iteration of a tune.
@@ -20,14 +20,14 @@ pub struct Iteration {
     gain: f64,
 }
 
-/// The chance in one parameter's perturbation: its direction, and how integers are rounded.
+/// The random part of one parameter's perturbation: its sign, and how an integer is rounded.
 #[derive(Clone, Copy, Debug)]
-pub struct Draw {
+pub struct RandomDraw {
     sign: f64,
     rounding: f64,
 }
 
-impl From<u64> for Draw {
+impl From<u64> for RandomDraw {
     /// Takes 64 random bits.
     fn from(bits: u64) -> Self {
         Self {
@@ -50,7 +50,7 @@ impl Iteration {
     }
 
     /// The values around `value` with which dev and base play.
-    pub fn trial(self, parameter: &Parameter, value: f64, draw: Draw) -> [f64; 2] {
+    pub fn trial(self, parameter: &Parameter, value: f64, draw: RandomDraw) -> [f64; 2] {
         if parameter.is_frozen() {
             return [parameter.rounded(value); 2];
         }
@@ -62,13 +62,13 @@ impl Iteration {
     }
 
     /// What `value` becomes once dev has won `net_wins` more games of the trial than it has lost.
-    pub fn step(self, parameter: &Parameter, value: f64, draw: Draw, net_wins: i8) -> f64 {
+    pub fn step(self, parameter: &Parameter, value: f64, draw: RandomDraw, net_wins: i8) -> f64 {
         if parameter.is_frozen() {
             return value;
         }
         let gain = parameter.r_end * parameter.c_end.powi(2) * self.gain;
-        let stride = gain / self.perturbation(parameter);
-        parameter.clipped(value + draw.sign * stride * f64::from(net_wins))
+        let step_size = gain / self.perturbation(parameter);
+        parameter.clipped(value + draw.sign * step_size * f64::from(net_wins))
     }
 
     fn perturbation(self, parameter: &Parameter) -> f64 {

@@ -145,7 +145,8 @@ impl Walk {
         let mass = |source: f64| {
             let [from, to] = [lower, level]
                 .map(|end| (end - source - self.drift * self.time) / self.time.sqrt());
-            // The nearer tail keeps the difference exact.
+            // Mirrored into the lower tail, where the two values are not both near 1 and so do not
+            // cancel.
             let [from, to] = if from > 0.0 { [-to, -from] } else { [from, to] };
             scaled_cdf(self.drift * source, to) - scaled_cdf(self.drift * source, from)
         };
@@ -156,7 +157,8 @@ impl Walk {
     }
 }
 
-/// e^`exponent` times the normal distribution function at `z`, where either alone may not fit.
+/// e^`exponent` times the normal distribution function at `z`. It adds logarithms, because the
+/// first factor may overflow and the second underflow.
 fn scaled_cdf(exponent: f64, z: f64) -> f64 {
     const FAR_TAIL: f64 = -30.0;
     let ln_cdf = if z < FAR_TAIL {

@@ -3,8 +3,8 @@
 use crate::model::{Gradient, Row, add_to};
 
 /// How much of each running mean a step keeps.
-const MEAN_MEMORY: f32 = 0.9;
-const SQUARE_MEMORY: f32 = 0.999;
+const BETA1: f32 = 0.9;
+const BETA2: f32 = 0.999;
 /// Keeps a weight with no gradient from dividing by zero.
 const EPSILON: f32 = 1e-8;
 /// The share of a weight that it loses in a step, times the learning rate.
@@ -43,9 +43,10 @@ impl<const WIDTH: usize> Adam<WIDTH> {
             for ((weight, (mean, square)), slope) in
                 self.weights[row].iter_mut().zip(moments).zip(slopes)
             {
-                *mean += (1.0 - MEAN_MEMORY) * (slope - *mean);
-                *square += (1.0 - SQUARE_MEMORY) * (slope * slope - *square);
-                // The mean of a dead neuron would decay into numbers that processors are slow with.
+                *mean += (1.0 - BETA1) * (slope - *mean);
+                *square += (1.0 - BETA2) * (slope * slope - *square);
+                // The mean of a neuron with no gradient would decay into subnormal floats, which
+                // are very slow.
                 if mean.abs() < EPSILON * EPSILON {
                     *mean = 0.0;
                 }

@@ -15,7 +15,7 @@ pub struct Checkpoint {
 }
 
 impl Checkpoint {
-    /// `run` is all that a run must share with another in order to go on from it.
+    /// `run` describes the data and settings. A checkpoint with another description is refused.
     pub fn beside(out: &Path, run: &str) -> Self {
         Self {
             path: Self::path_beside(out),

@@ -6,9 +6,10 @@ use crate::model::{Gradient, Model, Row, Sample};
 
 /// Rounding alone stays well below this.
 pub const TOLERANCE: f32 = 0.02;
-/// Far enough to rise above rounding, and near enough for the loss to be straight.
+/// Large enough to outweigh rounding errors, and small enough for the loss to be nearly linear.
 const STEP: f32 = 0.002;
-/// In place of the samples' own, which may be met already and leave no slope to check.
+/// Used in place of the samples' own targets, which the model may already meet, leaving a gradient
+/// of zero that checks nothing.
 const TARGET: f32 = 0.1;
 
 /// The worst difference for any row, as a share of the steepest slope. Each row is moved in a

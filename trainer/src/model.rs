@@ -69,11 +69,11 @@ pub struct Sample<Input> {
 
 /// Blends what the engine thought of a position with how its game ended.
 pub fn target(board: &ChessBoard, result_share: f32) -> f32 {
-    let thought = sigmoid(f32::from(board.score) / CENTIPAWNS as f32);
-    thought + result_share * (board.result() - thought)
+    let predicted = sigmoid(f32::from(board.score) / CENTIPAWNS as f32);
+    predicted + result_share * (board.result() - predicted)
 }
 
-/// A weight in the whole numbers in which `one` stands for 1.
+/// A weight in fixed point, where `one` stands for 1.
 #[expect(clippy::cast_possible_truncation, reason = "weights are held in range")]
 pub fn quantise(weight: f32, one: f32) -> i16 {
     (weight * one).round() as i16
@@ -83,7 +83,8 @@ fn sigmoid(logit: f32) -> f32 {
     1.0 / (1.0 + (-logit).exp())
 }
 
-/// Derivatives by each weight, which knows the rows that have any.
+/// The derivative by each weight. It tracks the rows that were touched, so that a step skips the
+/// rest.
 pub struct Gradient<const WIDTH: usize> {
     rows: Vec<Row<WIDTH>>,
     is_touched: Vec<bool>,

@@ -18,9 +18,10 @@ const OUTPUT_BIASES: usize = OUTPUT_WEIGHTS + 2 * BUCKETS;
 
 /// The first weights lie within plus or minus this.
 const INITIAL_SPREAD: f32 = 0.05;
-/// Starts most neurons where they have a slope.
+/// A positive bias starts most neurons above the clipping at zero, where they have a gradient.
 const INITIAL_BIAS: f32 = 0.15;
-/// Sums that are kept apart, since a compiler may not reorder one sum for vector instructions.
+/// The number of partial sums. The compiler may not reorder float additions, so it could not
+/// vectorise a single sum.
 const LANES: usize = 16;
 
 pub struct Nnue;
@@ -36,7 +37,8 @@ impl Model<HIDDEN> for Nnue {
         let mut random = || array::from_fn(|_| INITIAL_SPREAD * (2.0 * rng.f32() - 1.0));
         let mut weights: Vec<_> = (0..OUTPUT_BIASES).map(|_| random()).collect();
         weights[HIDDEN_BIASES] = [INITIAL_BIAS; HIDDEN];
-        // Buckets that start alike want the same of each neuron.
+        // All buckets start with the same weights, so that their gradients for the shared hidden
+        // layer do not pull against each other.
         for row in OUTPUT_WEIGHTS + 2..OUTPUT_BIASES {
             weights[row] = weights[row - 2];
         }

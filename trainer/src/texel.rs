@@ -84,11 +84,11 @@ impl Model<2> for Texel {
         for term in Term::ALL {
             _ = writeln!(source, "    // {term:?}");
             for line in weights[term.start()..][..term.cases()].chunks(WEIGHTS_PER_LINE) {
-                let cells = line.iter().map(|row| {
+                let entries = line.iter().map(|row| {
                     let [middlegame, endgame] = row.map(|it| quantise(it, CENTIPAWNS as f32));
                     format!("({middlegame}, {endgame}),")
                 });
-                _ = writeln!(source, "    {}", cells.collect::<Vec<_>>().join(" "));
+                _ = writeln!(source, "    {}", entries.collect::<Vec<_>>().join(" "));
             }
         }
         (source + "];\n").into_bytes()

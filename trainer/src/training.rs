@@ -16,7 +16,8 @@ use crate::checkpoint::{self, Checkpoint};
 use crate::model::{self, Gradient, Model, Sample};
 use crate::{data, gradient_check};
 
-/// One position in this many is kept out of training. They are the last, so that their games are too.
+/// One position in this many is held out for validation. They are taken from the end, so that they
+/// do not come from the same games as the training positions.
 const POSITIONS_PER_VALIDATION: usize = 50;
 const CHECKED_POSITIONS: usize = 4;
 /// The learning rate rises over this share of the run, while the optimiser's means settle.

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU64;
 
-use elomill_stats::{Draw, Iteration, Parameter, ParameterKind};
+use elomill_stats::{Iteration, Parameter, ParameterKind, RandomDraw};
 use fastrand::Rng;
 use proptest::prelude::*;
 
@@ -154,7 +154,7 @@ proptest! {
     #[test]
     fn any_line_that_is_read_can_be_tuned(line in "[a-z\"]{0,2}(, ?(int|float))?([,;\t] ?-?[0-9]{1,2}(\\.5|e14|e-300)?){4,6}", bits: u64) {
         if let Ok(parameter) = Parameter::parse(&line, 1) {
-            let (first, draw) = (iteration(1, 1_000_000_000), Draw::from(bits));
+            let (first, draw) = (iteration(1, 1_000_000_000), RandomDraw::from(bits));
             let [dev, base] = first.trial(&parameter, parameter.start, draw);
             for value in [dev, base, first.step(&parameter, parameter.start, draw, 2)] {
                 prop_assert!((parameter.min..=parameter.max).contains(&value));
