@@ -25,8 +25,8 @@ pub const POSITIONS: [&str; 12] = [
     "nrkbbqrn/pppppppp/8/8/8/8/PPPPPPPP/NRKBBQRN w GBgb - 0 1",
 ];
 
-/// Searches each position to `depth` on one thread and with a table of its own, judging and pruning
-/// as `model` does. Returns the nodes and the time that the searches took.
+/// Searches each position to `depth` on one thread and with a table of its own, using the
+/// evaluation and parameters of `model`. Returns the nodes and the time that the searches took.
 pub fn run(model: &Search, depth: i32) -> (u64, Duration) {
     let mut search = Search::new(Table::default());
     (search.evaluation, search.params) = (model.evaluation.clone(), model.params.clone());

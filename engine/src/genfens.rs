@@ -8,7 +8,8 @@ use crate::{
     search::{Limits, Search, Signals, Table, Verdict},
 };
 
-/// From the initial position and from a book's, or one more, so that either colour may be to move.
+/// The random plies after the initial position, and after a book's. One more is added at random, so
+/// that either colour may be to move.
 const PLIES_FROM_START: usize = 8;
 const PLIES_FROM_BOOK: usize = 4;
 const DEPTH: i32 = 4;
@@ -43,12 +44,13 @@ pub fn openings(seed: u64, book: Option<Vec<Position>>) -> impl Iterator<Item = 
         (0..MAX_REJECTIONS).find_map(|_| {
             let start = book[random.below(book.len())].clone();
             let plies = plies + random.below(2);
-            wander(start, plies, &mut random).filter(|position| is_balanced(position, &mut search))
+            play_random_moves(start, plies, &mut random)
+                .filter(|position| is_balanced(position, &mut search))
         })
     })
 }
 
-fn wander(start: Position, plies: usize, random: &mut Random) -> Option<Position> {
+fn play_random_moves(start: Position, plies: usize, random: &mut Random) -> Option<Position> {
     (0..plies).try_fold(start, |position, _| {
         let moves = position.legal_moves();
         Some(position.play(*moves.get(random.below(moves.len()))?))

@@ -1,7 +1,7 @@
 //! A UCI chess engine with no dependencies.
 //!
-//! Each layer knows only those before it: [`chess`] holds the rules, [`eval`] judges a position,
-//! [`search`] finds a move, and [`uci`] talks to the outside.
+//! Each module uses only those before it: [`chess`] holds the rules, [`eval`] evaluates a position,
+//! [`search`] finds a move, and [`uci`] handles commands.
 
 mod bench;
 pub mod chess;

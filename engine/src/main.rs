@@ -12,7 +12,7 @@ fn main() -> ExitCode {
         return ExitCode::from(BAD_USAGE);
     }
     let mut arguments: Vec<_> = env::args_os().skip(1).collect();
-    // Testers end a command that is given as an argument with another that says so.
+    // `OpenBench` passes `quit` as a last argument after a command such as `genfens`.
     if arguments.len() > 1 {
         arguments.pop_if(|last| last == "quit");
     }

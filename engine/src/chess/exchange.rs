@@ -1,4 +1,5 @@
-//! Static exchange evaluation: what a move wins once both sides have taken all that pays on its square.
+//! Static exchange evaluation: the material that a move wins once all worthwhile recaptures on its
+//! square have been made.
 
 use super::{Bitboard, Color, Move, Position, Role, attacks, moves::Kind};
 
@@ -8,7 +9,8 @@ impl Position {
         let (Some(mover), Kind::Plain) = (self.role_at(mv.from()), mv.kind()) else {
             return threshold <= 0;
         };
-        // What the side that has just taken has to spare, if the other stops here.
+        // By how much the side that captured last beats the threshold, if the other does not
+        // recapture.
         let mut surplus = self.role_at(mv.to()).map_or(0, Role::worth) - threshold;
         if surplus < 0 || surplus >= mover.worth() {
             return surplus >= 0;
@@ -22,7 +24,7 @@ impl Position {
             | attacks::knight(target) & self.all(Role::Knight)
             | attacks::king(target) & self.all(Role::King);
         let (mut leader, mut exposed) = (self.turn(), mover);
-        // The leader wins unless the other side can take back and then has something to spare.
+        // The side that captured last wins, unless the other can recapture and come out ahead.
         while surplus < exposed.worth() {
             let attackers = (leapers | self.sliders_reaching(target, occupied)) & occupied;
             let Some((role, from)) = self.cheapest(attackers & self.side(!leader)) else {

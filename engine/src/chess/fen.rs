@@ -82,7 +82,7 @@ impl FromStr for Position {
         if en_passant != "-" {
             let target = Square::parse(en_passant).ok_or(FenError::EnPassant)?;
             if was_skipped(&position, target) {
-                position.offer_en_passant(target);
+                position.set_en_passant(target);
             }
         }
         Ok(position)
@@ -138,7 +138,7 @@ fn color_of(letter: char) -> Color {
     }
 }
 
-/// Move lists and scores are sized for what a game can lead to.
+/// Refuses material that no game can reach, which could overflow move lists and scores.
 fn has_possible_material(position: &Position, color: Color) -> bool {
     let pawns = position.pieces(color, Role::Pawn);
     let surplus =

@@ -1,4 +1,4 @@
-//! A position with its past, and the rules that draw a game.
+//! A position with its history, and the rules that draw a game.
 
 use super::{Move, Position, Role};
 
@@ -63,7 +63,7 @@ impl Game {
             .is_some_and(|ago| ago < searched_plies || repeats.next().is_some())
     }
 
-    /// A mate on the hundredth ply stands.
+    /// A checkmate on the hundredth ply takes precedence over the draw.
     fn fifty_moves_passed(&self) -> bool {
         let position = &self.position;
         position.halfmove_clock() >= FIFTY_MOVES_IN_PLIES

@@ -87,7 +87,7 @@ impl Table {
     }
 }
 
-/// The slow way to the answers that the tables store.
+/// Computes the attacks square by square, to fill the tables.
 fn walk_rays(directions: Directions, from: Square, occupied: Bitboard) -> Bitboard {
     let mut attacks = Bitboard::EMPTY;
     for direction in directions {

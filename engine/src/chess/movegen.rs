@@ -13,7 +13,8 @@ pub(crate) enum Wanted {
     Quiet,
 }
 
-/// Takes generated moves. They come in sets, which one that only counts need not take apart.
+/// Receives generated moves. They come as sets of targets, so that perft can count them without
+/// iterating.
 pub(crate) trait Sink {
     fn push(&mut self, mv: Move);
 
@@ -71,7 +72,7 @@ struct Generator<'a> {
     movers: Bitboard,
     king: Square,
     /// Where a piece other than the king must land to deal with any check.
-    answers: Bitboard,
+    check_mask: Bitboard,
     pinned: Bitboard,
     pinners: Bitboard,
 }
@@ -80,7 +81,7 @@ impl<'a> Generator<'a> {
     #[inline]
     fn new(position: &'a Position, wanted: Wanted, from: Bitboard) -> Self {
         let king = position.king(position.turn());
-        let answers = match position.checkers() {
+        let check_mask = match position.checkers() {
             Bitboard::EMPTY => Bitboard::FULL,
             checkers if checkers.has_several() => Bitboard::EMPTY,
             checker => checker | attacks::between(king, checker.lowest()),
@@ -100,7 +101,7 @@ impl<'a> Generator<'a> {
             wanted,
             movers,
             king,
-            answers,
+            check_mask,
             pinned,
             pinners,
         }
@@ -115,7 +116,7 @@ impl<'a> Generator<'a> {
             Wanted::Quiet => !self.position.occupied(),
         };
         let pawns = self.movers & self.position.all(Role::Pawn);
-        self.pawn_moves(pawns & !self.pinned, self.answers, sink);
+        self.pawn_moves(pawns & !self.pinned, self.check_mask, sink);
         for from in pawns & self.pinned {
             self.pawn_moves(from.bit(), self.safe_targets(from), sink);
         }
@@ -129,13 +130,13 @@ impl<'a> Generator<'a> {
     /// Where the piece on `from` can go without leaving its king in check.
     fn safe_targets(&self, from: Square) -> Bitboard {
         if !self.pinned.contains(from) {
-            return self.answers;
+            return self.check_mask;
         }
         let mut lines = self
             .pinners
             .into_iter()
             .map(|pinner| attacks::between(self.king, pinner) | pinner.bit());
-        self.answers & lines.find(|line| line.contains(from)).unwrap_or_default()
+        self.check_mask & lines.find(|line| line.contains(from)).unwrap_or_default()
     }
 
     #[inline]
@@ -143,7 +144,7 @@ impl<'a> Generator<'a> {
         let us = self.position.turn();
         let up: isize = if us == Color::White { 8 } else { -8 };
         let (empty, last_rank) = (!self.position.occupied(), Bitboard::rank(us.rank(7)));
-        let (ahead, prey) = (pawns.forward(us), self.position.side(!us) & safe);
+        let (ahead, victims) = (pawns.forward(us), self.position.side(!us) & safe);
         let steps = ahead & empty;
         if self.wanted != Wanted::Noisy {
             sink.push_pawns(steps & safe & !last_rank, up);
@@ -155,7 +156,7 @@ impl<'a> Generator<'a> {
         if self.wanted == Wanted::Quiet {
             return;
         }
-        let (left, right) = (ahead.left() & prey, ahead.right() & prey);
+        let (left, right) = (ahead.left() & victims, ahead.right() & victims);
         sink.push_pawns(left & !last_rank, up - 1);
         sink.push_pawns(right & !last_rank, up + 1);
         if ahead.intersects(last_rank) {
@@ -186,7 +187,7 @@ impl<'a> Generator<'a> {
     fn officer_moves(&self, targets: Bitboard, sink: &mut impl Sink) {
         let (occupied, queens) = (self.position.occupied(), self.position.all(Role::Queen));
         for from in self.movers & self.position.all(Role::Knight) & !self.pinned {
-            sink.push_plain(from, attacks::knight(from) & targets & self.answers);
+            sink.push_plain(from, attacks::knight(from) & targets & self.check_mask);
         }
         for from in self.movers & (self.position.all(Role::Bishop) | queens) {
             sink.push_plain(
@@ -204,7 +205,8 @@ impl<'a> Generator<'a> {
 
     #[inline]
     fn king_moves(&self, targets: Bitboard, sink: &mut impl Sink) {
-        // The king cannot hide behind itself from a slider.
+        // The king is removed from the board, or it would block a slider's ray to the square behind
+        // it.
         let others = self.position.occupied() ^ self.king.bit();
         for to in attacks::king(self.king) & targets {
             if self.position.enemy_attackers(to, others).is_empty() {
@@ -230,7 +232,8 @@ fn origin(to: Square, stride: isize) -> Square {
 fn can_castle(position: &Position, rook: Square) -> bool {
     let king = position.king(position.turn());
     let [king_to, rook_to] = castling::destinations(king, rook);
-    // The rook is lifted too, since it may be all that shields the king's destination.
+    // The rook is removed too, since in Chess960 it may be all that blocks an attack on the king's
+    // destination.
     let others = position.occupied() ^ king.bit() ^ rook.bit();
     let king_path = path(king, king_to);
     !others.intersects(king_path | path(rook, rook_to))

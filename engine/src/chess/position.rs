@@ -29,7 +29,8 @@ impl Position {
         self.key
     }
 
-    /// The key after `mv`, unless that is a special move or changes a right.
+    /// The key after `mv`, for prefetching. It is wrong for special moves and for those that change
+    /// a right to castle or to capture en passant.
     pub(crate) fn likely_key_after(&self, mv: Move) -> u64 {
         let piece = |color, role: Option<Role>, square| {
             role.map_or(0, |role| zobrist::piece(color, role, square))
@@ -71,7 +72,7 @@ impl Position {
     }
 
     /// What those pieces are worth.
-    pub(crate) fn force(&self, color: Color) -> i32 {
+    pub(crate) fn non_pawn_material(&self, color: Color) -> i32 {
         let worth = |role: Role| role.worth() * self.pieces(color, role).count();
         Role::OFFICERS.into_iter().map(worth).sum()
     }
@@ -149,7 +150,7 @@ impl Position {
     }
 }
 
-/// Changes. Each keeps the key up to date.
+/// The methods that change a position. Each keeps the key up to date.
 impl Position {
     /// The position after `mv`, which must be legal here.
     #[must_use]
@@ -178,11 +179,11 @@ impl Position {
         self.revoke_castling(left | to.bit());
         self.pass_turn();
         if mover == Role::Pawn && from.rank().abs_diff(to.rank()) == 2 {
-            self.offer_en_passant(to.behind(us));
+            self.set_en_passant(to.behind(us));
         }
     }
 
-    /// Passes. No repetition reaches across that, as it resets the clock.
+    /// Plays a null move. It resets the halfmove clock, so that no repetition is counted across it.
     pub(super) fn make_null(&mut self) {
         self.halfmove_clock = 0;
         self.pass_turn();
@@ -225,7 +226,7 @@ impl Position {
     }
 
     /// Notes that a pawn has just skipped `target`, if that allows a capture.
-    pub(super) fn offer_en_passant(&mut self, target: Square) {
+    pub(super) fn set_en_passant(&mut self, target: Square) {
         if self.en_passant_capturers(target).next().is_some() {
             self.en_passant = Some(target);
             self.key ^= zobrist::en_passant(target);

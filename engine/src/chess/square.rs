@@ -30,7 +30,8 @@ impl Square {
         }
     }
 
-    /// The remainder changes nothing, but spares table look-ups their bounds check.
+    /// The value is always below 64. The remainder proves that to the compiler, which then omits
+    /// bounds checks.
     pub const fn index(self) -> usize {
         self.0 as usize % Self::COUNT
     }

@@ -1,7 +1,7 @@
-//! Judging a position without searching it: by the [`nnue`] network, or by [`crafted`] terms.
+//! Static evaluation, by the [`nnue`] network or by [`crafted`] terms.
 
 pub mod crafted;
-mod hunt;
+mod mop_up;
 pub mod nnue;
 
 use std::sync::Arc;
@@ -12,12 +12,12 @@ use nnue::{Accumulators, Network};
 /// An advantage is halved by the time the fifty-move rule draws, so that the search seeks progress.
 const FADING_PLIES: i32 = 200;
 
-/// How positions are judged.
+/// The settings of the evaluation.
 #[derive(Clone)]
 pub struct Evaluation {
-    /// There is none only if the build was given a bad one.
+    /// `None` only if the network that was embedded at build time is invalid.
     pub network: Option<Arc<Network>>,
-    /// Whether the network judges, and not the hand-crafted terms.
+    /// Whether to use the network instead of the hand-crafted terms.
     pub uses_network: bool,
     /// Whether to use AVX2 where the processor has it. The scores are the same.
     pub allows_avx2: bool,
@@ -47,7 +47,7 @@ impl Evaluator<'_> {
     /// How good the position is for the side to move, in centipawns.
     #[inline]
     pub fn evaluate(&mut self, position: &Position) -> i32 {
-        hunt::score(position).unwrap_or_else(|| {
+        mop_up::score(position).unwrap_or_else(|| {
             let score = match &mut self.0 {
                 Some(accumulators) => accumulators.evaluate(position),
                 None => crafted::evaluate(position),

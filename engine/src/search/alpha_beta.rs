@@ -18,9 +18,9 @@ const UNKNOWN_NODE_DEPTH: i32 = 4;
 
 /// How a node off the principal variation is likely to end.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Expectation {
-    Cutoff,
-    AllMovesFail,
+pub enum NodeType {
+    Cut,
+    All,
 }
 
 /// What is known about the current position before its moves are tried.
@@ -28,10 +28,10 @@ pub enum Expectation {
 pub struct Node {
     pub depth: i32,
     pub window: Window,
-    pub expectation: Expectation,
+    pub node_type: NodeType,
     pub stored: Option<Entry>,
     /// The move to try first.
-    pub hint: Option<Move>,
+    pub table_move: Option<Move>,
     /// A move to leave out, to learn how good the others are.
     pub excluded: Option<Move>,
     /// None in check.
@@ -46,12 +46,12 @@ pub struct Best {
     pub mv: Option<Move>,
 }
 
-impl Expectation {
-    /// That of a child.
+impl NodeType {
+    /// The expected type of this node's children.
     pub fn flipped(self) -> Self {
         match self {
-            Self::Cutoff => Self::AllMovesFail,
-            Self::AllMovesFail => Self::Cutoff,
+            Self::Cut => Self::All,
+            Self::All => Self::Cut,
         }
     }
 }
@@ -59,7 +59,7 @@ impl Expectation {
 impl Searcher<'_> {
     /// The score of the current position, looking `depth` plies ahead. A score outside the window
     /// is only a bound.
-    pub fn alpha_beta(&mut self, depth: i32, window: Window, expectation: Expectation) -> Searched {
+    pub fn alpha_beta(&mut self, depth: i32, window: Window, node_type: NodeType) -> Searched {
         self.frame().line.clear();
         if depth <= 0 {
             return self.quiescence(window);
@@ -74,12 +74,12 @@ impl Searcher<'_> {
         if let Some(score) = self.stored_cutoff(stored, depth, window) {
             return Ok(score);
         }
-        let mut node = self.assess(depth, window, expectation, stored);
+        let mut node = self.prepare_node(depth, window, node_type, stored);
         if let Some(score) = self.prune_node(&node)? {
             return Ok(score);
         }
-        let should_have_move = window.is_open() || expectation == Expectation::Cutoff;
-        if node.hint.is_none()
+        let should_have_move = window.is_pv() || node_type == NodeType::Cut;
+        if node.table_move.is_none()
             && should_have_move
             && depth >= UNKNOWN_NODE_DEPTH
             && self.limits.mate.is_none()
@@ -87,23 +87,24 @@ impl Searcher<'_> {
             node.depth -= 1;
         }
         let best = self.search_moves(&node)?;
-        self.remember(&node, &best);
+        self.store_result(&node, &best);
         Ok(best.score)
     }
 
     /// Searches with the window and the score of the side that has just moved.
-    pub fn reply(&mut self, depth: i32, window: Window, expectation: Expectation) -> Searched {
-        Ok(-self.alpha_beta(depth, window.flipped(), expectation)?)
+    pub fn reply(&mut self, depth: i32, window: Window, node_type: NodeType) -> Searched {
+        Ok(-self.alpha_beta(depth, window.flipped(), node_type)?)
     }
 
-    /// The principal variation is searched whatever the table says, so that it is whole.
+    /// The table's score, if it makes a search needless. A PV node is never cut off, or the
+    /// reported line would be cut short.
     pub fn stored_cutoff(
         &self,
         stored: Option<Entry>,
         depth: i32,
         window: Window,
     ) -> Option<Score> {
-        let is_trusted = !window.is_open()
+        let is_trusted = !window.is_pv()
             && self.ply > 0
             && self.position().halfmove_clock() < MAX_CLOCK_FOR_STORED_SCORES;
         stored
@@ -111,11 +112,11 @@ impl Searcher<'_> {
             .map(|entry| entry.score)
     }
 
-    fn assess(
+    fn prepare_node(
         &mut self,
         depth: i32,
         window: Window,
-        expectation: Expectation,
+        node_type: NodeType,
         stored: Option<Entry>,
     ) -> Node {
         let evaluation = (!self.position().in_check()).then(|| self.evaluate());
@@ -124,7 +125,7 @@ impl Searcher<'_> {
         let earlier = [2, 4]
             .into_iter()
             .find_map(|ago| self.frames[self.ply.checked_sub(ago)?].evaluation);
-        let hint = if self.ply == 0 {
+        let table_move = if self.ply == 0 {
             self.root.first
         } else {
             stored.and_then(|entry| entry.best_move)
@@ -132,9 +133,9 @@ impl Searcher<'_> {
         Node {
             depth,
             window,
-            expectation,
+            node_type,
             stored,
-            hint,
+            table_move,
             excluded: None,
             evaluation,
             is_improving: evaluation > earlier,
@@ -142,7 +143,7 @@ impl Searcher<'_> {
     }
 
     pub fn search_moves(&mut self, node: &Node) -> Searched<Best> {
-        let mut picker = Picker::new(node.hint, self.frame().killer);
+        let mut picker = Picker::new(node.table_move, self.frame().killer);
         let mut best = Best {
             score: -score::INFINITE,
             mv: None,
@@ -155,7 +156,7 @@ impl Searcher<'_> {
             let candidate = self.candidate(node, mv, count);
             count += 1;
             if !score::is_mated(best.score)
-                && self.is_hopeless(node, &candidate, window.alpha, &mut picker)
+                && self.should_prune(node, &candidate, window.alpha, &mut picker)
             {
                 continue;
             }
@@ -171,7 +172,7 @@ impl Searcher<'_> {
             best.score = best.score.max(score);
             if score > window.alpha {
                 best.mv = Some(mv);
-                if node.window.is_open() || self.ply == 0 {
+                if node.window.is_pv() || self.ply == 0 {
                     self.adopt_line(mv, score);
                 }
                 if score >= window.beta {
@@ -202,8 +203,9 @@ impl Searcher<'_> {
         }
     }
 
-    fn remember(&mut self, node: &Node, best: &Best) {
-        // The best of some moves says little about the position.
+    fn store_result(&mut self, node: &Node, best: &Best) {
+        // A root search that left out moves has not found the position's score, so it is not
+        // stored.
         if self.ply == 0 && !(self.limits.root_moves.is_empty() && self.root.taken.is_empty()) {
             return;
         }
@@ -216,12 +218,13 @@ impl Searcher<'_> {
         };
         let position = self.game.position();
         self.table.store(position.key(), self.ply, entry);
-        // A capture explains a difference that the evaluation is not to blame for.
+        // If the best move is a capture, the difference comes from tactics and not from an error of
+        // the evaluation, so the correction history must not learn it.
         if let Some(evaluation) = node.evaluation
             && best.mv.is_none_or(|mv| position.is_quiet(mv))
             && entry.overrules(evaluation)
         {
-            self.memory
+            self.histories
                 .corrections
                 .learn(position, best.score - evaluation, node.depth);
         }

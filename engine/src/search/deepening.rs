@@ -4,7 +4,7 @@ use std::{mem, time::Duration};
 
 use super::{
     Budget, Verdict,
-    alpha_beta::Expectation,
+    alpha_beta::NodeType,
     score::{self, Score, Window},
     searcher::{Searched, Searcher},
 };
@@ -49,14 +49,14 @@ struct Line {
 
 impl Searcher<'_> {
     /// Searches as the main thread, which reports and decides when to stop.
-    pub fn lead(&mut self, count: usize, mut listener: impl FnMut(&Report)) -> Report {
+    pub fn search_as_main(&mut self, count: usize, mut listener: impl FnMut(&Report)) -> Report {
         let mut lines = self.first_guesses(count);
         for depth in 1..=self.last_depth() {
             let outcome = self.iterate(depth, &mut lines);
             for (line, rank) in lines.iter().zip(1..) {
                 listener(&self.report(line, rank));
             }
-            if outcome.is_err() || self.is_satisfied(&lines[0]) {
+            if outcome.is_err() || self.should_stop(&lines[0]) {
                 break;
             }
             self.node_limit = self.limits.nodes.unwrap_or(u64::MAX);
@@ -65,7 +65,7 @@ impl Searcher<'_> {
     }
 
     /// Searches only to fill the table, until the main thread is done.
-    pub fn help(&mut self) {
+    pub fn search_as_helper(&mut self) {
         let mut lines = self.first_guesses(1);
         _ = (1..=self.last_depth()).try_for_each(|depth| self.iterate(depth, &mut lines));
     }
@@ -82,7 +82,8 @@ impl Searcher<'_> {
             .max(1)
     }
 
-    /// Something to answer with, however soon the search is stopped. There is at least one.
+    /// Initial lines, so that there is a move to play even if the search is stopped at once. There
+    /// is at least one.
     fn first_guesses(&mut self, count: usize) -> Vec<Line> {
         let moves = self.position().legal_moves();
         if moves.is_empty() {
@@ -111,8 +112,9 @@ impl Searcher<'_> {
         self.root.taken.clear();
         for place in 0..lines.len() {
             let before = lines[place].clone();
-            let outcome = self.aspire(depth, &mut lines[place]);
-            // A move that has risen changes places with the one that it has displaced.
+            let outcome = self.aspiration_search(depth, &mut lines[place]);
+            // If a move from a later line is now best here, that line takes the displaced move, so
+            // that no move appears twice.
             let (found, later) = lines[place..].split_at_mut(1);
             let first = found[0].moves.first();
             if let Some(old) = later.iter_mut().find(|line| line.moves.first() == first) {
@@ -126,7 +128,7 @@ impl Searcher<'_> {
     }
 
     /// Searches in a narrow window around the last score, which widens until it holds the new one.
-    fn aspire(&mut self, depth: i32, line: &mut Line) -> Searched<()> {
+    fn aspiration_search(&mut self, depth: i32, line: &mut Line) -> Searched<()> {
         let mut margin = self.params.aspiration_margin;
         let around = |score: Score, margin: Score| Window {
             alpha: (score - margin).max(-score::INFINITE),
@@ -141,7 +143,7 @@ impl Searcher<'_> {
         let mut reduction = 0;
         loop {
             self.root.first = line.moves.first().copied();
-            let outcome = self.alpha_beta(depth - reduction, window, Expectation::AllMovesFail);
+            let outcome = self.alpha_beta(depth - reduction, window, NodeType::All);
             // Even an unfinished search counts once it has a line: it began with the previous best
             // move, so any other has proved better.
             if !self.frame().line.is_empty() {
@@ -185,7 +187,7 @@ impl Searcher<'_> {
         }
     }
 
-    fn is_satisfied(&self, best: &Line) -> bool {
+    fn should_stop(&self, best: &Line) -> bool {
         let found_mate = match (best.score.into(), self.limits.mate) {
             (Verdict::Mate(moves), Some(wanted)) => (1..=wanted).contains(&moves),
             (Verdict::Mate(moves), None) if self.limits.time.is_some() => {

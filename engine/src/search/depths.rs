@@ -3,7 +3,7 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::{
-    alpha_beta::{Expectation, Node},
+    alpha_beta::{Node, NodeType},
     params::FRACTIONS_PER_PLY,
     score::{self, Score, Window},
     searcher::{Searched, Searcher},
@@ -54,11 +54,12 @@ impl Searcher<'_> {
     /// The plies to add for the table's move if all others are clearly worse. If another is good
     /// enough for a cutoff too, the node needs no more search, and this breaks with its score.
     pub fn extension(&mut self, node: &Node, mv: Move) -> Searched<ControlFlow<Score, i32>> {
-        let may_extend =
-            Some(mv) == node.hint && node.depth >= SINGULAR_MIN_DEPTH && self.has_room_to_extend();
+        let may_extend = Some(mv) == node.table_move
+            && node.depth >= SINGULAR_MIN_DEPTH
+            && self.has_room_to_extend();
         let trusted = node.stored.filter(|entry| {
             may_extend
-                && entry.bound != Bound::AtMost
+                && entry.bound != Bound::Upper
                 && entry.depth >= node.depth - SINGULAR_DEPTH_SLACK
                 && !score::is_mate(entry.score)
         });
@@ -69,13 +70,13 @@ impl Searcher<'_> {
         let others = Node {
             depth: (node.depth - 1) / 2,
             window: Window::below(bar),
-            hint: None,
+            table_move: None,
             excluded: Some(mv),
             ..*node
         };
         let second_best = self.search_moves(&others)?.score;
         let may_double =
-            !node.window.is_open() && self.frame().double_extensions < MAX_DOUBLE_EXTENSIONS;
+            !node.window.is_pv() && self.frame().double_extensions < MAX_DOUBLE_EXTENSIONS;
         Ok(
             if second_best < bar - self.params.double_extension_margin && may_double {
                 Continue(2)
@@ -87,7 +88,7 @@ impl Searcher<'_> {
                 // It is one good move among several, so it can do with less.
                 Continue(
                     -i32::from(entry.score >= node.window.beta)
-                        - i32::from(node.expectation == Expectation::Cutoff),
+                        - i32::from(node.node_type == NodeType::Cut),
                 )
             },
         )
@@ -103,34 +104,26 @@ impl Searcher<'_> {
         window: Window,
     ) -> Searched {
         let depth = node.depth - 1 + extension;
-        let (narrow, usual) = (Window::above(window.alpha), node.expectation.flipped());
+        let (narrow, usual) = (Window::above(window.alpha), node.node_type.flipped());
         let reduction = self.reduction(node, candidate);
         self.after(Some(candidate.mv), |child| {
             child.frame().double_extensions += u8::from(extension > 1);
             if candidate.rank == 0 {
-                let expectation = if window.is_open() {
-                    Expectation::AllMovesFail
-                } else {
-                    usual
-                };
-                return child.reply(depth, window, expectation);
+                let node_type = if window.is_pv() { NodeType::All } else { usual };
+                return child.reply(depth, window, node_type);
             }
             let relief =
                 i32::from(child.position().in_check()) * child.params.reduction_relief_for_check;
             let plies = ((reduction - relief) / FRACTIONS_PER_PLY)
                 .min(depth - 1)
                 .max(0);
-            let expectation = if plies > 0 {
-                Expectation::Cutoff
-            } else {
-                usual
-            };
-            let mut score = child.reply(depth - plies, narrow, expectation)?;
+            let node_type = if plies > 0 { NodeType::Cut } else { usual };
+            let mut score = child.reply(depth - plies, narrow, node_type)?;
             if score > window.alpha && plies > 0 {
                 score = child.reply(depth, narrow, usual)?;
             }
-            if score > window.alpha && window.is_open() {
-                score = child.reply(depth, window, Expectation::AllMovesFail)?;
+            if score > window.alpha && window.is_pv() {
+                score = child.reply(depth, window, NodeType::All)?;
             }
             Ok(score)
         })
@@ -145,11 +138,11 @@ impl Searcher<'_> {
         }
         let params = self.params;
         let follows_capture = node
-            .hint
-            .is_some_and(|hint| self.position().role_at(hint.to()).is_some());
+            .table_move
+            .is_some_and(|table_move| self.position().role_at(table_move.to()).is_some());
         let adjustments = [
             (
-                node.expectation == Expectation::Cutoff,
+                node.node_type == NodeType::Cut,
                 params.reduction_at_cut_node,
             ),
             (!node.is_improving, params.reduction_unless_improving),
@@ -157,7 +150,7 @@ impl Searcher<'_> {
                 follows_capture && candidate.is_quiet,
                 params.reduction_beside_capture,
             ),
-            (node.window.is_open(), -params.reduction_relief_on_pv),
+            (node.window.is_pv(), -params.reduction_relief_on_pv),
             (!candidate.is_quiet, -NOISY_RELIEF),
         ];
         let adjustment: i32 = adjustments

@@ -1,14 +1,14 @@
 //! How often each move has refuted a position: by itself, and as an answer to the last two moves.
 
 use super::{
-    history_tables::{Landing, nudge},
+    history_tables::{PieceTo, apply_bonus},
     searcher::Searcher,
 };
 use crate::chess::{Move, Position, Role, Square};
 
 /// Each table's values stay within plus or minus this.
 const LIMIT: i32 = 16_384;
-/// Later moves are not worth a change in their history.
+/// Moves after this many are not penalised when another causes a cutoff.
 const MAX_TRIED: usize = 32;
 
 /// The first moves of a node that did not cause a cutoff.
@@ -33,21 +33,23 @@ impl Tried {
 impl Searcher<'_> {
     #[inline]
     pub fn quiet_history(&self, mv: Move) -> i32 {
-        let (history, position) = (&self.memory.history, self.position());
-        let landing = Landing::of(position, mv).index();
+        let (history, position) = (&self.histories.history, self.position());
+        let piece_to = PieceTo::of(position, mv).index();
         let answers = self.frames[self.ply]
             .after
-            .map(|earlier| history.continuation[earlier.index()][landing]);
-        i32::from(history.quiet[path(position, mv)]) + i32::from(answers[0]) + i32::from(answers[1])
+            .map(|earlier| history.continuation[earlier.index()][piece_to]);
+        i32::from(history.quiet[from_to(position, mv)])
+            + i32::from(answers[0])
+            + i32::from(answers[1])
     }
 
     pub fn noisy_history(&self, mv: Move) -> i32 {
-        let (landing, victim) = capture(self.position(), mv);
-        self.memory.history.noisy[landing][victim].into()
+        let (piece_to, victim) = capture(self.position(), mv);
+        self.histories.history.noisy[piece_to][victim].into()
     }
 
-    /// Promotes the move that refuted the position, and demotes those that `failed` before it. A
-    /// capture that works says nothing against the quiet moves.
+    /// Rewards the move that caused a cutoff, and penalises those that `failed` before it. If it
+    /// was a capture, quiet moves are not penalised, since they may still be good ones.
     pub fn learn_from_cutoff(&mut self, refutation: Move, failed: &Tried, depth: i32) {
         let bonus = self
             .params
@@ -66,17 +68,17 @@ impl Searcher<'_> {
     }
 
     fn reward(&mut self, mv: Move, bonus: i32) {
-        let (history, position) = (&mut self.memory.history, self.game.position());
+        let (history, position) = (&mut self.histories.history, self.game.position());
         if !position.is_quiet(mv) {
-            let (landing, victim) = capture(position, mv);
-            return nudge(&mut history.noisy[landing][victim], bonus, LIMIT);
+            let (piece_to, victim) = capture(position, mv);
+            return apply_bonus(&mut history.noisy[piece_to][victim], bonus, LIMIT);
         }
-        nudge(&mut history.quiet[path(position, mv)], bonus, LIMIT);
-        let landing = Landing::of(position, mv).index();
+        apply_bonus(&mut history.quiet[from_to(position, mv)], bonus, LIMIT);
+        let piece_to = PieceTo::of(position, mv).index();
         for earlier in self.frames[self.ply].after {
-            if earlier != Landing::NONE {
-                nudge(
-                    &mut history.continuation[earlier.index()][landing],
+            if earlier != PieceTo::NONE {
+                apply_bonus(
+                    &mut history.continuation[earlier.index()][piece_to],
                     bonus,
                     LIMIT,
                 );
@@ -85,14 +87,15 @@ impl Searcher<'_> {
     }
 }
 
-fn path(position: &Position, mv: Move) -> usize {
+fn from_to(position: &Position, mv: Move) -> usize {
     (position.turn() as usize * Square::COUNT + mv.from().index()) * Square::COUNT + mv.to().index()
 }
 
-/// A promotion that takes nothing has the place of the king, which is never taken.
+/// The indices into the noisy history. A promotion with no capture uses the king's slot, which is
+/// free because kings are never captured.
 fn capture(position: &Position, mv: Move) -> (usize, usize) {
     (
-        Landing::of(position, mv).index(),
+        PieceTo::of(position, mv).index(),
         position.victim(mv).unwrap_or(Role::King) as usize,
     )
 }

@@ -12,7 +12,7 @@ const DROPPED_BITS: u32 = 2;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
-    Hint,
+    TableMove,
     ListNoisy,
     GoodNoisy,
     ListQuiet,
@@ -24,7 +24,7 @@ enum Stage {
 /// most nodes need only a few.
 pub struct Picker {
     stage: Stage,
-    hint: Option<Move>,
+    table_move: Option<Move>,
     killer: Option<Move>,
     wants_quiet: bool,
     wants_bad: bool,
@@ -37,12 +37,12 @@ pub struct Picker {
 }
 
 impl Picker {
-    /// The `hint` may be from any position.
+    /// `table_move` may be illegal after a hash collision, so it is checked before it is returned.
     #[inline]
-    pub fn new(hint: Option<Move>, killer: Option<Move>) -> Self {
+    pub fn new(table_move: Option<Move>, killer: Option<Move>) -> Self {
         Self {
-            stage: Stage::Hint,
-            hint,
+            stage: Stage::TableMove,
+            table_move,
             killer,
             wants_quiet: true,
             wants_bad: true,
@@ -65,10 +65,13 @@ impl Picker {
         let position = searcher.position();
         loop {
             match self.stage {
-                Stage::Hint => {
+                Stage::TableMove => {
                     self.stage = Stage::ListNoisy;
-                    if self.hint.is_some_and(|hint| position.is_legal(hint)) {
-                        return self.hint;
+                    if self
+                        .table_move
+                        .is_some_and(|table_move| position.is_legal(table_move))
+                    {
+                        return self.table_move;
                     }
                 }
                 Stage::ListNoisy => {
@@ -116,7 +119,7 @@ impl Picker {
     }
 
     fn add(&mut self, mv: Move, priority: i32) {
-        if Some(mv) != self.hint {
+        if Some(mv) != self.table_move {
             self.entries[self.end] =
                 (priority >> DROPPED_BITS) << u16::BITS | i32::from(mv.to_bits());
             self.end += 1;

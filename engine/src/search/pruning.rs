@@ -3,7 +3,7 @@
 use super::{
     alpha_beta::Node,
     depths::Candidate,
-    history_tables::Landing,
+    history_tables::PieceTo,
     ordering::Picker,
     params::FRACTIONS_PER_PLY,
     score::{self, Score, Window},
@@ -37,8 +37,7 @@ impl Searcher<'_> {
 
     /// A bound that settles a node off the principal variation without trying its moves.
     pub fn prune_node(&mut self, node: &Node) -> Searched<Option<Score>> {
-        let is_safe =
-            !node.window.is_open() && !score::is_mate(node.window.beta) && self.may_take_risks();
+        let is_safe = !node.window.is_pv() && !score::is_mate(node.window.beta) && self.may_prune();
         let Some(evaluation) = node.evaluation.filter(|_| is_safe) else {
             return Ok(None);
         };
@@ -56,14 +55,14 @@ impl Searcher<'_> {
 
     /// Whether to skip a move, now that another has been found not to lose outright. It may have
     /// `picker` skip all later quiet moves too.
-    pub fn is_hopeless(
+    pub fn should_prune(
         &self,
         node: &Node,
         candidate: &Candidate,
         alpha: Score,
         picker: &mut Picker,
     ) -> bool {
-        if !self.may_take_risks() || self.may_be_in_zugzwang() {
+        if !self.may_prune() || self.may_be_in_zugzwang() {
             return false;
         }
         let (position, params, mv) = (self.position(), self.params, candidate.mv);
@@ -106,7 +105,7 @@ impl Searcher<'_> {
 
     /// If even passing keeps the score at beta, a real move surely would.
     fn null_move(&mut self, node: &Node, estimate: Score) -> Searched<Option<Score>> {
-        let follows_pass = self.frame().after[0] == Landing::NONE;
+        let follows_pass = self.frame().after[0] == PieceTo::NONE;
         if node.depth < NULL_MOVE_MIN_DEPTH || follows_pass || self.may_be_in_zugzwang() {
             return Ok(None);
         }
@@ -115,7 +114,7 @@ impl Searcher<'_> {
             NULL_MOVE_MAX_PLIES_FOR_LEAD.min((estimate - beta) / self.params.null_move_lead);
         let depth = node.depth - NULL_MOVE_REDUCTION - node.depth / NULL_MOVE_DEPTH_STEP - for_lead;
         let score = self.after(None, |child| {
-            child.reply(depth, node.window, node.expectation.flipped())
+            child.reply(depth, node.window, node.node_type.flipped())
         })?;
         if score >= beta && node.depth >= NULL_MOVE_CONFIRMATION_DEPTH {
             let shallow = Node {
@@ -124,11 +123,11 @@ impl Searcher<'_> {
             };
             return Ok(Some(self.search_moves(&shallow)?.score).filter(|&score| score >= beta));
         }
-        // A mate that follows a pass is no proof of one.
+        // A null move is not legal, so a mate that was found after one is not proven.
         Ok((score >= beta).then(|| if score::is_mate(score) { beta } else { score }))
     }
 
-    fn may_take_risks(&self) -> bool {
+    fn may_prune(&self) -> bool {
         self.ply > 0 && self.limits.mate.is_none()
     }
 

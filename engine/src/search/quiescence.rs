@@ -30,9 +30,9 @@ impl Searcher<'_> {
             self.search_captures(window, standing, stored.and_then(|entry| entry.best_move))?;
         // With most moves left out, the score is never exact.
         let bound = if score >= window.beta {
-            Bound::AtLeast
+            Bound::Lower
         } else {
-            Bound::AtMost
+            Bound::Upper
         };
         self.table.store(
             key,
@@ -52,15 +52,16 @@ impl Searcher<'_> {
         &mut self,
         mut window: Window,
         standing: Option<Score>,
-        hint: Option<Move>,
+        table_move: Option<Move>,
     ) -> Searched<Best> {
         let mut best = Best {
             score: standing.unwrap_or(score::mated_at(self.ply)),
             mv: None,
         };
         window.alpha = window.alpha.max(best.score);
-        let hint = hint.filter(|&mv| standing.is_none() || !self.position().is_quiet(mv));
-        let mut picker = Picker::new(hint, None);
+        let table_move =
+            table_move.filter(|&mv| standing.is_none() || !self.position().is_quiet(mv));
+        let mut picker = Picker::new(table_move, None);
         loop {
             if !score::is_mated(best.score) {
                 picker.keep_to_good_captures();

@@ -92,7 +92,7 @@ impl Window {
     }
 
     /// Whether an exact score fits inside, as it does on the principal variation.
-    pub fn is_open(self) -> bool {
+    pub fn is_pv(self) -> bool {
         self.beta - self.alpha > 1
     }
 }

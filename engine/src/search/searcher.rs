@@ -8,7 +8,7 @@ use std::{
 use super::{
     Budget, Limits, Params, Signals, Table,
     correction::Corrections,
-    history_tables::{History, Landing},
+    history_tables::{History, PieceTo},
     score::{self, MAX_PLY, Score},
 };
 use crate::{
@@ -37,8 +37,8 @@ pub struct Shared<'a> {
     is_over: AtomicBool,
 }
 
-/// What a thread has learnt in the searches of this game.
-pub struct Memory {
+/// A thread's history tables, which last from one search to the next within a game.
+pub struct Histories {
     pub history: History,
     pub corrections: Corrections,
 }
@@ -51,7 +51,7 @@ pub struct Frame {
     /// The last quiet move that refuted a sibling position.
     pub killer: Option<Move>,
     /// The moves that led here, the latest first.
-    pub after: [Landing; 2],
+    pub after: [PieceTo; 2],
     /// None in check.
     pub evaluation: Option<Score>,
     pub double_extensions: u8,
@@ -75,7 +75,7 @@ pub struct Searcher<'a> {
     pub table: &'a Table,
     pub params: &'a Params,
     pub limits: &'a Limits,
-    pub memory: &'a mut Memory,
+    pub histories: &'a mut Histories,
     evaluator: Evaluator<'a>,
     pub game: Game,
     pub frames: Vec<Frame>,
@@ -107,12 +107,12 @@ impl<'a> Shared<'a> {
         }
     }
 
-    pub fn dismiss_helpers(&self) {
+    pub fn stop_helpers(&self) {
         self.is_over.store(true, Relaxed);
     }
 }
 
-impl Memory {
+impl Histories {
     pub fn new() -> Self {
         Self {
             history: History::new(),
@@ -127,13 +127,13 @@ impl Memory {
 }
 
 impl<'a> Searcher<'a> {
-    pub fn new(shared: &'a Shared<'a>, memory: &'a mut Memory, game: Game) -> Self {
+    pub fn new(shared: &'a Shared<'a>, histories: &'a mut Histories, game: Game) -> Self {
         Self {
             shared,
             table: shared.table,
             params: shared.params,
             limits: shared.limits,
-            memory,
+            histories,
             evaluator: shared.evaluation.evaluator(),
             game,
             frames: vec![Frame::default(); MAX_PLY + 2],
@@ -156,7 +156,7 @@ impl<'a> Searcher<'a> {
     /// The evaluation, corrected by how far searches of similar positions have differed from it.
     pub fn evaluate(&mut self) -> Score {
         let position = self.game.position();
-        let correction = self.memory.corrections.of(position, self.params);
+        let correction = self.histories.corrections.of(position, self.params);
         score::short_of_mate(self.evaluator.evaluate(position) + correction)
     }
 
@@ -170,7 +170,7 @@ impl<'a> Searcher<'a> {
             self.table.prefetch(self.position().likely_key_after(mv));
         }
         self.count_node()?;
-        let landing = mv.map_or(Landing::NONE, |mv| Landing::of(self.position(), mv));
+        let piece_to = mv.map_or(PieceTo::NONE, |mv| PieceTo::of(self.position(), mv));
         let Frame {
             after: [before, _],
             double_extensions,
@@ -183,7 +183,7 @@ impl<'a> Searcher<'a> {
         self.ply += 1;
         self.deepest_ply = self.deepest_ply.max(self.ply);
         (self.frame().after, self.frame().double_extensions) =
-            ([landing, before], double_extensions);
+            ([piece_to, before], double_extensions);
         let result = search(self);
         self.ply -= 1;
         self.game.take_back();

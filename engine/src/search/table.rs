@@ -17,17 +17,17 @@ const BOUND_MASK: u8 = (1 << BOUND_BITS) - 1;
 /// How a stored score relates to the true one. Zero is left to mark an empty slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Bound {
-    AtLeast = 1,
-    AtMost = 2,
+    Lower = 1,
+    Upper = 2,
     Exact = 3,
 }
 
 impl Bound {
     pub fn of(score: Score, window: Window) -> Self {
         if score >= window.beta {
-            Self::AtLeast
+            Self::Lower
         } else if score <= window.alpha {
-            Self::AtMost
+            Self::Upper
         } else {
             Self::Exact
         }
@@ -52,13 +52,13 @@ impl Entry {
     /// Whether the bound shows that the true score lies on its side of `evaluation`.
     pub fn overrules(&self, evaluation: Score) -> bool {
         match self.bound {
-            Bound::AtLeast => self.score > evaluation,
-            Bound::AtMost => self.score < evaluation,
+            Bound::Lower => self.score > evaluation,
+            Bound::Upper => self.score < evaluation,
             Bound::Exact => true,
         }
     }
 
-    /// The better guess of the two.
+    /// The stored score if it is a better estimate than `evaluation`, or else that.
     pub fn refine(&self, evaluation: Score) -> Score {
         if self.overrules(evaluation) && !score::is_mate(self.score) {
             self.score
@@ -111,8 +111,8 @@ impl Packed {
     fn bound(self) -> Option<Bound> {
         let bounds = [
             None,
-            Some(Bound::AtLeast),
-            Some(Bound::AtMost),
+            Some(Bound::Lower),
+            Some(Bound::Upper),
             Some(Bound::Exact),
         ];
         bounds[usize::from(self.age_and_bound & BOUND_MASK)]
@@ -132,11 +132,8 @@ pub struct Table {
 
 impl Default for Table {
     fn default() -> Self {
-        let slots = (0..Self::DEFAULT_MEGABYTES * SLOTS_PER_MEGABYTE).map(|_| AtomicU64::new(0));
-        Self {
-            slots: slots.collect(),
-            age: AtomicU8::new(0),
-        }
+        Self::with_megabytes(Self::DEFAULT_MEGABYTES)
+            .expect("there is memory for the default table")
     }
 }
 
@@ -181,7 +178,7 @@ impl Table {
     /// Starts to bring a slot into the processor's cache, which takes as long as making a move.
     pub(super) fn prefetch(&self, key: u64) {
         #[cfg(not(target_arch = "x86_64"))]
-        std::hint::black_box(self.slot(key).load(Relaxed));
+        std::table_move::black_box(self.slot(key).load(Relaxed));
         #[cfg(target_arch = "x86_64")]
         #[expect(unsafe_code, reason = "the instruction has no safe form")]
         // SAFETY: every x86-64 processor has it, and it changes no memory.
@@ -249,7 +246,7 @@ mod tests {
         Entry {
             best_move: Some(Position::default().legal_moves()[0]),
             score,
-            bound: Bound::AtLeast,
+            bound: Bound::Lower,
             depth,
         }
     }

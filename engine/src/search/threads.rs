@@ -4,7 +4,7 @@ use std::{num::NonZeroUsize, thread};
 
 use super::{
     Limits, Params, Report, Signals, Table,
-    searcher::{Memory, Searcher, Shared},
+    searcher::{Histories, Searcher, Shared},
 };
 use crate::{chess::Game, eval::Evaluation};
 
@@ -15,14 +15,14 @@ pub const STACK_BYTES: usize = 8 << 20;
 pub struct Search {
     /// What the threads share.
     pub table: Table,
-    /// How positions are judged.
+    /// The settings of the evaluation.
     pub evaluation: Evaluation,
     /// The numbers that shape the search.
     pub params: Params,
     /// How many of the best moves get a line of their own.
     pub lines: NonZeroUsize,
-    main: Memory,
-    helpers: Vec<Memory>,
+    main: Histories,
+    helpers: Vec<Histories>,
 }
 
 impl Search {
@@ -33,7 +33,7 @@ impl Search {
             evaluation: Evaluation::default(),
             params: Params::default(),
             lines: NonZeroUsize::MIN,
-            main: Memory::new(),
+            main: Histories::new(),
             helpers: Vec::new(),
         }
     }
@@ -41,7 +41,7 @@ impl Search {
     /// Has so many threads search from now on.
     pub fn set_threads(&mut self, threads: usize) {
         self.helpers
-            .resize_with(threads.saturating_sub(1), Memory::new);
+            .resize_with(threads.saturating_sub(1), Histories::new);
     }
 
     /// Forgets all earlier searches.
@@ -50,7 +50,7 @@ impl Search {
         self.helpers
             .iter_mut()
             .chain([&mut self.main])
-            .for_each(Memory::clear);
+            .for_each(Histories::clear);
     }
 
     /// Searches `game` until a limit or a signal ends it, and returns the best line. Tells
@@ -69,16 +69,17 @@ impl Search {
         self.table.begin_search();
         let shared = &Shared::new(&self.table, &self.evaluation, &self.params, limits, signals);
         thread::scope(|scope| {
-            for memory in &mut self.helpers {
-                let help = move || Searcher::new(shared, memory, game.clone()).help();
-                // With fewer threads than were asked for, the search is only weaker.
+            for histories in &mut self.helpers {
+                let search_as_helper =
+                    move || Searcher::new(shared, histories, game.clone()).search_as_helper();
+                // If a helper cannot be started, the search goes on without it and is only weaker.
                 _ = thread::Builder::new()
                     .stack_size(STACK_BYTES)
-                    .spawn_scoped(scope, help);
+                    .spawn_scoped(scope, search_as_helper);
             }
             let report = Searcher::new(shared, &mut self.main, game.clone())
-                .lead(self.lines.get(), listener);
-            shared.dismiss_helpers();
+                .search_as_main(self.lines.get(), listener);
+            shared.stop_helpers();
             report
         })
     }

@@ -5,8 +5,8 @@ mod error;
 mod go;
 mod options;
 mod output;
+mod search_thread;
 mod session;
-mod thinking;
 
 use std::io::BufRead;
 
@@ -23,20 +23,20 @@ pub fn serve(input: impl BufRead) {
         if line.trim().is_empty() {
             continue;
         }
-        if let Err(error) = Command::parse(&line).and_then(|command| session.obey(command)) {
-            output::complain(&error);
+        if let Err(error) = Command::parse(&line).and_then(|command| session.execute(command)) {
+            output::send_error(&error);
         }
         if session.has_quit() {
             break;
         }
     }
-    session.finish_thinking();
+    session.finish_search();
 }
 
 /// Obeys one command, such as `bench`, to its end.
 pub fn run_once(line: &str) -> Result<(), UciError> {
     let mut session = Session::default();
-    session.obey(Command::parse(line)?)?;
-    session.finish_thinking();
+    session.execute(Command::parse(line)?)?;
+    session.finish_search();
     Ok(())
 }

@@ -99,27 +99,17 @@ static OPTIONS: [(&str, Kind); 10] = [
 
 /// The `option` lines of the answer to `uci`.
 pub fn declarations() -> impl Iterator<Item = String> {
-    let tunables = TUNABLES.iter().map(
-        |Tunable {
-             name,
-             default,
-             min,
-             max,
-             ..
-         }| {
-            format!("option name {name} type spin default {default} min {min} max {max}")
-        },
-    );
     let options = OPTIONS.iter().map(|(name, kind)| match kind {
-        Kind::Spin { default, range, .. } => {
-            let (min, max) = (range.start(), range.end());
-            format!("option name {name} type spin default {default} min {min} max {max}")
-        }
+        Kind::Spin { default, range, .. } => spin(name, default, range.start(), range.end()),
         Kind::Check(default, _) => format!("option name {name} type check default {default}"),
         Kind::NetworkFile => format!("option name {name} type string default {BUILT_IN}"),
         Kind::Button(_) => format!("option name {name} type button"),
     });
-    options.chain(tunables)
+    options.chain((TUNABLES.iter()).map(|it| spin(it.name, it.default, it.min, it.max)))
+}
+
+fn spin<T: fmt::Display>(name: &str, default: T, min: T, max: T) -> String {
+    format!("option name {name} type spin default {default} min {min} max {max}")
 }
 
 impl Setting {

@@ -12,23 +12,23 @@ use crate::{
     search::{Report, TUNABLES, Tunable, Verdict},
 };
 
-/// Writes a whole line at once. If nobody is listening any more, the engine has no work left.
-pub fn say(line: impl Into<String>) {
+/// Writes a whole line at once, and exits if standard output has been closed.
+pub fn send(line: impl Into<String>) {
     let line = line.into() + "\n";
     if io::stdout().write_all(line.as_bytes()).is_err() {
         process::exit(1);
     }
 }
 
-pub fn complain(error: &UciError) {
-    say(format!("info string error: {error}"));
+pub fn send_error(error: &UciError) {
+    send(format!("info string error: {error}"));
 }
 
-pub fn introduce() {
-    say(concat!("id name Elomill ", env!("CARGO_PKG_VERSION")));
-    say("id author the Elomill project");
-    options::declarations().for_each(say);
-    say("uciok");
+pub fn identify() {
+    send(concat!("id name Elomill ", env!("CARGO_PKG_VERSION")));
+    send("id author the Elomill project");
+    options::declarations().for_each(send);
+    send("uciok");
 }
 
 pub fn progress(report: &Report, notation: Notation) {
@@ -56,11 +56,11 @@ pub fn progress(report: &Report, notation: Notation) {
         text.push_str(" pv");
         text.extend(line.iter().map(|&mv| format!(" {}", notation.write(mv))));
     }
-    say(text);
+    send(text);
 }
 
 pub fn best_move(line: &[Move], notation: Notation) {
-    say(match *line {
+    send(match *line {
         [] => "bestmove 0000".into(),
         [best] => format!("bestmove {}", notation.write(best)),
         [best, reply, ..] => format!(
@@ -85,7 +85,7 @@ pub fn tunables() {
     } in TUNABLES
     {
         let c_end = f64::from(max - min) / STEPS_IN_RANGE;
-        say(format!(
+        send(format!(
             "{name}, int, {default}, {min}, {max}, {c_end}, {R_END}"
         ));
     }
@@ -93,7 +93,7 @@ pub fn tunables() {
 
 /// The last line of `bench` and `perft`.
 pub fn total(nodes: u64, elapsed: Duration) {
-    say(format!("{nodes} nodes {} nps", per_second(nodes, elapsed)));
+    send(format!("{nodes} nodes {} nps", per_second(nodes, elapsed)));
 }
 
 fn per_second(nodes: u64, elapsed: Duration) -> u128 {

@@ -12,7 +12,7 @@ use super::{
     go::Go,
     options::{DEFAULT_OVERHEAD_MS, Setting},
     output,
-    thinking::Thinking,
+    search_thread::SearchThread,
 };
 use crate::{
     bench,
@@ -26,7 +26,7 @@ pub struct Session {
     search: Arc<Mutex<Search>>,
     notation: Notation,
     overhead: Duration,
-    thinking: Option<Thinking>,
+    search_thread: Option<SearchThread>,
     has_quit: bool,
 }
 
@@ -38,25 +38,25 @@ impl Default for Session {
             search: Arc::new(Mutex::new(Search::new(Table::default()))),
             notation: Notation::Standard,
             overhead: Duration::from_millis(DEFAULT_OVERHEAD_MS),
-            thinking: None,
+            search_thread: None,
             has_quit: false,
         }
     }
 }
 
 impl Session {
-    pub fn obey(&mut self, command: Command) -> Result<(), UciError> {
+    pub fn execute(&mut self, command: Command) -> Result<(), UciError> {
         match command {
-            Command::Uci => output::introduce(),
-            Command::IsReady => output::say("readyok"),
+            Command::Uci => output::identify(),
+            Command::IsReady => output::send("readyok"),
             Command::NewGame => self.new_game(),
             Command::SetOption(setting) => self.set(setting)?,
             Command::Position { start, moves } => self.set_up(start, &moves)?,
-            Command::Go(go) => self.think(&go)?,
-            Command::Stop => self.signal(Thinking::stop),
-            Command::PonderHit => self.signal(Thinking::ponder_hit),
+            Command::Go(go) => self.start_search(&go)?,
+            Command::Stop => self.signal(SearchThread::stop),
+            Command::PonderHit => self.signal(SearchThread::ponder_hit),
             Command::Quit => {
-                self.signal(Thinking::stop);
+                self.signal(SearchThread::stop);
                 self.has_quit = true;
             }
             Command::Bench { depth } => self.bench(depth),
@@ -73,15 +73,15 @@ impl Session {
     }
 
     /// Returns once no search is running.
-    pub fn finish_thinking(&mut self) {
-        if let Some(thinking) = self.thinking.take() {
-            thinking.finish();
+    pub fn finish_search(&mut self) {
+        if let Some(search_thread) = self.search_thread.take() {
+            search_thread.finish();
         }
     }
 
-    fn signal(&self, signal: fn(&Thinking)) {
-        if let Some(thinking) = &self.thinking {
-            signal(thinking);
+    fn signal(&self, signal: fn(&SearchThread)) {
+        if let Some(search_thread) = &self.search_thread {
+            signal(search_thread);
         }
     }
 
@@ -92,7 +92,7 @@ impl Session {
 
     /// Waits until no search is using it.
     fn search(&mut self) -> MutexGuard<'_, Search> {
-        self.finish_thinking();
+        self.finish_search();
         self.search.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -129,17 +129,17 @@ impl Session {
         Ok(())
     }
 
-    fn think(&mut self, go: &Go) -> Result<(), UciError> {
-        self.finish_thinking();
+    fn start_search(&mut self, go: &Go) -> Result<(), UciError> {
+        self.finish_search();
         let limits = go.limits(self.game.position(), self.notation, self.overhead);
-        let thinking = Thinking::start(
+        let search_thread = SearchThread::start(
             go,
             limits,
             self.game.clone(),
             Arc::clone(&self.search),
             self.notation,
         );
-        self.thinking = Some(thinking.map_err(UciError::Thread)?);
+        self.search_thread = Some(search_thread.map_err(UciError::Thread)?);
         Ok(())
     }
 
@@ -148,14 +148,14 @@ impl Session {
         output::total(nodes, elapsed);
     }
 
-    /// Prints the count under each move too, which leads the way to a fault.
+    /// Prints the count under each move too, which helps to locate a bug in move generation.
     fn perft(&mut self, depth: u8) {
-        self.finish_thinking();
+        self.finish_search();
         let (position, started) = (self.game.position(), Instant::now());
         let mut total = 0;
         for &mv in position.legal_moves().iter() {
             let nodes = chess::perft(&position.play(mv), depth - 1);
-            output::say(format!("{}: {nodes}", self.notation.write(mv)));
+            output::send(format!("{}: {nodes}", self.notation.write(mv)));
             total += nodes;
         }
         output::total(total, started.elapsed());
@@ -172,7 +172,7 @@ fn genfens(count: usize, seed: u64, book: Option<&str>) -> Result<(), UciError> 
         let position = openings.next();
         let position =
             position.ok_or_else(|| UciError::bad_value("book", "a file with level positions"))?;
-        output::say(format!("info string genfens {position}"));
+        output::send(format!("info string genfens {position}"));
     }
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! What a side's pieces attack: free squares, enemy pieces and the enemy king.
 
-use super::{Side, Term, king::Siege};
+use super::{Side, Term, king::KingAttack};
 use crate::chess::{Bitboard, Role, attacks};
 
 const MOBILITY: [(Role, Term); 4] = [
@@ -11,7 +11,7 @@ const MOBILITY: [(Role, Term); 4] = [
 ];
 
 impl<T: FnMut(usize, i32)> Side<'_, T> {
-    /// One pass over the attacks serves mobility, threats and the siege of the king.
+    /// Counts mobility, threats and the attack on the king, in one pass over the pieces' attacks.
     pub(super) fn activity(&mut self) {
         let Self { position, us, .. } = *self;
         let pawn_attacks = |color| attacks::pawns(color, position.pieces(color, Role::Pawn));
@@ -20,22 +20,22 @@ impl<T: FnMut(usize, i32)> Side<'_, T> {
             Term::ThreatByPawn,
             (pawn_attacks(us) & position.officers(!us)).count(),
         );
-        let mut siege = Siege::new(position, !us);
+        let mut king_attack = KingAttack::new(position, !us);
         for (role, mobility) in MOBILITY {
-            let prey = self.worth_more_than(role);
+            let victims = self.worth_more_than(role);
             for from in position.pieces(us, role) {
                 let reach = attacks::piece(us, role, from, position.occupied());
                 self.count_case(mobility, (reach & safe).0.count_ones() as usize, 1);
-                self.count(Term::ThreatByLesserPiece, (reach & prey).count());
-                siege.add(role, reach);
+                self.count(Term::ThreatByLesserPiece, (reach & victims).count());
+                king_attack.add(role, reach);
             }
         }
-        if let Some(case) = siege.case() {
+        if let Some(case) = king_attack.case() {
             self.count_case(Term::Siege, case, 1);
         }
     }
 
-    /// The enemy pieces that `role` would gladly be traded for.
+    /// The enemy pieces that are worth clearly more than `role`.
     fn worth_more_than(&self, role: Role) -> Bitboard {
         let theirs = |role| self.position.pieces(!self.us, role);
         match role {

@@ -23,14 +23,14 @@ impl<T: FnMut(usize, i32)> Side<'_, T> {
     }
 }
 
-/// Adds up the pieces that bear on one king.
-pub struct Siege {
+/// Adds up the pieces that attack the squares around one king.
+pub struct KingAttack {
     zone: Bitboard,
     attackers: u32,
     pressure: i32,
 }
 
-impl Siege {
+impl KingAttack {
     pub fn new(position: &Position, defender: Color) -> Self {
         let ring = attacks::king(position.king(defender));
         Self {
@@ -47,7 +47,8 @@ impl Siege {
         }
     }
 
-    /// Its case of [`Term::Siege`]. One piece alone is harmless.
+    /// Its case of [`Term::Siege`]. `None` with fewer than two attackers, which are seldom a
+    /// danger.
     pub fn case(&self) -> Option<usize> {
         let case = usize::try_from(self.pressure / PRESSURE_PER_CASE).ok();
         case.filter(|_| self.attackers > 1)

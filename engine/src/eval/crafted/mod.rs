@@ -66,5 +66,5 @@ pub fn phase(position: &Position) -> i32 {
 
 fn is_drawish(position: &Position, leader: Color) -> bool {
     position.pieces(leader, Role::Pawn).is_empty()
-        && position.force(leader) - position.force(!leader) < WINNING_LEAD
+        && position.non_pawn_material(leader) - position.non_pawn_material(!leader) < WINNING_LEAD
 }

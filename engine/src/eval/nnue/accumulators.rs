@@ -9,11 +9,12 @@ use crate::chess::{Color, Position, Square};
 
 /// The hidden layer of a network, for the positions that it has seen last.
 ///
-/// A search judges near neighbours in turn, so few pieces differ. Each accumulator knows its own
-/// position, which leaves nothing to do when a move is played or taken back.
+/// Positions that a search evaluates one after another differ in few pieces. Each accumulator
+/// stores the position that it was last updated for, so playing or taking back a move needs no
+/// update.
 pub struct Accumulators<'a> {
     network: &'a Network,
-    /// By the viewer, and by whether its view is mirrored.
+    /// Indexed by perspective, and by whether the board is mirrored.
     views: [[Accumulator; 2]; Color::ALL.len()],
     #[cfg(target_arch = "x86_64")]
     has_avx2: bool,
@@ -26,7 +27,7 @@ struct Accumulator {
 }
 
 impl<'a> Accumulators<'a> {
-    /// Those of an empty board.
+    /// The accumulators of an empty board.
     pub fn new(network: &'a Network, allows_avx2: bool) -> Self {
         let empty = |_| Accumulator {
             sums: network.biases,
@@ -71,19 +72,19 @@ impl<'a> Accumulators<'a> {
         self.forward(position)
     }
 
-    /// Both paths are this one text in whole numbers, so they cannot differ.
+    /// The AVX2 and portable paths both compile this integer code, so their scores are equal.
     #[inline(always)]
     fn forward(&mut self, position: &Position) -> i32 {
         let output = &self.network.outputs[bucket(position.occupied().0.count_ones() as usize)];
         let mut sum = 0;
-        for (viewer, weights) in [position.turn(), !position.turn()]
+        for (perspective, weights) in [position.turn(), !position.turn()]
             .into_iter()
             .zip(&output.weights)
         {
-            let king = position.king(viewer).index();
-            let accumulator = &mut self.views[viewer as usize][usize::from(is_mirrored(king))];
-            accumulator.catch_up(self.network, viewer, position);
-            sum += i64::from(weigh(&accumulator.sums, weights));
+            let king = position.king(perspective).index();
+            let accumulator = &mut self.views[perspective as usize][usize::from(is_mirrored(king))];
+            accumulator.update(self.network, perspective, position);
+            sum += i64::from(weighted_sum(&accumulator.sums, weights));
         }
         let [hidden_one, output_one] = [HIDDEN_ONE, OUTPUT_ONE].map(i64::from);
         let logit = sum / hidden_one + i64::from(output.bias);
@@ -94,12 +95,12 @@ impl<'a> Accumulators<'a> {
 
 impl Accumulator {
     #[inline(always)]
-    fn catch_up(&mut self, network: &Network, viewer: Color, position: &Position) {
-        let king = position.king(viewer).index();
+    fn update(&mut self, network: &Network, perspective: Color, position: &Position) {
+        let king = position.king(perspective).index();
         let weights = |position: &Position, square: Square| {
             let role = position.role_at(square).map_or(0, |role| role as usize);
-            let is_viewers = position.side(viewer).contains(square);
-            &network.inputs[input(is_viewers, role, square.seen_by(viewer).index(), king)].0
+            let is_viewers = position.side(perspective).contains(square);
+            &network.inputs[input(is_viewers, role, square.seen_by(perspective).index(), king)].0
         };
         let changed = position.differences(&self.seen);
         for square in changed & self.seen.occupied() {
@@ -116,10 +117,10 @@ impl Accumulator {
     }
 }
 
-/// The weighted sum of the squared neurons. One factor meets the weight first, in 16 bits, so
-/// that the rest is a single multiply-and-add instruction.
+/// The weighted sum of the squared neurons. The neuron is multiplied by the weight first, which
+/// fits 16 bits, so that the rest compiles to one multiply-and-add instruction.
 #[inline(always)]
-fn weigh(sums: &Neurons, weights: &Neurons) -> i32 {
+fn weighted_sum(sums: &Neurons, weights: &Neurons) -> i32 {
     let mut total = 0_i32;
     for (&sum, &weight) in sums.0.iter().zip(&weights.0) {
         let neuron = sum.clamp(0, HIDDEN_ONE);

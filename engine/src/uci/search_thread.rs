@@ -1,4 +1,4 @@
-//! A search in a thread of its own, so that commands are heard meanwhile.
+//! A search in a thread of its own, so that commands such as `stop` are read while it runs.
 
 use std::{
     io, panic,
@@ -12,13 +12,13 @@ use crate::{
     search::{Limits, STACK_BYTES, Search, Signals},
 };
 
-pub struct Thinking {
+pub struct SearchThread {
     thread: JoinHandle<()>,
     signals: Arc<Signals>,
     endless: bool,
 }
 
-impl Thinking {
+impl SearchThread {
     /// Starts a search that ends by printing `bestmove`.
     pub fn start(
         go: &Go,
@@ -32,15 +32,15 @@ impl Thinking {
         let signals = Arc::new(Signals::default());
         signals.set_pondering(go.ponder);
 
-        let heard = Arc::clone(&signals);
+        let thread_signals = Arc::clone(&signals);
         let thread = thread::Builder::new()
             .stack_size(STACK_BYTES)
             .spawn(move || {
                 let mut search = search.lock().unwrap_or_else(PoisonError::into_inner);
-                let report = search.run(&game, &limits, &heard, |report| {
+                let report = search.run(&game, &limits, &thread_signals, |report| {
                     output::progress(report, notation);
                 });
-                while (infinite || heard.is_pondering()) && !heard.is_stopped() {
+                while (infinite || thread_signals.is_pondering()) && !thread_signals.is_stopped() {
                     thread::park();
                 }
                 output::best_move(&report.line, notation);

@@ -1,12 +1,15 @@
-//! Mating a bare king, which training games seldom get to.
+//! Mop-up evaluation, for mating a bare king. Training games are adjudicated before that stage, so
+//! the trained evaluations do not know how.
 
 use crate::chess::{Bitboard, Color, Position, Role, Square};
 
-/// Puts a won ending above any position that would lead to it.
+/// Added so that a won ending scores higher than any position before it, and the search heads for
+/// it.
 const WON: i32 = 3000;
-/// For each step that the hunted king is from the centre, and each that the hunter is closer to it.
+/// For each step that the bare king is from the centre, and each that the other king is closer to
+/// it.
 const TOWARDS_EDGE: i32 = 20;
-const TOWARDS_PREY: i32 = 10;
+const TOWARDS_KING: i32 = 10;
 /// With one bishop, the mate is in a corner of its colour.
 const TOWARDS_CORNER: i32 = 60;
 const DARK_SQUARES: Bitboard = Bitboard(0xaa55_aa55_aa55_aa55);
@@ -15,33 +18,33 @@ const DARK_SQUARES: Bitboard = Bitboard(0xaa55_aa55_aa55_aa55);
 #[inline]
 pub fn score(position: &Position) -> Option<i32> {
     let us = position.turn();
-    let (hunter, sign) = [(us, 1), (!us, -1)]
+    let (winner, sign) = [(us, 1), (!us, -1)]
         .into_iter()
-        .find(|&(hunter, _)| !position.side(!hunter).has_several())?;
-    progress(position, hunter).map(|progress| sign * (WON + progress))
+        .find(|&(winner, _)| !position.side(!winner).has_several())?;
+    progress(position, winner).map(|progress| sign * (WON + progress))
 }
 
 #[cold]
-fn progress(position: &Position, hunter: Color) -> Option<i32> {
+fn progress(position: &Position, winner: Color) -> Option<i32> {
     let has = |role| !position.all(role).is_empty();
     let [on_dark, on_light] =
         [DARK_SQUARES, !DARK_SQUARES].map(|squares| position.all(Role::Bishop).intersects(squares));
-    let prey = position.king(!hunter);
+    let bare_king = position.king(!winner);
     let cornering = if has(Role::Queen) || has(Role::Rook) || (on_dark && on_light) {
-        TOWARDS_EDGE * steps_from_centre(prey)
+        TOWARDS_EDGE * steps_from_centre(bare_king)
     } else if has(Role::Bishop) && has(Role::Knight) {
         let file = if on_dark {
-            7 - prey.file()
+            7 - bare_king.file()
         } else {
-            prey.file()
+            bare_king.file()
         };
-        TOWARDS_CORNER * i32::from(file.abs_diff(prey.rank()))
+        TOWARDS_CORNER * i32::from(file.abs_diff(bare_king.rank()))
     } else {
         return None;
     };
     let pawns = position.all(Role::Pawn).count() * Role::Pawn.worth();
-    let distance = i32::from(position.king(hunter).distance(prey));
-    Some(position.force(hunter) + pawns + cornering - TOWARDS_PREY * distance)
+    let distance = i32::from(position.king(winner).distance(bare_king));
+    Some(position.non_pawn_material(winner) + pawns + cornering - TOWARDS_KING * distance)
 }
 
 fn steps_from_centre(square: Square) -> i32 {
