@@ -28,7 +28,7 @@ pub enum NodeType {
 pub struct Node {
     pub depth: i32,
     pub window: Window,
-    pub node_type: NodeType,
+    pub expected: NodeType,
     pub stored: Option<Entry>,
     /// The move to try first.
     pub table_move: Option<Move>,
@@ -59,7 +59,7 @@ impl NodeType {
 impl Searcher<'_> {
     /// The score of the current position, looking `depth` plies ahead. A score outside the window
     /// is only a bound.
-    pub fn alpha_beta(&mut self, depth: i32, window: Window, node_type: NodeType) -> Searched {
+    pub fn alpha_beta(&mut self, depth: i32, window: Window, expected: NodeType) -> Searched {
         self.frame().line.clear();
         if depth <= 0 {
             return self.quiescence(window);
@@ -74,11 +74,11 @@ impl Searcher<'_> {
         if let Some(score) = self.stored_cutoff(stored, depth, window) {
             return Ok(score);
         }
-        let mut node = self.prepare_node(depth, window, node_type, stored);
+        let mut node = self.prepare_node(depth, window, expected, stored);
         if let Some(score) = self.prune_node(&node)? {
             return Ok(score);
         }
-        let should_have_move = window.is_pv() || node_type == NodeType::Cut;
+        let should_have_move = window.is_pv() || expected == NodeType::Cut;
         if node.table_move.is_none()
             && should_have_move
             && depth >= UNKNOWN_NODE_DEPTH
@@ -92,8 +92,8 @@ impl Searcher<'_> {
     }
 
     /// Searches with the window and the score of the side that has just moved.
-    pub fn reply(&mut self, depth: i32, window: Window, node_type: NodeType) -> Searched {
-        Ok(-self.alpha_beta(depth, window.flipped(), node_type)?)
+    pub fn reply(&mut self, depth: i32, window: Window, expected: NodeType) -> Searched {
+        Ok(-self.alpha_beta(depth, window.flipped(), expected)?)
     }
 
     /// The table's score, if it makes a search needless. A PV node is never cut off, or the
@@ -116,7 +116,7 @@ impl Searcher<'_> {
         &mut self,
         depth: i32,
         window: Window,
-        node_type: NodeType,
+        expected: NodeType,
         stored: Option<Entry>,
     ) -> Node {
         let evaluation = (!self.position().in_check()).then(|| self.evaluate());
@@ -133,7 +133,7 @@ impl Searcher<'_> {
         Node {
             depth,
             window,
-            node_type,
+            expected,
             stored,
             table_move,
             excluded: None,

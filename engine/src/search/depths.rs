@@ -88,7 +88,7 @@ impl Searcher<'_> {
                 // It is one good move among several, so it can do with less.
                 Continue(
                     -i32::from(entry.score >= node.window.beta)
-                        - i32::from(node.node_type == NodeType::Cut),
+                        - i32::from(node.expected == NodeType::Cut),
                 )
             },
         )
@@ -104,21 +104,21 @@ impl Searcher<'_> {
         window: Window,
     ) -> Searched {
         let depth = node.depth - 1 + extension;
-        let (narrow, usual) = (Window::above(window.alpha), node.node_type.flipped());
+        let (narrow, usual) = (Window::above(window.alpha), node.expected.flipped());
         let reduction = self.reduction(node, candidate);
         self.after(Some(candidate.mv), |child| {
             child.frame().double_extensions += u8::from(extension > 1);
             if candidate.rank == 0 {
-                let node_type = if window.is_pv() { NodeType::All } else { usual };
-                return child.reply(depth, window, node_type);
+                let expected = if window.is_pv() { NodeType::All } else { usual };
+                return child.reply(depth, window, expected);
             }
             let relief =
                 i32::from(child.position().in_check()) * child.params.reduction_relief_for_check;
             let plies = ((reduction - relief) / FRACTIONS_PER_PLY)
                 .min(depth - 1)
                 .max(0);
-            let node_type = if plies > 0 { NodeType::Cut } else { usual };
-            let mut score = child.reply(depth - plies, narrow, node_type)?;
+            let expected = if plies > 0 { NodeType::Cut } else { usual };
+            let mut score = child.reply(depth - plies, narrow, expected)?;
             if score > window.alpha && plies > 0 {
                 score = child.reply(depth, narrow, usual)?;
             }
@@ -141,10 +141,7 @@ impl Searcher<'_> {
             .table_move
             .is_some_and(|table_move| self.position().role_at(table_move.to()).is_some());
         let adjustments = [
-            (
-                node.node_type == NodeType::Cut,
-                params.reduction_at_cut_node,
-            ),
+            (node.expected == NodeType::Cut, params.reduction_at_cut_node),
             (!node.is_improving, params.reduction_unless_improving),
             (
                 follows_capture && candidate.is_quiet,

@@ -114,7 +114,7 @@ impl Searcher<'_> {
             NULL_MOVE_MAX_PLIES_FOR_LEAD.min((estimate - beta) / self.params.null_move_lead);
         let depth = node.depth - NULL_MOVE_REDUCTION - node.depth / NULL_MOVE_DEPTH_STEP - for_lead;
         let score = self.after(None, |child| {
-            child.reply(depth, node.window, node.node_type.flipped())
+            child.reply(depth, node.window, node.expected.flipped())
         })?;
         if score >= beta && node.depth >= NULL_MOVE_CONFIRMATION_DEPTH {
             let shallow = Node {
