@@ -2,7 +2,7 @@ use std::num::NonZeroU32;
 
 use shakmaty::fen::Fen;
 use shakmaty::uci::UciMove;
-use shakmaty::{CastlingMode, Chess, Color};
+use shakmaty::{CastlingMode, Chess, Color, Position};
 
 use super::*;
 use crate::Score::{Centipawns, Mate};
