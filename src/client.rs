@@ -6,11 +6,12 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
+use elomill_model::{FrozenWork, Test};
 use elomill_proto::{
     BlobStore, Capability, Connection, Digest, Location, Peer, TestId, TransferError, is_transient,
     v1,
 };
-use elomill_server::{DataDir, Error, Options, Server, Test, listen, submit::FrozenWork};
+use elomill_server::{DataDir, Error, Options, Server, listen};
 use tokio::time::timeout;
 use tonic::{Code, Response, Status};
 
@@ -311,12 +312,12 @@ async fn join_or_host(
     let deadline = Instant::now() + START_PATIENCE;
     let (address, hosted) = loop {
         match (dir.occupy(), dir.address()) {
-            (Ok(tenancy), _) => {
+            (Ok(lock), _) => {
                 ServeMark::of(dir).clear()?;
                 let listener = listen(preferred).or_else(|_| listen(ANY_LOOPBACK_PORT));
                 let listener = listener.context("cannot listen on the loopback interface")?;
                 let server =
-                    Server::start(tenancy, listener, embedded(), elomill_dashboard::router).await?;
+                    Server::start(lock, listener, embedded(), elomill_dashboard::router).await?;
                 break (server.address(), Some(server));
             }
             (Err(Error::Occupied(_)), Some(address)) => break (address, None),

@@ -2,9 +2,9 @@
 
 use std::io::{self, ErrorKind};
 
+use elomill_model::State;
 use elomill_proto::FailureKind;
-use elomill_server::State;
-use elomill_server::submit::SubmitError;
+use elomill_submit::SubmitError;
 
 use crate::client::CallError;
 use crate::os;

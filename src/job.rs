@@ -3,8 +3,8 @@
 use std::num::NonZeroU32;
 use std::str::FromStr;
 
+use elomill_model::{Series, State, Test};
 use elomill_proto::{Connection, TestId, v1};
-use elomill_server::{Series, State, Test};
 use serde::Serialize;
 use tonic::{Status, Streaming};
 
@@ -42,7 +42,7 @@ impl Job {
     pub fn title(&self) -> String {
         match self {
             Self::Test(test) => crate::terminal::title(test),
-            Self::Series(series) => format!("{} {}", series.kind.title(), series.id),
+            Self::Series(series) => format!("{} {}", series.kind.rule().title, series.id),
         }
     }
 
@@ -69,7 +69,7 @@ impl Job {
     pub fn focus(&self) -> Option<&Test> {
         match self {
             Self::Test(test) => Some(test),
-            Self::Series(series) => series.test_at(series.course().focus),
+            Self::Series(series) => series.test_at(series.status().focus),
         }
     }
 
@@ -116,7 +116,7 @@ impl Job {
     pub fn state(&self) -> State {
         match self {
             Self::Test(test) => test.progress.state,
-            Self::Series(series) => series.course().state,
+            Self::Series(series) => series.status().state,
         }
     }
 }

@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use axum::http::StatusCode;
+use elomill_model::{Series, State, Test};
 use elomill_proto::{Digest, TestId};
 use elomill_server::{
     Account, AccountChange, Basis, Caller, Coordinator, Draft, Engine, InvitationLink, Invite,
-    Role, Series, State, Test, TokenId, Webhook, WebhookFormat,
+    Role, TokenId, Webhook, WebhookFormat,
 };
 use serde::Serialize;
 
@@ -92,8 +93,11 @@ impl Act<'_> {
     }
 
     pub async fn resume_series(&self, id: TestId) -> Result<Series> {
-        let before = self.coordinator.series(id).await?.course().state;
-        let series = self.coordinator.resume_series(self.caller, id).await?;
+        let before = self.coordinator.get_series(id).await?.status().state;
+        let series = self
+            .coordinator
+            .resume_series_tests(self.caller, id)
+            .await?;
         check_resumable(&format!("series {id}"), before).map(|()| series)
     }
 

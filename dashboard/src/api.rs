@@ -10,10 +10,10 @@ use axum::extract::{Path, State};
 use axum::http::Uri;
 use axum::http::header::CONTENT_TYPE;
 use axum::routing::get;
+use elomill_model::{Figures, Test};
 use elomill_proto::TestId;
 use elomill_server::{
-    Contributor, Facets, Figures, Fleet, Page, PairList, PairSummary, Test, TestFilter,
-    WorkerProfile,
+    Contributor, Facets, Fleet, Page, PairList, PairSummary, TestFilter, WorkerProfile,
 };
 use serde::Serialize;
 

@@ -1,7 +1,7 @@
 //! What a test is expected to take, before it is submitted.
 
 use elomill_arena::{Limit, Side};
-use elomill_server::{Goal, Spec};
+use elomill_model::{Goal, Spec};
 use elomill_stats::{Bounds, Pentanomial};
 use serde::Serialize;
 

@@ -9,7 +9,7 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
 use elomill_server::Error as Refusal;
-use elomill_server::submit::SubmitError;
+use elomill_submit::SubmitError;
 use serde_json::json;
 
 use crate::api;

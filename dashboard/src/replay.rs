@@ -1,7 +1,8 @@
 //! A stored game, played through so that each move comes with its notation and position.
 
 use elomill_arena::{Evidence, Ply, Score, Variant};
-use elomill_server::{Coordinator, PairRecord, PlayedGames, Test};
+use elomill_model::Test;
+use elomill_server::{Coordinator, PairRecord, PlayedGames};
 use serde::Serialize;
 use shakmaty::fen::Fen;
 use shakmaty::san::SanPlus;

@@ -2,7 +2,7 @@
 
 use askama::Template;
 use askama::filters::HtmlSafe;
-use elomill_server::Figures;
+use elomill_model::Figures;
 use jiff::Timestamp;
 
 const MINUTE: f64 = 60.0;

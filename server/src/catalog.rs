@@ -1,6 +1,6 @@
 //! The engines, books and networks that forms can choose from.
 
-use elomill_proto::{Digest, Invalid, v1};
+use elomill_proto::{Digest, Invalid};
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -18,37 +18,6 @@ pub struct Engine {
     pub added_by: String,
     /// When that was.
     pub created_at: Timestamp,
-}
-
-/// What an uploaded file is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::IntoStaticStr)]
-#[strum(serialize_all = "lowercase")]
-pub enum Shelf {
-    /// Openings in EPD or PGN.
-    Book,
-    /// What a build is given as `EVALFILE`.
-    Network,
-}
-
-impl From<Shelf> for v1::Shelf {
-    fn from(shelf: Shelf) -> Self {
-        match shelf {
-            Shelf::Book => Self::Book,
-            Shelf::Network => Self::Network,
-        }
-    }
-}
-
-impl TryFrom<v1::Shelf> for Shelf {
-    type Error = Invalid;
-
-    fn try_from(shelf: v1::Shelf) -> Result<Self, Invalid> {
-        match shelf {
-            v1::Shelf::Book => Ok(Self::Book),
-            v1::Shelf::Network => Ok(Self::Network),
-            v1::Shelf::Unspecified => Err(Invalid::new("shelf", "it is missing or unknown")),
-        }
-    }
 }
 
 /// A book or a network.

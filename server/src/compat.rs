@@ -1,125 +1,67 @@
-//! Released types that cannot gain fields, and their conversions to and from their successors.
+//! Released items that have since moved, been renamed or got a successor.
 
-use elomill_proto::{Digest, Invalid, Location, v1};
+pub use elomill_model::compat::{Member, Plan, PlannedMember, Series, SeriesKind};
+pub use elomill_model::{
+    Activity, AuditRecord, CpuSplit, Details, Event, Fault, Figures, FileKind as Shelf, Goal,
+    MemberInfo as Duty, OnlineWorker, Origin, Part, Participant, Progress, Requirements,
+    SeriesStatus as Course, Severity, Spec, Standing, State, Tally, Test, Tool, Tune, Waypoint,
+};
+use elomill_proto::TestId;
 
-use crate::submit::FrozenWork;
-use crate::{Duty, FrozenMember, FrozenPlan, SeriesKind, Spec};
+use crate::{Caller, Coordinator, Error};
 
-/// What is submitted.
-#[derive(Clone, Debug)]
-pub enum Work {
-    /// One test.
-    Test(Box<Spec>),
-    /// A series of them.
-    Series(Plan),
+/// From what a user typed to a [`Spec`] and the files that it needs.
+///
+/// Everything here blocks: it reads files and runs git.
+pub mod submit {
+    pub use elomill_model::compat::Work;
+    pub use elomill_submit::{
+        FileError, KEYS, Key, Library, NewProject, Order, Placement, Prepared, RunSettings,
+        SettingError, Settings, SubmitError, ValueKind, Workflow, built_in_presets, prepare_work,
+    };
 }
 
-/// A series that has not started.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Plan {
-    /// What it is called.
-    pub name: String,
-    /// Its rule.
-    pub kind: SeriesKind,
-    /// Its stages, variants, opponents or commits.
-    pub members: Vec<PlannedMember>,
+/// The earlier name of [`DataDirLock`](crate::DataDirLock).
+#[deprecated(note = "it is now called `DataDirLock`")]
+pub type Tenancy = crate::DataDirLock;
+
+/// Some series, newest first.
+#[derive(Clone, Debug, serde::Serialize)]
+#[non_exhaustive]
+pub struct SeriesPage {
+    /// Their tests have no details.
+    pub items: Vec<Series>,
+    /// What to ask for the series before, if there are older ones.
+    pub next: Option<TestId>,
 }
 
-/// A member before its turn.
-#[derive(Clone, Debug, PartialEq)]
-pub struct PlannedMember {
-    /// What it stands for.
-    pub duty: Duty,
-    /// Its test, if its part is to be tested.
-    pub spec: Option<Spec>,
-    /// A hash of all that decides its games, if an earlier result may stand in for them.
-    pub identity: Option<Digest>,
-}
-
-impl Work {
-    /// Where each file is that workers need for it.
-    pub fn locations(&self) -> Vec<Location> {
-        let frozen = match self.clone() {
-            Self::Test(spec) => FrozenWork::Test(Box::new((*spec).into())),
-            Self::Series(plan) => FrozenWork::Series(plan.into()),
-        };
-        frozen.locations()
+/// A series of a kind that [`SeriesKind`] lacks is an error, or is left out of a list.
+impl Coordinator {
+    /// A series, with the details of the tests that matter at the moment.
+    pub async fn series(&self, id: TestId) -> Result<Series, Error> {
+        Ok(self.get_series(id).await?.try_into()?)
     }
-}
 
-impl From<FrozenWork> for Work {
-    fn from(work: FrozenWork) -> Self {
-        match work {
-            FrozenWork::Test(test) => Self::Test(Box::new(test.spec)),
-            FrozenWork::Series(plan) => Self::Series(plan.into()),
-        }
+    /// The newest series, or the newest of those `before` one, without their tests' details.
+    pub async fn newest_series(
+        &self,
+        before: Option<TestId>,
+        limit: u32,
+    ) -> Result<SeriesPage, Error> {
+        let list = self.list_series(before, limit).await?;
+        Ok(SeriesPage {
+            items: list.items.into_iter().flat_map(Series::try_from).collect(),
+            next: list.next,
+        })
     }
-}
 
-impl From<FrozenPlan> for Plan {
-    fn from(plan: FrozenPlan) -> Self {
-        Self {
-            name: plan.name,
-            kind: plan.kind,
-            members: plan.members.into_iter().map(Into::into).collect(),
-        }
+    /// Stops the tests of a series that are active, and so the series.
+    pub async fn stop_series(&self, caller: &Caller, id: TestId) -> Result<Series, Error> {
+        Ok(self.stop_series_tests(caller, id).await?.try_into()?)
     }
-}
 
-impl From<Plan> for FrozenPlan {
-    fn from(plan: Plan) -> Self {
-        Self {
-            name: plan.name,
-            kind: plan.kind,
-            members: plan.members.into_iter().map(Into::into).collect(),
-        }
-    }
-}
-
-impl From<FrozenMember> for PlannedMember {
-    fn from(member: FrozenMember) -> Self {
-        Self {
-            duty: member.duty,
-            spec: member.spec.map(|test| test.spec),
-            identity: member.identity,
-        }
-    }
-}
-
-impl From<PlannedMember> for FrozenMember {
-    fn from(member: PlannedMember) -> Self {
-        Self {
-            duty: member.duty,
-            spec: member.spec.map(Into::into),
-            identity: member.identity,
-        }
-    }
-}
-
-impl TryFrom<v1::Plan> for Plan {
-    type Error = Invalid;
-
-    fn try_from(plan: v1::Plan) -> Result<Self, Invalid> {
-        FrozenPlan::try_from(plan).map(Into::into)
-    }
-}
-
-impl From<Plan> for v1::Plan {
-    fn from(plan: Plan) -> Self {
-        FrozenPlan::from(plan).into()
-    }
-}
-
-impl TryFrom<v1::plan::Member> for PlannedMember {
-    type Error = Invalid;
-
-    fn try_from(member: v1::plan::Member) -> Result<Self, Invalid> {
-        FrozenMember::try_from(member).map(Into::into)
-    }
-}
-
-impl From<PlannedMember> for v1::plan::Member {
-    fn from(member: PlannedMember) -> Self {
-        FrozenMember::from(member).into()
+    /// Goes on with a series that was stopped or ended in an error.
+    pub async fn resume_series(&self, caller: &Caller, id: TestId) -> Result<Series, Error> {
+        Ok(self.resume_series_tests(caller, id).await?.try_into()?)
     }
 }

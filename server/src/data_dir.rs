@@ -23,7 +23,7 @@ pub struct DataDir {
 
 /// The right to be a data directory's coordinator, until this is dropped or the process ends.
 #[derive(Debug)]
-pub struct Tenancy {
+pub struct DataDirLock {
     pub(crate) dir: DataDir,
     lock: File,
 }
@@ -42,7 +42,7 @@ impl DataDir {
     }
 
     /// Becomes the coordinator, or fails with [`Error::Occupied`].
-    pub fn occupy(&self) -> Result<Tenancy, Error> {
+    pub fn occupy(&self) -> Result<DataDirLock, Error> {
         let path = self.lock_path();
         let lock = os::open_private(&path).map_err(Error::at(&path))?;
         match lock.try_lock() {
@@ -51,7 +51,7 @@ impl DataDir {
             Err(TryLockError::Error(cause)) => return Err(Error::File { path, cause }),
         }
         lock.set_len(0).map_err(Error::at(path))?;
-        Ok(Tenancy {
+        Ok(DataDirLock {
             dir: self.clone(),
             lock,
         })
@@ -152,7 +152,7 @@ impl DataDir {
     }
 }
 
-impl Tenancy {
+impl DataDirLock {
     /// Tells other commands on this machine where to find the coordinator.
     pub(crate) fn announce(&self, address: SocketAddr) -> Result<(), Error> {
         let line = format!("{}\n", reachable(address));

@@ -7,9 +7,8 @@ use std::time::Duration;
 
 use axum::http::StatusCode;
 use elomill_proto::{Invalid, PROTOCOL_VERSION, TestId, WorkerId};
+use elomill_submit::{SettingError, SubmitError};
 use tonic::{Code, Status};
-
-use crate::submit::{SettingError, SubmitError};
 
 /// Why the coordinator did not do what was asked.
 #[derive(Debug, thiserror::Error)]

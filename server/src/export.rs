@@ -4,11 +4,11 @@ use std::io::Write;
 
 use bulletformat::{BulletFormat, ChessBoard};
 use elomill_arena::{PgnTags, Sample, SampleFilter};
+use elomill_model::TimeScale;
 use elomill_proto::{Invalid, mirror_enum, v1};
 use serde::Deserialize;
 use shakmaty::{EnPassantMode, Position, fen::Fen};
 
-use crate::caveats::TimeScale;
 use crate::{PairSummary, PlayedGames};
 
 /// A form in which games are exported.

@@ -1,13 +1,10 @@
 //! What the coordinator needs of a Unix system.
 
-use std::ffi::OsStr;
 use std::fs::{DirBuilder, File};
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{env, io};
 
-use rustix::fs::{Access, access};
 use rustix::process::{Resource, getrlimit, setrlimit};
 
 pub(crate) fn create_private_dir(path: &Path) -> io::Result<()> {
@@ -35,14 +32,4 @@ pub fn raise_open_file_limit() -> io::Result<()> {
     let mut limit = getrlimit(Resource::Nofile);
     limit.current = limit.maximum;
     Ok(setrlimit(Resource::Nofile, limit)?)
-}
-
-/// The path that git printed as `bytes`.
-pub(crate) fn path_from_bytes(bytes: &[u8]) -> PathBuf {
-    OsStr::from_bytes(bytes).into()
-}
-
-/// Whether `path` is a file that this user may run.
-pub(crate) fn is_executable(path: &Path) -> bool {
-    path.is_file() && access(path, Access::EXEC_OK).is_ok()
 }

@@ -11,8 +11,9 @@ use tokio::net::{TcpListener, TcpSocket};
 use tokio::task::JoinSet;
 
 use self::connections::Port;
+
 pub use self::tls::Tls;
-use crate::{Coordinator, Error, Options, Site, Tenancy, grpc};
+use crate::{Coordinator, DataDirLock, Error, Options, Site, grpc};
 
 /// A whole fleet connects at once after a restart.
 const BACKLOG: u32 = 4096;
@@ -23,7 +24,7 @@ pub struct Server {
     /// Stopped first, so that the journal has a last word.
     front: JoinSet<()>,
     journal: JoinSet<()>,
-    _tenancy: Tenancy,
+    _tenancy: DataDirLock,
 }
 
 /// Opens the port for [`Server::start`].
@@ -41,14 +42,14 @@ pub fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {
 impl Server {
     /// Opens the data directory and serves it, with the routes of `pages` beside the gRPC services.
     pub async fn start(
-        tenancy: Tenancy,
+        lock: DataDirLock,
         listener: TcpListener,
         options: Options,
         pages: impl FnOnce(Coordinator) -> Router,
     ) -> Result<Self, Error> {
         let address = listener.local_addr().map_err(Error::system)?;
         let site = options.site.clone();
-        let coordinator = Coordinator::open(&tenancy.dir, address, options).await?;
+        let coordinator = Coordinator::open(&lock.dir, address, options).await?;
         let router = router(&coordinator, pages(coordinator.clone()))?;
 
         let (mut front, mut journal) = (JoinSet::new(), JoinSet::new());
@@ -59,7 +60,7 @@ impl Server {
             local_address = loopback.local_addr().map_err(Error::system)?;
             front.spawn(Port::new(router.clone(), Site::default()).accept(loopback));
         }
-        tenancy.announce(local_address)?;
+        lock.announce(local_address)?;
 
         let (writer, keeper) = (coordinator.clone(), coordinator.clone());
         journal.spawn(async move { writer.write_journal().await });
@@ -78,7 +79,7 @@ impl Server {
             coordinator,
             front,
             journal,
-            _tenancy: tenancy,
+            _tenancy: lock,
         })
     }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use clap::{Arg, ArgAction, ArgMatches, ValueHint};
-use elomill_server::submit::{KEYS, Key, Settings, ValueKind, Workflow};
+use elomill_submit::{KEYS, Key, Settings, ValueKind, Workflow};
 
 /// A flag for each setting, as it was typed. `WORKFLOW` is the [`Workflow`] whose help it is in.
 pub struct Flags<const WORKFLOW: u8>(Vec<(&'static str, String)>);

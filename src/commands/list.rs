@@ -1,7 +1,7 @@
 //! `elomill list` and `elomill workers`.
 
+use elomill_model::{Figures, OnlineWorker, Series, State, Test};
 use elomill_proto::{Connection, Invalid, v1};
-use elomill_server::{Figures, OnlineWorker, Series, State, Test};
 use tonic::{Response, Status};
 
 use crate::client::{Client, ask};
@@ -105,7 +105,7 @@ async fn series(place: Place, limit: usize, json: bool) -> anyhow::Result<()> {
         [
             series.id.to_string(),
             series.kind.to_string(),
-            series.course().state.to_string(),
+            series.status().state.to_string(),
             series.games().to_string(),
             series.name.clone(),
         ]

@@ -1,7 +1,7 @@
 //! The commands on one test: `show`, `stop`, `resume`, `approve`, `priority`, `exclude`, `restore`.
 
+use elomill_model::{State, Test};
 use elomill_proto::{Connection, TestId, WorkerId, v1};
-use elomill_server::{State, Test};
 use tonic::{Response, Status};
 
 use crate::client::{Client, ask};

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use elomill_arena::OutputFile;
-use elomill_server::submit::NewProject;
+use elomill_submit::NewProject;
 
 use crate::terminal;
 

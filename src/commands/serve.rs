@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use elomill_server::{
-    DEFAULT_UPLOAD_QUOTA_MB, DataDir, Error, Options, Readers, Server, Site, Tenancy, Tls,
+    DEFAULT_UPLOAD_QUOTA_MB, DataDir, DataDirLock, Error, Options, Readers, Server, Site, Tls,
     WebAddress, listen,
 };
 
@@ -93,11 +93,11 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     options.upload_quota_mb = Some(args.upload_quota);
 
     let dir = args.data.open()?;
-    let tenancy = occupy(&dir).await?;
+    let lock = occupy(&dir).await?;
     ServeMark::of(&dir).set(options.site.public_url.as_ref())?;
     let listener =
         listen(args.listen).with_context(|| format!("cannot listen on {}", args.listen))?;
-    let server = Server::start(tenancy, listener, options, elomill_dashboard::router).await?;
+    let server = Server::start(lock, listener, options, elomill_dashboard::router).await?;
     greet(&server, &dir).await?;
 
     interrupts.next().await;
@@ -125,7 +125,7 @@ async fn greet(server: &Server, dir: &DataDir) -> anyhow::Result<()> {
     Ok(())
 }
 
-async fn occupy(dir: &DataDir) -> Result<Tenancy, Error> {
+async fn occupy(dir: &DataDir) -> Result<DataDirLock, Error> {
     let deadline = Instant::now() + OCCUPANT_PATIENCE;
     loop {
         match dir.occupy() {

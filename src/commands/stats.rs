@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use elomill_arena::{PgnResults, Sides};
-use elomill_server::{Figures, State};
+use elomill_model::{Figures, State};
 use elomill_stats::{Bounds, Model, Pentanomial, Sprt, UnbiasedElo, Verdict};
 use serde::Serialize;
 

@@ -5,11 +5,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use elomill_model::FileKind;
 use elomill_proto::{BlobStore, Connection, Digest, v1};
-use elomill_server::Shelf;
-use elomill_server::submit::{
-    Library, Order, Placement, RunSettings, Settings, Workflow, prepare_work,
-};
+use elomill_submit::{Library, Order, Placement, RunSettings, Settings, Workflow, prepare_work};
 use tokio::{runtime::Handle, task::spawn_blocking};
 use tonic::{Code, Response, Status};
 
@@ -198,7 +196,7 @@ async fn submit(mut order: Order, (settings, file): Typed) -> anyhow::Result<Exi
 }
 
 impl Library for Place {
-    fn look_up(&self, shelf: Shelf, name: &str) -> io::Result<Option<(String, Digest)>> {
+    fn look_up(&self, shelf: FileKind, name: &str) -> io::Result<Option<(String, Digest)>> {
         let request = v1::LookUpRequest {
             shelf: v1::Shelf::from(shelf).into(),
             name: name.to_owned(),

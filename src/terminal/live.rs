@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use console::Term;
 use elomill_arena::Sides;
+use elomill_model::{Figures, Series, Severity, Test};
 use elomill_proto::TestId;
-use elomill_server::{Figures, Series, Severity, Test};
 use elomill_stats::Sprt;
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
@@ -83,9 +83,9 @@ impl LiveStatus {
         let mut lead = String::new();
         if let Job::Series(series) = job {
             self.show_endings(series);
-            let member = series.course().focus.map(|place| &series.members[place]);
+            let member = series.status().focus.map(|place| &series.members[place]);
             lead = member
-                .map(|it| format!("{:.24}: ", it.duty.origin.label))
+                .map(|it| format!("{:.24}: ", it.info.origin.label))
                 .unwrap_or_default();
         }
         let Some(test) = job.focus() else { return };

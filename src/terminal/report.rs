@@ -3,20 +3,15 @@
 use std::collections::HashSet;
 
 use elomill_arena::{Rules, Side};
+use elomill_model::{Details, Fault, Figures, Goal, State, Test};
 use elomill_proto::{BuildTool, Program};
-use elomill_server::{Details, Fault, Figures, Goal, State, Test};
 use elomill_stats::{Pentanomial, UnbiasedElo};
 
 use super::{note, table};
 
 /// What messages call a test, such as `Test 3` or `Tune 4`.
 pub fn title(test: &Test) -> String {
-    let kind = match test.spec.goal {
-        Goal::Tune(_) => "Tune",
-        Goal::Datagen { .. } => "Data generation",
-        _ => "Test",
-    };
-    format!("{kind} {}", test.id)
+    format!("{} {}", test.spec.goal.title(), test.id)
 }
 
 /// Tells why a test has ended in an error, if it has.

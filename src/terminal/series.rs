@@ -1,6 +1,6 @@
 //! A series in words.
 
-use elomill_server::{Figures, Member, Part, Series, SeriesKind, State, Test};
+use elomill_model::{Figures, Goals, Member, Part, Report, Series, State, Test};
 
 use super::{report, table};
 
@@ -8,33 +8,34 @@ const TIMELINE_CELLS: u8 = 41;
 
 /// What it has found, and a table of its members.
 pub fn result(series: &Series) -> String {
-    let course = series.course();
+    let status = series.status();
     let mut headline = format!(
         "{} {} {}: {}.",
-        series.kind.title(),
+        series.kind.rule().title,
         series.id,
-        verb(course.state),
-        course.summary.trim_end_matches('.')
+        verb(status.state),
+        status.summary.trim_end_matches('.')
     );
-    if course.state == State::Stopped {
+    if status.state == State::Stopped {
         headline = format!("{headline} `elomill resume {}` goes on with it.", series.id);
     }
-    let mut sections = match series.kind {
-        SeriesKind::Chain => series.tests().map(report::result).collect(),
-        SeriesKind::History => vec![timeline(series)],
-        _ => vec![members(series)],
+    let layout = series.kind.rule().report;
+    let mut sections = match layout {
+        Report::EachResult => series.tests().map(report::result).collect(),
+        Report::Timeline => vec![timeline(series)],
+        Report::Table => vec![members(series)],
     };
     let troubles = series.members.iter().filter_map(|member| {
         Some(format!(
             "{}: {}",
-            member.duty.origin.label,
+            member.info.origin.label,
             member.trouble()?
         ))
     });
     sections.extend(troubles.reduce(|lines, line| format!("{lines}\n{line}")));
     let scales = series
         .tests()
-        .filter(|_| series.kind != SeriesKind::Chain)
+        .filter(|_| layout != Report::EachResult)
         .filter_map(|test| {
             let factor = test.time_scale_text()?;
             Some(format!(
@@ -47,16 +48,13 @@ pub fn result(series: &Series) -> String {
         format!("If no variant were better than the lower bound, one would still win {:.1}% of such races.", 100.0 * rate)
     }));
     sections.push(headline);
-    let winner = series
-        .test_at(course.found.first().copied())
-        .filter(|_| series.kind == SeriesKind::Race);
-    sections.extend(winner.map(Test::result_block));
+    sections.extend(series.winner().map(Test::result_block));
     sections.join("\n\n")
 }
 
 /// A line on a member whose test has just ended.
 pub fn news(series: &Series, member: &Member, test: &Test) -> String {
-    let (status, games) = (series.status(member), test.progress.tally.games());
+    let (status, games) = (series.member_status(member), test.progress.tally.games());
     let elo = test
         .figures()
         .estimate
@@ -88,7 +86,7 @@ fn cells(series: &Series, member: &Member) -> [String; 4] {
     let reuse = if is_reused { " earlier" } else { "" };
     [
         of_test(|test| test.id.to_string()),
-        series.status(member) + reuse,
+        series.member_status(member) + reuse,
         of_test(|test| test.progress.tally.games().to_string()),
         of_test(|test| test.figures().elo_text()),
     ]
@@ -99,7 +97,7 @@ fn members(series: &Series) -> String {
     let shown = series
         .members
         .iter()
-        .filter(|it| it.test.is_some() || it.duty.part == Part::Unbuildable);
+        .filter(|it| it.test.is_some() || it.info.part == Part::Unbuildable);
     let rows = shown.map(|member| {
         let [id, status, games, elo] = cells(series, member);
         let more =
@@ -122,12 +120,23 @@ fn members(series: &Series) -> String {
             member.title(),
         ]
     });
-    let (more, name) = match series.kind {
-        SeriesKind::Gauntlet => ("W-D-L", "OPPONENT"),
-        SeriesKind::Bisect => ("LLR", "COMMIT"),
-        _ => ("LLR", "VARIANT"),
+    let rule = series.kind.rule();
+    let more = if rule.goals == Goals::Elo {
+        "W-D-L"
+    } else {
+        "LLR"
     };
-    table(["TEST", "STATUS", "GAMES", "ELO", more, name], rows)
+    table(
+        [
+            "TEST",
+            "STATUS",
+            "GAMES",
+            "ELO",
+            more,
+            &rule.member.to_uppercase(),
+        ],
+        rows,
+    )
 }
 
 /// A row for each commit, with its Elo and the 95% interval drawn on a common scale.
@@ -143,7 +152,7 @@ fn timeline(series: &Series) -> String {
     });
     let place = |elo: f64| ((elo - min) / (max - min) * f64::from(TIMELINE_CELLS - 1)).round();
     let rows = series.members.iter().map(|member| {
-        let reference = (member.duty.part == Part::Reference).then_some([0.0; 3]);
+        let reference = (member.info.part == Part::Reference).then_some([0.0; 3]);
         let places = interval(member).or(reference).map(|ends| ends.map(place));
         let cell = |cell: f64| match places {
             Some([_, middle, _]) if (cell - middle).abs() < 0.5 => 'o',

@@ -3,8 +3,9 @@
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::routing::post;
+use elomill_model::{Spec, Test};
 use elomill_proto::{TestId, WorkerId};
-use elomill_server::{Draft, Spec, Test};
+use elomill_server::Draft;
 use serde::Serialize;
 
 use crate::App;

@@ -5,7 +5,8 @@ use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::routing::{delete, get, post, put};
 use axum::{Extension, Json};
-use elomill_server::{Caller, Engine, NamedFile, Shelf};
+use elomill_model::FileKind;
+use elomill_server::{Caller, Engine, NamedFile};
 use futures_util::TryStreamExt;
 
 use crate::App;
@@ -19,11 +20,11 @@ pub fn routes() -> Routes {
         .route_for(ADMINS, "/engines", post(register_engine))
         .route_for(ADMINS, "/engines/{name}", delete(remove_engine))
         .route_for(DEVELOPERS, "/engines/{name}/branches", get(branches))
-        .nest("/books", shelf_routes(Shelf::Book))
-        .nest("/networks", shelf_routes(Shelf::Network))
+        .nest("/books", shelf_routes(FileKind::Book))
+        .nest("/networks", shelf_routes(FileKind::Network))
 }
 
-fn shelf_routes(shelf: Shelf) -> Routes {
+fn shelf_routes(shelf: FileKind) -> Routes {
     let changes = put(upload).delete(remove_file);
     Routes::default()
         .route("", get(files).route_layer(Extension(shelf)))
@@ -60,7 +61,7 @@ async fn branches(
 
 async fn files(
     State(app): State<App>,
-    Extension(shelf): Extension<Shelf>,
+    Extension(shelf): Extension<FileKind>,
 ) -> Result<Json<Vec<NamedFile>>> {
     Ok(Json(app.coordinator.named_files(shelf).await?))
 }
@@ -68,7 +69,7 @@ async fn files(
 async fn upload(
     State(app): State<App>,
     Path(name): Path<String>,
-    Extension(shelf): Extension<Shelf>,
+    Extension(shelf): Extension<FileKind>,
     Extension(caller): Extension<Caller>,
     body: Body,
 ) -> Result<Json<NamedFile>> {
@@ -82,7 +83,7 @@ async fn upload(
 async fn remove_file(
     State(app): State<App>,
     Path(name): Path<String>,
-    Extension(shelf): Extension<Shelf>,
+    Extension(shelf): Extension<FileKind>,
     Posted(caller, _): Posted,
 ) -> Result<StatusCode> {
     app.coordinator

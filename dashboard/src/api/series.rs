@@ -3,8 +3,9 @@
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::routing::{get, post};
+use elomill_model::{Series, Waypoint};
 use elomill_proto::TestId;
-use elomill_server::{Series, SeriesPage, Waypoint};
+use elomill_server::SeriesList;
 
 use crate::App;
 use crate::error::Result;
@@ -24,12 +25,12 @@ pub fn routes() -> Routes {
 async fn list(
     State(app): State<App>,
     Query(SeriesQuery { before }): Query<SeriesQuery>,
-) -> Result<Json<SeriesPage>> {
-    Ok(Json(app.coordinator.newest_series(before, u32::MAX).await?))
+) -> Result<Json<SeriesList>> {
+    Ok(Json(app.coordinator.list_series(before, u32::MAX).await?))
 }
 
 async fn series(State(app): State<App>, Path(id): Path<TestId>) -> Result<Json<Series>> {
-    Ok(Json(app.coordinator.series(id).await?))
+    Ok(Json(app.coordinator.get_series(id).await?))
 }
 
 async fn stop(
@@ -37,7 +38,7 @@ async fn stop(
     Path(id): Path<TestId>,
     Posted(caller, _): Posted,
 ) -> Result<Json<Series>> {
-    Ok(Json(app.coordinator.stop_series(&caller, id).await?))
+    Ok(Json(app.coordinator.stop_series_tests(&caller, id).await?))
 }
 
 async fn resume(

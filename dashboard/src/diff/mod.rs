@@ -8,8 +8,9 @@ use std::sync::Arc;
 
 use axum::http::StatusCode;
 use elomill_arena::Sides;
+use elomill_model::Test;
 use elomill_proto::{Digest, Program, TestId};
-use elomill_server::{Coordinator, Test};
+use elomill_server::Coordinator;
 use parking_lot::Mutex;
 use serde::Serialize;
 

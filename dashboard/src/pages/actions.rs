@@ -3,8 +3,8 @@
 use axum::extract::{Path, State};
 use axum::response::Response;
 use axum::routing::post;
+use elomill_model::{Participant, Standing, Test};
 use elomill_proto::{TestId, WorkerId};
-use elomill_server::{Participant, Standing, Test};
 
 use super::see;
 use crate::App;

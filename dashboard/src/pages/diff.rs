@@ -3,8 +3,8 @@
 use askama::Template;
 use axum::extract::{Path, State};
 use axum::response::Html;
+use elomill_model::Test;
 use elomill_proto::TestId;
-use elomill_server::Test;
 
 use super::{Layout, Section, Tab, render};
 use crate::App;

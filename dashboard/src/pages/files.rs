@@ -5,7 +5,8 @@ use axum::Extension;
 use axum::extract::{Path, State};
 use axum::response::Response;
 use axum::routing::{get, post};
-use elomill_server::{NamedFile, Shelf};
+use elomill_model::FileKind;
+use elomill_server::NamedFile;
 
 use super::{Layout, Section, see};
 use crate::App;
@@ -25,7 +26,7 @@ pub fn routes() -> Routes {
             .route_for(DEVELOPERS, &list, post(upload).route_layer(of_shelf))
             .route_for(DEVELOPERS, &removal, post(remove).route_layer(of_shelf))
     };
-    [Shelf::Book, Shelf::Network]
+    [FileKind::Book, FileKind::Network]
         .into_iter()
         .fold(Routes::default(), add)
 }
@@ -34,18 +35,18 @@ pub fn routes() -> Routes {
 #[template(path = "library/files.html")]
 struct FilesPage {
     layout: Layout,
-    shelf: Shelf,
+    shelf: FileKind,
     files: Vec<NamedFile>,
     form: Form,
 }
 
-async fn page(State(app): State<App>, Extension(shelf): Extension<Shelf>) -> Result<Response> {
+async fn page(State(app): State<App>, Extension(shelf): Extension<FileKind>) -> Result<Response> {
     show(&app, shelf, Attempt::default()).await
 }
 
 async fn upload(
     State(app): State<App>,
-    Extension(shelf): Extension<Shelf>,
+    Extension(shelf): Extension<FileKind>,
     mut upload: Upload,
 ) -> Result<Response> {
     let (caller, name) = (upload.caller.clone(), upload.name());
@@ -65,7 +66,7 @@ async fn upload(
 async fn remove(
     State(app): State<App>,
     Path(name): Path<String>,
-    Extension(shelf): Extension<Shelf>,
+    Extension(shelf): Extension<FileKind>,
     Posted(caller, _): Posted,
 ) -> Result<Response> {
     app.coordinator
@@ -74,11 +75,11 @@ async fn remove(
     Ok(see(&address(shelf)))
 }
 
-async fn show(app: &App, shelf: Shelf, attempt: Attempt) -> Result<Response> {
+async fn show(app: &App, shelf: FileKind, attempt: Attempt) -> Result<Response> {
     let files = app.coordinator.named_files(shelf).await?;
     let hint = match shelf {
-        Shelf::Book => "EPD or PGN; plain, .zip, .gz or .zst",
-        Shelf::Network => "Builds are given it as EVALFILE",
+        FileKind::Book => "EPD or PGN; plain, .zip, .gz or .zst",
+        FileKind::Network => "Builds are given it as EVALFILE",
     };
     let fields = vec![
         Field::text("name", "Name").placeholder("The file's own"),
@@ -92,7 +93,7 @@ async fn show(app: &App, shelf: Shelf, attempt: Attempt) -> Result<Response> {
     })
 }
 
-fn address(shelf: Shelf) -> String {
+fn address(shelf: FileKind) -> String {
     format!("/{shelf}s")
 }
 

@@ -8,8 +8,9 @@ use askama::Template;
 use axum::extract::{Path, State};
 use axum::response::Html;
 use elomill_arena::Side;
+use elomill_model::Test;
 use elomill_proto::TestId;
-use elomill_server::{GameSummary, PairSummary, Test};
+use elomill_server::{GameSummary, PairSummary};
 
 use super::{Layout, Section, Tab, render};
 use crate::App;

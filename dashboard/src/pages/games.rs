@@ -4,8 +4,9 @@ use askama::Template;
 use axum::extract::{Path, State};
 use axum::response::Html;
 use elomill_arena::Side;
+use elomill_model::Test;
 use elomill_proto::TestId;
-use elomill_server::{GameSummary, PairFilter, PairList, PairSummary, Test};
+use elomill_server::{GameSummary, PairFilter, PairList, PairSummary};
 
 use super::game::Round;
 use super::summary::Tone;

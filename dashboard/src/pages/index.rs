@@ -6,7 +6,8 @@ use askama::Template;
 use askama::filters::HtmlSafe;
 use axum::extract::State;
 use axum::response::{Html, Response};
-use elomill_server::{Coordinator, Facets, Fleet, State as TestState, TestFilter};
+use elomill_model::State as TestState;
+use elomill_server::{Coordinator, Facets, Fleet, TestFilter};
 use strum::VariantArray;
 
 use super::pager::Pager;

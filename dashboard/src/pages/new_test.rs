@@ -6,8 +6,9 @@ use askama::Template;
 use axum::extract::{Path, State};
 use axum::response::Response;
 use axum::routing::get;
+use elomill_model::{FileKind, Spec, Test};
 use elomill_proto::{Digest, TestId};
-use elomill_server::{Draft, Shelf, Spec, Test};
+use elomill_server::Draft;
 
 use self::questions::Questions;
 use super::actions::back_to;
@@ -148,8 +149,8 @@ async fn show(
     let questions = Questions {
         original: original.as_ref(),
         engines: coordinator.engines().await?,
-        books: coordinator.named_files(Shelf::Book).await?,
-        networks: coordinator.named_files(Shelf::Network).await?,
+        books: coordinator.named_files(FileKind::Book).await?,
+        networks: coordinator.named_files(FileKind::Network).await?,
     };
     let form = questions.form().map(|form| form.showing(&attempt));
     let title = if original.is_some() {

@@ -5,8 +5,9 @@ use askama::filters::HtmlSafe;
 use axum::extract::{Path, State};
 use axum::response::{Html, Response};
 use axum::routing::{get, post};
+use elomill_model::{Member, Part, Series, SeriesStatus, Test};
 use elomill_proto::TestId;
-use elomill_server::{Coordinator, Course, Member, Part, Series, SeriesKind, Test};
+use elomill_server::Coordinator;
 
 use super::summary::{Summary, state_name};
 use super::{Layout, Section, render, see};
@@ -22,7 +23,7 @@ use crate::text::{Count, Moment, Prose, Quantity};
 #[template(path = "series/list.html")]
 struct ListPage {
     layout: Layout,
-    rows: Vec<(Series, Course)>,
+    rows: Vec<(Series, SeriesStatus)>,
     /// Where the next page starts, if there may be one.
     older: Option<TestId>,
 }
@@ -39,7 +40,7 @@ struct SeriesPage<'a> {
 #[template(path = "series/report.html")]
 struct Report {
     series: Series,
-    course: Course,
+    status: SeriesStatus,
 }
 
 impl HtmlSafe for Report {}
@@ -66,15 +67,15 @@ async fn list(
     State(app): State<App>,
     Query(SeriesQuery { before }): Query<SeriesQuery>,
 ) -> Result<Html<String>> {
-    let found = app.coordinator.newest_series(before, u32::MAX).await?;
-    let with_course = |series: Series| {
-        let course = series.course();
-        (series, course)
+    let found = app.coordinator.list_series(before, u32::MAX).await?;
+    let with_status = |series: Series| {
+        let status = series.status();
+        (series, status)
     };
     render(&ListPage {
         layout: Layout::new(Section::Series, "Series"),
         older: found.next,
-        rows: found.items.into_iter().map(with_course).collect(),
+        rows: found.items.into_iter().map(with_status).collect(),
     })
 }
 
@@ -87,7 +88,7 @@ async fn page(State(app): State<App>, Path(id): Path<TestId>) -> Result<Html<Str
 }
 
 async fn feed(State(app): State<App>, Path(id): Path<TestId>) -> Result<Response> {
-    app.coordinator.series(id).await?;
+    app.coordinator.get_series(id).await?;
     app.follow(
         format!("/live/series/{id}"),
         move |coordinator| async move { Report::load(&coordinator, id).await },
@@ -99,7 +100,7 @@ async fn stop(
     Path(id): Path<TestId>,
     Posted(caller, _): Posted,
 ) -> Result<Response> {
-    app.coordinator.stop_series(&caller, id).await?;
+    app.coordinator.stop_series_tests(&caller, id).await?;
     Ok(see(&format!("/series/{id}")))
 }
 
@@ -114,71 +115,53 @@ async fn resume(
 
 impl Report {
     async fn load(coordinator: &Coordinator, id: TestId) -> Result<Self> {
-        let series = coordinator.series(id).await?;
+        let series = coordinator.get_series(id).await?;
         Ok(Self {
-            course: series.course(),
+            status: series.status(),
             series,
         })
     }
 
     fn title(&self) -> String {
-        format!("{}: {}", verdict(&self.course), self.series.name)
+        format!("{}: {}", verdict(&self.status), self.series.name)
     }
 
     /// What decides which buttons it has.
     fn stage(&self) -> &'static str {
-        match self.course.state {
+        match self.status.state {
             state if state.is_active() => "active",
             state if state.is_interrupted() => "interrupted",
             _ => "ended",
         }
     }
 
-    fn noun(&self) -> &'static str {
-        match self.series.kind {
-            SeriesKind::Chain => "Stage",
-            SeriesKind::Race => "Variant",
-            SeriesKind::Gauntlet => "Opponent",
-            SeriesKind::History | SeriesKind::Bisect => "Commit",
-        }
-    }
-
     /// The number by which the timeline knows a commit.
     fn number(&self, row: &Row) -> String {
-        if self.has_commits() && row.member.duty.origin.commit.is_some() {
+        if self.series.kind.rule().has_commits && row.member.info.origin.commit.is_some() {
             format!("{}. ", row.place)
         } else {
             String::new()
         }
     }
 
-    fn has_commits(&self) -> bool {
-        matches!(self.series.kind, SeriesKind::History | SeriesKind::Bisect)
-    }
-
     fn rows(&self) -> impl Iterator<Item = Row<'_>> {
         let members = self.series.members.iter().enumerate();
         let shown =
-            members.filter(|(_, it)| it.duty.part != Part::Confirmation || it.test.is_some());
+            members.filter(|(_, it)| it.info.part != Part::Confirmation || it.test.is_some());
         shown.map(|(place, member)| Row {
             place,
             member,
-            status: self.series.status(member).capitalized(),
-            is_found: self.course.found.contains(&place),
+            status: self.series.member_status(member).capitalized(),
+            is_found: self.status.found.contains(&place),
             test: member.test.clone().map(Summary::new),
         })
     }
 
     /// The results that are ready to paste: a race's winner's, or those of a chain's stages.
     fn result_blocks(&self) -> Option<String> {
-        let tests: Vec<_> = match self.series.kind {
-            SeriesKind::Chain => self.series.tests().collect(),
-            SeriesKind::Race => self
-                .series
-                .test_at(self.course.found.first().copied())
-                .into_iter()
-                .collect(),
-            _ => Vec::new(),
+        let tests: Vec<_> = match self.series.kind.rule().report {
+            elomill_model::Report::EachResult => self.series.tests().collect(),
+            _ => self.series.winner().into_iter().collect(),
         };
         let played = tests
             .into_iter()
@@ -191,9 +174,9 @@ impl Report {
     /// Elo with its interval along the commits, once any has been measured.
     fn timeline(&self) -> Option<Chart> {
         let members = self.series.members.iter();
-        let commits = members.filter(|it| it.duty.part != Part::Confirmation);
+        let commits = members.filter(|it| it.info.part != Part::Confirmation);
         let estimates: Vec<_> = (0..).zip(commits.clone()).filter_map(estimate).collect();
-        if !self.has_commits() || estimates.iter().all(|it| it.error == 0.0) {
+        if !self.series.kind.rule().has_commits || estimates.iter().all(|it| it.error == 0.0) {
             return None;
         }
         let ends = estimates.iter().flat_map(Estimate::interval);
@@ -212,7 +195,7 @@ fn estimate((place, member): (u32, &Member)) -> Option<Estimate> {
             let estimate = test.figures().estimate;
             estimate.elo.zip(estimate.elo_error95)?
         }
-        None if member.duty.part == Part::Reference => (0.0, 0.0),
+        None if member.info.part == Part::Reference => (0.0, 0.0),
         None => return None,
     };
     Some(Estimate {
@@ -223,6 +206,6 @@ fn estimate((place, member): (u32, &Member)) -> Option<Estimate> {
     })
 }
 
-fn verdict(course: &Course) -> String {
-    state_name(course.state)
+fn verdict(status: &SeriesStatus) -> String {
+    state_name(status.state)
 }

@@ -1,8 +1,8 @@
 //! A test's settings, as rows of text.
 
 use elomill_arena::{EngineOption, Side, Sides, Variant};
+use elomill_model::{Goal, Spec, Test};
 use elomill_proto::{BuildTool, Measurement, Program};
-use elomill_server::{Goal, Spec, Test};
 
 use super::summary::or_dash;
 use crate::text::Count;

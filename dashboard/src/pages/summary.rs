@@ -1,7 +1,7 @@
 //! How a test stands, in the words and figures that its row and its page share.
 
 use elomill_arena::Sides;
-use elomill_server::{Figures, State, Test};
+use elomill_model::{Figures, State, Test};
 
 use crate::chart::Axis;
 use crate::text::{Count, Prose, Quantity};

@@ -7,8 +7,9 @@ use askama::Template;
 use askama::filters::HtmlSafe;
 use axum::extract::{Path, State};
 use axum::response::{Html, Response};
+use elomill_model::{Details, Fault, Figures, Goal, Severity, Test};
 use elomill_proto::TestId;
-use elomill_server::{Coordinator, Details, Fault, Figures, Goal, Severity, Test};
+use elomill_server::Coordinator;
 use elomill_stats::{Estimate, Pentanomial, Sprt};
 
 use super::game::Round;

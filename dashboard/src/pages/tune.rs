@@ -1,6 +1,6 @@
 //! The plots of a tune's parameters.
 
-use elomill_server::{Test, Waypoint};
+use elomill_model::{Test, Waypoint};
 use elomill_stats::Parameter;
 
 use crate::chart::{Axis, Chart, Stroke};

@@ -1,8 +1,8 @@
 //! Accounts, tokens, invitations and the audit log to and from their messages.
 
+use elomill_model::timestamp;
 use elomill_proto::{Invalid, mirror_enum, v1};
 
-use crate::view::timestamp;
 use crate::{Account, AuditEntry, Invitation, Role, Token, TokenId};
 
 mirror_enum!(pub encode_role, decode_role: Role = v1::Role, "role", [Worker, Developer, Admin]);

@@ -2,13 +2,13 @@
 
 use std::time::Instant;
 
+use elomill_model::{Activity, OnlineWorker};
 use elomill_proto::{TestId, WorkerId};
 
 use super::fit::games_at_once;
 use super::obstacles::Obstacle;
 use super::test::{LiveTest, Seat};
 use super::{Board, Online};
-use crate::{Activity, OnlineWorker};
 
 /// The size of the fleet and of the queue.
 #[derive(Clone, Copy, Debug, Default)]
@@ -28,10 +28,8 @@ impl Board {
             return Activity::default();
         };
         let cores_per_game = u64::from(test.spec().setup.cores_per_game().get());
-        let mut activity = Activity {
-            waiting_pairs: test.ledger.waiting() as u64,
-            ..Activity::default()
-        };
+        let mut activity = Activity::default();
+        activity.waiting_pairs = test.ledger.waiting() as u64;
         let online = test.leases.holders().filter_map(|id| self.workers.get(&id));
         for games in online.flat_map(|online| games_at_once(&test.submitted.spec, &online.record)) {
             activity.workers += 1;
@@ -46,19 +44,12 @@ impl Board {
     }
 
     pub(super) fn online_worker(&self, id: WorkerId, online: &Online) -> OnlineWorker {
-        OnlineWorker {
-            id,
-            name: online.record.machine.name.clone(),
-            owner: online.record.owner.clone(),
-            cpu: online.record.machine.cpu.clone(),
-            cores: online.record.machine.cores.get(),
-            sandbox: online.record.machine.sandbox,
-            version: online.record.peer.version.clone(),
-            status: self.occupation(id).unwrap_or_else(|| match &online.idle {
-                Some(reason) => format!("idle: {reason}"),
-                None => "between batches".to_owned(),
-            }),
-        }
+        let status = self.occupation(id).unwrap_or_else(|| match &online.idle {
+            Some(reason) => format!("idle: {reason}"),
+            None => "between batches".to_owned(),
+        });
+        let record = &online.record;
+        OnlineWorker::new(id, &record.owner, &record.machine, &record.peer, status)
     }
 
     pub fn online_workers(&self) -> Vec<OnlineWorker> {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use elomill_model::{FrozenSpec, State};
 use elomill_proto::v1::assignment::Trial;
 use elomill_proto::{BenchPlan, LeaseId, TestId, WorkerId};
 
@@ -14,7 +15,7 @@ use super::pace::guess_pair_time;
 use super::share::{Candidate, choose};
 use super::test::{LiveTest, Seat};
 use super::vetting::bench_plan;
-use crate::{Error, FrozenSpec, State};
+use crate::Error;
 
 /// An idle worker is woken when there is a new test, so it need hardly ask.
 const IDLE_RETRY: Duration = Duration::from_secs(30);

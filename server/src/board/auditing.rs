@@ -2,13 +2,13 @@
 
 use std::time::{Duration, Instant};
 
+use elomill_model::{Severity, Standing};
 use elomill_proto::{LeaseId, TestId, WorkerId};
 use elomill_stats::{Rate, exceeds_peers};
 
 use super::audits::{Loan, Ruling, Version};
 use super::test::LiveTest;
 use super::{Assignment, Board, Effects, RefereedPair, Ticket};
-use crate::{Severity, Standing};
 
 /// An engine that differs by chance makes a deadlock no more often than an unrepeatable replay, so
 /// this many in a row happen to it in under 1% of tests.

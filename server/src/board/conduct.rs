@@ -1,9 +1,8 @@
 //! Judging whether an engine or a machine is too faulty for its results to mean anything.
 
+use elomill_model::Tally;
 use elomill_proto::{Failure, FailureKind};
 use elomill_stats::{Rate, exceeds_peers};
-
-use crate::Tally;
 
 /// The games after which a worker gives up on an engine that fails in most of them.
 const GAMES_TO_GIVE_UP: u64 = 20;

@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use elomill_arena::{Ending, Evidence};
+use elomill_model::{FrozenSpec, PairScore, Progress, SeriesKind, Severity};
 use elomill_proto::{Digest, LeaseId, Machine, Peer, TestId, WorkerId};
 use elomill_stats::Pentanomial;
 
 use super::{Contribution, Entry, Horizon, Lease, PathChange};
 use crate::access::{Deed, TokenId};
-use crate::tally::PairScore;
-use crate::{FrozenSpec, Progress, SeriesKind, Severity};
 
 /// Rows to write. They are written in one transaction, so that a verdict is stored with the pair
 /// that decided it.

@@ -2,12 +2,12 @@
 
 use std::num::NonZeroU64;
 
+use elomill_model::{Schedule, State};
 use elomill_proto::{FailureKind, TestId};
 
 use super::Board;
 use super::share::Candidate;
 use super::test::LiveTest;
-use crate::{SeriesKind, State};
 
 impl Board {
     /// Leaves of each field the entrants that no worker has prepared yet, if there are any, so that
@@ -58,8 +58,7 @@ impl Board {
 impl LiveTest {
     fn field(&self) -> Option<TestId> {
         let membership = self.submitted.membership?;
-        matches!(membership.kind, SeriesKind::Race | SeriesKind::Gauntlet)
-            .then_some(membership.series)
+        (membership.kind.rule().schedule != Schedule::InTurn).then_some(membership.series)
     }
 
     fn is_untried(&self) -> bool {

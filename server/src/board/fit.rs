@@ -3,10 +3,10 @@
 use std::num::NonZeroU32;
 
 use elomill_arena::Side;
+use elomill_model::FrozenSpec;
 use elomill_proto::Capability;
 
 use super::WorkerRecord;
-use crate::FrozenSpec;
 
 /// What an engine is taken to need besides its hash table.
 const ENGINE_OVERHEAD_MB: u64 = 64;

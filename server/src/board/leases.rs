@@ -4,10 +4,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
+use elomill_model::TimeScale;
 use elomill_proto::{LeaseId, WorkerId};
 use rangemap::RangeSet;
-
-use crate::caveats::TimeScale;
 
 /// A worker that has only lost its connection is back within this time.
 const TIME_TO_RETURN: Duration = Duration::from_secs(3);

@@ -4,15 +4,15 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::num::NonZeroU64;
 
+use elomill_model::{
+    AuditRecord, Caveats, Conclusion, Goal, PairScore, Spec, Standing, Tally, TimeScale,
+};
 use elomill_proto::WorkerId;
-use elomill_stats::{Sprt, Verdict};
+use elomill_stats::Sprt;
 
 use super::order::{Horizon, Order};
 use super::trail::Trail;
 use super::tuner::Tuner;
-use crate::caveats::{Caveats, TimeScale};
-use crate::tally::PairScore;
-use crate::{AuditRecord, Goal, Spec, Standing, Tally};
 
 /// From this many on, more repeats than counted pairs show that `genfens` has run dry.
 const REPEATS_TO_GIVE_UP: u64 = 100;
@@ -39,17 +39,6 @@ pub(crate) struct Contribution {
     pub standing: Standing,
     pub nps: Option<NonZeroU64>,
     pub audits: AuditRecord,
-}
-
-/// Why no more pairs are needed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Conclusion {
-    Verdict(Verdict),
-    Finished,
-    Capped,
-    BookUsedUp,
-    OpeningsRepeat,
-    NoErrorBar,
 }
 
 /// The pairs before the horizon count, unless their worker is excluded. Those after it wait for
@@ -193,21 +182,8 @@ impl Ledger {
 
     pub fn conclusion(&self) -> Option<Conclusion> {
         let (counts, pairs) = (self.total.pentanomial, self.total.pairs());
-        let has_reached = |end: Option<NonZeroU64>| end.is_some_and(|end| pairs >= end.get());
-        let by_goal = match &self.goal {
-            Goal::Sprt { sprt, .. } => sprt.verdict(counts).map(Conclusion::Verdict),
-            Goal::Precision { precision, .. } if precision.is_reached(counts) => {
-                Some(Conclusion::Finished)
-            }
-            Goal::Precision { precision, .. } => precision
-                .is_out_of_reach(counts)
-                .then_some(Conclusion::NoErrorBar),
-            fixed => has_reached(fixed.fixed_pairs()).then_some(Conclusion::Finished),
-        };
-        if by_goal.is_some() {
-            by_goal
-        } else if has_reached(self.goal.max_pairs()) {
-            Some(Conclusion::Capped)
+        if let Some(conclusion) = self.goal.conclusion(counts) {
+            Some(conclusion)
         } else if self
             .distinct_pairs
             .is_some_and(|pairs| self.horizon as u64 >= pairs)

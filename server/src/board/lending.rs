@@ -8,12 +8,12 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
+use elomill_model::TimeScale;
 use elomill_proto::{LeaseId, WorkerId};
 
 use super::pace::{BATCH_TIME, Pace};
 use super::test::{LiveTest, Seat};
 use super::{Assignment, Lease};
-use crate::caveats::TimeScale;
 
 /// A part of a batch takes this share of the time that the test has been played, which bounds the
 /// wait that it adds whenever the test ends.

@@ -53,8 +53,9 @@ use self::test::{LiveTest, Seat};
 pub(crate) use self::tests::samples;
 pub(crate) use self::tuner::PathChange;
 use self::vetting::machine_failure;
+use crate::Error;
 use crate::access::TokenId;
-use crate::{Error, Severity};
+use elomill_model::Severity;
 
 /// An ended test stays in memory for this long, for the reports that are still on their way.
 const LINGER: Duration = Duration::from_mins(2);

@@ -2,13 +2,13 @@
 
 use std::num::NonZeroU32;
 
+use elomill_model::Standing;
 use elomill_proto::WorkerId;
 
 use super::fit::{Misfit, games_at_once};
 use super::test::LiveTest;
 use super::vetting::machine_failure;
 use super::{Board, Policy, WorkerRecord};
-use crate::Standing;
 
 /// After so many pairs in a row with a fault, a worker gets no more until those have been judged.
 const FAULTS_TO_PAUSE: u32 = 10;

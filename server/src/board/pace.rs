@@ -4,9 +4,8 @@ use std::num::{NonZeroU32, NonZeroU64};
 use std::time::Duration;
 
 use elomill_arena::{Limit, Side};
+use elomill_model::TimeScale;
 use elomill_proto::Setup;
-
-use crate::caveats::TimeScale;
 
 /// Long enough that asking for a batch costs nothing, short enough to follow a new priority.
 pub(super) const BATCH_TIME: Duration = Duration::from_secs(20);

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use elomill_model::{Severity, State};
 use elomill_proto::{Digest, Location, TestId, WorkerId};
 
 use super::test::LiveTest;
 use super::{Board, Notice};
 use crate::access::Deed;
-use crate::{Caller, Error, Severity, State, TokenId};
+use crate::{Caller, Error, TokenId};
 
 /// The tests that one author may have waiting for approval.
 const MAX_AWAITING_APPROVAL: usize = 20;

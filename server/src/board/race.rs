@@ -4,12 +4,12 @@
 use std::collections::HashMap;
 use std::time::Instant;
 
+use elomill_model::{Schedule, State};
 use elomill_proto::TestId;
 
 use super::Board;
 use super::share::Candidate;
 use super::test::LiveTest;
-use crate::{SeriesKind, State};
 
 impl Board {
     /// Leaves of each race the candidate with the highest LLR, which answers for the whole race's
@@ -90,7 +90,7 @@ impl Board {
 impl LiveTest {
     pub(super) fn race(&self) -> Option<TestId> {
         let membership = self.submitted.membership?;
-        (membership.kind == SeriesKind::Race).then_some(membership.series)
+        (membership.kind.rule().schedule == Schedule::LeaderOnly).then_some(membership.series)
     }
 
     /// Of two that are level, the older is ahead.

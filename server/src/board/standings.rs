@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use elomill_model::{Severity, Standing};
 use elomill_proto::{TestId, WorkerId};
 use elomill_stats::outliers;
 
@@ -9,7 +10,7 @@ use super::conduct::{self, Finding};
 use super::test::LiveTest;
 use super::vetting::machine_failure;
 use super::{Board, Effects};
-use crate::{Error, Severity, Standing};
+use crate::Error;
 
 impl Board {
     /// The referee has refused one of the worker's games, so none of them can be trusted.

@@ -3,18 +3,19 @@
 use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
+use elomill_model::{Conclusion, Progress, Severity, Spec, Standing, State};
 use elomill_proto::{Failure, TestId, WorkerId};
 use elomill_stats::Verdict;
 
 use super::audits::Audits;
 use super::leases::Leases;
-use super::ledger::{Conclusion, Ledger};
+use super::ledger::Ledger;
 use super::lending::Speeds;
 use super::meter::Meter;
 use super::pace::{Pace, guess_pair_time};
 use super::usage::USAGE_MEMORY;
 use super::{Contribution, Effects, Entry, Horizon, Lease, Notice, Policy, Submitted, conduct};
-use crate::{Progress, Severity, Spec, Standing, State, TokenId};
+use crate::TokenId;
 
 const RATE_MEMORY: Duration = Duration::from_mins(1);
 

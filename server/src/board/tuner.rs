@@ -1,8 +1,7 @@
 //! A tune's values as its counted pairs move them.
 
+use elomill_model::{Tune, Waypoint};
 use elomill_proto::v1::assignment::Trial;
-
-use crate::{Tune, Waypoint};
 
 /// The path has about this many even steps.
 const WAYPOINTS: u64 = 200;

@@ -1,6 +1,7 @@
 //! Letting a worker into a test, or deciding whether its failure is the machine's or the test's.
 
 use elomill_arena::Side;
+use elomill_model::{FrozenSpec, Severity};
 use elomill_proto::{
     BenchPlan, Capability, Failure, FailureKind, Location, Measurement, Program, TestId, WorkerId,
 };
@@ -9,7 +10,6 @@ use super::fit::games_at_once;
 use super::pace::{Pace, time_scale};
 use super::test::{LiveTest, Seat};
 use super::{Board, Effects, Notice};
-use crate::{FrozenSpec, Severity};
 
 impl Board {
     pub fn note_step(&mut self, worker: WorkerId, id: TestId, text: String) {

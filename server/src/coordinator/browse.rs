@@ -4,14 +4,15 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::time::Instant;
 
+use elomill_model::{Test, Waypoint};
 use elomill_proto::{Digest, TestId};
 use elomill_stats::Pentanomial;
 
 use super::Coordinator;
 use crate::view::Window;
 use crate::{
-    Contributor, Error, Facets, Fleet, Page, PairFilter, PairList, PairRecord, Test, TestFilter,
-    Waypoint, WorkerProfile,
+    Contributor, Error, Facets, Fleet, Page, PairFilter, PairList, PairRecord, TestFilter,
+    WorkerProfile,
 };
 
 impl Coordinator {

@@ -4,14 +4,15 @@ use std::fs;
 use std::path::Path;
 
 use elomill_arena::{Book, Variant};
+use elomill_model::FileKind;
 use elomill_proto::Invalid;
+use elomill_submit::GitUrl;
 use futures_util::Stream;
 use jiff::Timestamp;
 
 use super::Coordinator;
 use crate::catalog::check_name;
-use crate::submit::GitUrl;
-use crate::{Caller, Engine, Error, NamedFile, Role, Shelf};
+use crate::{Caller, Engine, Error, NamedFile, Role};
 
 impl Coordinator {
     /// The registered engines, by name.
@@ -47,7 +48,7 @@ impl Coordinator {
     }
 
     /// The books or the networks, newest first.
-    pub async fn named_files(&self, shelf: Shelf) -> Result<Vec<NamedFile>, Error> {
+    pub async fn named_files(&self, shelf: FileKind) -> Result<Vec<NamedFile>, Error> {
         self.0.store.named_files(shelf).await
     }
 
@@ -55,7 +56,7 @@ impl Coordinator {
     pub(crate) async fn named_file(
         &self,
         caller: &Caller,
-        shelf: Shelf,
+        shelf: FileKind,
         name: &str,
     ) -> Result<NamedFile, Error> {
         caller.require(Role::Developer)?;
@@ -66,7 +67,7 @@ impl Coordinator {
     pub async fn add_named_file<B: AsRef<[u8]>, E: From<Error>>(
         &self,
         caller: &Caller,
-        shelf: Shelf,
+        shelf: FileKind,
         name: &str,
         chunks: impl Stream<Item = Result<B, E>>,
     ) -> Result<NamedFile, E> {
@@ -90,7 +91,7 @@ impl Coordinator {
         if file.bytes == 0 {
             return Err(Error::from(Invalid::new("file", "the file is empty")).into());
         }
-        if shelf == Shelf::Book {
+        if shelf == FileKind::Book {
             let name = name.to_owned();
             let book = self.0.errands.run(move || read_book(&path, &name)).await?;
             file.openings = Some(book.len());
@@ -104,7 +105,7 @@ impl Coordinator {
     pub async fn remove_named_file(
         &self,
         caller: &Caller,
-        shelf: Shelf,
+        shelf: FileKind,
         name: &str,
     ) -> Result<(), Error> {
         caller.require(Role::Developer)?;

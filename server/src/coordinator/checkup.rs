@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, HashSet};
 
 use elomill_arena::{Finding, Grade};
+use elomill_model::{FileKind, FrozenSpec, Test};
 use elomill_proto::{BlobStore, Digest, Location, TestId};
 
 use super::library::Library;
 use crate::store::Store;
-use crate::{DataDir, Error, FrozenSpec, PairFilter, Shelf, Test};
+use crate::{DataDir, Error, PairFilter};
 
 const PAIRS_PER_READ: u32 = 1000;
 
@@ -111,7 +112,7 @@ impl Checkup {
                 self.need(spec, &format!("series {id}"));
             }
         }
-        for shelf in [Shelf::Book, Shelf::Network] {
+        for shelf in [FileKind::Book, FileKind::Network] {
             for file in store.named_files(shelf).await? {
                 let user = format!("{shelf} {}", file.name);
                 self.needed.entry(file.sha256).or_insert(user);

@@ -3,14 +3,15 @@
 use std::path::Path;
 use std::{fs, io};
 
+use elomill_model::{FileKind, Frozen, FrozenSpec, Spec, Test};
 use elomill_proto::{BlobStore, Digest, Location, TestId, read_chunks};
+use elomill_submit::{FormSettings, Library, Submission};
 use futures_util::TryStreamExt;
 use tempfile::TempDir;
 
 use super::Coordinator;
 use super::moderation::check_priority;
-use crate::submit::{FormSettings, Library, Submission};
-use crate::{Caller, Error, Frozen, FrozenSpec, NamedFile, Role, Shelf, Spec, Test};
+use crate::{Caller, Error, NamedFile, Role};
 
 /// Where a new test's engines come from.
 #[derive(Clone, Debug)]
@@ -108,8 +109,8 @@ impl Coordinator {
             self.0.store.named_file(*shelf, name).await?;
         }
         let library = Shelves {
-            books: self.named_files(Shelf::Book).await?,
-            networks: self.named_files(Shelf::Network).await?,
+            books: self.named_files(FileKind::Book).await?,
+            networks: self.named_files(FileKind::Network).await?,
             blobs: self.0.blobs.clone(),
         };
         let work = move || {
@@ -137,10 +138,10 @@ struct Shelves {
 }
 
 impl Library for Shelves {
-    fn look_up(&self, shelf: Shelf, name: &str) -> io::Result<Option<(String, Digest)>> {
+    fn look_up(&self, shelf: FileKind, name: &str) -> io::Result<Option<(String, Digest)>> {
         let files = match shelf {
-            Shelf::Book => &self.books,
-            Shelf::Network => &self.networks,
+            FileKind::Book => &self.books,
+            FileKind::Network => &self.networks,
         };
         let file = files.iter().find(|it| it.name.eq_ignore_ascii_case(name));
         Ok(file.map(|file| (file.name.clone(), file.sha256)))

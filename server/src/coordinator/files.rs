@@ -3,13 +3,14 @@
 use std::io::{self, Write};
 use std::pin::pin;
 
+use elomill_model::FileKind;
 use elomill_proto::{BlobWriter, Digest};
 use futures_util::{Stream, StreamExt};
 use tokio::task::spawn_blocking;
 
 use super::Coordinator;
 use crate::access::{AccountId, Holding};
-use crate::{Caller, Error, Role, Shelf, Slot};
+use crate::{Caller, Error, Role, Slot};
 
 /// Room for the largest six-piece tablebase file.
 const MAX_FILE_MB: u64 = 2560;
@@ -64,7 +65,7 @@ impl Coordinator {
         digest: Digest,
     ) -> Result<Slot, Error> {
         let is_book = async || {
-            let books = self.named_files(Shelf::Book).await;
+            let books = self.named_files(FileKind::Book).await;
             books.map(|books| books.iter().any(|book| book.sha256 == digest))
         };
         if caller.role() < Role::Developer || !(caller.is_trusted() || is_book().await?) {

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use elomill_model::{Series, Test};
 use elomill_proto::TestId;
 use futures_util::{Stream, stream};
 use tokio::sync::watch;
 
 use super::Coordinator;
-use crate::{Error, Series, Test};
+use crate::Error;
 
 /// How often a follower hears of new games. It hears of the end at once.
 const WATCH_INTERVAL: Duration = Duration::from_millis(500);
@@ -111,7 +112,7 @@ impl Followed for FollowedSeries {
     /// The series once its active tests are followed. Before that, they say that nobody runs them.
     async fn look(&mut self) -> Result<Series, Error> {
         loop {
-            let series = self.coordinator.series(self.id).await?;
+            let series = self.coordinator.get_series(self.id).await?;
             let active = series
                 .tests()
                 .filter(|test| test.progress.state.is_active());
@@ -130,6 +131,6 @@ impl Followed for FollowedSeries {
     }
 
     fn is_active(series: &Series) -> bool {
-        series.course().state.is_active()
+        series.status().state.is_active()
     }
 }

@@ -7,11 +7,12 @@
 
 use std::time::{Duration, Instant};
 
+use elomill_model::Severity;
 use tokio::sync::{Notify, watch};
 
 use super::Coordinator;
+use crate::Error;
 use crate::board::Changes;
-use crate::{Error, Severity};
 
 const RETRY_INTERVAL: Duration = Duration::from_secs(1);
 /// Most of a commit's cost is the same for one report as for fifty. So after a commit with many

@@ -46,7 +46,7 @@ use self::journal::Journal;
 use self::library::Library;
 pub use self::logins::{Login, SESSION_LIFETIME};
 pub(crate) use self::reports::PlayedPair;
-pub use self::series::SeriesPage;
+pub use self::series::SeriesList;
 pub(crate) use self::workers::Session;
 use crate::board::{Board, Submitted};
 use crate::metrics::Metrics;

@@ -1,11 +1,12 @@
 //! Approving tests and changing their priority, with a line in the audit log for each act.
 
+use elomill_model::Test;
 use elomill_proto::TestId;
 
 use super::Coordinator;
 use crate::access::Deed;
 use crate::board::Board;
-use crate::{Action, Caller, Error, Role, Test};
+use crate::{Action, Caller, Error, Role};
 
 /// Above this, a test takes every worker from the others.
 const DEFAULT_PRIORITY: i32 = 0;

@@ -4,13 +4,13 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use elomill_arena::{Opening, Pair};
+use elomill_model::PairScore;
 use elomill_proto::{Digest, TestId, WorkerId, v1};
 
 use super::Coordinator;
 use super::library::Umpire;
 use crate::board::{Admission, RefereedPair, Ticket};
 use crate::store::pack_games;
-use crate::tally::PairScore;
 use crate::{Caller, Error};
 
 /// A pair as a worker claims it.

@@ -5,6 +5,7 @@ use std::num::NonZeroU32;
 use std::time::{Duration, Instant};
 
 use elomill_arena::{Book, Variant};
+use elomill_model::{FrozenMember, FrozenPlan, Origin, PairScore, SeriesKind, State};
 use elomill_proto::{Digest, LeaseId, TestId};
 use elomill_stats::Pentanomial;
 use futures_util::stream;
@@ -13,9 +14,7 @@ use tempfile::TempDir;
 use crate::board::samples::{self, LOST, NODES, NPS, WON};
 use crate::board::{Assignment, RefereedPair, Ticket};
 use crate::coordinator::Session;
-use crate::series::tests::planned;
-use crate::tally::PairScore;
-use crate::{Caller, Coordinator, DataDir, Error, FrozenPlan, Options, Part, SeriesKind, State};
+use crate::{Caller, Coordinator, DataDir, Error, Options};
 
 struct Mill {
     coordinator: Coordinator,
@@ -52,7 +51,7 @@ impl Mill {
         let plan = FrozenPlan {
             name: "chain".to_owned(),
             kind: SeriesKind::Chain,
-            members: vec![planned(Part::Tested, Some(spec)); 2],
+            members: vec![FrozenMember::tested(Origin::default(), spec.into()); 2],
         };
         let series = self
             .coordinator
@@ -104,7 +103,7 @@ impl Mill {
         let staging = self.coordinator.0.staging.lock().await;
         let started = self.coordinator.start_due_members(id, &staging);
         started.await.unwrap();
-        let series = self.coordinator.series(id).await.unwrap();
+        let series = self.coordinator.get_series(id).await.unwrap();
         series.tests().map(|test| test.progress.state).collect()
     }
 }
@@ -127,8 +126,8 @@ async fn a_stop_reaches_a_later_stage_after_an_exclusion_has_failed_an_earlier_o
     excluded.await.unwrap();
     assert_eq!(mill.states(chain).await, [State::Failed, State::Pending]);
 
-    let stopped = coordinator.stop_series(admin, chain).await.unwrap();
-    assert_eq!(stopped.course().state, State::Failed);
+    let stopped = coordinator.stop_series_tests(admin, chain).await.unwrap();
+    assert_eq!(stopped.status().state, State::Failed);
     assert_eq!(mill.states(chain).await, [State::Failed, State::Stopped]);
 }
 
@@ -137,8 +136,8 @@ async fn a_stop_just_after_a_stage_has_passed_stops_the_next() {
     let mill = Mill::new().await;
     let (chain, worker) = (mill.chain_of_two_sprts().await, mill.join("worker").await);
     while mill.play(&worker, WON) {}
-    let stopped = mill.coordinator.stop_series(&mill.admin, chain).await;
-    assert_eq!(stopped.unwrap().course().state, State::Stopped);
+    let stopped = mill.coordinator.stop_series_tests(&mill.admin, chain).await;
+    assert_eq!(stopped.unwrap().status().state, State::Stopped);
     assert_eq!(mill.states(chain).await, [State::Passed, State::Stopped]);
 }
 

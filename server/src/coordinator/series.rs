@@ -1,5 +1,6 @@
 //! What people do with series.
 
+use elomill_model::{FrozenPlan, Report, Series, Test};
 use elomill_proto::TestId;
 
 use super::Coordinator;
@@ -7,14 +8,14 @@ use super::moderation::{check_priority, deed};
 use crate::access::Deed;
 use crate::board::Board;
 use crate::store::Submission;
-use crate::{Action, Caller, Error, FrozenPlan, Role, Series, SeriesKind, Test};
+use crate::{Action, Caller, Error, Role};
 
 const MAX_SERIES_PER_PAGE: u32 = 20;
 
 /// Some series, newest first.
+#[doc(hidden)]
 #[derive(Clone, Debug, serde::Serialize)]
-#[non_exhaustive]
-pub struct SeriesPage {
+pub struct SeriesList {
     /// Their tests have no details.
     pub items: Vec<Series>,
     /// What to ask for the series before, if there are older ones.
@@ -56,18 +57,20 @@ impl Coordinator {
             store.add_series(id, &key, &plan, &deed).await?;
         }
         self.start_due_members(id, &staging).await?;
-        self.series(id).await
+        self.get_series(id).await
     }
 
     /// A series, with the details of the tests that matter at the moment.
-    pub async fn series(&self, id: TestId) -> Result<Series, Error> {
+    #[doc(hidden)]
+    pub async fn get_series(&self, id: TestId) -> Result<Series, Error> {
         let mut series = self.series_summary(id).await?;
-        let (focus, is_chain) = (series.course().focus, series.kind == SeriesKind::Chain);
+        let focus = series.status().focus;
+        let shows_each = series.kind.rule().report == Report::EachResult;
         for (place, member) in series.members.iter_mut().enumerate() {
             if let Some(test) = member
                 .test
                 .as_mut()
-                .filter(|_| is_chain || Some(place) == focus)
+                .filter(|_| shows_each || Some(place) == focus)
             {
                 *test = self.test(test.id).await?;
             }
@@ -76,11 +79,12 @@ impl Coordinator {
     }
 
     /// The newest series, or the newest of those `before` one, without their tests' details.
-    pub async fn newest_series(
+    #[doc(hidden)]
+    pub async fn list_series(
         &self,
         before: Option<TestId>,
         limit: u32,
-    ) -> Result<SeriesPage, Error> {
+    ) -> Result<SeriesList, Error> {
         let limit = limit.min(MAX_SERIES_PER_PAGE);
         let ids = self.0.store.newest_series(before, limit + 1).await?;
         let mut items = Vec::new();
@@ -89,11 +93,12 @@ impl Coordinator {
         }
         let last = items.last().map(|series| series.id);
         let next = last.filter(|_| ids.len() > items.len());
-        Ok(SeriesPage { items, next })
+        Ok(SeriesList { items, next })
     }
 
     /// Stops the tests of a series that are active, and so the series.
-    pub async fn stop_series(&self, caller: &Caller, id: TestId) -> Result<Series, Error> {
+    #[doc(hidden)]
+    pub async fn stop_series_tests(&self, caller: &Caller, id: TestId) -> Result<Series, Error> {
         self.series_of(caller, id).await?;
         let staging = self.0.staging.lock().await;
         // A test may pass before it can be stopped, and then it is the next one that must be.
@@ -102,8 +107,8 @@ impl Coordinator {
             let series = self.0.store.series(id).await?;
             // An exclusion can fail an earlier stage while a later one plays.
             let plays_on = |test: &Test| test.series == Some(id) && test.progress.state.is_active();
-            if !series.course().state.is_active() && !series.tests().any(plays_on) {
-                return self.series(id).await;
+            if !series.status().state.is_active() && !series.tests().any(plays_on) {
+                return self.get_series(id).await;
             }
             let stop = |board: &mut Board, test| board.stop(test, caller.name());
             self.act_on_all(caller, Action::StopTest, &active_tests(&series), stop)
@@ -112,13 +117,14 @@ impl Coordinator {
     }
 
     /// Goes on with a series that was stopped or ended in an error.
-    pub async fn resume_series(&self, caller: &Caller, id: TestId) -> Result<Series, Error> {
+    #[doc(hidden)]
+    pub async fn resume_series_tests(&self, caller: &Caller, id: TestId) -> Result<Series, Error> {
         let series = self.series_of(caller, id).await?;
         let tests = [series.interrupted_tests(), active_tests(&series)].concat();
         let resume = |board: &mut Board, test| board.resume_as(test, caller);
         self.act_on_all(caller, Action::ResumeTest, &tests, resume)
             .await?;
-        self.series(id).await
+        self.get_series(id).await
     }
 
     /// All at one moment, so that no variant of a race counts while its rivals are stopped.

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use elomill_model::{FrozenSpec, Series};
 use elomill_proto::TestId;
 use tokio::sync::MutexGuard;
 
 use super::Coordinator;
+use crate::Error;
 use crate::board::{Membership, Submitted};
-use crate::{Error, FrozenSpec, Series};
 
 /// The pause after a failure.
 const RETRY_INTERVAL: Duration = Duration::from_secs(2);
@@ -54,8 +55,8 @@ impl Coordinator {
         loop {
             // What an earlier try has put on the board must be in the database before that is read.
             self.flush().await?;
-            let series = self.series(id).await?;
-            let due = series.course().due;
+            let series = self.get_series(id).await?;
+            let due = series.status().due;
             if due.is_empty() {
                 return Ok(());
             }

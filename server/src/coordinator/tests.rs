@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Instant;
 
+use elomill_model::{FrozenSpec, Test};
 use elomill_proto::{Invalid, Location, TestId, WorkerId};
 
 use super::Coordinator;
@@ -12,7 +13,7 @@ use super::moderation::{check_priority, deed};
 use crate::access::Deed;
 use crate::board::Submitted;
 use crate::store::Submission;
-use crate::{Action, Caller, Error, FrozenSpec, Role, Test};
+use crate::{Action, Caller, Error, Role};
 
 const MAX_TESTS_PER_PAGE: u32 = 200;
 

@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
+use elomill_model::State;
 use futures_util::future::join_all;
 
 use super::Coordinator;
 use crate::store::Delivery;
 use crate::webhooks::Receiver;
-use crate::{Caller, Error, Role, State, Webhook, WebhookFormat};
+use crate::{Caller, Error, Role, Webhook, WebhookFormat};
 
 const POLL_INTERVAL: Duration = Duration::from_secs(2);
 /// The wait doubles from a second with each failure, so this many take about a day and a half.

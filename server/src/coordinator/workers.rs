@@ -3,12 +3,13 @@
 use std::sync::atomic::Ordering;
 use std::time::Instant;
 
+use elomill_model::OnlineWorker;
 use elomill_proto::{Failure, LeaseId, Machine, Measurement, Peer, TestId, WorkerId};
 use tokio::sync::mpsc;
 
 use super::Coordinator;
 use crate::board::{Assignment, Board, Notice, WorkerRecord};
-use crate::{Caller, Error, OnlineWorker, Role};
+use crate::{Caller, Error, Role};
 
 /// The coordinator's end of a worker's stream of notices.
 pub(super) struct Link {

@@ -1,8 +1,8 @@
 //! The service for series.
 
-use elomill_proto::TestId;
 use elomill_proto::v1::{self, test_series_server::TestSeries};
 use elomill_proto::validate::required;
+use elomill_proto::{Peer, TestId};
 use futures_util::StreamExt;
 use tonic::{Request, Response};
 
@@ -23,7 +23,7 @@ impl TestSeries for Service {
 
     async fn get(&self, request: Request<v1::SeriesRequest>) -> Reply<v1::Series> {
         let id = TestId(self.read(request).await?.series_id);
-        reply(self.coordinator.series(id).await)
+        reply(self.coordinator.get_series(id).await)
     }
 
     async fn watch(&self, request: Request<v1::SeriesRequest>) -> Reply<Self::WatchStream> {
@@ -34,9 +34,13 @@ impl TestSeries for Service {
     }
 
     async fn list(&self, request: Request<v1::ListRequest>) -> Reply<v1::ListSeriesReply> {
+        let client = Peer::of(request.metadata().as_ref());
         let v1::ListRequest { before, limit } = self.read(request).await?;
         let before = (before > 0).then_some(TestId(before));
-        let series = messages(self.coordinator.newest_series(before, limit).await?.items);
+        let mut series = self.coordinator.list_series(before, limit).await?.items;
+        // Release 0.1.0 fails the whole list on one kind that it does not know.
+        series.retain(|it| it.kind.in_protocol_enum().is_some() || client.version != "0.1.0");
+        let series = messages(series);
         Ok(Response::new(v1::ListSeriesReply { series }))
     }
 
@@ -44,7 +48,7 @@ impl TestSeries for Service {
         let (caller, request) = self.open(request).await?;
         reply(
             self.coordinator
-                .stop_series(&caller, TestId(request.series_id))
+                .stop_series_tests(&caller, TestId(request.series_id))
                 .await,
         )
     }
@@ -53,7 +57,7 @@ impl TestSeries for Service {
         let (caller, request) = self.open(request).await?;
         reply(
             self.coordinator
-                .resume_series(&caller, TestId(request.series_id))
+                .resume_series_tests(&caller, TestId(request.series_id))
                 .await,
         )
     }

@@ -1,5 +1,6 @@
 //! The service for people.
 
+use elomill_model::{Event, Severity, Test};
 use elomill_proto::v1::{self, tests_server::Tests};
 use elomill_proto::validate::required;
 use elomill_proto::{Capability, Peer, TestId, WorkerId};
@@ -7,7 +8,6 @@ use futures_util::StreamExt;
 use tonic::{Request, Response};
 
 use super::{Replies, Reply, Service, messages, replies, reply, submission_key};
-use crate::{Event, Severity, Test};
 
 #[tonic::async_trait]
 impl Tests for Service {
@@ -112,12 +112,9 @@ fn for_client(mut test: Test, client: &Peer) -> Test {
         &mut test.details,
     ) {
         let first = details.events.last().map_or(0, |event| event.id) + 1;
-        let events = (first..).zip(&test.warnings).map(|(id, text)| Event {
-            id,
-            at,
-            severity: Severity::Warning,
-            text: text.clone(),
-        });
+        let events = (first..)
+            .zip(&test.warnings)
+            .map(|(id, text)| Event::new(id, at, Severity::Warning, text.clone()));
         details.events.extend(events);
     }
     test

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use elomill_model::Tune;
 use elomill_proto::v1::{self, work_server::Work};
 use elomill_proto::validate::{line, required};
 use elomill_proto::{LeaseId, PROTOCOL_VERSION, Peer, TestId, WorkerId, encode_bench_plan};
@@ -9,10 +10,10 @@ use futures_util::{StreamExt, stream};
 use tonic::{Request, Response};
 
 use super::{Replies, Reply, Service, done, messages, replies, reply};
+use crate::Error;
 use crate::access::Holding;
 use crate::board::{Assignment, Notice, Ticket};
 use crate::coordinator::{PlayedPair, Session};
-use crate::{Error, Tune};
 
 /// The most that one call adds to a test's log.
 const MAX_WARNINGS: usize = 100;

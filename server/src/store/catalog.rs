@@ -1,12 +1,13 @@
 //! Registered engines, and the names of books and networks.
 
+use elomill_model::FileKind;
 use sqlx::{Row, sqlite::SqliteRow};
 
 use super::Store;
 use super::audit_log::commit_as;
 use super::codec::{Columns, present};
 use crate::access::Deed;
-use crate::{Action, Engine, Error, NamedFile, Shelf};
+use crate::{Action, Engine, Error, NamedFile};
 
 impl Store {
     pub async fn engines(&self) -> Result<Vec<Engine>, Error> {
@@ -45,14 +46,14 @@ impl Store {
     }
 
     /// The newest first.
-    pub async fn named_files(&self, shelf: Shelf) -> Result<Vec<NamedFile>, Error> {
+    pub async fn named_files(&self, shelf: FileKind) -> Result<Vec<NamedFile>, Error> {
         let query = sqlx::query("SELECT * FROM named_files WHERE shelf = ? ORDER BY rowid DESC");
         let query = query.bind(<&str>::from(shelf));
         let rows = query.fetch_all(&self.readers).await?;
         rows.iter().map(named_file).collect()
     }
 
-    pub async fn named_file(&self, shelf: Shelf, name: &str) -> Result<NamedFile, Error> {
+    pub async fn named_file(&self, shelf: FileKind, name: &str) -> Result<NamedFile, Error> {
         let query = sqlx::query("SELECT * FROM named_files WHERE shelf = ? AND name = ?");
         let query = query.bind(<&str>::from(shelf)).bind(name);
         let row = query.fetch_optional(&self.readers).await?;
@@ -60,7 +61,7 @@ impl Store {
     }
 
     /// A content has one name, so that an upload quota also bounds the number of names.
-    pub async fn add_named_file(&self, shelf: Shelf, file: &NamedFile) -> Result<(), Error> {
+    pub async fn add_named_file(&self, shelf: FileKind, file: &NamedFile) -> Result<(), Error> {
         let mut db = self.begin().await?;
         let query =
             sqlx::query_scalar("SELECT name FROM named_files WHERE shelf = ? AND sha256 = ?");
@@ -86,7 +87,12 @@ impl Store {
         commit_as(db, &Deed::new(&file.added_by, Action::AddFile, detail)).await
     }
 
-    pub async fn remove_named_file(&self, shelf: Shelf, name: &str, by: &str) -> Result<(), Error> {
+    pub async fn remove_named_file(
+        &self,
+        shelf: FileKind,
+        name: &str,
+        by: &str,
+    ) -> Result<(), Error> {
         let mut db = self.begin().await?;
         let query = sqlx::query("DELETE FROM named_files WHERE shelf = ? AND name = ?");
         let query = query.bind(<&str>::from(shelf)).bind(name);

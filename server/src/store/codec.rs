@@ -4,13 +4,14 @@ use std::cell::RefCell;
 use std::str::FromStr;
 
 use elomill_arena::Pair;
+use elomill_model::Tally;
 use elomill_proto::{Digest, TestId, v1};
 use jiff::Timestamp;
 use prost::Message;
 use sqlx::{Row, sqlite::SqliteRow};
 use zstd::bulk::Compressor;
 
-use crate::{Error, Tally};
+use crate::Error;
 
 /// The fastest level: there is little to gain beyond coding the columns' skewed bytes.
 const ZSTD_LEVEL: i32 = 1;

@@ -1,15 +1,13 @@
 //! Finding damage in the database, and keeping a damaged test from holding up the others.
 
-use std::num::{NonZeroU32, NonZeroU64};
-
-use elomill_arena::{Limit, Rules, Sides, Timeouts};
-use elomill_proto::{Contestant, Digest, Input, Location, Openings, Program, Setup, TestId};
+use elomill_model::{Spec, State, Test};
+use elomill_proto::TestId;
 use jiff::Timestamp;
 use sqlx::{Row, sqlite::SqliteRow};
 
 use super::codec::Columns;
 use super::{Store, tests};
-use crate::{Activity, Error, Frozen, Goal, Origin, Progress, Requirements, Spec, State, Test};
+use crate::Error;
 
 impl Store {
     /// What SQLite finds wrong with its pages, its indices and the references between rows.
@@ -61,55 +59,14 @@ pub(super) fn listed(row: &SqliteRow) -> Result<Test, Error> {
             .flatten()
             .unwrap_or(Timestamp::UNIX_EPOCH)
     };
-    Ok(Test {
-        id: TestId(row.try_get("id")?),
-        author: row.try_get("author").unwrap_or_default(),
-        series: None,
-        spec: unknown_spec()?,
-        frozen: Frozen::default(),
-        progress: Progress {
-            state: State::Error,
-            reason: Some(error.to_string()),
-            ..Progress::default()
-        },
-        created_at: time("created_at"),
-        ended_at: Some(time("ended_at")),
-        activity: Activity::default(),
-        details: None,
-        warnings: Vec::new(),
-    })
-}
-
-fn unknown_spec() -> Result<Spec, Error> {
-    let (unknown, nothing) = (|| "unknown".to_owned(), Digest::of(""));
-    let program = Program::Executable(Input::new(unknown(), Location::Blob(nothing))?);
-    Ok(Spec {
-        name: "damaged".to_owned(),
-        engine: unknown(),
-        setup: Setup {
-            engines: Sides::from_fn(|_| Contestant {
-                program: program.clone(),
-                limit: Limit::Nodes(NonZeroU64::MIN),
-                options: Vec::new(),
-            }),
-            book: nothing,
-            seed: 0,
-            openings: Openings::Paired,
-            rules: Rules::default(),
-            timeouts: Timeouts::default(),
-            tablebases: Vec::new(),
-        },
-        origins: Sides::from_fn(|_| Origin {
-            label: unknown(),
-            ..Origin::default()
-        }),
-        book_name: unknown(),
-        goal: Goal::Games {
-            pairs: NonZeroU64::MIN,
-        },
-        priority: 0,
-        weight: NonZeroU32::MIN,
-        reference_nps: None,
-        requirements: Requirements::default(),
-    })
+    let mut test = Test::new(
+        TestId(row.try_get("id")?),
+        row.try_get("author").unwrap_or_default(),
+        Spec::placeholder("damaged")?.into(),
+        time("created_at"),
+    );
+    test.ended_at = Some(time("ended_at"));
+    test.progress.state = State::Error;
+    test.progress.reason = Some(error.to_string());
+    Ok(test)
 }

@@ -1,12 +1,13 @@
 //! The log of each test.
 
+use elomill_model::Event;
 use elomill_proto::TestId;
 use sqlx::{Row, SqliteConnection, sqlite::SqliteRow};
 
 use super::codec::{Columns, present};
 use super::write::with_rows;
+use crate::Error;
 use crate::board::Changes;
-use crate::{Error, Event};
 
 const EVENTS_SHOWN: u32 = 50;
 
@@ -19,12 +20,13 @@ pub(super) async fn latest(db: &mut SqliteConnection, test: TestId) -> Result<Ve
         .fetch_all(db)
         .await?;
     let event = |row: &SqliteRow| {
-        Ok(Event {
-            id: row.try_get("id")?,
-            at: present(row.time("at"))?,
-            severity: present(row.parsed("severity"))?,
-            text: row.try_get("text")?,
-        })
+        let (at, severity) = (present(row.time("at"))?, present(row.parsed("severity"))?);
+        Ok(Event::new(
+            row.try_get("id")?,
+            at,
+            severity,
+            row.try_get("text")?,
+        ))
     };
     rows.iter().rev().map(event).collect()
 }

@@ -1,13 +1,13 @@
 //! Listing a test's pairs, and reading one of them.
 
 use elomill_arena::{Ending, Side};
+use elomill_model::{GameScore, PairScore, Points};
 use elomill_proto::{TestId, encode_ending};
 use futures_util::TryStreamExt;
 use sqlx::{QueryBuilder, Row, Sqlite, SqliteConnection, sqlite::SqliteRow};
 
 use super::codec::{StoredGames, checksum, unpack_games, verify};
 use super::{Store, pairs};
-use crate::tally::{GameScore, PairScore, Points};
 use crate::{Error, GameSummary, PairFilter, PairSummary};
 
 impl Store {

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use elomill_model::{Fault, GameScore, PairScore, Points, Standing, Tally, TimeScale};
 use elomill_proto::{TestId, WorkerId, decode_ending, encode_ending, v1};
 use futures_util::TryStreamExt;
 use prost::Message;
@@ -10,10 +11,8 @@ use sqlx::{Row, SqliteConnection, sqlite::SqliteRow};
 use super::codec::{Columns, checksum, present, verify};
 use super::write::{Values, with_rows};
 use super::{games, workers};
+use crate::Error;
 use crate::board::{Entry, StoredPair};
-use crate::caveats::TimeScale;
-use crate::tally::{GameScore, PairScore, Points};
-use crate::{Error, Fault, Standing, Tally};
 
 const FAULTS_SHOWN: u32 = 10;
 

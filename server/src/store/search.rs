@@ -1,5 +1,6 @@
 //! Finding tests.
 
+use elomill_model::Test;
 use elomill_proto::TestId;
 use sqlx::{QueryBuilder, Sqlite};
 
@@ -7,7 +8,7 @@ use super::Store;
 use super::damage::listed;
 use crate::board::Submitted;
 use crate::view::Window;
-use crate::{Error, Facets, Page, Test, TestFilter};
+use crate::{Error, Facets, Page, TestFilter};
 
 /// Further words of a search are ignored, which bounds its cost.
 const MAX_WORDS: usize = 10;

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::num::NonZeroU32;
 
+use elomill_model::{FrozenMember, FrozenPlan, Member, Series};
 use elomill_proto::{Digest, TestId, v1};
 use prost::Message;
 use sqlx::{Row, SqliteConnection};
@@ -10,9 +11,9 @@ use sqlx::{Row, SqliteConnection};
 use super::audit_log::commit_as;
 use super::codec::{Columns, id_bound, present};
 use super::{Store, damage};
+use crate::Error;
 use crate::access::Deed;
 use crate::board::Membership;
-use crate::{Error, FrozenMember, FrozenPlan, Member, Series};
 
 impl Store {
     /// Stores a series with none of its tests started.
@@ -69,7 +70,7 @@ impl Store {
         let members = (0..)
             .zip(planned(&mut db, id).await?)
             .map(|(place, planned)| Member {
-                duty: planned.duty,
+                info: planned.info,
                 test: started.remove(&place),
             });
         Ok(Series {

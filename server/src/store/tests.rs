@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use elomill_model::{Details, FrozenSpec, Tally, Test};
 use elomill_proto::{TestId, decode_side, encode_side, v1};
 use prost::Message;
 use sqlx::{Row, SqliteConnection, sqlite::SqliteRow};
@@ -10,8 +11,8 @@ use super::codec::{Columns, id_bound, present, tally_json};
 use super::search::keywords;
 use super::write::with_rows;
 use super::{Store, events, leases, pairs, series, tunes, workers};
+use crate::Error;
 use crate::board::{Changes, Horizon, Saved, Submitted};
-use crate::{Activity, Details, Error, FrozenSpec, Progress, Tally, Test};
 
 /// What was submitted. A key may be used once for each.
 #[derive(Clone, Copy, Debug)]
@@ -31,13 +32,12 @@ impl Store {
                 .unwrap_or_else(|| tune.start()),
             None => Vec::new(),
         };
-        test.details = Some(Details {
-            params: tuned,
-            workers: workers::participants(&mut db, id).await?,
-            cpus: workers::cpu_splits(&mut db, id).await?,
-            faults: pairs::latest_faults(&mut db, id).await?,
-            events: events::latest(&mut db, id).await?,
-        });
+        let details = test.details.insert(Details::default());
+        details.params = tuned;
+        details.workers = workers::participants(&mut db, id).await?;
+        details.cpus = workers::cpu_splits(&mut db, id).await?;
+        details.faults = pairs::latest_faults(&mut db, id).await?;
+        details.events = events::latest(&mut db, id).await?;
         Ok(test)
     }
 
@@ -136,31 +136,24 @@ async fn test_row(db: &mut SqliteConnection, id: TestId) -> Result<SqliteRow, Er
 
 pub(super) fn view(row: &SqliteRow) -> Result<Test, Error> {
     let spec = present(row.message::<v1::Spec>("spec"))?;
-    let FrozenSpec { spec, frozen } = spec.try_into().map_err(Error::damaged)?;
-    let mut test = Test {
-        id: TestId(row.try_get("id")?),
-        author: row.try_get("author")?,
-        series: row.try_get::<Option<u64>, _>("series_id")?.map(TestId),
-        spec,
-        frozen,
-        progress: Progress {
-            state: present(row.parsed("state"))?,
-            awaits_approval: !row.try_get::<bool, _>("approved")?,
-            reason: row.try_get("reason")?,
-            failure: row.parsed("failure")?,
-            failed_side: row
-                .try_get::<Option<i32>, _>("failed_side")?
-                .and_then(|side| decode_side(side).ok()),
-            tally: row.tally()?,
-            bench: row.message::<v1::Measurement>("bench")?.map(Into::into),
-            caveats: serde_json::from_str(row.try_get("caveats")?).map_err(Error::damaged)?,
-        },
-        created_at: present(row.time("created_at"))?,
-        ended_at: row.time("ended_at")?,
-        activity: Activity::default(),
-        details: None,
-        warnings: Vec::new(),
-    };
+    let mut test = Test::new(
+        TestId(row.try_get("id")?),
+        row.try_get("author")?,
+        spec.try_into().map_err(Error::damaged)?,
+        present(row.time("created_at"))?,
+    );
+    test.series = row.try_get::<Option<u64>, _>("series_id")?.map(TestId);
+    test.ended_at = row.time("ended_at")?;
+    let progress = &mut test.progress;
+    progress.state = present(row.parsed("state"))?;
+    progress.awaits_approval = !row.try_get::<bool, _>("approved")?;
+    progress.reason = row.try_get("reason")?;
+    progress.failure = row.parsed("failure")?;
+    let failed_side: Option<i32> = row.try_get("failed_side")?;
+    progress.failed_side = failed_side.and_then(|side| decode_side(side).ok());
+    progress.tally = row.tally()?;
+    progress.bench = row.message::<v1::Measurement>("bench")?.map(Into::into);
+    progress.caveats = serde_json::from_str(row.try_get("caveats")?).map_err(Error::damaged)?;
     test.warnings = test.find_warnings(Some(row.try_get("openings")?));
     Ok(test)
 }

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use elomill_model::Waypoint;
 use elomill_proto::TestId;
 use sqlx::{Row, SqliteConnection, sqlite::SqliteRow};
 
 use super::Store;
+use crate::Error;
 use crate::board::PathChange;
-use crate::{Error, Waypoint};
 
 impl Store {
     /// From the start to the present values.

@@ -2,6 +2,7 @@
 
 use std::num::NonZeroU64;
 
+use elomill_model::{AuditRecord, CpuSplit, Participant};
 use elomill_proto::{TestId, WorkerId};
 use elomill_stats::Pentanomial;
 use sqlx::{Row, SqliteConnection, sqlite::SqliteRow};
@@ -9,9 +10,9 @@ use sqlx::{Row, SqliteConnection, sqlite::SqliteRow};
 use super::Store;
 use super::codec::{Columns, present, tally_json};
 use super::write::with_rows;
+use crate::Error;
 use crate::access::TokenId;
 use crate::board::{Changes, Contribution, StoredPair};
-use crate::{AuditRecord, CpuSplit, Error, Participant};
 
 const PARTICIPANTS_SHOWN: u32 = 100;
 const CPUS_SHOWN: u32 = 20;
@@ -65,15 +66,12 @@ pub(super) async fn participants(
         .await?;
     let participant = |row: &SqliteRow| {
         let (id, own) = contribution(row)?;
-        Ok(Participant {
-            id,
-            name: row.try_get("name")?,
-            cpu: row.try_get("cpu")?,
-            nps: own.nps,
-            standing: own.standing,
-            audits: own.audits,
-            tally: own.tally,
-        })
+        let mut worker = Participant::new(id, row.try_get("name")?, row.try_get("cpu")?);
+        worker.nps = own.nps;
+        worker.standing = own.standing;
+        worker.audits = own.audits;
+        worker.tally = own.tally;
+        Ok(worker)
     };
     rows.iter().map(participant).collect()
 }

@@ -2,10 +2,9 @@
 
 use std::num::NonZeroU64;
 
+use elomill_model::OnlineWorker;
 use elomill_proto::TestId;
 use serde::Serialize;
-
-use crate::OnlineWorker;
 
 /// The totals of the whole coordinator.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

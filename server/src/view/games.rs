@@ -1,9 +1,8 @@
 //! A test's pairs, to be listed and played through.
 
 use elomill_arena::{Ending, Opening, Pair, Side};
+use elomill_model::TimeScale;
 use serde::{Deserialize, Serialize};
-
-use crate::caveats::TimeScale;
 
 /// The pairs to list.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, strum::Display)]

@@ -1,8 +1,7 @@
 //! Looking for tests.
 
+use elomill_model::State;
 use serde::{Deserialize, Serialize};
-
-use crate::State;
 
 /// The tests to list. Each condition that is given must hold.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

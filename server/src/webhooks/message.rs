@@ -1,8 +1,9 @@
 //! What each kind of webhook is sent.
 
+use elomill_model::{State, Test};
 use serde_json::{Value, json};
 
-use crate::{State, Test, WebhookFormat};
+use crate::WebhookFormat;
 
 /// Discord refuses messages of over 2,000 characters.
 const MAX_NAME_CHARS: usize = 200;

@@ -80,9 +80,9 @@ impl Instance {
     async fn start_in(workspace: Workspace, options: Options) -> Self {
         let dir = DataDir::open(&workspace.path("data")).unwrap();
         // A child that another test is starting can hold a copy of the lock for a moment.
-        let tenancy = eventually(async || dir.occupy().ok()).await;
+        let lock = eventually(async || dir.occupy().ok()).await;
         let listener = listen((Ipv4Addr::LOCALHOST, 0).into()).unwrap();
-        let server = Server::start(tenancy, listener, options, elomill_dashboard::router);
+        let server = Server::start(lock, listener, options, elomill_dashboard::router);
         let server = server.await.unwrap();
         let (coordinator, token) = (server.coordinator().clone(), dir.local_token().unwrap());
         Self {

@@ -1,7 +1,8 @@
 //! The fields of a new test. Their names are the keys of its settings.
 
-use elomill_server::submit::built_in_presets;
-use elomill_server::{Engine, NamedFile, Test};
+use elomill_model::Test;
+use elomill_server::{Engine, NamedFile};
+use elomill_submit::built_in_presets;
 
 use super::REVIEWED;
 use crate::acts::SUBMISSION_KEY;

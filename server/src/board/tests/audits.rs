@@ -4,12 +4,12 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use elomill_model::{Spec, Standing};
 use elomill_proto::{Digest, TestId, WorkerId};
 
 use super::samples::{LEVEL, endless, games, with_limit};
 use super::world::World;
 use crate::board::{Admission, Policy, RefereedPair, Ticket};
-use crate::{Spec, Standing};
 
 /// Workers that take turns, each with its chance of reporting a pair that nobody else would play.
 struct Fleet {
@@ -146,7 +146,10 @@ fn nothing_is_replayed_on_a_clock_or_by_a_single_owner() {
 fn audits_do_not_keep_a_test_from_ending() {
     let mut fleet = Fleet::new(1, 1.0, with_limit(games(20), "D=5"), &owners([0.0; 4]));
     fleet.play(20);
-    assert_eq!(fleet.world.state(fleet.test), crate::State::Finished);
+    assert_eq!(
+        fleet.world.state(fleet.test),
+        elomill_model::State::Finished
+    );
     assert!(fleet.audited_pairs() > 10);
 }
 

@@ -3,13 +3,12 @@
 use std::iter::repeat_n;
 
 use elomill_arena::Ending;
+use elomill_model::{PairScore, Standing, State};
 use elomill_proto::FailureKind;
 
 use super::samples::{LEVEL, LOST, LOST_ON_TIME, WON, endless, failure, games, machine, sprt};
 use super::world::World;
 use crate::board::Notice;
-use crate::tally::PairScore;
-use crate::{Standing, State};
 
 /// Nine of every ten games are lost on time.
 fn mostly_late() -> impl Iterator<Item = PairScore> {

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use elomill_model::{Progress, Waypoint};
 use elomill_proto::{LeaseId, TestId, WorkerId};
 
 use crate::board::{Changes, Contribution, Entry, Horizon, Lease, Saved, Submitted};
-use crate::{Progress, Waypoint};
 
 /// The rows of one test.
 #[derive(Clone, Debug)]

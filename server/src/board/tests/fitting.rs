@@ -1,6 +1,7 @@
 //! Matching tests to machines, and saying why there is no match.
 
 use axum::http::HeaderMap;
+use elomill_model::{FrozenSpec, Requirements, Spec, State};
 use elomill_proto::{
     Build, BuildTool, Digest, FailureKind, Machine, Peer, Program, RelativePath, v1,
 };
@@ -8,7 +9,6 @@ use elomill_proto::{
 use super::samples::{LEVEL, endless, failure, games, machine, with_option};
 use super::world::World;
 use crate::board::{Assignment, Notice, Policy};
-use crate::{FrozenSpec, Requirements, Spec, State};
 
 /// The games at once that the machine is told to play, or why it stays idle.
 fn fit(spec: &Spec, machine: Machine) -> Result<u32, String> {

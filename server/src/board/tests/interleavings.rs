@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use elomill_model::{Goal, PairScore, Standing, State, Tally};
 use elomill_proto::{FailureKind, TestId, WorkerId};
 use elomill_stats::Verdict;
 use fastrand::Rng;
@@ -11,8 +12,6 @@ use super::disk::Rows;
 use super::samples::{LEVEL, LOST, LOST_ON_TIME, WON, failure, games, machine, sprt, with_limit};
 use super::world::{Batch, World};
 use crate::board::Admission;
-use crate::tally::PairScore;
-use crate::{Goal, Standing, State, Tally};
 
 const SEEDS: u64 = 100;
 const STEPS: usize = 400;
@@ -180,7 +179,6 @@ fn replay(rows: &Rows) -> (Option<State>, Tally) {
             tally.record(entry.score);
         }
         let end = match spec.goal {
-            Goal::Precision { .. } | Goal::Tune(_) | Goal::Datagen { .. } => unreachable!(),
             Goal::Games { pairs } => (tally.pairs() == pairs.get()).then_some(State::Finished),
             Goal::Sprt { sprt, .. } => match sprt.verdict(tally.pentanomial) {
                 Some(Verdict::Passed) => Some(State::Passed),
@@ -188,6 +186,7 @@ fn replay(rows: &Rows) -> (Option<State>, Tally) {
                 None => (spec.setup.is_deterministic() && openings_used == BOOK)
                     .then_some(State::Inconclusive),
             },
+            _ => unreachable!(),
         };
         if end.is_some() {
             return (end, tally);

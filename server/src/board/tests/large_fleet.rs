@@ -10,6 +10,7 @@ use std::f64::consts::TAU;
 use std::time::{Duration, Instant};
 
 use elomill_arena::Ending;
+use elomill_model::{Goal, PairScore, Points, Spec, State};
 use elomill_proto::{TestId, WorkerId};
 use elomill_stats::{Bounds, Model, Precision, Sprt};
 use fastrand::Rng;
@@ -17,8 +18,6 @@ use fastrand::Rng;
 use super::samples::{NODES, NPS, bench, machine, pair, sprt, with_limit};
 use super::world::{Batch, World};
 use crate::board::Assignment;
-use crate::tally::{PairScore, Points};
-use crate::{Goal, Spec, State};
 
 const PAIR_SECONDS: f64 = 50.0;
 /// The deviation of the logarithm of a pair's length. Stockfish against itself at 4+0.04 has 0.10.

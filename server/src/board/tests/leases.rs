@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
+use elomill_model::State;
+
 use super::samples::{LEVEL, LOST, WON, games, machine};
 use super::world::{Batch, World};
-use crate::State;
 use crate::board::{Admission, Notice};
 
 const LEASE: Duration = Duration::from_mins(1);

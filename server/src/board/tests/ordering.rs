@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use elomill_model::{Goal, PairScore, State, Tally};
 use elomill_proto::{TestId, WorkerId};
 use elomill_stats::{Precision, Verdict};
 use fastrand::Rng;
@@ -9,8 +10,6 @@ use proptest::prelude::*;
 
 use super::samples::{LEVEL, LOST, NODES, NPS, WON, bench, games, machine, sprt};
 use super::world::{Batch, World};
-use crate::tally::PairScore;
-use crate::{Goal, State, Tally};
 
 const SECOND: Duration = Duration::from_secs(1);
 

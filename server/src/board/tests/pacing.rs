@@ -3,12 +3,12 @@
 use std::num::NonZeroU64;
 use std::time::Duration;
 
+use elomill_model::{FrozenSpec, Spec};
 use elomill_proto::TestId;
 
 use super::fleet::Fleet;
 use super::samples::{LEVEL, NODES, NPS, bench, endless, games, machine, with_limit};
 use super::world::World;
-use crate::{FrozenSpec, Spec};
 
 /// The scale in the first batch of a new worker of this speed.
 fn scale_at(world: &mut World, test: TestId, nps: u64) -> f64 {

@@ -5,14 +5,13 @@ use std::f64::consts::{LN_10, SQRT_2, TAU};
 use std::time::Duration;
 
 use elomill_arena::Ending;
+use elomill_model::{Goal, PairScore, Points, Spec, State};
 use elomill_stats::{Bounds, Model, Pentanomial, Sprt, Verdict};
 use fastrand::Rng;
 
 use super::samples::{LEVEL, LOST, WON, endless, pair, sprt, with_option};
 use super::world::World;
 use crate::board::Notice;
-use crate::tally::{PairScore, Points};
-use crate::{Goal, Spec, State};
 
 const RACE: u64 = 1000;
 

@@ -5,14 +5,12 @@ use std::num::{NonZeroU32, NonZeroU64};
 
 use axum::http::HeaderMap;
 use elomill_arena::{Ending, EngineOption, OptionOrigin, Rules, Side, Sides, Timeouts};
+use elomill_model::{GameScore, Goal, Origin, PairScore, Points, Requirements, Spec};
 use elomill_proto::{
     Contestant, Digest, Failure, FailureKind, Input, Location, Machine, Measurement, Peer, Program,
     SandboxLevel, Setup,
 };
 use elomill_stats::{Bounds, Model, Sprt};
-
-use crate::tally::{GameScore, PairScore, Points};
-use crate::{Goal, Origin, Requirements, Spec};
 
 pub const WON: PairScore = pair(Points::Win, Points::Win, Ending::Checkmate);
 pub const LOST: PairScore = pair(Points::Loss, Points::Loss, Ending::Checkmate);
@@ -69,7 +67,7 @@ pub fn games(pairs: u64) -> Spec {
 
 /// A test that no simulation reaches the end of.
 pub fn endless() -> Spec {
-    games(crate::MAX_PAIRS)
+    games(elomill_model::MAX_PAIRS)
 }
 
 /// An SPRT with bounds so wide that a few dozen pairs decide it.

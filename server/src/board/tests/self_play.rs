@@ -2,13 +2,12 @@
 
 use std::num::NonZeroU64;
 
+use elomill_model::{Goal, PairScore, Spec, State, Tune};
 use elomill_proto::{Openings, TestId};
 use elomill_stats::Parameter;
 
 use super::samples::{LEVEL, LOST, WON, games, with_limit};
 use super::world::{Batch, World};
-use crate::tally::PairScore;
-use crate::{Goal, Spec, State, Tune};
 
 const BEST: f64 = 70.0;
 

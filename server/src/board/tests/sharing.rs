@@ -2,10 +2,11 @@
 
 use std::num::NonZeroU32;
 
+use elomill_model::Spec;
+
 use super::fleet::Fleet;
 use super::samples::{endless, games};
 use super::world::World;
-use crate::Spec;
 
 const FLEET_SIZES: [usize; 3] = [1, 5, 40];
 

@@ -3,10 +3,11 @@
 use std::iter::repeat;
 use std::num::NonZeroU64;
 
+use elomill_model::{Goal, Spec, State};
+
 use super::samples::{LEVEL, LOST, WON, games, machine, sprt, with_limit, with_option};
 use super::world::World;
 use crate::board::Admission;
-use crate::{Goal, Spec, State};
 
 #[test]
 fn losing_pairs_that_arrive_after_a_pass_are_kept_and_move_nothing() {

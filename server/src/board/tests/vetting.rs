@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
+use elomill_model::State;
 use elomill_proto::{FailureKind, TestId, WorkerId};
 
 use super::samples::{LEVEL, NODES, NPS, bench, endless, failure, machine, with_option};
 use super::world::World;
-use crate::State;
 use crate::board::Notice;
 
 const MOMENT: Duration = Duration::from_secs(1);

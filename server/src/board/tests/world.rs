@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use elomill_model::{FrozenSpec, PairScore, SeriesKind, Spec, Standing, State};
 use elomill_proto::v1::assignment::Trial;
 use elomill_proto::{Digest, LeaseId, Machine, Peer, TestId, WorkerId};
 use fastrand::Rng;
@@ -16,8 +17,6 @@ use crate::board::{
     Admission, Assignment, Board, Membership, Notice, Policy, RefereedPair, Submitted, Ticket,
     WorkerRecord,
 };
-use crate::tally::PairScore;
-use crate::{FrozenSpec, SeriesKind, Spec, Standing, State};
 
 const LARGE_BOOK: u64 = 1_000_000;
 /// What a reported pair took, unless a test says otherwise.

@@ -1,0 +1,121 @@
+//! The successor of [`Spec`], which is public and so cannot gain fields. Internal to Elomill.
+
+use std::mem;
+use std::ops::{Deref, DerefMut};
+use std::path::PathBuf;
+
+use elomill_proto::validate::{each, line};
+use elomill_proto::{Digest, Input, Invalid, Location, Pin, Setup, v1};
+
+use crate::Spec;
+
+/// All that is fixed about a test when it is submitted.
+#[doc(hidden)]
+#[derive(Clone, Debug, PartialEq)]
+pub struct FrozenSpec {
+    pub spec: Spec,
+    pub frozen: Frozen,
+}
+
+/// What is fixed at submission and has no field in [`Spec`].
+#[doc(hidden)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Frozen {
+    /// The local files that can change a game.
+    pub pins: Vec<Pin>,
+    /// Sentences on what weakens the result.
+    pub warnings: Vec<String>,
+    /// Whether every machine plays the clocks as given, whatever its speed.
+    pub unscaled_clocks: bool,
+    /// The `elomill.toml` that the settings came from, for the presets of a clone.
+    pub project: Option<Digest>,
+    /// An option whose value is the name of one of these is given the path of the worker's copy.
+    pub option_files: Vec<Input>,
+}
+
+impl Frozen {
+    /// The files that a test with this `setup` uses where they lie, such as executables.
+    pub fn local_files(&self, setup: &Setup) -> Vec<PathBuf> {
+        let pinned = self.pins.iter().map(|pin| pin.path.clone());
+        let named = setup.locations().into_iter().filter_map(|it| match it {
+            Location::Local(path) => Some(path),
+            Location::Blob(_) => None,
+        });
+        named.chain(pinned.filter(|it| !it.is_dir())).collect()
+    }
+}
+
+impl FrozenSpec {
+    /// Where each of its files is.
+    pub fn locations(&self) -> Vec<Location> {
+        let (mut locations, frozen) = (self.setup.locations(), &self.frozen);
+        locations.extend(frozen.option_files.iter().map(|it| it.location().clone()));
+        locations.extend(
+            frozen
+                .pins
+                .iter()
+                .map(|it| Location::Local(it.path.clone())),
+        );
+        locations.extend(frozen.project.map(Location::Blob));
+        locations
+    }
+
+    /// Whether only a worker beside the coordinator can play it.
+    #[doc(hidden)]
+    pub fn uses_local_files(&self) -> bool {
+        let is_local = |location: &Location| matches!(location, Location::Local(_));
+        self.locations().iter().any(is_local)
+    }
+}
+
+impl Deref for FrozenSpec {
+    type Target = Spec;
+
+    fn deref(&self) -> &Spec {
+        &self.spec
+    }
+}
+
+impl DerefMut for FrozenSpec {
+    fn deref_mut(&mut self) -> &mut Spec {
+        &mut self.spec
+    }
+}
+
+impl From<Spec> for FrozenSpec {
+    fn from(spec: Spec) -> Self {
+        let frozen = Frozen::default();
+        Self { spec, frozen }
+    }
+}
+
+impl TryFrom<v1::Spec> for FrozenSpec {
+    type Error = Invalid;
+
+    fn try_from(mut spec: v1::Spec) -> Result<Self, Invalid> {
+        let warnings = spec.warnings.drain(..).map(|text| line("warning", text));
+        let frozen = Frozen {
+            warnings: warnings.collect::<Result<_, _>>()?,
+            pins: each(mem::take(&mut spec.pins))?,
+            unscaled_clocks: spec.unscaled_clocks,
+            project: spec.project.take().map(Digest::try_from).transpose()?,
+            option_files: each(mem::take(&mut spec.option_files))?,
+        };
+        let spec = spec.try_into()?;
+        Ok(Self { spec, frozen })
+    }
+}
+
+impl From<FrozenSpec> for v1::Spec {
+    fn from(FrozenSpec { spec, frozen }: FrozenSpec) -> Self {
+        Self {
+            pins: frozen.pins.into_iter().map(Into::into).collect(),
+            warnings: frozen.warnings,
+            unscaled_clocks: frozen.unscaled_clocks,
+            project: frozen.project.map(Into::into),
+            option_files: frozen.option_files.into_iter().map(Into::into).collect(),
+            ..spec.into()
+        }
+    }
+}

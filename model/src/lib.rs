@@ -1,0 +1,45 @@
+//! What a test is: its spec, goal, state and results, and the series that group tests. No I/O.
+//!
+//! This crate is internal to Elomill. Use what `elomill-server` exports of it.
+
+mod caveats;
+pub mod compat;
+mod details;
+mod figures;
+mod file_kind;
+mod frozen;
+mod goal;
+mod inherited;
+mod lists;
+mod needs;
+mod online_worker;
+mod progress;
+mod requirements;
+mod series;
+mod spec;
+mod state;
+mod tally;
+mod test;
+mod tune;
+mod work;
+
+pub use caveats::{Caveats, TimeScale};
+pub use details::{CpuSplit, Details, Event, Fault, Participant, Severity};
+pub use figures::Figures;
+pub use file_kind::FileKind;
+pub use frozen::{Frozen, FrozenSpec};
+pub use goal::{Conclusion, Goal, MAX_PAIRS};
+pub use lists::add_new;
+pub use online_worker::OnlineWorker;
+pub use progress::Progress;
+pub use requirements::{Requirements, Tool};
+pub use series::{
+    FrozenMember, FrozenPlan, Goals, MAX_MEMBERS, Member, MemberInfo, Part, Report, Rule, Schedule,
+    Series, SeriesKind, SeriesStatus,
+};
+pub use spec::{Origin, Spec};
+pub use state::{AuditRecord, Standing, State};
+pub use tally::{GameScore, PairScore, Points, Tally};
+pub use test::{Activity, Test, wire::timestamp};
+pub use tune::{MAX_PARAMETERS, Tune, Waypoint};
+pub use work::FrozenWork;

@@ -1,0 +1,31 @@
+//! The capabilities without which a test would not be played as it was asked for.
+
+use elomill_proto::Capability;
+
+use crate::{FrozenSpec, FrozenWork};
+
+impl FrozenSpec {
+    #[doc(hidden)]
+    pub fn needs_of_workers(&self) -> impl Iterator<Item = Capability> {
+        let has_pins = !self.frozen.pins.is_empty();
+        let has_files = !self.frozen.option_files.is_empty();
+        let pins = has_pins.then_some(Capability::Pins).into_iter();
+        pins.chain(has_files.then_some(Capability::OptionFiles))
+    }
+
+    /// An older coordinator would drop the fields that it does not know, also those for workers.
+    fn needs_of_coordinator(&self) -> impl Iterator<Item = Capability> {
+        let unscaled = (self.frozen.unscaled_clocks).then_some(Capability::UnscaledClocks);
+        self.needs_of_workers().chain(unscaled)
+    }
+}
+
+impl FrozenWork {
+    /// What the coordinator must understand for all of its tests.
+    pub fn needs_of_coordinator(&self) -> Vec<Capability> {
+        self.specs()
+            .into_iter()
+            .flat_map(FrozenSpec::needs_of_coordinator)
+            .collect()
+    }
+}

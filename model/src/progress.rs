@@ -1,0 +1,29 @@
+//! The part of a test that changes.
+
+use elomill_arena::Side;
+use elomill_proto::{FailureKind, Measurement};
+
+use crate::{Caveats, State, Tally};
+
+/// The part of a test that changes.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// Its stage.
+    pub state: State,
+    /// Whether it is kept from all workers until an admin approves it.
+    pub awaits_approval: bool,
+    /// Why it ended without a verdict.
+    pub reason: Option<String>,
+    /// The step that failed, in [`State::Error`].
+    pub failure: Option<FailureKind>,
+    /// The side whose engine is to blame for that, if one is.
+    pub failed_side: Option<Side>,
+    /// The counted pairs.
+    pub tally: Tally,
+    /// The first accepted benches, with which later workers must agree and to whose speed their
+    /// clocks are scaled.
+    pub bench: Option<Measurement>,
+    #[doc(hidden)]
+    pub caveats: Caveats,
+}

@@ -1,0 +1,65 @@
+//! A series as JSON.
+
+use elomill_proto::TestId;
+use jiff::Timestamp;
+use serde::{Serialize, Serializer};
+
+use super::rule::Findings;
+use super::{Part, Series, SeriesKind};
+use crate::{State, Test};
+
+#[derive(Serialize)]
+struct SeriesJson<'a> {
+    id: TestId,
+    kind: SeriesKind,
+    name: &'a str,
+    author: &'a str,
+    state: State,
+    summary: &'a str,
+    warnings: Vec<String>,
+    games: u64,
+    created_at: Timestamp,
+    #[serde(flatten)]
+    findings: Findings<'a>,
+    members: Vec<MemberJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct MemberJson<'a> {
+    label: &'a str,
+    commit: Option<&'a str>,
+    subject: Option<&'a str>,
+    part: Part,
+    status: String,
+    trouble: Option<&'a str>,
+    test: Option<&'a Test>,
+}
+
+impl Serialize for Series {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let status = self.status();
+        let members = self.members.iter().map(|member| MemberJson {
+            label: &member.info.origin.label,
+            commit: member.info.origin.commit.as_deref(),
+            subject: member.info.origin.subject.as_deref(),
+            part: member.info.part,
+            status: self.member_status(member),
+            trouble: member.trouble(),
+            test: member.test.as_ref(),
+        });
+        let json = SeriesJson {
+            id: self.id,
+            kind: self.kind,
+            name: &self.name,
+            author: &self.author,
+            state: status.state,
+            summary: &status.summary,
+            warnings: self.warnings(),
+            games: self.games(),
+            created_at: self.created_at,
+            findings: (self.kind.rule().findings)(self),
+            members: members.collect(),
+        };
+        json.serialize(serializer)
+    }
+}

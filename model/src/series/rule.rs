@@ -1,0 +1,99 @@
+//! All in which the kinds of series differ.
+
+use elomill_proto::TestId;
+use serde::Serialize;
+
+use super::{Part, Series, SeriesStatus};
+use crate::test::tuned::Params;
+use crate::{Figures, Spec};
+
+/// What a kind of series accepts, how it is played, when it ends and how it is shown.
+pub struct Rule {
+    /// Its name at the start of a sentence.
+    pub title: &'static str,
+    /// What one of its members is, with a capital.
+    pub member: &'static str,
+    /// Whether its members are the commits of a range, of which a broken one is skipped.
+    pub has_commits: bool,
+    /// How its tests share the workers.
+    pub schedule: Schedule,
+    /// The goals that its tests may have.
+    pub goals: Goals,
+    /// How its results are laid out.
+    pub report: Report,
+    /// What to call a member whose test has passed, and one whose test has failed.
+    pub(super) verdicts: [&'static str; 2],
+    /// Whether members with these parts make such a series. `status` may rely on it.
+    pub(super) accepts: fn(&[Part]) -> bool,
+    /// Where it stands, and which members are due to start.
+    pub(super) status: fn(&Series) -> SeriesStatus,
+    /// Changes the test of a member that is due, in the light of earlier results.
+    pub(super) adjust: fn(&Series, &mut Spec),
+    /// Its own keys in the JSON.
+    pub(super) findings: fn(&Series) -> Findings<'_>,
+}
+
+/// How the tests of a series share the workers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Schedule {
+    /// One is active at a time.
+    InTurn,
+    /// All are played at once. A wrong option in one stops the others.
+    Together,
+    /// As `Together`, but only the one with the highest LLR is played, and the first pass stops
+    /// the others.
+    LeaderOnly,
+}
+
+/// The goals that the tests of a series may have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goals {
+    /// All of them.
+    Any,
+    /// An SPRT.
+    Sprt,
+    /// A number of games, or a precision.
+    Elo,
+}
+
+/// How the results of a series are laid out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Report {
+    /// Each test's whole result.
+    EachResult,
+    /// A row for each member that has been played.
+    Table,
+    /// A row for each member, with its Elo drawn on a common scale.
+    Timeline,
+}
+
+/// The keys that only one kind has.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(super) enum Findings<'a> {
+    Chain {
+        params: Option<Params<'a>>,
+    },
+    Race {
+        winner: Option<TestId>,
+        false_pass_rate: Option<f64>,
+    },
+    Gauntlet {
+        overall: Figures,
+    },
+    Bisect {
+        culprit: Option<&'a str>,
+        suspects: Vec<&'a str>,
+    },
+    None {},
+}
+
+/// For [`Rule::accepts`]: every member is played.
+pub(super) fn all_tested(parts: &[Part]) -> bool {
+    parts.iter().all(|&part| part == Part::Tested)
+}
+
+/// For [`Rule::accepts`]: commits, which may be played or passed over.
+pub(super) fn all_commits(parts: &[Part]) -> bool {
+    !parts.contains(&Part::Reference) && !parts.contains(&Part::Confirmation)
+}

@@ -1,0 +1,59 @@
+//! The rule of each kind of series, and what follows from it.
+
+use elomill_proto::TestId;
+
+use super::{Member, Part, Rule, Schedule, Series, SeriesKind, SeriesStatus};
+use super::{bisect, chain, gauntlet, history, race};
+use crate::State;
+
+impl SeriesKind {
+    /// All that is particular to this kind.
+    pub fn rule(self) -> &'static Rule {
+        match self {
+            Self::Chain => &chain::RULE,
+            Self::Race => &race::RULE,
+            Self::Gauntlet => &gauntlet::RULE,
+            Self::History => &history::RULE,
+            Self::Bisect => &bisect::RULE,
+        }
+    }
+}
+
+impl Series {
+    /// Where it stands.
+    pub fn status(&self) -> SeriesStatus {
+        (self.kind.rule().status)(self)
+    }
+
+    /// How a member stands, in a word or two.
+    pub fn member_status(&self, member: &Member) -> String {
+        let rule = self.kind.rule();
+        let status = match (member.info.part, member.state()) {
+            (Part::Reference, _) => "reference",
+            (Part::Unchanged, _) => "same engine",
+            (Part::Unbuildable, _) => "skipped",
+            (Part::Tested, _) if rule.has_commits && member.is_broken() => "skipped",
+            (Part::Tested, Some(State::Passed)) => rule.verdicts[0],
+            (Part::Tested, Some(State::Failed)) => rule.verdicts[1],
+            (Part::Confirmation, Some(State::Passed)) => "no loss",
+            (Part::Confirmation, Some(State::Failed)) => "confirmed",
+            (_, Some(state)) => state.into(),
+            (_, None) => "not played",
+        };
+        status.to_owned()
+    }
+
+    /// The tests that keep an interrupted series from going on.
+    pub fn interrupted_tests(&self) -> Vec<TestId> {
+        let status = self.status();
+        let tests: Vec<_> = match self.kind.rule().schedule {
+            _ if !status.state.is_interrupted() => Vec::new(),
+            Schedule::InTurn => self.test_at(status.focus).into_iter().collect(),
+            Schedule::Together | Schedule::LeaderOnly => self.tests().collect(),
+        };
+        let interrupted = tests
+            .into_iter()
+            .filter(|test| test.progress.state.is_interrupted());
+        interrupted.map(|test| test.id).collect()
+    }
+}

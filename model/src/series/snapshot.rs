@@ -1,0 +1,63 @@
+//! A series at one moment.
+
+use std::num::NonZeroU32;
+
+use elomill_proto::TestId;
+use jiff::Timestamp;
+
+use super::{Member, SeriesKind};
+use crate::{Test, add_new};
+
+/// A series at one moment. As JSON, it is what `--json` prints and the API returns.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Series {
+    /// Its number, from the same count as those of tests.
+    pub id: TestId,
+    /// Who submitted it.
+    pub author: String,
+    /// What it is called.
+    pub name: String,
+    /// Its rule.
+    pub kind: SeriesKind,
+    /// When it was submitted.
+    pub created_at: Timestamp,
+    /// The most cores that one of its games takes.
+    pub cores_per_game: NonZeroU32,
+    /// In the order of the plan.
+    pub members: Vec<Member>,
+}
+
+impl Series {
+    /// The tests that have been started.
+    pub fn tests(&self) -> impl Iterator<Item = &Test> {
+        self.members
+            .iter()
+            .filter_map(|member| member.test.as_ref())
+    }
+
+    /// The test of a member, if it has one.
+    pub fn test_at(&self, place: Option<usize>) -> Option<&Test> {
+        self.members.get(place?)?.test.as_ref()
+    }
+
+    /// The games that were played for it, without those of results that it used again.
+    pub fn games(&self) -> u64 {
+        let mut own: Vec<_> = self
+            .tests()
+            .filter(|test| test.series == Some(self.id))
+            .collect();
+        own.sort_by_key(|test| test.id);
+        own.dedup_by_key(|test| test.id);
+        own.iter().map(|test| test.progress.tally.games()).sum()
+    }
+
+    /// The sentences on what weakens the results of its tests.
+    pub fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        for test in self.tests() {
+            let named = (test.warnings.iter()).map(|text| format!("Test {}: {text}", test.id));
+            add_new(&mut warnings, named);
+        }
+        warnings
+    }
+}

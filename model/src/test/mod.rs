@@ -1,0 +1,120 @@
+//! A test as people see it, on a page, in a terminal or as JSON.
+
+mod block;
+mod json;
+pub(crate) mod tuned;
+mod warnings;
+pub(crate) mod wire;
+
+use elomill_proto::TestId;
+use elomill_stats::UnbiasedElo;
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::{Details, Figures, Frozen, FrozenSpec, Progress, Spec, State};
+
+/// A test at one moment. As JSON, it is what `--json` prints and the API returns.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Test {
+    /// Its number.
+    pub id: TestId,
+    /// Who submitted it.
+    pub author: String,
+    /// The series that started it.
+    pub series: Option<TestId>,
+    /// What was asked for.
+    pub spec: Spec,
+    /// What else was fixed at submission. Internal to Elomill.
+    #[doc(hidden)]
+    pub frozen: Frozen,
+    /// What has come of it.
+    pub progress: Progress,
+    /// When it was submitted.
+    pub created_at: Timestamp,
+    /// When it ended.
+    pub ended_at: Option<Timestamp>,
+    /// What is happening to it now.
+    pub activity: Activity,
+    /// Its workers, faults and log. Lists leave these out.
+    pub details: Option<Details>,
+    /// Sentences on what weakens its result. Internal to Elomill.
+    #[doc(hidden)]
+    pub warnings: Vec<String>,
+}
+
+/// What is happening to an active test.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Activity {
+    /// The workers that are playing it.
+    pub workers: u64,
+    /// The cores that they use for it.
+    pub cores: u64,
+    /// Over about the last minute.
+    pub games_per_second: f64,
+    /// Why nobody is playing it.
+    pub waiting: Option<String>,
+    /// The pairs that have been played, and wait for an earlier one. Internal to Elomill.
+    #[doc(hidden)]
+    pub waiting_pairs: u64,
+}
+
+impl Test {
+    /// A test that has no results yet.
+    #[doc(hidden)]
+    pub fn new(id: TestId, author: String, spec: FrozenSpec, created_at: Timestamp) -> Self {
+        Self {
+            id,
+            author,
+            series: None,
+            spec: spec.spec,
+            frozen: spec.frozen,
+            progress: Progress::default(),
+            created_at,
+            ended_at: None,
+            activity: Activity::default(),
+            details: None,
+            warnings: Vec::new(),
+        }
+    }
+
+    /// The statistics of the counted pairs. Self-play has none, nor has a test that ended in an
+    /// error.
+    pub fn figures(&self) -> Figures {
+        let Progress { state, tally, .. } = self.progress;
+        if state == State::Error || tally.pairs() == 0 || !self.spec.goal.compares() {
+            return Figures::default();
+        }
+        Figures::of(tally.pentanomial, self.spec.goal.sprt())
+    }
+
+    /// The Elo of an SPRT that has its verdict, corrected for the way in which it stopped.
+    pub fn unbiased_elo(&self) -> Option<UnbiasedElo> {
+        let has_verdict = matches!(self.progress.state, State::Passed | State::Failed);
+        let sprt = self.spec.goal.sprt().filter(|_| has_verdict)?;
+        sprt.unbiased_elo(self.progress.tally.pentanomial)
+    }
+
+    /// The probability that an active SPRT would end by passing if its games had no cap.
+    pub fn pass_chance(&self) -> Option<f64> {
+        let Progress { state, tally, .. } = &self.progress;
+        let sprt = self.spec.goal.sprt().filter(|_| state.is_active())?;
+        Some(sprt.forecast(tally.pentanomial)?.pass_chance)
+    }
+
+    /// The games that an active test is expected to need yet.
+    pub fn games_left(&self) -> Option<f64> {
+        let Progress { state, tally, .. } = &self.progress;
+        let pairs = state
+            .is_active()
+            .then(|| self.spec.goal.pairs_left(tally.pentanomial))??;
+        Some(2.0 * pairs)
+    }
+
+    /// The time that those games will take at the present rate.
+    pub fn seconds_left(&self) -> Option<f64> {
+        let seconds = self.games_left()? / self.activity.games_per_second;
+        seconds.is_finite().then_some(seconds)
+    }
+}

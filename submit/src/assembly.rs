@@ -1,0 +1,188 @@
+//! One test from its complete settings and its sources.
+
+use std::num::NonZeroU32;
+
+use elomill_arena::{Side, Sides};
+use elomill_model::{FrozenSpec, Origin, Requirements, Spec, add_new};
+use elomill_proto::{
+    Build, BuildTool, Contestant, Invalid, Openings, Program, Setup, this_platform, v1,
+};
+
+use super::inputs::Inputs;
+use super::recipe::Recipe;
+use super::settings::{DEFAULT_LIMIT, values};
+use super::source::Source;
+use super::{Placement, SettingError, Settings, SubmitError, labels, option_files, pins};
+
+/// A test in the making.
+pub struct Assembly<'a> {
+    settings: &'a Settings,
+    sources: &'a Sides<Option<Source<'a>>>,
+    inputs: &'a Inputs<'a>,
+    requirements: Requirements,
+    pub warnings: Vec<String>,
+}
+
+impl<'a> Assembly<'a> {
+    pub fn new(
+        settings: &'a Settings,
+        sources: &'a Sides<Option<Source<'a>>>,
+        inputs: &'a Inputs<'a>,
+    ) -> Self {
+        Self {
+            settings,
+            sources,
+            inputs,
+            requirements: Requirements::default(),
+            warnings: Vec::new(),
+        }
+    }
+
+    /// The test, and the size of its book.
+    pub fn finish(&mut self) -> Result<(FrozenSpec, u64), SubmitError> {
+        let settings = self.settings;
+        let goal = settings.goal.resolve(&mut self.warnings)?;
+        let rules = settings.rules();
+        let engines = Sides::try_from_fn(|side| self.contestant(side))?;
+        let book = (self.inputs).book(settings.book.as_ref(), rules.variant, &mut self.warnings)?;
+        let tablebases = match &settings.syzygy {
+            Some(Some(folder)) => self.inputs.tablebases(folder)?,
+            _ => Vec::new(),
+        };
+        let origins = Sides::from_fn(|side| self.origin(side));
+        let spec = Spec {
+            name: labels::clean(&self.name(&origins)),
+            engine: labels::clean(self.engine_name(&origins)),
+            setup: Setup {
+                engines,
+                book: book.digest,
+                seed: settings.seed_or_random(),
+                openings: Openings::Paired,
+                rules,
+                timeouts: settings.timeouts(),
+                tablebases,
+            },
+            origins,
+            book_name: book.name,
+            goal,
+            priority: settings.priority.unwrap_or_default(),
+            weight: settings.weight.unwrap_or(NonZeroU32::MIN),
+            reference_nps: settings.reference_nps.flatten(),
+            requirements: self.requirements.clone(),
+        };
+        let mut spec = FrozenSpec::from(spec);
+        spec.frozen.unscaled_clocks = settings.reference_nps == Some(None);
+        Ok((checked(spec)?, book.openings))
+    }
+
+    fn contestant(&mut self, side: Side) -> Result<Contestant, SubmitError> {
+        let terms = self.settings.terms(side);
+        let program = match &self.sources[side] {
+            Some(source) => Program::Build(self.build(side, source)?),
+            None => self.executable(side)?,
+        };
+        let mut engine = Contestant {
+            program,
+            limit: terms.limit.unwrap_or(DEFAULT_LIMIT),
+            options: terms.options.0,
+        };
+        let (source, warnings) = (self.sources[side].as_ref(), &mut self.warnings);
+        option_files::deliver(&mut engine, source, self.settings, self.inputs, warnings)?;
+        Ok(engine)
+    }
+
+    fn executable(&mut self, side: Side) -> Result<Program, SubmitError> {
+        let [network, others] = [side, side.other()].map(|it| self.settings.terms(it).network);
+        let is_for_the_other = self.sources[side.other()].is_some() && network == others;
+        if network.is_some() && !is_for_the_other {
+            let problem = format!(
+                "a network is built into an engine, and {side} is a ready executable; \
+                 set its UCI option instead, as in `{side}-option EvalFile=PATH`"
+            );
+            return Err(SettingError::new(&format!("{side}-network"), problem).into());
+        }
+        let key = format!("{side}-cmd");
+        let typed = self.settings.programs[side].executable.as_ref();
+        let typed = typed.ok_or_else(|| SettingError::new(&key, "it is missing"))?;
+        let input = self.inputs.executable(&key, typed, &mut self.warnings)?;
+        if self.inputs.placement == Placement::Remote {
+            self.requirements.platform = Some(this_platform());
+            let left = pins::inputs_of(&values::absolute(&typed.path));
+            self.warnings.extend((!left.is_empty()).then(|| {
+                format!(
+                    "`{key}` is sent without {}; if it needs such a file, name that in an option",
+                    labels::listed(&left)
+                )
+            }));
+        }
+        Ok(Program::Executable(input))
+    }
+
+    fn build(&mut self, side: Side, source: &Source<'_>) -> Result<Build, SubmitError> {
+        let (project, compiler) = (&source.project, self.settings.compiler.as_ref());
+        let recipe = Recipe::detect(source, compiler)?;
+        let names_compiler = compiler.is_some() || project.build.compiler.is_some();
+        if names_compiler && !matches!(recipe.tool, BuildTool::Make { .. }) {
+            let unused = "`compiler` has no effect, because only a Makefile build is given it";
+            self.warnings.push(unused.to_owned());
+        }
+        self.warnings.extend_from_slice(&source.warnings);
+        add_new(&mut self.requirements.tools, recipe.needs);
+        add_new(
+            &mut self.requirements.cpu_features,
+            project.cpu_features.clone(),
+        );
+        let network = match (self.settings.terms(side).network, &project.build.network) {
+            (None, Some(path)) => Some(source.locate_asset(path)?),
+            (typed, _) => typed,
+        };
+        let network = network.map(|it| self.inputs.network("network", &it));
+        Ok(Build {
+            network: network.transpose()?,
+            snapshot: source.snapshot(self.inputs.blobs)?,
+            folder: recipe.folder,
+            tool: recipe.tool,
+            needs_network: project.build.needs_network.unwrap_or(false),
+        })
+    }
+
+    fn origin(&self, side: Side) -> Origin {
+        let wanted = &self.settings.programs[side];
+        let mut origin = Origin::default();
+        if let Some(source) = &self.sources[side] {
+            origin.clone_from(&source.origin);
+            if let Some(network) = self.settings.terms(side).network {
+                labels::add_change(&mut origin, &labels::file_name(network.as_path()));
+            }
+        } else if let Some(executable) = &wanted.executable {
+            origin.label = labels::clean(&labels::file_name(&executable.path));
+        }
+        origin.bench = wanted.bench.unwrap_or(origin.bench);
+        origin
+    }
+
+    /// Dev's title, unless the difference lies elsewhere than in its source.
+    fn name(&self, origins: &Sides<Origin>) -> String {
+        let Sides { dev, base } = origins;
+        match (&self.settings.name, &self.sources.dev, &self.sources.base) {
+            (Some(name), ..) => name.clone(),
+            (None, Some(source), Some(_))
+                if self.settings.programs.base.patch.is_none()
+                    && dev.label == source.origin.label =>
+            {
+                source.title.clone()
+            }
+            _ => format!("{} vs {}", dev.label, base.label),
+        }
+    }
+
+    fn engine_name<'s>(&'s self, origins: &'s Sides<Origin>) -> &'s str {
+        let source = self.sources.dev.as_ref().or(self.sources.base.as_ref());
+        source.map_or(&origins.dev.label, Source::engine_name)
+    }
+}
+
+/// Refuses what the coordinator would refuse, before anything is uploaded.
+pub fn checked(spec: FrozenSpec) -> Result<FrozenSpec, Invalid> {
+    v1::Spec::from(spec).try_into()
+}

@@ -1,0 +1,37 @@
+//! From what a user typed to a frozen test and the files that it needs. Everything here blocks,
+//! as it reads files and runs git.
+//!
+//! This crate is internal to Elomill. Use what `elomill_server::submit` exports of it.
+
+mod assembly;
+mod error;
+mod form;
+mod freeze;
+mod inputs;
+mod labels;
+mod library;
+mod new_project;
+mod option_files;
+mod original;
+mod os;
+mod pins;
+mod project;
+mod recipe;
+mod revise;
+mod settings;
+mod source;
+mod warnings;
+mod workbench;
+mod workflows;
+
+pub use error::SubmitError;
+pub use form::{FormSettings, Submission};
+pub use inputs::Placement;
+pub use library::Library;
+pub use new_project::NewProject;
+pub use settings::{
+    FileError, KEYS, Key, RunSettings, SettingError, Settings, ValueKind, Workflow,
+    built_in_presets,
+};
+pub use source::GitUrl;
+pub use workflows::{Order, Prepared, prepare_work};

@@ -1,0 +1,220 @@
+//! An engine's `elomill.toml`.
+
+use std::path::{Component, Path, PathBuf};
+
+use elomill_arena::closest;
+use elomill_model::Tool;
+
+use super::settings::{Document, Entry, Key, Presets, Value, fold, once, values};
+use super::{FileError, SettingError, Settings};
+
+/// The file's name, at the root of the repository.
+pub const PROJECT_FILE: &str = "elomill.toml";
+
+const TABLES: [&str; 3] = ["build", "requires", "presets"];
+const BUILD_KEYS: [&str; 7] = [
+    "folder",
+    "self-contained",
+    "command",
+    "binary",
+    "compiler",
+    "network",
+    "needs-network",
+];
+const REQUIRES_KEYS: [&str; 2] = ["cpu", "tools"];
+
+/// Settings that belong to whoever runs a test. A repository must not choose what is run, written
+/// or sent on that person's machine, nor dev, from which this file is read.
+const USERS_OWN: [&str; 16] = [
+    "repo",
+    "dev",
+    "dev-patch",
+    "dev-cmd",
+    "base-cmd",
+    "name",
+    "concurrency",
+    "pin",
+    "pgn",
+    "json",
+    "data",
+    "server",
+    "token",
+    "ca-cert",
+    "detach",
+    "strict",
+];
+
+/// What an engine's repository says about itself. Paths start from the repository's root.
+#[derive(Clone, Debug, Default)]
+pub struct Project {
+    pub name: Option<String>,
+    pub build: BuildSettings,
+    pub cpu_features: Vec<String>,
+    pub tools: Vec<Tool>,
+    pub presets: Presets,
+    /// The file as it was read; none if there is no file.
+    pub bytes: Option<Vec<u8>>,
+}
+
+/// The `[build]` table.
+#[derive(Clone, Debug, Default)]
+pub struct BuildSettings {
+    pub folder: Option<PathBuf>,
+    self_contained: Option<bool>,
+    pub command: Option<String>,
+    pub binary: Option<String>,
+    pub compiler: Option<String>,
+    pub network: Option<PathBuf>,
+    pub needs_network: Option<bool>,
+}
+
+impl Project {
+    /// Parses the content of the file that messages call `name`.
+    pub fn parse(name: &str, bytes: Vec<u8>) -> Result<Self, FileError> {
+        let document = Document::parse(name, bytes.clone())?;
+        let mut project = Self {
+            bytes: Some(bytes),
+            ..Self::default()
+        };
+        for entry in &document.entries {
+            project.read_entry(&document, entry)?;
+        }
+        Ok(project)
+    }
+
+    /// The folder that holds all that the build needs; empty for the whole repository.
+    pub fn scope(&self) -> &Path {
+        match (&self.build.folder, self.build.self_contained) {
+            (Some(folder), Some(true)) => folder,
+            _ => Path::new(""),
+        }
+    }
+
+    fn read_entry(&mut self, document: &Document, entry: &Entry) -> Result<(), FileError> {
+        let fail =
+            |entry: &Entry, problem| document.error(entry, SettingError::new(&entry.key, problem));
+        let table = |entry| fields(entry).map_err(|problem| fail(entry, problem));
+        match fold(&entry.key).as_str() {
+            "name" => (entry.value.text().and_then(values::filled))
+                .and_then(|name| once(&mut self.name, name.to_owned()))
+                .map_err(|problem| fail(entry, problem)),
+            "build" => table(entry)?.iter().try_for_each(|field| {
+                (self.build.assign(field)).map_err(|problem| fail(field, problem))
+            }),
+            "requires" => (table(entry)?.iter())
+                .try_for_each(|field| self.require(field).map_err(|problem| fail(field, problem))),
+            "presets" => table(entry)?.iter().try_for_each(|preset| {
+                let mut settings = Settings::default();
+                for field in fields(preset).map_err(|problem| fail(preset, problem))? {
+                    if fold(&field.key) == "preset" {
+                        return Err(fail(field, "a preset cannot name another".to_owned()));
+                    }
+                    set_test_key(&mut settings, document, field)?;
+                }
+                self.presets.named.push((preset.key.clone(), settings));
+                Ok(())
+            }),
+            _ => match misplaced(entry) {
+                Some(problem) => Err(fail(entry, problem)),
+                None => set_test_key(&mut self.presets.defaults, document, entry),
+            },
+        }
+    }
+
+    fn require(&mut self, field: &Entry) -> Result<(), String> {
+        let key = one_of(&field.key, &REQUIRES_KEYS)?;
+        let texts = field.value.texts()?;
+        let items = texts.iter().flat_map(|text| text.split(',')).map(str::trim);
+        for item in items.filter(|item| !item.is_empty()) {
+            if key == "cpu" {
+                let features = item.split_whitespace().map(str::to_lowercase);
+                self.cpu_features.extend(features);
+            } else {
+                self.tools.push(values::parsed(item)?);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl BuildSettings {
+    fn assign(&mut self, field: &Entry) -> Result<(), String> {
+        let key = one_of(&field.key, &BUILD_KEYS)?;
+        let text = values::filled(field.value.text()?)?;
+        match key {
+            "folder" => once(&mut self.folder, inner_path(text)?),
+            "self-contained" => once(&mut self.self_contained, values::switch(text)?),
+            "command" => once(&mut self.command, text.to_owned()),
+            "binary" => once(&mut self.binary, text.to_owned()),
+            "compiler" => once(&mut self.compiler, text.to_owned()),
+            "needs-network" => once(&mut self.needs_network, values::switch(text)?),
+            _ => once(&mut self.network, inner_path(text)?),
+        }
+    }
+}
+
+fn set_test_key(to: &mut Settings, document: &Document, entry: &Entry) -> Result<(), FileError> {
+    let name = Key::find(&entry.key).map_or("", |key| key.name);
+    let fail = |problem| document.error(entry, SettingError::new(name, problem));
+    if USERS_OWN.contains(&name) || Key::find(name).is_some_and(Key::is_for_workflow) {
+        return Err(fail(format!(
+            "{PROJECT_FILE} cannot set it; give it as a flag or in a test file"
+        )));
+    }
+    // These are sent on unread, so they must not be able to name any file of this machine.
+    if name.ends_with("network") || name.ends_with("patch") {
+        entry.value.text().and_then(inner_path).map_err(fail)?;
+    }
+    to.set_entry(document, entry, Path::new(""))?;
+    // For the same reason, a file that an option names here is never sent.
+    to.option_paths.clear();
+    Ok(())
+}
+
+/// What is wrong with a top-level entry that seems to be meant as, or for, one of the tables.
+fn misplaced(entry: &Entry) -> Option<String> {
+    if let Value::Table(_) = entry.value {
+        let table = closest(&entry.key, TABLES)?;
+        return Some(format!("there is no such table; did you mean `{table}`?"));
+    }
+    let homes = [("build", &BUILD_KEYS[..]), ("requires", &REQUIRES_KEYS[..])];
+    let (table, _) = (homes.iter()).find(|(_, keys)| one_of(&entry.key, keys).is_ok())?;
+    Key::find(&entry.key)
+        .is_none()
+        .then(|| format!("it belongs under [{table}]"))
+}
+
+fn fields(entry: &Entry) -> Result<&[Entry], String> {
+    match &entry.value {
+        Value::Table(fields) => Ok(fields),
+        _ => Err("it must be a table, with its name in square brackets".to_owned()),
+    }
+}
+
+fn one_of(typed: &str, keys: &[&'static str]) -> Result<&'static str, String> {
+    let found = keys.iter().find(|key| fold(key) == fold(typed));
+    found.copied().ok_or_else(|| {
+        if Key::find(typed).is_some() {
+            return "a test's setting belongs above the first table, or in a preset".to_owned();
+        }
+        match closest(typed, keys.iter().copied()) {
+            Some(key) => format!("this table has no such key; did you mean `{key}`?"),
+            None => format!("this table has no such key; it has {}", keys.join(", ")),
+        }
+    })
+}
+
+/// A path within the repository, as git spells it.
+pub fn inner_path(text: &str) -> Result<PathBuf, String> {
+    let text = text.replace('\\', "/");
+    let parts = Path::new(&text).components();
+    parts
+        .filter(|part| *part != Component::CurDir)
+        .map(|part| match part {
+            Component::Normal(name) if name != "~" && name != ".git" => Ok(name),
+            _ => Err(format!(
+                "{text:?} leads out of the repository; give a path from its root"
+            )),
+        })
+        .collect()
+}

@@ -1,0 +1,95 @@
+//! A clone of a test: the same engines under other settings.
+
+use elomill_arena::Side;
+use elomill_model::{FrozenSpec, Spec};
+use elomill_proto::{BlobStore, Invalid, Program};
+
+use super::inputs::Inputs;
+use super::original::OriginalFiles;
+use super::workbench::Workbench;
+use super::{
+    FormSettings, Library, Placement, SettingError, Settings, Submission, SubmitError, labels,
+    warnings,
+};
+
+impl FormSettings {
+    /// Lays these settings, and any preset that they name, over those of `spec`, whose files are
+    /// in `stored`. The seed is a new one, so that the clone's games are new evidence.
+    pub fn revise(
+        self,
+        mut spec: FrozenSpec,
+        stored: &BlobStore,
+        blobs: &BlobStore,
+        library: &dyn Library,
+    ) -> Result<Submission, SubmitError> {
+        if !spec.can_be_cloned() {
+            let why = "a tune or a run of data generation cannot be cloned";
+            return Err(Invalid::new("test", why).into());
+        }
+        let mut warnings = Vec::new();
+        let heritage = spec.heritage();
+        let mut lower = Settings::of(heritage.iter().map(|(key, value)| (*key, value.as_str())))?;
+        let files = OriginalFiles::new(&spec, stored)?;
+        if self.settings.names_preset() {
+            lower = files.preset(&self.settings, &mut warnings)?.over(lower);
+        }
+        let settings = self.settings.clone().over(lower);
+        let placement = if spec.uses_local_files() {
+            Placement::Local
+        } else {
+            Placement::Remote
+        };
+        let workbench = Workbench::new(&settings, placement, blobs, Some(library));
+        let inputs = &workbench.inputs;
+        for side in Side::BOTH {
+            revise_side(&mut spec, side, &settings, inputs)?;
+        }
+        let goal = settings.goal.resolve(&mut warnings)?;
+        warnings.extend(warnings::gainers_bounds(&spec.goal, &goal, &self.settings));
+        spec.goal = goal;
+        spec.setup.rules = settings.rules();
+        spec.setup.timeouts = settings.timeouts();
+        spec.setup.seed = settings.seed_or_random();
+        if let Some(wanted) = &settings.book {
+            let book = inputs.book(Some(wanted), spec.setup.rules.variant, &mut warnings)?;
+            (spec.setup.book, spec.book_name) = (book.digest, book.name);
+        }
+        spec.name = labels::clean(&settings.name.unwrap_or_default());
+        spec.priority = settings.priority.unwrap_or_default();
+        spec.weight = settings.weight.unwrap_or(spec.weight);
+        if let Some(speed) = settings.reference_nps {
+            (spec.reference_nps, spec.frozen.unscaled_clocks) = (speed, speed.is_none());
+        }
+        workbench.warn(warnings);
+        workbench.freeze(&mut spec)?;
+        let warnings = workbench.into_warnings();
+        Ok(Submission { spec, warnings })
+    }
+}
+
+fn revise_side(
+    spec: &mut Spec,
+    side: Side,
+    settings: &Settings,
+    inputs: &Inputs<'_>,
+) -> Result<(), SubmitError> {
+    let (terms, engine) = (settings.terms(side), &mut spec.setup.engines[side]);
+    let mut inherited = terms.options.clone();
+    inherited.0.clone_from(&engine.options);
+    engine.options = terms.options.over(&inherited).0;
+    engine.limit = terms.limit.unwrap_or(engine.limit);
+    let Some(network) = terms.network else {
+        return Ok(());
+    };
+    let key = format!("{side}-network");
+    let Program::Build(build) = &mut engine.program else {
+        let problem = "a network is built into an engine, and this side is a ready executable";
+        return Err(SettingError::new(&key, problem).into());
+    };
+    build.network = Some(inputs.network(&key, &network)?);
+    labels::add_change(
+        &mut spec.origins[side],
+        &labels::file_name(network.as_path()),
+    );
+    Ok(())
+}

@@ -1,0 +1,89 @@
+//! Test files.
+
+use std::path::Path;
+
+use super::assign::known_key;
+use super::document::{Place, read_text};
+use super::{Document, Entry, FileError, Key, SettingError, Settings, Value};
+use crate::project::PROJECT_FILE;
+
+impl Settings {
+    /// Reads a test file. Paths in it start from its own folder.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let path = path.as_ref();
+        let name = path.display().to_string();
+        Self::parse_file(path).map_err(|error| {
+            let problem = if !path.exists() && path.extension().is_none_or(|it| it != "toml") {
+                format!("there is no such test file; for a branch, use `--dev {name}`")
+            } else if path.is_file() && path.ends_with(PROJECT_FILE) {
+                "it is not a test file, and is read by itself; leave it out".to_owned()
+            } else {
+                return error;
+            };
+            Place::new(&name, None).error(problem)
+        })
+    }
+
+    fn parse_file(path: &Path) -> Result<Self, FileError> {
+        let name = path.display().to_string();
+        let document = Document::of_text(&name, read_text(path, "test file")?)?;
+        if document.entries.is_empty() {
+            let problem = "it has no settings; add some, or leave the file out";
+            return Err(Place::new(&name, None).error(problem));
+        }
+        let folder = path.parent().unwrap_or(path);
+        let mut settings = Self::default();
+        for entry in &document.entries {
+            settings.set_entry(&document, entry, folder)?;
+        }
+        Ok(settings)
+    }
+
+    /// Sets what one entry of `document` gives.
+    pub(crate) fn set_entry(
+        &mut self,
+        document: &Document,
+        entry: &Entry,
+        folder: &Path,
+    ) -> Result<(), FileError> {
+        let locate = |error: SettingError| document.error(entry, error);
+        let key = known_key(&entry.key).map_err(locate)?;
+        if let ("option", Value::Table(options)) = (key.split().1, &entry.value) {
+            self.given.push(key);
+            options.iter().try_for_each(|option| {
+                let options = &mut self.terms_mut(key.split().0).options;
+                let value = option.value.text();
+                value
+                    .and_then(|value| options.add(&option.key, Some(value)))
+                    .map_err(|problem| document.error(option, SettingError::new(key.name, problem)))
+            })?;
+            self.note_option_paths(key.split().0, folder);
+            return Ok(());
+        }
+        let texts = flag_values(key, &entry.value)
+            .map_err(|problem| locate(SettingError::new(key.name, problem)))?;
+        for text in texts {
+            self.set(key.name, &text, folder).map_err(locate)?;
+        }
+        if key.name == "preset" {
+            self.preset_place = Some(document.place(entry));
+        }
+        Ok(())
+    }
+}
+
+/// What would be typed after the flag to say the same as `value`.
+fn flag_values(key: &Key, value: &Value) -> Result<Vec<String>, String> {
+    match (key.split().1, value) {
+        ("option" | "then" | "freeze", _) => {
+            Ok(value.texts()?.into_iter().map(str::to_owned).collect())
+        }
+        ("sprt", Value::List(_)) => Ok(vec![value.texts()?.join(",")]),
+        ("resign" | "draw", Value::Table(fields)) => {
+            let field = |it: &Entry| Ok(format!("{}={}", super::fold(&it.key), it.value.text()?));
+            let fields: Result<Vec<_>, String> = fields.iter().map(field).collect();
+            Ok(vec![fields?.join(" ")])
+        }
+        _ => Ok(vec![value.text()?.to_owned()]),
+    }
+}

@@ -1,0 +1,127 @@
+//! Named bundles of settings: Elomill's own, and those of an engine's project.
+
+use std::time::Duration;
+
+use elomill_arena::{Clock, Limit, OptionOrigin, Side, closest};
+
+use super::options::{HASH, THREADS};
+use super::{SettingError, Settings, fold};
+use crate::SubmitError;
+
+/// The limit of a test that names none.
+pub const DEFAULT_LIMIT: Limit = Limit::Clock(Clock {
+    moves: None,
+    base: Duration::from_secs(8),
+    increment: Duration::from_millis(80),
+});
+const DEFAULT_PRESET: &str = "stc";
+
+struct BuiltIn {
+    name: &'static str,
+    tc: &'static str,
+    threads: &'static str,
+    hash: &'static str,
+    sprt: &'static str,
+}
+
+#[rustfmt::skip]
+const BUILT_IN: [BuiltIn; 6] = [
+    BuiltIn { name: "stc", tc: "8+0.08", threads: "1", hash: "16", sprt: "0,5" },
+    BuiltIn { name: "ltc", tc: "40+0.4", threads: "1", hash: "64", sprt: "0,5" },
+    BuiltIn { name: "vstc", tc: "2+0.02", threads: "1", hash: "8", sprt: "0,10" },
+    BuiltIn { name: "smp", tc: "5+0.05", threads: "4", hash: "64", sprt: "0,5" },
+    BuiltIn { name: "stc-simplify", tc: "8+0.08", threads: "1", hash: "16", sprt: "-5,0" },
+    BuiltIn { name: "ltc-simplify", tc: "40+0.4", threads: "1", hash: "64", sprt: "-5,0" },
+];
+
+/// The name of each preset that needs no `elomill.toml`, and its settings in short.
+pub fn built_in_presets() -> impl Iterator<Item = (&'static str, String)> {
+    BUILT_IN.iter().map(|it| {
+        let (tc, threads, hash, sprt) = (it.tc, it.threads, it.hash, it.sprt);
+        (
+            it.name,
+            format!("{tc}, Threads={threads}, Hash={hash}, SPRT [{sprt}]"),
+        )
+    })
+}
+
+/// The test settings of an `elomill.toml`.
+#[derive(Clone, Debug, Default)]
+pub struct Presets {
+    /// What holds for every test.
+    pub defaults: Settings,
+    /// What holds for a test that names the preset.
+    pub named: Vec<(String, Settings)>,
+}
+
+impl Presets {
+    /// The layers that lie under `typed`, combined.
+    pub fn under(
+        &self,
+        typed: &Settings,
+        warnings: &mut Vec<String>,
+    ) -> Result<Settings, SubmitError> {
+        let chooser = if typed.preset.is_some() {
+            typed
+        } else {
+            &self.defaults
+        };
+        let name = chooser.preset.as_deref().unwrap_or(DEFAULT_PRESET);
+        let own = self.named.iter().find(|(own, _)| fold(own) == fold(name));
+        let built_in = BUILT_IN.iter().find(|it| fold(it.name) == fold(name));
+        if own.is_none() && built_in.is_none() {
+            return Err(match chooser.preset_place.clone() {
+                Some(place) => place.error(self.unknown(name)).into(),
+                None => self.unknown(name).into(),
+            });
+        }
+        let own = own.map(|(_, preset)| preset.clone()).unwrap_or_default();
+        let has_limit = |layer: &Settings| layer.terms(Side::Dev).limit.is_some();
+        if typed.preset.is_some()
+            && built_in.is_some()
+            && has_limit(&self.defaults)
+            && !(has_limit(typed) || has_limit(&own))
+        {
+            warnings.push(format!(
+                "the limit at the top of elomill.toml replaces that of the preset {name}; \
+                 move it to [presets.{DEFAULT_PRESET}] if it is not meant for every test"
+            ));
+        }
+        let built_in = built_in.unwrap_or(&BUILT_IN[0]).settings()?;
+        let mut lower = own.over(self.defaults.clone()).over(built_in);
+        if let Some(usual) = typed.usual_length {
+            lower.goal = usual.under(typed.goal, lower.goal, typed.names_preset())?;
+        }
+        Ok(lower)
+    }
+
+    fn unknown(&self, typed: &str) -> SettingError {
+        let mut names: Vec<&str> = BUILT_IN.iter().map(|preset| preset.name).collect();
+        names.extend(self.named.iter().map(|(name, _)| name.as_str()));
+        names.sort_unstable();
+        names.dedup();
+        let guess = closest(typed, names.iter().copied());
+        let guess = guess.map_or(".".to_owned(), |name| format!("; did you mean `{name}`?"));
+        let names = names.join(", ");
+        let problem = format!("there is no preset {typed:?}{guess} The presets are {names}");
+        SettingError::new("preset", problem)
+    }
+}
+
+impl BuiltIn {
+    fn settings(&self) -> Result<Settings, SettingError> {
+        let mut settings = Settings::of([
+            ("tc", self.tc),
+            ("sprt", self.sprt),
+            (THREADS, self.threads),
+            (HASH, self.hash),
+        ])?;
+        for option in &mut settings.shared_terms.options.0 {
+            // An engine with no Threads option must not pass a test of several threads on one.
+            if option.name == HASH || self.threads == "1" {
+                option.origin = OptionOrigin::Default;
+            }
+        }
+        Ok(settings)
+    }
+}

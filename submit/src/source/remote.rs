@@ -1,0 +1,107 @@
+//! The addresses from which a coordinator is willing to fetch.
+
+use std::str::FromStr;
+
+use elomill_proto::Invalid;
+use elomill_proto::validate::MAX_LINE;
+
+use super::git::Git;
+use crate::SubmitError;
+
+/// A repository on a host. It cannot be a folder, an option or a command, and holds no password.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct GitUrl {
+    text: String,
+    /// With any port.
+    host: String,
+}
+
+impl GitUrl {
+    /// As it was given.
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// Whether `other` is such an address too, on the same host and port.
+    pub fn shares_host_with(&self, other: &str) -> bool {
+        (other.parse::<Self>()).is_ok_and(|other| other.host.eq_ignore_ascii_case(&self.host))
+    }
+
+    /// Asks the host for the names of the branches.
+    pub fn branches(&self) -> Result<Vec<String>, SubmitError> {
+        let nowhere = tempfile::tempdir()?;
+        let listing =
+            Git::in_folder(nowhere.path()).text(&["ls-remote", "--heads", "--", &self.text]);
+        let explain = |words: &str| format!("the coordinator cannot read the repository: {words}");
+        let listing = listing.map_err(|error| error.blame("url", explain))?;
+        let name = |line: &str| Some(line.split_once("\trefs/heads/")?.1.to_owned());
+        Ok(listing.lines().filter_map(name).collect())
+    }
+}
+
+impl FromStr for GitUrl {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        let why = "write it as https://HOST/PATH or git@HOST:PATH, with no password";
+        let host = host_of(text).ok_or_else(|| Invalid::new("url", why))?;
+        let (text, host) = (text.to_owned(), host.to_owned());
+        Ok(Self { text, host })
+    }
+}
+
+fn host_of(url: &str) -> Option<&str> {
+    let made_of = |text: &str, marks: &str| {
+        (text.chars()).all(|c| c.is_ascii_alphanumeric() || marks.contains(c))
+    };
+    let is_name = |text: &str, marks: &str| {
+        text.starts_with(|c: char| c.is_ascii_alphanumeric()) && made_of(text, marks)
+    };
+    let (authority, path, is_ssh) = match url.split_once("://") {
+        Some((scheme @ ("https" | "http" | "git" | "ssh"), rest)) => {
+            let (authority, path) = rest.split_once('/')?;
+            (authority, path, scheme == "ssh")
+        }
+        Some(_) => return None,
+        None => {
+            let (authority, path) = url.split_once(':')?;
+            (authority.contains('@').then_some(authority)?, path, true)
+        }
+    };
+    let host = match authority.split_once('@') {
+        Some((user, host)) => (is_ssh && is_name(user, "._-")).then_some(host)?,
+        None => authority,
+    };
+    let has_plain_path = !path.is_empty() && !path.starts_with('-') && made_of(path, "/._-~+%");
+    (url.len() <= MAX_LINE && is_name(host, ".-:") && has_plain_path).then_some(host)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_repository_on_a_host_is_taken() {
+        for (url, host) in [
+            ("https://git.test/team/engine.git", Some("git.test")),
+            ("http://127.0.0.1:81/engine", Some("127.0.0.1:81")),
+            ("ssh://git@git.test:22/~team/engine", Some("git.test:22")),
+            ("git@git.test:team/engine", Some("git.test")),
+            ("/srv/engine", None),
+            ("../engine", None),
+            ("./a@b:engine", None),
+            ("file:///srv/engine", None),
+            ("file:/srv/engine", None),
+            ("ext::true", None),
+            ("--upload-pack=true", None),
+            ("ssh://-oUser=x/engine", None),
+            ("-x@git.test:engine", None),
+            ("git@git.test:-engine", None),
+            ("https://secret@git.test/engine", None),
+            ("https://git.test/a b", None),
+            ("https:///engine", None),
+        ] {
+            assert_eq!(host_of(url), host, "{url}");
+        }
+    }
+}

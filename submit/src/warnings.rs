@@ -1,0 +1,125 @@
+//! Tests that can be played, but are probably not what was meant.
+
+use std::collections::BTreeMap;
+
+use elomill_arena::Sides;
+use elomill_model::{Goal, Spec};
+use elomill_proto::{Build, Contestant, Digest, Input, Location, Program};
+use elomill_stats::Bounds;
+
+use super::source::Source;
+use super::workbench::Draft;
+use super::{Placement, Settings, built_in_presets, labels};
+
+/// What is doubtful about a test of dev against base.
+pub fn doubts(draft: &Draft<'_>, placement: Placement) -> Vec<String> {
+    let Draft {
+        spec,
+        sources,
+        openings,
+        ..
+    } = draft;
+    let doubts = [
+        same_engines(spec, sources),
+        short_book(spec, *openings),
+        sources
+            .dev
+            .as_ref()
+            .and_then(|dev| untracked_files(dev, placement)),
+    ];
+    doubts.into_iter().flatten().collect()
+}
+
+fn same_engines(spec: &Spec, sources: &Sides<Option<Source<'_>>>) -> Option<String> {
+    let Sides { dev, base } = &spec.setup.engines;
+    if dev.limit != base.limit || options(dev) != options(base) {
+        return None;
+    }
+    let sameness = match (&dev.program, &base.program) {
+        (Program::Executable(dev), Program::Executable(base)) if is_same_file(dev, base) => {
+            "the same executable with the same settings".to_owned()
+        }
+        (Program::Build(dev), Program::Build(base)) if is_same_recipe(dev, base) => {
+            let (dev_source, base_source) = sources.dev.as_ref().zip(sources.base.as_ref())?;
+            let same = "the same source with the same settings";
+            if dev.snapshot == base.snapshot {
+                same.to_owned()
+            } else if dev_source.has_same_tracked_files(base_source) {
+                let untracked = labels::listed(&dev_source.untracked);
+                format!("{same}, apart from untracked files ({untracked})")
+            } else {
+                return None;
+            }
+        }
+        _ => return None,
+    };
+    Some(format!(
+        "dev and base are {sameness}. If you meant to test a change, check which they are: \
+         dev is {} and base is {}",
+        spec.origins.dev.label, spec.origins.base.label
+    ))
+}
+
+fn options(contestant: &Contestant) -> BTreeMap<String, Option<&str>> {
+    let options = contestant.options.iter();
+    options
+        .map(|option| (option.name.to_lowercase(), option.value.as_deref()))
+        .collect()
+}
+
+fn is_same_recipe(a: &Build, b: &Build) -> bool {
+    let networks = [a, b].map(|build| build.network.as_ref().map(Input::location));
+    a.folder == b.folder && a.tool == b.tool && networks[0] == networks[1]
+}
+
+fn is_same_file(a: &Input, b: &Input) -> bool {
+    match (a.location(), b.location()) {
+        (Location::Local(a), Location::Local(b)) if a != b => {
+            let sizes = [a, b].map(|path| path.metadata().map(|it| it.len()).ok());
+            let digest = |path| Digest::of_file(path).ok();
+            sizes[0] == sizes[1] && digest(a).is_some_and(|it| Some(it) == digest(b))
+        }
+        (a, b) => a == b,
+    }
+}
+
+fn short_book(spec: &Spec, openings: u64) -> Option<String> {
+    let pairs = spec.goal.max_pairs()?.get();
+    (spec.setup.is_deterministic() && pairs > openings).then(|| {
+        format!(
+            "the test asks for {pairs} pairs, but the book has {openings} openings. Under a node \
+             or depth limit an opening always gives the same games, so the test stops when the \
+             book runs out; give a larger `book`"
+        )
+    })
+}
+
+/// If a test that need only not lose is followed by one that must gain, and the `typed` settings
+/// of that one left its bounds to a preset.
+pub fn gainers_bounds(first: &Goal, next: &Goal, typed: &Settings) -> Option<String> {
+    let (first, next) = (first.sprt()?.bounds(), next.sprt()?.bounds());
+    let wants_gain = |bounds: Bounds| bounds.elo0 + bounds.elo1 > 0.0;
+    if wants_gain(first) || !wants_gain(next) || typed.goal.has_bounds() {
+        return None;
+    }
+    let twin = format!("{}-simplify", typed.preset.as_deref().unwrap_or("stc")).to_lowercase();
+    let remedy = if built_in_presets().any(|(name, _)| name == twin) {
+        format!("use the preset `{twin}`")
+    } else {
+        "set `sprt` for it too".to_owned()
+    };
+    Some(format!(
+        "a test with the bounds {first} is followed by one with a gainer's bounds, {next}; if the \
+         change need only not lose, {remedy}"
+    ))
+}
+
+pub fn untracked_files(source: &Source<'_>, placement: Placement) -> Option<String> {
+    (placement == Placement::Remote && !source.untracked.is_empty()).then(|| {
+        format!(
+            "these untracked files go to the server with dev's source: {}. Add any that should \
+             not to .gitignore",
+            labels::listed(&source.untracked)
+        )
+    })
+}

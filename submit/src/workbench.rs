@@ -1,0 +1,228 @@
+//! Putting tests together from settings.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use elomill_arena::{Side, Sides};
+use elomill_model::{FrozenSpec, add_new};
+use elomill_proto::{BlobStore, Digest};
+
+use super::assembly::Assembly;
+use super::inputs::Inputs;
+use super::pins::Pins;
+use super::settings::{ODDS_LEFT_OUT, Presets, RepoAddress};
+use super::source::{Repository, Source};
+use super::{Library, Placement, Settings, SubmitError, warnings};
+
+/// Makes any number of tests from one repository, which it opens once if any of them needs it.
+pub(super) struct Workbench<'a> {
+    pub inputs: Inputs<'a>,
+    pub pins: Pins,
+    address: Option<RepoAddress>,
+    repository: OnceCell<Repository>,
+    warnings: RefCell<Vec<String>>,
+}
+
+/// A test with what it was made from.
+pub(super) struct Draft<'a> {
+    pub spec: FrozenSpec,
+    /// With all layers combined.
+    pub settings: Settings,
+    pub sources: Sides<Option<Source<'a>>>,
+    /// The size of its book.
+    pub openings: u64,
+}
+
+impl<'a> Workbench<'a> {
+    pub fn new(
+        settings: &Settings,
+        placement: Placement,
+        blobs: &'a BlobStore,
+        library: Option<&'a dyn Library>,
+    ) -> Self {
+        Self {
+            inputs: Inputs::new(placement, blobs, library),
+            pins: Pins::default(),
+            address: settings.repo.clone(),
+            repository: OnceCell::new(),
+            warnings: RefCell::default(),
+        }
+    }
+
+    pub fn warn(&self, warnings: impl IntoIterator<Item = String>) {
+        add_new(&mut self.warnings.borrow_mut(), warnings);
+    }
+
+    /// The user's files that have gone into blobs so far.
+    pub fn files_used(&self) -> Vec<PathBuf> {
+        let of_sources = self.repository.get().map(|it| it.files_used.take());
+        let stored = self.inputs.files_used.take();
+        stored
+            .into_iter()
+            .chain(of_sources.unwrap_or_default())
+            .collect()
+    }
+
+    pub fn into_warnings(self) -> Vec<String> {
+        self.warnings.into_inner()
+    }
+
+    pub fn repository(&self) -> Result<&Repository, SubmitError> {
+        if let Some(repository) = self.repository.get() {
+            return Ok(repository);
+        }
+        let repository = Repository::open(self.address.as_ref())?;
+        Ok(self.repository.get_or_init(|| repository))
+    }
+
+    /// Like [`Self::draft`], with a warning for whatever is doubtful about dev against base.
+    pub fn comparison(
+        &self,
+        typed: Settings,
+        first: Option<&Draft<'_>>,
+    ) -> Result<Draft<'_>, SubmitError> {
+        let draft = self.draft(typed, first)?;
+        self.warn(warnings::doubts(&draft, self.inputs.placement));
+        Ok(draft)
+    }
+
+    /// Gathers the sources, and lays `typed` over the presets of the first of them. In a series
+    /// those of its `first` test hold for all, so that all play on the same terms.
+    pub fn draft(
+        &self,
+        typed: Settings,
+        first: Option<&Draft<'_>>,
+    ) -> Result<Draft<'_>, SubmitError> {
+        let dev = self.source(Side::Dev, &typed, None)?;
+        let base = match dev {
+            Some(_) => None,
+            None => self.source(Side::Base, &typed, None)?,
+        };
+        let mut sources = Sides { dev, base };
+        let ruling = with_presets(first.map_or(&sources, |first| &first.sources));
+        let presets = ruling
+            .map(|it| it.project.presets.clone())
+            .unwrap_or_default();
+        let mut on_odds = Vec::new();
+        let presets = presets.without_unasked_odds(&typed, &mut on_odds)?;
+        self.warn(on_odds.clone());
+        let settings = self.complete(typed, &presets, ruling, sources.dev.as_ref())?;
+        let project = self.store_project(ruling)?;
+        if project != self.store_project(with_presets(&sources))? {
+            let note =
+                "the members differ in their elomill.toml; all play on the terms of the first";
+            self.warn([note.to_owned()]);
+        }
+        if sources.dev.is_some() {
+            sources.base = self.source(Side::Base, &settings, sources.dev.as_ref())?;
+        }
+        let mut draft = self.assemble(settings, sources, project)?;
+        // The test is not the one that its elomill.toml describes, which its result must say too.
+        on_odds.retain(|warning| warning == ODDS_LEFT_OUT);
+        draft.spec.frozen.warnings.extend(on_odds);
+        Ok(draft)
+    }
+
+    /// A test with dev on both sides.
+    pub fn self_play(&self, typed: Settings) -> Result<Draft<'_>, SubmitError> {
+        let source = self.source(Side::Dev, &typed, None)?;
+        let dev = source.as_ref();
+        self.warn(dev.and_then(|dev| warnings::untracked_files(dev, self.inputs.placement)));
+        let presets = dev.map(|it| it.project.presets.clone()).unwrap_or_default();
+        let settings = self.complete(typed, &presets, dev, dev)?.mirrored();
+        self.assemble(
+            settings,
+            Sides::from_fn(|_| source.clone()),
+            self.store_project(dev)?,
+        )
+    }
+
+    /// The same test as `draft`, with another commit as dev. Nothing else comes from that commit's
+    /// `elomill.toml` but how to build it.
+    pub fn with_dev<'s>(
+        &'s self,
+        draft: &Draft<'s>,
+        commit: &str,
+    ) -> Result<Draft<'s>, SubmitError> {
+        let mut settings = draft.settings.clone();
+        settings.programs.dev.revision = Some(commit.to_owned());
+        settings.programs.dev.bench = None;
+        settings.seed = Some(draft.spec.setup.seed);
+        let dev = self.source(Side::Dev, &settings, None)?;
+        self.assemble(
+            settings,
+            Sides {
+                dev,
+                base: draft.sources.base.clone(),
+            },
+            draft.spec.frozen.project,
+        )
+    }
+
+    fn source(
+        &self,
+        side: Side,
+        settings: &Settings,
+        dev: Option<&Source<'_>>,
+    ) -> Result<Option<Source<'_>>, SubmitError> {
+        let wanted = &settings.programs[side];
+        let built = wanted
+            .executable
+            .is_none()
+            .then(|| Source::load(self.repository()?, side, wanted, dev));
+        built.transpose()
+    }
+
+    /// `typed` over `presets`, whose files are those of `source`, but for a network of `dev`.
+    fn complete(
+        &self,
+        mut typed: Settings,
+        presets: &Presets,
+        source: Option<&Source<'_>>,
+        dev: Option<&Source<'_>>,
+    ) -> Result<Settings, SubmitError> {
+        let mut lower = presets.under(&typed, &mut self.warnings.borrow_mut())?;
+        let Some(source) = source else {
+            return Ok(typed.over(lower));
+        };
+        for (side, asset) in lower.assets_left_by(&typed) {
+            let owner = dev.filter(|_| side == Some(Side::Dev)).unwrap_or(source);
+            *asset = owner.locate_asset(asset.as_path())?;
+        }
+        let typed_paths: BTreeSet<PathBuf> = typed.paths_mut().map(|path| path.clone()).collect();
+        let mut settings = typed.over(lower);
+        for path in settings.paths_mut().filter(|it| !typed_paths.contains(*it)) {
+            *path = source.locate(path)?;
+        }
+        Ok(settings)
+    }
+
+    fn store_project(&self, source: Option<&Source<'_>>) -> Result<Option<Digest>, SubmitError> {
+        let bytes = source.and_then(|source| source.project.bytes.as_deref());
+        Ok(bytes.map(|it| self.inputs.blobs.insert(it)).transpose()?)
+    }
+
+    fn assemble<'s>(
+        &self,
+        settings: Settings,
+        sources: Sides<Option<Source<'s>>>,
+        project: Option<Digest>,
+    ) -> Result<Draft<'s>, SubmitError> {
+        let mut assembly = Assembly::new(&settings, &sources, &self.inputs);
+        let (mut spec, openings) = assembly.finish()?;
+        spec.frozen.project = project;
+        self.warn(assembly.warnings);
+        Ok(Draft {
+            spec,
+            settings,
+            sources,
+            openings,
+        })
+    }
+}
+
+/// The source whose `elomill.toml` gives a test its presets.
+fn with_presets<'s, 'a>(sources: &'s Sides<Option<Source<'a>>>) -> Option<&'s Source<'a>> {
+    sources.dev.as_ref().or(sources.base.as_ref())
+}

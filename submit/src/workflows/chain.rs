@@ -1,0 +1,88 @@
+//! `then`: the stages that follow a test or a tune.
+
+use std::path::Path;
+
+use elomill_arena::Side;
+use elomill_model::{FrozenMember, FrozenPlan, FrozenSpec, FrozenWork, Origin, SeriesKind};
+
+use super::words;
+use crate::workbench::Workbench;
+use crate::{Key, SettingError, Settings, SubmitError, Workflow, labels, warnings};
+
+/// A test and any stages after it. All play the same programs, whatever their presets name.
+pub fn of_tests(workbench: &Workbench<'_>, typed: &Settings) -> Result<FrozenWork, SubmitError> {
+    let draft = workbench.comparison(typed.clone(), None)?;
+    let first = &draft.spec;
+    after(first.clone(), typed, |settings| {
+        let mut stage = workbench.comparison(settings.clone(), Some(&draft))?.spec;
+        workbench.warn(warnings::gainers_bounds(
+            &first.goal,
+            &stage.goal,
+            &settings,
+        ));
+        for side in Side::BOTH {
+            stage.setup.engines[side].program = first.setup.engines[side].program.clone();
+        }
+        stage.origins = first.origins.clone();
+        stage.requirements.add(&first.requirements);
+        Ok(stage)
+    })
+}
+
+/// `first`, and the stages that `typed` asks for, which `stage` makes from their settings.
+pub fn after(
+    first: FrozenSpec,
+    typed: &Settings,
+    stage: impl Fn(Settings) -> Result<FrozenSpec, SubmitError>,
+) -> Result<FrozenWork, SubmitError> {
+    if typed.workflow.then.is_empty() {
+        return Ok(FrozenWork::Test(Box::new(first)));
+    }
+    let label = |label: &str| Origin {
+        label: labels::clean(label),
+        ..Origin::default()
+    };
+    let (name, seed) = (first.name.clone(), first.setup.seed);
+    let first_label = match first.goal.tune() {
+        Some(_) => "tune".to_owned(),
+        None => first.setup.engines.dev.limit.to_string(),
+    };
+    let mut members = vec![FrozenMember::tested(label(&first_label), first)];
+    for (number, text) in (1..).zip(typed.workflow.then.iter().flat_map(|text| stages(text))) {
+        let made = settings(text).and_then(|own| stage(own.over(typed.for_next_stage())));
+        let mut spec = made.map_err(|error| error.within(format!("the stage {text:?}")))?;
+        spec.name = labels::clean(&format!("{name}, {text}"));
+        // A stage is new evidence only if it has other openings.
+        spec.setup.seed = seed.wrapping_add(number);
+        members.push(FrozenMember::tested(label(text), spec));
+    }
+    Ok(FrozenWork::Series(FrozenPlan {
+        name,
+        kind: SeriesKind::Chain,
+        members,
+    }))
+}
+
+/// `stc,ltc` is two stages, but the comma of `sprt=0,5` divides nothing.
+fn stages(text: &str) -> Vec<&str> {
+    if text.contains('=') {
+        vec![text]
+    } else {
+        text.split(',').map(str::trim).collect()
+    }
+}
+
+fn settings(text: &str) -> Result<Settings, SubmitError> {
+    let mut settings = Settings::default();
+    for (name, value) in words("then", text)? {
+        let name = name.as_deref().unwrap_or("preset");
+        let is_fixed =
+            |key: &Key| key.is_for_workflow() || ["Engines", "Running"].contains(&key.heading);
+        if Key::find(name).is_some_and(is_fixed) {
+            return Err(SettingError::new(name, "it is the same for the whole chain").into());
+        }
+        settings.set(name, &value, Path::new("."))?;
+    }
+    settings.check_for(Workflow::Test)?;
+    Ok(settings)
+}

@@ -1,0 +1,236 @@
+//! Histories and bisections, whose members are the commits of a range.
+
+use elomill_arena::{Side, Sides};
+use elomill_model::{FrozenMember, FrozenPlan, MAX_MEMBERS, Origin, Part, SeriesKind};
+use elomill_proto::{Digest, Location, Program, inherited_variables, v1};
+use prost::Message;
+
+use super::series_name;
+use crate::settings::UsualLength;
+use crate::source::Commit;
+use crate::workbench::{Draft, Workbench};
+use crate::{Placement, SettingError, Settings, SubmitError, labels};
+
+const USUAL_LENGTH: UsualLength = UsualLength::measuring(1000);
+/// A search takes several steps, and one that errs leads it astray.
+const BISECT_DEFAULTS: [(&str, &str); 3] = [("sprt", "-10,0"), ("alpha", "0.01"), ("beta", "0.01")];
+
+pub fn history(
+    workbench: &Workbench<'_>,
+    typed: Settings,
+    start: &str,
+    end: &str,
+) -> Result<FrozenPlan, SubmitError> {
+    let range = Range::new(workbench, start, end)?;
+    let name = series_name(&typed, &format!("History of {}", range.text));
+    let members = range.members(workbench, typed.usually(USUAL_LENGTH))?;
+    Ok(FrozenPlan {
+        name,
+        kind: SeriesKind::History,
+        members,
+    })
+}
+
+pub fn bisect(
+    workbench: &Workbench<'_>,
+    typed: Settings,
+    good: &str,
+    bad: &str,
+) -> Result<FrozenPlan, SubmitError> {
+    let range = Range::new(workbench, good, bad)?;
+    let name = series_name(&typed, &format!("Bisection of {}", range.text));
+    let mut members = range.members(workbench, typed.over(Settings::of(BISECT_DEFAULTS)?))?;
+    let confirmation = Origin {
+        label: "the last check".to_owned(),
+        ..Origin::default()
+    };
+    members.push(FrozenMember::untested(confirmation, Part::Confirmation));
+    let plan = FrozenPlan {
+        name,
+        kind: SeriesKind::Bisect,
+        members,
+    };
+    if plan
+        .specs()
+        .filter_map(|spec| spec.goal.sprt())
+        .any(|sprt| sprt.bounds().elo0 >= 0.0)
+    {
+        let problem = "a bisection looks for a loss, so the first bound is the least loss to find, as in -10,0";
+        return Err(SettingError::new("sprt", problem).into());
+    }
+    Ok(plan)
+}
+
+struct Range {
+    text: String,
+    start: Commit,
+    /// Never empty.
+    later: Vec<Commit>,
+}
+
+impl Range {
+    fn new(workbench: &Workbench<'_>, start: &str, end: &str) -> Result<Self, SubmitError> {
+        let text = format!("{start}..{end}");
+        let mut later = workbench.repository()?.commits(start, end)?;
+        let range = Self {
+            text,
+            start: later.remove(0),
+            later,
+        };
+        // The start and a confirmation are members too.
+        let most = MAX_MEMBERS - 2;
+        if range.later.len() > most {
+            return Err(range.refusal(format!(
+                "it has {} commits; take at most {most} at a time",
+                range.later.len()
+            )));
+        }
+        Ok(range)
+    }
+
+    fn refusal(&self, problem: String) -> SubmitError {
+        SubmitError::Range {
+            range: self.text.clone(),
+            problem,
+        }
+    }
+
+    /// A member for each commit. All play on the terms of the newest, and against the first unless
+    /// `typed` names a base.
+    fn members(
+        &self,
+        workbench: &Workbench<'_>,
+        mut typed: Settings,
+    ) -> Result<Vec<FrozenMember>, SubmitError> {
+        let has_own_seed = typed.seed.is_some();
+        let base = &mut typed.programs.base;
+        let starts_as_reference = base.revision.is_none() && base.executable.is_none();
+        if starts_as_reference {
+            base.revision = Some(self.start.short_id.clone());
+        }
+        typed.programs.dev.revision = self.later.last().map(|commit| commit.id.clone());
+        let newest = workbench.draft(typed, None)?;
+        let base_engine = engine(&newest, Side::Base)?;
+
+        let (mut members, mut previous) = (Vec::new(), None);
+        if starts_as_reference {
+            members.push(FrozenMember::untested(origin(&self.start), Part::Reference));
+            previous = Some(base_engine);
+        }
+        let first = (!starts_as_reference).then_some(&self.start);
+        for commit in first.into_iter().chain(&self.later) {
+            let mut draft = match workbench.with_dev(&newest, &commit.id) {
+                Err(
+                    error @ (SubmitError::NoGit(_)
+                    | SubmitError::Library(_)
+                    | SubmitError::Scratch(_)),
+                ) => {
+                    return Err(error);
+                }
+                Err(error) => {
+                    let mut member = FrozenMember::untested(origin(commit), Part::Unbuildable);
+                    member.info.trouble = Some(labels::clean(
+                        &error.to_string().replace(&commit.id, &commit.short_id),
+                    ));
+                    members.push(member);
+                    previous = None;
+                    continue;
+                }
+                Ok(draft) => draft,
+            };
+            let dev_engine = engine(&draft, Side::Dev)?;
+            if previous.replace(dev_engine) == Some(dev_engine) {
+                members.push(FrozenMember::untested(origin(commit), Part::Unchanged));
+                continue;
+            }
+            workbench.freeze(&mut draft.spec)?;
+            let identity = identity(
+                &draft,
+                Sides {
+                    dev: dev_engine,
+                    base: base_engine,
+                },
+                has_own_seed,
+                workbench.inputs.placement,
+            );
+            let label = &mut draft.spec.origins.dev.label;
+            *label = label.replace(&commit.id, &commit.short_id);
+            draft.spec.name = labels::clean(&format!("{} {}", commit.short_id, commit.subject));
+            members.push(FrozenMember {
+                identity: Some(identity),
+                ..FrozenMember::tested(origin(commit), draft.spec)
+            });
+        }
+        if !members.iter().any(|member| member.spec.is_some()) {
+            return Err(self.refusal("none of its commits changes the engine".to_owned()));
+        }
+        Ok(members)
+    }
+}
+
+fn origin(commit: &Commit) -> Origin {
+    Origin {
+        label: commit.short_id.clone(),
+        commit: Some(commit.id.clone()),
+        subject: Some(commit.subject.clone()),
+        bench: None,
+    }
+}
+
+/// A hash of a side's engine, which is the same for commits that differ only in paperwork.
+fn engine(draft: &Draft<'_>, side: Side) -> Result<Digest, SubmitError> {
+    let mut build = match &draft.spec.setup.engines[side].program {
+        Program::Build(build) => build.clone(),
+        Program::Executable(file) => {
+            return Ok(match file.location() {
+                Location::Blob(digest) => *digest,
+                Location::Local(path) => Digest::of_file(path)?,
+            });
+        }
+    };
+    if let Some(source) = &draft.sources[side] {
+        build.snapshot = source.code();
+    }
+    let contestant = v1::Contestant {
+        program: Some(Program::Build(build).into()),
+        ..v1::Contestant::default()
+    };
+    Ok(Digest::of(contestant.encode_to_vec()))
+}
+
+/// A hash of all that decides the games. A random seed does not count: any other is as good.
+fn identity(
+    draft: &Draft<'_>,
+    engines: Sides<Digest>,
+    has_own_seed: bool,
+    placement: Placement,
+) -> Digest {
+    let mut setup = v1::Setup::from(draft.spec.setup.clone());
+    for contestant in [&mut setup.dev, &mut setup.base].into_iter().flatten() {
+        contestant.program = None;
+    }
+    if !has_own_seed {
+        setup.seed = 0;
+    }
+    let speed = draft.spec.reference_nps.map_or(0, u64::from).to_le_bytes();
+    let frozen = &draft.spec.frozen;
+    // Empty for a test with neither, whose results from before there were such fields still hold.
+    let pins = frozen.pins.iter().flat_map(|pin| Vec::from(pin.sha256));
+    let pins_and_clocks = pins.chain(frozen.unscaled_clocks.then_some(1)).collect();
+    // Local builds see this command's variables.
+    let variables = match placement {
+        Placement::Local => format!("{:?}", inherited_variables()),
+        Placement::Remote => String::new(),
+    };
+    Digest::of(
+        [
+            engines.dev.into(),
+            engines.base.into(),
+            speed.to_vec(),
+            setup.encode_to_vec(),
+            pins_and_clocks,
+            variables.into(),
+        ]
+        .concat(),
+    )
+}

@@ -1,0 +1,184 @@
+//! Races and gauntlets, whose members differ on one side.
+
+use std::path::Path;
+
+use elomill_arena::Side;
+use elomill_model::{FrozenMember, FrozenPlan, Goal, Origin, SeriesKind};
+
+use super::{series_name, words};
+use crate::inputs::find_on_path;
+use crate::settings::UsualLength;
+use crate::workbench::Workbench;
+use crate::{SettingError, Settings, SubmitError, labels, os};
+
+const USUAL_LENGTH: UsualLength = UsualLength::measuring(1000);
+/// The settings of a side that an entrant may give. Any other name is a UCI option, and so is one
+/// of these with a capital, as in `Depth=4`.
+const OWN_KEYS: [&str; 9] = [
+    "cmd", "patch", "bench", "network", "tc", "nodes", "depth", "movetime", "option",
+];
+
+pub fn race(
+    workbench: &Workbench<'_>,
+    typed: &Settings,
+    variants: &[String],
+) -> Result<FrozenPlan, SubmitError> {
+    if variants.len() < 2 {
+        return Err(SettingError::new(
+            "variant",
+            "a race needs two or more; for one, use `elomill test`",
+        )
+        .into());
+    }
+    let mut members = field(workbench, typed, Side::Dev, variants)?;
+    for spec in members.iter_mut().filter_map(|member| member.spec.as_mut()) {
+        if let (Goal::Sprt { sprt, .. }, Some(true)) = (&mut spec.goal, typed.workflow.hold_alpha) {
+            *sprt = sprt
+                .shared_among(variants.len())
+                .map_err(|error| SettingError::new("alpha", error))?;
+        }
+    }
+    let base = shared_label(&members, Side::Base);
+    Ok(FrozenPlan {
+        name: series_name(
+            typed,
+            &format!("{} variants against {base}", variants.len()),
+        ),
+        kind: SeriesKind::Race,
+        members,
+    })
+}
+
+pub fn gauntlet(
+    workbench: &Workbench<'_>,
+    typed: Settings,
+    opponents: &[String],
+) -> Result<FrozenPlan, SubmitError> {
+    let typed = typed.usually(USUAL_LENGTH);
+    let members = field(workbench, &typed, Side::Base, opponents)?;
+    let dev = shared_label(&members, Side::Dev);
+    Ok(FrozenPlan {
+        name: series_name(&typed, &format!("Gauntlet of {dev}")),
+        kind: SeriesKind::Gauntlet,
+        members,
+    })
+}
+
+/// The label of the engine that all members have on `side`.
+fn shared_label(members: &[FrozenMember], side: Side) -> &str {
+    let first = members.iter().find_map(|member| member.spec.as_ref());
+    first.map_or("", |spec| &spec.origins[side].label)
+}
+
+/// A test for each entrant on `side`. All have the first one's engine on the other side, though
+/// variants may have left the main branch at different commits.
+fn field(
+    workbench: &Workbench<'_>,
+    typed: &Settings,
+    side: Side,
+    entrants: &[String],
+) -> Result<Vec<FrozenMember>, SubmitError> {
+    let what = if side == Side::Dev {
+        "variant"
+    } else {
+        "opponent"
+    };
+    let (mut members, mut first) = (Vec::new(), None);
+    for (number, text) in (0..).zip(entrants) {
+        let made = Entrant::read(workbench, side, text).and_then(|entrant| {
+            let settings = entrant.settings.over(typed.clone());
+            Ok((
+                entrant.label,
+                workbench.comparison(settings, first.as_ref())?,
+            ))
+        });
+        let (label, draft) = made.map_err(|error| error.within(format!("the {what} {text:?}")))?;
+        let mut spec = draft.spec.clone();
+        spec.origins[side].label = labels::clean(&label);
+        let first = &first.get_or_insert(draft).spec;
+        let other = side.other();
+        spec.setup.engines[other] = first.setup.engines[other].clone();
+        spec.origins[other] = first.origins[other].clone();
+        spec.requirements.add(&first.requirements);
+        // With the same openings, the results would not be independent.
+        spec.setup.seed = first.setup.seed.wrapping_add(number);
+        spec.name = labels::clean(&format!(
+            "{} vs {}",
+            spec.origins.dev.label, spec.origins.base.label
+        ));
+        members.push(FrozenMember::tested(
+            Origin::clone(&spec.origins[side]),
+            spec,
+        ));
+    }
+    Ok(members)
+}
+
+/// A variant or an opponent: a ref, a patch or a program, and any settings of its own.
+struct Entrant {
+    label: String,
+    settings: Settings,
+}
+
+impl Entrant {
+    fn read(workbench: &Workbench<'_>, side: Side, text: &str) -> Result<Self, SubmitError> {
+        let words = if Path::new(text).is_file() {
+            vec![(None, text.to_owned())]
+        } else {
+            words(&side.to_string(), text)?
+        };
+        let (mut settings, mut label, mut name) = (Settings::default(), Vec::new(), None);
+        for (key, value) in words {
+            let (suffix, value, shown) = match key.as_deref() {
+                Some("name") => {
+                    name = Some(value);
+                    continue;
+                }
+                Some("ref") => (String::new(), value.clone(), value),
+                Some(key) if OWN_KEYS.contains(&key) => {
+                    (format!("-{key}"), value.clone(), format!("{key}={value}"))
+                }
+                Some(key) => (
+                    "-option".to_owned(),
+                    format!("{key}={value}"),
+                    format!("{key}={value}"),
+                ),
+                None => match kind_of(workbench, &value) {
+                    "" => (String::new(), value.clone(), value),
+                    file => (
+                        file.to_owned(),
+                        value.clone(),
+                        labels::file_name(value.as_ref()),
+                    ),
+                },
+            };
+            settings.set(&format!("{side}{suffix}"), &value, Path::new("."))?;
+            label.push(shown);
+        }
+        Ok(Self {
+            label: name.unwrap_or(label.join(" ")),
+            settings,
+        })
+    }
+}
+
+/// The end of the key for a word that stands alone. What is nothing else is taken for a ref, whose
+/// error suggests one.
+fn kind_of(workbench: &Workbench<'_>, word: &str) -> &'static str {
+    let path = Path::new(word);
+    let is_patch = path
+        .extension()
+        .is_some_and(|it| it == "patch" || it == "diff");
+    let repository = || workbench.repository().ok();
+    if is_patch || (path.is_file() && !os::is_executable(path)) {
+        "-patch"
+    } else if word.starts_with(['.', '/', '~']) {
+        "-cmd"
+    } else if repository().is_some_and(|it| it.resolve("ref", word).is_ok()) {
+        ""
+    } else if path.is_file() || find_on_path(word).is_some() || repository().is_none() {
+        "-cmd"
+    } else {
+        ""
+    }
+}

@@ -1,0 +1,309 @@
+//! What is fixed at submission: pins, stored warnings and the terms of a series.
+
+use std::fs::File;
+
+use elomill_arena::Side::{Base, Dev};
+use elomill_model::{FrozenSpec, FrozenWork};
+use elomill_proto::{BlobStore, Digest, Location};
+use elomill_submit::{Order, Placement, prepare_work};
+
+use crate::fixture::{Flags, Folder, MAKEFILE, assert_mentions, executables};
+
+const BOTH: [(&str, &str); 2] = [("dev-cmd", "./new"), ("base-cmd", "./old")];
+
+#[derive(Default)]
+struct Frozen {
+    specs: Vec<FrozenSpec>,
+    identities: Vec<Digest>,
+    /// Those for the submitter, one to a line.
+    warnings: String,
+}
+
+fn freeze_for(placement: Placement, folder: &Folder, order: Order, flags: Flags<'_>) -> Frozen {
+    let scratch = tempfile::tempdir().unwrap();
+    let blobs = BlobStore::open(scratch.path()).unwrap();
+    let settings = folder
+        .settings(flags)
+        .over(folder.settings(&[("repo", ".")]));
+    let prepared = prepare_work(order, settings, placement, &blobs, None).unwrap();
+    let mut frozen = Frozen {
+        warnings: prepared.warnings.join("\n"),
+        ..Frozen::default()
+    };
+    match prepared.frozen {
+        FrozenWork::Test(spec) => frozen.specs.push(*spec),
+        FrozenWork::Series(plan) => {
+            for member in plan.members {
+                frozen.specs.extend(member.spec);
+                frozen.identities.extend(member.identity);
+            }
+        }
+    }
+    frozen
+}
+
+fn freeze(folder: &Folder, order: Order, flags: Flags<'_>) -> Frozen {
+    freeze_for(Placement::Local, folder, order, flags)
+}
+
+impl Frozen {
+    /// Dev's and base's, for each test.
+    fn limits(&self) -> Vec<[String; 2]> {
+        let limits =
+            |spec: &FrozenSpec| [Dev, Base].map(|it| spec.setup.engines[it].limit.to_string());
+        self.specs.iter().map(limits).collect()
+    }
+
+    fn stored_warnings(&self) -> Vec<usize> {
+        self.specs
+            .iter()
+            .map(|it| it.frozen.warnings.len())
+            .collect()
+    }
+}
+
+fn names(texts: &[&str]) -> Vec<String> {
+    texts.iter().map(ToString::to_string).collect()
+}
+
+/// A repository whose `main` has the first `elomill.toml`, with a branch for each of the others.
+fn with_branches(main: &str, branches: &[(&str, &str)]) -> Folder {
+    let repo = Folder::repository(&[("Makefile", MAKEFILE), ("elomill.toml", main)]);
+    for (name, project) in branches {
+        repo.git(&["switch", "-qc", name, "main"]);
+        repo.write("main.c", name);
+        repo.write("elomill.toml", project);
+        repo.commit(name);
+    }
+    repo.git(&["switch", "-q", "main"]);
+    repo
+}
+
+#[test]
+fn what_a_local_engine_reads_is_pinned_and_what_it_writes_is_not() {
+    let (folder, _) = executables();
+    let script = "#!/bin/sh\nexec \"$(dirname \"$0\")/bin/real\" 2>>errors.txt\n";
+    folder.write_executable("new", script);
+    folder.write_executable("bin/real", "\0weights.txt\0a.nnue\0eval.c\0engine.log\0");
+    let unpinned = "errors.txt bin/eval.c bin/engine.log bin/unused.nnue debug.txt";
+    for name in format!("bin/weights.txt bin/a.nnue own.dat tb/KQvK.rtbw {unpinned}").split(' ') {
+        folder.write(name, name);
+    }
+    let flags = [
+        BOTH[0],
+        BOTH[1],
+        ("base-option", "EvalFile=own.dat"),
+        ("option", "SyzygyPath=absent:tb"),
+        ("option", "Debug Log File=debug.txt"),
+    ];
+    let pins = || {
+        freeze(&folder, Order::Test, &flags)
+            .specs
+            .remove(0)
+            .frozen
+            .pins
+    };
+    let before = pins();
+    let pinned = [
+        "bin/a.nnue",
+        "bin/real",
+        "bin/weights.txt",
+        "new",
+        "old",
+        "own.dat",
+        "tb",
+    ];
+    let paths: Vec<_> = before.iter().map(|pin| pin.path.clone()).collect();
+    assert_eq!(paths, pinned.map(|name| folder.path.join(name)));
+    assert_eq!(before[3].sha256, Digest::of(script));
+
+    folder.write("tb/README", "");
+    assert_eq!(pins(), before);
+    folder.write("tb/KQvK.rtbw", "tb/KQvK.rtbW");
+    assert_ne!(pins()[6], before[6]);
+}
+
+#[test]
+fn a_network_that_stays_behind_when_its_executable_is_sent_is_warned_of() {
+    let (folder, _) = executables();
+    folder.write_executable("new", "#!/bin/sh\nexec python3 engine.py\n");
+    folder.write("engine.py", "open('weights.txt')");
+    folder.write("weights.txt", "");
+    let warnings = |placement| freeze_for(placement, &folder, Order::Test, &BOTH).warnings;
+    assert_eq!(warnings(Placement::Local), "");
+    let words = ["`dev-cmd` is sent without", "engine.py", "weights.txt"];
+    assert_mentions(&warnings(Placement::Remote), &words);
+}
+
+#[test]
+fn a_history_reuses_a_result_only_for_the_same_files_and_clocks() {
+    let repo = with_branches("", &[("a", "")]);
+    let network = repo.write("../my.nnue", "first");
+    let option = format!("EvalFile={}", network.display());
+    for placement in [Placement::Local, Placement::Remote] {
+        let identities = |more: Flags<'_>| {
+            let order = Order::History("main".to_owned(), "a".to_owned());
+            let flags = [&[("option", option.as_str())], more].concat();
+            freeze_for(placement, &repo, order, &flags).identities
+        };
+        let before = identities(&[]);
+        assert_eq!(identities(&[]), before);
+        assert_ne!(identities(&[("reference-nps", "off")]), before);
+        repo.write("../my.nnue", format!("{placement:?}"));
+        assert_ne!(identities(&[]), before);
+    }
+}
+
+#[test]
+fn only_a_file_that_the_user_names_and_the_source_lacks_is_sent() {
+    let repo = Folder::repository(&[
+        ("Makefile", MAKEFILE),
+        ("own.nnue", ""),
+        (".gitignore", "my*"),
+    ]);
+    let private = repo.write("my.key", "private");
+    repo.write(
+        "elomill.toml",
+        format!("option = 'Key={}'", private.display()),
+    );
+    repo.write("my.nnue", "mine");
+    let sent = |option| {
+        let mut frozen = freeze_for(Placement::Remote, &repo, Order::Test, &[("option", option)]);
+        let files = frozen.specs.remove(0).frozen.option_files;
+        let files: Vec<_> = files.iter().map(|it| it.location().clone()).collect();
+        (files, frozen.warnings)
+    };
+    assert_eq!(
+        sent("EvalFile=./my.nnue").0,
+        [Location::Blob(Digest::of("mine"))]
+    );
+    assert_eq!(sent("EvalFile=./own.nnue").0, []);
+    assert_mentions(
+        &sent("EvalFile=./typo.nnue").1,
+        &["./typo.nnue names no file"],
+    );
+    repo.write("own.nnue", "retrained");
+    let flags = [("dev", "main"), ("option", "EvalFile=./own.nnue")];
+    let committed = freeze_for(Placement::Remote, &repo, Order::Test, &flags);
+    let file = &committed.specs[0].frozen.option_files[0];
+    assert_eq!(*file.location(), Location::Blob(Digest::of("retrained")));
+    let (files, warnings) = sent("EvalFile=my.nnue");
+    assert_eq!(files, []);
+    assert_mentions(&warnings, &["write ./my.nnue"]);
+}
+
+#[test]
+fn all_members_of_a_series_have_the_same_terms() {
+    let (usual, deep) = (
+        "[presets.stc]\ndepth = 1",
+        "[presets.stc]\ndepth = 6\nhash = 99\ndraw = false",
+    );
+    let repo = with_branches(usual, &[("a", usual), ("b", deep)]);
+    repo.write_executable("../engine", "#!/bin/sh");
+    for (order, flag) in [
+        (Order::Race(names(&["a", "b"])), ("base", "main")),
+        (
+            Order::Gauntlet(names(&["a", "b"])),
+            ("dev-cmd", "../engine"),
+        ),
+    ] {
+        let series = freeze(&repo, order, &[flag]);
+        assert_eq!(series.limits(), [["D=1"; 2]; 2]);
+        let [a, b] = [0, 1].map(|place| &series.specs[place].setup);
+        assert_eq!(a.rules, b.rules);
+        assert_eq!(b.engines.dev.options, b.engines.base.options);
+        assert_mentions(&series.warnings, &["all play on the terms of the first"]);
+    }
+    let asked = freeze(&repo, Order::Race(names(&["a", "b depth=3"])), &[]);
+    assert_eq!(asked.limits(), [["D=1", "D=1"], ["D=3", "D=1"]]);
+}
+
+#[test]
+fn an_engines_own_file_gives_odds_only_in_a_preset_that_is_named_for_them() {
+    let odds = [
+        "dev-depth = 6",
+        "base-nodes = 1",
+        "dev-option = 'Threads=2'",
+        "base-option = 'Skill=0'",
+    ];
+    for odds in odds {
+        let project =
+            format!("depth = 1\n{odds}\n[presets.ltc]\n{odds}\n[presets.odds]\ndev-depth = 4");
+        let repo = with_branches("", &[("a", &project)]);
+        let test = |preset| freeze(&repo, Order::Test, &[("dev", "a"), ("preset", preset)]);
+        for test in [freeze(&repo, Order::Test, &[("dev", "a")]), test("ltc")] {
+            let engines = &test.specs[0].setup.engines;
+            assert_eq!(test.limits(), [["D=1"; 2]]);
+            assert_eq!(engines.dev.options, engines.base.options);
+            for warnings in [&test.warnings, &test.specs[0].frozen.warnings.concat()] {
+                assert_mentions(warnings, &["settings for one side are left out"]);
+            }
+        }
+        let asked = test("odds");
+        assert_eq!(asked.limits(), [["D=4", "D=1"]]);
+        assert_mentions(&asked.warnings, &["the preset odds"]);
+    }
+}
+
+#[test]
+fn a_base_that_has_moved_on_is_a_stored_warning_where_a_change_is_tested() {
+    let repo = with_branches("", &[("old", "")]);
+    for content in ["two", "three"] {
+        repo.write("main.c", content);
+        repo.commit(content);
+    }
+    repo.git(&["branch", "new"]);
+    let stale = [("dev", "old"), ("base", "main"), ("then", "ltc")];
+    let chain = freeze(&repo, Order::Test, &stale);
+    assert_eq!(chain.stored_warnings(), [1, 1]);
+    for said in [&chain.warnings, &chain.specs[1].frozen.warnings[0]] {
+        assert_mentions(said, &["base has 2 commits that dev lacks"]);
+    }
+    let history = Order::History("main~2".to_owned(), "old".to_owned());
+    for (order, flags, expected) in [
+        (Order::Test, &stale[..1], &[0][..]),
+        // All variants play the base of the first.
+        (Order::Race(names(&["new", "old"])), &[], &[0, 1]),
+        (Order::Gauntlet(names(&["main"])), &stale[..1], &[0]),
+        (history, &stale[1..2], &[0, 0]),
+    ] {
+        assert_eq!(freeze(&repo, order, flags).stored_warnings(), expected);
+    }
+}
+
+#[test]
+fn a_gainers_bounds_after_those_of_a_simplification_are_warned_of() {
+    let (folder, _) = executables();
+    let warnings = |preset, then| {
+        let flags = [BOTH[0], BOTH[1], ("preset", preset), ("then", then)];
+        freeze(&folder, Order::Test, &flags).warnings
+    };
+    assert_mentions(&warnings("stc-simplify", "ltc"), &["`ltc-simplify`"]);
+    assert_mentions(&warnings("stc-simplify", "smp"), &["set `sprt`"]);
+    assert_eq!(warnings("stc-simplify", "ltc-simplify"), "");
+    assert_eq!(warnings("stc-simplify", "ltc sprt=0,3"), "");
+    assert_eq!(warnings("stc", "ltc"), "");
+}
+
+#[test]
+fn reference_nps_can_be_turned_off_over_the_engines_own() {
+    let repo = with_branches("reference-nps = 1000", &[]);
+    let clocks = |flags: Flags<'_>| {
+        let spec = freeze(&repo, Order::Test, flags).specs.remove(0);
+        (
+            spec.reference_nps.map(u64::from),
+            spec.frozen.unscaled_clocks,
+        )
+    };
+    assert_eq!(clocks(&[]), (Some(1000), false));
+    assert_eq!(clocks(&[("reference-nps", "off")]), (None, true));
+}
+
+#[test]
+fn a_patch_over_the_limit_is_refused() {
+    let repo = Folder::engine();
+    let patch = File::create(repo.path.join("../huge.patch")).unwrap();
+    patch.set_len(3 << 30).unwrap();
+    let refusal = repo.refusal(&[("dev-patch", "../huge.patch")]);
+    assert_mentions(&refusal, &["`dev-patch`", "limit of 512 MiB"]);
+}
