@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use std::path::PathBuf;
 
 use elomill_proto::validate::{each, line};
-use elomill_proto::{Digest, Input, Invalid, Location, Pin, Setup, v1};
+use elomill_proto::{Digest, ExtraSettings, Input, Invalid, Location, Pin, Setup, v1};
 
 use crate::Spec;
 
@@ -32,6 +32,7 @@ pub struct Frozen {
     pub project: Option<Digest>,
     /// An option whose value is the name of one of these is given the path of the worker's copy.
     pub option_files: Vec<Input>,
+    pub extra_settings: ExtraSettings,
 }
 
 impl Frozen {
@@ -101,6 +102,7 @@ impl TryFrom<v1::Spec> for FrozenSpec {
             unscaled_clocks: spec.unscaled_clocks,
             project: spec.project.take().map(Digest::try_from).transpose()?,
             option_files: each(mem::take(&mut spec.option_files))?,
+            extra_settings: mem::take(&mut spec.extra_settings).try_into()?,
         };
         let spec = spec.try_into()?;
         Ok(Self { spec, frozen })
@@ -115,6 +117,7 @@ impl From<FrozenSpec> for v1::Spec {
             unscaled_clocks: frozen.unscaled_clocks,
             project: frozen.project.map(Into::into),
             option_files: frozen.option_files.into_iter().map(Into::into).collect(),
+            extra_settings: frozen.extra_settings.by_name(),
             ..spec.into()
         }
     }

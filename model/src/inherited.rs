@@ -12,7 +12,8 @@ impl Spec {
 
     /// The settings that a clone has unless it is given others, by their keys. Its engines'
     /// options and its files are passed on too.
-    pub fn heritage(&self) -> Vec<(&'static str, String)> {
+    #[doc(hidden)]
+    pub fn inherited_settings(&self) -> Vec<(&'static str, String)> {
         let (engines, rules) = (&self.setup.engines, self.setup.rules);
         let timeouts = self.setup.timeouts;
         let or_off = |rule: Option<String>| rule.unwrap_or_else(|| "off".to_owned());

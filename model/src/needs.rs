@@ -10,7 +10,9 @@ impl FrozenSpec {
         let has_pins = !self.frozen.pins.is_empty();
         let has_files = !self.frozen.option_files.is_empty();
         let pins = has_pins.then_some(Capability::Pins).into_iter();
+        let extra = self.frozen.extra_settings.0.keys().copied();
         pins.chain(has_files.then_some(Capability::OptionFiles))
+            .chain(extra)
     }
 
     /// An older coordinator would drop the fields that it does not know, also those for workers.

@@ -15,9 +15,10 @@ use crate::{Caller, Coordinator, Error};
 /// Everything here blocks: it reads files and runs git.
 pub mod submit {
     pub use elomill_model::compat::Work;
+    pub use elomill_submit::compat::{Prepared, RunSettings, prepare_work};
     pub use elomill_submit::{
-        FileError, KEYS, Key, Library, NewProject, Order, Placement, Prepared, RunSettings,
-        SettingError, Settings, SubmitError, ValueKind, Workflow, built_in_presets, prepare_work,
+        FileError, KEYS, Key, Library, NewProject, Placement, SettingError, Settings, SubmitError,
+        ValueKind, WorkRequest as Order, Workflow, built_in_presets,
     };
 }
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use elomill_model::FileKind;
 use elomill_proto::{BlobStore, Connection, Digest, v1};
-use elomill_submit::{Library, Order, Placement, RunSettings, Settings, Workflow, prepare_work};
+use elomill_submit::{Library, Placement, Settings, WorkRequest, Workflow, prepare};
 use tokio::{runtime::Handle, task::spawn_blocking};
 use tonic::{Code, Response, Status};
 
@@ -92,71 +92,61 @@ type Typed = (Settings, Option<PathBuf>);
 impl Command {
     pub async fn run(self) -> anyhow::Result<Exit> {
         terminal::log_warnings();
-        let (order, settings) = match self {
-            Self::Test(settings) => (Order::Test, settings.read()?),
-            Self::Tune(settings) => (Order::Tune(None), settings.read()?),
-            Self::Datagen(settings) => (Order::Datagen, settings.read()?),
+        let (request, settings) = match self {
+            Self::Test(settings) => (WorkRequest::Test, settings.read()?),
+            Self::Tune(settings) => (WorkRequest::Tune(None), settings.read()?),
+            Self::Datagen(settings) => (WorkRequest::Datagen, settings.read()?),
             Self::Race {
                 mut variants,
                 flags,
             } => {
                 let file = take_file(&mut variants);
-                (Order::Race(variants), Plain { file, flags }.read()?)
+                (WorkRequest::Race(variants), Plain { file, flags }.read()?)
             }
             Self::Gauntlet {
                 mut opponents,
                 flags,
             } => {
                 let file = take_file(&mut opponents);
-                (Order::Gauntlet(opponents), Plain { file, flags }.read()?)
+                (
+                    WorkRequest::Gauntlet(opponents),
+                    Plain { file, flags }.read()?,
+                )
             }
             Self::History { range, settings } => (history(&range)?, settings.read()?),
             Self::Bisect {
                 good,
                 bad,
                 settings,
-            } => (Order::Bisect(good, bad), settings.read()?),
+            } => (WorkRequest::Bisect(good, bad), settings.read()?),
         };
-        Box::pin(submit(order, settings)).await
+        Box::pin(submit(request, settings)).await
     }
 }
 
-async fn submit(mut order: Order, (settings, file): Typed) -> anyhow::Result<Exit> {
-    let RunSettings {
-        concurrency,
-        pgn,
-        out,
-        from,
-        json,
-        data,
-        server,
-        token,
-        ca_cert,
-        detach,
-        pin,
-        strict,
-        ..
-    } = settings.run();
+async fn submit(mut request: WorkRequest, (settings, file): Typed) -> anyhow::Result<Exit> {
+    let values = settings.values.clone();
     let follow = FollowArgs {
-        concurrency,
-        pin,
-        pgn,
-        out,
-        json,
-        detach,
-        strict,
+        concurrency: values.concurrency,
+        pin: values.pin.unwrap_or_default(),
+        pgn: values.pgn,
+        out: values.out,
+        json: values.json.unwrap_or_default(),
+        detach: values.detach.unwrap_or_default(),
+        strict: values.strict.unwrap_or_default(),
     };
-    let (data, trust) = (DataArgs { data }, TrustArgs { ca_cert });
     let place = PlaceArgs {
-        data,
-        server,
-        token,
-        trust,
+        data: DataArgs { data: values.data },
+        server: values.server,
+        token: values.token,
+        trust: TrustArgs {
+            ca_cert: values.ca_cert,
+        },
     };
     let used = [place.files(), file.into_iter().collect()].concat();
     follow.check(used)?;
     let place = place.resolve()?;
-    if let (Order::Tune(earlier), Some(id)) = (&mut order, from) {
+    if let (WorkRequest::Tune(earlier), Some(id)) = (&mut request, values.from) {
         let fetched = Client::with(place.clone(), async |client| client.test(id).await);
         *earlier = Some(Box::new(fetched.await.context("--from")?));
     }
@@ -164,31 +154,29 @@ async fn submit(mut order: Order, (settings, file): Typed) -> anyhow::Result<Exi
     let scratch = tempfile::tempdir().context("cannot create a temporary folder")?;
     let blobs = BlobStore::open(scratch.path())?;
     let (destination, staging) = (place.clone(), blobs.clone());
-    let prepare = move || match destination {
-        Place::Local(_) => prepare_work(order, settings, Placement::Local, &staging, None),
-        Place::Remote(_) => prepare_work(
-            order,
+    let make = move || match destination {
+        Place::Local(_) => prepare(request, settings, Placement::Local, &staging, None),
+        Place::Remote(_) => prepare(
+            request,
             settings,
             Placement::Remote,
             &staging,
             Some(&destination),
         ),
     };
-    let mut prepared = spawn_blocking(prepare).await??;
+    let (mut work, mut warnings) = spawn_blocking(make).await??;
     if matches!(&place, Place::Local(dir) if builds_see_other_variables(dir.root())) {
         let warning = "another elomill command builds the engines here, and its environment \
                        variables differ from this one's; if yours matter to the build, test again \
                        when it has ended";
-        let is_built = prepared.frozen.warn_where_built(warning);
-        prepared
-            .warnings
-            .extend(is_built.then(|| warning.to_owned()));
+        let is_built = work.warn_where_built(warning);
+        warnings.extend(is_built.then(|| warning.to_owned()));
     }
-    prepared.warnings.iter().for_each(terminal::warn);
+    warnings.iter().for_each(terminal::warn);
 
     Client::with(place, async |client| {
         client.require(follow.needs()).await?;
-        let job = client.submit(prepared.frozen, &blobs).await?;
+        let job = client.submit(work, &blobs).await?;
         drop(scratch);
         see_through(client, job, &follow).await
     })
@@ -259,14 +247,29 @@ fn take_file(entrants: &mut Vec<String>) -> Option<PathBuf> {
     Some(entrants.remove(place).into())
 }
 
-fn history(range: &str) -> anyhow::Result<Order> {
+fn history(range: &str) -> anyhow::Result<WorkRequest> {
     match range.trim().split_once("..") {
         Some((start, end)) if !start.is_empty() && !end.starts_with('.') => {
             let end = if end.is_empty() { "HEAD" } else { end };
-            Ok(Order::History(start.to_owned(), end.to_owned()))
+            Ok(WorkRequest::History(start.to_owned(), end.to_owned()))
         }
         _ => anyhow::bail!(
             "{range:?} is not a range of commits; write it as A..B, such as v1.0..main"
         ),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Subcommand;
+    use strum::VariantArray;
+
+    use super::{Command, Workflow};
+
+    #[test]
+    fn every_kind_of_work_has_a_command() {
+        for workflow in Workflow::VARIANTS {
+            assert!(Command::has_subcommand(&workflow.to_string()), "{workflow}");
+        }
     }
 }

@@ -153,6 +153,8 @@ fn settings(test: &Test) -> String {
     if let (Some(cap), None) = (test.spec.goal.max_pairs(), test.spec.goal.fixed_pairs()) {
         lines.push(format!("  max games: {}", 2 * cap.get()));
     }
+    let extra = test.frozen.extra_settings.by_name().into_iter();
+    lines.extend(extra.map(|(name, value)| format!("  {name}: {value}")));
     lines.join("\n")
 }
 

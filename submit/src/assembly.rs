@@ -10,7 +10,7 @@ use elomill_proto::{
 
 use super::inputs::Inputs;
 use super::recipe::Recipe;
-use super::settings::{DEFAULT_LIMIT, values};
+use super::settings::{DEFAULT_LIMIT, parse};
 use super::source::Source;
 use super::{Placement, SettingError, Settings, SubmitError, labels, option_files, pins};
 
@@ -45,7 +45,7 @@ impl<'a> Assembly<'a> {
         let rules = settings.rules();
         let engines = Sides::try_from_fn(|side| self.contestant(side))?;
         let book = (self.inputs).book(settings.book.as_ref(), rules.variant, &mut self.warnings)?;
-        let tablebases = match &settings.syzygy {
+        let tablebases = match &settings.values.syzygy {
             Some(Some(folder)) => self.inputs.tablebases(folder)?,
             _ => Vec::new(),
         };
@@ -65,13 +65,14 @@ impl<'a> Assembly<'a> {
             origins,
             book_name: book.name,
             goal,
-            priority: settings.priority.unwrap_or_default(),
-            weight: settings.weight.unwrap_or(NonZeroU32::MIN),
-            reference_nps: settings.reference_nps.flatten(),
+            priority: settings.values.priority.unwrap_or_default(),
+            weight: settings.values.weight.unwrap_or(NonZeroU32::MIN),
+            reference_nps: settings.values.reference_nps.flatten(),
             requirements: self.requirements.clone(),
         };
         let mut spec = FrozenSpec::from(spec);
-        spec.frozen.unscaled_clocks = settings.reference_nps == Some(None);
+        spec.frozen.unscaled_clocks = settings.values.reference_nps == Some(None);
+        spec.frozen.extra_settings = settings.values.sent();
         Ok((checked(spec)?, book.openings))
     }
 
@@ -107,7 +108,7 @@ impl<'a> Assembly<'a> {
         let input = self.inputs.executable(&key, typed, &mut self.warnings)?;
         if self.inputs.placement == Placement::Remote {
             self.requirements.platform = Some(this_platform());
-            let left = pins::inputs_of(&values::absolute(&typed.path));
+            let left = pins::inputs_of(&parse::absolute(&typed.path));
             self.warnings.extend((!left.is_empty()).then(|| {
                 format!(
                     "`{key}` is sent without {}; if it needs such a file, name that in an option",
@@ -119,7 +120,7 @@ impl<'a> Assembly<'a> {
     }
 
     fn build(&mut self, side: Side, source: &Source<'_>) -> Result<Build, SubmitError> {
-        let (project, compiler) = (&source.project, self.settings.compiler.as_ref());
+        let (project, compiler) = (&source.project, self.settings.values.compiler.as_ref());
         let recipe = Recipe::detect(source, compiler)?;
         let names_compiler = compiler.is_some() || project.build.compiler.is_some();
         if names_compiler && !matches!(recipe.tool, BuildTool::Make { .. }) {
@@ -164,7 +165,11 @@ impl<'a> Assembly<'a> {
     /// Dev's title, unless the difference lies elsewhere than in its source.
     fn name(&self, origins: &Sides<Origin>) -> String {
         let Sides { dev, base } = origins;
-        match (&self.settings.name, &self.sources.dev, &self.sources.base) {
+        match (
+            &self.settings.values.name,
+            &self.sources.dev,
+            &self.sources.base,
+        ) {
             (Some(name), ..) => name.clone(),
             (None, Some(source), Some(_))
                 if self.settings.programs.base.patch.is_none()

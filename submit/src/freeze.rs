@@ -4,10 +4,10 @@ use elomill_arena::Side;
 use elomill_model::{FrozenSpec, add_new};
 
 use super::assembly::checked;
-use super::workbench::Workbench;
+use super::builder::TestBuilder;
 use super::{Placement, SubmitError};
 
-impl Workbench<'_> {
+impl TestBuilder<'_> {
     /// Names by its hash each file that can change a game of `spec` and is not yet so named, and
     /// checks the whole. A clone keeps the pins that it has.
     pub fn freeze(&self, spec: &mut FrozenSpec) -> Result<(), SubmitError> {

@@ -3,15 +3,15 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{env, io};
 
 use elomill_arena::{Book, Tablebases, Variant};
 use elomill_model::FileKind;
 use elomill_proto::{BlobStore, Digest, Input, Location, Pin};
 
 use super::library::{Asset, Library};
-use super::settings::{Executable, values};
+use super::settings::{Executable, parse};
 use super::{SettingError, SubmitError, labels};
 use crate::os;
 
@@ -178,17 +178,17 @@ impl<'a> Inputs<'a> {
     fn look_up(
         &self,
         key: &str,
-        shelf: FileKind,
+        kind: FileKind,
         name: &str,
         absence: &str,
     ) -> Result<(&dyn Library, String, Digest), SubmitError> {
         let fail = |problem| SubmitError::from(SettingError::new(key, problem));
         let library = self.library.ok_or_else(|| fail(absence.to_owned()))?;
-        match library.look_up(shelf, name) {
+        match library.look_up(kind, name) {
             Ok(Some((name, digest))) => Ok((library, name, digest)),
             Ok(None) => Err(fail(format!(
-                "{absence}, and the coordinator's library has no {shelf} of that name; correct \
-                 the name, or upload it on the page /{shelf}s"
+                "{absence}, and the coordinator's library has no {kind} of that name; correct \
+                 the name, or upload it on the page /{kind}s"
             ))),
             Err(error) => Err(SubmitError::Library(error)),
         }
@@ -199,7 +199,7 @@ impl<'a> Inputs<'a> {
         match self.placement {
             Placement::Remote => self.stored(key, path),
             Placement::Local => {
-                let location = Location::Local(values::absolute(path));
+                let location = Location::Local(parse::absolute(path));
                 let input = Input::new(labels::file_name(path), location);
                 Ok(input.map_err(|error| SettingError::new(key, error))?)
             }
@@ -215,7 +215,7 @@ fn unreadable(key: &str, path: &Path, error: &io::Error) -> SettingError {
 fn find_executable(typed: &Executable, warnings: &mut Vec<String>) -> Result<PathBuf, String> {
     let (path, shown) = (&typed.path, typed.path.display());
     if let Some(name) = &typed.bare_name
-        && let Some(found) = find_on_path(name)
+        && let Ok(found) = which::which(name)
     {
         if os::is_executable(path) && path.canonicalize().ok() != found.canonicalize().ok() {
             let found = found.display();
@@ -238,11 +238,4 @@ fn find_executable(typed: &Executable, warnings: &mut Vec<String>) -> Result<Pat
             "cannot run {shown}: {error}. Give the path of an executable, with no arguments"
         )),
     }
-}
-
-/// The program that a shell would run by this name.
-pub fn find_on_path(name: &str) -> Option<PathBuf> {
-    let folders = env::var_os("PATH").unwrap_or_default();
-    let mut candidates = env::split_paths(&folders).map(|folder| folder.join(name));
-    candidates.find(|candidate| os::is_executable(candidate))
 }

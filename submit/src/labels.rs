@@ -53,3 +53,8 @@ pub fn listed(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> String {
         more => format!("{} and {more} more", names.join(", ")),
     }
 }
+
+/// `text` on one line as a TOML string, whose escapes include those of JSON.
+pub fn quoted(text: &str) -> String {
+    serde_json::Value::from(one_line(text)).to_string()
+}

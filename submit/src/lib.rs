@@ -3,7 +3,12 @@
 //!
 //! This crate is internal to Elomill. Use what `elomill_server::submit` exports of it.
 
+#![allow(missing_docs)]
+
 mod assembly;
+mod builder;
+pub mod compat;
+mod draft;
 mod error;
 mod form;
 mod freeze;
@@ -21,7 +26,6 @@ mod revise;
 mod settings;
 mod source;
 mod warnings;
-mod workbench;
 mod workflows;
 
 pub use error::SubmitError;
@@ -30,8 +34,8 @@ pub use inputs::Placement;
 pub use library::Library;
 pub use new_project::NewProject;
 pub use settings::{
-    FileError, KEYS, Key, RunSettings, SettingError, Settings, ValueKind, Workflow,
-    built_in_presets,
+    FileError, FormField, FormSection, KEYS, Key, Scope, SettingError, Settings, ValueKind,
+    Workflow, built_in_presets,
 };
 pub use source::GitUrl;
-pub use workflows::{Order, Prepared, prepare_work};
+pub use workflows::{WorkRequest, prepare};

@@ -6,12 +6,12 @@ use std::path::{self, Path, PathBuf};
 use elomill_model::FileKind;
 use elomill_proto::Digest;
 
-use super::settings::values;
+use super::settings::parse;
 
 /// The books and networks that a coordinator keeps by name. Its methods may block.
 pub trait Library {
     /// The name as the library spells it, and the file's digest, if it has such a file.
-    fn look_up(&self, shelf: FileKind, name: &str) -> io::Result<Option<(String, Digest)>>;
+    fn look_up(&self, kind: FileKind, name: &str) -> io::Result<Option<(String, Digest)>>;
 
     /// Writes one of its books to `to`.
     fn fetch(&self, book: Digest, to: &Path) -> io::Result<()>;
@@ -31,12 +31,12 @@ pub(super) enum Asset {
 
 impl Asset {
     /// What `text` means, if a path starts from `folder`.
-    pub fn new(shelf: FileKind, text: &str, folder: &Path) -> Self {
-        let path = values::path(text, folder);
+    pub fn new(kind: FileKind, text: &str, folder: &Path) -> Self {
+        let path = parse::resolve_path(text, folder);
         match (bare_name(Path::new(text)), path.symlink_metadata()) {
             (Some(name), Err(error)) if error.kind() == io::ErrorKind::NotFound => Self::Named {
                 name,
-                absence: format!("cannot read the {shelf} {}: {error}", path.display()),
+                absence: format!("cannot read the {kind} {}: {error}", path.display()),
             },
             _ => Self::File(path),
         }

@@ -5,6 +5,7 @@ mod openbench;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::labels::quoted;
 use super::project::{PROJECT_FILE, Project};
 use super::recipe::has_build_file;
 use super::settings::{Place, read_text};
@@ -64,20 +65,15 @@ impl NewProject {
     pub fn from_openbench(file: &Path) -> Result<Self, FileError> {
         let fail = |problem| Place::new(&file.display().to_string(), None).error(problem);
         let json = read_text(file, "description of an engine")?;
-        let project = openbench::convert(&labels::file_stem(file), &json).map_err(fail)?;
-        Project::parse("its translation", project.text.clone().into_bytes())
+        let (text, notes) = openbench::convert(&labels::file_stem(file), &json).map_err(fail)?;
+        Project::parse("its translation", text.clone().into_bytes())
             .map_err(|error| fail(error.to_string()))?;
-        Ok(project)
+        Ok(Self { text, notes })
     }
 }
 
 fn is_buildable(folder: &Path) -> bool {
     has_build_file(folder) || has_build_file(&folder.join("src"))
-}
-
-/// As a TOML string, whose escapes include those of JSON.
-fn quoted(text: &str) -> String {
-    serde_json::Value::from(labels::one_line(text)).to_string()
 }
 
 #[cfg(test)]

@@ -2,24 +2,13 @@
 
 use std::path::{self, Component, Path, PathBuf};
 
-use elomill_arena::EngineOption;
 use elomill_proto::{Contestant, Digest, Program};
 
 use super::inputs::Inputs;
-use super::pins::local_executable;
-use super::settings::values;
+use super::pins::{local_executable, may_name_input};
+use super::settings::parse;
 use super::source::Source;
 use super::{Placement, SettingError, Settings, SubmitError};
-
-/// Whether its value may be a file that the engine reads. A log is one that it writes.
-pub fn may_name_input(option: &EngineOption) -> bool {
-    let name = option.name.to_lowercase().replace([' ', '_', '-'], "");
-    let is_log = name.ends_with("log")
-        || ["debug", "logfile", "logpath"]
-            .iter()
-            .any(|it| name.contains(it));
-    !is_log && option.value.as_ref().is_some_and(|it| !it.is_empty())
-}
 
 /// Makes each file that the user has named in an option reach the engine, which runs in another
 /// folder or on another machine. `source` is what the engine is built from.
@@ -66,7 +55,7 @@ pub fn deliver(
                  mean the one here"
             ));
         } else if inputs.placement == Placement::Local {
-            option.value = Some(values::absolute(path).display().to_string());
+            option.value = Some(parse::absolute(path).display().to_string());
         } else if path.is_file() {
             option.value = Some(inputs.option_file(path)?);
         } else {

@@ -60,8 +60,8 @@ impl OriginalFiles {
                 }
             };
         }
-        if preset.syzygy.is_some()
-            || preset.compiler.is_some()
+        if preset.values.syzygy.is_some()
+            || preset.values.compiler.is_some()
             || preset.programs.base.patch.is_some()
         {
             warnings.push(

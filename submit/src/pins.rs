@@ -5,11 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use elomill_arena::Side;
+use elomill_arena::{EngineOption, Side};
 use elomill_proto::{Contestant, Invalid, Location, Pin, Program, Setup};
 
 use super::labels;
-use super::option_files::may_name_input;
 use crate::os;
 
 /// Networks, libraries, scripts and settings: what an engine reads, and does not write as it plays.
@@ -79,6 +78,16 @@ impl Pins {
         }
         files
     }
+}
+
+/// Whether its value may be a file that the engine reads. A log file is written, not read.
+pub fn may_name_input(option: &EngineOption) -> bool {
+    let name = option.name.to_lowercase().replace([' ', '_', '-'], "");
+    let is_log = name.ends_with("log")
+        || ["debug", "logfile", "logpath"]
+            .iter()
+            .any(|it| name.contains(it));
+    !is_log && option.value.as_ref().is_some_and(|it| !it.is_empty())
 }
 
 /// Its path, if it is an executable that runs where it lies.

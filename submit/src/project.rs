@@ -5,7 +5,8 @@ use std::path::{Component, Path, PathBuf};
 use elomill_arena::closest;
 use elomill_model::Tool;
 
-use super::settings::{Document, Entry, Key, Presets, Value, fold, once, values};
+use super::settings::parse::{self, once};
+use super::settings::{Document, Entry, Key, Presets, Scope, Target, Value, fold};
 use super::{FileError, SettingError, Settings};
 
 /// The file's name, at the root of the repository.
@@ -22,27 +23,6 @@ const BUILD_KEYS: [&str; 7] = [
     "needs-network",
 ];
 const REQUIRES_KEYS: [&str; 2] = ["cpu", "tools"];
-
-/// Settings that belong to whoever runs a test. A repository must not choose what is run, written
-/// or sent on that person's machine, nor dev, from which this file is read.
-const USERS_OWN: [&str; 16] = [
-    "repo",
-    "dev",
-    "dev-patch",
-    "dev-cmd",
-    "base-cmd",
-    "name",
-    "concurrency",
-    "pin",
-    "pgn",
-    "json",
-    "data",
-    "server",
-    "token",
-    "ca-cert",
-    "detach",
-    "strict",
-];
 
 /// What an engine's repository says about itself. Paths start from the repository's root.
 #[derive(Clone, Debug, Default)]
@@ -95,7 +75,7 @@ impl Project {
             |entry: &Entry, problem| document.error(entry, SettingError::new(&entry.key, problem));
         let table = |entry| fields(entry).map_err(|problem| fail(entry, problem));
         match fold(&entry.key).as_str() {
-            "name" => (entry.value.text().and_then(values::filled))
+            "name" => (entry.value.text().and_then(parse::filled))
                 .and_then(|name| once(&mut self.name, name.to_owned()))
                 .map_err(|problem| fail(entry, problem)),
             "build" => table(entry)?.iter().try_for_each(|field| {
@@ -130,7 +110,7 @@ impl Project {
                 let features = item.split_whitespace().map(str::to_lowercase);
                 self.cpu_features.extend(features);
             } else {
-                self.tools.push(values::parsed(item)?);
+                self.tools.push(parse::parsed(item)?);
             }
         }
         Ok(())
@@ -140,29 +120,29 @@ impl Project {
 impl BuildSettings {
     fn assign(&mut self, field: &Entry) -> Result<(), String> {
         let key = one_of(&field.key, &BUILD_KEYS)?;
-        let text = values::filled(field.value.text()?)?;
+        let text = parse::filled(field.value.text()?)?;
         match key {
             "folder" => once(&mut self.folder, inner_path(text)?),
-            "self-contained" => once(&mut self.self_contained, values::switch(text)?),
+            "self-contained" => once(&mut self.self_contained, parse::switch(text)?),
             "command" => once(&mut self.command, text.to_owned()),
             "binary" => once(&mut self.binary, text.to_owned()),
             "compiler" => once(&mut self.compiler, text.to_owned()),
-            "needs-network" => once(&mut self.needs_network, values::switch(text)?),
+            "needs-network" => once(&mut self.needs_network, parse::switch(text)?),
             _ => once(&mut self.network, inner_path(text)?),
         }
     }
 }
 
 fn set_test_key(to: &mut Settings, document: &Document, entry: &Entry) -> Result<(), FileError> {
-    let name = Key::find(&entry.key).map_or("", |key| key.name);
-    let fail = |problem| document.error(entry, SettingError::new(name, problem));
-    if USERS_OWN.contains(&name) || Key::find(name).is_some_and(Key::is_for_workflow) {
+    let key = Key::find(&entry.key).map_err(|error| document.error(entry, error))?;
+    let fail = |problem| document.error(entry, SettingError::new(key.name, problem));
+    if !key.scopes.contains(&Scope::Project) {
         return Err(fail(format!(
             "{PROJECT_FILE} cannot set it; give it as a flag or in a test file"
         )));
     }
     // These are sent on unread, so they must not be able to name any file of this machine.
-    if name.ends_with("network") || name.ends_with("patch") {
+    if matches!(key.target, Target::Network | Target::Patch) {
         entry.value.text().and_then(inner_path).map_err(fail)?;
     }
     to.set_entry(document, entry, Path::new(""))?;
@@ -180,7 +160,7 @@ fn misplaced(entry: &Entry) -> Option<String> {
     let homes = [("build", &BUILD_KEYS[..]), ("requires", &REQUIRES_KEYS[..])];
     let (table, _) = (homes.iter()).find(|(_, keys)| one_of(&entry.key, keys).is_ok())?;
     Key::find(&entry.key)
-        .is_none()
+        .is_err()
         .then(|| format!("it belongs under [{table}]"))
 }
 
@@ -194,7 +174,7 @@ fn fields(entry: &Entry) -> Result<&[Entry], String> {
 fn one_of(typed: &str, keys: &[&'static str]) -> Result<&'static str, String> {
     let found = keys.iter().find(|key| fold(key) == fold(typed));
     found.copied().ok_or_else(|| {
-        if Key::find(typed).is_some() {
+        if Key::find(typed).is_ok() {
             return "a test's setting belongs above the first table, or in a preset".to_owned();
         }
         match closest(typed, keys.iter().copied()) {

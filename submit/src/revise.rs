@@ -4,9 +4,9 @@ use elomill_arena::Side;
 use elomill_model::{FrozenSpec, Spec};
 use elomill_proto::{BlobStore, Invalid, Program};
 
+use super::builder::TestBuilder;
 use super::inputs::Inputs;
 use super::original::OriginalFiles;
-use super::workbench::Workbench;
 use super::{
     FormSettings, Library, Placement, SettingError, Settings, Submission, SubmitError, labels,
     warnings,
@@ -27,8 +27,8 @@ impl FormSettings {
             return Err(Invalid::new("test", why).into());
         }
         let mut warnings = Vec::new();
-        let heritage = spec.heritage();
-        let mut lower = Settings::of(heritage.iter().map(|(key, value)| (*key, value.as_str())))?;
+        let inherited = spec.inherited_settings();
+        let mut lower = Settings::of(inherited.iter().map(|(key, value)| (*key, value.as_str())))?;
         let files = OriginalFiles::new(&spec, stored)?;
         if self.settings.names_preset() {
             lower = files.preset(&self.settings, &mut warnings)?.over(lower);
@@ -39,14 +39,18 @@ impl FormSettings {
         } else {
             Placement::Remote
         };
-        let workbench = Workbench::new(&settings, placement, blobs, Some(library));
-        let inputs = &workbench.inputs;
+        let builder = TestBuilder::new(&settings, placement, blobs, Some(library));
+        let inputs = &builder.inputs;
         for side in Side::BOTH {
             revise_side(&mut spec, side, &settings, inputs)?;
         }
         let goal = settings.goal.resolve(&mut warnings)?;
         warnings.extend(warnings::gainers_bounds(&spec.goal, &goal, &self.settings));
         spec.goal = goal;
+        spec.frozen
+            .extra_settings
+            .0
+            .extend(settings.values.sent().0);
         spec.setup.rules = settings.rules();
         spec.setup.timeouts = settings.timeouts();
         spec.setup.seed = settings.seed_or_random();
@@ -54,15 +58,15 @@ impl FormSettings {
             let book = inputs.book(Some(wanted), spec.setup.rules.variant, &mut warnings)?;
             (spec.setup.book, spec.book_name) = (book.digest, book.name);
         }
-        spec.name = labels::clean(&settings.name.unwrap_or_default());
-        spec.priority = settings.priority.unwrap_or_default();
-        spec.weight = settings.weight.unwrap_or(spec.weight);
-        if let Some(speed) = settings.reference_nps {
+        spec.name = settings.name_or("");
+        spec.priority = settings.values.priority.unwrap_or_default();
+        spec.weight = settings.values.weight.unwrap_or(spec.weight);
+        if let Some(speed) = settings.values.reference_nps {
             (spec.reference_nps, spec.frozen.unscaled_clocks) = (speed, speed.is_none());
         }
-        workbench.warn(warnings);
-        workbench.freeze(&mut spec)?;
-        let warnings = workbench.into_warnings();
+        builder.warn(warnings);
+        builder.freeze(&mut spec)?;
+        let warnings = builder.into_warnings();
         Ok(Submission { spec, warnings })
     }
 }

@@ -7,8 +7,8 @@ use elomill_model::{Goal, Spec};
 use elomill_proto::{Build, Contestant, Digest, Input, Location, Program};
 use elomill_stats::Bounds;
 
+use super::draft::Draft;
 use super::source::Source;
-use super::workbench::Draft;
 use super::{Placement, Settings, built_in_presets, labels};
 
 /// What is doubtful about a test of dev against base.
@@ -102,7 +102,11 @@ pub fn gainers_bounds(first: &Goal, next: &Goal, typed: &Settings) -> Option<Str
     if wants_gain(first) || !wants_gain(next) || typed.goal.has_bounds() {
         return None;
     }
-    let twin = format!("{}-simplify", typed.preset.as_deref().unwrap_or("stc")).to_lowercase();
+    let twin = format!(
+        "{}-simplify",
+        typed.values.preset.as_deref().unwrap_or("stc")
+    )
+    .to_lowercase();
     let remedy = if built_in_presets().any(|(name, _)| name == twin) {
         format!("use the preset `{twin}`")
     } else {

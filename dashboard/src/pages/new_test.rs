@@ -87,12 +87,17 @@ async fn send(
     };
     let (attempt, review) = match reviewed {
         Err(error) => (Attempt::refused(fields, error), None),
-        Ok(Draft { spec, warnings, .. }) => {
+        Ok(Draft {
+            spec,
+            frozen,
+            warnings,
+            ..
+        }) => {
             if original.is_none() {
                 fields.insert(REVIEWED, reviewed_commits(&fields, &spec));
             }
             let review = Review {
-                settings: Settings::planned(&spec, fields.get("seed").is_some()),
+                settings: Settings::planned(&spec, &frozen, fields.get("seed").is_some()),
                 costs: cost::expected(&spec),
                 unit: spec.goal.sprt().map_or("Elo", |sprt| sprt.model().unit()),
                 name: spec.name,

@@ -1,7 +1,7 @@
 //! A test's settings, as rows of text.
 
 use elomill_arena::{EngineOption, Side, Sides, Variant};
-use elomill_model::{Goal, Spec, Test};
+use elomill_model::{Frozen, Goal, Spec, Test};
 use elomill_proto::{BuildTool, Measurement, Program};
 
 use super::summary::or_dash;
@@ -18,15 +18,15 @@ pub struct Settings {
 
 impl Settings {
     pub fn of(test: &Test) -> Self {
-        let mut settings = Self::new(&test.spec, test.progress.bench);
+        let mut settings = Self::new(&test.spec, &test.frozen, test.progress.bench);
         let scale = test.time_scale_text();
         (settings.shared).extend(scale.map(|factor| ("Clocks scaled by", factor)));
         settings
     }
 
     /// Those of a test that is yet to be submitted, and so to draw its seed unless it has one.
-    pub fn planned(spec: &Spec, has_seed: bool) -> Self {
-        let mut settings = Self::new(spec, None);
+    pub fn planned(spec: &Spec, frozen: &Frozen, has_seed: bool) -> Self {
+        let mut settings = Self::new(spec, frozen, None);
         let mut rows = settings.shared.iter_mut();
         if let Some((_, book)) = rows.find(|(name, _)| *name == "Book" && !has_seed) {
             book.clone_from(&spec.book_name);
@@ -34,7 +34,7 @@ impl Settings {
         settings
     }
 
-    fn new(spec: &Spec, bench: Option<Measurement>) -> Self {
+    fn new(spec: &Spec, frozen: &Frozen, bench: Option<Measurement>) -> Self {
         let Sides { dev, base } = Sides::from_fn(|side| side_rows(spec, bench, side));
         let sides = dev.into_iter().zip(base);
         let sides = sides.filter(|((_, dev), (_, base))| dev.is_some() || base.is_some());
@@ -42,11 +42,13 @@ impl Settings {
             let (dev, base) = (or_dash(dev), or_dash(base));
             (name, Sides { dev, base })
         });
+        let extra = frozen.extra_settings.0.iter();
         let shared = shared_rows(spec, bench).into_iter();
         Self {
             sides: sides.collect(),
             shared: shared
                 .filter_map(|(name, value)| Some((name, value?)))
+                .chain(extra.map(|(key, value)| (key.into(), value.clone())))
                 .collect(),
         }
     }

@@ -6,3 +6,10 @@ mod series;
 
 pub use plan::{Plan, PlannedMember, Work};
 pub use series::{Member, Series, SeriesKind};
+
+impl crate::Spec {
+    /// The settings that a clone has unless it is given others, by their keys.
+    pub fn heritage(&self) -> Vec<(&'static str, String)> {
+        self.inherited_settings()
+    }
+}

@@ -1,5 +1,7 @@
 //! A test as JSON.
 
+use std::collections::BTreeMap;
+
 use elomill_arena::{Side, Sides};
 use elomill_proto::{FailureKind, TestId};
 use elomill_stats::UnbiasedElo;
@@ -35,6 +37,8 @@ struct TestJson<'a> {
     ended_at: Option<Timestamp>,
     activity: &'a Activity,
     settings: &'a Spec,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    extra_settings: BTreeMap<String, String>,
     #[serde(flatten)]
     details: Option<&'a Details>,
 }
@@ -63,6 +67,7 @@ impl Serialize for Test {
             ended_at: self.ended_at,
             activity: &self.activity,
             settings: &self.spec,
+            extra_settings: self.frozen.extra_settings.by_name(),
             details: self.details.as_ref(),
         };
         json.serialize(serializer)

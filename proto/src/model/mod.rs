@@ -1,6 +1,7 @@
 //! The validated counterparts of the messages that both coordinator and workers handle.
 
 mod environment;
+mod extra_settings;
 mod game;
 mod ids;
 mod machine;
@@ -12,6 +13,8 @@ mod rules;
 mod setup;
 
 pub use environment::{inherited_variables, is_variable_among};
+#[doc(hidden)]
+pub use extra_settings::ExtraSettings;
 pub use game::{decode_ending, decode_side, encode_ending, encode_side};
 pub use ids::{LeaseId, TestId, WorkerId};
 pub use machine::{Machine, SandboxLevel, this_platform};

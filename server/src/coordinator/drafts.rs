@@ -30,7 +30,8 @@ pub struct Draft {
     pub spec: Spec,
     /// What its author should know first.
     pub warnings: Vec<String>,
-    frozen: Frozen,
+    #[doc(hidden)]
+    pub frozen: Frozen,
     blobs: BlobStore,
     _scratch: TempDir,
 }

@@ -165,6 +165,7 @@ impl From<Assignment> for v1::Assignment {
                 bench: encode_bench_plan(bench),
                 pins: messages(spec.frozen.pins.clone()),
                 option_files: messages(spec.frozen.option_files.clone()),
+                extra_settings: spec.frozen.extra_settings.by_name(),
                 tuned: spec
                     .goal
                     .tune()

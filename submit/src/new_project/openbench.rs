@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{NewProject, quoted};
 use crate::labels;
+use crate::labels::quoted;
 
 /// The preset that lies under all others of its kind.
 const DEFAULT: &str = "default";
@@ -46,7 +46,8 @@ struct Translation {
     usual_book: Option<String>,
 }
 
-pub fn convert(name: &str, json: &str) -> Result<NewProject, String> {
+/// Gives the text of the file, and notes for the user.
+pub fn convert(name: &str, json: &str) -> Result<(String, Vec<String>), String> {
     let engine: Engine = serde_json::from_str(json)
         .map_err(|error| format!("it is not a file from OpenBench's Engines folder: {error}"))?;
 
@@ -71,10 +72,10 @@ pub fn convert(name: &str, json: &str) -> Result<NewProject, String> {
     translation.presets("", tests);
     translation.presets("tune-", tunes);
     translation.presets("datagen-", datagens);
-    Ok(NewProject {
-        text: translation.lines.join("\n") + "\n",
-        notes: translation.notes.into_iter().collect(),
-    })
+    Ok((
+        translation.lines.join("\n") + "\n",
+        translation.notes.into_iter().collect(),
+    ))
 }
 
 impl Translation {

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::assign::known_key;
 use super::document::{Place, read_text};
-use super::{Document, Entry, FileError, Key, SettingError, Settings, Value};
+use super::table::RULE;
+use super::{Document, Entry, FileError, Key, SettingError, Settings, Target, Value, ValueKind};
 use crate::project::PROJECT_FILE;
 
 impl Settings {
@@ -47,8 +47,8 @@ impl Settings {
         folder: &Path,
     ) -> Result<(), FileError> {
         let locate = |error: SettingError| document.error(entry, error);
-        let key = known_key(&entry.key).map_err(locate)?;
-        if let ("option", Value::Table(options)) = (key.split().1, &entry.value) {
+        let key = Key::find(&entry.key).map_err(locate)?;
+        if let (Target::Options, Value::Table(options)) = (key.target, &entry.value) {
             self.given.push(key);
             options.iter().try_for_each(|option| {
                 let options = &mut self.terms_mut(key.split().0).options;
@@ -74,12 +74,12 @@ impl Settings {
 
 /// What would be typed after the flag to say the same as `value`.
 fn flag_values(key: &Key, value: &Value) -> Result<Vec<String>, String> {
-    match (key.split().1, value) {
-        ("option" | "then" | "freeze", _) => {
+    match (key.value, value) {
+        (ValueKind::Repeatable(_), _) => {
             Ok(value.texts()?.into_iter().map(str::to_owned).collect())
         }
-        ("sprt", Value::List(_)) => Ok(vec![value.texts()?.join(",")]),
-        ("resign" | "draw", Value::Table(fields)) => {
+        (_, Value::List(_)) if key.target == Target::Bounds => Ok(vec![value.texts()?.join(",")]),
+        (RULE, Value::Table(fields)) => {
             let field = |it: &Entry| Ok(format!("{}={}", super::fold(&it.key), it.value.text()?));
             let fields: Result<Vec<_>, String> = fields.iter().map(field).collect();
             Ok(vec![fields?.join(" ")])

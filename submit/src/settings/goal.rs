@@ -5,36 +5,35 @@ use std::num::NonZeroU64;
 use elomill_model::Goal;
 use elomill_stats::{Bounds, Model, Precision, Sprt, SprtError};
 
-use super::values::{self, parsed, rate};
-use super::{SettingError, once};
+use super::SettingError;
 
 const DEFAULT_BOUNDS: Bounds = Bounds {
     elo0: 0.0,
     elo1: 5.0,
 };
-const GAMES_PER_PAIR: NonZeroU64 = NonZeroU64::new(2).unwrap();
+pub const GAMES_PER_PAIR: NonZeroU64 = NonZeroU64::new(2).unwrap();
 const DEFAULT_ERROR_RATE: f64 = 0.05;
 
 /// An SPRT, a precision or a number of games, as far as one layer describes it.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct GoalSettings {
-    games: Option<NonZeroU64>,
-    precision: Option<Precision>,
-    bounds: Option<Bounds>,
-    alpha: Option<f64>,
-    beta: Option<f64>,
-    model: Option<Model>,
-    max_games: Option<NonZeroU64>,
+    pub(super) games: Option<NonZeroU64>,
+    pub(super) precision: Option<Precision>,
+    pub(super) bounds: Option<Bounds>,
+    pub(super) alpha: Option<f64>,
+    pub(super) beta: Option<f64>,
+    pub(super) model: Option<Model>,
+    pub(super) max_games: Option<NonZeroU64>,
 }
 
 /// When work that is never an SPRT ends, if the user does not say.
 #[derive(Clone, Copy, Debug)]
-pub struct UsualLength {
+pub struct DefaultLength {
     games: NonZeroU64,
     takes_precision: bool,
 }
 
-impl UsualLength {
+impl DefaultLength {
     /// For work that needs to know its games beforehand.
     pub const fn fixed(games: u64) -> Self {
         Self {
@@ -52,7 +51,7 @@ impl UsualLength {
     }
 
     /// The goal to lay under `typed`: that of the lower layers if they are a named preset's and it
-    /// suits the work, or else the usual games.
+    /// suits the work, or else the default number of games.
     pub(super) fn under(
         self,
         typed: GoalSettings,
@@ -83,28 +82,10 @@ impl UsualLength {
 }
 
 impl GoalSettings {
-    pub(super) fn assign(&mut self, name: &str, text: &str) -> Result<(), String> {
-        let mut goal = *self;
-        match name {
-            "games" => once(&mut goal.games, values::games(text)?),
-            "iterations" => once(
-                &mut goal.games,
-                values::games(text)?.saturating_mul(GAMES_PER_PAIR),
-            ),
-            "precision" => once(&mut goal.precision, values::precision(text)?),
-            "sprt" => once(&mut goal.bounds, parsed(text)?),
-            "alpha" => once(&mut goal.alpha, rate(text)?),
-            "beta" => once(&mut goal.beta, rate(text)?),
-            "model" => once(&mut goal.model, parsed(text)?),
-            "max-games" => once(&mut goal.max_games, values::games(text)?),
-            _ => Err("there is no such setting".to_owned()),
-        }?;
-        goal.sprt().map_err(|error| error.to_string())?;
-        if let Some((_, problem)) = goal.clash() {
-            return Err(problem);
-        }
-        *self = goal;
-        Ok(())
+    /// Refuses bounds and rates that make no SPRT, and settings of two kinds of goal.
+    pub(super) fn check(self) -> Result<(), String> {
+        self.sprt().map_err(|error| error.to_string())?;
+        self.clash().map_or(Ok(()), |(_, problem)| Err(problem))
     }
 
     pub(super) fn over(self, lower: Self) -> Self {

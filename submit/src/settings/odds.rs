@@ -31,7 +31,7 @@ impl Presets {
                 preset.forget_sides();
             }
         }
-        warnings.push(match &typed.preset {
+        warnings.push(match &typed.values.preset {
             Some(name) if gives_odds(&presets)? => {
                 format!("the preset {name} of elomill.toml gives the two sides different terms")
             }

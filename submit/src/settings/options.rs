@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use elomill_arena::{EngineOption, OptionOrigin};
 use elomill_proto::validate::MAX_LINE;
 
-use super::values;
+use super::parse;
 
 /// The options that the scheduler reads, which must therefore be plain numbers.
 pub const THREADS: &str = "Threads";
@@ -136,7 +136,7 @@ fn split_value(text: &str) -> (&str, &str) {
         }
         if is_first && (!is_list || separator.trim().is_empty()) {
             is_first = false;
-            let is_complete = value.parse::<f64>().is_ok() || values::switch(value).is_ok();
+            let is_complete = value.parse::<f64>().is_ok() || parse::switch(value).is_ok();
             if is_complete || !next_name.contains(is_separator) {
                 return (value.trim_end_matches(is_separator), rest);
             }
@@ -161,7 +161,7 @@ fn checked(name: &str, value: Option<&str>) -> Result<EngineOption, String> {
     let (name, value) = match (resource_named(name), value) {
         (Some(name), Some(value)) => {
             let count: NonZeroU32 =
-                values::positive(value).map_err(|problem| format!("{name}: {problem}"))?;
+                parse::positive(value).map_err(|problem| format!("{name}: {problem}"))?;
             (name, Some(count.to_string()))
         }
         (Some(name), None) => return Err(format!("{name} needs a value, as in {name}=8")),

@@ -61,12 +61,12 @@ impl Presets {
         typed: &Settings,
         warnings: &mut Vec<String>,
     ) -> Result<Settings, SubmitError> {
-        let chooser = if typed.preset.is_some() {
+        let chooser = if typed.values.preset.is_some() {
             typed
         } else {
             &self.defaults
         };
-        let name = chooser.preset.as_deref().unwrap_or(DEFAULT_PRESET);
+        let name = chooser.values.preset.as_deref().unwrap_or(DEFAULT_PRESET);
         let own = self.named.iter().find(|(own, _)| fold(own) == fold(name));
         let built_in = BUILT_IN.iter().find(|it| fold(it.name) == fold(name));
         if own.is_none() && built_in.is_none() {
@@ -77,7 +77,7 @@ impl Presets {
         }
         let own = own.map(|(_, preset)| preset.clone()).unwrap_or_default();
         let has_limit = |layer: &Settings| layer.terms(Side::Dev).limit.is_some();
-        if typed.preset.is_some()
+        if typed.values.preset.is_some()
             && built_in.is_some()
             && has_limit(&self.defaults)
             && !(has_limit(typed) || has_limit(&own))
@@ -89,7 +89,7 @@ impl Presets {
         }
         let built_in = built_in.unwrap_or(&BUILT_IN[0]).settings()?;
         let mut lower = own.over(self.defaults.clone()).over(built_in);
-        if let Some(usual) = typed.usual_length {
+        if let Some(usual) = typed.default_length {
             lower.goal = usual.under(typed.goal, lower.goal, typed.names_preset())?;
         }
         Ok(lower)

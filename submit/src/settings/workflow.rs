@@ -1,17 +1,16 @@
 //! The kinds of work, and the settings that only some of them take.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use elomill_arena::Side;
-use elomill_proto::TestId;
 
-use super::values::{self, parsed, switch, whole};
-use super::{Key, SettingError, Settings, UsualLength, once, resource_named};
-
-const MAX_RANDOM_PLIES: u64 = 100;
+use super::key::Group;
+use super::{DefaultLength, Key, SettingError, Settings, resource_named};
 
 /// A command that submits work.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::FromRepr)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::FromRepr, strum::VariantArray,
+)]
 #[strum(serialize_all = "lowercase")]
 #[repr(u8)]
 #[non_exhaustive]
@@ -32,41 +31,27 @@ pub enum Workflow {
     Bisect,
 }
 
-/// As far as one layer gives them.
-#[derive(Clone, Debug, Default)]
-pub struct WorkflowSettings {
-    pub then: Vec<String>,
-    pub params: Option<PathBuf>,
-    pub freeze: Vec<String>,
-    pub from: Option<TestId>,
-    pub genfens: Option<bool>,
-    pub genfens_args: Option<String>,
-    pub random_plies: Option<u32>,
-    pub out: Option<PathBuf>,
-    pub hold_alpha: Option<bool>,
-}
-
 impl Workflow {
     /// Whether this setting means anything to it.
     pub fn takes(self, key: &Key) -> bool {
-        use Workflow::{Bisect, Datagen, Gauntlet, History, Race, Test, Tune};
-        let side = key.split().0.or((key.name == "base").then_some(Side::Base));
-        let takers: &[Self] = match (key.heading, key.name) {
-            ("Tuning", _) => &[Tune],
-            ("Data", _) => &[Datagen],
-            ("Race", _) => &[Race],
-            (_, "then") => &[Test, Tune],
-            (_, "sprt" | "alpha" | "beta" | "model") => &[Test, Race, Bisect],
-            (_, "games") => &[Test, Tune, Datagen, Gauntlet, History],
-            (_, "precision") => &[Test, Gauntlet, History],
-            (_, "max-games") => &[Test, Race, Gauntlet, History, Bisect],
-            (_, "dev" | "dev-cmd" | "dev-bench") => &[Test, Tune, Datagen, Race, Gauntlet],
+        key.group == Group::All || self.groups().contains(&key.group)
+    }
+
+    /// The settings that it takes, besides those that all kinds of work take.
+    fn groups(self) -> &'static [Group] {
+        use Group::{Base, DevProgram, DevTerms, Games, MaxGames, Precision, Sprt, Stages};
+        match self {
+            Self::Test => &[
+                DevProgram, DevTerms, Base, Sprt, Games, Precision, MaxGames, Stages,
+            ],
+            Self::Tune => &[DevProgram, DevTerms, Games, Stages, Group::Tune],
+            Self::Datagen => &[DevProgram, DevTerms, Games, Group::Datagen],
+            Self::Race => &[DevProgram, DevTerms, Base, Sprt, MaxGames, Group::Race],
+            Self::Gauntlet => &[DevProgram, DevTerms, Base, Games, Precision, MaxGames],
+            Self::History => &[DevTerms, Base, Games, Precision, MaxGames],
             // A bisection compares the commits with each other, so all play on the same terms.
-            _ if side == Some(Side::Dev) => &[Test, Tune, Datagen, Race, Gauntlet, History],
-            _ if side == Some(Side::Base) => &[Test, Race, Gauntlet, History],
-            _ => return true,
-        };
-        takers.contains(&self)
+            Self::Bisect => &[Sprt, MaxGames],
+        }
     }
 }
 
@@ -74,10 +59,11 @@ impl Settings {
     /// Refuses a setting that `workflow` would ignore.
     pub(crate) fn check_for(&self, workflow: Workflow) -> Result<(), SettingError> {
         let (dev, base) = (&self.programs.dev, &self.programs.base);
-        let is_self_play = matches!(workflow, Workflow::Tune | Workflow::Datagen);
+        // Self-play takes no base, but one that equals dev does no harm.
+        let takes_dev = workflow.groups().contains(&Group::DevProgram);
         let only_repeats_dev = |name| match name {
-            "base" => is_self_play && dev.revision == base.revision,
-            "base-cmd" => is_self_play && dev.executable == base.executable,
+            "base" => takes_dev && dev.revision == base.revision,
+            "base-cmd" => takes_dev && dev.executable == base.executable,
             _ => false,
         };
         let mut unused = self
@@ -109,9 +95,9 @@ impl Settings {
             terms.limit = None;
             terms.options.forget_resources();
         }
+        next.values.preset = None;
         Self {
             goal: super::GoalSettings::default(),
-            preset: None,
             preset_place: None,
             ..next
         }
@@ -137,58 +123,18 @@ impl Settings {
         self
     }
 
-    /// For work that is never an SPRT.
-    pub(crate) fn usually(mut self, length: UsualLength) -> Self {
-        self.usual_length = Some(length);
+    /// Replaces the SPRT of a preset by `length`, for work that is never an SPRT.
+    pub(crate) fn with_default_length(mut self, length: DefaultLength) -> Self {
+        self.default_length = Some(length);
         self
     }
 
+    /// The name that was given, or else `default`.
+    pub(crate) fn name_or(&self, default: &str) -> String {
+        crate::labels::clean(self.values.name.as_deref().unwrap_or(default))
+    }
+
     pub(crate) fn names_preset(&self) -> bool {
-        self.preset.is_some()
-    }
-}
-
-impl WorkflowSettings {
-    pub(super) fn assign(&mut self, name: &str, text: &str, folder: &Path) -> Result<(), String> {
-        match name {
-            "then" => self.then.push(text.to_owned()),
-            "freeze" => self
-                .freeze
-                .extend(text.split(',').map(|name| name.trim().to_owned())),
-            "params" => once(&mut self.params, values::path(text, folder))?,
-            "from" => once(
-                &mut self.from,
-                parsed(text).map_err(|_| format!("{text:?} is not the number of a tune"))?,
-            )?,
-            "genfens" => once(&mut self.genfens, switch(text)?)?,
-            "genfens-args" => once(&mut self.genfens_args, text.to_owned())?,
-            "random-plies" => {
-                let plies = Some(whole(text)?)
-                    .filter(|&plies| plies <= MAX_RANDOM_PLIES)
-                    .and_then(|plies| plies.try_into().ok());
-                once(
-                    &mut self.random_plies,
-                    plies.ok_or(format!("it may be {MAX_RANDOM_PLIES} at most"))?,
-                )?;
-            }
-            "out" => once(&mut self.out, values::path(text, folder))?,
-            _ => once(&mut self.hold_alpha, switch(text)?)?,
-        }
-        Ok(())
-    }
-
-    pub(super) fn over(self, lower: Self) -> Self {
-        let or = |own: Vec<String>, lower| if own.is_empty() { lower } else { own };
-        Self {
-            then: or(self.then, lower.then),
-            params: self.params.or(lower.params),
-            freeze: or(self.freeze, lower.freeze),
-            from: self.from.or(lower.from),
-            genfens: self.genfens.or(lower.genfens),
-            genfens_args: self.genfens_args.or(lower.genfens_args),
-            random_plies: self.random_plies.or(lower.random_plies),
-            out: self.out.or(lower.out),
-            hold_alpha: self.hold_alpha.or(lower.hold_alpha),
-        }
+        self.values.preset.is_some()
     }
 }

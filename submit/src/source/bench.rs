@@ -1,6 +1,6 @@
 //! The bench that a commit's message promises.
 
-use crate::settings::values::whole;
+use crate::settings::parse::whole;
 
 const WORD: &str = "bench";
 /// With no colon before it, a smaller number is likelier a depth or a count of positions.

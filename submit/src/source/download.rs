@@ -12,7 +12,7 @@ use elomill_arena::ProcessGroup;
 use super::git::Git;
 use super::snapshot::MIB;
 use crate::SubmitError;
-use crate::settings::values;
+use crate::settings::parse;
 
 const MAX_CLONE_BYTES: u64 = 2048 * MIB;
 /// A host does not tell a repository's size, so the clone is measured this often as it grows.
@@ -20,7 +20,7 @@ const MEASURING_INTERVAL: Duration = Duration::from_millis(20);
 
 /// Clones `url` without a working tree into a folder of `parent`, and gives that folder.
 pub fn clone(url: &str, parent: &Path) -> Result<PathBuf, SubmitError> {
-    let folder = values::absolute(&parent.join("clone.git"));
+    let folder = parse::absolute(&parent.join("clone.git"));
     let options = ["clone", "--bare", "--quiet", "--", url].map(OsStr::new);
     let args = [&options[..], &[folder.as_os_str()]].concat();
     download(&Git::in_folder(parent), &args, &folder, MAX_CLONE_BYTES)?;

@@ -59,7 +59,7 @@ impl<'a> Source<'a> {
         wanted: &ProgramSettings,
         dev: Option<&Source<'_>>,
     ) -> Result<Self, SubmitError> {
-        let start = Start::find(repository, side, wanted, dev)?;
+        let start = Start::find(repository, side, wanted, dev.map(|it| it.commit.as_str()))?;
         let project = start.project(repository)?;
         let project = project.or_else(|| Some(dev?.project.clone()));
         let project = project.unwrap_or_default();
@@ -197,7 +197,7 @@ impl<'a> Source<'a> {
         for (path, file) in self
             .needed()
             .iter()
-            .filter(|(path, _)| !range::is_paperwork(path))
+            .filter(|(path, _)| !range::is_documentation(path))
         {
             listing.extend(
                 [

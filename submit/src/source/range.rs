@@ -6,10 +6,11 @@ use super::Repository;
 use crate::project::PROJECT_FILE;
 use crate::{SubmitError, labels};
 
-const PAPERWORK_FOLDERS: [&str; 5] = [".ci", ".github", ".vscode", "doc", "docs"];
-const PAPERWORK_EXTENSIONS: [&str; 8] = ["adoc", "cff", "jpg", "md", "pdf", "png", "rst", "svg"];
+const DOCUMENTATION_FOLDERS: [&str; 5] = [".ci", ".github", ".vscode", "doc", "docs"];
+const DOCUMENTATION_EXTENSIONS: [&str; 8] =
+    ["adoc", "cff", "jpg", "md", "pdf", "png", "rst", "svg"];
 /// In lower case, and with no extension or `.txt`.
-const PAPERWORK_NAMES: [&str; 10] = [
+const DOCUMENTATION_NAMES: [&str; 10] = [
     ".clang-format",
     ".editorconfig",
     ".gitignore",
@@ -89,15 +90,15 @@ impl Repository {
 
 /// Whether this is a file that no build turns into behaviour. What `elomill.toml` says about the
 /// build is compared apart.
-pub(super) fn is_paperwork(path: &Path) -> bool {
+pub(super) fn is_documentation(path: &Path) -> bool {
     let name = labels::file_name(path).to_lowercase();
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
     path == Path::new(PROJECT_FILE)
-        || PAPERWORK_FOLDERS
+        || DOCUMENTATION_FOLDERS
             .iter()
             .any(|folder| path.starts_with(folder))
-        || PAPERWORK_EXTENSIONS.contains(&extension)
-        || PAPERWORK_NAMES.contains(&name.trim_end_matches(".txt"))
+        || DOCUMENTATION_EXTENSIONS.contains(&extension)
+        || DOCUMENTATION_NAMES.contains(&name.trim_end_matches(".txt"))
 }
 
 #[cfg(test)]
@@ -113,7 +114,7 @@ mod tests {
             "docs/plan.c",
             ".github/ci.yml",
         ] {
-            assert!(is_paperwork(path.as_ref()), "{path}");
+            assert!(is_documentation(path.as_ref()), "{path}");
         }
         for path in [
             "CMakeLists.txt",
@@ -122,7 +123,7 @@ mod tests {
             "net.bin",
             "Makefile",
         ] {
-            assert!(!is_paperwork(path.as_ref()), "{path}");
+            assert!(!is_documentation(path.as_ref()), "{path}");
         }
     }
 }

@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use super::GitUrl;
 use super::download::clone;
 use super::git::Git;
-use crate::settings::{RepoAddress, values};
+use crate::settings::{RepoAddress, parse};
 use crate::{SettingError, SubmitError};
 
 /// A repository, with a scratch folder for all that git has to write on the way to a snapshot.
@@ -38,11 +38,11 @@ impl Repository {
     /// Opens or clones a repository; by default, the one that holds the current folder.
     pub fn open(address: Option<&RepoAddress>) -> Result<Self, SubmitError> {
         let scratch = tempfile::Builder::new().prefix("elomill-").tempdir()?;
-        let objects = values::absolute(&scratch.path().join("objects"));
+        let objects = parse::absolute(&scratch.path().join("objects"));
         fs::create_dir_all(objects.join("info"))?;
         let folder = match address {
-            None => values::absolute(Path::new(".")),
-            Some(RepoAddress::Folder(folder)) => values::absolute(folder),
+            None => parse::absolute(Path::new(".")),
+            Some(RepoAddress::Folder(folder)) => parse::absolute(folder),
             Some(RepoAddress::Registered(url)) => {
                 clone(url.as_str(), scratch.path()).map_err(|error| {
                     error.blame("engine", |words| format!("cannot clone it: {words}"))
@@ -113,7 +113,7 @@ impl Repository {
     /// A new empty folder that lasts as long as this does.
     pub(super) fn scratch_folder(&self) -> io::Result<PathBuf> {
         let folder = tempfile::tempdir_in(self.scratch.path())?.keep();
-        Ok(values::absolute(&folder))
+        Ok(parse::absolute(&folder))
     }
 
     /// Git in a submodule's working tree, writing where [`Self::git`] does.
@@ -143,6 +143,6 @@ impl Repository {
     }
 
     fn objects(&self) -> PathBuf {
-        values::absolute(&self.scratch.path().join("objects"))
+        parse::absolute(&self.scratch.path().join("objects"))
     }
 }

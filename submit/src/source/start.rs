@@ -5,9 +5,9 @@ use std::{fs, io};
 
 use elomill_arena::Side;
 
+use super::Repository;
 use super::gather::{Gathered, Gatherer};
 use super::tree::{Tree, within};
-use super::{Repository, Source};
 use crate::project::{PROJECT_FILE, Project};
 use crate::settings::ProgramSettings;
 use crate::{SettingError, SubmitError};
@@ -26,17 +26,17 @@ impl<'a> Start<'a> {
         repository: &'a Repository,
         side: Side,
         wanted: &ProgramSettings,
-        dev: Option<&Source<'_>>,
+        dev_commit: Option<&str>,
     ) -> Result<Self, SettingError> {
         let mut work_tree = None;
         let resolve = |name| repository.resolve(&side.to_string(), name);
         let reviewed = wanted.commit.as_deref().map(resolve).transpose()?;
-        let (commit, label) = match (&wanted.revision, side, dev) {
+        let (commit, label) = match (&wanted.revision, side, dev_commit) {
             (Some(name), ..) => (
                 reviewed.clone().map_or_else(|| resolve(name), Ok)?,
                 name.clone(),
             ),
-            (None, Side::Base, Some(dev)) => repository.merge_base(&dev.commit)?,
+            (None, Side::Base, Some(dev)) => repository.merge_base(dev)?,
             (None, Side::Base, None) => repository.merge_base(&repository.head()?)?,
             (None, Side::Dev, _) => {
                 work_tree = repository.work_tree.as_deref();

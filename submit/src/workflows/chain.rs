@@ -5,17 +5,17 @@ use std::path::Path;
 use elomill_arena::Side;
 use elomill_model::{FrozenMember, FrozenPlan, FrozenSpec, FrozenWork, Origin, SeriesKind};
 
-use super::words;
-use crate::workbench::Workbench;
-use crate::{Key, SettingError, Settings, SubmitError, Workflow, labels, warnings};
+use super::words::words;
+use crate::builder::TestBuilder;
+use crate::{Key, Scope, SettingError, Settings, SubmitError, Workflow, labels, warnings};
 
 /// A test and any stages after it. All play the same programs, whatever their presets name.
-pub fn of_tests(workbench: &Workbench<'_>, typed: &Settings) -> Result<FrozenWork, SubmitError> {
-    let draft = workbench.comparison(typed.clone(), None)?;
+pub fn of_tests(builder: &TestBuilder<'_>, typed: &Settings) -> Result<FrozenWork, SubmitError> {
+    let draft = builder.comparison(typed.clone(), None)?;
     let first = &draft.spec;
     after(first.clone(), typed, |settings| {
-        let mut stage = workbench.comparison(settings.clone(), Some(&draft))?.spec;
-        workbench.warn(warnings::gainers_bounds(
+        let mut stage = builder.comparison(settings.clone(), Some(&draft))?.spec;
+        builder.warn(warnings::gainers_bounds(
             &first.goal,
             &stage.goal,
             &settings,
@@ -35,7 +35,7 @@ pub fn after(
     typed: &Settings,
     stage: impl Fn(Settings) -> Result<FrozenSpec, SubmitError>,
 ) -> Result<FrozenWork, SubmitError> {
-    if typed.workflow.then.is_empty() {
+    if typed.stages.is_empty() {
         return Ok(FrozenWork::Test(Box::new(first)));
     }
     let label = |label: &str| Origin {
@@ -48,7 +48,7 @@ pub fn after(
         None => first.setup.engines.dev.limit.to_string(),
     };
     let mut members = vec![FrozenMember::tested(label(&first_label), first)];
-    for (number, text) in (1..).zip(typed.workflow.then.iter().flat_map(|text| stages(text))) {
+    for (number, text) in (1..).zip(typed.stages.iter().flat_map(|text| stages(text))) {
         let made = settings(text).and_then(|own| stage(own.over(typed.for_next_stage())));
         let mut spec = made.map_err(|error| error.within(format!("the stage {text:?}")))?;
         spec.name = labels::clean(&format!("{name}, {text}"));
@@ -63,7 +63,7 @@ pub fn after(
     }))
 }
 
-/// `stc,ltc` is two stages, but the comma of `sprt=0,5` divides nothing.
+/// `stc,ltc` is two stages. Text with `=` is one, since a value such as `sprt=0,5` has a comma.
 fn stages(text: &str) -> Vec<&str> {
     if text.contains('=') {
         vec![text]
@@ -76,9 +76,7 @@ fn settings(text: &str) -> Result<Settings, SubmitError> {
     let mut settings = Settings::default();
     for (name, value) in words("then", text)? {
         let name = name.as_deref().unwrap_or("preset");
-        let is_fixed =
-            |key: &Key| key.is_for_workflow() || ["Engines", "Running"].contains(&key.heading);
-        if Key::find(name).is_some_and(is_fixed) {
+        if Key::find(name).is_ok_and(|key| !key.scopes.contains(&Scope::Stage)) {
             return Err(SettingError::new(name, "it is the same for the whole chain").into());
         }
         settings.set(name, &value, Path::new("."))?;

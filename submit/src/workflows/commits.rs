@@ -5,25 +5,25 @@ use elomill_model::{FrozenMember, FrozenPlan, MAX_MEMBERS, Origin, Part, SeriesK
 use elomill_proto::{Digest, Location, Program, inherited_variables, v1};
 use prost::Message;
 
-use super::series_name;
-use crate::settings::UsualLength;
+use crate::builder::TestBuilder;
+use crate::draft::Draft;
+use crate::settings::DefaultLength;
 use crate::source::Commit;
-use crate::workbench::{Draft, Workbench};
 use crate::{Placement, SettingError, Settings, SubmitError, labels};
 
-const USUAL_LENGTH: UsualLength = UsualLength::measuring(1000);
-/// A search takes several steps, and one that errs leads it astray.
+const DEFAULT_LENGTH: DefaultLength = DefaultLength::measuring(1000);
+/// The error rates are low because one wrong step sends the search into the wrong half.
 const BISECT_DEFAULTS: [(&str, &str); 3] = [("sprt", "-10,0"), ("alpha", "0.01"), ("beta", "0.01")];
 
 pub fn history(
-    workbench: &Workbench<'_>,
+    builder: &TestBuilder<'_>,
     typed: Settings,
     start: &str,
     end: &str,
 ) -> Result<FrozenPlan, SubmitError> {
-    let range = Range::new(workbench, start, end)?;
-    let name = series_name(&typed, &format!("History of {}", range.text));
-    let members = range.members(workbench, typed.usually(USUAL_LENGTH))?;
+    let range = Range::new(builder, start, end)?;
+    let name = typed.name_or(&format!("History of {}", range.text));
+    let members = range.members(builder, typed.with_default_length(DEFAULT_LENGTH))?;
     Ok(FrozenPlan {
         name,
         kind: SeriesKind::History,
@@ -32,14 +32,14 @@ pub fn history(
 }
 
 pub fn bisect(
-    workbench: &Workbench<'_>,
+    builder: &TestBuilder<'_>,
     typed: Settings,
     good: &str,
     bad: &str,
 ) -> Result<FrozenPlan, SubmitError> {
-    let range = Range::new(workbench, good, bad)?;
-    let name = series_name(&typed, &format!("Bisection of {}", range.text));
-    let mut members = range.members(workbench, typed.over(Settings::of(BISECT_DEFAULTS)?))?;
+    let range = Range::new(builder, good, bad)?;
+    let name = typed.name_or(&format!("Bisection of {}", range.text));
+    let mut members = range.members(builder, typed.over(Settings::of(BISECT_DEFAULTS)?))?;
     let confirmation = Origin {
         label: "the last check".to_owned(),
         ..Origin::default()
@@ -69,9 +69,9 @@ struct Range {
 }
 
 impl Range {
-    fn new(workbench: &Workbench<'_>, start: &str, end: &str) -> Result<Self, SubmitError> {
+    fn new(builder: &TestBuilder<'_>, start: &str, end: &str) -> Result<Self, SubmitError> {
         let text = format!("{start}..{end}");
-        let mut later = workbench.repository()?.commits(start, end)?;
+        let mut later = builder.repository()?.commits(start, end)?;
         let range = Self {
             text,
             start: later.remove(0),
@@ -99,17 +99,17 @@ impl Range {
     /// `typed` names a base.
     fn members(
         &self,
-        workbench: &Workbench<'_>,
+        builder: &TestBuilder<'_>,
         mut typed: Settings,
     ) -> Result<Vec<FrozenMember>, SubmitError> {
-        let has_own_seed = typed.seed.is_some();
+        let has_own_seed = typed.values.seed.is_some();
         let base = &mut typed.programs.base;
         let starts_as_reference = base.revision.is_none() && base.executable.is_none();
         if starts_as_reference {
             base.revision = Some(self.start.short_id.clone());
         }
         typed.programs.dev.revision = self.later.last().map(|commit| commit.id.clone());
-        let newest = workbench.draft(typed, None)?;
+        let newest = builder.draft(typed, None)?;
         let base_engine = engine(&newest, Side::Base)?;
 
         let (mut members, mut previous) = (Vec::new(), None);
@@ -119,7 +119,7 @@ impl Range {
         }
         let first = (!starts_as_reference).then_some(&self.start);
         for commit in first.into_iter().chain(&self.later) {
-            let mut draft = match workbench.with_dev(&newest, &commit.id) {
+            let mut draft = match builder.with_dev(&newest, &commit.id) {
                 Err(
                     error @ (SubmitError::NoGit(_)
                     | SubmitError::Library(_)
@@ -143,7 +143,7 @@ impl Range {
                 members.push(FrozenMember::untested(origin(commit), Part::Unchanged));
                 continue;
             }
-            workbench.freeze(&mut draft.spec)?;
+            builder.freeze(&mut draft.spec)?;
             let identity = identity(
                 &draft,
                 Sides {
@@ -151,7 +151,7 @@ impl Range {
                     base: base_engine,
                 },
                 has_own_seed,
-                workbench.inputs.placement,
+                builder.inputs.placement,
             );
             let label = &mut draft.spec.origins.dev.label;
             *label = label.replace(&commit.id, &commit.short_id);
@@ -177,7 +177,7 @@ fn origin(commit: &Commit) -> Origin {
     }
 }
 
-/// A hash of a side's engine, which is the same for commits that differ only in paperwork.
+/// A hash of a side's engine, which is the same for commits that differ only in documentation.
 fn engine(draft: &Draft<'_>, side: Side) -> Result<Digest, SubmitError> {
     let mut build = match &draft.spec.setup.engines[side].program {
         Program::Build(build) => build.clone(),
@@ -214,9 +214,11 @@ fn identity(
     }
     let speed = draft.spec.reference_nps.map_or(0, u64::from).to_le_bytes();
     let frozen = &draft.spec.frozen;
-    // Empty for a test with neither, whose results from before there were such fields still hold.
+    // These add no bytes to a test that lacks them, so results that older releases stored are found.
     let pins = frozen.pins.iter().flat_map(|pin| Vec::from(pin.sha256));
     let pins_and_clocks = pins.chain(frozen.unscaled_clocks.then_some(1)).collect();
+    let extra = frozen.extra_settings.by_name().into_iter();
+    let extra = extra.flat_map(|entry| format!("{entry:?}").into_bytes());
     // Local builds see this command's variables.
     let variables = match placement {
         Placement::Local => format!("{:?}", inherited_variables()),
@@ -229,6 +231,7 @@ fn identity(
             speed.to_vec(),
             setup.encode_to_vec(),
             pins_and_clocks,
+            extra.collect(),
             variables.into(),
         ]
         .concat(),

@@ -8,27 +8,28 @@ use elomill_model::{FrozenSpec, Goal};
 use elomill_proto::Openings;
 
 use crate::assembly::checked;
-use crate::settings::UsualLength;
-use crate::workbench::{Draft, Workbench};
+use crate::builder::TestBuilder;
+use crate::draft::Draft;
+use crate::settings::DefaultLength;
 use crate::{SettingError, Settings, SubmitError, labels};
 
-const USUAL_LENGTH: UsualLength = UsualLength::fixed(10_000);
+const DEFAULT_LENGTH: DefaultLength = DefaultLength::fixed(10_000);
 const DEFAULT_RANDOM_PLIES: u32 = 4;
 /// A network must also learn how to win a won position, so games go on for longer than in a test.
 const DEFAULTS: [(&str, &str); 2] = [("nodes", "5000"), ("resign", "movecount=3 score=2000")];
 /// One opening in this many is added, to make up for the games of a worker that is excluded.
 const OPENINGS_PER_SPARE: u64 = 10;
 
-pub fn spec(workbench: &Workbench<'_>, typed: Settings) -> Result<FrozenSpec, SubmitError> {
-    let (own, has_name) = (typed.workflow.clone(), typed.name.is_some());
-    let typed = typed.usually(USUAL_LENGTH);
+pub fn spec(builder: &TestBuilder<'_>, typed: Settings) -> Result<FrozenSpec, SubmitError> {
+    let (own, has_name) = (typed.values.clone(), typed.values.name.is_some());
+    let typed = typed.with_default_length(DEFAULT_LENGTH);
     // A preset that is named says how to play.
     let typed = if typed.names_preset() {
         typed
     } else {
         typed.over(Settings::of(DEFAULTS)?)
     };
-    let mut draft = workbench.self_play(typed)?;
+    let mut draft = builder.self_play(typed)?;
     let pairs = draft.spec.goal.max_pairs().unwrap_or(NonZeroU64::MIN);
     let openings = match (
         own.genfens.unwrap_or(own.genfens_args.is_some()),
@@ -50,7 +51,7 @@ pub fn spec(workbench: &Workbench<'_>, typed: Settings) -> Result<FrozenSpec, Su
         }
         (false, plies) => {
             randomize(
-                workbench,
+                builder,
                 &mut draft,
                 2 * pairs.get(),
                 plies.unwrap_or(DEFAULT_RANDOM_PLIES),
@@ -68,7 +69,7 @@ pub fn spec(workbench: &Workbench<'_>, typed: Settings) -> Result<FrozenSpec, Su
 
 /// Replaces the book by one with a distinct opening for each game.
 fn randomize(
-    workbench: &Workbench<'_>,
+    builder: &TestBuilder<'_>,
     draft: &mut Draft<'_>,
     games: u64,
     plies: u32,
@@ -86,7 +87,7 @@ fn randomize(
             Ok(())
         };
     }
-    let (blobs, spec) = (workbench.inputs.blobs, &mut draft.spec);
+    let (blobs, spec) = (builder.inputs.blobs, &mut draft.spec);
     let book = Book::from_bytes(fs::read(blobs.path(spec.setup.book))?)
         .map_err(|error| SettingError::new("book", error))?;
     let randomized = |count| book.randomized(count, plies, spec.setup.seed);

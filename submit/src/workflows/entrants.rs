@@ -5,21 +5,15 @@ use std::path::Path;
 use elomill_arena::Side;
 use elomill_model::{FrozenMember, FrozenPlan, Goal, Origin, SeriesKind};
 
-use super::{series_name, words};
-use crate::inputs::find_on_path;
-use crate::settings::UsualLength;
-use crate::workbench::Workbench;
-use crate::{SettingError, Settings, SubmitError, labels, os};
+use super::words::words;
+use crate::builder::TestBuilder;
+use crate::settings::DefaultLength;
+use crate::{KEYS, SettingError, Settings, SubmitError, labels, os};
 
-const USUAL_LENGTH: UsualLength = UsualLength::measuring(1000);
-/// The settings of a side that an entrant may give. Any other name is a UCI option, and so is one
-/// of these with a capital, as in `Depth=4`.
-const OWN_KEYS: [&str; 9] = [
-    "cmd", "patch", "bench", "network", "tc", "nodes", "depth", "movetime", "option",
-];
+const DEFAULT_LENGTH: DefaultLength = DefaultLength::measuring(1000);
 
 pub fn race(
-    workbench: &Workbench<'_>,
+    builder: &TestBuilder<'_>,
     typed: &Settings,
     variants: &[String],
 ) -> Result<FrozenPlan, SubmitError> {
@@ -30,9 +24,9 @@ pub fn race(
         )
         .into());
     }
-    let mut members = field(workbench, typed, Side::Dev, variants)?;
+    let mut members = tests_of(builder, typed, Side::Dev, variants)?;
     for spec in members.iter_mut().filter_map(|member| member.spec.as_mut()) {
-        if let (Goal::Sprt { sprt, .. }, Some(true)) = (&mut spec.goal, typed.workflow.hold_alpha) {
+        if let (Goal::Sprt { sprt, .. }, Some(true)) = (&mut spec.goal, typed.values.hold_alpha) {
             *sprt = sprt
                 .shared_among(variants.len())
                 .map_err(|error| SettingError::new("alpha", error))?;
@@ -40,25 +34,22 @@ pub fn race(
     }
     let base = shared_label(&members, Side::Base);
     Ok(FrozenPlan {
-        name: series_name(
-            typed,
-            &format!("{} variants against {base}", variants.len()),
-        ),
+        name: typed.name_or(&format!("{} variants against {base}", variants.len())),
         kind: SeriesKind::Race,
         members,
     })
 }
 
 pub fn gauntlet(
-    workbench: &Workbench<'_>,
+    builder: &TestBuilder<'_>,
     typed: Settings,
     opponents: &[String],
 ) -> Result<FrozenPlan, SubmitError> {
-    let typed = typed.usually(USUAL_LENGTH);
-    let members = field(workbench, &typed, Side::Base, opponents)?;
+    let typed = typed.with_default_length(DEFAULT_LENGTH);
+    let members = tests_of(builder, &typed, Side::Base, opponents)?;
     let dev = shared_label(&members, Side::Dev);
     Ok(FrozenPlan {
-        name: series_name(&typed, &format!("Gauntlet of {dev}")),
+        name: typed.name_or(&format!("Gauntlet of {dev}")),
         kind: SeriesKind::Gauntlet,
         members,
     })
@@ -72,8 +63,8 @@ fn shared_label(members: &[FrozenMember], side: Side) -> &str {
 
 /// A test for each entrant on `side`. All have the first one's engine on the other side, though
 /// variants may have left the main branch at different commits.
-fn field(
-    workbench: &Workbench<'_>,
+fn tests_of(
+    builder: &TestBuilder<'_>,
     typed: &Settings,
     side: Side,
     entrants: &[String],
@@ -85,12 +76,9 @@ fn field(
     };
     let (mut members, mut first) = (Vec::new(), None);
     for (number, text) in (0..).zip(entrants) {
-        let made = Entrant::read(workbench, side, text).and_then(|entrant| {
+        let made = Entrant::read(builder, side, text).and_then(|entrant| {
             let settings = entrant.settings.over(typed.clone());
-            Ok((
-                entrant.label,
-                workbench.comparison(settings, first.as_ref())?,
-            ))
+            Ok((entrant.label, builder.comparison(settings, first.as_ref())?))
         });
         let (label, draft) = made.map_err(|error| error.within(format!("the {what} {text:?}")))?;
         let mut spec = draft.spec.clone();
@@ -121,7 +109,7 @@ struct Entrant {
 }
 
 impl Entrant {
-    fn read(workbench: &Workbench<'_>, side: Side, text: &str) -> Result<Self, SubmitError> {
+    fn read(builder: &TestBuilder<'_>, side: Side, text: &str) -> Result<Self, SubmitError> {
         let words = if Path::new(text).is_file() {
             vec![(None, text.to_owned())]
         } else {
@@ -135,7 +123,8 @@ impl Entrant {
                     continue;
                 }
                 Some("ref") => (String::new(), value.clone(), value),
-                Some(key) if OWN_KEYS.contains(&key) => {
+                // Any other name is a UCI option, and so is a setting's with a capital: `Depth=4`.
+                Some(key) if KEYS.iter().any(|it| it.name == format!("{side}-{key}")) => {
                     (format!("-{key}"), value.clone(), format!("{key}={value}"))
                 }
                 Some(key) => (
@@ -143,7 +132,7 @@ impl Entrant {
                     format!("{key}={value}"),
                     format!("{key}={value}"),
                 ),
-                None => match kind_of(workbench, &value) {
+                None => match kind_of(builder, &value) {
                     "" => (String::new(), value.clone(), value),
                     file => (
                         file.to_owned(),
@@ -162,21 +151,21 @@ impl Entrant {
     }
 }
 
-/// The end of the key for a word that stands alone. What is nothing else is taken for a ref, whose
-/// error suggests one.
-fn kind_of(workbench: &Workbench<'_>, word: &str) -> &'static str {
+/// The suffix of the setting that a word without `=` stands for. A word that matches nothing is
+/// taken for a ref, because the error for an unknown ref suggests similar ones.
+fn kind_of(builder: &TestBuilder<'_>, word: &str) -> &'static str {
     let path = Path::new(word);
     let is_patch = path
         .extension()
         .is_some_and(|it| it == "patch" || it == "diff");
-    let repository = || workbench.repository().ok();
+    let repository = || builder.repository().ok();
     if is_patch || (path.is_file() && !os::is_executable(path)) {
         "-patch"
     } else if word.starts_with(['.', '/', '~']) {
         "-cmd"
     } else if repository().is_some_and(|it| it.resolve("ref", word).is_ok()) {
         ""
-    } else if path.is_file() || find_on_path(word).is_some() || repository().is_none() {
+    } else if path.is_file() || which::which(word).is_ok() || repository().is_none() {
         "-cmd"
     } else {
         ""

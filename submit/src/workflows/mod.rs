@@ -5,19 +5,19 @@ mod commits;
 mod datagen;
 mod entrants;
 mod tune;
+mod words;
 
 use elomill_arena::OutputFile;
-use elomill_model::compat::Work;
 use elomill_model::{FrozenWork, Test};
 use elomill_proto::BlobStore;
 
-use super::workbench::Workbench;
-use super::{Library, Placement, Settings, SubmitError, Workflow, labels};
+use super::builder::TestBuilder;
+use super::{Library, Placement, Settings, SubmitError, Workflow};
 
 /// What a user asks for, besides the settings.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub enum Order {
+pub enum WorkRequest {
     /// Dev against base.
     Test,
     /// SPSA, from the values of an earlier tune if `from` names one.
@@ -34,47 +34,47 @@ pub enum Order {
     Bisect(String, String),
 }
 
-/// Work that is ready to be submitted.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Prepared {
-    /// The work.
-    pub work: Work,
-    /// The work with all that was frozen with it. Internal to Elomill.
-    #[doc(hidden)]
-    pub frozen: FrozenWork,
-    /// What to tell the user before it starts.
-    pub warnings: Vec<String>,
-}
-
 /// Checks `typed`, fills in defaults, and puts every blob that the work needs into `blobs`,
 /// except for networks from `library`, in which a bare name that is no file is looked up.
-pub fn prepare_work(
-    order: Order,
+/// Gives the work, and what to tell the user before it starts.
+pub fn prepare(
+    request: WorkRequest,
     typed: Settings,
     placement: Placement,
     blobs: &BlobStore,
     library: Option<&dyn Library>,
-) -> Result<Prepared, SubmitError> {
-    typed.check_for(order.workflow())?;
-    let workbench = Workbench::new(&typed, placement, blobs, library);
-    let run = typed.run();
-    let mut files_used = Vec::from_iter(typed.workflow.params.clone());
-    // In the other kinds of work, a base that is ahead of dev is what was asked for.
-    let tests_change = matches!(order, Order::Test | Order::Race(_));
-    let mut work = match order {
-        Order::Test => chain::of_tests(&workbench, &typed)?,
-        Order::Tune(earlier) => tune::plan(&workbench, &typed, earlier.as_deref())?,
-        Order::Datagen => FrozenWork::Test(Box::new(datagen::spec(&workbench, typed)?)),
-        Order::Race(variants) => FrozenWork::Series(entrants::race(&workbench, &typed, &variants)?),
-        Order::Gauntlet(opponents) => {
-            FrozenWork::Series(entrants::gauntlet(&workbench, typed, &opponents)?)
+) -> Result<(FrozenWork, Vec<String>), SubmitError> {
+    typed.check_for(request.workflow())?;
+    let builder = TestBuilder::new(&typed, placement, blobs, library);
+    let outputs = [
+        ("pgn", typed.values.pgn.clone()),
+        ("out", typed.values.out.clone()),
+    ];
+    let mut files_used = Vec::from_iter(typed.values.params.clone());
+    // A base that is ahead of dev deserves a warning only where the aim is to test a change.
+    let tests_change = match request {
+        WorkRequest::Test | WorkRequest::Race(_) => true,
+        WorkRequest::Tune(_)
+        | WorkRequest::Datagen
+        | WorkRequest::Gauntlet(_)
+        | WorkRequest::History(..)
+        | WorkRequest::Bisect(..) => false,
+    };
+    let mut work = match request {
+        WorkRequest::Test => chain::of_tests(&builder, &typed)?,
+        WorkRequest::Tune(earlier) => tune::plan(&builder, &typed, earlier.as_deref())?,
+        WorkRequest::Datagen => FrozenWork::Test(Box::new(datagen::spec(&builder, typed)?)),
+        WorkRequest::Race(variants) => {
+            FrozenWork::Series(entrants::race(&builder, &typed, &variants)?)
         }
-        Order::History(start, end) => {
-            FrozenWork::Series(commits::history(&workbench, typed, &start, &end)?)
+        WorkRequest::Gauntlet(opponents) => {
+            FrozenWork::Series(entrants::gauntlet(&builder, typed, &opponents)?)
         }
-        Order::Bisect(good, bad) => {
-            FrozenWork::Series(commits::bisect(&workbench, typed, &good, &bad)?)
+        WorkRequest::History(start, end) => {
+            FrozenWork::Series(commits::history(&builder, typed, &start, &end)?)
+        }
+        WorkRequest::Bisect(good, bad) => {
+            FrozenWork::Series(commits::bisect(&builder, typed, &good, &bad)?)
         }
     };
     if let FrozenWork::Series(plan) = &work {
@@ -82,24 +82,20 @@ pub fn prepare_work(
     }
     for spec in work.specs_mut() {
         if tests_change {
-            workbench.check_base(spec)?;
+            builder.check_base(spec)?;
         }
-        workbench.freeze(spec)?;
+        builder.freeze(spec)?;
         files_used.extend(spec.frozen.local_files(&spec.setup));
     }
-    files_used.extend(workbench.files_used());
-    for (key, output) in [("pgn", run.pgn), ("out", run.out)] {
+    files_used.extend(builder.files_used());
+    for (key, output) in outputs {
         let checked = output.map_or(Ok(()), |it| OutputFile::check_apart(&it, &files_used));
         checked.map_err(|error| super::SettingError::new(key, error))?;
     }
-    Ok(Prepared {
-        work: work.clone().try_into()?,
-        frozen: work,
-        warnings: workbench.into_warnings(),
-    })
+    Ok((work, builder.into_warnings()))
 }
 
-impl Order {
+impl WorkRequest {
     fn workflow(&self) -> Workflow {
         match self {
             Self::Test => Workflow::Test,
@@ -111,21 +107,4 @@ impl Order {
             Self::Bisect(..) => Workflow::Bisect,
         }
     }
-}
-
-/// What the user calls a series, or else `usual`.
-fn series_name(typed: &Settings, usual: &str) -> String {
-    labels::clean(typed.name.as_deref().unwrap_or(usual))
-}
-
-/// The words of `text` as a shell would split them, each as a name and a value if it has both.
-fn words(key: &str, text: &str) -> Result<Vec<(Option<String>, String)>, SubmitError> {
-    let words = shlex::split(text).filter(|words| !words.is_empty());
-    let words =
-        words.ok_or_else(|| super::SettingError::new(key, "it is empty, or has an open quote"))?;
-    let split = |word: String| match word.split_once('=') {
-        Some((name, value)) => (Some(name.to_owned()), value.to_owned()),
-        None => (None, word),
-    };
-    Ok(words.into_iter().map(split).collect())
 }

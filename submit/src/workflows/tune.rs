@@ -11,31 +11,31 @@ use elomill_stats::Parameter;
 
 use super::chain;
 use crate::assembly::checked;
-use crate::settings::{Place, UsualLength, read_text, resource_named};
-use crate::workbench::Workbench;
+use crate::builder::TestBuilder;
+use crate::settings::{DefaultLength, Place, read_text, resource_named};
 use crate::{FileError, SettingError, Settings, SubmitError, labels};
 
-const USUAL_LENGTH: UsualLength = UsualLength::fixed(20_000);
+const DEFAULT_LENGTH: DefaultLength = DefaultLength::fixed(20_000);
 
 /// The tune, and any stages that verify it against the values in the file.
 pub fn plan(
-    workbench: &Workbench<'_>,
+    builder: &TestBuilder<'_>,
     typed: &Settings,
     earlier: Option<&Test>,
 ) -> Result<FrozenWork, SubmitError> {
-    let written = typed.workflow.params.as_deref().map(read).transpose()?;
-    let parameters = parameters(written.clone(), earlier, &typed.workflow.freeze)?;
+    let written = typed.values.params.as_deref().map(read).transpose()?;
+    let parameters = parameters(written.clone(), earlier, &typed.freeze)?;
 
-    let mut spec = workbench
-        .self_play(typed.clone().usually(USUAL_LENGTH))?
+    let mut spec = builder
+        .self_play(typed.clone().with_default_length(DEFAULT_LENGTH))?
         .spec;
     let iterations = spec.goal.max_pairs().unwrap_or(NonZeroU64::MIN);
     let tune = Tune {
         iterations,
         parameters,
     };
-    if typed.name.is_none() {
-        let subject = typed.workflow.params.as_deref().map(labels::file_stem);
+    if typed.values.name.is_none() {
+        let subject = typed.values.params.as_deref().map(labels::file_stem);
         spec.name = labels::clean(&format!(
             "Tune of {}",
             subject.unwrap_or(spec.origins.dev.label.clone())
@@ -49,7 +49,7 @@ pub fn plan(
         parameters: written.unwrap_or_default(),
     };
     chain::after(spec, typed, |settings| {
-        let mut stage = workbench.self_play(settings)?.spec;
+        let mut stage = builder.self_play(settings)?.spec;
         stage
             .setup
             .engines

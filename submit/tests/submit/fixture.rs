@@ -11,7 +11,8 @@ use elomill_arena::Side;
 use elomill_model::Spec;
 use elomill_model::compat::Work;
 use elomill_proto::{BlobStore, Build, Location, Program};
-use elomill_submit::{Order, Placement, Settings, SubmitError, prepare_work};
+use elomill_submit::compat::prepare_work;
+use elomill_submit::{Placement, Settings, SubmitError, WorkRequest};
 use tempfile::TempDir;
 
 pub const MAKEFILE: &str = "all:\n\tcc main.c -o $(EXE)\n";
@@ -149,7 +150,7 @@ impl Prepared {
     pub fn new(settings: Settings, placement: Placement) -> Result<Self, SubmitError> {
         let folder = tempfile::tempdir().unwrap();
         let blobs = BlobStore::open(folder.path()).unwrap();
-        let prepared = prepare_work(Order::Test, settings, placement, &blobs, None)?;
+        let prepared = prepare_work(WorkRequest::Test, settings, placement, &blobs, None)?;
         let Work::Test(spec) = prepared.work else {
             panic!("it should be a single test");
         };

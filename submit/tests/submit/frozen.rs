@@ -5,7 +5,7 @@ use std::fs::File;
 use elomill_arena::Side::{Base, Dev};
 use elomill_model::{FrozenSpec, FrozenWork};
 use elomill_proto::{BlobStore, Digest, Location};
-use elomill_submit::{Order, Placement, prepare_work};
+use elomill_submit::{Placement, WorkRequest, prepare};
 
 use crate::fixture::{Flags, Folder, MAKEFILE, assert_mentions, executables};
 
@@ -19,18 +19,23 @@ struct Frozen {
     warnings: String,
 }
 
-fn freeze_for(placement: Placement, folder: &Folder, order: Order, flags: Flags<'_>) -> Frozen {
+fn freeze_for(
+    placement: Placement,
+    folder: &Folder,
+    order: WorkRequest,
+    flags: Flags<'_>,
+) -> Frozen {
     let scratch = tempfile::tempdir().unwrap();
     let blobs = BlobStore::open(scratch.path()).unwrap();
     let settings = folder
         .settings(flags)
         .over(folder.settings(&[("repo", ".")]));
-    let prepared = prepare_work(order, settings, placement, &blobs, None).unwrap();
+    let (work, warnings) = prepare(order, settings, placement, &blobs, None).unwrap();
     let mut frozen = Frozen {
-        warnings: prepared.warnings.join("\n"),
+        warnings: warnings.join("\n"),
         ..Frozen::default()
     };
-    match prepared.frozen {
+    match work {
         FrozenWork::Test(spec) => frozen.specs.push(*spec),
         FrozenWork::Series(plan) => {
             for member in plan.members {
@@ -42,7 +47,7 @@ fn freeze_for(placement: Placement, folder: &Folder, order: Order, flags: Flags<
     frozen
 }
 
-fn freeze(folder: &Folder, order: Order, flags: Flags<'_>) -> Frozen {
+fn freeze(folder: &Folder, order: WorkRequest, flags: Flags<'_>) -> Frozen {
     freeze_for(Placement::Local, folder, order, flags)
 }
 
@@ -97,7 +102,7 @@ fn what_a_local_engine_reads_is_pinned_and_what_it_writes_is_not() {
         ("option", "Debug Log File=debug.txt"),
     ];
     let pins = || {
-        freeze(&folder, Order::Test, &flags)
+        freeze(&folder, WorkRequest::Test, &flags)
             .specs
             .remove(0)
             .frozen
@@ -129,7 +134,7 @@ fn a_network_that_stays_behind_when_its_executable_is_sent_is_warned_of() {
     folder.write_executable("new", "#!/bin/sh\nexec python3 engine.py\n");
     folder.write("engine.py", "open('weights.txt')");
     folder.write("weights.txt", "");
-    let warnings = |placement| freeze_for(placement, &folder, Order::Test, &BOTH).warnings;
+    let warnings = |placement| freeze_for(placement, &folder, WorkRequest::Test, &BOTH).warnings;
     assert_eq!(warnings(Placement::Local), "");
     let words = ["`dev-cmd` is sent without", "engine.py", "weights.txt"];
     assert_mentions(&warnings(Placement::Remote), &words);
@@ -142,7 +147,7 @@ fn a_history_reuses_a_result_only_for_the_same_files_and_clocks() {
     let option = format!("EvalFile={}", network.display());
     for placement in [Placement::Local, Placement::Remote] {
         let identities = |more: Flags<'_>| {
-            let order = Order::History("main".to_owned(), "a".to_owned());
+            let order = WorkRequest::History("main".to_owned(), "a".to_owned());
             let flags = [&[("option", option.as_str())], more].concat();
             freeze_for(placement, &repo, order, &flags).identities
         };
@@ -168,7 +173,12 @@ fn only_a_file_that_the_user_names_and_the_source_lacks_is_sent() {
     );
     repo.write("my.nnue", "mine");
     let sent = |option| {
-        let mut frozen = freeze_for(Placement::Remote, &repo, Order::Test, &[("option", option)]);
+        let mut frozen = freeze_for(
+            Placement::Remote,
+            &repo,
+            WorkRequest::Test,
+            &[("option", option)],
+        );
         let files = frozen.specs.remove(0).frozen.option_files;
         let files: Vec<_> = files.iter().map(|it| it.location().clone()).collect();
         (files, frozen.warnings)
@@ -184,7 +194,7 @@ fn only_a_file_that_the_user_names_and_the_source_lacks_is_sent() {
     );
     repo.write("own.nnue", "retrained");
     let flags = [("dev", "main"), ("option", "EvalFile=./own.nnue")];
-    let committed = freeze_for(Placement::Remote, &repo, Order::Test, &flags);
+    let committed = freeze_for(Placement::Remote, &repo, WorkRequest::Test, &flags);
     let file = &committed.specs[0].frozen.option_files[0];
     assert_eq!(*file.location(), Location::Blob(Digest::of("retrained")));
     let (files, warnings) = sent("EvalFile=my.nnue");
@@ -201,9 +211,9 @@ fn all_members_of_a_series_have_the_same_terms() {
     let repo = with_branches(usual, &[("a", usual), ("b", deep)]);
     repo.write_executable("../engine", "#!/bin/sh");
     for (order, flag) in [
-        (Order::Race(names(&["a", "b"])), ("base", "main")),
+        (WorkRequest::Race(names(&["a", "b"])), ("base", "main")),
         (
-            Order::Gauntlet(names(&["a", "b"])),
+            WorkRequest::Gauntlet(names(&["a", "b"])),
             ("dev-cmd", "../engine"),
         ),
     ] {
@@ -214,7 +224,7 @@ fn all_members_of_a_series_have_the_same_terms() {
         assert_eq!(b.engines.dev.options, b.engines.base.options);
         assert_mentions(&series.warnings, &["all play on the terms of the first"]);
     }
-    let asked = freeze(&repo, Order::Race(names(&["a", "b depth=3"])), &[]);
+    let asked = freeze(&repo, WorkRequest::Race(names(&["a", "b depth=3"])), &[]);
     assert_eq!(asked.limits(), [["D=1", "D=1"], ["D=3", "D=1"]]);
 }
 
@@ -230,8 +240,17 @@ fn an_engines_own_file_gives_odds_only_in_a_preset_that_is_named_for_them() {
         let project =
             format!("depth = 1\n{odds}\n[presets.ltc]\n{odds}\n[presets.odds]\ndev-depth = 4");
         let repo = with_branches("", &[("a", &project)]);
-        let test = |preset| freeze(&repo, Order::Test, &[("dev", "a"), ("preset", preset)]);
-        for test in [freeze(&repo, Order::Test, &[("dev", "a")]), test("ltc")] {
+        let test = |preset| {
+            freeze(
+                &repo,
+                WorkRequest::Test,
+                &[("dev", "a"), ("preset", preset)],
+            )
+        };
+        for test in [
+            freeze(&repo, WorkRequest::Test, &[("dev", "a")]),
+            test("ltc"),
+        ] {
             let engines = &test.specs[0].setup.engines;
             assert_eq!(test.limits(), [["D=1"; 2]]);
             assert_eq!(engines.dev.options, engines.base.options);
@@ -254,17 +273,17 @@ fn a_base_that_has_moved_on_is_a_stored_warning_where_a_change_is_tested() {
     }
     repo.git(&["branch", "new"]);
     let stale = [("dev", "old"), ("base", "main"), ("then", "ltc")];
-    let chain = freeze(&repo, Order::Test, &stale);
+    let chain = freeze(&repo, WorkRequest::Test, &stale);
     assert_eq!(chain.stored_warnings(), [1, 1]);
     for said in [&chain.warnings, &chain.specs[1].frozen.warnings[0]] {
         assert_mentions(said, &["base has 2 commits that dev lacks"]);
     }
-    let history = Order::History("main~2".to_owned(), "old".to_owned());
+    let history = WorkRequest::History("main~2".to_owned(), "old".to_owned());
     for (order, flags, expected) in [
-        (Order::Test, &stale[..1], &[0][..]),
+        (WorkRequest::Test, &stale[..1], &[0][..]),
         // All variants play the base of the first.
-        (Order::Race(names(&["new", "old"])), &[], &[0, 1]),
-        (Order::Gauntlet(names(&["main"])), &stale[..1], &[0]),
+        (WorkRequest::Race(names(&["new", "old"])), &[], &[0, 1]),
+        (WorkRequest::Gauntlet(names(&["main"])), &stale[..1], &[0]),
         (history, &stale[1..2], &[0, 0]),
     ] {
         assert_eq!(freeze(&repo, order, flags).stored_warnings(), expected);
@@ -276,7 +295,7 @@ fn a_gainers_bounds_after_those_of_a_simplification_are_warned_of() {
     let (folder, _) = executables();
     let warnings = |preset, then| {
         let flags = [BOTH[0], BOTH[1], ("preset", preset), ("then", then)];
-        freeze(&folder, Order::Test, &flags).warnings
+        freeze(&folder, WorkRequest::Test, &flags).warnings
     };
     assert_mentions(&warnings("stc-simplify", "ltc"), &["`ltc-simplify`"]);
     assert_mentions(&warnings("stc-simplify", "smp"), &["set `sprt`"]);
@@ -289,7 +308,7 @@ fn a_gainers_bounds_after_those_of_a_simplification_are_warned_of() {
 fn reference_nps_can_be_turned_off_over_the_engines_own() {
     let repo = with_branches("reference-nps = 1000", &[]);
     let clocks = |flags: Flags<'_>| {
-        let spec = freeze(&repo, Order::Test, flags).specs.remove(0);
+        let spec = freeze(&repo, WorkRequest::Test, flags).specs.remove(0);
         (
             spec.reference_nps.map(u64::from),
             spec.frozen.unscaled_clocks,

@@ -6,7 +6,8 @@ use elomill_model::Goal;
 use elomill_model::compat::Work;
 use elomill_proto::BlobStore;
 use elomill_stats::Precision;
-use elomill_submit::{Order, Placement, SubmitError, prepare_work};
+use elomill_submit::compat::prepare_work;
+use elomill_submit::{Placement, SubmitError, WorkRequest};
 
 use crate::fixture::{Flags, Folder, MAKEFILE, assert_mentions};
 
@@ -15,7 +16,7 @@ const PROJECT: &str = "[presets.exact]\nprecision = 5\nmax-games = 600\n\
                        [presets.capped]\nsprt = [0, 3]\nmax-games = 600";
 
 /// The goal of the first test of `order`.
-fn goal(order: &Order, flags: Flags<'_>) -> Result<Goal, SubmitError> {
+fn goal(order: &WorkRequest, flags: Flags<'_>) -> Result<Goal, SubmitError> {
     let repo = Folder::repository(&[("Makefile", MAKEFILE), ("elomill.toml", PROJECT)]);
     repo.write("main.c", "two\n");
     repo.write("params", "A, int, 5, 0, 10, 1, 0.002");
@@ -36,10 +37,10 @@ fn goal(order: &Order, flags: Flags<'_>) -> Result<Goal, SubmitError> {
     })
 }
 
-fn measurements() -> [Order; 2] {
+fn measurements() -> [WorkRequest; 2] {
     [
-        Order::Gauntlet(vec!["HEAD~1".to_owned()]),
-        Order::History("HEAD~1".to_owned(), "HEAD".to_owned()),
+        WorkRequest::Gauntlet(vec!["HEAD~1".to_owned()]),
+        WorkRequest::History("HEAD~1".to_owned(), "HEAD".to_owned()),
     ]
 }
 
@@ -95,8 +96,8 @@ fn a_measurement_refuses_a_cap_that_would_have_no_effect() {
 fn self_play_takes_the_games_of_a_preset_but_not_its_precision() {
     let pairs = |order, flags| goal(&order, flags).unwrap().fixed_pairs().unwrap().get();
     let tune = [("preset", "exact"), ("params", "params")];
-    assert_eq!(pairs(Order::Tune(None), &tune[..]), 10_000);
-    assert_eq!(pairs(Order::Datagen, &[("preset", "brief")]), 2);
+    assert_eq!(pairs(WorkRequest::Tune(None), &tune[..]), 10_000);
+    assert_eq!(pairs(WorkRequest::Datagen, &[("preset", "brief")]), 2);
     let generated = [("preset", "exact"), ("genfens", "true")];
-    assert_eq!(pairs(Order::Datagen, &generated), 5000);
+    assert_eq!(pairs(WorkRequest::Datagen, &generated), 5000);
 }

@@ -11,3 +11,4 @@ mod properties;
 mod settings;
 mod sources;
 mod submodules;
+mod table;

@@ -5,7 +5,8 @@ use std::time::Duration;
 use elomill_arena::Side::{Base, Dev};
 use elomill_arena::{OptionOrigin, Rules, Timeouts, Variant};
 use elomill_model::Goal;
-use elomill_submit::{KEYS, Placement, RunSettings, Settings, ValueKind};
+use elomill_submit::compat::RunSettings;
+use elomill_submit::{KEYS, Placement, Settings, ValueKind};
 
 use crate::fixture::{Flags, Folder, Prepared, assert_mentions, executables};
 
@@ -19,8 +20,11 @@ fn layered(higher: Flags<'_>, lower: Flags<'_>) -> Prepared {
 
 #[test]
 fn every_key_takes_a_value_and_is_documented() {
-    let page = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/settings.md"))
-        .unwrap();
+    let page = std::fs::read_to_string(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../docs/settings-reference.md"
+    ))
+    .unwrap();
     for key in KEYS {
         let value = match (key.name, key.value) {
             (_, ValueKind::Switch) => "true",

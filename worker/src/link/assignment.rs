@@ -8,7 +8,9 @@ use elomill_proto::v1::{
     assignment::{Kind, Trial, TunedOption},
 };
 use elomill_proto::validate::{each, positive, required};
-use elomill_proto::{BenchPlan, Input, Invalid, LeaseId, Pin, Setup, TestId, decode_bench_plan};
+use elomill_proto::{
+    BenchPlan, ExtraSettings, Input, Invalid, LeaseId, Pin, Setup, TestId, decode_bench_plan,
+};
 
 /// What to do next.
 pub enum Assignment {
@@ -34,6 +36,8 @@ pub struct Order {
     pub pins: Vec<Pin>,
     /// The files that options name.
     pub option_files: Vec<Input>,
+    /// The rows of the table of settings that are marked `sent`.
+    pub extra_settings: ExtraSettings,
 }
 
 /// Pairs of a prepared test, on loan.
@@ -60,6 +64,7 @@ impl Order {
             && self.concurrency == other.concurrency
             && self.setup == other.setup
             && self.tuned == other.tuned
+            && self.extra_settings == other.extra_settings
     }
 
     /// The options for a pair of a tune, unless the trial does not match those that are tuned.
@@ -110,6 +115,7 @@ impl TryFrom<v1::assignment::Prepare> for Order {
             tuned: prepare.tuned,
             pins: each(prepare.pins)?,
             option_files: each(prepare.option_files)?,
+            extra_settings: prepare.extra_settings.try_into()?,
         })
     }
 }

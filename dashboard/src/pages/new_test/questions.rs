@@ -1,8 +1,9 @@
-//! The fields of a new test. Their names are the keys of its settings.
+//! The fields of a new test. All but the first few come from the table of settings.
 
-use elomill_model::Test;
+use elomill_model::{FileKind, Test};
 use elomill_server::{Engine, NamedFile};
-use elomill_submit::built_in_presets;
+use elomill_submit::{FormField, FormSection, Key, Scope, ValueKind, built_in_presets};
+use strum::VariantArray;
 
 use super::REVIEWED;
 use crate::acts::SUBMISSION_KEY;
@@ -38,12 +39,57 @@ impl Questions<'_> {
             Field::hidden(SUBMISSION_KEY),
             Field::hidden(REVIEWED),
         ]);
-        let form = Form::new(action, "Review", first)
-            .folding("Limits and options", self.terms())
-            .folding("When it ends", self.goal())
-            .folding("Book, networks and adjudication", self.games())
-            .folding("Queue and build", self.rest());
+        let scope = self.original.map_or(Scope::Form, |_| Scope::Cloned);
+        let mut form = Form::new(action, "Review", first);
+        for &section in FormSection::VARIANTS {
+            let fields = scope.keys().filter_map(|key| {
+                let field = key.field.filter(|it| it.section == section)?;
+                Some(self.field(key, field))
+            });
+            form = form.folding(section.into(), fields.collect());
+        }
         Some(form)
+    }
+
+    fn field(
+        &self,
+        key: &Key,
+        FormField {
+            label,
+            hint,
+            blank,
+            choices,
+            ..
+        }: FormField,
+    ) -> Field {
+        let select = |choices: Vec<(&str, &str)>| {
+            Field::select(
+                key.name,
+                label,
+                [vec![("", self.default())], choices].concat(),
+            )
+        };
+        let mut field = if let Some(kind) = key.file_kind() {
+            let files = match kind {
+                FileKind::Book => &self.books,
+                FileKind::Network => &self.networks,
+            };
+            select(files.iter().map(|it| (&*it.name, &*it.name)).collect())
+        } else {
+            match key.value {
+                _ if !choices.is_empty() => select(choices.to_vec()),
+                ValueKind::Switch => select(vec![("true", "On"), ("false", "Off")]),
+                ValueKind::Repeatable(_) => Field::lines(key.name, label),
+                ValueKind::One(_) => self.text(key.name, label),
+            }
+        };
+        if let Some(hint) = hint {
+            field = field.hint(hint);
+        }
+        if let Some(blank) = blank {
+            field = field.placeholder(blank);
+        }
+        field
     }
 
     fn source(&self) -> Vec<Field> {
@@ -59,79 +105,6 @@ impl Questions<'_> {
         ]
     }
 
-    fn terms(&self) -> Vec<Field> {
-        let options = |name, label| Field::lines(name, label).placeholder("Name=value, one a line");
-        vec![
-            self.text("tc", "Limit")
-                .hint("8+0.08, 40/60, N=25000, D=8 or MT=100"),
-            self.text("dev-tc", "Limit of dev alone"),
-            self.text("base-tc", "Limit of base alone"),
-            options("option", "UCI options"),
-            options("dev-option", "Options of dev alone"),
-            options("base-option", "Options of base alone"),
-            self.text("threads", "Threads"),
-            self.text("hash", "Hash in MB"),
-        ]
-    }
-
-    fn goal(&self) -> Vec<Field> {
-        let models = [
-            ("", self.default()),
-            ("normalized", "Normalized Elo"),
-            ("logistic", "Logistic Elo"),
-        ];
-        vec![
-            self.text("sprt", "SPRT bounds").hint("Such as 0,5 or -5,0"),
-            Field::select("model", "Scale of the bounds", models),
-            self.text("max-games", "Most games"),
-            self.text("alpha", "False passes (α)"),
-            self.text("beta", "False failures (β)"),
-            self.text("games", "Fixed number of games")
-                .hint("In place of an SPRT"),
-        ]
-    }
-
-    fn games(&self) -> Vec<Field> {
-        let mut fields = vec![
-            self.file("book", "Book", &self.books),
-            self.file("dev-network", "Network of dev", &self.networks),
-            self.file("base-network", "Network of base", &self.networks),
-            self.text("resign", "Resign")
-                .hint("movecount=3 score=600, or off"),
-            self.text("draw", "Draw")
-                .hint("movenumber=34 movecount=8 score=20, or off"),
-            Field::text("seed", "Seed of the book").placeholder("Random"),
-        ];
-        if self.original.is_none() {
-            let variants = [
-                ("", self.default()),
-                ("false", "Standard"),
-                ("true", "Chess960"),
-            ];
-            fields.push(Field::select("chess960", "Variant", variants));
-        }
-        fields
-    }
-
-    fn rest(&self) -> Vec<Field> {
-        let mut fields = vec![
-            Field::text("priority", "Priority")
-                .placeholder("0")
-                .hint("Higher ones are played first"),
-            self.text("weight", "Weight")
-                .hint("Its share among those of its priority"),
-        ];
-        if self.original.is_none() {
-            let bench = |name, label| Field::text(name, label).placeholder("From its commit");
-            fields.extend([
-                self.text("compiler", "Compiler"),
-                bench("dev-bench", "Bench of dev").hint("Nodes, or off"),
-                bench("base-bench", "Bench of base").hint("Nodes, or off"),
-            ]);
-        }
-        fields
-    }
-
     /// What a field that is left blank means.
     fn default(&self) -> &'static str {
         if self.original.is_some() {
@@ -142,18 +115,11 @@ impl Questions<'_> {
     }
 
     fn text(&self, key: &'static str, label: &'static str) -> Field {
-        let mut heritage = self
+        let mut settings = self
             .original
             .into_iter()
-            .flat_map(|test| test.spec.heritage());
-        let inherited = heritage.find_map(|(known, value)| (known == key).then_some(value));
+            .flat_map(|test| test.spec.inherited_settings());
+        let inherited = settings.find_map(|(known, value)| (known == key).then_some(value));
         Field::text(key, label).placeholder(inherited.unwrap_or_else(|| self.default().to_owned()))
-    }
-
-    fn file(&self, key: &'static str, label: &'static str, files: &[NamedFile]) -> Field {
-        let names = files
-            .iter()
-            .map(|file| (file.name.as_str(), file.name.as_str()));
-        Field::select(key, label, [("", self.default())].into_iter().chain(names))
     }
 }

@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use elomill_arena::{Side, Sides};
-use elomill_model::{FrozenSpec, add_new};
+use elomill_model::add_new;
 use elomill_proto::{BlobStore, Digest};
 
 use super::assembly::Assembly;
+use super::draft::Draft;
 use super::inputs::Inputs;
 use super::pins::Pins;
 use super::settings::{ODDS_LEFT_OUT, Presets, RepoAddress};
@@ -16,7 +17,7 @@ use super::source::{Repository, Source};
 use super::{Library, Placement, Settings, SubmitError, warnings};
 
 /// Makes any number of tests from one repository, which it opens once if any of them needs it.
-pub(super) struct Workbench<'a> {
+pub(super) struct TestBuilder<'a> {
     pub inputs: Inputs<'a>,
     pub pins: Pins,
     address: Option<RepoAddress>,
@@ -24,17 +25,7 @@ pub(super) struct Workbench<'a> {
     warnings: RefCell<Vec<String>>,
 }
 
-/// A test with what it was made from.
-pub(super) struct Draft<'a> {
-    pub spec: FrozenSpec,
-    /// With all layers combined.
-    pub settings: Settings,
-    pub sources: Sides<Option<Source<'a>>>,
-    /// The size of its book.
-    pub openings: u64,
-}
-
-impl<'a> Workbench<'a> {
+impl<'a> TestBuilder<'a> {
     pub fn new(
         settings: &Settings,
         placement: Placement,
@@ -44,7 +35,7 @@ impl<'a> Workbench<'a> {
         Self {
             inputs: Inputs::new(placement, blobs, library),
             pins: Pins::default(),
-            address: settings.repo.clone(),
+            address: settings.values.repo.clone(),
             repository: OnceCell::new(),
             warnings: RefCell::default(),
         }
@@ -100,15 +91,15 @@ impl<'a> Workbench<'a> {
             None => self.source(Side::Base, &typed, None)?,
         };
         let mut sources = Sides { dev, base };
-        let ruling = with_presets(first.map_or(&sources, |first| &first.sources));
-        let presets = ruling
+        let preset_source = with_presets(first.map_or(&sources, |first| &first.sources));
+        let presets = preset_source
             .map(|it| it.project.presets.clone())
             .unwrap_or_default();
         let mut on_odds = Vec::new();
         let presets = presets.without_unasked_odds(&typed, &mut on_odds)?;
         self.warn(on_odds.clone());
-        let settings = self.complete(typed, &presets, ruling, sources.dev.as_ref())?;
-        let project = self.store_project(ruling)?;
+        let settings = self.complete(typed, &presets, preset_source, sources.dev.as_ref())?;
+        let project = self.store_project(preset_source)?;
         if project != self.store_project(with_presets(&sources))? {
             let note =
                 "the members differ in their elomill.toml; all play on the terms of the first";
@@ -148,7 +139,7 @@ impl<'a> Workbench<'a> {
         let mut settings = draft.settings.clone();
         settings.programs.dev.revision = Some(commit.to_owned());
         settings.programs.dev.bench = None;
-        settings.seed = Some(draft.spec.setup.seed);
+        settings.values.seed = Some(draft.spec.setup.seed);
         let dev = self.source(Side::Dev, &settings, None)?;
         self.assemble(
             settings,

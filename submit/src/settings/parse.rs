@@ -1,17 +1,47 @@
-//! Single values as people type them. An error is a sentence for the user.
+//! Parsers of single values, as people type them. An error is a sentence for the user.
 
 use std::fmt::Display;
+use std::ops::Deref;
 use std::path::{self, Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
 use std::{env, num::NonZeroU64};
 
 use elomill_model::MAX_PAIRS;
+use elomill_proto::TestId;
 use elomill_stats::Precision;
 
 const DIGIT_SEPARATORS: [char; 7] = [',', '_', ' ', '\'', '\u{2019}', '\u{A0}', '\u{202F}'];
 const LONGEST_WAIT: Duration = Duration::from_hours(24);
+const MAX_RANDOM_PLIES: u32 = 100;
 const MILLISECONDS_PER_SECOND: f64 = 1000.0;
+
+/// A value that can be `off`. Unlike leaving the setting out, that overrides a lower layer.
+pub type OrOff<T> = Option<T>;
+
+/// What the table of settings hands to a parser. One that reads no path takes it as `&str`.
+pub struct Input<'a> {
+    pub text: &'a str,
+    /// Where a relative path starts.
+    pub folder: &'a Path,
+}
+
+impl Deref for Input<'_> {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        self.text
+    }
+}
+
+/// Fills a slot that is empty or holds the same value already.
+pub fn once<T: PartialEq>(slot: &mut Option<T>, value: T) -> Result<(), String> {
+    if slot.as_ref().is_some_and(|known| *known != value) {
+        return Err("it is given two values; keep one".to_owned());
+    }
+    *slot = Some(value);
+    Ok(())
+}
 
 /// `text` without the spaces around it, if anything is left.
 pub fn filled(text: &str) -> Result<&str, String> {
@@ -35,15 +65,14 @@ pub fn switch(text: &str) -> Result<bool, String> {
     }
 }
 
-/// `None` for `off`, or else what `read` makes of the text.
-pub fn unless_off<T>(
-    text: &str,
-    read: impl FnOnce(&str) -> Result<T, String>,
-) -> Result<Option<T>, String> {
-    if switch(text) == Ok(false) || text.eq_ignore_ascii_case("none") {
-        return Ok(None);
+/// Gives `None` for `off`, and leaves any other text to `parser`.
+pub fn or_off<T>(
+    parser: impl Fn(&str) -> Result<T, String>,
+) -> impl Fn(&str) -> Result<OrOff<T>, String> {
+    move |text| {
+        let is_off = switch(text) == Ok(false) || text.eq_ignore_ascii_case("none");
+        (!is_off).then(|| parser(text)).transpose()
     }
-    read(text).map(Some)
 }
 
 /// A whole number, whose thousands may be set apart. `1,5` and `1.000` are not guessed at.
@@ -102,7 +131,7 @@ pub fn precision(text: &str) -> Result<Precision, String> {
 /// A time in milliseconds, which may be zero.
 pub fn milliseconds(text: &str) -> Result<Duration, String> {
     let millis = whole(text.strip_suffix("ms").unwrap_or(text).trim_end())?;
-    bearable(Duration::from_millis(millis))
+    at_most_a_day(Duration::from_millis(millis))
 }
 
 /// A time in seconds, rounded to a millisecond.
@@ -112,11 +141,35 @@ pub fn seconds(text: &str) -> Result<Duration, String> {
         .filter(|&millis| millis >= 1.0)
         .ok_or_else(|| format!("{text:?} is not a number of seconds such as 30 or 0.5"))?;
     #[allow(clippy::cast_possible_truncation, clippy::cast_sign_loss)] // Positive; it saturates.
-    bearable(Duration::from_millis(millis as u64))
+    at_most_a_day(Duration::from_millis(millis as u64))
+}
+
+pub fn random_plies(text: &str) -> Result<u32, String> {
+    let plies = whole(text)?
+        .try_into()
+        .ok()
+        .filter(|&it| it <= MAX_RANDOM_PLIES);
+    plies.ok_or(format!("it may be {MAX_RANDOM_PLIES} at most"))
+}
+
+pub fn tune_number(text: &str) -> Result<TestId, String> {
+    parsed(text).map_err(|_| format!("{text:?} is not the number of a tune"))
+}
+
+#[expect(
+    clippy::unnecessary_wraps,
+    reason = "the table of settings needs a parser"
+)]
+pub fn path(input: &Input<'_>) -> Result<PathBuf, String> {
+    Ok(resolve_path(input.text, input.folder))
+}
+
+pub fn path_or_off(input: &Input<'_>) -> Result<OrOff<PathBuf>, String> {
+    or_off(|_| path(input))(input)
 }
 
 /// A path from `folder`, or from the home folder if it starts with `~`.
-pub fn path(text: &str, folder: &Path) -> PathBuf {
+pub fn resolve_path(text: &str, folder: &Path) -> PathBuf {
     match (Path::new(text).strip_prefix("~"), env::home_dir()) {
         (Ok(rest), Some(home)) => home.join(rest),
         // Messages then show the path as it was typed.
@@ -135,7 +188,7 @@ fn decimal(text: &str) -> Option<f64> {
     number.filter(|number: &f64| number.is_finite())
 }
 
-fn bearable(wait: Duration) -> Result<Duration, String> {
+fn at_most_a_day(wait: Duration) -> Result<Duration, String> {
     if wait > LONGEST_WAIT {
         return Err("it may be a day at most".to_owned());
     }

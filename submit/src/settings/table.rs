@@ -1,0 +1,192 @@
+//! The one table of settings. The flags, the keys of files, the form, the API's schema and
+//! `docs/settings-reference.md` all follow from it.
+//!
+//! A row gives, in this order:
+//!
+//! 1. The name, and a placeholder for the value.
+//! 2. The [`Group`], which decides the kinds of work that take it.
+//! 3. The [`Scope`]s in which it may be set, besides flags and test files.
+//! 4. The help, and any `default`. That is shown only; the code that reads the value applies it.
+//! 5. Any `form` field.
+//! 6. After `=>`, either `field: Type = parser` for a plain setting, or a [`Target`] in brackets.
+//!    The parsers are in `parse.rs`.
+//! 7. `sent Capability::Name`, if a plain setting is to be stored with the test and sent to its
+//!    workers, in [`ExtraSettings`]. Its type then needs `Display` and `FromStr`.
+
+use std::num::{NonZeroU32, NonZeroU64};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use elomill_arena::{DrawRule, ResignRule, closest};
+use elomill_proto::{Capability, ExtraSettings, TestId};
+
+use super::error::SettingError;
+use super::key::FormSection::{Goal, Queue, Rules, Terms};
+use super::key::Scope::{Cloned, Form, Project, Stage};
+use super::key::ValueKind::{One, Repeatable, Switch};
+use super::key::{Group, Key, Scope, Target, ValueKind, fold};
+use super::options::{HASH, THREADS};
+use super::parse::{
+    Input, OrOff, milliseconds, once, or_off, parsed, path, path_or_off, positive, random_plies,
+    seconds, signed, switch, tune_number, whole,
+};
+use super::program::RepoAddress;
+use super::table_macro::settings;
+
+const ANYWHERE: &[Scope] = &[Project, Form, Cloned, Stage];
+/// What changes a build, which clones and stages keep.
+const BUILD: &[Scope] = &[Project, Form];
+const NETWORK: &[Scope] = &[Project, Form, Cloned];
+/// Only as a flag or in a test file.
+const COMMAND: &[Scope] = &[];
+/// A file may give such a value as a table.
+pub(super) const RULE: ValueKind = One("RULE|off");
+
+settings! {
+    "Engines" {
+        "repo", One("PATH|URL"), All, COMMAND, "The engine's git repository", default "the current one"
+            => repo: RepoAddress = RepoAddress::parse;
+        "dev", One("REF"), DevProgram, &[Form], "The branch, tag or commit to test", default "the working tree" => [Revision];
+        "base", One("REF"), Base, BUILD, "What to compare it with", default "dev's merge base with the main branch" => [Revision];
+        "dev-patch", One("FILE"), DevTerms, COMMAND, "A diff to apply on top of dev" => [Patch];
+        "base-patch", One("FILE"), Base, &[Project], "A diff to apply on top of base" => [Patch];
+        "dev-cmd", One("PROGRAM"), DevProgram, COMMAND, "A ready executable in place of a build of dev" => [Executable];
+        "base-cmd", One("PROGRAM"), Base, COMMAND, "A ready executable in place of a build of base" => [Executable];
+        "dev-bench", One("NODES"), DevProgram, BUILD, "The bench that dev must give, or off", default "its commit's `Bench:`",
+            form Queue.field("Bench of dev").hint("Nodes, or off").blank("From its commit") => [Bench];
+        "base-bench", One("NODES"), Base, BUILD, "The bench that base must give, or off", default "its commit's `Bench:`",
+            form Queue.field("Bench of base").hint("Nodes, or off").blank("From its commit") => [Bench];
+        "network", One("FILE"), All, NETWORK, "A network that both builds get as EVALFILE" => [Network];
+        "dev-network", One("FILE"), DevTerms, NETWORK, "A network for dev's build alone", form Rules.field("Network of dev") => [Network];
+        "base-network", One("FILE"), Base, NETWORK, "A network for base's build alone", form Rules.field("Network of base") => [Network];
+        "compiler", One("NAME"), All, BUILD, "The compiler that both Makefile builds get as CC or CXX",
+            form Queue.field("Compiler") => compiler: String = parsed;
+    }
+    "Limits" {
+        "tc", One("TC"), All, ANYWHERE, "Seconds and increment, as in 8+0.08, 1:30+1 or 40/60", default "8+0.08",
+            form Terms.field("Limit").hint("8+0.08, 40/60, N=25000, D=8 or MT=100") => [Limit];
+        "nodes", One("N"), All, ANYWHERE, "Nodes for each move, in place of a clock" => [Limit];
+        "depth", One("N"), All, ANYWHERE, "A depth for each move, in place of a clock" => [Limit];
+        "movetime", One("MS"), All, ANYWHERE, "Milliseconds for each move, in place of a clock" => [Limit];
+        "dev-tc", One("TC"), DevTerms, ANYWHERE, "Dev's own time control", form Terms.field("Limit of dev alone") => [Limit];
+        "dev-nodes", One("N"), DevTerms, ANYWHERE, "Dev's own nodes for each move" => [Limit];
+        "dev-depth", One("N"), DevTerms, ANYWHERE, "Dev's own depth" => [Limit];
+        "dev-movetime", One("MS"), DevTerms, ANYWHERE, "Dev's own milliseconds for each move" => [Limit];
+        "base-tc", One("TC"), Base, ANYWHERE, "Base's own time control", form Terms.field("Limit of base alone") => [Limit];
+        "base-nodes", One("N"), Base, ANYWHERE, "Base's own nodes for each move" => [Limit];
+        "base-depth", One("N"), Base, ANYWHERE, "Base's own depth" => [Limit];
+        "base-movetime", One("MS"), Base, ANYWHERE, "Base's own milliseconds for each move" => [Limit];
+        "reference-nps", One("N"), All, ANYWHERE, "The bench speed at which clocks are not scaled, or off to scale none", default "the first measured"
+            => reference_nps: OrOff<NonZeroU64> = or_off(positive);
+    }
+    "Engine options" {
+        "option", Repeatable("NAME=VALUE"), All, ANYWHERE, "A UCI option for both engines; a name alone presses a button",
+            form Terms.field("UCI options").blank("Name=value, one a line") => [Options];
+        "dev-option", Repeatable("NAME=VALUE"), DevTerms, ANYWHERE, "A UCI option for dev alone",
+            form Terms.field("Options of dev alone").blank("Name=value, one a line") => [Options];
+        "base-option", Repeatable("NAME=VALUE"), Base, ANYWHERE, "A UCI option for base alone",
+            form Terms.field("Options of base alone").blank("Name=value, one a line") => [Options];
+        "threads", One("N"), All, ANYWHERE, "Short for the option Threads=N", default "1", form Terms.field("Threads") => [UciOption(THREADS)];
+        "hash", One("MB"), All, ANYWHERE, "Short for the option Hash=MB", default "16", form Terms.field("Hash in MB") => [UciOption(HASH)];
+    }
+    "Test" {
+        "preset", One("NAME"), All, ANYWHERE, "stc, ltc, vstc, smp, stc-simplify, ltc-simplify, or one from elomill.toml", default "stc"
+            => preset: String = parsed;
+        "sprt", One("ELO0,ELO1"), Sprt, ANYWHERE, "The bounds of the SPRT", default "0,5",
+            form Goal.field("SPRT bounds").hint("Such as 0,5 or -5,0") => [Bounds];
+        "games", One("N"), Games, ANYWHERE, "A fixed number of games, in place of an SPRT",
+            form Goal.field("Fixed number of games").hint("In place of an SPRT") => [Games];
+        "precision", One("ELO"), Precision, ANYWHERE, "Play until the 95% error of Elo is this small, in place of an SPRT" => [Precision];
+        "alpha", One("RATE"), Sprt, ANYWHERE, "The SPRT's false-pass rate", default "0.05", form Goal.field("False passes (α)") => [Alpha];
+        "beta", One("RATE"), Sprt, ANYWHERE, "The SPRT's false-fail rate", default "0.05", form Goal.field("False failures (β)") => [Beta];
+        "model", One("MODEL"), Sprt, ANYWHERE, "The scale of the bounds: normalized or logistic", default "normalized",
+            form Goal.field("Scale of the bounds").choices(&[("normalized", "Normalized Elo"), ("logistic", "Logistic Elo")]) => [Model];
+        "max-games", One("N"), MaxGames, ANYWHERE, "End an SPRT or a test for precision after this many games",
+            form Goal.field("Most games") => [MaxGames];
+        "then", Repeatable("STAGE"), Stages, COMMAND, "An SPRT to start once this has passed: a preset, settings such as \"tc=40+0.4 sprt=0,3\", or both"
+            => [Stages];
+        "name", One("TEXT"), All, &[Form, Cloned, Stage], "What to call the test", default "dev's branch, patch or commit subject"
+            => name: String = parsed;
+        "priority", One("N"), All, ANYWHERE, "Tests of a higher priority are played first", default "0",
+            form Queue.field("Priority").hint("Higher ones are played first").blank("0") => priority: i32 = signed;
+        "weight", One("N"), All, ANYWHERE, "The test's share of the workers among those of its priority", default "1",
+            form Queue.field("Weight").hint("Its share among those of its priority") => weight: NonZeroU32 = positive;
+    }
+    "Tuning" {
+        "params", One("FILE"), Tune, COMMAND, "Lines of `name, int|float, start, min, max, c_end, r_end`, with or without the type"
+            => params: PathBuf = path;
+        "iterations", One("N"), Tune, COMMAND, "The pairs to play, in place of `games`", default "10000" => [Iterations];
+        "freeze", Repeatable("NAME"), Tune, COMMAND, "A parameter that keeps its starting value" => [Freeze];
+        "from", One("ID"), Tune, COMMAND, "Start from the values of this earlier tune, and without `params` take its parameters"
+            => from: TestId = tune_number;
+    }
+    "Data" {
+        "genfens", Switch, Datagen, COMMAND, "Take the openings from the engine's genfens command" => genfens: bool = switch;
+        "genfens-args", One("TEXT"), Datagen, COMMAND, "What to add to that command" => genfens_args: String = parsed;
+        "random-plies", One("N"), Datagen, COMMAND, "The random moves after each opening of the book, or one more", default "4"
+            => random_plies: u32 = random_plies;
+        "out", One("FILE"), Datagen, COMMAND, "Write the positions to this file: bulletformat for .bin or .data, PGN for .pgn, or else text"
+            => out: PathBuf = path;
+    }
+    "Race" {
+        "hold-alpha", Switch, Race, COMMAND, "Make `alpha` the false-pass rate of the whole race, and not of each variant"
+            => hold_alpha: bool = switch;
+    }
+    "Games" {
+        "book", One("FILE"), All, ANYWHERE, "Openings in EPD or PGN, compressed or not", default "the built-in book", form Rules.field("Book") => [Book];
+        "seed", One("N"), All, ANYWHERE, "Orders the book", default "random",
+            form Rules.field("Seed of the book").blank("Random") => seed: u64 = whole;
+        "chess960", Switch, All, &[Project, Form, Stage], "Play Chess960",
+            form Rules.field("Variant").choices(&[("false", "Standard"), ("true", "Chess960")]) => chess960: bool = switch;
+        "resign", RULE, All, ANYWHERE, "When a game is given up as lost", default "\"movecount=3 score=600\"",
+            form Rules.field("Resign").hint("movecount=3 score=600, or off") => resign: OrOff<ResignRule> = or_off(parsed);
+        "draw", RULE, All, ANYWHERE, "When a game is given up as drawn", default "\"movenumber=34 movecount=8 score=20\"",
+            form Rules.field("Draw").hint("movenumber=34 movecount=8 score=20, or off") => draw: OrOff<DrawRule> = or_off(parsed);
+        "max-moves", One("N"), All, ANYWHERE, "Draw a game once each engine has played this many moves"
+            => max_moves: OrOff<NonZeroU32> = or_off(positive);
+        "syzygy", One("FOLDER"), All, &[Project, Stage], "Adjudicate by the .rtbw tables in this folder" => syzygy: OrOff<PathBuf> = path_or_off;
+        "time-margin", One("MS"), All, ANYWHERE, "The overrun of a clock that is forgiven", default "100" => time_margin: Duration = milliseconds;
+        "move-timeout", One("SECONDS"), All, ANYWHERE, "The longest wait for a move under a node or depth limit", default "60"
+            => move_timeout: Duration = seconds;
+        "startup-timeout", One("SECONDS"), All, ANYWHERE, "The longest wait for uciok and readyok", default "30"
+            => startup_timeout: Duration = seconds;
+    }
+    "Running" {
+        "concurrency", One("N"), All, COMMAND, "Games to play at once", default "ELOMILL_CONCURRENCY, or as many as the cores allow"
+            => concurrency: NonZeroU32 = positive;
+        "pin", Switch, All, COMMAND, "Pin each game to its cores" => pin: bool = switch;
+        "pgn", One("FILE"), All, COMMAND, "Write the games to this file" => pgn: PathBuf = path;
+        "json", Switch, All, COMMAND, "Print the result as JSON" => json: bool = switch;
+        "data", One("FOLDER"), All, COMMAND, "Where tests are stored", default "the platform's data folder" => data: PathBuf = path;
+        "server", One("URL"), All, COMMAND, "Submit to this coordinator, in place of playing here" => server: String = parsed;
+        "token", One("TOKEN"), All, COMMAND, "The token for that coordinator" => token: String = parsed;
+        "ca-cert", One("FILE"), All, COMMAND, "For https://, a PEM file to trust in place of the system's roots" => ca_cert: PathBuf = path;
+        "detach", Switch, All, COMMAND, "Submit the test and exit without waiting for its result" => detach: bool = switch;
+        "strict", Switch, All, COMMAND, "Exit with status 3 if the result has a warning" => strict: bool = switch;
+    }
+}
+
+impl Key {
+    /// The setting that `typed` names, whatever its letter case and separators.
+    pub(crate) fn find(typed: &str) -> Result<&'static Self, SettingError> {
+        let folded = fold(typed);
+        let found = KEYS.iter().find(|key| {
+            let name = fold(key.name);
+            folded == name || (matches!(key.value, Repeatable(_)) && folded == name + "s")
+        });
+        found.ok_or_else(|| {
+            let problem = match closest(typed, KEYS.iter().map(|key| key.name)) {
+                Some(name) => format!("there is no such setting; did you mean `{name}`?"),
+                None => "there is no such setting; `elomill test --help` lists them".to_owned(),
+            };
+            SettingError::new(&typed.escape_debug().to_string(), problem)
+        })
+    }
+}
+
+impl Scope {
+    /// The settings that may be set here.
+    pub fn keys(self) -> impl Iterator<Item = &'static Key> {
+        KEYS.iter().filter(move |key| key.scopes.contains(&self))
+    }
+}
