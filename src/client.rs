@@ -15,32 +15,25 @@ use elomill_server::{DataDir, Error, Options, Server, listen};
 use tokio::time::timeout;
 use tonic::{Code, Response, Status};
 
-use crate::job::{Job, Which, naming, naming_series};
-use crate::place::Place;
-use crate::serve_mark::ServeMark;
+use crate::call_error::CallError;
+use crate::endpoint::Endpoint;
+use crate::job::{Job, JobRef, series_request, test_request};
+use crate::serve_marker::ServeMarker;
 
 /// How long a call is tried again before the coordinator counts as unreachable.
-const PATIENCE: Duration = Duration::from_secs(5);
-/// The same behind a proxy. Its answer shows that the address is right, so the coordinator is
+const RETRY_TIMEOUT: Duration = Duration::from_secs(5);
+/// The same behind a proxy. The proxy's answer shows that the address is right, so the coordinator is
 /// probably restarting.
-const PROXY_PATIENCE: Duration = Duration::from_mins(2);
+const PROXY_RETRY_TIMEOUT: Duration = Duration::from_mins(2);
 const RETRY_PAUSE: Duration = Duration::from_millis(100);
 /// Long enough for a proxy's rate limit, and random so that commands do not all return at once.
 const REMOTE_RETRY_MILLIS: Range<u64> = 500..1500;
 /// How long another process may take to open the data directory and say where it listens.
-const START_PATIENCE: Duration = Duration::from_mins(1);
+const START_TIMEOUT: Duration = Duration::from_mins(1);
 const ANY_LOOPBACK_PORT: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
 
-#[derive(Debug, thiserror::Error)]
-pub enum CallError {
-    #[error("the coordinator at {url} is not available: {cause}")]
-    Unreachable { url: String, cause: String },
-    #[error("{0}")]
-    Refused(String),
-}
-
 pub struct Client {
-    pub place: Place,
+    pub endpoint: Endpoint,
     pub connection: Connection,
     /// The coordinator, if it runs in this process.
     hosted: Option<Server>,
@@ -49,15 +42,15 @@ pub struct Client {
 impl Client {
     /// Runs `act` with a client, and then shuts down any coordinator that it started.
     pub async fn with<T>(
-        place: Place,
+        endpoint: Endpoint,
         act: impl AsyncFnOnce(&mut Self) -> anyhow::Result<T>,
     ) -> anyhow::Result<T> {
-        let (connection, hosted) = match &place {
-            Place::Remote(connection) => (connection.clone().announcing(), None),
-            Place::Local(dir) => join_or_host(dir, ANY_LOOPBACK_PORT).await?,
+        let (connection, hosted) = match &endpoint {
+            Endpoint::Remote(connection) => (connection.clone().announcing(), None),
+            Endpoint::Local(dir) => join_or_host(dir, ANY_LOOPBACK_PORT).await?,
         };
         let mut client = Self {
-            place,
+            endpoint,
             connection,
             hosted,
         };
@@ -69,9 +62,9 @@ impl Client {
 
     /// A suspended process keeps its data folder and its port, so calls to it would hang.
     async fn refuse_suspended_host(&self) -> Result<(), CallError> {
-        if let (Place::Local(dir), None) = (&self.place, &self.hosted) {
+        if let (Endpoint::Local(dir), None) = (&self.endpoint, &self.hosted) {
             let mut tests = self.connection.tests();
-            let Err(_) = timeout(PATIENCE, tests.list_workers(v1::Done {})).await else {
+            let Err(_) = timeout(RETRY_TIMEOUT, tests.list_workers(v1::Done {})).await else {
                 return Ok(());
             };
             return Err(CallError::Unreachable {
@@ -104,7 +97,7 @@ impl Client {
     /// Offers a person at a terminal a link that unlocks the buttons on a local test's page. It is
     /// a secret, so it is kept out of logs and pipes.
     pub async fn offer_login(&self, job: &Job) {
-        if let (Place::Local(dir), true) = (&self.place, io::stderr().is_terminal())
+        if let (Endpoint::Local(dir), true) = (&self.endpoint, io::stderr().is_terminal())
             && let Ok(path) = dir.login_path().await
         {
             let (url, next) = (self.connection.url(), job.path());
@@ -115,14 +108,14 @@ impl Client {
     }
 
     /// After a lost connection: takes over from a command that has exited, on the same port if
-    /// that is free, so that open pages live on. A remote connection mends itself.
+    /// that is free, so that open pages keep working. A remote connection reconnects by itself.
     pub async fn reconnect(&mut self) -> anyhow::Result<()> {
-        let pause = match self.place {
-            Place::Local(_) => RETRY_PAUSE,
-            Place::Remote(_) => Duration::from_millis(fastrand::u64(REMOTE_RETRY_MILLIS)),
+        let pause = match self.endpoint {
+            Endpoint::Local(_) => RETRY_PAUSE,
+            Endpoint::Remote(_) => Duration::from_millis(fastrand::u64(REMOTE_RETRY_MILLIS)),
         };
         tokio::time::sleep(pause).await;
-        if let (Place::Local(dir), None) = (&self.place, &self.hosted) {
+        if let (Endpoint::Local(dir), None) = (&self.endpoint, &self.hosted) {
             let before = self
                 .connection
                 .url()
@@ -136,12 +129,12 @@ impl Client {
         Ok(())
     }
 
-    /// Makes a call, and again for a while if the coordinator is busy or changing hands.
+    /// Makes a call, and again for a while if the coordinator is busy or being taken over.
     pub async fn call<T>(
         &mut self,
         call: impl AsyncFn(&Connection) -> Result<Response<T>, Status>,
     ) -> anyhow::Result<T> {
-        let (start, mut patience) = (Instant::now(), PATIENCE);
+        let (start, mut limit) = (Instant::now(), RETRY_TIMEOUT);
         loop {
             let status = match call(&self.connection).await {
                 Ok(reply) => return Ok(reply.into_inner()),
@@ -151,12 +144,12 @@ impl Client {
             if !is_transient(&status) {
                 return Err(error.into());
             }
-            if Connection::ended_at_proxy(&status) && patience != PROXY_PATIENCE {
-                patience = PROXY_PATIENCE;
-                let seconds = patience.as_secs();
+            if Connection::ended_at_proxy(&status) && limit != PROXY_RETRY_TIMEOUT {
+                limit = PROXY_RETRY_TIMEOUT;
+                let seconds = limit.as_secs();
                 crate::terminal::warn(format!("{error}; trying again for up to {seconds} s"));
             }
-            if start.elapsed() > patience {
+            if start.elapsed() > limit {
                 return Err(error.into());
             }
             self.reconnect().await?;
@@ -178,11 +171,11 @@ impl Client {
         &mut self,
         needs: impl IntoIterator<Item = Capability>,
     ) -> anyhow::Result<Peer> {
-        let greet = async |to: &Connection| {
+        let get_peer = async |to: &Connection| {
             let reply = to.tests().list(v1::ListRequest::default()).await?;
             Ok(Response::new(Peer::of(reply.metadata().as_ref())))
         };
-        let coordinator = self.call(greet).await?;
+        let coordinator = self.call(get_peer).await?;
         match coordinator.lacks(needs) {
             Some(need) => anyhow::bail!("{}", too_old(&coordinator, need)),
             None => Ok(coordinator),
@@ -225,14 +218,14 @@ impl Client {
 
     pub async fn test(&mut self, id: TestId) -> anyhow::Result<Test> {
         Ok(self
-            .call(async |to| to.tests().get(naming(id)).await)
+            .call(async |to| to.tests().get(test_request(id)).await)
             .await?
             .try_into()?)
     }
 
-    /// The newest test stands for its series, if it is part of one.
-    pub async fn find(&mut self, which: Which) -> anyhow::Result<Job> {
-        if let Which::Numbered(id) = which {
+    /// `last` means the newest test, or its series if it is part of one.
+    pub async fn find(&mut self, which: JobRef) -> anyhow::Result<Job> {
+        if let JobRef::Numbered(id) = which {
             return self.get(id).await;
         }
         let request = v1::ListRequest {
@@ -249,21 +242,23 @@ impl Client {
     }
 
     pub async fn get(&mut self, id: TestId) -> anyhow::Result<Job> {
-        let test = async |to: &Connection| to.tests().get(naming(id)).await;
-        self.call_either(test, async |to| to.series().get(naming_series(id)).await)
+        let test = async |to: &Connection| to.tests().get(test_request(id)).await;
+        self.call_either(test, async |to| to.series().get(series_request(id)).await)
             .await
     }
 
     pub async fn stop(&mut self, id: TestId) -> anyhow::Result<Job> {
-        let test = async |to: &Connection| to.tests().stop(naming(id)).await;
-        self.call_either(test, async |to| to.series().stop(naming_series(id)).await)
+        let test = async |to: &Connection| to.tests().stop(test_request(id)).await;
+        self.call_either(test, async |to| to.series().stop(series_request(id)).await)
             .await
     }
 
     pub async fn resume(&mut self, id: TestId) -> anyhow::Result<Job> {
-        let test = async |to: &Connection| to.tests().resume(naming(id)).await;
-        self.call_either(test, async |to| to.series().resume(naming_series(id)).await)
-            .await
+        let test = async |to: &Connection| to.tests().resume(test_request(id)).await;
+        self.call_either(test, async |to| {
+            to.series().resume(series_request(id)).await
+        })
+        .await
     }
 
     /// Makes the call for a test, or the one for a series if there is no test of that number.
@@ -299,21 +294,21 @@ fn too_old(Peer { version, .. }: &Peer, lacked: Capability) -> String {
 
 /// Makes one call to the coordinator.
 pub async fn ask<T>(
-    place: Place,
+    endpoint: Endpoint,
     call: impl AsyncFn(&Connection) -> Result<Response<T>, Status>,
 ) -> anyhow::Result<T> {
-    Client::with(place, async |client| client.call(call).await).await
+    Client::with(endpoint, async |client| client.call(call).await).await
 }
 
 async fn join_or_host(
     dir: &DataDir,
     preferred: SocketAddr,
 ) -> anyhow::Result<(Connection, Option<Server>)> {
-    let deadline = Instant::now() + START_PATIENCE;
+    let deadline = Instant::now() + START_TIMEOUT;
     let (address, hosted) = loop {
         match (dir.occupy(), dir.address()) {
             (Ok(lock), _) => {
-                ServeMark::of(dir).clear()?;
+                ServeMarker::of(dir).clear()?;
                 let listener = listen(preferred).or_else(|_| listen(ANY_LOOPBACK_PORT));
                 let listener = listener.context("cannot listen on the loopback interface")?;
                 let server =

@@ -6,7 +6,7 @@ use elomill_model::State;
 use elomill_proto::FailureKind;
 use elomill_submit::SubmitError;
 
-use crate::client::CallError;
+use crate::call_error::CallError;
 use crate::os;
 
 pub const HELP: &str = "Exit status: 0 passed or finished, 1 failed (H0 accepted), \

@@ -1,4 +1,4 @@
-//! Seeing a test or a series through to its end, and lending it this machine's cores if it is a local one.
+//! Following a test or a series to its end, and running a worker for it if it is local.
 
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Write};
@@ -14,17 +14,17 @@ use tokio::time::timeout;
 use tonic::Status;
 
 use crate::client::Client;
+use crate::endpoint::{Endpoint, serve_command, variable, worker_folder};
 use crate::exit::Exit;
 use crate::job::{Job, awaits_approval};
 use crate::os::{self, Interrupts, Suspensions};
 use crate::output;
-use crate::place::{Place, serve_command, variable, worker_folder};
 use crate::terminal::{self, LiveStatus};
 
-/// How often a command looks whether the one that has the cores has exited.
-const TURN_INTERVAL: Duration = Duration::from_millis(200);
-/// How long the progress display goes without a look while the test does not change.
-const QUIET_INTERVAL: Duration = Duration::from_millis(500);
+/// How often a command checks whether the command that runs the worker has exited.
+const LOCK_INTERVAL: Duration = Duration::from_millis(200);
+/// How often the progress display is checked while the test does not change.
+const IDLE_INTERVAL: Duration = Duration::from_millis(500);
 
 const WORKER_LOCK: &str = "worker.lock";
 
@@ -96,8 +96,8 @@ impl FollowArgs {
     }
 }
 
-/// How one spell of watching ended.
-enum Spell {
+/// Why watching a job stopped.
+enum WatchEnd {
     Ended(Job),
     Interrupted,
     Suspended,
@@ -105,12 +105,12 @@ enum Spell {
 }
 
 /// Waits for the job's result, and prints it.
-pub async fn see_through(
+pub async fn wait_for_result(
     client: &mut Client,
     mut job: Job,
     args: &FollowArgs,
 ) -> anyhow::Result<Exit> {
-    if matches!(client.place, Place::Remote(_)) && (args.concurrency.is_some() || args.pin) {
+    if matches!(client.endpoint, Endpoint::Remote(_)) && (args.concurrency.is_some() || args.pin) {
         terminal::warn(
             "--concurrency and --pin do nothing with a server; give them to `elomill worker`",
         );
@@ -129,7 +129,7 @@ pub async fn see_through(
         output::save(client, &job, Export::of(format), path, &mut interrupts).await?;
     }
     printed?;
-    if let Place::Local(dir) = &client.place
+    if let Endpoint::Local(dir) = &client.endpoint
         && is_followed
         && client.is_host()
         && io::stderr().is_terminal()
@@ -149,26 +149,26 @@ pub async fn see_through(
 
 async fn follow(client: &mut Client, job: &Job, args: &FollowArgs) -> anyhow::Result<Job> {
     let mut interrupts = Interrupts::catch()?.with_hangups()?;
-    let mut suspensions = Suspensions::catch(matches!(client.place, Place::Local(_)))?;
+    let mut suspensions = Suspensions::catch(matches!(client.endpoint, Endpoint::Local(_)))?;
     terminal::announce(job, &client.page_of(job));
     client.offer_login(job).await;
     let mut status = LiveStatus::new(job);
     loop {
         let shutdown = Shutdown::default();
         let watching = async {
-            let spell = tokio::select! {
-                spell = watch(&client.connection, job, &mut status) => spell,
-                () = interrupts.next() => Spell::Interrupted,
-                () = suspensions.next() => Spell::Suspended,
+            let end = tokio::select! {
+                end = watch(&client.connection, job, &mut status) => end,
+                () = interrupts.next() => WatchEnd::Interrupted,
+                () = suspensions.next() => WatchEnd::Suspended,
             };
             shutdown.stop.cancel();
-            Ok(spell)
+            Ok(end)
         };
-        let (spell, ()) = tokio::try_join!(watching, lend_cores(client, job, args, &shutdown))?;
-        match (spell, &client.place) {
-            (Spell::Ended(job), _) => return Ok(job),
-            (Spell::Interrupted, Place::Local(_)) => return client.stop(job.id()).await,
-            (Spell::Interrupted, Place::Remote(_)) => {
+        let (end, ()) = tokio::try_join!(watching, run_local_worker(client, job, args, &shutdown))?;
+        match (end, &client.endpoint) {
+            (WatchEnd::Ended(job), _) => return Ok(job),
+            (WatchEnd::Interrupted, Endpoint::Local(_)) => return client.stop(job.id()).await,
+            (WatchEnd::Interrupted, Endpoint::Remote(_)) => {
                 status.note(format!(
                     "{} goes on; `elomill stop {}` stops it.",
                     job.title(),
@@ -176,18 +176,18 @@ async fn follow(client: &mut Client, job: &Job, args: &FollowArgs) -> anyhow::Re
                 ));
                 return interrupts.unless(client.get(job.id())).await;
             }
-            (Spell::Suspended, _) => {
+            (WatchEnd::Suspended, _) => {
                 // A suspended coordinator would keep every other command from the data folder.
                 client.stop_hosting().await;
-                Suspensions::obey();
+                Suspensions::suspend();
             }
-            (Spell::Broken(cause), _) if !is_transient(&cause) => {
+            (WatchEnd::Broken(cause), _) if !is_transient(&cause) => {
                 return Err(client.explain(&cause).into());
             }
-            (Spell::Broken(cause), Place::Remote(_)) => {
+            (WatchEnd::Broken(cause), Endpoint::Remote(_)) => {
                 status.wait_for(&client.explain(&cause).to_string());
             }
-            (Spell::Broken(_), Place::Local(_)) => {}
+            (WatchEnd::Broken(_), Endpoint::Local(_)) => {}
         }
         let page = client.page_of(job);
         client.reconnect().await?;
@@ -200,63 +200,63 @@ async fn follow(client: &mut Client, job: &Job, args: &FollowArgs) -> anyhow::Re
     }
 }
 
-async fn watch(connection: &Connection, job: &Job, status: &mut LiveStatus) -> Spell {
+async fn watch(connection: &Connection, job: &Job, status: &mut LiveStatus) -> WatchEnd {
     let watching = async {
         let mut changes = job.watch(connection).await?;
         loop {
-            let Ok(change) = timeout(QUIET_INTERVAL, changes.next()).await else {
+            let Ok(change) = timeout(IDLE_INTERVAL, changes.next()).await else {
                 status.log_long_wait();
                 continue;
             };
             let Some(job) = change? else { break };
             status.show(&job);
             if !job.is_active() {
-                return Ok(Spell::Ended(job));
+                return Ok(WatchEnd::Ended(job));
             }
         }
         Err(Status::unavailable("the coordinator closed the connection"))
     };
-    watching.await.unwrap_or_else(Spell::Broken)
+    watching.await.unwrap_or_else(WatchEnd::Broken)
 }
 
-/// Runs the data directory's one worker, or waits for the turn to. Ends with `shutdown`.
-async fn lend_cores(
+/// Runs the data directory's one worker, once no other command does. Ends with `shutdown`.
+async fn run_local_worker(
     client: &Client,
     job: &Job,
     args: &FollowArgs,
     shutdown: &Shutdown,
 ) -> anyhow::Result<()> {
-    let Place::Local(dir) = &client.place else {
+    let Endpoint::Local(dir) = &client.endpoint else {
         return Ok(());
     };
-    let Some(turn) = shutdown
+    let Some(lock) = shutdown
         .stop
-        .run_until_cancelled(take_turn(dir.root()))
+        .run_until_cancelled(lock_worker(dir.root()))
         .await
     else {
         return Ok(());
     };
-    let _turn = turn?;
+    let _lock = lock?;
     let mut config = Config::new(client.connection.clone(), worker_folder(dir));
     config.cores = args
         .games_at_once()?
         .map(|games| games.saturating_mul(job.cores_per_game()));
     config.pin = args.pin;
     config.local = true;
-    // It runs the user's own code.
+    // No sandbox is needed, since it runs only the user's own code.
     config.sandbox = None;
     config.allow_build_network = true;
     Ok(elomill_worker::run(config, shutdown.clone()).await?)
 }
 
-/// Two workers on one machine would spoil each other's clocks. The lock file has a hash of its
-/// holder's variables, which are those that all builds see.
-async fn take_turn(data: &Path) -> anyhow::Result<File> {
+/// Only one worker may run, because two would compete for cores and distort timed games. The lock
+/// file holds a hash of the holder's environment, which all builds see.
+async fn lock_worker(data: &Path) -> anyhow::Result<File> {
     let path = data.join(WORKER_LOCK);
     let lock = File::options().create(true).append(true).open(&path);
     let mut lock = lock.with_context(|| format!("cannot create {}", path.display()))?;
     while lock.try_lock().is_err() {
-        tokio::time::sleep(TURN_INTERVAL).await;
+        tokio::time::sleep(LOCK_INTERVAL).await;
     }
     // The hash only serves a warning, so a full disk is no reason to stop.
     let _ = lock
@@ -265,7 +265,7 @@ async fn take_turn(data: &Path) -> anyhow::Result<File> {
     Ok(lock)
 }
 
-/// Whether a command with other variables has the cores, and so does all the building.
+/// Whether a command with other variables runs the worker, and so does all the building.
 pub fn builds_see_other_variables(data: &Path) -> bool {
     let path = data.join(WORKER_LOCK);
     let is_held = File::open(&path).is_ok_and(|lock| lock.try_lock_shared().is_err());
@@ -277,10 +277,10 @@ fn variables_hash() -> String {
     Digest::of(format!("{:?}", inherited_variables())).to_string()
 }
 
-/// A local test is played only while a command follows it, so one is left to do that.
+/// A local test is played only while a command follows it, so this starts one in the background.
 fn detach(client: &Client, job: &Job, args: &FollowArgs) -> anyhow::Result<Exit> {
     let id = job.id();
-    if let Place::Local(dir) = &client.place {
+    if let Endpoint::Local(dir) = &client.endpoint {
         let mut arguments = ["resume", &id.to_string(), "--only-follow", "--data"]
             .map(Into::into)
             .to_vec();

@@ -19,7 +19,7 @@ pub enum Job {
 
 /// A job, as the command line names it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Which {
+pub enum JobRef {
     Numbered(TestId),
     Newest,
 }
@@ -41,7 +41,7 @@ impl Job {
     /// What messages call it, such as `Test 3` or `Race 4`.
     pub fn title(&self) -> String {
         match self {
-            Self::Test(test) => crate::terminal::title(test),
+            Self::Test(test) => title(test),
             Self::Series(series) => format!("{} {}", series.kind.rule().title, series.id),
         }
     }
@@ -99,14 +99,14 @@ impl Job {
             Self::Test(test) => Changes::Test(
                 connection
                     .tests()
-                    .watch(naming(test.id))
+                    .watch(test_request(test.id))
                     .await?
                     .into_inner(),
             ),
             Self::Series(series) => Changes::Series(
                 connection
                     .series()
-                    .watch(naming_series(series.id))
+                    .watch(series_request(series.id))
                     .await?
                     .into_inner(),
             ),
@@ -121,7 +121,7 @@ impl Job {
     }
 }
 
-impl FromStr for Which {
+impl FromStr for JobRef {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
@@ -158,6 +158,11 @@ impl TryFrom<v1::Series> for Job {
     }
 }
 
+/// What messages call a test, such as `Test 3` or `Tune 4`.
+pub fn title(test: &Test) -> String {
+    format!("{} {}", test.spec.goal.title(), test.id)
+}
+
 pub fn awaits_approval(test: &Test) -> bool {
     test.progress.awaits_approval && test.progress.state.is_active()
 }
@@ -167,10 +172,10 @@ pub fn number(text: &str) -> Result<TestId, &'static str> {
         .map_err(|_| "give the number of a test, as `elomill list` shows it")
 }
 
-pub fn naming(id: TestId) -> v1::TestRequest {
+pub fn test_request(id: TestId) -> v1::TestRequest {
     v1::TestRequest { test_id: id.0 }
 }
 
-pub fn naming_series(id: TestId) -> v1::SeriesRequest {
+pub fn series_request(id: TestId) -> v1::SeriesRequest {
     v1::SeriesRequest { series_id: id.0 }
 }

@@ -1,14 +1,15 @@
 //! The `elomill` command: argument parsing, terminal output and wiring.
 
+mod call_error;
 mod client;
 mod commands;
+mod endpoint;
 mod exit;
 mod follow;
 mod job;
 mod os;
 mod output;
-mod place;
-mod serve_mark;
+mod serve_marker;
 mod terminal;
 mod typos;
 
@@ -16,20 +17,12 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::commands::Command;
+use crate::commands::{Cli, Command};
 use crate::exit::Exit;
 
 /// With thousands of connections, the system's allocator took a sixth of a coordinator's time.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
-/// Distributed testing for chess engines: from a patch to an SPRT verdict in one command.
-#[derive(Parser)]
-#[command(version, after_help = exit::HELP)]
-struct Cli {
-    #[command(subcommand)]
-    command: Command,
-}
 
 fn main() -> ExitCode {
     if let Some(status) = elomill_worker::run_as_launcher() {

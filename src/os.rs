@@ -54,7 +54,7 @@ impl Interrupts {
     }
 }
 
-/// Ctrl-Z, which suspends the process only through [`Self::obey`] while this exists. Tokio installs
+/// Ctrl-Z, which suspends the process only through [`Self::suspend`] while this exists. Tokio installs
 /// a handler only once, so a process can have only one of these in its life.
 pub struct Suspensions(Option<Signal>);
 
@@ -74,7 +74,7 @@ impl Suspensions {
 
     /// Suspends this process as Ctrl-Z would have, and returns after `fg` or `bg`.
     #[expect(unsafe_code, reason = "a signal's disposition has no safe wrapper")]
-    pub fn obey() {
+    pub fn suspend() {
         let this = Recipient::Process(std::process::id().cast_signed());
         // SAFETY: zeros are a valid `sigaction`, the default one, and the handler is put back as
         // it was.

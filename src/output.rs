@@ -171,7 +171,7 @@ async fn write(
 ) -> anyhow::Result<Written> {
     let (mut written, mut expired_pairs) = (Written::default(), 0);
     let mut ids: Vec<_> = job.tests().iter().map(|test| test.id).collect();
-    // A commit that undoes another shares a test with the one before that.
+    // Commits with the same engine, such as those around a revert, share one test.
     ids.sort_unstable();
     ids.dedup();
     for id in ids {

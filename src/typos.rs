@@ -5,7 +5,7 @@ use std::env;
 use clap::CommandFactory;
 use clap::error::{ContextKind, ContextValue};
 
-use crate::Cli;
+use crate::commands::Cli;
 
 /// What people type, and the command or flag that they want.
 const MEANINGS: [(&str, &str); 7] = [
@@ -26,7 +26,7 @@ pub fn correct(mut error: clap::Error) -> clap::Error {
     if let Some(tip) = typed.and_then(|typed| tip(&typed.to_string())) {
         error.remove(ContextKind::SuggestedSubcommand);
         error.remove(ContextKind::SuggestedArg);
-        // It has the guess in it.
+        // The usage line repeats clap's guess.
         error.remove(ContextKind::Usage);
         let tips = ContextValue::StyledStrs(vec![tip.into()]);
         error.insert(ContextKind::Suggested, tips);

@@ -12,7 +12,7 @@ use serde::Serialize;
 pub const MAX_PARAMETERS: usize = 2000;
 
 /// SPSA, with one pair to an iteration. A pair's perturbation follows from the test's seed and the
-/// pair's index, so a result meets its own perturbation whenever it arrives.
+/// pair's index, so it need not be stored, and results may arrive in any order.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Tune {
     /// The pairs to play.

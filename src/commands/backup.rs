@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::endpoint::{DataArgs, Intent};
 use crate::os::Interrupts;
-use crate::place::{DataArgs, Intent};
 use crate::terminal;
 
 #[derive(clap::Args)]

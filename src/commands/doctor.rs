@@ -6,8 +6,8 @@ use std::{env, process};
 use elomill_arena::{EngineConfig, Finding, Grade, check_engine};
 use elomill_worker::check_machine;
 
+use crate::endpoint::{DataArgs, variable, worker_folder};
 use crate::exit::Exit;
-use crate::place::{DataArgs, variable, worker_folder};
 use crate::terminal;
 
 #[derive(clap::Args)]

@@ -8,19 +8,19 @@ use elomill_proto::TestId;
 use elomill_server::{Export, Format};
 
 use crate::client::Client;
-use crate::job::{Which, number};
+use crate::endpoint::{EndpointArgs, Intent};
+use crate::job::{JobRef, number};
 use crate::os::Interrupts;
 use crate::output::{self, format_of, has_no_games};
-use crate::place::{Intent, PlaceArgs};
 use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct PgnArgs {
     /// The number of a test or a series; `last` is the newest
     #[arg(default_value = "last")]
-    id: Which,
+    id: JobRef,
     #[command(flatten)]
-    place: PlaceArgs,
+    endpoint: EndpointArgs,
     /// Print one JSON object, with the games under `pgn`
     #[arg(long)]
     json: bool,
@@ -32,7 +32,7 @@ pub struct ExportArgs {
     #[arg(value_parser = number)]
     id: TestId,
     #[command(flatten)]
-    place: PlaceArgs,
+    endpoint: EndpointArgs,
     /// text, bullet or pgn [default: bullet for a .bin or .data file, pgn for .pgn, or else text]
     #[arg(long, value_parser = format)]
     format: Option<Format>,
@@ -57,7 +57,7 @@ pub struct ExportArgs {
 }
 
 pub async fn pgn(args: PgnArgs) -> anyhow::Result<()> {
-    Client::with(args.place.resolve_to(Intent::Read)?, async |client| {
+    Client::with(args.endpoint.resolve_to(Intent::Read)?, async |client| {
         let job = client.find(args.id).await?;
         if has_no_games(&job) {
             terminal::note(format!("{} has no games.", job.title()));
@@ -99,8 +99,8 @@ pub async fn run(args: ExportArgs) -> anyhow::Result<()> {
         format != Format::Bullet || args.out.is_some() || !io::stdout().is_terminal(),
         "bulletformat is binary; give --out FILE"
     );
-    let (export, used) = (Export { format, filter }, args.place.files());
-    Client::with(args.place.resolve_to(Intent::Read)?, async |client| {
+    let (export, used) = (Export { format, filter }, args.endpoint.files());
+    Client::with(args.endpoint.resolve_to(Intent::Read)?, async |client| {
         let job = client.get(args.id).await?;
         match &args.out {
             Some(path) if has_no_games(&job) => {

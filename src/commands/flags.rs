@@ -25,7 +25,7 @@ fn flag(key: &'static Key) -> Arg {
         .long(key.name)
         .help(key.help)
         .help_heading(key.heading);
-    // Bounds such as -1.75,0.25 start with a hyphen, and a wrong -1+1 deserves its own message.
+    // Bounds such as -1.75,0.25 start with a hyphen, and a wrong -1+1 should get the parser's message.
     let valued = |flag: Arg, name| {
         flag.value_name(name)
             .value_hint(hint(name))

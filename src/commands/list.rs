@@ -5,14 +5,14 @@ use elomill_proto::{Connection, Invalid, v1};
 use tonic::{Response, Status};
 
 use crate::client::{Client, ask};
+use crate::endpoint::{Endpoint, EndpointArgs, Intent};
 use crate::job::awaits_approval;
-use crate::place::{Intent, Place, PlaceArgs};
 use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct TestsArgs {
     #[command(flatten)]
-    place: PlaceArgs,
+    endpoint: EndpointArgs,
     /// How many tests to list
     #[arg(long, value_name = "N", default_value_t = 50)]
     limit: usize,
@@ -27,22 +27,22 @@ pub struct TestsArgs {
 #[derive(clap::Args)]
 pub struct WorkersArgs {
     #[command(flatten)]
-    place: PlaceArgs,
+    endpoint: EndpointArgs,
     /// Print an array of the workers as JSON
     #[arg(long)]
     json: bool,
 }
 
 pub async fn tests(args: TestsArgs) -> anyhow::Result<()> {
-    let place = args.place.resolve_to(Intent::Read)?;
+    let endpoint = args.endpoint.resolve_to(Intent::Read)?;
     if args.series {
-        return series(place, args.limit, args.json).await;
+        return series(endpoint, args.limit, args.json).await;
     }
     let page = async |to: &Connection, request| {
         Ok(to.tests().list(request).await?.map(|reply| reply.tests))
     };
-    let is_shared = matches!(place, Place::Remote(_));
-    let tests: Vec<Test> = newest(place, args.limit, page, |test: &v1::Test| test.id).await?;
+    let is_shared = matches!(endpoint, Endpoint::Remote(_));
+    let tests: Vec<Test> = newest(endpoint, args.limit, page, |test: &v1::Test| test.id).await?;
     if args.json {
         return Ok(terminal::print_json(&tests)?);
     }
@@ -95,11 +95,11 @@ fn explain_waits(tests: &[Test]) {
     }
 }
 
-async fn series(place: Place, limit: usize, json: bool) -> anyhow::Result<()> {
+async fn series(endpoint: Endpoint, limit: usize, json: bool) -> anyhow::Result<()> {
     let page = async |to: &Connection, request| {
         Ok(to.series().list(request).await?.map(|reply| reply.series))
     };
-    let all: Vec<Series> = newest(place, limit, page, |series: &v1::Series| series.id).await?;
+    let all: Vec<Series> = newest(endpoint, limit, page, |series: &v1::Series| series.id).await?;
     let headings = ["ID", "KIND", "STATE", "GAMES", "NAME"];
     terminal::print_list(&all, json, headings, |series| {
         [
@@ -117,12 +117,12 @@ async fn series(place: Place, limit: usize, json: bool) -> anyhow::Result<()> {
 
 /// Asks for page after page, up to the limit.
 async fn newest<M, T: TryFrom<M, Error = Invalid>>(
-    place: Place,
+    endpoint: Endpoint,
     limit: usize,
     page: impl AsyncFn(&Connection, v1::ListRequest) -> Result<Response<Vec<M>>, Status>,
     id: impl Fn(&M) -> u64,
 ) -> anyhow::Result<Vec<T>> {
-    Client::with(place, async |client| {
+    Client::with(endpoint, async |client| {
         let mut found = Vec::new();
         while found.len() < limit {
             let request = v1::ListRequest {
@@ -141,7 +141,7 @@ async fn newest<M, T: TryFrom<M, Error = Invalid>>(
 }
 
 pub async fn workers(args: WorkersArgs) -> anyhow::Result<()> {
-    let reply = ask(args.place.resolve_to(Intent::Read)?, async |to| {
+    let reply = ask(args.endpoint.resolve_to(Intent::Read)?, async |to| {
         to.tests().list_workers(v1::Done {}).await
     });
     let workers: Vec<OnlineWorker> = reply.await?.workers.into_iter().map(Into::into).collect();

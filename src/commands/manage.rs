@@ -5,20 +5,20 @@ use elomill_proto::{Connection, TestId, WorkerId, v1};
 use tonic::{Response, Status};
 
 use crate::client::{Client, ask};
+use crate::endpoint::{Endpoint, EndpointArgs, Intent};
 use crate::exit::Exit;
-use crate::follow::{FollowArgs, see_through};
-use crate::job::{Job, Which, naming, number};
-use crate::place::{Intent, Place, PlaceArgs};
-use crate::serve_mark::ServeMark;
+use crate::follow::{FollowArgs, wait_for_result};
+use crate::job::{Job, JobRef, number, test_request};
+use crate::serve_marker::ServeMarker;
 use crate::{output, terminal};
 
 #[derive(clap::Args)]
 pub struct ShowArgs {
     /// The number of the test, or of the series; `last` is the newest
     #[arg(default_value = "last")]
-    id: Which,
+    id: JobRef,
     #[command(flatten)]
-    place: PlaceArgs,
+    endpoint: EndpointArgs,
     /// Print the test as JSON
     #[arg(long)]
     json: bool,
@@ -30,7 +30,7 @@ pub struct TestArgs {
     #[arg(value_parser = number)]
     id: TestId,
     #[command(flatten)]
-    place: PlaceArgs,
+    endpoint: EndpointArgs,
     /// Print the test as JSON
     #[arg(long)]
     json: bool,
@@ -41,9 +41,9 @@ pub struct TestArgs {
 pub struct ResumeArgs {
     /// The number of the test, or of the series; `last` is the newest in a data folder
     #[arg(default_value = "last")]
-    id: Which,
+    id: JobRef,
     #[command(flatten)]
-    place: PlaceArgs,
+    endpoint: EndpointArgs,
     #[command(flatten)]
     follow: FollowArgs,
     /// Leave a stopped test stopped. It is how a detached local test is followed.
@@ -69,9 +69,9 @@ pub struct PriorityArgs {
 }
 
 pub async fn show(args: ShowArgs) -> anyhow::Result<()> {
-    let (job, page) = Client::with(args.place.resolve_to(Intent::Read)?, async |client| {
+    let (job, page) = Client::with(args.endpoint.resolve_to(Intent::Read)?, async |client| {
         let job = client.find(args.id).await?;
-        let page = matches!(client.place, Place::Remote(_)).then(|| client.page_of(&job));
+        let page = matches!(client.endpoint, Endpoint::Remote(_)).then(|| client.page_of(&job));
         Ok((job, page))
     })
     .await?;
@@ -83,7 +83,7 @@ pub async fn show(args: ShowArgs) -> anyhow::Result<()> {
 }
 
 pub async fn stop(args: TestArgs) -> anyhow::Result<()> {
-    let job = Client::with(args.place.resolve_to(Intent::Change)?, async |client| {
+    let job = Client::with(args.endpoint.resolve_to(Intent::Change)?, async |client| {
         client.stop(args.id).await
     })
     .await?;
@@ -93,14 +93,14 @@ pub async fn stop(args: TestArgs) -> anyhow::Result<()> {
 pub async fn resume(args: ResumeArgs) -> anyhow::Result<Exit> {
     terminal::log_warnings();
     args.follow.games_at_once()?;
-    let used = args.place.files();
-    let place = args.place.resolve_to(Intent::Change)?;
-    let is_own = matches!(&place, Place::Local(dir) if !ServeMark::of(dir).is_set());
+    let used = args.endpoint.files();
+    let endpoint = args.endpoint.resolve_to(Intent::Change)?;
+    let is_own = matches!(&endpoint, Endpoint::Local(dir) if !ServeMarker::of(dir).is_set());
     anyhow::ensure!(
-        args.id != Which::Newest || is_own,
+        args.id != JobRef::Newest || is_own,
         "a server's newest test may be someone else's; give a number, as `elomill list` shows it"
     );
-    Client::with(place, async |client| {
+    Client::with(endpoint, async |client| {
         client.require(args.follow.needs()).await?;
         let mut job = client.find(args.id).await?;
         args.follow
@@ -110,7 +110,7 @@ pub async fn resume(args: ResumeArgs) -> anyhow::Result<Exit> {
             job = client.resume(job.id()).await?;
             explain_resumption(&job, before);
         }
-        see_through(client, job, &args.follow).await
+        wait_for_result(client, job, &args.follow).await
     })
     .await
 }
@@ -137,14 +137,14 @@ pub async fn set_excluded(
         excluded,
     };
     let call = async |to: &Connection| to.tests().set_excluded(request).await;
-    let changed = ask(test.place.resolve_to(Intent::Change)?, call)
+    let changed = ask(test.endpoint.resolve_to(Intent::Change)?, call)
         .await?
         .try_into()?;
     Ok(terminal::print_result(&changed, test.json)?)
 }
 
 pub async fn approve(args: TestArgs) -> anyhow::Result<()> {
-    let call = async |to: &Connection, id| to.tests().approve(naming(id)).await;
+    let call = async |to: &Connection, id| to.tests().approve(test_request(id)).await;
     change_each(args, "is approved", call).await
 }
 
@@ -165,7 +165,7 @@ async fn change_each(
     news: &str,
     call: impl AsyncFn(&Connection, TestId) -> Result<Response<v1::Test>, Status>,
 ) -> anyhow::Result<()> {
-    Client::with(args.place.resolve_to(Intent::Change)?, async |client| {
+    Client::with(args.endpoint.resolve_to(Intent::Change)?, async |client| {
         let job = client.get(args.id).await?;
         let is_meant = |test: &&Test| test.id == args.id || test.progress.state.is_active();
         let tests: Vec<_> = job.tests().into_iter().filter(is_meant).collect();

@@ -17,9 +17,17 @@ mod worker;
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use crate::exit::Exit;
-use crate::place::DataArgs;
-use crate::{Cli, terminal};
+use crate::endpoint::DataArgs;
+use crate::exit::{self, Exit};
+use crate::terminal;
+
+/// Distributed testing for chess engines: from a patch to an SPRT verdict in one command.
+#[derive(clap::Parser)]
+#[command(version, after_help = exit::HELP)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
 
 #[derive(clap::Subcommand)]
 pub enum Command {

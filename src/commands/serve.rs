@@ -10,13 +10,13 @@ use elomill_server::{
     WebAddress, listen,
 };
 
+use crate::endpoint::DataArgs;
 use crate::os::Interrupts;
-use crate::place::DataArgs;
-use crate::serve_mark::ServeMark;
+use crate::serve_marker::ServeMarker;
 use crate::terminal::{self, LogArgs};
 
 /// Long enough for a command such as `elomill list` to be done with the data directory.
-const OCCUPANT_PATIENCE: Duration = Duration::from_secs(3);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -94,11 +94,11 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
 
     let dir = args.data.open()?;
     let lock = occupy(&dir).await?;
-    ServeMark::of(&dir).set(options.site.public_url.as_ref())?;
+    ServeMarker::of(&dir).set(options.site.public_url.as_ref())?;
     let listener =
         listen(args.listen).with_context(|| format!("cannot listen on {}", args.listen))?;
     let server = Server::start(lock, listener, options, elomill_dashboard::router).await?;
-    greet(&server, &dir).await?;
+    print_addresses(&server, &dir).await?;
 
     interrupts.next().await;
     tracing::info!("shutting down");
@@ -107,7 +107,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
 }
 
 /// On stdout, so that the first admin's link stays out of the logs.
-async fn greet(server: &Server, dir: &DataDir) -> anyhow::Result<()> {
+async fn print_addresses(server: &Server, dir: &DataDir) -> anyhow::Result<()> {
     let link = server.invite_first_admin().await?;
     let (root, scheme) = (dir.root().display(), server.coordinator().site().scheme());
     terminal::print(format!(
@@ -126,11 +126,11 @@ async fn greet(server: &Server, dir: &DataDir) -> anyhow::Result<()> {
 }
 
 async fn occupy(dir: &DataDir) -> Result<DataDirLock, Error> {
-    let deadline = Instant::now() + OCCUPANT_PATIENCE;
+    let deadline = Instant::now() + LOCK_TIMEOUT;
     loop {
         match dir.occupy() {
             Err(Error::Occupied(_)) if Instant::now() < deadline => {
-                tokio::time::sleep(OCCUPANT_PATIENCE / 30).await;
+                tokio::time::sleep(LOCK_TIMEOUT / 30).await;
             }
             other => return other,
         }

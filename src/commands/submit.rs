@@ -13,9 +13,9 @@ use tonic::{Code, Response, Status};
 
 use super::flags::Flags;
 use crate::client::{Client, ask};
+use crate::endpoint::{DataArgs, Endpoint, EndpointArgs, TrustArgs};
 use crate::exit::{self, Exit};
-use crate::follow::{FollowArgs, builds_see_other_variables, see_through};
-use crate::place::{DataArgs, Place, PlaceArgs, TrustArgs};
+use crate::follow::{FollowArgs, builds_see_other_variables, wait_for_result};
 use crate::terminal;
 
 const ENTRANT_HELP: &str = "A ref, a patch or a program, then any UCI options and any of tc, nodes, depth, \
@@ -25,13 +25,13 @@ const ENTRANT_HELP: &str = "A ref, a patch or a program, then any UCI options an
 pub enum Command {
     /// Build two versions of an engine, play them and give the verdict
     #[command(after_help = exit::HELP)]
-    Test(Plain<{ Workflow::Test as u8 }>),
+    Test(FileAndFlags<{ Workflow::Test as u8 }>),
     /// Tune an engine's parameters by SPSA
     #[command(after_help = exit::HELP)]
-    Tune(Plain<{ Workflow::Tune as u8 }>),
+    Tune(FileAndFlags<{ Workflow::Tune as u8 }>),
     /// Have an engine play itself, for positions to train on
     #[command(after_help = "Unless told otherwise, it plays 10000 games at 5000 nodes a move.")]
-    Datagen(Plain<{ Workflow::Datagen as u8 }>),
+    Datagen(FileAndFlags<{ Workflow::Datagen as u8 }>),
     /// Test several variants of a patch against one base, until the first passes
     #[command(after_help = exit::HELP)]
     Race {
@@ -55,7 +55,7 @@ pub enum Command {
         #[arg(value_name = "A..B")]
         range: String,
         #[command(flatten)]
-        settings: Plain<{ Workflow::History as u8 }>,
+        settings: FileAndFlags<{ Workflow::History as u8 }>,
     },
     /// Find the commit that lost Elo
     #[command(
@@ -67,12 +67,12 @@ pub enum Command {
         /// A later one, from after it
         bad: String,
         #[command(flatten)]
-        settings: Plain<{ Workflow::Bisect as u8 }>,
+        settings: FileAndFlags<{ Workflow::Bisect as u8 }>,
     },
 }
 
 #[derive(clap::Args)]
-pub struct Plain<const WORKFLOW: u8> {
+pub struct FileAndFlags<const WORKFLOW: u8> {
     /// A test file, which holds the same settings as the flags; flags win
     #[arg(value_name = "FILE.toml")]
     file: Option<PathBuf>,
@@ -80,7 +80,7 @@ pub struct Plain<const WORKFLOW: u8> {
     flags: Flags<WORKFLOW>,
 }
 
-impl<const WORKFLOW: u8> Plain<WORKFLOW> {
+impl<const WORKFLOW: u8> FileAndFlags<WORKFLOW> {
     fn read(self) -> anyhow::Result<Typed> {
         Ok((self.flags.over(self.file.as_deref())?, self.file))
     }
@@ -101,7 +101,10 @@ impl Command {
                 flags,
             } => {
                 let file = take_file(&mut variants);
-                (WorkRequest::Race(variants), Plain { file, flags }.read()?)
+                (
+                    WorkRequest::Race(variants),
+                    FileAndFlags { file, flags }.read()?,
+                )
             }
             Self::Gauntlet {
                 mut opponents,
@@ -110,7 +113,7 @@ impl Command {
                 let file = take_file(&mut opponents);
                 (
                     WorkRequest::Gauntlet(opponents),
-                    Plain { file, flags }.read()?,
+                    FileAndFlags { file, flags }.read()?,
                 )
             }
             Self::History { range, settings } => (history(&range)?, settings.read()?),
@@ -135,7 +138,7 @@ async fn submit(mut request: WorkRequest, (settings, file): Typed) -> anyhow::Re
         detach: values.detach.unwrap_or_default(),
         strict: values.strict.unwrap_or_default(),
     };
-    let place = PlaceArgs {
+    let endpoint = EndpointArgs {
         data: DataArgs { data: values.data },
         server: values.server,
         token: values.token,
@@ -143,20 +146,20 @@ async fn submit(mut request: WorkRequest, (settings, file): Typed) -> anyhow::Re
             ca_cert: values.ca_cert,
         },
     };
-    let used = [place.files(), file.into_iter().collect()].concat();
+    let used = [endpoint.files(), file.into_iter().collect()].concat();
     follow.check(used)?;
-    let place = place.resolve()?;
+    let endpoint = endpoint.resolve()?;
     if let (WorkRequest::Tune(earlier), Some(id)) = (&mut request, values.from) {
-        let fetched = Client::with(place.clone(), async |client| client.test(id).await);
+        let fetched = Client::with(endpoint.clone(), async |client| client.test(id).await);
         *earlier = Some(Box::new(fetched.await.context("--from")?));
     }
 
     let scratch = tempfile::tempdir().context("cannot create a temporary folder")?;
     let blobs = BlobStore::open(scratch.path())?;
-    let (destination, staging) = (place.clone(), blobs.clone());
+    let (destination, staging) = (endpoint.clone(), blobs.clone());
     let make = move || match destination {
-        Place::Local(_) => prepare(request, settings, Placement::Local, &staging, None),
-        Place::Remote(_) => prepare(
+        Endpoint::Local(_) => prepare(request, settings, Placement::Local, &staging, None),
+        Endpoint::Remote(_) => prepare(
             request,
             settings,
             Placement::Remote,
@@ -165,7 +168,7 @@ async fn submit(mut request: WorkRequest, (settings, file): Typed) -> anyhow::Re
         ),
     };
     let (mut work, mut warnings) = spawn_blocking(make).await??;
-    if matches!(&place, Place::Local(dir) if builds_see_other_variables(dir.root())) {
+    if matches!(&endpoint, Endpoint::Local(dir) if builds_see_other_variables(dir.root())) {
         let warning = "another elomill command builds the engines here, and its environment \
                        variables differ from this one's; if yours matter to the build, test again \
                        when it has ended";
@@ -174,16 +177,16 @@ async fn submit(mut request: WorkRequest, (settings, file): Typed) -> anyhow::Re
     }
     warnings.iter().for_each(terminal::warn);
 
-    Client::with(place, async |client| {
+    Client::with(endpoint, async |client| {
         client.require(follow.needs()).await?;
         let job = client.submit(work, &blobs).await?;
         drop(scratch);
-        see_through(client, job, &follow).await
+        wait_for_result(client, job, &follow).await
     })
     .await
 }
 
-impl Library for Place {
+impl Library for Endpoint {
     fn look_up(&self, shelf: FileKind, name: &str) -> io::Result<Option<(String, Digest)>> {
         let request = v1::LookUpRequest {
             shelf: v1::Shelf::from(shelf).into(),
@@ -223,10 +226,12 @@ impl Library for Place {
 
 /// For a blocking thread, while the runtime goes on with the connection.
 fn ask_blocking<T>(
-    place: &Place,
+    endpoint: &Endpoint,
     call: &impl AsyncFn(&Connection) -> Result<T, Status>,
 ) -> io::Result<T> {
-    let answer = ask(place.clone(), async |to| call(to).await.map(Response::new));
+    let answer = ask(endpoint.clone(), async |to| {
+        call(to).await.map(Response::new)
+    });
     Handle::current()
         .block_on(answer)
         .map_err(|error| match Exit::of_error(&error) {
@@ -243,8 +248,8 @@ fn take_file(entrants: &mut Vec<String>) -> Option<PathBuf> {
                 .extension()
                 .is_some_and(|it| it.eq_ignore_ascii_case("toml"))
     };
-    let place = entrants.iter().position(is_file)?;
-    Some(entrants.remove(place).into())
+    let index = entrants.iter().position(is_file)?;
+    Some(entrants.remove(index).into())
 }
 
 fn history(range: &str) -> anyhow::Result<WorkRequest> {

@@ -7,8 +7,8 @@ use std::time::Duration;
 use clap::builder::BoolishValueParser;
 use elomill_worker::{Config, DEFAULT_CACHE_MB, SandboxSettings, Shutdown};
 
+use crate::endpoint::{DataArgs, TrustArgs, worker_folder};
 use crate::os::Interrupts;
-use crate::place::{DataArgs, TrustArgs, worker_folder};
 use crate::terminal::LogArgs;
 
 const DATA_HELP: &str = "Where its cache and unsent games are kept [env: ELOMILL_DATA] \

@@ -10,7 +10,7 @@ use elomill_proto::TestId;
 use elomill_stats::Sprt;
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
-use super::{harmless, note};
+use super::streams::{note, without_controls};
 use crate::job::Job;
 
 const LOG_INTERVAL: Duration = Duration::from_secs(10);
@@ -44,7 +44,7 @@ pub struct LiveStatus {
     line: ProgressBar,
     last_event: Option<u64>,
     /// The tests of a series whose ends have been told.
-    told: HashSet<TestId>,
+    reported: HashSet<TestId>,
     wait: Option<Wait>,
     last_logged: Option<Instant>,
     has_warned_of_faults: bool,
@@ -58,13 +58,13 @@ struct Wait {
 }
 
 impl LiveStatus {
-    /// Events that `job` already has are old news.
+    /// Events that `job` already has are not shown again.
     pub fn new(job: &Job) -> Self {
         let style = ProgressStyle::with_template("{wide_msg}")
             .unwrap_or_else(|_| ProgressStyle::default_spinner());
         Self {
             line: ProgressBar::new_spinner().with_style(style),
-            told: HashSet::new(),
+            reported: HashSet::new(),
             last_event: (job.tests().into_iter().flat_map(|test| &test.details))
                 .flat_map(|details| &details.events)
                 .map(|event| event.id)
@@ -83,13 +83,16 @@ impl LiveStatus {
         let mut lead = String::new();
         if let Job::Series(series) = job {
             self.show_endings(series);
-            let member = series.status().focus.map(|place| &series.members[place]);
+            let member = series
+                .status()
+                .focus
+                .map(|position| &series.members[position]);
             lead = member
                 .map(|it| format!("{:.24}: ", it.info.origin.label))
                 .unwrap_or_default();
         }
         let Some(test) = job.focus() else { return };
-        self.show_news(test);
+        self.show_events(test);
         match &test.activity.waiting {
             Some(reason) => self.wait_for(&format!("{lead}{reason}")),
             None if test.progress.state.is_active() => self.show_games(&lead, test),
@@ -100,7 +103,8 @@ impl LiveStatus {
     /// Says why no games are being played.
     pub fn wait_for(&mut self, reason: &str) {
         if self.wait.as_ref().is_none_or(|wait| wait.reason != reason) {
-            self.line.set_message(format!("  {}", harmless(reason)));
+            self.line
+                .set_message(format!("  {}", without_controls(reason)));
             self.wait = Some(Wait {
                 reason: reason.to_owned(),
                 since: Instant::now(),
@@ -110,7 +114,7 @@ impl LiveStatus {
         self.log_long_wait();
     }
 
-    /// To be called now and then, since a wait grows long while nothing changes.
+    /// Call this regularly, because no update arrives while a test waits.
     pub fn log_long_wait(&mut self) {
         if let Some(wait) = &mut self.wait
             && self.line.is_hidden()
@@ -128,14 +132,14 @@ impl LiveStatus {
                 .test
                 .as_ref()
                 .filter(|test| !test.progress.state.is_active())
-                && self.told.insert(test.id)
+                && self.reported.insert(test.id)
             {
                 self.note(super::series::news(series, member, test));
             }
         }
     }
 
-    fn show_news(&mut self, test: &Test) {
+    fn show_events(&mut self, test: &Test) {
         let Some(details) = &test.details else { return };
         for event in &details.events {
             if Some(event.id) > self.last_event {
@@ -158,7 +162,7 @@ impl LiveStatus {
         self.wait = None;
         let size = Term::stderr().size_checked();
         let columns = size.map_or(usize::MAX, |(_, columns)| columns.into());
-        let text = ProgressLine::of(&harmless(lead), test).within(columns);
+        let text = ProgressLine::of(&without_controls(lead), test).within(columns);
         let is_due = self
             .last_logged
             .is_none_or(|at| at.elapsed() >= LOG_INTERVAL);
@@ -246,9 +250,9 @@ impl ProgressLine {
 fn gauge(sprt: Sprt, llr: Option<f64>) -> String {
     let share =
         ((llr.unwrap_or(0.0) - sprt.lower()) / (sprt.upper() - sprt.lower())).clamp(0.0, 1.0);
-    let place = (share * f64::from(GAUGE_CELLS - 1)).round();
+    let position = (share * f64::from(GAUGE_CELLS - 1)).round();
     let cell = |cell: u8| {
-        if (f64::from(cell) - place).abs() < 0.5 {
+        if (f64::from(cell) - position).abs() < 0.5 {
             '#'
         } else {
             '-'

@@ -46,7 +46,7 @@ impl LogArgs {
     }
 }
 
-/// For a command with an embedded coordinator and worker, which speak up only in trouble.
+/// For a command with an embedded coordinator and worker, of which only warnings are logged.
 pub fn log_warnings() {
     // The command itself explains a test that cannot be played, and a coordinator that has gone.
     let wanted = Targets::new()

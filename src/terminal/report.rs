@@ -8,11 +8,7 @@ use elomill_proto::{BuildTool, Program};
 use elomill_stats::{Pentanomial, UnbiasedElo};
 
 use super::{note, table};
-
-/// What messages call a test, such as `Test 3` or `Tune 4`.
-pub fn title(test: &Test) -> String {
-    format!("{} {}", test.spec.goal.title(), test.id)
-}
+use crate::job::title;
 
 /// Tells why a test has ended in an error, if it has.
 pub fn note_error(test: &Test) {

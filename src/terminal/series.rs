@@ -25,14 +25,14 @@ pub fn result(series: &Series) -> String {
         Report::Timeline => vec![timeline(series)],
         Report::Table => vec![members(series)],
     };
-    let troubles = series.members.iter().filter_map(|member| {
+    let problems = series.members.iter().filter_map(|member| {
         Some(format!(
             "{}: {}",
             member.info.origin.label,
             member.trouble()?
         ))
     });
-    sections.extend(troubles.reduce(|lines, line| format!("{lines}\n{line}")));
+    sections.extend(problems.reduce(|lines, line| format!("{lines}\n{line}")));
     let scales = series
         .tests()
         .filter(|_| layout != Report::EachResult)
@@ -93,7 +93,7 @@ fn cells(series: &Series, member: &Member) -> [String; 4] {
 }
 
 fn members(series: &Series) -> String {
-    // A bisection leaves most commits alone.
+    // Members with no test are left out, because a bisection tests few of its commits.
     let shown = series
         .members
         .iter()
@@ -150,14 +150,16 @@ fn timeline(series: &Series) -> String {
     let (min, max) = ends.fold((-1.0_f64, 1.0_f64), |(min, max), elo| {
         (min.min(elo), max.max(elo))
     });
-    let place = |elo: f64| ((elo - min) / (max - min) * f64::from(TIMELINE_CELLS - 1)).round();
+    let position = |elo: f64| ((elo - min) / (max - min) * f64::from(TIMELINE_CELLS - 1)).round();
     let rows = series.members.iter().map(|member| {
         let reference = (member.info.part == Part::Reference).then_some([0.0; 3]);
-        let places = interval(member).or(reference).map(|ends| ends.map(place));
-        let cell = |cell: f64| match places {
+        let positions = interval(member)
+            .or(reference)
+            .map(|ends| ends.map(position));
+        let cell = |cell: f64| match positions {
             Some([_, middle, _]) if (cell - middle).abs() < 0.5 => 'o',
             Some([low, _, high]) if (low..=high).contains(&cell) => '-',
-            _ if (cell - place(0.0)).abs() < 0.5 => '|',
+            _ if (cell - position(0.0)).abs() < 0.5 => '|',
             _ => ' ',
         };
         let [id, status, games, elo] = cells(series, member);

@@ -14,7 +14,7 @@ use super::settings::{DEFAULT_LIMIT, parse};
 use super::source::Source;
 use super::{Placement, SettingError, Settings, SubmitError, labels, option_files, pins};
 
-/// A test in the making.
+/// Fills in a [`Spec`], and collects its requirements and warnings.
 pub struct Assembly<'a> {
     settings: &'a Settings,
     sources: &'a Sides<Option<Source<'a>>>,

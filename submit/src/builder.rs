@@ -1,4 +1,4 @@
-//! Putting tests together from settings.
+//! From typed settings to tests: finds the sources, and adds their presets.
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
@@ -74,7 +74,7 @@ impl<'a> TestBuilder<'a> {
         first: Option<&Draft<'_>>,
     ) -> Result<Draft<'_>, SubmitError> {
         let draft = self.draft(typed, first)?;
-        self.warn(warnings::doubts(&draft, self.inputs.placement));
+        self.warn(warnings::comparison_warnings(&draft, self.inputs.placement));
         Ok(draft)
     }
 

@@ -111,7 +111,7 @@ impl SubmitError {
     }
 
     /// Turns a failure that git reported into one of the setting that led to it.
-    pub(super) fn blame(self, key: &str, explain: impl FnOnce(&str) -> String) -> Self {
+    pub(super) fn for_setting(self, key: &str, explain: impl FnOnce(&str) -> String) -> Self {
         match self {
             Self::Git { message, .. } => SettingError::new(key, explain(&message)).into(),
             other => other,

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use elomill_model::Origin;
 
-/// At four bytes each, these stay within what a message may carry.
+/// At up to four bytes each, this many fit in a line of the protocol.
 const MAX_CHARACTERS: usize = 200;
 const MAX_FILES_LISTED: usize = 8;
 
@@ -21,7 +21,7 @@ pub fn one_line(text: &str) -> String {
     words.join(" ")
 }
 
-/// `text` on one line of a bearable length.
+/// `text` on one line of at most [`MAX_CHARACTERS`].
 pub fn clean(text: &str) -> String {
     let line = one_line(text);
     match line.char_indices().nth(MAX_CHARACTERS) {

@@ -7,6 +7,7 @@
 
 mod assembly;
 mod builder;
+mod clone;
 pub mod compat;
 mod draft;
 mod error;
@@ -22,7 +23,6 @@ mod os;
 mod pins;
 mod project;
 mod recipe;
-mod revise;
 mod settings;
 mod source;
 mod warnings;

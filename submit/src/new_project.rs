@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::labels::quoted;
 use super::project::{PROJECT_FILE, Project};
 use super::recipe::has_build_file;
-use super::settings::{Place, read_text};
+use super::settings::{FilePosition, read_text};
 use super::source::Repository;
 use super::{FileError, SettingError, SubmitError, labels};
 
@@ -63,7 +63,7 @@ impl NewProject {
 
     /// The equivalent of an engine's JSON file from `OpenBench`.
     pub fn from_openbench(file: &Path) -> Result<Self, FileError> {
-        let fail = |problem| Place::new(&file.display().to_string(), None).error(problem);
+        let fail = |problem| FilePosition::new(&file.display().to_string(), None).error(problem);
         let json = read_text(file, "description of an engine")?;
         let (text, notes) = openbench::convert(&labels::file_stem(file), &json).map_err(fail)?;
         Project::parse("its translation", text.clone().into_bytes())

@@ -23,7 +23,7 @@ pub fn deliver(
         let (name, text) = (&option.name, option.value.clone().unwrap_or_default());
         let typed = settings.option_paths.iter().find(|(it, _)| *it == text);
         let Some((_, path)) = typed.filter(|(_, path)| path.is_file() || path.is_dir()) else {
-            // An engine may fall back on its built-in network without a word.
+            // An engine may silently use its built-in network when the file is missing, so warn.
             let is_relative = text.starts_with("./") || text.starts_with("../");
             if is_relative && own_file(&engine.program, source, &text)?.is_none() {
                 warnings.push(format!(
@@ -49,7 +49,7 @@ pub fn deliver(
             );
             return Err(SettingError::new("option", problem).into());
         } else if source.is_some() && !is_explicit {
-            // Each side's build may produce a file of that name.
+            // The value is left as it is, because each side's build may produce a file of that name.
             warnings.push(format!(
                 "{name}={text} is looked for where the engine is built; write ./{text} if you \
                  mean the one here"

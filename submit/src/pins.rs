@@ -16,7 +16,7 @@ const INPUT_EXTENSIONS: [&str; 17] = [
     "bin", "cfg", "config", "dll", "dylib", "ini", "jar", "js", "net", "network", "nn", "nnue",
     "onnx", "pb", "py", "so", "weights",
 ];
-/// A file of one of these kinds may as well be a log, so it counts only with a telling name.
+/// A file of one of these kinds may as well be a log, so it counts only if its name has one of the words below.
 const TEXT_EXTENSIONS: [&str; 6] = ["csv", "dat", "json", "toml", "txt", "yaml"];
 const INPUT_WORDS: [&str; 6] = ["book", "config", "eval", "net", "param", "weight"];
 
@@ -115,7 +115,7 @@ fn files_used_by(program: &Path) -> BTreeSet<PathBuf> {
     let mut seen = BTreeSet::new();
     while let Some(file) = unread.pop() {
         let is_script = file.extension().is_some_and(|it| it == "py" || it == "js");
-        // A script that names itself by way of `..` has endless spellings.
+        // Paths are made canonical, or a script that names itself through `..` would loop for ever.
         let is_new = seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone()));
         files.insert(file.clone());
         if is_new && (is_script || os::is_executable(&file)) {
@@ -151,7 +151,8 @@ fn files_named_in(program: &Path) -> Option<Vec<PathBuf>> {
 fn is_input(path: &Path) -> bool {
     let name = labels::file_name(path).to_lowercase();
     let (stem, extension) = name.rsplit_once('.').unwrap_or_default();
-    let is_telling = INPUT_WORDS.iter().any(|word| stem.contains(word));
-    (INPUT_EXTENSIONS.contains(&extension) || TEXT_EXTENSIONS.contains(&extension) && is_telling)
+    let has_input_word = INPUT_WORDS.iter().any(|word| stem.contains(word));
+    (INPUT_EXTENSIONS.contains(&extension)
+        || TEXT_EXTENSIONS.contains(&extension) && has_input_word)
         && path.is_file()
 }

@@ -141,7 +141,7 @@ fn set_test_key(to: &mut Settings, document: &Document, entry: &Entry) -> Result
             "{PROJECT_FILE} cannot set it; give it as a flag or in a test file"
         )));
     }
-    // These are sent on unread, so they must not be able to name any file of this machine.
+    // These files are uploaded without being parsed, so a repository must not name one outside itself.
     if matches!(key.target, Target::Network | Target::Patch) {
         entry.value.text().and_then(inner_path).map_err(fail)?;
     }

@@ -93,7 +93,7 @@ fn find_build(
 
 struct Makefile {
     folder: PathBuf,
-    /// False for one that only has chores, such as making the documentation.
+    /// False for one that builds no engine, such as one for the documentation.
     may_take_exe: bool,
 }
 

@@ -12,14 +12,14 @@ use super::source::Source;
 use super::{Placement, Settings, built_in_presets, labels};
 
 /// What is doubtful about a test of dev against base.
-pub fn doubts(draft: &Draft<'_>, placement: Placement) -> Vec<String> {
+pub fn comparison_warnings(draft: &Draft<'_>, placement: Placement) -> Vec<String> {
     let Draft {
         spec,
         sources,
         openings,
         ..
     } = draft;
-    let doubts = [
+    let warnings = [
         same_engines(spec, sources),
         short_book(spec, *openings),
         sources
@@ -27,7 +27,7 @@ pub fn doubts(draft: &Draft<'_>, placement: Placement) -> Vec<String> {
             .as_ref()
             .and_then(|dev| untracked_files(dev, placement)),
     ];
-    doubts.into_iter().flatten().collect()
+    warnings.into_iter().flatten().collect()
 }
 
 fn same_engines(spec: &Spec, sources: &Sides<Option<Source<'_>>>) -> Option<String> {

@@ -35,7 +35,7 @@ fn status(bisect: &Series) -> SeriesStatus {
 }
 
 fn findings(bisect: &Series) -> Findings<'_> {
-    let commit = |place: usize| bisect.members[place].info.origin.commit.as_deref();
+    let commit = |index: usize| bisect.members[index].info.origin.commit.as_deref();
     let suspects: Vec<_> = bisect
         .status()
         .found
@@ -64,8 +64,8 @@ pub(super) fn search(bisect: &Series) -> ControlFlow<SeriesStatus, Bracket> {
     }
     loop {
         let between = suspects(bisect, (good, bad - 1));
-        let can_play = |&(_, &place): &(usize, &usize)| {
-            bisect.members[place].info.part == Part::Tested && !bisect.members[place].is_broken()
+        let can_play = |&(_, &index): &(usize, &usize)| {
+            bisect.members[index].info.part == Part::Tested && !bisect.members[index].is_broken()
         };
         let playable = between.iter().enumerate().filter(can_play);
         let Some((_, &middle)) =
@@ -96,11 +96,11 @@ fn widen_bounds(bisect: &Series, spec: &mut Spec) {
     }
 }
 
-/// Any step may have erred, so the two commits that it comes down to play each other.
+/// Any step may have been wrong, so the commit that was found plays the one before it.
 fn confirm(bisect: &Series, (good, bad): Bracket) -> SeriesStatus {
     let last = bisect.members.len() - 1;
-    let commit = |place: usize| &bisect.members[place].info.origin.commit;
-    let labels = [good, bad].map(|place| &bisect.members[place].info.origin.label);
+    let commit = |index: usize| &bisect.members[index].info.origin.commit;
+    let labels = [good, bad].map(|index| &bisect.members[index].info.origin.label);
     let what = format!("the check of {} against {}", labels[1], labels[0]);
     // Excluding a worker can change an earlier step, and with it the commits to check.
     let check = bisect.test_at(Some(last)).filter(|test| {
@@ -142,7 +142,7 @@ fn describe_loss(bisect: &Series, found: &[usize]) -> String {
     }
     let labels: Vec<_> = found
         .iter()
-        .map(|&place| bisect.members[place].info.origin.label.as_str())
+        .map(|&index| bisect.members[index].info.origin.label.as_str())
         .collect();
     format!(
         "the loss is in one of {}, of which only the last can be played",
@@ -150,13 +150,13 @@ fn describe_loss(bisect: &Series, found: &[usize]) -> String {
     )
 }
 
-fn is_good(bisect: &Series, place: usize) -> ControlFlow<SeriesStatus, bool> {
-    match bisect.members[place].state() {
+fn is_good(bisect: &Series, index: usize) -> ControlFlow<SeriesStatus, bool> {
+    match bisect.members[index].state() {
         Some(State::Passed) => Continue(true),
         Some(State::Failed) => Continue(false),
         _ => Break(bisect.waiting_on(
-            place,
-            &format!("commit {}", bisect.members[place].info.origin.label),
+            index,
+            &format!("commit {}", bisect.members[index].info.origin.label),
         )),
     }
 }
@@ -164,7 +164,7 @@ fn is_good(bisect: &Series, place: usize) -> ControlFlow<SeriesStatus, bool> {
 /// The commits after the first place, up to the second, that changed the engine.
 fn suspects(bisect: &Series, (after, up_to): Bracket) -> Vec<usize> {
     (after + 1..=up_to)
-        .filter(|&place| bisect.members[place].info.part != Part::Unchanged)
+        .filter(|&index| bisect.members[index].info.part != Part::Unchanged)
         .collect()
 }
 

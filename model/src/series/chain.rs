@@ -23,12 +23,12 @@ pub(super) const RULE: Rule = Rule {
 fn status(chain: &Series) -> SeriesStatus {
     let stages = chain.members.len();
     let is_done = |state| matches!(state, Some(State::Passed | State::Finished));
-    if let Some(place) = chain
+    if let Some(index) = chain
         .members
         .iter()
         .position(|stage| !is_done(stage.state()))
     {
-        return chain.waiting_on(place, &format!("stage {} of {stages}", place + 1));
+        return chain.waiting_on(index, &format!("stage {} of {stages}", index + 1));
     }
     let has_verdict = chain
         .members

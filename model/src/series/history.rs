@@ -31,8 +31,8 @@ fn status(history: &Series) -> SeriesStatus {
     let measured = tested().filter(|(_, commit)| is_measured(commit)).count();
     let open = tested().find(|(_, commit)| !is_measured(commit) && !commit.is_broken());
     // If no commit at all can be played, the series reports the first one's error.
-    if let Some((place, commit)) = open.or_else(|| tested().next().filter(|_| measured == 0)) {
-        return history.waiting_on(place, &format!("commit {}", commit.info.origin.label));
+    if let Some((index, commit)) = open.or_else(|| tested().next().filter(|_| measured == 0)) {
+        return history.waiting_on(index, &format!("commit {}", commit.info.origin.label));
     }
     let commits = history
         .members

@@ -95,10 +95,10 @@ impl Series {
     /// chain must have their details.
     pub fn test_to_start(
         &self,
-        place: usize,
+        index: usize,
         plan: &[FrozenMember],
     ) -> Option<(FrozenSpec, Option<Digest>)> {
-        let planned = plan.get(place)?;
+        let planned = plan.get(index)?;
         let (mut spec, games) = if planned.info.part == Part::Confirmation {
             // It keeps the planned bounds, since the culprit may have only a part of the loss.
             let (good, bad) = bisect::search(self).continue_value()?;
@@ -108,7 +108,7 @@ impl Series {
             (self.kind.rule().adjust)(self, &mut spec);
             (spec, planned.identity)
         };
-        // Members start on different workers, whose own speeds would give them different clocks.
+        // Members share the first measured speed, or each would scale its clocks by its first worker.
         let base = &spec.setup.engines.base.program;
         let mut alike = (self.tests()).filter(|it| it.spec.setup.engines.base.program == *base);
         let speed = alike.find_map(|it| it.spec.reference_nps.or(it.progress.bench?.nps));
@@ -136,7 +136,7 @@ fn confirmation(dev: &FrozenMember, base: &FrozenMember) -> Option<(FrozenSpec, 
         .clone_from(&base.info.origin.commit);
     spec.name = format!("{} vs {}", spec.origins.dev.label, spec.origins.base.label);
     spec.requirements.add(&other.requirements);
-    // Other openings than the steps had, so that the same luck does not come twice.
+    // Other openings than the steps had, so that this result is independent of theirs.
     spec.setup.seed ^= 1;
     let commits = [&spec.origins.dev, &spec.origins.base]
         .map(|it| it.commit.clone().unwrap_or_default())

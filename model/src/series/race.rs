@@ -27,13 +27,13 @@ fn status(race: &Series) -> SeriesStatus {
         .members
         .iter()
         .enumerate()
-        .filter_map(|(place, it)| Some((place, it.test.as_ref()?)));
+        .filter_map(|(index, it)| Some((index, it.test.as_ref()?)));
     let passed = tests.filter(|(_, test)| test.progress.state == State::Passed);
-    if let Some((place, test)) = passed.min_by_key(|(_, test)| test.ended_at) {
-        let summary = format!("{} (test {}) won", race.members[place].title(), test.id);
+    if let Some((index, test)) = passed.min_by_key(|(_, test)| test.ended_at) {
+        let summary = format!("{} (test {}) won", race.members[index].title(), test.id);
         return SeriesStatus {
-            focus: Some(place),
-            found: vec![place],
+            focus: Some(index),
+            found: vec![index],
             ..SeriesStatus::ended(State::Passed, summary)
         };
     }

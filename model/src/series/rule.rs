@@ -1,4 +1,4 @@
-//! All in which the kinds of series differ.
+//! What differs between the kinds of series.
 
 use elomill_proto::TestId;
 use serde::Serialize;

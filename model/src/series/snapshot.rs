@@ -36,8 +36,8 @@ impl Series {
     }
 
     /// The test of a member, if it has one.
-    pub fn test_at(&self, place: Option<usize>) -> Option<&Test> {
-        self.members.get(place?)?.test.as_ref()
+    pub fn test_at(&self, index: Option<usize>) -> Option<&Test> {
+        self.members.get(index?)?.test.as_ref()
     }
 
     /// The games that were played for it, without those of results that it used again.

@@ -5,7 +5,7 @@ use elomill_proto::FailureKind;
 use super::{Member, Series};
 use crate::State;
 
-/// Where a series stands. Members are named by their places.
+/// Where a series stands. Members are named by their indices.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct SeriesStatus {
     /// Its stage.
@@ -31,11 +31,11 @@ impl SeriesStatus {
     }
 
     /// The status of a series that is about to start this member, which is `what`.
-    pub(super) fn starting(place: usize, what: &str) -> Self {
+    pub(super) fn starting(index: usize, what: &str) -> Self {
         Self {
             state: State::Running,
             summary: format!("{what} is next"),
-            due: vec![place],
+            due: vec![index],
             ..Self::default()
         }
     }
@@ -43,9 +43,9 @@ impl SeriesStatus {
 
 impl Series {
     /// The status of a series that cannot go on until this member, which is `what`, has a result.
-    pub(super) fn waiting_on(&self, place: usize, what: &str) -> SeriesStatus {
-        let Some(test) = self.test_at(Some(place)) else {
-            return SeriesStatus::starting(place, what);
+    pub(super) fn waiting_on(&self, index: usize, what: &str) -> SeriesStatus {
+        let Some(test) = self.test_at(Some(index)) else {
+            return SeriesStatus::starting(index, what);
         };
         let (id, state) = (test.id, test.progress.state);
         let reason = test
@@ -68,37 +68,37 @@ impl Series {
                 state
             },
             summary: format!("{what} (test {id}) {news}"),
-            focus: Some(place),
+            focus: Some(index),
             ..SeriesStatus::default()
         }
     }
 
     /// The status of a series whose members all play at once, unless each has a result.
     pub(super) fn waiting_on_all(&self, what: impl Fn(&Member) -> String) -> Option<SeriesStatus> {
-        let places = |wanted: fn(Option<State>) -> bool| {
-            (0..self.members.len()).filter(move |&place| wanted(self.members[place].state()))
+        let indices = |wanted: fn(Option<State>) -> bool| {
+            (0..self.members.len()).filter(move |&index| wanted(self.members[index].state()))
         };
-        let is_played = |&place: &usize| {
-            self.test_at(Some(place))
+        let is_played = |&index: &usize| {
+            self.test_at(Some(index))
                 .is_some_and(|it| it.activity.workers > 0)
         };
-        let active = || places(|state| state.is_some_and(State::is_active));
+        let active = || indices(|state| state.is_some_and(State::is_active));
         // A wrong option in one test stops the others, so it is the cause to report.
-        let has_bad_option = |&place: &usize| {
-            self.test_at(Some(place))
+        let has_bad_option = |&index: &usize| {
+            self.test_at(Some(index))
                 .is_some_and(|it| it.progress.failure == Some(FailureKind::Option))
         };
-        let mut holdups = places(|state| state.is_none())
+        let mut unfinished = indices(|state| state.is_none())
             .chain(active().filter(is_played))
             .chain(active())
-            .chain(places(|state| state == Some(State::Error)).filter(has_bad_option))
-            .chain(places(|state| state == Some(State::Stopped)))
-            .chain(places(|state| state == Some(State::Error)))
-            .chain(places(|state| state == Some(State::Inconclusive)));
-        let place = holdups.next()?;
+            .chain(indices(|state| state == Some(State::Error)).filter(has_bad_option))
+            .chain(indices(|state| state == Some(State::Stopped)))
+            .chain(indices(|state| state == Some(State::Error)))
+            .chain(indices(|state| state == Some(State::Inconclusive)));
+        let index = unfinished.next()?;
         Some(SeriesStatus {
-            due: places(|state| state.is_none()).collect(),
-            ..self.waiting_on(place, &what(&self.members[place]))
+            due: indices(|state| state.is_none()).collect(),
+            ..self.waiting_on(index, &what(&self.members[index]))
         })
     }
 }

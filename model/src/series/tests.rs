@@ -33,8 +33,8 @@ fn bisection_plan() -> Vec<FrozenMember> {
     };
     let mut plan = vec![FrozenMember::untested(Origin::default(), Part::Reference)];
     plan.extend(vec![tested(spec); 4]);
-    for (place, member) in plan.iter_mut().enumerate() {
-        member.info.origin.commit = Some(format!("commit {place}"));
+    for (index, member) in plan.iter_mut().enumerate() {
+        member.info.origin.commit = Some(format!("commit {index}"));
     }
     plan.push(FrozenMember::untested(
         Origin::default(),
@@ -60,11 +60,11 @@ fn bisect() -> (Series, Vec<usize>) {
         members: plan.iter().map(unplayed).collect(),
     };
     let mut played = Vec::new();
-    while let [place] = series.status().due[..] {
-        assert!(!played.contains(&place), "member {place} is due again");
-        played.push(place);
-        let (spec, _) = series.test_to_start(place, &plan).unwrap();
-        series.members[place].test = Some(if place < CULPRIT {
+    while let [index] = series.status().due[..] {
+        assert!(!played.contains(&index), "member {index} is due again");
+        played.push(index);
+        let (spec, _) = series.test_to_start(index, &plan).unwrap();
+        series.members[index].test = Some(if index < CULPRIT {
             result(spec, State::Passed, [10, 40, 100, 40, 10])
         } else {
             result(spec, State::Failed, [40, 80, 60, 15, 5])
@@ -98,8 +98,8 @@ fn a_bisection_ends_with_one_check_of_the_culprit_against_the_commit_before() {
 #[test]
 fn later_steps_look_for_the_whole_loss_but_the_last_check_for_the_least() {
     let (series, _) = bisect();
-    let [first, second, third, check] = [4, 2, 3, 5].map(|place| {
-        let test = series.test_at(Some(place)).unwrap();
+    let [first, second, third, check] = [4, 2, 3, 5].map(|index| {
+        let test = series.test_at(Some(index)).unwrap();
         test.spec.goal.sprt().unwrap().bounds()
     });
     assert!(second.elo0 < 5.0 * LEAST_LOSS.elo0, "{second}");

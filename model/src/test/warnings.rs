@@ -3,9 +3,9 @@
 use crate::{Test, TimeScale};
 
 /// Beyond this factor, a machine's games are too unlike those at the stated time control.
-const MAX_QUIET_SCALE: f64 = 3.0;
-/// Fewer repeats than one pair in so many barely narrow the error.
-const PAIRS_PER_QUIET_REPEAT: u64 = 100;
+const MAX_SCALE_WITHOUT_WARNING: f64 = 3.0;
+/// No warning is given for fewer repeats than one in this many pairs, as they barely affect the error.
+const PAIRS_PER_IGNORED_REPEAT: u64 = 100;
 
 impl Test {
     /// The least and the greatest factor on the clocks of its counted pairs.
@@ -56,7 +56,7 @@ impl Test {
             self.progress.caveats.repeated_pairs,
             self.progress.tally.pairs(),
         );
-        (repeated * PAIRS_PER_QUIET_REPEAT > pairs).then(|| {
+        (repeated * PAIRS_PER_IGNORED_REPEAT > pairs).then(|| {
             format!(
                 "{repeated} of {pairs} pairs repeat an earlier pair move for move. They count as \
                  fresh evidence, so the result looks surer than it is."
@@ -97,7 +97,7 @@ impl Test {
     fn far_scaled_clocks(&self) -> Option<String> {
         let [least, greatest] = self.time_scales()?;
         let factor = self.time_scale_text()?;
-        (greatest.max(1.0 / least) > MAX_QUIET_SCALE).then(|| {
+        (greatest.max(1.0 / least) > MAX_SCALE_WITHOUT_WARNING).then(|| {
             format!(
                 "The clocks were scaled by {factor}, far from the stated time control. Check \
                  `reference-nps`, or set it to `off` to play the clocks as given."

@@ -5,7 +5,7 @@ use elomill_server::{Account, Role, encode_role};
 
 use super::{ListArgs, ROLES, print_link, role, yes_or_no};
 use crate::client::ask;
-use crate::place::{Intent, PlaceArgs};
+use crate::endpoint::{EndpointArgs, Intent};
 use crate::terminal;
 
 #[derive(clap::Subcommand)]
@@ -19,7 +19,7 @@ pub enum Command {
         /// The account's name
         name: String,
         #[command(flatten)]
-        place: PlaceArgs,
+        endpoint: EndpointArgs,
     },
 }
 
@@ -57,15 +57,15 @@ struct Change {
 pub async fn run(command: Command) -> anyhow::Result<()> {
     match command {
         Command::List(args) => {
-            let reply = ask(args.place.resolve_to(Intent::Read)?, async |to| {
+            let reply = ask(args.endpoint.resolve_to(Intent::Read)?, async |to| {
                 to.accounts().list_accounts(v1::Done {}).await
             });
             print(reply.await?.accounts, args.json)
         }
         Command::Set(args) => set(args).await,
-        Command::Reset { name, place } => {
+        Command::Reset { name, endpoint } => {
             let request = v1::ResetPasswordRequest { name };
-            print_link(place.resolve_to(Intent::Change)?, async |to| {
+            print_link(endpoint.resolve_to(Intent::Change)?, async |to| {
                 to.accounts().reset_password(request.clone()).await
             })
             .await
@@ -81,7 +81,7 @@ async fn set(SetArgs { name, change, list }: SetArgs) -> anyhow::Result<()> {
         trusted: switch(change.trusted, change.untrusted),
         disabled: switch(change.disabled, change.enabled),
     };
-    let changed = ask(list.place.resolve_to(Intent::Change)?, async |to| {
+    let changed = ask(list.endpoint.resolve_to(Intent::Change)?, async |to| {
         to.accounts().change_account(request.clone()).await
     });
     print(vec![changed.await?], list.json)

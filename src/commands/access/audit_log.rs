@@ -5,7 +5,7 @@ use elomill_server::AuditEntry;
 
 use super::{ListArgs, TIME_FORMAT};
 use crate::client::ask;
-use crate::place::Intent;
+use crate::endpoint::Intent;
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -28,7 +28,7 @@ pub async fn run(
     }: Args,
 ) -> anyhow::Result<()> {
     let request = v1::ReadAuditLogRequest { before, limit };
-    let reply = ask(list.place.resolve_to(Intent::Read)?, async |to| {
+    let reply = ask(list.endpoint.resolve_to(Intent::Read)?, async |to| {
         to.accounts().read_audit_log(request).await
     });
     let entries: Vec<AuditEntry> = validate::each(reply.await?.entries)?;

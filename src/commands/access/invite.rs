@@ -7,7 +7,7 @@ use elomill_server::{Invitation, Role, encode_role};
 
 use super::{ListArgs, ROLES, TIME_FORMAT, print_link, role, yes_or_no};
 use crate::client::ask;
-use crate::place::{Intent, PlaceArgs};
+use crate::endpoint::{EndpointArgs, Intent};
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -25,7 +25,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 7)]
     days: u16,
     #[command(flatten)]
-    place: PlaceArgs,
+    endpoint: EndpointArgs,
 }
 
 #[derive(clap::Subcommand)]
@@ -37,7 +37,7 @@ enum Command {
         /// The invitation's number, as `elomill invite list` gives it
         id: i64,
         #[command(flatten)]
-        place: PlaceArgs,
+        endpoint: EndpointArgs,
     },
 }
 
@@ -49,13 +49,13 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
                 trusted: args.trusted,
                 lifetime_seconds: Duration::from_hours(24 * u64::from(args.days)).as_secs(),
             };
-            let place = args.place.resolve_to(Intent::Add)?;
-            print_link(place, async |to| to.accounts().invite(request).await).await
+            let endpoint = args.endpoint.resolve_to(Intent::Add)?;
+            print_link(endpoint, async |to| to.accounts().invite(request).await).await
         }
         Some(Command::List(args)) => list(args).await,
-        Some(Command::Revoke { id, place }) => {
+        Some(Command::Revoke { id, endpoint }) => {
             let request = v1::IdRequest { id };
-            ask(place.resolve_to(Intent::Change)?, async |to| {
+            ask(endpoint.resolve_to(Intent::Change)?, async |to| {
                 to.accounts().withdraw_invitation(request).await
             })
             .await?;
@@ -65,7 +65,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
 }
 
 async fn list(args: ListArgs) -> anyhow::Result<()> {
-    let reply = ask(args.place.resolve_to(Intent::Read)?, async |to| {
+    let reply = ask(args.endpoint.resolve_to(Intent::Read)?, async |to| {
         to.accounts().list_invitations(v1::Done {}).await
     });
     let invitations: Vec<Invitation> = terminal::known(reply.await?.invitations, |it| {

@@ -13,8 +13,8 @@ use elomill_server::{Invitation, Role};
 use tonic::{Response, Status};
 
 use crate::client::Client;
-use crate::place::{Place, PlaceArgs, serve_command};
-use crate::serve_mark::ServeMark;
+use crate::endpoint::{Endpoint, EndpointArgs, serve_command};
+use crate::serve_marker::ServeMarker;
 use crate::terminal;
 
 const ROLES: &str = "admin|developer|worker";
@@ -24,7 +24,7 @@ const TIME_FORMAT: &str = "%Y-%m-%d %H:%M UTC";
 #[derive(clap::Args)]
 pub struct ListArgs {
     #[command(flatten)]
-    place: PlaceArgs,
+    endpoint: EndpointArgs,
     /// Print an array as JSON
     #[arg(long)]
     json: bool,
@@ -37,17 +37,17 @@ fn role(text: &str) -> Result<Role, &'static str> {
 
 /// Asks for a one-use link, and prints it alone on stdout.
 async fn print_link(
-    place: Place,
+    endpoint: Endpoint,
     call: impl AsyncFn(&Connection) -> Result<Response<v1::InvitationLink>, Status>,
 ) -> anyhow::Result<()> {
-    Client::with(place, async |client| {
+    Client::with(endpoint, async |client| {
         let link = client.call(call).await?;
         let invitation: Invitation = required("invitation", link.invitation)?;
-        let base = match &client.place {
-            Place::Remote(_) => client.connection.url(),
-            Place::Local(dir) if ServeMark::of(dir).is_set() => &link.base_url,
-            // The port of a local test would be gone before the link is used.
-            Place::Local(dir) => {
+        let base = match &client.endpoint {
+            Endpoint::Remote(_) => client.connection.url(),
+            Endpoint::Local(dir) if ServeMarker::of(dir).is_set() => &link.base_url,
+            // A local test's port closes with its command, so a link to it would not work later.
+            Endpoint::Local(dir) => {
                 terminal::note(format!(
                     "Start `{}`, and put its address before:",
                     serve_command(dir)

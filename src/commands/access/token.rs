@@ -6,7 +6,7 @@ use elomill_server::{Role, Token, TokenOrder, encode_role};
 
 use super::{ListArgs, ROLES, TIME_FORMAT, role};
 use crate::client::ask;
-use crate::place::{Intent, Place, PlaceArgs};
+use crate::endpoint::{Endpoint, EndpointArgs, Intent};
 use crate::terminal;
 
 #[derive(clap::Subcommand)]
@@ -20,14 +20,14 @@ pub enum Command {
         /// The token's number, as `elomill token list` gives it
         id: i64,
         #[command(flatten)]
-        place: PlaceArgs,
+        endpoint: EndpointArgs,
     },
 }
 
 #[derive(clap::Args)]
 pub struct CreateArgs {
     #[command(flatten)]
-    place: PlaceArgs,
+    endpoint: EndpointArgs,
     /// What it may do
     #[arg(long, value_name = ROLES, value_parser = role)]
     role: Role,
@@ -47,9 +47,9 @@ pub async fn run(command: Command) -> anyhow::Result<()> {
     match command {
         Command::Create(args) => Ok(terminal::print(create(args).await?)?),
         Command::List(args) => list(args).await,
-        Command::Revoke { id, place } => {
+        Command::Revoke { id, endpoint } => {
             let request = v1::IdRequest { id };
-            let token = ask(place.resolve_to(Intent::Change)?, async |to| {
+            let token = ask(endpoint.resolve_to(Intent::Change)?, async |to| {
                 to.accounts().revoke_token(request).await
             });
             let owner = token.await?.owner;
@@ -65,8 +65,8 @@ async fn create(args: CreateArgs) -> anyhow::Result<String> {
         name: args.name.unwrap_or_default(),
         trusted: !args.untrusted,
     };
-    let place = args.place.resolve_to(Intent::Add)?;
-    if let Place::Local(dir) = place {
+    let endpoint = args.endpoint.resolve_to(Intent::Add)?;
+    if let Endpoint::Local(dir) = endpoint {
         return Ok(dir.create_token(&order).await?);
     }
     ensure!(
@@ -78,14 +78,14 @@ async fn create(args: CreateArgs) -> anyhow::Result<String> {
         name: order.name,
         owner: order.owner,
     };
-    let made = ask(place, async |to| {
+    let made = ask(endpoint, async |to| {
         to.accounts().create_token(request.clone()).await
     });
     Ok(made.await?.secret)
 }
 
 async fn list(args: ListArgs) -> anyhow::Result<()> {
-    let reply = ask(args.place.resolve_to(Intent::Read)?, async |to| {
+    let reply = ask(args.endpoint.resolve_to(Intent::Read)?, async |to| {
         to.accounts().list_tokens(v1::Done {}).await
     });
     let tokens: Vec<Token> = terminal::known(reply.await?.tokens, |it| format!("Token {}", it.id));

@@ -23,7 +23,7 @@ pub fn read_text(path: &Path, what: &str) -> Result<String, FileError> {
     File::open(path)
         .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
         .map_err(|error| {
-            Place::new(&name, None).error(format!("cannot read the {what}: {error}"))
+            FilePosition::new(&name, None).error(format!("cannot read the {what}: {error}"))
         })?;
     decode(&name, bytes, what)
 }
@@ -32,27 +32,27 @@ pub fn read_text(path: &Path, what: &str) -> Result<String, FileError> {
 fn decode(name: &str, bytes: Vec<u8>, what: &str) -> Result<String, FileError> {
     if bytes.len() > MAX_FILE_BYTES {
         let problem = format!("it is over 1 MiB, so it is not a {what}");
-        return Err(Place::new(name, None).error(problem));
+        return Err(FilePosition::new(name, None).error(problem));
     }
     Ok(decode_text(bytes).replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// A file of settings that cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{place}: {problem}")]
+#[error("{position}: {problem}")]
 pub struct FileError {
-    place: Place,
+    position: FilePosition,
     problem: String,
 }
 
 /// A file, or one of its lines.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct FilePosition {
     file: String,
     line: Option<usize>,
 }
 
-impl Place {
+impl FilePosition {
     pub fn new(file: &str, line: Option<usize>) -> Self {
         let file = file.to_owned();
         Self { file, line }
@@ -60,13 +60,13 @@ impl Place {
 
     pub fn error(self, problem: impl Display) -> FileError {
         FileError {
-            place: self,
+            position: self,
             problem: problem.to_string(),
         }
     }
 }
 
-impl Display for Place {
+impl Display for FilePosition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.file)?;
         self.line.map_or(Ok(()), |line| write!(f, ", line {line}"))
@@ -122,7 +122,7 @@ impl Document {
                     let cause = error.message().trim();
                     let problem =
                         format!("{cause}; write each setting in TOML, as key = \"value\"");
-                    return Err(Place::new(name, line).error(problem));
+                    return Err(FilePosition::new(name, line).error(problem));
                 }
             }
             repairs += 1;
@@ -131,12 +131,12 @@ impl Document {
 
     /// An error at one of its entries.
     pub fn error(&self, entry: &Entry, problem: impl Display) -> FileError {
-        self.place(entry).error(problem)
+        self.position(entry).error(problem)
     }
 
     /// Where one of its entries is.
-    pub fn place(&self, entry: &Entry) -> Place {
-        Place::new(&self.name, Some(entry.line))
+    pub fn position(&self, entry: &Entry) -> FilePosition {
+        FilePosition::new(&self.name, Some(entry.line))
     }
 }
 

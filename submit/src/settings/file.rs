@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::document::{Place, read_text};
+use super::document::{FilePosition, read_text};
 use super::table::RULE;
 use super::{Document, Entry, FileError, Key, SettingError, Settings, Target, Value, ValueKind};
 use crate::project::PROJECT_FILE;
@@ -20,7 +20,7 @@ impl Settings {
             } else {
                 return error;
             };
-            Place::new(&name, None).error(problem)
+            FilePosition::new(&name, None).error(problem)
         })
     }
 
@@ -29,7 +29,7 @@ impl Settings {
         let document = Document::of_text(&name, read_text(path, "test file")?)?;
         if document.entries.is_empty() {
             let problem = "it has no settings; add some, or leave the file out";
-            return Err(Place::new(&name, None).error(problem));
+            return Err(FilePosition::new(&name, None).error(problem));
         }
         let folder = path.parent().unwrap_or(path);
         let mut settings = Self::default();
@@ -66,7 +66,7 @@ impl Settings {
             self.set(key.name, &text, folder).map_err(locate)?;
         }
         if key.name == "preset" {
-            self.preset_place = Some(document.place(entry));
+            self.preset_position = Some(document.position(entry));
         }
         Ok(())
     }

@@ -85,7 +85,7 @@ impl GoalSettings {
     /// Refuses bounds and rates that make no SPRT, and settings of two kinds of goal.
     pub(super) fn check(self) -> Result<(), String> {
         self.sprt().map_err(|error| error.to_string())?;
-        self.clash().map_or(Ok(()), |(_, problem)| Err(problem))
+        self.conflict().map_or(Ok(()), |(_, problem)| Err(problem))
     }
 
     pub(super) fn over(self, lower: Self) -> Self {
@@ -114,7 +114,7 @@ impl GoalSettings {
 
     /// The goal, with defaults for what is not set.
     pub fn resolve(self, warnings: &mut Vec<String>) -> Result<Goal, SettingError> {
-        if let Some((key, problem)) = self.clash() {
+        if let Some((key, problem)) = self.conflict() {
             return Err(SettingError::new(key, problem));
         }
         let mut pairs_of = |games: NonZeroU64| {
@@ -152,7 +152,7 @@ impl GoalSettings {
     }
 
     /// A setting that belongs to another kind of test than the rest, and what to say about it.
-    fn clash(self) -> Option<(&'static str, String)> {
+    fn conflict(self) -> Option<(&'static str, String)> {
         let of_sprt = [
             self.bounds.map(|_| "sprt"),
             self.alpha.map(|_| "alpha"),

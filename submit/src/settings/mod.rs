@@ -22,7 +22,7 @@ use elomill_arena::{Limit, Rules, Side, Sides, Timeouts, Variant};
 
 use super::library::Asset;
 pub use document::FileError;
-pub(super) use document::{Document, Entry, Place, Value, read_text};
+pub(super) use document::{Document, Entry, FilePosition, Value, read_text};
 pub use error::SettingError;
 pub(super) use goal::DefaultLength;
 use goal::GoalSettings;
@@ -66,7 +66,7 @@ pub struct Settings {
     /// Each value of an option, with the path that it would mean where it was typed.
     pub(super) option_paths: Vec<(String, PathBuf)>,
     /// Where a file named the preset, which is checked only once the project is known.
-    preset_place: Option<Place>,
+    preset_position: Option<FilePosition>,
     pub(super) goal: GoalSettings,
     /// Set by work that has no use for the SPRT of a preset.
     default_length: Option<DefaultLength>,
@@ -97,9 +97,9 @@ impl Settings {
             default_length: self.default_length.or(lower.default_length),
             given: [self.given, lower.given].concat(),
             option_paths: [self.option_paths, lower.option_paths].concat(),
-            preset_place: match self.values.preset {
-                Some(_) => self.preset_place,
-                None => lower.preset_place,
+            preset_position: match self.values.preset {
+                Some(_) => self.preset_position,
+                None => lower.preset_position,
             },
             values: self.values.over(lower.values),
             book: self.book.or(lower.book),

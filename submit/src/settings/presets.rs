@@ -70,8 +70,8 @@ impl Presets {
         let own = self.named.iter().find(|(own, _)| fold(own) == fold(name));
         let built_in = BUILT_IN.iter().find(|it| fold(it.name) == fold(name));
         if own.is_none() && built_in.is_none() {
-            return Err(match chooser.preset_place.clone() {
-                Some(place) => place.error(self.unknown(name)).into(),
+            return Err(match chooser.preset_position.clone() {
+                Some(position) => position.error(self.unknown(name)).into(),
                 None => self.unknown(name).into(),
             });
         }

@@ -98,7 +98,7 @@ impl Settings {
         next.values.preset = None;
         Self {
             goal: super::GoalSettings::default(),
-            preset_place: None,
+            preset_position: None,
             ..next
         }
     }

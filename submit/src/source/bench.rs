@@ -1,4 +1,4 @@
-//! The bench that a commit's message promises.
+//! The bench that a commit's message states.
 
 use crate::settings::parse::whole;
 

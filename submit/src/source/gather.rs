@@ -125,7 +125,7 @@ impl<'a> Gatherer<'a> {
                 sizes.push((full, metadata.len()));
             }
         }
-        // Before git copies what may be gigabytes of training data.
+        // The size is checked first, because git would otherwise copy gigabytes of training data.
         check_size(sizes.iter().map(|(path, size)| (path.as_path(), *size)))?;
         git.feed(
             &["update-index", "--add", "--remove", "-z", "--stdin"],

@@ -47,7 +47,7 @@ const CONFIGURATION: [&str; 12] = [
     "core.safecrlf=false",
     "core.splitIndex=false",
     "gc.auto=0",
-    // A host that falls silent must not hold a coordinator's form for ever.
+    // Without a limit, a host that stops sending would block a form's request for ever.
     "http.lowSpeedLimit=1",
     "http.lowSpeedTime=120",
     "log.showSignature=false",
@@ -134,7 +134,7 @@ impl Git {
         Ok(String::from_utf8_lossy(&self.run(args)?).trim().to_owned())
     }
 
-    /// The answer to a question that git declines by failing.
+    /// What git prints, or `None` if it fails, for commands that say "no" by their exit status.
     pub fn ask(&self, args: &[&str]) -> Option<String> {
         self.text(args).ok().filter(|answer| !answer.is_empty())
     }

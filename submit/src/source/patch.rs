@@ -49,7 +49,7 @@ impl Repository {
         } else {
             "Make it again with `git diff` against that source, or name the commit that it is for"
         };
-        Err(error.blame(key, |words| {
+        Err(error.for_setting(key, |words| {
             format!("{shown} does not apply to {label}:\n{words}\n{remedy}")
         }))
     }

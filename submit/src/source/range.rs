@@ -88,7 +88,7 @@ impl Repository {
     }
 }
 
-/// Whether this is a file that no build turns into behaviour. What `elomill.toml` says about the
+/// Whether a change to this file cannot change the engine. What `elomill.toml` says about the
 /// build is compared apart.
 pub(super) fn is_documentation(path: &Path) -> bool {
     let name = labels::file_name(path).to_lowercase();
@@ -106,7 +106,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_files_that_no_build_reads_are_paperwork() {
+    fn only_files_that_no_build_reads_are_documentation() {
         for path in [
             "README.md",
             "src/NOTES.md",

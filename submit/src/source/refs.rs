@@ -91,7 +91,8 @@ impl Repository {
         let mut names = default.into_iter().chain(MAIN_BRANCHES.map(str::to_owned));
         names.find_map(|name| {
             let tips = ["heads", "remotes/origin"].iter();
-            let tips = tips.filter_map(|place| self.git.commit(&format!("refs/{place}/{name}")));
+            let tips =
+                tips.filter_map(|position| self.git.commit(&format!("refs/{position}/{name}")));
             let tips: Vec<String> = tips.collect();
             (!tips.is_empty()).then_some((name, tips))
         })

@@ -33,7 +33,7 @@ impl GitUrl {
         let listing =
             Git::in_folder(nowhere.path()).text(&["ls-remote", "--heads", "--", &self.text]);
         let explain = |words: &str| format!("the coordinator cannot read the repository: {words}");
-        let listing = listing.map_err(|error| error.blame("url", explain))?;
+        let listing = listing.map_err(|error| error.for_setting("url", explain))?;
         let name = |line: &str| Some(line.split_once("\trefs/heads/")?.1.to_owned());
         Ok(listing.lines().filter_map(name).collect())
     }

@@ -45,11 +45,11 @@ impl Repository {
             Some(RepoAddress::Folder(folder)) => parse::absolute(folder),
             Some(RepoAddress::Registered(url)) => {
                 clone(url.as_str(), scratch.path()).map_err(|error| {
-                    error.blame("engine", |words| format!("cannot clone it: {words}"))
+                    error.for_setting("engine", |words| format!("cannot clone it: {words}"))
                 })?
             }
             Some(RepoAddress::Url(url)) => clone(url, scratch.path()).map_err(|error| {
-                error.blame("repo", |words| {
+                error.for_setting("repo", |words| {
                     format!(
                         "cannot clone it: {words}\nCheck the URL. For a private or very large \
                          repository, clone it yourself and give its folder"
@@ -59,7 +59,7 @@ impl Repository {
         };
         let git = Git::in_folder(&folder);
         let git_folder = git.path(&["--git-common-dir"]).map_err(|error| {
-            error.blame("repo", |words| {
+            error.for_setting("repo", |words| {
                 format!(
                     "{} is not a git repository that can be read ({words}). Run this in the \
                      engine's repository, name it by `repo`, or give executables by `dev-cmd` \

@@ -84,7 +84,7 @@ impl<'a> Start<'a> {
             return Ok((committed?, false));
         };
         let files = Gatherer::new(repository, scope).work_tree(folder)?;
-        // A commit whose submodule is out of reach must not stand in the way of the working tree.
+        // The commit is only compared with, so a submodule of it that cannot be fetched is no error.
         let Ok(committed) = committed else {
             return Ok((files, true));
         };

@@ -8,7 +8,7 @@ use super::{Repository, download};
 use crate::SubmitError;
 use crate::project::inner_path;
 
-/// Deeper than any real nesting, and an end to a repository that contains itself.
+/// Stops the recursion in a repository that contains itself. Real nesting is never this deep.
 const MAX_DEPTH: usize = 16;
 
 /// The repository or one of its submodules.

@@ -12,7 +12,7 @@ use elomill_stats::Parameter;
 use super::chain;
 use crate::assembly::checked;
 use crate::builder::TestBuilder;
-use crate::settings::{DefaultLength, Place, read_text, resource_named};
+use crate::settings::{DefaultLength, FilePosition, read_text, resource_named};
 use crate::{FileError, SettingError, Settings, SubmitError, labels};
 
 const DEFAULT_LENGTH: DefaultLength = DefaultLength::fixed(20_000);
@@ -127,7 +127,7 @@ fn read(path: &Path) -> Result<Vec<Parameter>, FileError> {
     let text = read_text(path, "file of parameters")?;
     let mut parameters = Vec::new();
     for (number, line) in (1_u32..).zip(text.lines()) {
-        let fail = |problem: String| Place::new(&name, Some(number as usize)).error(problem);
+        let fail = |problem: String| FilePosition::new(&name, Some(number as usize)).error(problem);
         if parameters.is_empty() && heading::is_heading(content(line).unwrap_or(line)) {
             heading::check_order(content(line).unwrap_or(line)).map_err(fail)?;
             continue;
@@ -136,7 +136,7 @@ fn read(path: &Path) -> Result<Vec<Parameter>, FileError> {
             continue;
         };
         let parameter = Parameter::parse(line, number).map_err(|error| fail(error.to_string()))?;
-        if let Some(problem) = objection(&parameter, &mut parameters) {
+        if let Some(problem) = problem_with(&parameter, &mut parameters) {
             return Err(fail(problem));
         }
         parameters.push(parameter);
@@ -144,7 +144,7 @@ fn read(path: &Path) -> Result<Vec<Parameter>, FileError> {
     if parameters.is_empty() {
         let problem =
             "it has no parameters; write lines of `name, int|float, start, min, max, c_end, r_end`";
-        return Err(Place::new(&name, None).error(problem));
+        return Err(FilePosition::new(&name, None).error(problem));
     }
     Ok(parameters)
 }
@@ -155,7 +155,7 @@ fn content(line: &str) -> Option<&str> {
     line.contains(char::is_alphanumeric).then_some(line)
 }
 
-fn objection(new: &Parameter, earlier: &mut [Parameter]) -> Option<String> {
+fn problem_with(new: &Parameter, earlier: &mut [Parameter]) -> Option<String> {
     let name = &new.name;
     if earlier.len() == MAX_PARAMETERS {
         Some(format!(

@@ -5,11 +5,11 @@ use std::{fs, io, path::PathBuf};
 use anyhow::Context;
 use elomill_server::{DataDir, WebAddress};
 
-/// A file that is in a data folder if its latest coordinator is `elomill serve`, and not a passing
+/// A file that is in a data folder if its latest coordinator is `elomill serve`, and not a short-lived
 /// command. It holds the public URL, if there is one.
-pub struct ServeMark(PathBuf);
+pub struct ServeMarker(PathBuf);
 
-impl ServeMark {
+impl ServeMarker {
     pub fn of(dir: &DataDir) -> Self {
         Self(dir.root().join("served"))
     }

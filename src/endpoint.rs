@@ -33,7 +33,7 @@ pub struct DataArgs {
 
 /// The flags that name a coordinator.
 #[derive(clap::Args)]
-pub struct PlaceArgs {
+pub struct EndpointArgs {
     #[command(flatten)]
     pub data: DataArgs,
     /// A coordinator's address, in place of a data folder [env: ELOMILL_SERVER]
@@ -55,7 +55,7 @@ pub struct TrustArgs {
 }
 
 #[derive(Clone)]
-pub enum Place {
+pub enum Endpoint {
     /// Whichever process has the data directory, and this one if none has.
     Local(DataDir),
     Remote(Connection),
@@ -133,7 +133,7 @@ impl DataArgs {
     }
 }
 
-impl PlaceArgs {
+impl EndpointArgs {
     /// The files and folders that these flags put to use, which no output may overwrite.
     pub fn files(&self) -> Vec<PathBuf> {
         let folder = self.data.path().into_iter();
@@ -142,11 +142,11 @@ impl PlaceArgs {
     }
 
     /// For submitting work, which creates the data folder if need be.
-    pub fn resolve(self) -> anyhow::Result<Place> {
+    pub fn resolve(self) -> anyhow::Result<Endpoint> {
         self.resolve_with(DataArgs::open)
     }
 
-    pub fn resolve_to(self, intent: Intent) -> anyhow::Result<Place> {
+    pub fn resolve_to(self, intent: Intent) -> anyhow::Result<Endpoint> {
         self.resolve_with(|data| data.open_to(intent))
     }
 
@@ -154,14 +154,14 @@ impl PlaceArgs {
     fn resolve_with(
         self,
         open: impl FnOnce(&DataArgs) -> anyhow::Result<DataDir>,
-    ) -> anyhow::Result<Place> {
+    ) -> anyhow::Result<Endpoint> {
         let from_environment = || variable("ELOMILL_SERVER").filter(|_| self.data.data.is_none());
         Ok(match self.server.or_else(from_environment) {
             Some(url) => {
                 let token = self.token.or_else(|| variable("ELOMILL_TOKEN"));
-                Place::Remote(self.trust.connect(&url, token.as_deref())?)
+                Endpoint::Remote(self.trust.connect(&url, token.as_deref())?)
             }
-            None => Place::Local(open(&self.data)?),
+            None => Endpoint::Local(open(&self.data)?),
         })
     }
 }
