@@ -1,6 +1,6 @@
 //! A connected worker.
 
-use elomill_proto::{Machine, Peer, SandboxLevel, WorkerId, v1};
+use elomill_proto::{Peer, SandboxLevel, WorkerId, internal::Machine, v1};
 use serde::Serialize;
 
 /// A connected worker.

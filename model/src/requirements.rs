@@ -3,7 +3,7 @@
 use std::{fmt, str::FromStr};
 
 use elomill_proto::validate::{line, optional_line};
-use elomill_proto::{Invalid, Machine, v1};
+use elomill_proto::{Invalid, internal::Machine, v1};
 use serde::{Serialize, Serializer};
 
 use crate::add_new;

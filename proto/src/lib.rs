@@ -19,13 +19,19 @@ pub use bad_endpoint::BadEndpoint;
 pub use blobs::{BlobStore, BlobWriter};
 #[doc(hidden)]
 pub use capabilities::{Capability, Peer};
-pub use compat::system_tls_config;
+pub use compat::*;
 pub use connection::{Connection, Transport, is_transient, reason_for};
 pub use digest::Digest;
 pub use model::*;
 pub use transfer::{TransferError, read_chunks};
 pub use trust::crypto_provider;
 pub use validate::Invalid;
+
+/// The successors of released types of the same names. Internal to Elomill.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::model::machine::Machine;
+}
 
 /// The version of the protocol. It changes only when older workers could no longer take part.
 pub const PROTOCOL_VERSION: u32 = 1;

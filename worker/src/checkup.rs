@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 use std::{fs, path::Path};
 
 use elomill_arena::{Finding, Grade, Timeouts};
-use elomill_proto::Machine;
+use elomill_proto::internal::Machine;
 use tokio_util::sync::CancellationToken;
 
 use crate::machine::{self, Toolbox};

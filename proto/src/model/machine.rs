@@ -11,7 +11,7 @@ use crate::{Invalid, v1};
 const MAX_CORES: u32 = 4096;
 const MAX_LIST_ENTRIES: usize = 256;
 
-/// A worker's description of itself.
+/// A worker's description of itself. Unlike the released [`crate::Machine`], it may gain fields.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Machine {
     /// What people call it.

@@ -4,7 +4,7 @@ mod environment;
 mod extra_settings;
 mod game;
 mod ids;
-mod machine;
+pub(crate) mod machine;
 mod openings;
 mod pin;
 mod preparation;
@@ -17,7 +17,7 @@ pub use environment::{inherited_variables, is_variable_among};
 pub use extra_settings::ExtraSettings;
 pub use game::{decode_ending, decode_side, encode_ending, encode_side};
 pub use ids::{LeaseId, TestId, WorkerId};
-pub use machine::{Machine, SandboxLevel, this_platform};
+pub use machine::{SandboxLevel, this_platform};
 pub use openings::Openings;
 pub use pin::Pin;
 pub use preparation::{

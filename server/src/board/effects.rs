@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use elomill_arena::{Ending, Evidence};
 use elomill_model::{FrozenSpec, PairScore, Progress, SeriesKind, Severity};
-use elomill_proto::{Digest, LeaseId, Machine, Peer, TestId, WorkerId};
+use elomill_proto::{Digest, LeaseId, Peer, TestId, WorkerId, internal::Machine};
 use elomill_stats::Pentanomial;
 
 use super::{Contribution, Entry, Horizon, Lease, PathChange};

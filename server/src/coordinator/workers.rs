@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use elomill_model::OnlineWorker;
-use elomill_proto::{Failure, LeaseId, Machine, Measurement, Peer, TestId, WorkerId};
+use elomill_proto::{Failure, LeaseId, Measurement, Peer, TestId, WorkerId, internal::Machine};
 use tokio::sync::mpsc;
 
 use super::Coordinator;

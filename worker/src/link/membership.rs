@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use elomill_proto::v1::{self, notice::Kind, notice::Welcome};
-use elomill_proto::{Connection, Machine, PROTOCOL_VERSION, TestId, is_transient, reason_for};
+use elomill_proto::{
+    Connection, PROTOCOL_VERSION, TestId, internal::Machine, is_transient, reason_for,
+};
 use tokio::{sync::Notify, time::timeout};
 use tonic::{Code, Status, Streaming};
 use tracing::{info, warn};

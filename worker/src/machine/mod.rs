@@ -5,7 +5,7 @@ mod tools;
 use std::collections::BTreeSet;
 use std::{num::NonZeroU32, thread};
 
-use elomill_proto::{Machine, SandboxLevel, this_platform};
+use elomill_proto::{SandboxLevel, internal::Machine, this_platform};
 use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 use tracing::warn;
 

@@ -18,7 +18,9 @@ use elomill_arena::{
     Book, EngineConfig, EngineOption, Pairing, PlayError, Referee, Side, Sides, Table, Tablebases,
 };
 use elomill_proto::v1::assignment::TunedOption;
-use elomill_proto::{Build, Connection, Contestant, Digest, Failure, Input, Machine, Program};
+use elomill_proto::{
+    Build, Connection, Contestant, Digest, Failure, Input, Program, internal::Machine,
+};
 use tokio::{runtime::Handle, sync::mpsc};
 use tokio_util::sync::CancellationToken;
 

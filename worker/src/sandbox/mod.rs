@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, io, sync::Arc};
 
-use elomill_proto::{Machine, SandboxLevel};
+use elomill_proto::{SandboxLevel, internal::Machine};
 
 pub use cell::{Cell, OwnFolder};
 pub use network::download_ports;

@@ -3,7 +3,7 @@
 use axum::http::HeaderMap;
 use elomill_model::{FrozenSpec, Requirements, Spec, State};
 use elomill_proto::{
-    Build, BuildTool, Digest, FailureKind, Machine, Peer, Program, RelativePath, v1,
+    Build, BuildTool, Digest, FailureKind, Peer, Program, RelativePath, internal::Machine, v1,
 };
 
 use super::samples::{LEVEL, endless, failure, games, machine, with_option};

@@ -7,8 +7,8 @@ use axum::http::HeaderMap;
 use elomill_arena::{Ending, EngineOption, OptionOrigin, Rules, Side, Sides, Timeouts};
 use elomill_model::{GameScore, Goal, Origin, PairScore, Points, Requirements, Spec};
 use elomill_proto::{
-    Contestant, Digest, Failure, FailureKind, Input, Location, Machine, Measurement, Peer, Program,
-    SandboxLevel, Setup,
+    Contestant, Digest, Failure, FailureKind, Input, Location, Measurement, Peer, Program,
+    SandboxLevel, Setup, internal::Machine,
 };
 use elomill_stats::{Bounds, Model, Sprt};
 

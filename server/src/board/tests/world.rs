@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use elomill_model::{FrozenSpec, PairScore, SeriesKind, Spec, Standing, State};
 use elomill_proto::v1::assignment::Trial;
-use elomill_proto::{Digest, LeaseId, Machine, Peer, TestId, WorkerId};
+use elomill_proto::{Digest, LeaseId, Peer, TestId, WorkerId, internal::Machine};
 use fastrand::Rng;
 
 use super::disk::{Disk, Rows};

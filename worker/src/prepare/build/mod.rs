@@ -14,7 +14,8 @@ use std::{env, io, sync::Arc, time::Duration};
 
 use elomill_arena::Side;
 use elomill_proto::{
-    Build, BuildTool, Digest, Failure, FailureKind, Machine, Program, Setup, inherited_variables,
+    Build, BuildTool, Digest, Failure, FailureKind, Program, Setup, inherited_variables,
+    internal::Machine,
 };
 use tokio_util::sync::CancellationToken;
 
