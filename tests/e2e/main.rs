@@ -4,6 +4,8 @@ mod access;
 mod dashboard;
 mod fleet;
 mod local;
+#[cfg(target_arch = "x86_64")]
+mod processor;
 mod sandbox;
 mod stored;
 mod support;

@@ -9,4 +9,7 @@ mod processes;
 mod real_data;
 #[path = "../support/scripted.rs"]
 mod scripted;
+#[cfg(target_os = "linux")]
+#[path = "../../../tests/support/skip.rs"]
+mod skip;
 mod start_up;

@@ -112,4 +112,7 @@ fn each_slot_is_pinned_to_a_core_of_its_own() {
             assert!(error.to_string().contains("lower the concurrency"));
         });
     });
+    if cores == 1 {
+        crate::skip::skip("it takes two cores to show that two slots get different ones");
+    }
 }

@@ -9,7 +9,7 @@ use elomill_proto::Digest;
 
 use super::rig::{Rig, built_by, joined, said};
 use crate::local::toy::START_POSITION;
-use crate::support::{Running, Workspace, engine, wait_until, word};
+use crate::support::{Running, Workspace, engine, skip, wait_until, word};
 use crate::surroundings::{ENGINE, MAKEFILE};
 
 const MANIFEST: &str = r#"
@@ -119,7 +119,7 @@ fn cargo_fetches_through_the_proxy_runs_no_project_code_there_and_shares_nothing
         return;
     };
     if worker.stderr().contains("sandbox: basic") {
-        return eprintln!("Cargo is not tested, since Landlock may be too old for it here.");
+        return skip("the sandbox is only `basic` here, which may be too old for Cargo");
     }
 
     // Cargo would run this wrapper even for a fetch. Only a fetch is given the proxy.

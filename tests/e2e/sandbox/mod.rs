@@ -1,7 +1,7 @@
 //! The sandbox of the real `elomill worker`, tried only on what each test has set up itself.
 //!
-//! Where the kernel has no Landlock these tests check that the worker refuses to start, say that
-//! they go no further, and pass.
+//! Where the kernel has no Landlock these tests check that the worker refuses to start, and are
+//! then skipped.
 
 mod builds;
 mod guards;

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::support::{Finished, Running, Team};
+use crate::support::{Finished, Running, Team, skip};
 
 pub struct Rig {
     pub team: Team,
@@ -56,14 +56,15 @@ impl Rig {
     }
 }
 
-/// Starts a worker and waits until it has joined. `None` if this machine cannot confine.
+/// Starts a worker and waits until it has joined. If this machine has no sandbox, it marks the
+/// test as skipped and returns `None`.
 pub fn joined(command: Command) -> Option<Running> {
     let mut worker = Running::start(command);
     worker.wait_for("sandbox");
     if worker.stderr().contains("cannot confine") {
         let refusal = worker.finish().with_code(2).saying("--no-sandbox").stderr;
         assert!(!refusal.contains("a trial failed"), "{refusal}");
-        eprintln!("The sandbox is not tested, since {refusal}");
+        skip(refusal.lines().next().unwrap());
         return None;
     }
     worker.wait_for("joined");

@@ -4,6 +4,8 @@ mod gate;
 mod process;
 #[path = "../../../arena/tests/support/scripted.rs"]
 pub mod scripted;
+#[path = "../../support/skip.rs"]
+mod skip;
 mod team;
 
 use std::fs;
@@ -20,6 +22,7 @@ use tempfile::{NamedTempFile, TempDir};
 pub use self::gate::Gate;
 pub use self::process::{Finished, Running};
 pub use self::scripted::wait_until;
+pub use self::skip::skip;
 pub use self::team::Team;
 
 /// A temporary folder to run commands in. Their data directory is `data` inside it.

@@ -70,6 +70,13 @@ mod tests {
 
     #[test]
     fn a_deep_locked_tree_goes_and_what_it_links_to_stays() {
+        // Root, as which CI runs, would ignore the mode. This affects only the test's thread.
+        #[cfg(target_os = "linux")]
+        {
+            let mut capabilities = rustix::thread::capabilities(None).unwrap();
+            capabilities.effective = rustix::thread::CapabilitySet::empty();
+            rustix::thread::set_capabilities(None, capabilities).unwrap();
+        }
         let root = tempfile::tempdir().unwrap();
         let [tree, kept] = ["tree", "kept"].map(|name| root.path().join(name));
         fs::create_dir_all(kept.join("inner")).unwrap();
