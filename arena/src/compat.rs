@@ -123,22 +123,6 @@ impl Table {
             games: [first, second],
         })
     }
-
-    #[doc(hidden)]
-    pub fn warnings(&self) -> Vec<String> {
-        self.0.warnings()
-    }
-
-    #[doc(hidden)]
-    pub fn play_game(
-        &mut self,
-        opening: &Opening,
-        white: Side,
-        limits: Sides<Limit>,
-        abort: &AtomicBool,
-    ) -> Result<crate::Game, PlayError> {
-        self.0.play_game(opening, white, limits, abort)
-    }
 }
 
 /// Everything that decides which positions a generated book holds, and how fast they come.

@@ -49,7 +49,7 @@ pub use uci::{Engine, Finding, Grade, SearchError, StartError};
 pub use {
     book::BookGenerator,
     config::EngineCommand,
-    os::{OutputFile, signals},
+    os::{OutputFile, retry_while_busy, signals},
     runner::{MatchConfig, Runner},
     text::decode as decode_line,
     uci::check_conformance,

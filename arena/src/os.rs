@@ -7,6 +7,6 @@ mod pipes;
 pub mod signals;
 
 pub use affinity::pin_current_thread;
-pub use group::ProcessGroup;
+pub use group::{ProcessGroup, retry_while_busy};
 pub use output_file::OutputFile;
 pub(crate) use pipes::Pipes;

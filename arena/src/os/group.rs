@@ -3,8 +3,9 @@
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
-use std::{fs, io, thread};
+use std::{fs, io};
 
+use backon::{BlockingRetryable, ConstantBuilder};
 use rustix::process::{Pid, Signal};
 
 use super::signals::{Recipient, kill_child, send_signal};
@@ -14,9 +15,6 @@ use super::signals::{Recipient, kill_child, send_signal};
 /// send to the whole group, or it would die before it had done that.
 const GUARD_SCRIPT: &str =
     "trap '' HUP INT QUIT TERM TTIN TTOU; read -r _; [ $$ -gt 1 ] && kill -s KILL -- -$$";
-
-const BUSY_RETRIES: u32 = 100;
-const BUSY_PAUSE: Duration = Duration::from_millis(10);
 
 /// A program and all that it starts, killed together on drop or when this process dies.
 ///
@@ -34,7 +32,7 @@ impl ProcessGroup {
     pub fn spawn(command: &mut Command) -> io::Result<Self> {
         let mut guard = spawn_guard()?;
         command.process_group(Pid::from_child(&guard).as_raw_pid());
-        match spawn_when_free(command) {
+        match retry_while_busy(|| command.spawn()) {
             Ok(child) => Ok(Self {
                 guard: Some(guard),
                 child,
@@ -86,18 +84,12 @@ fn spawn_guard() -> io::Result<Child> {
         .map_err(|error| io::Error::other(format!("cannot run /bin/sh: {error}")))
 }
 
-/// Retries on `ETXTBSY`. A process that another thread forks while we write an executable inherits
-/// the open file, and the executable cannot be run until that process has called `exec`.
-fn spawn_when_free(command: &mut Command) -> io::Result<Child> {
-    for _ in 0..BUSY_RETRIES {
-        match command.spawn() {
-            Err(error) if error.kind() == io::ErrorKind::ExecutableFileBusy => {
-                thread::sleep(BUSY_PAUSE);
-            }
-            result => return result,
-        }
-    }
-    command.spawn()
+/// Repeats `start` on `ETXTBSY`. A process that another thread forks while we write an executable
+/// inherits the open file, and the executable cannot be run until that process has called `exec`.
+pub fn retry_while_busy<T>(start: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    let delays = ConstantBuilder::new().with_delay(Duration::from_millis(10));
+    let is_busy = |error: &io::Error| error.kind() == io::ErrorKind::ExecutableFileBusy;
+    start.retry(delays.with_max_times(100)).when(is_busy).call()
 }
 
 /// Kills and reaps a live or unreaped process, with the group that it leads, if any.

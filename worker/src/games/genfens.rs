@@ -95,7 +95,7 @@ fn generate(test: &PreparedTest, run: u64) -> Outcome {
 
 /// The command for a run, and the file of the book's openings that it reads.
 fn job(test: &PreparedTest, run: u64) -> io::Result<(Job, Option<NamedTempFile>)> {
-    let (setup, engine) = (&test.order.setup, &test.pairing.engines.dev);
+    let (setup, engine) = (&test.order.setup, &test.config.engines.dev);
     let Openings::Genfens {
         from_book,
         arguments,

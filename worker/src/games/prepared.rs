@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use elomill_arena::{Book, Opening, Pairing};
+use elomill_arena::{Book, MatchConfig, Opening};
 use elomill_proto::{Failure, Measurement};
 use tokio_util::sync::CancellationToken;
 
@@ -19,7 +19,7 @@ pub struct PreparedTest {
     pub measurement: Measurement,
     /// What the user should know of how the engines start.
     pub warnings: Vec<String>,
-    pub pairing: Arc<Pairing>,
+    pub config: Arc<MatchConfig>,
     pub book: Arc<Book>,
     /// Keeps its engines, networks and tablebases from being evicted.
     pub _files: Vec<Held>,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use elomill_arena::{Pair, PlayError, Side, Sides, Table, pin_current_thread};
+use elomill_arena::{Pair, PlayError, Runner, Side, Sides, pin_current_thread};
 use elomill_proto::{Failure, v1};
 use parking_lot::MutexGuard;
 use tracing::warn;
@@ -23,7 +23,7 @@ pub struct Slot {
 
 /// A test's running engines.
 struct Engines {
-    table: Table,
+    runner: Runner,
     test: Arc<PreparedTest>,
 }
 
@@ -126,10 +126,10 @@ impl Slot {
             )
         })?;
         let limits = Sides::from_fn(|side| setup.engines[side].limit.scaled(ticket.time_scale));
-        let table = self.table(ticket);
-        table.try_options(options);
+        let runner = self.runner(ticket);
+        runner.try_options(options);
         let mut play = |opening, white| {
-            let game = table.play_game(opening, white, limits, &test.fate.aborted);
+            let game = runner.play_game(opening, white, limits, &test.fate.aborted);
             // An engine may have read a changed file in this game, or be restarted for the next.
             test.pins.check()?;
             match game {
@@ -145,7 +145,7 @@ impl Slot {
         Ok(games.map(|games| (Pair { games }, fens)))
     }
 
-    fn table(&mut self, ticket: &Ticket) -> &mut Table {
+    fn runner(&mut self, ticket: &Ticket) -> &mut Runner {
         let is_stale = |engines: &mut Engines| !Arc::ptr_eq(&engines.test, &ticket.test);
         drop(self.engines.take_if(is_stale));
         let engines = self.engines.get_or_insert_with(|| {
@@ -157,11 +157,11 @@ impl Slot {
             // On a clock, any delay in reading a move would be charged to its engine.
             os::set_patient(!ticket.test.order.setup.is_timed());
             Engines {
-                table: Table::new(Arc::clone(&ticket.test.pairing)),
+                runner: Runner::new(Arc::clone(&ticket.test.config)),
                 test: Arc::clone(&ticket.test),
             }
         });
-        &mut engines.table
+        &mut engines.runner
     }
 
     /// Whether a pause of the worker may have run down a clock or a time-out.

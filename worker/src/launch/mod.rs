@@ -11,7 +11,7 @@ use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-use elomill_arena::{Enclosure, EngineConfig, EngineOption, ProcessGroup};
+use elomill_arena::{Enclosure, EngineCommand, EngineOption, ProcessGroup};
 use tokio_util::sync::CancellationToken;
 
 pub use environment::{command, confined_flag_variables};
@@ -28,8 +28,8 @@ const CLOSING_TICK: Duration = Duration::from_millis(1);
 const DRAIN_LIMIT: Duration = Duration::from_secs(1);
 
 /// An unconfined engine that runs in the folder of its executable.
-pub fn engine(program: &Path, options: Vec<EngineOption>) -> EngineConfig {
-    EngineConfig {
+pub fn engine(program: &Path, options: Vec<EngineOption>) -> EngineCommand {
+    EngineCommand {
         program: program.to_owned(),
         working_dir: program.parent().unwrap_or(program).to_owned(),
         options,
@@ -81,7 +81,7 @@ impl Job {
     }
 
     /// A job that runs an engine as its games would.
-    pub fn of_engine(engine: &EngineConfig, time_limit: Duration) -> io::Result<Self> {
+    pub fn of_engine(engine: &EngineCommand, time_limit: Duration) -> io::Result<Self> {
         let Some(confinement) = &engine.confinement else {
             return Ok(Self::new(&engine.program, &engine.working_dir, time_limit));
         };

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::{env, time::Duration};
 
 use tempfile::NamedTempFile;
 use tokio_util::sync::CancellationToken;
@@ -79,9 +79,11 @@ impl Toolbox {
             .filter(|name| is_versioned_compiler(name));
         let wanted = TOOLS.iter().chain(&COMPILERS).chain(also);
         let names = wanted.map(|&name| name.to_owned()).chain(versioned);
+        let search_path = env::join_paths(&self.search_path).ok();
         let find = |name: String| {
-            let mut paths = self.search_path.iter().map(|folder| folder.join(&name));
-            let path = paths.find(|path| os::is_executable(path))?;
+            let mut paths = which::which_in_global(name.clone(), search_path.clone()).ok()?;
+            // `which` takes an empty search path to mean the working directory.
+            let path = paths.find(|path| path.is_absolute())?;
             Some((name, path))
         };
         names.filter_map(find).collect()

@@ -15,7 +15,8 @@ use std::path::{Path, PathBuf};
 use std::{io, sync::Arc};
 
 use elomill_arena::{
-    Book, EngineConfig, EngineOption, Pairing, PlayError, Referee, Side, Sides, Table, Tablebases,
+    Book, EngineCommand, EngineOption, MatchConfig, PlayError, Referee, Runner, Side, Sides,
+    Tablebases,
 };
 use elomill_proto::v1::assignment::TunedOption;
 use elomill_proto::{
@@ -136,18 +137,18 @@ impl Preparation {
         let copies = order.concurrency.saturating_mul(setup.cores_per_game());
         let copies = copies.min(self.workshop.machine.cores);
         let measurement = benches.measure(order.bench, copies, |step| self.announce(step))?;
-        let pairing = Arc::new(Pairing {
+        let config = Arc::new(MatchConfig {
             engines,
             referee: Referee::new(setup.rules, tablebases),
             timeouts: setup.timeouts,
         });
         pins.check()?;
-        let warnings = self.try_engines(&pairing, &order.tuned)?;
+        let warnings = self.try_engines(&config, &order.tuned)?;
         Ok(PreparedTest {
             order,
             measurement,
             warnings,
-            pairing,
+            config,
             book,
             _files: files,
             pins,
@@ -163,7 +164,7 @@ impl Preparation {
         contestant: &Contestant,
         sent: &[Input],
         files: &mut Vec<Held>,
-    ) -> Result<EngineConfig, Failure> {
+    ) -> Result<EngineCommand, Failure> {
         let mut options = contestant.options.clone();
         let mut readable = self.option_files(&mut options, sent, files)?;
         let mut engine = launch::engine(program, options);
@@ -233,14 +234,14 @@ impl Preparation {
     /// Returns what the user should know of how they start.
     fn try_engines(
         &self,
-        pairing: &Arc<Pairing>,
+        config: &Arc<MatchConfig>,
         tuned: &[TunedOption],
     ) -> Result<Vec<String>, Failure> {
-        let mut table = Table::new(Arc::clone(pairing));
+        let mut runner = Runner::new(Arc::clone(config));
         let mut start = |options| {
             launch::check(&self.cancel).map_err(|error| failure::machine("go on", error))?;
-            table.try_options(options);
-            match table.start_engines() {
+            runner.try_options(options);
+            match runner.start_engines() {
                 Err(PlayError::Start { side, error }) => Err(failure::start(side, &error)),
                 Ok(()) | Err(PlayError::Aborted) => Ok(()),
             }
@@ -258,6 +259,6 @@ impl Preparation {
                 ..failure
             })?;
         }
-        Ok(table.warnings())
+        Ok(runner.warnings())
     }
 }

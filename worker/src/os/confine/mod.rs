@@ -10,9 +10,9 @@ mod rules;
 use std::os::fd::OwnedFd;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Command, ExitCode};
-use std::time::Duration;
 use std::{fs, io, thread};
 
+use elomill_arena::retry_while_busy;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use rustix::thread::{CapabilitySet, CapabilitySets, set_capabilities, set_no_new_privs};
 
@@ -31,8 +31,6 @@ const OTHER_TASKS: u64 = 4096;
 const FIRST_TO_BE_KILLED: &str = "1000";
 /// What shells add to the number of a signal to make an exit status.
 const SIGNAL_STATUS: i32 = 128;
-const BUSY_RETRIES: u32 = 100;
-const BUSY_PAUSE: Duration = Duration::from_millis(10);
 
 /// Runs `command` under `policy`. An engine takes this process's place, so that nothing stands
 /// between it and its pipes; a build runs as a child.
@@ -42,7 +40,7 @@ pub fn run_confined(policy: &Policy, command: &mut Command) -> io::Result<ExitCo
     drop_privileges()?;
     if policy.purpose == Purpose::Engine {
         restrict_thread(policy)?;
-        return Err(exec_when_free(command));
+        return retry_while_busy(|| Err(command.exec()));
     }
     // Landlock and seccomp bind only the thread that asks for them, and its children.
     let start = || io::Result::Ok((restrict_thread(policy)?, command.spawn()?));
@@ -102,15 +100,4 @@ fn lower(resource: Resource, limit: u64) -> io::Result<()> {
 fn tasks_on_this_machine() -> Option<u64> {
     let load = fs::read_to_string("/proc/loadavg").ok()?;
     load.split_once('/')?.1.split(' ').next()?.parse().ok()
-}
-
-/// An executable that was just written stays busy while another thread's fork holds it open.
-fn exec_when_free(command: &mut Command) -> io::Error {
-    for _ in 0..BUSY_RETRIES {
-        match command.exec() {
-            error if error.kind() == io::ErrorKind::ExecutableFileBusy => thread::sleep(BUSY_PAUSE),
-            error => return error,
-        }
-    }
-    command.exec()
 }

@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::{io, time::Duration};
 
-use elomill_arena::{EngineConfig, Side, Sides};
+use elomill_arena::{EngineCommand, Side, Sides};
 use elomill_proto::{BenchPlan, Failure, FailureKind, Measurement};
 use tokio_util::sync::CancellationToken;
 
@@ -33,7 +33,7 @@ pub struct Limits {
 
 /// The benches of one test.
 pub struct Benches<'a> {
-    pub engines: &'a Sides<EngineConfig>,
+    pub engines: &'a Sides<EngineCommand>,
     pub cancel: &'a CancellationToken,
     pub limits: Limits,
 }
@@ -105,7 +105,7 @@ impl Benches<'_> {
         })
     }
 
-    fn job(&self, engine: &EngineConfig) -> io::Result<Job> {
+    fn job(&self, engine: &EngineCommand) -> io::Result<Job> {
         let mut job = Job::of_engine(engine, self.limits.time)?;
         job.command.arg("bench");
         Ok(job.with_sleep_limit(self.limits.sleep))
