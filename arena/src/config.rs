@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::Confinement;
 
 /// An executable and the settings to give it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct EngineCommand {
     /// The executable.
     pub program: PathBuf,

@@ -6,7 +6,7 @@ use std::{num::NonZeroU32, sync::Arc};
 use tokio_rustls::rustls::ClientConfig;
 
 use crate::trust::CertificateVerifier;
-use crate::{BadEndpoint, Invalid, SandboxLevel, crypto_provider, internal, v1};
+use crate::{BadEndpoint, Invalid, Location, SandboxLevel, Setup, crypto_provider, internal, v1};
 
 /// The TLS settings of a client that trusts the system's root certificates.
 pub fn system_tls_config() -> Result<ClientConfig, BadEndpoint> {
@@ -16,6 +16,15 @@ pub fn system_tls_config() -> Result<ClientConfig, BadEndpoint> {
     Ok(builder
         .with_webpki_verifier(Arc::clone(&CertificateVerifier::new(None)?.roots))
         .with_no_client_auth())
+}
+
+impl Setup {
+    /// Whether only a worker beside the coordinator can play it.
+    pub fn uses_local_files(&self) -> bool {
+        self.locations()
+            .iter()
+            .any(|location| matches!(location, Location::Local(_)))
+    }
 }
 
 /// A worker's description of itself.

@@ -134,6 +134,12 @@ impl Connection {
         self.exposes_token
     }
 
+    /// Whether the call reached a proxy, but not the coordinator behind it.
+    #[doc(hidden)]
+    pub fn ended_at_proxy(status: &Status) -> bool {
+        proxy_status(status).is_some()
+    }
+
     /// The coordinator's address, which is also that of its dashboard.
     pub fn url(&self) -> &str {
         &self.url
@@ -240,14 +246,6 @@ pub fn reason_for(status: &Status) -> String {
         Some(cause) => tls_advice(cause).map_or_else(|| cause.to_string(), str::to_owned),
         None if status.message().is_empty() => status.code().description().to_owned(),
         None => status.message().to_owned(),
-    }
-}
-
-impl Connection {
-    /// Whether the call reached a proxy, but not the coordinator behind it.
-    #[doc(hidden)]
-    pub fn ended_at_proxy(status: &Status) -> bool {
-        proxy_status(status).is_some()
     }
 }
 

@@ -6,7 +6,7 @@ use std::{env, thread};
 
 use anyhow::{Context, ensure};
 use elomill_arena::{
-    Book, BookCheck, BookRecipe, Dropped, EngineConfig, Limit, OutputFile, Variant, generate_book,
+    Book, BookCheck, BookGenerator, Dropped, EngineCommand, Limit, OutputFile, Variant,
 };
 use indicatif::ProgressBar;
 
@@ -125,13 +125,12 @@ fn generate(args: GenerateArgs) -> anyhow::Result<()> {
         !args.out.is_file(),
         "{out} exists already; remove it, or name another file"
     );
-    let recipe = BookRecipe {
-        engine: EngineConfig {
-            program: args.engine,
-            working_dir: env::current_dir()?,
-            confinement: None,
-            options: Vec::new(),
-        },
+    let engine = EngineCommand {
+        program: args.engine,
+        working_dir: env::current_dir()?,
+        ..EngineCommand::default()
+    };
+    let generator = BookGenerator {
         count: args.count,
         plies: args.plies,
         max_score: args.max_score,
@@ -144,7 +143,7 @@ fn generate(args: GenerateArgs) -> anyhow::Result<()> {
     };
     output::check(&args.out, &[])?;
     let progress = ProgressBar::new(args.count);
-    let book = generate_book(&recipe, |kept| progress.set_position(kept));
+    let book = generator.run(&engine, |kept| progress.set_position(kept));
     progress.finish_and_clear();
     OutputFile::write(&args.out, book?).with_context(|| format!("cannot write {out}"))?;
     Ok(terminal::print(format!(

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::{env, process};
 
-use elomill_arena::{EngineConfig, Finding, Grade, check_engine};
+use elomill_arena::{EngineCommand, Finding, Grade, check_conformance};
 use elomill_worker::check_machine;
 
 use crate::endpoint::{DataArgs, variable, worker_folder};
@@ -23,11 +23,10 @@ pub struct Args {
 
 pub async fn run(args: Args) -> anyhow::Result<Exit> {
     let findings = if let Some(program) = args.engine {
-        check_engine(&EngineConfig {
+        check_conformance(&EngineCommand {
             program,
             working_dir: env::current_dir()?,
-            options: Vec::new(),
-            confinement: None,
+            ..EngineCommand::default()
         })
     } else {
         let data = args.data.open()?;

@@ -120,13 +120,6 @@ impl Setup {
         locations
     }
 
-    /// Whether only a worker beside the coordinator can play it.
-    pub fn uses_local_files(&self) -> bool {
-        self.locations()
-            .iter()
-            .any(|location| matches!(location, Location::Local(_)))
-    }
-
     /// Whether either side's build needs the network.
     pub fn needs_build_network(&self) -> bool {
         [&self.engines.dev, &self.engines.base]
