@@ -26,11 +26,11 @@ async function suggestBranches(engine) {
 
 /** Shows the buttons that suit the test as its live part now has it. */
 export function matchActions() {
-  const stage = document.getElementById("stage");
-  if (!stage) return;
+  const phase = document.getElementById("phase");
+  if (!phase) return;
   for (const action of document.querySelectorAll("[data-when]")) {
-    const stages = (action.getAttribute("data-when") || "").split(" ");
-    action.toggleAttribute("hidden", !stages.includes(stage.dataset.stage || ""));
+    const phases = (action.getAttribute("data-when") || "").split(" ");
+    action.toggleAttribute("hidden", !phases.includes(phase.dataset.phase || ""));
   }
 }
 
@@ -41,7 +41,7 @@ export function improveForms() {
     document.querySelectorAll("[aria-busy]").forEach((it) => it.removeAttribute("aria-busy"));
   });
 
-  // A review is of the settings as they were sent.
+  // An edit hides the review, which describes the settings as they were before it.
   const review = document.getElementById("review");
   if (review) document.addEventListener("input", () => (review.hidden = true));
 

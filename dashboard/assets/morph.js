@@ -12,8 +12,8 @@ export function morph(region, wanted) {
 
   // An element that has moved has lost the focus.
   if (focused && focused !== document.activeElement) {
-    const heir = focused.isConnected ? focused : document.getElementById(focused.id);
-    if (heir instanceof HTMLElement) heir.focus({ preventScroll: true });
+    const replacement = focused.isConnected ? focused : document.getElementById(focused.id);
+    if (replacement instanceof HTMLElement) replacement.focus({ preventScroll: true });
   }
 }
 
@@ -71,6 +71,6 @@ function morphNode(node, wanted, known) {
   for (const { name, value } of wanted.attributes) {
     if (node.getAttribute(name) !== value) node.setAttribute(name, value);
   }
-  // A copy button's text is its own: it may be saying "Copied".
+  // A copy button is skipped, so that an update does not wipe out its "Copied".
   if (!node.hasAttribute("data-copy")) morphChildren(node, wanted, known);
 }

@@ -1,13 +1,12 @@
 //! The JSON API. `openapi.json` describes it.
 
-mod actions;
-mod catalog;
+mod library;
 mod people;
 mod series;
+mod test_actions;
 
 use axum::Json;
 use axum::extract::{Path, State};
-use axum::http::Uri;
 use axum::http::header::CONTENT_TYPE;
 use axum::routing::get;
 use elomill_model::{Figures, Test};
@@ -17,15 +16,15 @@ use elomill_server::{
 };
 use serde::Serialize;
 
-use crate::calculator::{Calculator, Prospect, Question};
+use crate::app::App;
+use crate::calculator::{Calculator, CalculatorQuery, Prospect};
 use crate::diff::Diff;
+use crate::download;
 use crate::error::Result;
 use crate::query::{DiffQuery, Paging, PairQuery, Query};
 use crate::replay::{Replay, find_pair};
 use crate::routes::Routes;
-use crate::{App, download};
 
-pub const ROOT: &str = "/api/v1";
 const DESCRIPTION: &str = include_str!("../openapi.json");
 const CALCULATOR_STEPS: u16 = 30;
 
@@ -47,15 +46,10 @@ pub fn routes() -> Routes {
         .route("/contributors", get(contributors))
         .route("/calculator", get(calculator))
         .route("/openapi.json", get(description))
-        .merge(actions::routes())
-        .merge(catalog::routes())
+        .merge(test_actions::routes())
+        .merge(library::routes())
         .merge(people::routes())
         .merge(series::routes())
-}
-
-/// Whether a request is one of the API's, which speaks JSON, and not one for a page.
-pub fn serves(uri: &Uri) -> bool {
-    uri.path().starts_with(ROOT)
 }
 
 async fn tests(
@@ -182,10 +176,8 @@ async fn contributors(
     Ok(Json(app.coordinator.contributors(page).await?))
 }
 
-async fn calculator(Query(question): Query<Question>) -> Result<Json<Vec<Prospect>>> {
-    Ok(Json(
-        Calculator::new(&question)?.prospects(CALCULATOR_STEPS),
-    ))
+async fn calculator(Query(query): Query<CalculatorQuery>) -> Result<Json<Vec<Prospect>>> {
+    Ok(Json(Calculator::new(&query)?.prospects(CALCULATOR_STEPS)))
 }
 
 #[cfg(test)]
@@ -201,6 +193,6 @@ mod description {
         let described: BTreeSet<_> = paths.keys().cloned().collect();
         let served: BTreeSet<_> = routes().paths().collect();
         assert_eq!(described, served);
-        assert_eq!(document["servers"][0]["url"], ROOT);
+        assert_eq!(document["servers"][0]["url"], crate::address::API_ROOT);
     }
 }

@@ -8,8 +8,9 @@ use axum::response::IntoResponse;
 use axum::routing::get;
 use elomill_proto::Digest;
 
+use crate::access::Audience;
 use crate::error::{Error, Result};
-use crate::routes::{Audience, Routes};
+use crate::routes::Routes;
 
 macro_rules! embed {
     ($kind:literal: $($name:literal),+) => {

@@ -12,7 +12,7 @@ const MIN_WIDTH: f64 = 0.01;
 /// The calculator's fields, as they were typed.
 #[derive(Deserialize)]
 #[serde(default)]
-pub struct Question {
+pub struct CalculatorQuery {
     pub sprt: String,
     pub model: String,
     pub alpha: String,
@@ -21,7 +21,7 @@ pub struct Question {
     pub pentanomial: String,
 }
 
-/// A question that makes sense.
+/// A query that has been validated.
 #[derive(Clone, Copy)]
 pub struct Calculator {
     pub sprt: Sprt,
@@ -36,7 +36,7 @@ pub struct Prospect {
     pub games: f64,
 }
 
-impl Default for Question {
+impl Default for CalculatorQuery {
     fn default() -> Self {
         Self {
             sprt: "0, 5".into(),
@@ -49,18 +49,15 @@ impl Default for Question {
 }
 
 impl Calculator {
-    pub fn new(question: &Question) -> Result<Self> {
+    pub fn new(query: &CalculatorQuery) -> Result<Self> {
         let rate = |name: &str, text: &str| {
             let message = format!("{name} is {text:?}; give a number such as 0.05");
             text.trim().parse().map_err(|_| Error::bad_request(message))
         };
-        let bounds: Bounds = question.sprt.parse().map_err(Error::bad_request)?;
-        let model = question.model.parse().map_err(Error::bad_request)?;
-        let typical = question.pentanomial.parse().map_err(Error::bad_request)?;
-        let (alpha, beta) = (
-            rate("alpha", &question.alpha)?,
-            rate("beta", &question.beta)?,
-        );
+        let bounds: Bounds = query.sprt.parse().map_err(Error::bad_request)?;
+        let model = query.model.parse().map_err(Error::bad_request)?;
+        let typical = query.pentanomial.parse().map_err(Error::bad_request)?;
+        let (alpha, beta) = (rate("alpha", &query.alpha)?, rate("beta", &query.beta)?);
         let sprt = Sprt::new(bounds, alpha, beta, model).map_err(Error::bad_request)?;
         if bounds.elo1 - bounds.elo0 < MIN_WIDTH {
             let message = format!("the bounds are too close; keep them {MIN_WIDTH} or more apart");

@@ -3,7 +3,7 @@
 use askama::Template;
 use askama::filters::HtmlSafe;
 
-use crate::text::Quantity;
+use crate::text::FormatFloat;
 
 /// An axis has at most about this many ticks.
 const TICKS: f64 = 7.0;
@@ -34,10 +34,10 @@ pub struct Chart {
     description: String,
     x: Axis,
     y: Axis,
-    /// With the data of their paths.
+    /// Each with its SVG `points`.
     lines: Vec<(Stroke, String)>,
     levels: Vec<(Stroke, Tick)>,
-    estimates: Vec<Whisker>,
+    estimates: Vec<ErrorBar>,
 }
 
 impl HtmlSafe for Chart {}
@@ -57,7 +57,7 @@ impl Estimate {
 }
 
 /// An [`Estimate`] as places from the left and from the top.
-struct Whisker {
+struct ErrorBar {
     x: f64,
     low: f64,
     middle: f64,
@@ -141,7 +141,7 @@ impl Chart {
     pub fn estimate(mut self, estimate: Estimate) -> Self {
         let [low, high] = estimate.interval();
         let [low, middle, high] = [low, estimate.y, high].map(|y| 100.0 - self.y.percent(y));
-        self.estimates.push(Whisker {
+        self.estimates.push(ErrorBar {
             x: self.x.percent(estimate.x),
             low,
             middle,

@@ -5,7 +5,7 @@ use axum::http::{HeaderMap, HeaderName};
 use elomill_server::{Coordinator, Login, SESSION_LIFETIME, Visitor};
 
 /// Browsers share cookies between the ports of a host, so each coordinator has its own name. The
-/// prefix keeps a neighbouring domain from setting it.
+/// `__Host-` prefix keeps another subdomain from setting it.
 fn name(coordinator: &Coordinator, visitor: Visitor) -> String {
     let prefix = if visitor.secure { "__Host-" } else { "" };
     format!("{prefix}elomill-{:.8}", coordinator.id())

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 /// The moves that each engine is taken to play in a game, using all of its time.
 pub const MOVES: f64 = 60.0;
-/// For a node limit, unless the test has a reference speed.
+/// Turns a node limit into time, unless the test has a reference speed.
 const NODES_PER_SECOND: f64 = 1e6;
 const TYPICAL_PAIRS: Pentanomial = Pentanomial([2, 22, 52, 22, 2]);
 const SECONDS_PER_HOUR: f64 = 3600.0;
@@ -44,7 +44,7 @@ fn costs(goal: &Goal, core_seconds_per_game: Option<f64>) -> Vec<Cost> {
     let at = |elo| {
         let prospect = sprt.prospect(elo, TYPICAL_PAIRS)?;
         let pairs = prospect.pairs_left.min(cap.unwrap_or(f64::MAX));
-        // The chance is that of a test which may run to its end.
+        // The formula assumes no cap on games, so a capped test gets no chance.
         let chance = cap.is_none().then_some(prospect.pass_chance);
         Some(cost(Some(elo), chance, pairs))
     };

@@ -10,7 +10,7 @@ use elomill_server::{Coordinator, Error, Export, Format};
 use futures_util::{FutureExt, StreamExt, future::OptionFuture, stream};
 use serde::Deserialize;
 
-use crate::App;
+use crate::app::App;
 use crate::error::Result;
 use crate::query::Query;
 
@@ -67,7 +67,7 @@ async fn file(
     skip_damaged: bool,
 ) -> Result<impl IntoResponse> {
     let read = move |first| page(app.coordinator.clone(), id, export, first, skip_damaged);
-    // Read before the reply begins, so that a missing test gets its status.
+    // The status cannot change once the body has begun, so a missing test must fail here.
     let (first, next) = read(0).await?;
     let rest = stream::try_unfold(next, move |next| {
         OptionFuture::from(next.map(&read)).map(Option::transpose)

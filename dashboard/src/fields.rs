@@ -9,7 +9,7 @@ use axum::http::StatusCode;
 use elomill_server::Caller;
 use serde_json::{Map, Value};
 
-use crate::api;
+use crate::address::is_api;
 use crate::error::{Error, Result};
 
 /// The field that holds a session's CSRF secret.
@@ -20,7 +20,7 @@ const MAX_BODY_KIB: usize = 64;
 #[serde(transparent)]
 pub struct Fields(BTreeMap<String, String>);
 
-/// A request from someone whom the route's guard has let through, with its CSRF secret checked.
+/// The caller and the fields of a request that is authorized and has the right CSRF secret.
 pub struct Posted(pub Caller, pub Fields);
 
 impl Fields {
@@ -125,7 +125,7 @@ impl<S: Sync> FromRequest<S> for Fields {
     type Rejection = Error;
 
     async fn from_request(request: Request, _: &S) -> Result<Self> {
-        let is_json = api::serves(request.uri());
+        let is_json = is_api(request.uri());
         let body = to_bytes(request.into_body(), MAX_BODY_KIB << 10).await;
         let body = body.map_err(|_| {
             let message = format!("the request was cut short, or is over {MAX_BODY_KIB} KiB");

@@ -11,13 +11,13 @@ use axum::response::{IntoResponse, Response};
 pub use self::field::Field;
 use crate::error::{Error, Result};
 use crate::fields::Fields;
-use crate::pages::render;
-use crate::text::Prose;
+use crate::layout::render;
+use crate::text::FormatText;
 use crate::viewer::Viewer;
 
 /// What was sent in a form, and why it was refused. The default is a form that is yet to be sent.
 #[derive(Default)]
-pub struct Attempt {
+pub struct FormState {
     pub typed: Fields,
     mistake: Option<Error>,
 }
@@ -41,7 +41,7 @@ struct Group {
     fields: Vec<Field>,
 }
 
-impl Attempt {
+impl FormState {
     pub fn keeping(typed: Fields) -> Self {
         Self {
             typed,
@@ -57,7 +57,7 @@ impl Attempt {
     }
 
     /// `page`, with the status of the mistake.
-    pub fn answer(&self, page: &impl Template) -> Result<Response> {
+    pub fn respond(&self, page: &impl Template) -> Result<Response> {
         let status = self.mistake.as_ref().map_or(StatusCode::OK, |it| it.status);
         Ok((status, render(page)?).into_response())
     }
@@ -83,11 +83,11 @@ impl Form {
         self
     }
 
-    pub fn showing(mut self, attempt: &Attempt) -> Self {
-        let mut mistake = attempt.mistake.as_ref();
+    pub fn showing(mut self, state: &FormState) -> Self {
+        let mut mistake = state.mistake.as_ref();
         for field in self.groups.iter_mut().flat_map(|group| &mut group.fields) {
             let own = mistake.take_if(|it| it.field.as_deref() == Some(field.name));
-            field.show(&attempt.typed, own);
+            field.show(&state.typed, own);
         }
         self.mistake = mistake.map(|it| it.message.capitalized());
         self

@@ -3,8 +3,11 @@
 //! Pages are rendered on the server from the templates in `templates/`, which escape all text.
 //! The parts of them that change are sent again as server-sent events.
 
-mod acts;
+mod access;
+mod actions;
+mod address;
 mod api;
+mod app;
 mod assets;
 mod calculator;
 mod chart;
@@ -13,14 +16,17 @@ mod cost;
 mod diff;
 mod download;
 mod error;
+mod error_response;
 mod fields;
 mod form;
-mod guard;
+mod layout;
 mod live;
 mod pages;
 mod query;
 mod replay;
 mod routes;
+mod security;
+mod server_url;
 mod text;
 mod upload;
 mod viewer;
@@ -31,29 +37,17 @@ use axum::middleware::from_fn_with_state;
 use axum::{Router, middleware};
 use elomill_server::Coordinator;
 
-/// What every handler has at hand.
-#[derive(Clone)]
-struct App {
-    coordinator: Coordinator,
-    feeds: live::Feeds,
-    diffs: diff::Diffs,
-}
-
 /// The routes of the pages and the API.
 pub fn router(coordinator: Coordinator) -> Router {
-    let app = App {
-        coordinator,
-        feeds: live::Feeds::default(),
-        diffs: diff::Diffs::default(),
-    };
+    let app = app::App::new(coordinator);
     routes()
         .into_router(&app)
         .fallback(async || error::Error::not_found("there is nothing at this address"))
-        .layer(from_fn_with_state(app.clone(), guard::check_origin))
-        .layer(from_fn_with_state(app.clone(), guard::check_host))
-        .layer(middleware::from_fn(error::present))
+        .layer(from_fn_with_state(app.clone(), security::check_origin))
+        .layer(from_fn_with_state(app.clone(), security::check_host))
+        .layer(middleware::from_fn(error_response::format_errors))
         .layer(from_fn_with_state(app.clone(), viewer::identify))
-        .layer(middleware::map_response(guard::add_security_headers))
+        .layer(middleware::map_response(security::add_security_headers))
         .with_state(app)
 }
 
@@ -64,6 +58,6 @@ pub fn paths() -> BTreeSet<String> {
 
 fn routes() -> routes::Routes {
     pages::routes()
-        .nest(api::ROOT, api::routes())
+        .nest(address::API_ROOT, api::routes())
         .merge(assets::routes())
 }

@@ -9,19 +9,19 @@ use shakmaty::san::SanPlus;
 use shakmaty::{Chess, EnPassantMode, Move, Position};
 
 use crate::error::{Error, Result};
-use crate::text::Quantity;
+use crate::text::FormatFloat;
 
 #[derive(Serialize)]
 pub struct Replay {
     /// The position before the first move.
     pub fen: String,
-    pub moves: Vec<Step>,
+    pub moves: Vec<ReplayMove>,
     pub evidence: Option<Box<Evidence>>,
 }
 
 /// One move. Its score is from White's side, so that both engines' scores can be compared.
 #[derive(Serialize)]
-pub struct Step {
+pub struct ReplayMove {
     pub number: u32,
     pub white: bool,
     pub san: String,
@@ -54,11 +54,11 @@ impl Replay {
         let mut position = opening.start().clone();
         let mut moves = Vec::new();
         for &mv in opening.moves() {
-            moves.push(Step::play(&mut position, mv, variant, None));
+            moves.push(ReplayMove::play(&mut position, mv, variant, None));
         }
         for ply in &game.plies {
             let mv = ply.uci.to_move(&position).map_err(Error::internal)?;
-            moves.push(Step::play(&mut position, mv, variant, Some(ply)));
+            moves.push(ReplayMove::play(&mut position, mv, variant, Some(ply)));
         }
         Ok(Self {
             fen: fen(opening.start()),
@@ -68,7 +68,7 @@ impl Replay {
     }
 }
 
-impl Step {
+impl ReplayMove {
     fn play(position: &mut Chess, mv: Move, variant: Variant, ply: Option<&Ply>) -> Self {
         let (number, white) = (position.fullmoves().get(), position.turn().is_white());
         let san = SanPlus::from_move_and_play_unchecked(position, mv);
@@ -102,7 +102,7 @@ impl Search {
     fn new(ply: &Ply, sign: i64) -> Self {
         let (centipawns, mate) = match ply.score {
             Some(Score::Centipawns(score)) => (Some(sign * i64::from(score)), None),
-            // `mate 0` means that the mover is being mated, which a zero could not tell.
+            // `mate 0` means that the mover is mated. Zero has no sign, so it becomes a mate in 1.
             Some(Score::Mate(0)) => (None, Some(-sign)),
             Some(Score::Mate(moves)) => (None, Some(sign * i64::from(moves))),
             None => (None, None),

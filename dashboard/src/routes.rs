@@ -1,25 +1,10 @@
-//! A table of routes. Unlike a router it can be read back, so tests can tell that none is missed.
+//! A table of routes. Unlike a router it can be read back, so tests can check every route.
 
 use axum::routing::MethodRouter;
 use axum::{Router, middleware};
-use elomill_server::Role;
 
-use crate::{App, guard};
-
-/// Who gets as far as a route's handler, which may ask for more.
-#[derive(Clone, Copy)]
-pub enum Audience {
-    Anyone,
-    /// Anyone too, unless the coordinator is private.
-    Readers,
-    /// Those who have this role or a higher one.
-    AtLeast(Role),
-}
-
-/// Everyone with an account or a token.
-pub const MEMBERS: Audience = Audience::AtLeast(Role::Worker);
-pub const DEVELOPERS: Audience = Audience::AtLeast(Role::Developer);
-pub const ADMINS: Audience = Audience::AtLeast(Role::Admin);
+use crate::access::{Audience, authorize};
+use crate::app::App;
 
 #[derive(Default)]
 pub struct Routes(Vec<(String, Audience, MethodRouter<App>)>);
@@ -54,8 +39,8 @@ impl Routes {
     pub fn into_router(self, app: &App) -> Router<App> {
         let mut router = Router::new();
         for (path, who, handlers) in self.0 {
-            let guard = middleware::from_fn_with_state((app.clone(), who), guard::admit);
-            router = router.route(&path, handlers.route_layer(guard));
+            let access = middleware::from_fn_with_state((app.clone(), who), authorize);
+            router = router.route(&path, handlers.route_layer(access));
         }
         router
     }

@@ -11,14 +11,14 @@ const DAY: f64 = 24.0 * HOUR;
 /// Older moments are given by their date.
 const RECENT: f64 = 30.0 * DAY;
 
-pub trait Count {
+pub trait FormatCount {
     /// `12,345`
     fn grouped(&self) -> String;
     /// `1 game`, `2 games`
     fn of(&self, noun: &str) -> String;
 }
 
-impl<T: Copy + TryInto<u64>> Count for T {
+impl<T: Copy + TryInto<u64>> FormatCount for T {
     fn grouped(&self) -> String {
         group(&(*self).try_into().unwrap_or_default().to_string())
     }
@@ -30,7 +30,7 @@ impl<T: Copy + TryInto<u64>> Count for T {
     }
 }
 
-pub trait Quantity {
+pub trait FormatFloat {
     /// `+1.25`, `−0.50`, `0.00`
     fn signed(&self) -> String;
     /// Three significant digits, for what is only an estimate: `12,300`, `1.25`.
@@ -45,7 +45,7 @@ pub trait Quantity {
     fn span(&self) -> String;
 }
 
-impl Quantity for f64 {
+impl FormatFloat for f64 {
     fn signed(&self) -> String {
         match Figures::format(Some(*self)) {
             zero if zero == "0.00" => zero,
@@ -104,12 +104,12 @@ impl Quantity for f64 {
     }
 }
 
-pub trait Moment {
+pub trait FormatTime {
     /// `just now`, `5 min ago`, `2026-03-01`
     fn ago(&self) -> String;
 }
 
-impl Moment for Timestamp {
+impl FormatTime for Timestamp {
     fn ago(&self) -> String {
         match Self::now().duration_since(*self).as_secs_f64() {
             age if age < 1.5 * MINUTE => "just now".to_owned(),
@@ -132,14 +132,14 @@ pub struct Message {
 
 impl HtmlSafe for Message {}
 
-pub trait Prose {
+pub trait FormatText {
     /// With a capital first letter, unless it starts with a file's name.
     fn capitalized(&self) -> String;
     /// For a message that was worded for a terminal: what is between backticks is shown as code.
     fn with_code(&self) -> Message;
 }
 
-impl Prose for str {
+impl FormatText for str {
     fn capitalized(&self) -> String {
         if self
             .split(' ')

@@ -14,7 +14,7 @@ use multer::{Constraints, Multipart};
 use crate::error::{Error, Result};
 use crate::fields::{CSRF, Fields};
 
-/// The parser holds all that it has not handed on as the file's content.
+/// The parser buffers every byte that is not the file's content, so this bounds its memory.
 const MAX_HELD_BYTES: usize = 8 << 20;
 
 /// An upload whose CSRF secret, which comes before the file, has been checked.
@@ -38,7 +38,7 @@ impl Upload {
         chunks.inspect_ok(move |chunk| _ = held.fetch_sub(chunk.len(), Ordering::Relaxed))
     }
 
-    /// Gives what was typed. A browser shows no answer until it has sent the whole file.
+    /// Gives what was typed, after reading the rest: a browser shows no answer until it has sent it.
     pub async fn abandon(mut self) -> Fields {
         _ = self.content().try_for_each(async |_| Ok(())).await;
         self.fields
@@ -82,8 +82,9 @@ impl<S: Sync> FromRequest<S> for Upload {
     }
 }
 
-/// The parser takes all that is ready, so it is made to stop after each chunk. It also gives up if
-/// a whole form arrives between its first two looks, so the first chunk is there from the start.
+/// Yields before each chunk, because multer buffers all that is ready and could so hold a whole
+/// file. The first chunk is awaited in advance, because multer fails if its first poll finds
+/// nothing and its second finds the whole form.
 async fn paced(body: Body, held: Arc<AtomicUsize>) -> impl Stream<Item = Result<Bytes, BoxError>> {
     let mut chunks = body.into_data_stream().fuse();
     let first = chunks.next().await;

@@ -6,29 +6,32 @@ use axum::middleware::Next;
 use axum::response::Response;
 use elomill_server::{Caller, Role, Visitor};
 
+use crate::address::is_api;
+use crate::app::App;
+use crate::cookie;
 use crate::error::{Error, Result};
 use crate::query::link;
-use crate::{App, api, cookie};
 
 tokio::task_local! {
-    /// Live parts are rendered for a whole crowd on tasks of their own, so they can never see it.
+    /// Task-local, so that a live part, which is rendered on its own task and sent to all viewers,
+    /// cannot show anything that is meant for one of them.
     static VIEWER: Viewer;
 }
 
 #[derive(Clone)]
 pub struct Viewer {
-    /// An error for a wrong token. A session that has ended is just a stranger.
+    /// An error for a wrong token. A session that has ended counts as anonymous.
     identity: Result<Option<Caller>>,
     /// The page to come back to after logging in.
     page: Option<String>,
 }
 
-/// Makes [`Viewer::current`] known to all that follows.
+/// Sets [`Viewer::current`] for the handler and the inner middleware.
 pub async fn identify(State(app): State<App>, request: Request, next: Next) -> Response {
     let (head, body) = request.into_parts();
     let coordinator = &app.coordinator;
     // The API has no CSRF secret, so a cookie may only read it.
-    let takes_cookie = head.method.is_safe() || !api::serves(&head.uri);
+    let takes_cookie = head.method.is_safe() || !is_api(&head.uri);
     let visitor = head.extensions.get::<Visitor>().filter(|_| takes_cookie);
     let secret = visitor.and_then(|&visitor| cookie::read(coordinator, visitor, &head.headers));
     let identity = match (coordinator.bearer(&head.headers).await, secret) {
@@ -59,26 +62,26 @@ impl Viewer {
         self.identity
     }
 
-    pub fn person(&self) -> Option<&Caller> {
+    pub fn caller(&self) -> Option<&Caller> {
         self.identity.as_ref().ok()?.as_ref()
     }
 
     pub fn is_admin(&self) -> bool {
-        self.person().is_some_and(|it| it.role() == Role::Admin)
+        self.caller().is_some_and(|it| it.role() == Role::Admin)
     }
 
     pub fn is_developer(&self) -> bool {
-        self.person().is_some_and(|it| it.role() >= Role::Developer)
+        self.caller().is_some_and(|it| it.role() >= Role::Developer)
     }
 
     /// Whether the viewer may manage what `author` has made.
     pub fn may_manage(&self, author: &str) -> bool {
-        self.person().is_some_and(|it| it.may_manage(author))
+        self.caller().is_some_and(|it| it.may_manage(author))
     }
 
     /// What the viewer's forms must carry.
     pub fn csrf_secret(&self) -> &str {
-        (self.person().and_then(Caller::csrf_secret)).unwrap_or_default()
+        (self.caller().and_then(Caller::csrf_secret)).unwrap_or_default()
     }
 
     /// The address at which to log in, and then come back.

@@ -82,6 +82,26 @@ impl Goal {
         }
     }
 
+    /// The error at which the test ends, if it plays to one.
+    #[doc(hidden)]
+    pub fn precision(&self) -> Option<Precision> {
+        match self {
+            Self::Precision { precision, .. } => Some(*precision),
+            Self::Sprt { .. } | Self::Games { .. } | Self::Tune(_) | Self::Datagen { .. } => None,
+        }
+    }
+
+    /// Whether its games are played for their positions.
+    #[doc(hidden)]
+    pub fn generates_data(&self) -> bool {
+        match self {
+            Self::Datagen { .. } => true,
+            Self::Sprt { .. } | Self::Games { .. } | Self::Precision { .. } | Self::Tune(_) => {
+                false
+            }
+        }
+    }
+
     /// Whether two different engines play, so that their Elo means something.
     pub fn compares(&self) -> bool {
         match self {

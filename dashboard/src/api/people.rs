@@ -9,13 +9,14 @@ use elomill_server::{
 };
 use serde::Serialize;
 
-use crate::App;
-use crate::acts::NewToken;
+use crate::access::{ADMINS, MEMBERS};
+use crate::actions::NewToken;
+use crate::app::App;
 use crate::error::Result;
 use crate::fields::Posted;
-use crate::pages::ServerUrl;
 use crate::query::{LogQuery, Query};
-use crate::routes::{ADMINS, MEMBERS, Routes};
+use crate::routes::Routes;
+use crate::server_url::ServerUrl;
 
 pub fn routes() -> Routes {
     Routes::default()
@@ -73,7 +74,7 @@ async fn create_token(
     State(app): State<App>,
     Posted(caller, fields): Posted,
 ) -> Result<Json<NewToken>> {
-    app.act(&caller, &fields).create_token().await.map(Json)
+    app.actions(&caller, &fields).create_token().await.map(Json)
 }
 
 async fn revoke_token(
@@ -97,7 +98,7 @@ async fn change_account(
     Path(name): Path<String>,
     Posted(caller, fields): Posted,
 ) -> Result<Json<Account>> {
-    app.act(&caller, &fields)
+    app.actions(&caller, &fields)
         .change_account(&name)
         .await
         .map(Json)
@@ -125,7 +126,7 @@ async fn invite(
     server: ServerUrl,
     Posted(caller, fields): Posted,
 ) -> Result<Json<Link>> {
-    let link = app.act(&caller, &fields).invite().await?;
+    let link = app.actions(&caller, &fields).invite().await?;
     Ok(Json(Link::new(&server, link)))
 }
 
@@ -149,7 +150,7 @@ async fn add_webhook(
     State(app): State<App>,
     Posted(caller, fields): Posted,
 ) -> Result<Json<Webhook>> {
-    app.act(&caller, &fields).add_webhook().await.map(Json)
+    app.actions(&caller, &fields).add_webhook().await.map(Json)
 }
 
 async fn remove_webhook(

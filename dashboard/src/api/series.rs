@@ -7,11 +7,12 @@ use elomill_model::{Series, Waypoint};
 use elomill_proto::TestId;
 use elomill_server::SeriesList;
 
-use crate::App;
+use crate::access::DEVELOPERS;
+use crate::app::App;
 use crate::error::Result;
 use crate::fields::Posted;
 use crate::query::{Query, SeriesQuery};
-use crate::routes::{DEVELOPERS, Routes};
+use crate::routes::Routes;
 
 pub fn routes() -> Routes {
     Routes::default()
@@ -46,7 +47,7 @@ async fn resume(
     Path(id): Path<TestId>,
     Posted(caller, fields): Posted,
 ) -> Result<Json<Series>> {
-    Ok(Json(app.act(&caller, &fields).resume_series(id).await?))
+    Ok(Json(app.actions(&caller, &fields).resume_series(id).await?))
 }
 
 async fn waypoints(State(app): State<App>, Path(id): Path<TestId>) -> Result<Json<Vec<Waypoint>>> {

@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 use elomill_arena::Sides;
 use similar::TextDiff;
 
-use super::{Change, Diff, FileDiff, Line, snapshot};
+use super::changes::{Change, Diff, FileDiff, Line};
+use super::snapshot;
 
 const MAX_FILES: usize = 100;
 const MAX_LINES: usize = 4000;

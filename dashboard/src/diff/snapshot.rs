@@ -56,7 +56,8 @@ fn visit(
                 return Err(too_large());
             }
             let path = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
-            // By its type, as a worker goes: a file's header may name a target too.
+            // A regular file's header can name a link target too. The type decides, as it does
+            // when a worker unpacks it, so that the diff shows what is built.
             match entry.header().entry_type() {
                 EntryType::Regular => each(path, &mut entry),
                 EntryType::Symlink | EntryType::Link => {

@@ -5,7 +5,7 @@ use askama::filters::HtmlSafe;
 
 use crate::error::Error;
 use crate::fields::Fields;
-use crate::text::Prose;
+use crate::text::FormatText;
 
 /// The values that can be chosen, each with its label.
 type Choices = Vec<(String, String)>;
@@ -30,7 +30,7 @@ impl HtmlSafe for Field {}
 enum Control {
     Text,
     /// Text, with suggestions.
-    Open(Choices),
+    Suggest(Choices),
     Select(Choices),
     Lines,
     Password,
@@ -85,7 +85,7 @@ impl Field {
         mut self,
         choices: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>,
     ) -> Self {
-        self.control = Control::Open(collect(choices));
+        self.control = Control::Suggest(collect(choices));
         self
     }
 

@@ -1,71 +1,61 @@
 //! Live parts of pages. Each is rendered once a second, however many browsers show it, and only
 //! the lines that changed are sent.
 
-mod edition;
+mod revision;
 
 use std::collections::HashMap;
 use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use askama::Template;
 use axum::http::StatusCode;
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
-use elomill_server::Coordinator;
 use futures_util::stream;
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio::time::sleep;
 
-use self::edition::Edition;
-use crate::App;
+use self::revision::Revision;
 use crate::error::{Error, Result};
 
 const INTERVAL: Duration = Duration::from_secs(1);
 /// After a render, no other starts for this many times as long. However many different pages are
 /// open, they get a quarter of one core, and the rest is left for the workers' reports.
 const REST_FACTOR: u32 = 3;
-/// A render that had to wait for the database must not hold up all pages for long.
+/// Caps the rest, because a render that waited for the database took long without using the core.
 const MAX_REST: Duration = Duration::from_millis(500);
 const MAX_FEEDS: usize = 4096;
 
-type Latest = watch::Sender<Arc<Edition>>;
+type Latest = watch::Sender<Arc<Revision>>;
+type Subscription = watch::Receiver<Arc<Revision>>;
 
 /// The live parts that some browser shows now, by their addresses.
 #[derive(Clone, Default)]
 pub struct Feeds {
     open: Arc<Mutex<HashMap<String, Latest>>>,
-    turn: Arc<tokio::sync::Mutex<()>>,
+    /// Held during a render and the rest after it, so that only one runs at a time.
+    render_lock: Arc<tokio::sync::Mutex<()>>,
 }
 
-impl App {
-    /// The events of the feed at `address`. Unless it is open already, `load` gives its content.
-    pub fn follow<L, F, T>(&self, address: String, load: L) -> Result<Response>
-    where
-        L: Fn(Coordinator) -> F + Send + 'static,
-        F: Future<Output = Result<T>> + Send + 'static,
-        T: Template,
-    {
-        let coordinator = self.coordinator.clone();
-        let editions = self.feeds.subscribe(address, move || {
-            let part = load(coordinator.clone());
-            async move { part.await?.render().map_err(Error::internal) }
-        })?;
-        let events = stream::unfold((editions, None), async |(mut editions, shown)| {
-            let next = editions.wait_for(|edition| edition.number > shown.unwrap_or(0));
-            let edition = Arc::clone(&*next.await.ok()?);
-            let event = Event::default().data(edition.patch_from(shown));
-            Some((Ok::<_, Infallible>(event), (editions, Some(edition.number))))
-        });
-        // Without this header, nginx holds the events back.
-        let unbuffered = [("x-accel-buffering", "no")];
-        Ok((unbuffered, Sse::new(events).keep_alive(KeepAlive::new())).into_response())
-    }
+/// A server-sent event for each revision, with the patch from the one that was sent before.
+pub fn event_stream(revisions: Subscription) -> Response {
+    let events = stream::unfold((revisions, None), async |(mut revisions, shown)| {
+        let next = revisions.wait_for(|revision| revision.number > shown.unwrap_or(0));
+        let revision = Arc::clone(&*next.await.ok()?);
+        let event = Event::default().data(revision.patch_from(shown));
+        Some((
+            Ok::<_, Infallible>(event),
+            (revisions, Some(revision.number)),
+        ))
+    });
+    // Without this header, nginx holds the events back.
+    let unbuffered = [("x-accel-buffering", "no")];
+    (unbuffered, Sse::new(events).keep_alive(KeepAlive::new())).into_response()
 }
 
 impl Feeds {
-    fn subscribe<R, F>(&self, address: String, render: R) -> Result<watch::Receiver<Arc<Edition>>>
+    pub fn subscribe<R, F>(&self, address: String, render: R) -> Result<Subscription>
     where
         R: Fn() -> F + Send + 'static,
         F: Future<Output = Result<String>> + Send + 'static,
@@ -78,10 +68,10 @@ impl Feeds {
             let message = "too many different live pages are open; try again later";
             return Err(Error::new(StatusCode::SERVICE_UNAVAILABLE, message));
         }
-        let (latest, editions) = watch::channel(Arc::default());
+        let (latest, revisions) = watch::channel(Arc::default());
         open.insert(address.clone(), latest.clone());
         tokio::spawn(self.clone().publish(address, latest, render));
-        Ok(editions)
+        Ok(revisions)
     }
 
     async fn publish<F>(self, address: String, latest: Latest, render: impl Fn() -> F)
@@ -89,24 +79,24 @@ impl Feeds {
         F: Future<Output = Result<String>>,
     {
         loop {
-            let turn = self.turn.lock().await;
-            if self.close_if_deserted(&address, &latest) {
+            let render_lock = self.render_lock.lock().await;
+            if self.close_if_unused(&address, &latest) {
                 return;
             }
             let started = Instant::now();
             // A failure has been logged, and the next render may well succeed.
             let html = render().await.ok();
-            if let Some(edition) = html.and_then(|html| latest.borrow().revise(html)) {
-                latest.send_replace(Arc::new(edition));
+            if let Some(revision) = html.and_then(|html| latest.borrow().revise(html)) {
+                latest.send_replace(Arc::new(revision));
             }
             sleep(MAX_REST.min(started.elapsed() * REST_FACTOR)).await;
-            drop(turn);
+            drop(render_lock);
             sleep(INTERVAL).await;
         }
     }
 
     /// Under the lock, so that nobody subscribes to a feed that is closing.
-    fn close_if_deserted(&self, address: &str, latest: &Latest) -> bool {
+    fn close_if_unused(&self, address: &str, latest: &Latest) -> bool {
         let mut open = self.open.lock();
         latest.is_closed() && open.remove(address).is_some()
     }
@@ -119,7 +109,7 @@ mod tests {
     use super::*;
 
     #[tokio::test]
-    async fn a_crowd_shares_one_render_and_a_deserted_feed_closes() {
+    async fn a_crowd_shares_one_render_and_an_unused_feed_closes() {
         let (feeds, renders) = (Feeds::default(), Arc::new(AtomicU64::new(0)));
         let join = |_| {
             let renders = Arc::clone(&renders);

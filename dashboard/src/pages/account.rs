@@ -5,16 +5,17 @@ use axum::Extension;
 use axum::extract::State;
 use axum::response::Response;
 use axum::routing::get;
-use elomill_server::{Caller, Error as Refusal, MIN_PASSWORD_CHARS, Role, Visitor};
+use elomill_server::{Caller, Error as ServerError, Role, Visitor};
 
-use super::door::welcome;
-use super::{Layout, Section};
-use crate::App;
+use super::login::{new_password_field, start_session};
+use crate::access::MEMBERS;
+use crate::app::App;
 use crate::error::{Error, Result};
 use crate::fields::{Fields, Posted};
-use crate::form::{Attempt, Field, Form};
+use crate::form::{Field, Form, FormState};
+use crate::layout::{Layout, Section};
 use crate::query::Query;
-use crate::routes::{MEMBERS, Routes};
+use crate::routes::Routes;
 
 pub fn routes() -> Routes {
     let handlers = get(page).post(change_password);
@@ -25,7 +26,7 @@ pub fn routes() -> Routes {
 #[template(path = "people/account.html")]
 struct AccountPage {
     layout: Layout,
-    person: Caller,
+    user: Caller,
     has_new_password: bool,
     form: Form,
 }
@@ -34,7 +35,11 @@ async fn page(
     Extension(caller): Extension<Caller>,
     Query(query): Query<Fields>,
 ) -> Result<Response> {
-    show(caller, &Attempt::default(), query.get("changed").is_some())
+    show(
+        caller,
+        &FormState::default(),
+        query.get("changed").is_some(),
+    )
 }
 
 async fn change_password(
@@ -47,32 +52,33 @@ async fn change_password(
         .coordinator
         .change_password(&caller, current, new, visitor.address);
     let mistake = match changed.await {
-        Ok(login) => return Ok(welcome(&app, visitor, &login, "/account?changed=password")),
-        Err(Refusal::WrongPassword) => {
+        Ok(login) => {
+            return Ok(start_session(
+                &app,
+                visitor,
+                &login,
+                "/account?changed=password",
+            ));
+        }
+        Err(ServerError::WrongPassword) => {
             Error::bad_request("this is not your password").at("current")
         }
         Err(error) => error.into(),
     };
-    show(caller, &Attempt::refused(fields, mistake), false)
+    show(caller, &FormState::refused(fields, mistake), false)
 }
 
-fn show(caller: Caller, attempt: &Attempt, has_new_password: bool) -> Result<Response> {
+fn show(caller: Caller, state: &FormState, has_new_password: bool) -> Result<Response> {
     let current = Field::password("current", "Current password").autocomplete("current-password");
     let form = Form::new(
         "/account",
         "Change the password",
         vec![current, new_password_field()],
     );
-    attempt.answer(&AccountPage {
+    state.respond(&AccountPage {
         layout: Layout::new(Section::Other, "Your account"),
-        person: caller,
+        user: caller,
         has_new_password,
-        form: form.showing(attempt),
+        form: form.showing(state),
     })
-}
-
-pub fn new_password_field() -> Field {
-    Field::password("password", "New password")
-        .autocomplete("new-password")
-        .placeholder(format!("At least {MIN_PASSWORD_CHARS} characters"))
 }

@@ -7,7 +7,8 @@ mod webhooks;
 
 use axum::routing::{get, post};
 
-use crate::routes::{ADMINS, Routes};
+use crate::access::ADMINS;
+use crate::routes::Routes;
 
 pub fn routes() -> Routes {
     let invitations = get(invitations::page).post(invitations::invite);

@@ -5,12 +5,12 @@ use axum::http::StatusCode;
 use axum::response::Html;
 use elomill_stats::Model;
 
-use super::{Layout, Section, render};
-use crate::calculator::{Calculator, Prospect, Question};
+use crate::calculator::{Calculator, CalculatorQuery, Prospect};
 use crate::chart::{Axis, Chart, Stroke};
 use crate::error::Result;
+use crate::layout::{Layout, Section, render};
 use crate::query::Query;
-use crate::text::{Prose, Quantity};
+use crate::text::{FormatFloat, FormatText};
 
 const CURVE_STEPS: u16 = 200;
 const TABLE_STEPS: u16 = 16;
@@ -19,11 +19,11 @@ const TABLE_STEPS: u16 = 16;
 #[template(path = "calculator.html")]
 struct CalculatorPage {
     layout: Layout,
-    question: Question,
-    answer: Result<Answer>,
+    query: CalculatorQuery,
+    results: Result<Results>,
 }
 
-struct Answer {
+struct Results {
     model: Model,
     chance: Chart,
     games: Chart,
@@ -31,22 +31,22 @@ struct Answer {
 }
 
 /// A mistake is shown beside the form, which keeps what was typed.
-pub async fn page(Query(question): Query<Question>) -> Result<(StatusCode, Html<String>)> {
-    let answer = Calculator::new(&question).map(Answer::new);
-    let status = if answer.is_ok() {
+pub async fn page(Query(query): Query<CalculatorQuery>) -> Result<(StatusCode, Html<String>)> {
+    let results = Calculator::new(&query).map(Results::new);
+    let status = if results.is_ok() {
         StatusCode::OK
     } else {
         StatusCode::BAD_REQUEST
     };
     let page = CalculatorPage {
         layout: Layout::new(Section::Calculator, "SPRT calculator"),
-        question,
-        answer,
+        query,
+        results,
     };
     Ok((status, render(&page)?))
 }
 
-impl Answer {
+impl Results {
     fn new(calculator: Calculator) -> Self {
         let curve = calculator.prospects(CURVE_STEPS);
         let x = Axis::over(curve.iter().map(|point| point.elo));

@@ -6,12 +6,12 @@ use axum::response::Html;
 use elomill_model::Test;
 use elomill_proto::TestId;
 
-use super::{Layout, Section, Tab, render};
-use crate::App;
+use crate::app::App;
 use crate::diff::Diff;
 use crate::error::Result;
+use crate::layout::{Layout, Section, Tab, render};
 use crate::query::{DiffQuery, Query};
-use crate::text::{Count, Moment};
+use crate::text::{FormatCount, FormatTime};
 
 #[derive(Template)]
 #[template(path = "test/diff.html")]

@@ -6,13 +6,14 @@ use axum::response::Response;
 use axum::routing::{get, post};
 use elomill_server::Engine;
 
-use super::{Layout, Section, see};
-use crate::App;
+use crate::access::ADMINS;
+use crate::app::App;
 use crate::error::Result;
 use crate::fields::Posted;
-use crate::form::{Attempt, Field, Form};
-use crate::routes::{ADMINS, Routes};
-use crate::text::Moment;
+use crate::form::{Field, Form, FormState};
+use crate::layout::{Layout, Section, redirect};
+use crate::routes::Routes;
+use crate::text::FormatTime;
 
 pub fn routes() -> Routes {
     Routes::default()
@@ -30,13 +31,13 @@ struct EnginesPage {
 }
 
 async fn page(State(app): State<App>) -> Result<Response> {
-    show(&app, Attempt::default()).await
+    show(&app, FormState::default()).await
 }
 
 async fn register(State(app): State<App>, Posted(caller, fields): Posted) -> Result<Response> {
-    match app.act(&caller, &fields).register_engine().await {
-        Ok(_) => Ok(see("/engines")),
-        Err(error) => show(&app, Attempt::refused(fields, error)).await,
+    match app.actions(&caller, &fields).register_engine().await {
+        Ok(_) => Ok(redirect("/engines")),
+        Err(error) => show(&app, FormState::refused(fields, error)).await,
     }
 }
 
@@ -46,10 +47,10 @@ async fn remove(
     Posted(caller, _): Posted,
 ) -> Result<Response> {
     app.coordinator.remove_engine(&caller, &name).await?;
-    Ok(see("/engines"))
+    Ok(redirect("/engines"))
 }
 
-async fn show(app: &App, attempt: Attempt) -> Result<Response> {
+async fn show(app: &App, state: FormState) -> Result<Response> {
     let engines = app.coordinator.engines().await?;
     let url = Field::text("url", "Git repository").placeholder("https://HOST/PATH");
     let fields = vec![
@@ -57,9 +58,9 @@ async fn show(app: &App, attempt: Attempt) -> Result<Response> {
         url.hint("Every developer can then read its source")
             .required(),
     ];
-    attempt.answer(&EnginesPage {
+    state.respond(&EnginesPage {
         layout: Layout::new(Section::Library, "Engines"),
         engines,
-        form: Form::new("/engines", "Register the engine", fields).showing(&attempt),
+        form: Form::new("/engines", "Register the engine", fields).showing(&state),
     })
 }

@@ -8,23 +8,24 @@ use axum::routing::{get, post};
 use elomill_model::FileKind;
 use elomill_server::NamedFile;
 
-use super::{Layout, Section, see};
-use crate::App;
+use crate::access::DEVELOPERS;
+use crate::app::App;
 use crate::error::Result;
 use crate::fields::Posted;
-use crate::form::{Attempt, Field, Form};
-use crate::routes::{DEVELOPERS, Routes};
-use crate::text::{Count, Moment, Prose, Quantity};
+use crate::form::{Field, Form, FormState};
+use crate::layout::{Layout, Section, redirect};
+use crate::routes::Routes;
+use crate::text::{FormatCount, FormatFloat, FormatText, FormatTime};
 use crate::upload::Upload;
 
 pub fn routes() -> Routes {
-    let add = |routes: Routes, shelf| {
-        let (list, of_shelf) = (address(shelf), Extension(shelf));
+    let add = |routes: Routes, kind| {
+        let (list, of_kind) = (address(kind), Extension(kind));
         let removal = format!("{list}/{{name}}/remove");
         routes
-            .route(&list, get(page).route_layer(of_shelf))
-            .route_for(DEVELOPERS, &list, post(upload).route_layer(of_shelf))
-            .route_for(DEVELOPERS, &removal, post(remove).route_layer(of_shelf))
+            .route(&list, get(page).route_layer(of_kind))
+            .route_for(DEVELOPERS, &list, post(upload).route_layer(of_kind))
+            .route_for(DEVELOPERS, &removal, post(remove).route_layer(of_kind))
     };
     [FileKind::Book, FileKind::Network]
         .into_iter()
@@ -35,30 +36,30 @@ pub fn routes() -> Routes {
 #[template(path = "library/files.html")]
 struct FilesPage {
     layout: Layout,
-    shelf: FileKind,
+    kind: FileKind,
     files: Vec<NamedFile>,
     form: Form,
 }
 
-async fn page(State(app): State<App>, Extension(shelf): Extension<FileKind>) -> Result<Response> {
-    show(&app, shelf, Attempt::default()).await
+async fn page(State(app): State<App>, Extension(kind): Extension<FileKind>) -> Result<Response> {
+    show(&app, kind, FormState::default()).await
 }
 
 async fn upload(
     State(app): State<App>,
-    Extension(shelf): Extension<FileKind>,
+    Extension(kind): Extension<FileKind>,
     mut upload: Upload,
 ) -> Result<Response> {
     let (caller, name) = (upload.caller.clone(), upload.name());
     match app
         .coordinator
-        .add_named_file(&caller, shelf, &name, upload.content())
+        .add_named_file(&caller, kind, &name, upload.content())
         .await
     {
-        Ok(_) => Ok(see(&address(shelf))),
+        Ok(_) => Ok(redirect(&address(kind))),
         Err(error) => {
             let typed = upload.abandon().await;
-            show(&app, shelf, Attempt::refused(typed, error.at("file"))).await
+            show(&app, kind, FormState::refused(typed, error.at("file"))).await
         }
     }
 }
@@ -66,18 +67,18 @@ async fn upload(
 async fn remove(
     State(app): State<App>,
     Path(name): Path<String>,
-    Extension(shelf): Extension<FileKind>,
+    Extension(kind): Extension<FileKind>,
     Posted(caller, _): Posted,
 ) -> Result<Response> {
     app.coordinator
-        .remove_named_file(&caller, shelf, &name)
+        .remove_named_file(&caller, kind, &name)
         .await?;
-    Ok(see(&address(shelf)))
+    Ok(redirect(&address(kind)))
 }
 
-async fn show(app: &App, shelf: FileKind, attempt: Attempt) -> Result<Response> {
-    let files = app.coordinator.named_files(shelf).await?;
-    let hint = match shelf {
+async fn show(app: &App, kind: FileKind, state: FormState) -> Result<Response> {
+    let files = app.coordinator.named_files(kind).await?;
+    let hint = match kind {
         FileKind::Book => "EPD or PGN; plain, .zip, .gz or .zst",
         FileKind::Network => "Builds are given it as EVALFILE",
     };
@@ -85,16 +86,16 @@ async fn show(app: &App, shelf: FileKind, attempt: Attempt) -> Result<Response> 
         Field::text("name", "Name").placeholder("The file's own"),
         Field::file("file", "File").hint(hint),
     ];
-    attempt.answer(&FilesPage {
-        layout: Layout::new(Section::Library, format!("{shelf}s").capitalized()),
-        shelf,
+    state.respond(&FilesPage {
+        layout: Layout::new(Section::Library, format!("{kind}s").capitalized()),
+        kind,
         files,
-        form: Form::new(address(shelf), "Upload", fields).showing(&attempt),
+        form: Form::new(address(kind), "Upload", fields).showing(&state),
     })
 }
 
-fn address(shelf: FileKind) -> String {
-    format!("/{shelf}s")
+fn address(kind: FileKind) -> String {
+    format!("/{kind}s")
 }
 
 fn size(file: &NamedFile) -> String {

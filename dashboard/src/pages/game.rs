@@ -12,12 +12,12 @@ use elomill_model::Test;
 use elomill_proto::TestId;
 use elomill_server::{GameSummary, PairSummary};
 
-use super::{Layout, Section, Tab, render};
-use crate::App;
+use crate::app::App;
 use crate::chart::{Axis, Chart, Stroke};
 use crate::error::{Error, Result};
-use crate::replay::{Replay, Step, find_pair};
-use crate::text::{Moment, Prose};
+use crate::layout::{Layout, Section, Tab, render};
+use crate::replay::{Replay, ReplayMove, find_pair};
+use crate::text::{FormatText, FormatTime};
 
 /// Scores beyond this many pawns are drawn at the chart's edge.
 const MAX_PAWNS: f64 = 8.0;
@@ -75,7 +75,7 @@ impl GamePage {
         }
     }
 
-    fn mover(&self, step: &Step) -> Side {
+    fn mover(&self, step: &ReplayMove) -> Side {
         if step.white {
             self.round.white
         } else {

@@ -10,11 +10,11 @@ use elomill_server::{GameSummary, PairFilter, PairList, PairSummary};
 
 use super::game::Round;
 use super::summary::Tone;
-use super::{Layout, Section, Tab, render};
-use crate::App;
+use crate::app::App;
 use crate::error::Result;
+use crate::layout::{Layout, Section, Tab, render};
 use crate::query::{PairQuery, Query};
-use crate::text::{Count, Moment};
+use crate::text::{FormatCount, FormatTime};
 
 #[derive(Template)]
 #[template(path = "test/games.html")]
@@ -77,7 +77,7 @@ fn first_round(pair: &PairSummary) -> Round {
 /// A game's result for dev.
 #[expect(
     clippy::trivially_copy_pass_by_ref,
-    reason = "templates lend their values"
+    reason = "askama passes references"
 )]
 fn result(game: &GameSummary) -> (&'static str, Tone) {
     match game.winner {

@@ -12,11 +12,12 @@ use strum::VariantArray;
 
 use super::pager::Pager;
 use super::summary::{Summary, state_name};
-use super::{Layout, Section, ServerUrl, render};
-use crate::App;
+use crate::app::App;
 use crate::error::Result;
+use crate::layout::{Layout, Section, render};
 use crate::query::{Paging, Query, link, page_link};
-use crate::text::{Count, Moment, Prose, Quantity};
+use crate::server_url::ServerUrl;
+use crate::text::{FormatCount, FormatFloat, FormatText, FormatTime};
 
 #[derive(Template)]
 #[template(path = "index.html")]
@@ -26,13 +27,12 @@ struct IndexPage {
     facets: Facets,
     server: ServerUrl,
     feed: String,
-    list: List,
+    list: LivePart,
 }
 
-/// The live part.
 #[derive(Template)]
 #[template(path = "parts/tests.html")]
-struct List {
+struct LivePart {
     fleet: Fleet,
     groups: [(&'static str, Vec<Summary>); 3],
     total: u64,
@@ -40,7 +40,7 @@ struct List {
     pager: Pager,
 }
 
-impl HtmlSafe for List {}
+impl HtmlSafe for LivePart {}
 
 pub async fn page(
     State(app): State<App>,
@@ -53,7 +53,7 @@ pub async fn page(
         facets: app.coordinator.facets().await?,
         server,
         feed: feed_address(&filter, page),
-        list: List::load(&app.coordinator, &filter, page).await?,
+        list: LivePart::load(&app.coordinator, &filter, page).await?,
         filter,
     })
 }
@@ -65,7 +65,7 @@ pub async fn feed(
 ) -> Result<Response> {
     app.follow(feed_address(&filter, page), move |coordinator| {
         let filter = filter.clone();
-        async move { List::load(&coordinator, &filter, page).await }
+        async move { LivePart::load(&coordinator, &filter, page).await }
     })
 }
 
@@ -81,7 +81,7 @@ impl IndexPage {
     }
 }
 
-impl List {
+impl LivePart {
     async fn load(
         coordinator: &Coordinator,
         filter: &TestFilter,

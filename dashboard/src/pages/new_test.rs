@@ -1,6 +1,6 @@
 //! Making a test, from a registered engine or as a clone. It is reviewed, and then submitted.
 
-mod questions;
+mod form;
 
 use askama::Template;
 use axum::extract::{Path, State};
@@ -10,22 +10,21 @@ use elomill_model::{FileKind, Spec, Test};
 use elomill_proto::{Digest, TestId};
 use elomill_server::Draft;
 
-use self::questions::Questions;
-use super::actions::back_to;
+use self::form::{REVIEWED, TestForm};
 use super::settings::Settings;
-use super::{Layout, Section, ServerUrl};
-use crate::App;
-use crate::acts::{SUBMISSION_KEY, new_submission_key};
+use super::test_actions::redirect_to_test;
+use crate::access::DEVELOPERS;
+use crate::actions::{SUBMISSION_KEY, new_submission_key};
+use crate::app::App;
 use crate::cost::{self, Cost};
 use crate::error::Result;
 use crate::fields::{Fields, Posted};
-use crate::form::{Attempt, Form};
+use crate::form::{Form, FormState};
+use crate::layout::{Layout, Section};
 use crate::query::Query;
-use crate::routes::{DEVELOPERS, Routes};
-use crate::text::{Count, Prose, Quantity};
-
-/// The hidden field by which Submit learns the commits that Review has shown.
-const REVIEWED: &str = "reviewed";
+use crate::routes::Routes;
+use crate::server_url::ServerUrl;
+use crate::text::{FormatCount, FormatFloat, FormatText};
 
 pub fn routes() -> Routes {
     Routes::default()
@@ -49,7 +48,7 @@ struct Review {
     settings: Settings,
     warnings: Vec<String>,
     costs: Vec<Cost>,
-    /// That of an SPRT's bounds.
+    /// The unit of an SPRT's bounds.
     unit: &'static str,
     /// The cores that are online.
     cores: u64,
@@ -65,7 +64,7 @@ async fn page(
 ) -> Result<Response> {
     query.insert(SUBMISSION_KEY, new_submission_key());
     let original = original.map(|Path(id)| id);
-    show(&app, server, original, Attempt::keeping(query), None).await
+    show(&app, server, original, FormState::keeping(query), None).await
 }
 
 async fn send(
@@ -77,16 +76,16 @@ async fn send(
     let (original, is_final) = (original.map(|Path(id)| id), fields.take("step") == "submit");
     let commits = fields.take(REVIEWED);
     let reviewed = if is_final {
-        let order = with_commits(&fields, &commits);
-        match app.act(&caller, &order).submit(original).await {
-            Ok(test) => return Ok(back_to(&test)),
+        let pinned = with_commits(&fields, &commits);
+        match app.actions(&caller, &pinned).submit(original).await {
+            Ok(test) => return Ok(redirect_to_test(&test)),
             Err(error) => Err(error),
         }
     } else {
-        app.act(&caller, &fields).draft(original).await
+        app.actions(&caller, &fields).draft(original).await
     };
-    let (attempt, review) = match reviewed {
-        Err(error) => (Attempt::refused(fields, error), None),
+    let (state, review) = match reviewed {
+        Err(error) => (FormState::refused(fields, error), None),
         Ok(Draft {
             spec,
             frozen,
@@ -105,10 +104,10 @@ async fn send(
                 cores: app.coordinator.fleet().cores,
                 needs_approval: !caller.is_trusted(),
             };
-            (Attempt::keeping(fields), Some(review))
+            (FormState::keeping(fields), Some(review))
         }
     };
-    show(&app, server, original, attempt, review).await
+    show(&app, server, original, state, review).await
 }
 
 /// The commits of `spec`, after a hash of the fields that chose them.
@@ -134,7 +133,7 @@ fn with_commits(fields: &Fields, reviewed: &str) -> Fields {
 }
 
 fn choice_of_commits(fields: &Fields) -> String {
-    // A preset may name the base.
+    // The preset is included because it can set the base.
     let choice = ["engine", "dev", "base", "preset"].map(|key| fields.get(key));
     Digest::of(format!("{choice:?}")).to_string()
 }
@@ -143,7 +142,7 @@ async fn show(
     app: &App,
     server: ServerUrl,
     original: Option<TestId>,
-    attempt: Attempt,
+    state: FormState,
     review: Option<Review>,
 ) -> Result<Response> {
     let coordinator = &app.coordinator;
@@ -151,19 +150,19 @@ async fn show(
         Some(id) => Some(coordinator.summary(id).await?),
         None => None,
     };
-    let questions = Questions {
+    let test_form = TestForm {
         original: original.as_ref(),
         engines: coordinator.engines().await?,
         books: coordinator.named_files(FileKind::Book).await?,
         networks: coordinator.named_files(FileKind::Network).await?,
     };
-    let form = questions.form().map(|form| form.showing(&attempt));
+    let form = test_form.form().map(|form| form.showing(&state));
     let title = if original.is_some() {
         "Clone a test"
     } else {
         "New test"
     };
-    attempt.answer(&NewTestPage {
+    state.respond(&NewTestPage {
         layout: Layout::new(Section::Tests, title),
         server,
         original,

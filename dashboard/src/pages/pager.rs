@@ -5,7 +5,7 @@ use askama::filters::HtmlSafe;
 use elomill_server::Page;
 
 use crate::query::page_link;
-use crate::text::Count;
+use crate::text::FormatCount;
 
 #[derive(Template)]
 #[template(path = "parts/pager.html")]

@@ -5,19 +5,21 @@ use askama::filters::HtmlSafe;
 use axum::extract::{Path, State};
 use axum::response::{Html, Response};
 use axum::routing::{get, post};
-use elomill_model::{Member, Part, Series, SeriesStatus, Test};
+use elomill_model::{Member, Part, Report, Series, SeriesStatus, Test};
 use elomill_proto::TestId;
 use elomill_server::Coordinator;
 
 use super::summary::{Summary, state_name};
-use super::{Layout, Section, render, see};
-use crate::App;
+use super::test_actions::phase_of;
+use crate::access::DEVELOPERS;
+use crate::app::App;
 use crate::chart::{Axis, Chart, Estimate, Stroke};
 use crate::error::Result;
 use crate::fields::Posted;
+use crate::layout::{Layout, Section, redirect, render};
 use crate::query::{Query, SeriesQuery};
-use crate::routes::{DEVELOPERS, Routes};
-use crate::text::{Count, Moment, Prose, Quantity};
+use crate::routes::Routes;
+use crate::text::{FormatCount, FormatFloat, FormatText, FormatTime};
 
 #[derive(Template)]
 #[template(path = "series/list.html")]
@@ -32,18 +34,17 @@ struct ListPage {
 #[template(path = "series/page.html")]
 struct SeriesPage<'a> {
     layout: Layout,
-    report: &'a Report,
+    report: &'a LivePart,
 }
 
-/// The live part.
 #[derive(Template)]
 #[template(path = "series/report.html")]
-struct Report {
+struct LivePart {
     series: Series,
     status: SeriesStatus,
 }
 
-impl HtmlSafe for Report {}
+impl HtmlSafe for LivePart {}
 
 struct Row<'a> {
     place: usize,
@@ -80,7 +81,7 @@ async fn list(
 }
 
 async fn page(State(app): State<App>, Path(id): Path<TestId>) -> Result<Html<String>> {
-    let report = Report::load(&app.coordinator, id).await?;
+    let report = LivePart::load(&app.coordinator, id).await?;
     render(&SeriesPage {
         layout: Layout::new(Section::Series, report.title()),
         report: &report,
@@ -91,7 +92,7 @@ async fn feed(State(app): State<App>, Path(id): Path<TestId>) -> Result<Response
     app.coordinator.get_series(id).await?;
     app.follow(
         format!("/live/series/{id}"),
-        move |coordinator| async move { Report::load(&coordinator, id).await },
+        move |coordinator| async move { LivePart::load(&coordinator, id).await },
     )
 }
 
@@ -101,7 +102,7 @@ async fn stop(
     Posted(caller, _): Posted,
 ) -> Result<Response> {
     app.coordinator.stop_series_tests(&caller, id).await?;
-    Ok(see(&format!("/series/{id}")))
+    Ok(redirect(&format!("/series/{id}")))
 }
 
 async fn resume(
@@ -109,11 +110,11 @@ async fn resume(
     Path(id): Path<TestId>,
     Posted(caller, fields): Posted,
 ) -> Result<Response> {
-    app.act(&caller, &fields).resume_series(id).await?;
-    Ok(see(&format!("/series/{id}")))
+    app.actions(&caller, &fields).resume_series(id).await?;
+    Ok(redirect(&format!("/series/{id}")))
 }
 
-impl Report {
+impl LivePart {
     async fn load(coordinator: &Coordinator, id: TestId) -> Result<Self> {
         let series = coordinator.get_series(id).await?;
         Ok(Self {
@@ -126,13 +127,9 @@ impl Report {
         format!("{}: {}", verdict(&self.status), self.series.name)
     }
 
-    /// What decides which buttons it has.
-    fn stage(&self) -> &'static str {
-        match self.status.state {
-            state if state.is_active() => "active",
-            state if state.is_interrupted() => "interrupted",
-            _ => "ended",
-        }
+    /// Decides which buttons it has.
+    fn phase(&self) -> &'static str {
+        phase_of(self.status.state)
     }
 
     /// The number by which the timeline knows a commit.
@@ -160,8 +157,8 @@ impl Report {
     /// The results that are ready to paste: a race's winner's, or those of a chain's stages.
     fn result_blocks(&self) -> Option<String> {
         let tests: Vec<_> = match self.series.kind.rule().report {
-            elomill_model::Report::EachResult => self.series.tests().collect(),
-            _ => self.series.winner().into_iter().collect(),
+            Report::EachResult => self.series.tests().collect(),
+            Report::Table | Report::Timeline => self.series.winner().into_iter().collect(),
         };
         let played = tests
             .into_iter()

@@ -1,15 +1,15 @@
 //! A test's settings, as rows of text.
 
 use elomill_arena::{EngineOption, Side, Sides, Variant};
-use elomill_model::{Frozen, Goal, Spec, Test};
+use elomill_model::{Frozen, Spec, Test};
 use elomill_proto::{BuildTool, Measurement, Program};
 
 use super::summary::or_dash;
-use crate::text::Count;
+use crate::text::FormatCount;
 
 const SHORT_COMMIT_CHARS: usize = 12;
 
-/// Rows that have nothing to say are left out.
+/// Rows without a value are left out.
 pub struct Settings {
     /// What each side has of its own.
     pub sides: Vec<(&'static str, Sides<String>)>,
@@ -24,7 +24,7 @@ impl Settings {
         settings
     }
 
-    /// Those of a test that is yet to be submitted, and so to draw its seed unless it has one.
+    /// Those of a test under review. Its seed is drawn at submission, so only a given one is shown.
     pub fn planned(spec: &Spec, frozen: &Frozen, has_seed: bool) -> Self {
         let mut settings = Self::new(spec, frozen, None);
         let mut rows = settings.shared.iter_mut();
@@ -84,7 +84,7 @@ fn side_rows(spec: &Spec, bench: Option<Measurement>, side: Side) -> Rows {
 
 fn shared_rows(spec: &Spec, bench: Option<Measurement>) -> Rows {
     let setup = &spec.setup;
-    let sprt = spec.goal.sprt();
+    let (sprt, precision) = (spec.goal.sprt(), spec.goal.precision());
     let cap = spec
         .goal
         .max_pairs()
@@ -112,10 +112,7 @@ fn shared_rows(spec: &Spec, bench: Option<Measurement>) -> Rows {
         ),
         (
             "Precision",
-            match spec.goal {
-                Goal::Precision { precision, .. } => Some(format!("± {} Elo", precision.error())),
-                _ => None,
-            },
+            precision.map(|it| format!("± {} Elo", it.error())),
         ),
         (cap_name, cap),
         (

@@ -4,7 +4,7 @@ use elomill_arena::Sides;
 use elomill_model::{Figures, State, Test};
 
 use crate::chart::Axis;
-use crate::text::{Count, Prose, Quantity};
+use crate::text::{FormatCount, FormatFloat, FormatText};
 
 pub struct Summary {
     pub test: Test,

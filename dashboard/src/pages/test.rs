@@ -7,7 +7,7 @@ use askama::Template;
 use askama::filters::HtmlSafe;
 use axum::extract::{Path, State};
 use axum::response::{Html, Response};
-use elomill_model::{Details, Fault, Figures, Goal, Severity, Test};
+use elomill_model::{Details, Fault, Figures, Severity, Test};
 use elomill_proto::TestId;
 use elomill_server::Coordinator;
 use elomill_stats::{Estimate, Pentanomial, Sprt};
@@ -16,11 +16,11 @@ use super::game::Round;
 use super::settings::Settings;
 use super::summary::{Summary, or_dash};
 use super::tune::{Plot, plots};
-use super::{Layout, Section, Tab, render};
-use crate::App;
+use crate::app::App;
 use crate::chart::{Axis, Chart, Stroke};
 use crate::error::Result;
-use crate::text::{Count, Moment, Prose, Quantity};
+use crate::layout::{Layout, Section, Tab, render};
+use crate::text::{FormatCount, FormatFloat, FormatText, FormatTime};
 
 const PAIR_SCORES: [&str; 5] = ["0", "½", "1", "1½", "2"];
 
@@ -30,13 +30,12 @@ struct TestPage<'a> {
     layout: Layout,
     test: &'a Test,
     tab: Tab,
-    report: &'a Report,
+    report: &'a LivePart,
 }
 
-/// The live part.
 #[derive(Template)]
 #[template(path = "test/report.html")]
-struct Report {
+struct LivePart {
     summary: Summary,
     details: Details,
     settings: Settings,
@@ -46,7 +45,7 @@ struct Report {
     result_block: String,
 }
 
-impl HtmlSafe for Report {}
+impl HtmlSafe for LivePart {}
 
 /// One class of the pentanomial histogram.
 struct Column {
@@ -57,7 +56,7 @@ struct Column {
 }
 
 pub async fn page(State(app): State<App>, Path(id): Path<TestId>) -> Result<Html<String>> {
-    let report = Report::load(&app.coordinator, id).await?;
+    let report = LivePart::load(&app.coordinator, id).await?;
     render(&TestPage {
         layout: Layout::new(Section::Tests, report.title()),
         test: &report.summary.test,
@@ -69,11 +68,11 @@ pub async fn page(State(app): State<App>, Path(id): Path<TestId>) -> Result<Html
 pub async fn feed(State(app): State<App>, Path(id): Path<TestId>) -> Result<Response> {
     app.coordinator.summary(id).await?;
     app.follow(format!("/live/tests/{id}"), move |coordinator| async move {
-        Report::load(&coordinator, id).await
+        LivePart::load(&coordinator, id).await
     })
 }
 
-impl Report {
+impl LivePart {
     async fn load(coordinator: &Coordinator, id: TestId) -> Result<Self> {
         let mut test = coordinator.test(id).await?;
         let path = coordinator.path(&test).await?;
@@ -124,10 +123,6 @@ impl Report {
             let key = format!("{}-{}", fault.pair, seen.insert(fault.pair));
             (key, Round::first(fault.pair), fault)
         })
-    }
-
-    fn is_datagen(&self) -> bool {
-        matches!(self.summary.test.spec.goal, Goal::Datagen { .. })
     }
 
     fn normalized_elo(&self) -> String {

@@ -7,14 +7,16 @@ use axum::response::Response;
 use axum::routing::{get, post};
 use elomill_server::{Caller, Role, Token, TokenId};
 
-use super::{Layout, Section, ServerUrl, see};
-use crate::App;
-use crate::acts::NewToken;
+use crate::access::MEMBERS;
+use crate::actions::NewToken;
+use crate::app::App;
 use crate::error::Result;
 use crate::fields::Posted;
-use crate::form::{Attempt, Field, Form};
-use crate::routes::{MEMBERS, Routes};
-use crate::text::Moment;
+use crate::form::{Field, Form, FormState};
+use crate::layout::{Layout, Section, redirect};
+use crate::routes::Routes;
+use crate::server_url::ServerUrl;
+use crate::text::FormatTime;
 
 const PURPOSES: [(Role, &str); 3] = [
     (Role::Worker, "Worker: plays games"),
@@ -43,7 +45,7 @@ async fn page(
     server: ServerUrl,
     Extension(caller): Extension<Caller>,
 ) -> Result<Response> {
-    show(&app, &caller, server, Attempt::default(), None).await
+    show(&app, &caller, server, FormState::default(), None).await
 }
 
 async fn create(
@@ -51,11 +53,11 @@ async fn create(
     server: ServerUrl,
     Posted(caller, fields): Posted,
 ) -> Result<Response> {
-    let (attempt, made) = match app.act(&caller, &fields).create_token().await {
-        Ok(made) => (Attempt::default(), Some(made)),
-        Err(error) => (Attempt::refused(fields, error), None),
+    let (state, made) = match app.actions(&caller, &fields).create_token().await {
+        Ok(made) => (FormState::default(), Some(made)),
+        Err(error) => (FormState::refused(fields, error), None),
     };
-    show(&app, &caller, server, attempt, made).await
+    show(&app, &caller, server, state, made).await
 }
 
 async fn revoke(
@@ -64,14 +66,14 @@ async fn revoke(
     Posted(caller, _): Posted,
 ) -> Result<Response> {
     app.coordinator.revoke_token(&caller, id).await?;
-    Ok(see("/tokens"))
+    Ok(redirect("/tokens"))
 }
 
 async fn show(
     app: &App,
     caller: &Caller,
     server: ServerUrl,
-    attempt: Attempt,
+    state: FormState,
     made: Option<NewToken>,
 ) -> Result<Response> {
     let tokens = app.coordinator.tokens(caller).await?;
@@ -94,11 +96,11 @@ async fn show(
         };
         fields.push(Field::text("owner", "Owner").placeholder(own));
     }
-    attempt.answer(&TokensPage {
+    state.respond(&TokensPage {
         layout: Layout::new(Section::Other, "Tokens"),
         server,
         tokens,
         made,
-        form: Form::new("/tokens", "Make a token", fields).showing(&attempt),
+        form: Form::new("/tokens", "Make a token", fields).showing(&state),
     })
 }

@@ -8,7 +8,7 @@ use crate::chart::{Axis, Chart, Stroke};
 /// The page is sent again as it changes, so only so many parameters are drawn.
 const MAX_PLOTS: usize = 60;
 
-/// One parameter on its way.
+/// The course of one parameter.
 pub struct Plot {
     pub name: String,
     pub start: String,

@@ -9,11 +9,12 @@ use axum::response::{Html, Response};
 use elomill_server::{Contributor, Coordinator, Fleet, Page, Playing, WorkerProfile};
 
 use super::pager::Pager;
-use super::{Layout, Section, ServerUrl, render};
-use crate::App;
+use crate::app::App;
 use crate::error::Result;
+use crate::layout::{Layout, Section, render};
 use crate::query::{Paging, Query, page_link};
-use crate::text::{Count, Prose, Quantity};
+use crate::server_url::ServerUrl;
+use crate::text::{FormatCount, FormatFloat, FormatText};
 
 #[derive(Template)]
 #[template(path = "workers.html")]
@@ -21,19 +22,18 @@ struct WorkersPage {
     layout: Layout,
     server: ServerUrl,
     feed: String,
-    list: List,
+    list: LivePart,
 }
 
-/// The live part.
 #[derive(Template)]
 #[template(path = "parts/workers.html")]
-struct List {
+struct LivePart {
     fleet: Fleet,
     workers: Vec<WorkerProfile>,
     pager: Pager,
 }
 
-impl HtmlSafe for List {}
+impl HtmlSafe for LivePart {}
 
 #[derive(Template)]
 #[template(path = "contributors.html")]
@@ -52,7 +52,7 @@ pub async fn page(
         layout: Layout::new(Section::Workers, "Workers"),
         server,
         feed: feed_address(page),
-        list: List::load(&app.coordinator, page).await?,
+        list: LivePart::load(&app.coordinator, page).await?,
     })
 }
 
@@ -61,7 +61,7 @@ pub async fn feed(
     Query(Paging { page }): Query<Paging>,
 ) -> Result<Response> {
     app.follow(feed_address(page), move |coordinator| async move {
-        List::load(&coordinator, page).await
+        LivePart::load(&coordinator, page).await
     })
 }
 
@@ -81,7 +81,7 @@ fn feed_address(page: NonZeroU32) -> String {
     page_link("/live/workers", page.get().into())
 }
 
-impl List {
+impl LivePart {
     async fn load(coordinator: &Coordinator, page: NonZeroU32) -> Result<Self> {
         let workers = coordinator.workers(page).await?;
         Ok(Self {

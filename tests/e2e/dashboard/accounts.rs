@@ -23,7 +23,7 @@ fn the_first_link_makes_an_admin_who_can_log_out_and_in() {
     let cookie = welcome.header("set-cookie").unwrap();
     assert!(cookie.ends_with("HttpOnly; SameSite=Strict"), "{cookie}");
     stranger.post(&link, &credentials).expect(404);
-    let admin = User::welcomed(&team, &welcome);
+    let admin = User::logged_in(&team, &welcome);
     assert_eq!(admin.read("/me")["role"], "admin");
 
     assert!(
@@ -68,7 +68,7 @@ fn whoever_has_the_data_folder_logs_in_by_a_link_that_works_once() {
     let link = team.workspace.run("login").with_code(0).stdout;
     let (stranger, path) = (User::stranger(&team), path_of(&link));
     stranger.page(path);
-    let operator = User::welcomed(&team, &stranger.post(path, &[]));
+    let operator = User::logged_in(&team, &stranger.post(path, &[]));
     assert!(operator.page("/account").contains("@local"));
     operator.page("/admin/audit-log");
     assert!(
@@ -100,7 +100,7 @@ fn a_password_is_changed_by_its_owner_and_reset_by_an_admin() {
         mistake_at(&change("guess").expect(400), "current"),
         "This is not your password"
     );
-    let new = User::welcomed(&team, &change(PASSWORD));
+    let new = User::logged_in(&team, &change(PASSWORD));
     old.send("GET /account", "").expect(401);
 
     let link = admin.call("POST /accounts/tuner/reset", &Value::Null);
@@ -109,7 +109,10 @@ fn a_password_is_changed_by_its_owner_and_reset_by_an_admin() {
         path_of(link["url"].as_str().unwrap()),
         &[("password", PASSWORD)],
     );
-    assert_eq!(User::welcomed(&team, &welcome).read("/me")["name"], "tuner");
+    assert_eq!(
+        User::logged_in(&team, &welcome).read("/me")["name"],
+        "tuner"
+    );
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::http::get;
-use super::schema::departures;
+use super::schema::mismatches;
 use super::{play, play_with_a_crash, submit, submit_an_edit};
 use crate::support::{Team, wait_until};
 
@@ -53,7 +53,7 @@ fn every_endpoint_answers_as_it_is_described() {
             } else {
                 reply.text().into()
             };
-            found.extend(departures(
+            found.extend(mismatches(
                 &document,
                 &described["content"][kind]["schema"],
                 &body,
@@ -66,7 +66,7 @@ fn every_endpoint_answers_as_it_is_described() {
         found.is_empty(),
         "update dashboard/openapi.json: {found:#?}"
     );
-    let strange = departures(
+    let strange = mismatches(
         &document,
         &document["components"]["schemas"]["Error"],
         &json!({"x": 1}),

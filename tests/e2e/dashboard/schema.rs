@@ -4,9 +4,9 @@
 use serde_json::Value;
 
 /// Each way in which `value` departs from `schema`, whose references lead into `document`.
-pub fn departures(document: &Value, schema: &Value, value: &Value, at: &str) -> Vec<String> {
+pub fn mismatches(document: &Value, schema: &Value, value: &Value, at: &str) -> Vec<String> {
     if let Some(reference) = schema["$ref"].as_str() {
-        return departures(
+        return mismatches(
             document,
             document.pointer(&reference[1..]).unwrap(),
             value,
@@ -27,11 +27,11 @@ pub fn departures(document: &Value, schema: &Value, value: &Value, at: &str) -> 
     }
     let mut found = Vec::new();
     for item in value.as_array().into_iter().flatten() {
-        found.extend(departures(document, &schema["items"], item, at));
+        found.extend(mismatches(document, &schema["items"], item, at));
     }
     if let (Some(fields), Some(properties)) = (value.as_object(), schema.get("properties")) {
         for (key, field) in fields {
-            found.extend(departures(
+            found.extend(mismatches(
                 document,
                 &properties[key],
                 field,

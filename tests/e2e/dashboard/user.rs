@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use serde_json::{Value, json};
 
 use super::http::{Reply, send};
-use super::schema::departures;
+use super::schema::mismatches;
 use crate::support::Team;
 
 pub const PASSWORD: &str = "correct horse";
@@ -55,11 +55,11 @@ impl User {
         );
         let path = path_of(link["url"].as_str().unwrap());
         let fields = [("name", name), ("password", PASSWORD)];
-        Self::welcomed(team, &Self::stranger(team).post(path, &fields))
+        Self::logged_in(team, &Self::stranger(team).post(path, &fields))
     }
 
     /// Whoever has just been given a session.
-    pub fn welcomed(team: &Team, reply: &Reply) -> Self {
+    pub fn logged_in(team: &Team, reply: &Reply) -> Self {
         let (cookie, _) = reply.header("set-cookie").unwrap().split_once(';').unwrap();
         let mut user = Self::stranger(team).with(&format!("Cookie: other=1; {cookie}"));
         let page = user.page("/account");
@@ -143,7 +143,7 @@ impl User {
             &described["content"]["application/json"]["schema"],
             reply.json(),
         );
-        let found = departures(&DESCRIPTION, schema, &answer, request);
+        let found = mismatches(&DESCRIPTION, schema, &answer, request);
         assert!(
             found.is_empty(),
             "update dashboard/openapi.json: {found:#?}"

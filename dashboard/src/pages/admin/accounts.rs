@@ -6,11 +6,11 @@ use axum::extract::{Path, State};
 use axum::response::{Html, Response};
 use elomill_server::{Account, Caller, Role};
 
-use crate::App;
+use crate::app::App;
 use crate::error::Result;
 use crate::fields::Posted;
-use crate::pages::{Layout, Section, render, see};
-use crate::text::{Moment, Prose};
+use crate::layout::{Layout, Section, redirect, render};
+use crate::text::{FormatText, FormatTime};
 
 #[derive(Template)]
 #[template(path = "people/accounts.html")]
@@ -34,8 +34,8 @@ pub async fn change(
     Path(name): Path<String>,
     Posted(caller, fields): Posted,
 ) -> Result<Response> {
-    app.act(&caller, &fields).change_account(&name).await?;
-    Ok(see("/admin/accounts"))
+    app.actions(&caller, &fields).change_account(&name).await?;
+    Ok(redirect("/admin/accounts"))
 }
 
 /// Each role, and whether it is the account's.

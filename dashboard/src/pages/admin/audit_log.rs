@@ -6,11 +6,11 @@ use axum::extract::State;
 use axum::response::Html;
 use elomill_server::{AuditEntry, Caller};
 
-use crate::App;
+use crate::app::App;
 use crate::error::Result;
-use crate::pages::{Layout, Section, render};
+use crate::layout::{Layout, Section, render};
 use crate::query::{LogQuery, Query};
-use crate::text::Prose;
+use crate::text::FormatText;
 
 #[derive(Template)]
 #[template(path = "people/audit_log.html")]

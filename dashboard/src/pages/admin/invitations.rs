@@ -6,12 +6,13 @@ use axum::extract::{Path, State};
 use axum::response::Response;
 use elomill_server::{Caller, Invitation, InvitationLink};
 
-use crate::App;
-use crate::acts::INVITATION_DAYS;
+use crate::actions::INVITATION_DAYS;
+use crate::app::App;
 use crate::error::Result;
 use crate::fields::Posted;
-use crate::form::{Attempt, Field, Form};
-use crate::pages::{Layout, Section, ServerUrl, see};
+use crate::form::{Field, Form, FormState};
+use crate::layout::{Layout, Section, redirect};
+use crate::server_url::ServerUrl;
 
 const ADDRESS: &str = "/admin/invitations";
 
@@ -31,7 +32,7 @@ pub async fn page(
     Extension(caller): Extension<Caller>,
 ) -> Result<Response> {
     let invitations = app.coordinator.invitations(&caller).await?;
-    show(server, invitations, &Attempt::default(), None)
+    show(server, invitations, &FormState::default(), None)
 }
 
 pub async fn invite(
@@ -39,14 +40,14 @@ pub async fn invite(
     server: ServerUrl,
     Posted(caller, fields): Posted,
 ) -> Result<Response> {
-    let (attempt, made) = match app.act(&caller, &fields).invite().await {
-        Ok(link) => (Attempt::default(), Some(link)),
-        Err(error) => (Attempt::refused(fields, error), None),
+    let (state, made) = match app.actions(&caller, &fields).invite().await {
+        Ok(link) => (FormState::default(), Some(link)),
+        Err(error) => (FormState::refused(fields, error), None),
     };
     show(
         server,
         app.coordinator.invitations(&caller).await?,
-        &attempt,
+        &state,
         made,
     )
 }
@@ -57,12 +58,12 @@ pub async fn reset_password(
     Path(name): Path<String>,
     Posted(caller, _): Posted,
 ) -> Result<Response> {
-    // Read first: an admin who resets their own password loses the session, and needs the link.
+    // An admin who resets their own password loses the session, and could not read these after it.
     let mut invitations = app.coordinator.invitations(&caller).await?;
     let link = app.coordinator.reset_password(&caller, &name).await?;
     invitations.retain(|earlier| earlier.account != link.invitation.account);
     invitations.push(link.invitation.clone());
-    show(server, invitations, &Attempt::default(), Some(link))
+    show(server, invitations, &FormState::default(), Some(link))
 }
 
 pub async fn withdraw(
@@ -71,13 +72,13 @@ pub async fn withdraw(
     Posted(caller, _): Posted,
 ) -> Result<Response> {
     app.coordinator.withdraw_invitation(&caller, id).await?;
-    Ok(see(ADDRESS))
+    Ok(redirect(ADDRESS))
 }
 
 fn show(
     server: ServerUrl,
     invitations: Vec<Invitation>,
-    attempt: &Attempt,
+    state: &FormState,
     made: Option<InvitationLink>,
 ) -> Result<Response> {
     let roles = [
@@ -91,11 +92,11 @@ fn show(
         Field::select("trusted", "Their tests", trust),
         Field::text("days", "Days to accept").placeholder(INVITATION_DAYS.to_string()),
     ];
-    attempt.answer(&InvitationsPage {
+    state.respond(&InvitationsPage {
         layout: Layout::new(Section::Other, "Invitations"),
         server,
         invitations,
         made,
-        form: Form::new(ADDRESS, "Make a link", fields).showing(attempt),
+        form: Form::new(ADDRESS, "Make a link", fields).showing(state),
     })
 }

@@ -6,12 +6,12 @@ use axum::extract::{Path, State};
 use axum::response::Response;
 use elomill_server::{Caller, Webhook};
 
-use crate::App;
+use crate::app::App;
 use crate::error::Result;
 use crate::fields::Posted;
-use crate::form::{Attempt, Field, Form};
-use crate::pages::{Layout, Section, see};
-use crate::text::{Count, Moment, Prose};
+use crate::form::{Field, Form, FormState};
+use crate::layout::{Layout, Section, redirect};
+use crate::text::{FormatCount, FormatText, FormatTime};
 
 const ADDRESS: &str = "/admin/webhooks";
 
@@ -27,13 +27,13 @@ pub async fn page(
     State(app): State<App>,
     Extension(caller): Extension<Caller>,
 ) -> Result<Response> {
-    show(&app, &caller, Attempt::default()).await
+    show(&app, &caller, FormState::default()).await
 }
 
 pub async fn add(State(app): State<App>, Posted(caller, fields): Posted) -> Result<Response> {
-    match app.act(&caller, &fields).add_webhook().await {
-        Ok(_) => Ok(see(ADDRESS)),
-        Err(error) => show(&app, &caller, Attempt::refused(fields, error)).await,
+    match app.actions(&caller, &fields).add_webhook().await {
+        Ok(_) => Ok(redirect(ADDRESS)),
+        Err(error) => show(&app, &caller, FormState::refused(fields, error)).await,
     }
 }
 
@@ -43,10 +43,10 @@ pub async fn remove(
     Posted(caller, _): Posted,
 ) -> Result<Response> {
     app.coordinator.remove_webhook(&caller, id).await?;
-    Ok(see(ADDRESS))
+    Ok(redirect(ADDRESS))
 }
 
-async fn show(app: &App, caller: &Caller, attempt: Attempt) -> Result<Response> {
+async fn show(app: &App, caller: &Caller, state: FormState) -> Result<Response> {
     let webhooks = app.coordinator.webhooks(caller).await?;
     let formats = [
         ("discord", "Discord"),
@@ -58,9 +58,9 @@ async fn show(app: &App, caller: &Caller, attempt: Attempt) -> Result<Response> 
         url.hint("It is a secret, so only its host is shown from now on"),
         Field::select("format", "Format", formats),
     ];
-    attempt.answer(&WebhooksPage {
+    state.respond(&WebhooksPage {
         layout: Layout::new(Section::Other, "Webhooks"),
         webhooks,
-        form: Form::new(ADDRESS, "Add the webhook", fields).showing(&attempt),
+        form: Form::new(ADDRESS, "Add the webhook", fields).showing(&state),
     })
 }

@@ -5,11 +5,13 @@ use elomill_server::{Engine, NamedFile};
 use elomill_submit::{FormField, FormSection, Key, Scope, ValueKind, built_in_presets};
 use strum::VariantArray;
 
-use super::REVIEWED;
-use crate::acts::SUBMISSION_KEY;
+use crate::actions::SUBMISSION_KEY;
 use crate::form::{Field, Form};
 
-pub struct Questions<'a> {
+/// The hidden field that holds the commits of the review, so that a push cannot change them.
+pub const REVIEWED: &str = "reviewed";
+
+pub struct TestForm<'a> {
     /// The test that is being cloned.
     pub original: Option<&'a Test>,
     pub engines: Vec<Engine>,
@@ -17,7 +19,7 @@ pub struct Questions<'a> {
     pub networks: Vec<NamedFile>,
 }
 
-impl Questions<'_> {
+impl TestForm<'_> {
     pub fn form(&self) -> Option<Form> {
         let (action, mut first) = match self.original {
             Some(test) => (format!("/tests/{}/clone", test.id), Vec::new()),
@@ -66,7 +68,7 @@ impl Questions<'_> {
             Field::select(
                 key.name,
                 label,
-                [vec![("", self.default())], choices].concat(),
+                [vec![("", self.blank_meaning())], choices].concat(),
             )
         };
         let mut field = if let Some(kind) = key.file_kind() {
@@ -94,7 +96,7 @@ impl Questions<'_> {
 
     fn source(&self) -> Vec<Field> {
         let engines = self.engines.iter().map(|it| (&it.name, &it.name));
-        // The page's script fills these in.
+        // Empty, because `forms.js` fetches the branches of the engine that is chosen.
         let branches = || Vec::<(&str, &str)>::new();
         let dev = Field::text("dev", "Dev").suggesting(branches()).required();
         let base = Field::text("base", "Base").suggesting(branches());
@@ -106,7 +108,7 @@ impl Questions<'_> {
     }
 
     /// What a field that is left blank means.
-    fn default(&self) -> &'static str {
+    fn blank_meaning(&self) -> &'static str {
         if self.original.is_some() {
             "As before"
         } else {
@@ -120,6 +122,7 @@ impl Questions<'_> {
             .into_iter()
             .flat_map(|test| test.spec.inherited_settings());
         let inherited = settings.find_map(|(known, value)| (known == key).then_some(value));
-        Field::text(key, label).placeholder(inherited.unwrap_or_else(|| self.default().to_owned()))
+        Field::text(key, label)
+            .placeholder(inherited.unwrap_or_else(|| self.blank_meaning().to_owned()))
     }
 }

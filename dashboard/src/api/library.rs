@@ -9,10 +9,11 @@ use elomill_model::FileKind;
 use elomill_server::{Caller, Engine, NamedFile};
 use futures_util::TryStreamExt;
 
-use crate::App;
+use crate::access::{ADMINS, DEVELOPERS};
+use crate::app::App;
 use crate::error::{Error, Result};
 use crate::fields::Posted;
-use crate::routes::{ADMINS, DEVELOPERS, Routes};
+use crate::routes::Routes;
 
 pub fn routes() -> Routes {
     Routes::default()
@@ -20,15 +21,15 @@ pub fn routes() -> Routes {
         .route_for(ADMINS, "/engines", post(register_engine))
         .route_for(ADMINS, "/engines/{name}", delete(remove_engine))
         .route_for(DEVELOPERS, "/engines/{name}/branches", get(branches))
-        .nest("/books", shelf_routes(FileKind::Book))
-        .nest("/networks", shelf_routes(FileKind::Network))
+        .nest("/books", file_routes(FileKind::Book))
+        .nest("/networks", file_routes(FileKind::Network))
 }
 
-fn shelf_routes(shelf: FileKind) -> Routes {
+fn file_routes(kind: FileKind) -> Routes {
     let changes = put(upload).delete(remove_file);
     Routes::default()
-        .route("", get(files).route_layer(Extension(shelf)))
-        .route_for(DEVELOPERS, "/{name}", changes.route_layer(Extension(shelf)))
+        .route("", get(files).route_layer(Extension(kind)))
+        .route_for(DEVELOPERS, "/{name}", changes.route_layer(Extension(kind)))
 }
 
 async fn engines(State(app): State<App>) -> Result<Json<Vec<Engine>>> {
@@ -39,7 +40,10 @@ async fn register_engine(
     State(app): State<App>,
     Posted(caller, fields): Posted,
 ) -> Result<Json<Engine>> {
-    app.act(&caller, &fields).register_engine().await.map(Json)
+    app.actions(&caller, &fields)
+        .register_engine()
+        .await
+        .map(Json)
 }
 
 async fn remove_engine(
@@ -61,33 +65,31 @@ async fn branches(
 
 async fn files(
     State(app): State<App>,
-    Extension(shelf): Extension<FileKind>,
+    Extension(kind): Extension<FileKind>,
 ) -> Result<Json<Vec<NamedFile>>> {
-    Ok(Json(app.coordinator.named_files(shelf).await?))
+    Ok(Json(app.coordinator.named_files(kind).await?))
 }
 
 async fn upload(
     State(app): State<App>,
     Path(name): Path<String>,
-    Extension(shelf): Extension<FileKind>,
+    Extension(kind): Extension<FileKind>,
     Extension(caller): Extension<Caller>,
     body: Body,
 ) -> Result<Json<NamedFile>> {
     let chunks = body.into_data_stream().map_err(Error::bad_request);
-    let added = app
-        .coordinator
-        .add_named_file(&caller, shelf, &name, chunks);
+    let added = app.coordinator.add_named_file(&caller, kind, &name, chunks);
     added.await.map(Json)
 }
 
 async fn remove_file(
     State(app): State<App>,
     Path(name): Path<String>,
-    Extension(shelf): Extension<FileKind>,
+    Extension(kind): Extension<FileKind>,
     Posted(caller, _): Posted,
 ) -> Result<StatusCode> {
     app.coordinator
-        .remove_named_file(&caller, shelf, &name)
+        .remove_named_file(&caller, kind, &name)
         .await?;
     Ok(StatusCode::NO_CONTENT)
 }

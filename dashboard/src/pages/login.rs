@@ -5,17 +5,18 @@ use axum::Extension;
 use axum::extract::{Path, State};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
-use elomill_server::{Invitation, Login, Role, Visitor};
+use elomill_server::{Invitation, Login, MIN_PASSWORD_CHARS, Role, Visitor};
 
-use super::account::new_password_field;
-use super::{Layout, Section, see};
+use crate::access::{Audience, MEMBERS};
+use crate::app::App;
+use crate::cookie;
 use crate::error::Result;
 use crate::fields::{Fields, Posted};
-use crate::form::{Attempt, Field, Form};
+use crate::form::{Field, Form, FormState};
+use crate::layout::{Layout, Section, redirect};
 use crate::query::Query;
-use crate::routes::{Audience, MEMBERS, Routes};
+use crate::routes::Routes;
 use crate::viewer::Viewer;
-use crate::{App, cookie};
 
 const NEXT: &str = "next";
 
@@ -32,8 +33,8 @@ pub fn routes() -> Routes {
 }
 
 #[derive(Template)]
-#[template(path = "door.html")]
-struct DoorPage {
+#[template(path = "login.html")]
+struct LoginPage {
     layout: Layout,
     purpose: Purpose,
     form: Form,
@@ -45,12 +46,13 @@ enum Purpose {
     Enter,
 }
 
-/// A link from another site comes without the strict cookie, so its owner may be logged in already.
+/// A link from another site is followed without the `SameSite=Strict` cookie, so someone who has a
+/// session can be sent here. They are redirected without being asked for a password.
 async fn login_page(State(app): State<App>, Query(query): Query<Fields>) -> Result<Response> {
-    if Viewer::current().person().is_some() {
-        return Ok(see(destination(&query)));
+    if Viewer::current().caller().is_some() {
+        return Ok(redirect(destination(&query)));
     }
-    show_login(&app, Attempt::keeping(query)).await
+    show_login(&app, FormState::keeping(query)).await
 }
 
 async fn log_in(
@@ -64,22 +66,22 @@ async fn log_in(
         .log_in(name, password, visitor.address)
         .await
     {
-        Ok(login) => Ok(welcome(&app, visitor, &login, destination(&fields))),
-        Err(error) => show_login(&app, Attempt::refused(fields, error.into())).await,
+        Ok(login) => Ok(start_session(&app, visitor, &login, destination(&fields))),
+        Err(error) => show_login(&app, FormState::refused(fields, error.into())).await,
     }
 }
 
-async fn show_login(app: &App, attempt: Attempt) -> Result<Response> {
+async fn show_login(app: &App, state: FormState) -> Result<Response> {
     let has_admin = app.coordinator.has_admin().await?;
     let fields = vec![
         Field::hidden(NEXT),
         name_field(),
         Field::password("password", "Password").autocomplete("current-password"),
     ];
-    attempt.answer(&DoorPage {
+    state.respond(&LoginPage {
         layout: Layout::new(Section::Other, "Log in"),
         purpose: Purpose::LogIn { has_admin },
-        form: Form::new("/login", "Log in", fields).showing(&attempt),
+        form: Form::new("/login", "Log in", fields).showing(&state),
     })
 }
 
@@ -89,7 +91,7 @@ async fn join_page(
     Extension(visitor): Extension<Visitor>,
 ) -> Result<Response> {
     let invitation = app.coordinator.invitation(&code, visitor.address).await?;
-    show_join(&code, invitation, &Attempt::default())
+    show_join(&code, invitation, &FormState::default())
 }
 
 async fn join(
@@ -106,14 +108,14 @@ async fn join(
         .await
     {
         Ok(login) if login.caller.role() == Role::Worker => {
-            Ok(welcome(&app, visitor, &login, "/tokens"))
+            Ok(start_session(&app, visitor, &login, "/tokens"))
         }
-        Ok(login) => Ok(welcome(&app, visitor, &login, "/")),
-        Err(error) => show_join(&code, invitation, &Attempt::refused(fields, error.into())),
+        Ok(login) => Ok(start_session(&app, visitor, &login, "/")),
+        Err(error) => show_join(&code, invitation, &FormState::refused(fields, error.into())),
     }
 }
 
-fn show_join(code: &str, invitation: Invitation, attempt: &Attempt) -> Result<Response> {
+fn show_join(code: &str, invitation: Invitation, state: &FormState) -> Result<Response> {
     let name = name_field().hint("Shown beside your tests and workers");
     let (title, button, fields) = match invitation.account {
         Some(_) => (
@@ -127,28 +129,29 @@ fn show_join(code: &str, invitation: Invitation, attempt: &Attempt) -> Result<Re
             vec![name, new_password_field()],
         ),
     };
-    attempt.answer(&DoorPage {
+    state.respond(&LoginPage {
         layout: Layout::new(Section::Other, title),
         purpose: Purpose::Join(invitation),
-        form: Form::new(format!("/join/{code}"), button, fields).showing(attempt),
+        form: Form::new(format!("/join/{code}"), button, fields).showing(state),
     })
 }
 
-/// Only a button uses the link up, since terminals and chats fetch links for their previews.
+/// Shows a button and does not log in, because terminals and chats fetch links for their previews,
+/// which would use up this one-time link.
 async fn entry_page(Path(code): Path<String>, Query(query): Query<Fields>) -> Result<Response> {
     if Viewer::current().is_admin() {
-        return Ok(see(destination(&query)));
+        return Ok(redirect(destination(&query)));
     }
-    let attempt = Attempt::keeping(query);
+    let state = FormState::keeping(query);
     let form = Form::new(
         format!("/enter/{code}"),
         "Log in",
         vec![Field::hidden(NEXT)],
     );
-    attempt.answer(&DoorPage {
+    state.respond(&LoginPage {
         layout: Layout::new(Section::Other, "Log in from this machine"),
         purpose: Purpose::Enter,
-        form: form.showing(&attempt),
+        form: form.showing(&state),
     })
 }
 
@@ -162,7 +165,7 @@ async fn enter(
         .coordinator
         .redeem_ticket(&code, visitor.address)
         .await?;
-    Ok(welcome(&app, visitor, &login, destination(&fields)))
+    Ok(start_session(&app, visitor, &login, destination(&fields)))
 }
 
 async fn log_out(
@@ -171,16 +174,17 @@ async fn log_out(
     Posted(caller, _): Posted,
 ) -> Result<Response> {
     app.coordinator.log_out(&caller).await?;
-    Ok((cookie::write(&app.coordinator, visitor, None), see("/")).into_response())
+    Ok((
+        cookie::write(&app.coordinator, visitor, None),
+        redirect("/"),
+    )
+        .into_response())
 }
 
 /// Gives the browser its session, and sends it to `path`.
-pub fn welcome(app: &App, visitor: Visitor, login: &Login, path: &str) -> Response {
-    (
-        cookie::write(&app.coordinator, visitor, Some(login)),
-        see(path),
-    )
-        .into_response()
+pub fn start_session(app: &App, visitor: Visitor, login: &Login, path: &str) -> Response {
+    let cookie = cookie::write(&app.coordinator, visitor, Some(login));
+    (cookie, redirect(path)).into_response()
 }
 
 fn name_field() -> Field {
@@ -189,17 +193,23 @@ fn name_field() -> Field {
         .required()
 }
 
-/// The page to go to next, which a link must not be able to make another site's.
+/// The page to go to next. Only a local path is accepted, so that a link cannot redirect elsewhere.
 fn destination(fields: &Fields) -> &str {
     let is_here = |path: &&str| {
         let is_plain = path.chars().all(|c| c.is_ascii_graphic() && c != '\\');
         is_plain && path.starts_with('/') && !path.starts_with("//")
     };
-    let is_door = |path: &&str| {
+    let is_login = |path: &&str| {
         ["/login", "/join/", "/enter/"]
             .iter()
             .any(|it| path.starts_with(it))
     };
     let wanted = fields.get(NEXT).filter(is_here);
-    wanted.filter(|path| !is_door(path)).unwrap_or("/")
+    wanted.filter(|path| !is_login(path)).unwrap_or("/")
+}
+
+pub fn new_password_field() -> Field {
+    Field::password("password", "New password")
+        .autocomplete("new-password")
+        .placeholder(format!("At least {MIN_PASSWORD_CHARS} characters"))
 }

@@ -11,6 +11,7 @@ use elomill_server::{
 };
 use serde::Serialize;
 
+use crate::app::App;
 use crate::error::{Error, Result};
 use crate::fields::Fields;
 
@@ -28,17 +29,17 @@ pub struct NewToken {
     pub secret: String,
 }
 
-/// A caller's request.
-pub struct Act<'a> {
+/// What a caller can do with the fields that they have sent.
+pub struct Actions<'a> {
     pub coordinator: &'a Coordinator,
     pub caller: &'a Caller,
     pub fields: &'a Fields,
 }
 
-impl crate::App {
-    pub fn act<'a>(&'a self, caller: &'a Caller, fields: &'a Fields) -> Act<'a> {
+impl App {
+    pub fn actions<'a>(&'a self, caller: &'a Caller, fields: &'a Fields) -> Actions<'a> {
         let coordinator = &self.coordinator;
-        Act {
+        Actions {
             coordinator,
             caller,
             fields,
@@ -46,7 +47,7 @@ impl crate::App {
     }
 }
 
-impl Act<'_> {
+impl Actions<'_> {
     /// A new test of a registered engine, or a clone of `original`.
     pub async fn draft(&self, original: Option<TestId>) -> Result<Draft> {
         let basis = match original {
@@ -160,7 +161,7 @@ impl Act<'_> {
     }
 }
 
-/// The coordinator leaves such a test as it is, which must not look like success.
+/// The coordinator ignores a request to resume what has ended, so the error is made here.
 fn check_resumable(what: &str, state: State) -> Result<()> {
     if state.is_active() || state.is_interrupted() {
         return Ok(());

@@ -1,13 +1,13 @@
 //! One state of a live part, and the patches that lead to it.
 //!
 //! A patch is a JSON array. A string in it is a new line, and `[start, count]` stands for lines
-//! of the edition that the browser has.
+//! of the revision that the browser has.
 
 use serde::Serialize;
 use similar::{DiffTag, TextDiff};
 
 #[derive(Default)]
-pub struct Edition {
+pub struct Revision {
     /// From 1; 0 until the first render.
     pub number: u64,
     html: String,
@@ -22,8 +22,8 @@ enum Piece<'a> {
     Kept(usize, usize),
 }
 
-impl Edition {
-    /// The next edition, unless nothing has changed.
+impl Revision {
+    /// The next revision, unless nothing has changed.
     pub fn revise(&self, html: String) -> Option<Self> {
         (html != self.html).then(|| Self {
             number: self.number + 1,
@@ -61,7 +61,7 @@ mod tests {
 
     #[test]
     fn only_a_browser_that_is_up_to_date_gets_the_short_patch() {
-        let first = Edition::default().revise("a\nb\nc\nd".into()).unwrap();
+        let first = Revision::default().revise("a\nb\nc\nd".into()).unwrap();
         assert!(first.revise("a\nb\nc\nd".into()).is_none());
         let second = first.revise("a\nx\nc\nd".into()).unwrap();
         assert_eq!(second.patch_from(Some(1)), r#"[[0,1],"x",[2,2]]"#);

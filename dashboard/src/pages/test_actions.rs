@@ -6,11 +6,12 @@ use axum::routing::post;
 use elomill_model::{Participant, Standing, Test};
 use elomill_proto::{TestId, WorkerId};
 
-use super::see;
-use crate::App;
+use crate::access::{ADMINS, DEVELOPERS};
+use crate::app::App;
 use crate::error::Result;
 use crate::fields::Posted;
-use crate::routes::{ADMINS, DEVELOPERS, Routes};
+use crate::layout::redirect;
+use crate::routes::Routes;
 
 pub fn routes() -> Routes {
     let routes = Routes::default()
@@ -31,18 +32,25 @@ pub fn routes() -> Routes {
     Routes::default().nest("/tests/{id}", routes)
 }
 
-/// What decides which buttons a test has. The live part says it too, so that they follow the test.
-pub fn stage(test: &Test) -> &'static str {
-    match test.progress.state {
-        state if state.is_interrupted() => "interrupted",
-        state if !state.is_active() => "ended",
-        _ if test.progress.awaits_approval => "unapproved",
-        _ => "active",
+/// Decides which buttons a test has. The live part carries it, so that `forms.js` can update them.
+pub fn phase(test: &Test) -> &'static str {
+    match phase_of(test.progress.state) {
+        "active" if test.progress.awaits_approval => "unapproved",
+        phase => phase,
+    }
+}
+
+/// The phase of a series, or of a test that needs no approval.
+pub fn phase_of(state: elomill_model::State) -> &'static str {
+    match state {
+        _ if state.is_active() => "active",
+        _ if state.is_interrupted() => "interrupted",
+        _ => "ended",
     }
 }
 
 /// What an admin can do about a worker's pairs.
-pub fn remedy(worker: &Participant) -> &'static str {
+pub fn worker_action(worker: &Participant) -> &'static str {
     match worker.standing {
         Standing::Excluded => "restore",
         _ => "exclude",
@@ -54,7 +62,7 @@ async fn stop(
     Path(id): Path<TestId>,
     Posted(caller, _): Posted,
 ) -> Result<Response> {
-    Ok(back_to(&app.coordinator.stop(&caller, id).await?))
+    Ok(redirect_to_test(&app.coordinator.stop(&caller, id).await?))
 }
 
 async fn resume(
@@ -62,7 +70,9 @@ async fn resume(
     Path(id): Path<TestId>,
     Posted(caller, fields): Posted,
 ) -> Result<Response> {
-    Ok(back_to(&app.act(&caller, &fields).resume(id).await?))
+    Ok(redirect_to_test(
+        &app.actions(&caller, &fields).resume(id).await?,
+    ))
 }
 
 async fn approve(
@@ -70,7 +80,9 @@ async fn approve(
     Path(id): Path<TestId>,
     Posted(caller, _): Posted,
 ) -> Result<Response> {
-    Ok(back_to(&app.coordinator.approve(&caller, id).await?))
+    Ok(redirect_to_test(
+        &app.coordinator.approve(&caller, id).await?,
+    ))
 }
 
 async fn set_priority(
@@ -78,7 +90,9 @@ async fn set_priority(
     Path(id): Path<TestId>,
     Posted(caller, fields): Posted,
 ) -> Result<Response> {
-    Ok(back_to(&app.act(&caller, &fields).set_priority(id).await?))
+    Ok(redirect_to_test(
+        &app.actions(&caller, &fields).set_priority(id).await?,
+    ))
 }
 
 async fn set_excluded<const EXCLUDED: bool>(
@@ -89,9 +103,9 @@ async fn set_excluded<const EXCLUDED: bool>(
     let changed = app
         .coordinator
         .set_excluded(&caller, id, WorkerId(worker), EXCLUDED);
-    Ok(back_to(&changed.await?))
+    Ok(redirect_to_test(&changed.await?))
 }
 
-pub fn back_to(test: &Test) -> Response {
-    see(&format!("/tests/{}", test.id))
+pub fn redirect_to_test(test: &Test) -> Response {
+    redirect(&format!("/tests/{}", test.id))
 }

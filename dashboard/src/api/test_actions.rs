@@ -8,11 +8,12 @@ use elomill_proto::{TestId, WorkerId};
 use elomill_server::Draft;
 use serde::Serialize;
 
-use crate::App;
+use crate::access::{ADMINS, DEVELOPERS};
+use crate::app::App;
 use crate::cost::{self, Cost};
 use crate::error::Result;
 use crate::fields::Posted;
-use crate::routes::{ADMINS, DEVELOPERS, Routes};
+use crate::routes::Routes;
 
 pub fn routes() -> Routes {
     Routes::default()
@@ -42,7 +43,10 @@ async fn submit(
     Posted(caller, fields): Posted,
 ) -> Result<Json<Test>> {
     let original = original.map(|Path(id)| id);
-    app.act(&caller, &fields).submit(original).await.map(Json)
+    app.actions(&caller, &fields)
+        .submit(original)
+        .await
+        .map(Json)
 }
 
 #[derive(Serialize)]
@@ -58,7 +62,7 @@ async fn preview(
     Posted(caller, fields): Posted,
 ) -> Result<Json<Preview>> {
     let original = original.map(|Path(id)| id);
-    let Draft { spec, warnings, .. } = app.act(&caller, &fields).draft(original).await?;
+    let Draft { spec, warnings, .. } = app.actions(&caller, &fields).draft(original).await?;
     Ok(Json(Preview {
         costs: cost::expected(&spec),
         settings: spec,
@@ -79,7 +83,7 @@ async fn resume(
     Path(id): Path<TestId>,
     Posted(caller, fields): Posted,
 ) -> Result<Json<Test>> {
-    Ok(Json(app.act(&caller, &fields).resume(id).await?))
+    Ok(Json(app.actions(&caller, &fields).resume(id).await?))
 }
 
 async fn approve(
@@ -95,7 +99,10 @@ async fn set_priority(
     Path(id): Path<TestId>,
     Posted(caller, fields): Posted,
 ) -> Result<Json<Test>> {
-    app.act(&caller, &fields).set_priority(id).await.map(Json)
+    app.actions(&caller, &fields)
+        .set_priority(id)
+        .await
+        .map(Json)
 }
 
 async fn set_excluded<const EXCLUDED: bool>(

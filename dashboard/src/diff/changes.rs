@@ -1,0 +1,49 @@
+//! A diff: the files that changed, and their lines.
+
+use serde::Serialize;
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Diff {
+    pub files: Vec<FileDiff>,
+    /// The changed files beyond those that are listed.
+    pub more_files: usize,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct FileDiff {
+    pub path: String,
+    pub change: Change,
+    /// None if the file is binary or the diff too long.
+    pub hunks: Option<Vec<Vec<Line>>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Change {
+    Added,
+    Removed,
+    Changed,
+}
+
+/// A line, with its number on each side that has it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Line {
+    pub base: Option<usize>,
+    pub dev: Option<usize>,
+    pub text: String,
+}
+
+impl FileDiff {
+    pub fn added(&self) -> usize {
+        self.lines().filter(|line| line.base.is_none()).count()
+    }
+
+    pub fn removed(&self) -> usize {
+        self.lines().filter(|line| line.dev.is_none()).count()
+    }
+
+    fn lines(&self) -> impl Iterator<Item = &Line> {
+        self.hunks.iter().flatten().flatten()
+    }
+}
