@@ -1,12 +1,13 @@
 //! Copying a data directory while its coordinator runs.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use elomill_proto::Digest;
 use tokio::task::yield_now;
 
+use crate::os::sync;
 use crate::store::Store;
 use crate::{DataDir, Error};
 
@@ -87,8 +88,4 @@ async fn copy_files(files: &[PathBuf], to: &Path) -> io::Result<()> {
         sync(&copy)?;
     }
     sync(to)
-}
-
-pub(crate) fn sync(path: &Path) -> io::Result<()> {
-    File::open(path)?.sync_all()
 }

@@ -2,29 +2,32 @@
 //!
 //! A [`Server`] runs a [`Coordinator`] on a [`DataDir`].
 
-mod access;
+mod auth;
 mod backup;
-mod board;
 mod catalog;
+mod checker;
 mod compat;
 mod coordinator;
 mod data_dir;
 mod error;
 mod export;
 mod grpc;
+mod integrity;
+mod local_admin;
 mod metrics;
 mod os;
+mod scheduler;
 mod server;
 mod store;
 mod view;
 mod webhooks;
 
-pub(crate) use access::Action;
-pub use access::{
+pub(crate) use auth::Action;
+pub use auth::{
     Account, AccountChange, AuditEntry, Caller, Invitation, Invite, MIN_PASSWORD_CHARS, Readers,
-    Role, Site, Slot, Token, TokenId, TokenOrder, Visitor, WebAddress, decode_role, encode_role,
+    Role, Site, Slot, Tls, Token, TokenId, TokenOrder, Visitor, WebAddress, decode_role,
+    encode_role,
 };
-pub use board::Policy;
 pub use catalog::{Engine, NamedFile};
 pub use compat::*;
 pub use coordinator::{
@@ -35,7 +38,8 @@ pub use data_dir::{DataDir, DataDirLock};
 pub use error::Error;
 pub use export::{Export, ExportPage, Format};
 pub use os::raise_open_file_limit;
-pub use server::{Server, Tls, listen};
+pub use scheduler::Policy;
+pub use server::{Server, listen};
 pub use view::{
     Contributor, Facets, Fleet, GameSummary, Given, Page, PairFilter, PairList, PairRecord,
     PairSummary, PlayedGames, Playing, TestFilter, WorkerProfile,

@@ -21,6 +21,11 @@ pub(crate) fn open_private(path: &Path) -> io::Result<File> {
         .open(path)
 }
 
+/// Makes a file, or a folder's list of names, durable.
+pub(crate) fn sync(path: &Path) -> io::Result<()> {
+    File::open(path)?.sync_all()
+}
+
 pub(crate) fn user_name() -> String {
     let name = env::var("USER").or_else(|_| env::var("LOGNAME")).ok();
     name.filter(|name| !name.is_empty())

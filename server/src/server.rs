@@ -1,8 +1,7 @@
 //! One port for gRPC, pages and metrics, and the tasks that keep a coordinator going.
 
-mod answers;
 mod connections;
-mod tls;
+mod handlers;
 
 use std::net::{Ipv4Addr, SocketAddr};
 
@@ -10,9 +9,7 @@ use axum::{Router, routing::get};
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::task::JoinSet;
 
-use self::connections::Port;
-
-pub use self::tls::Tls;
+use self::connections::HttpServer;
 use crate::{Coordinator, DataDirLock, Error, Options, Site, grpc};
 
 /// A whole fleet connects at once after a restart.
@@ -22,9 +19,9 @@ const BACKLOG: u32 = 4096;
 pub struct Server {
     coordinator: Coordinator,
     /// Stopped first, so that the journal has a last word.
-    front: JoinSet<()>,
+    tasks: JoinSet<()>,
     journal: JoinSet<()>,
-    _tenancy: DataDirLock,
+    _lock: DataDirLock,
 }
 
 /// Opens the port for [`Server::start`].
@@ -52,34 +49,34 @@ impl Server {
         let coordinator = Coordinator::open(&lock.dir, address, options).await?;
         let router = router(&coordinator, pages(coordinator.clone()))?;
 
-        let (mut front, mut journal) = (JoinSet::new(), JoinSet::new());
+        let (mut tasks, mut journal) = (JoinSet::new(), JoinSet::new());
         let mut local_address = address;
         if site.tls.is_some() {
             // The certificate is not for the name by which commands on the data directory come.
             let loopback = listen((Ipv4Addr::LOCALHOST, 0).into()).map_err(Error::system)?;
             local_address = loopback.local_addr().map_err(Error::system)?;
-            front.spawn(Port::new(router.clone(), Site::default()).accept(loopback));
+            tasks.spawn(HttpServer::new(router.clone(), Site::default()).accept(loopback));
         }
         lock.announce(local_address)?;
 
-        let (writer, keeper) = (coordinator.clone(), coordinator.clone());
+        let (writer, background) = (coordinator.clone(), coordinator.clone());
         journal.spawn(async move { writer.write_journal().await });
-        front.spawn(Port::new(router, site).accept(listener));
-        front.spawn(async move {
-            let (time, records) = (keeper.keep_time(), keeper.expire_old_records());
+        tasks.spawn(HttpServer::new(router, site).accept(listener));
+        tasks.spawn(async move {
+            let (time, records) = (background.run_ticks(), background.expire_old_records());
             tokio::join!(
                 time,
                 records,
-                keeper.watch_rights(),
-                keeper.deliver_webhooks(),
-                keeper.advance_series()
+                background.watch_rights(),
+                background.deliver_webhooks(),
+                background.advance_series()
             );
         });
         Ok(Self {
             coordinator,
-            front,
+            tasks,
             journal,
-            _tenancy: lock,
+            _lock: lock,
         })
     }
 
@@ -101,7 +98,7 @@ impl Server {
 
     /// Closes all connections, stores what is pending and gives up the data directory.
     pub async fn shut_down(mut self) {
-        self.front.shutdown().await;
+        self.tasks.shutdown().await;
         if let Err(error) = self.coordinator.flush().await {
             tracing::warn!(%error, "the last changes were not stored; their workers will send them again");
         }
@@ -111,7 +108,7 @@ impl Server {
 }
 
 fn router(coordinator: &Coordinator, pages: Router) -> Result<Router, Error> {
-    let scrape = get(answers::scrape).with_state(coordinator.clone());
+    let scrape = get(handlers::scrape).with_state(coordinator.clone());
     let router = pages
         .merge(grpc::router(coordinator.clone())?)
         .route("/metrics", scrape);

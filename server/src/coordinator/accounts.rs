@@ -3,7 +3,7 @@
 use elomill_proto::{Digest, Invalid};
 
 use super::Coordinator;
-use crate::access::{Deed, SecretKind, is_local, label};
+use crate::auth::{AuditEvent, SecretKind, is_local, label};
 use crate::store::NewToken;
 use crate::{Account, AccountChange, Action, AuditEntry, Caller, Error, Role, Token, TokenId};
 
@@ -28,8 +28,8 @@ impl Coordinator {
             return Err(Invalid::new("change", "it names nothing to change").into());
         }
         let detail = format!("{name}: {}", change.describe());
-        let deed = Deed::new(caller.name(), Action::ChangeAccount, detail);
-        let account = self.0.store.change_account(name, change, &deed).await?;
+        let event = AuditEvent::new(caller.name(), Action::ChangeAccount, detail);
+        let account = self.0.store.change_account(name, change, &event).await?;
         self.apply_rights().await;
         Ok(account)
     }
@@ -79,8 +79,8 @@ impl Coordinator {
         let token = token.ok_or(Error::NoSuchToken(id.0))?;
         caller.require(token.role)?;
         let detail = format!("token {} of {}", id.0, token.owner);
-        let deed = Deed::new(caller.name(), Action::RevokeToken, detail);
-        self.0.store.revoke_token(id, &deed).await?;
+        let event = AuditEvent::new(caller.name(), Action::RevokeToken, detail);
+        self.0.store.revoke_token(id, &event).await?;
         self.apply_rights().await;
         Ok(token)
     }

@@ -48,33 +48,33 @@ impl Coordinator {
     }
 
     /// The books or the networks, newest first.
-    pub async fn named_files(&self, shelf: FileKind) -> Result<Vec<NamedFile>, Error> {
-        self.0.store.named_files(shelf).await
+    pub async fn named_files(&self, kind: FileKind) -> Result<Vec<NamedFile>, Error> {
+        self.0.store.named_files(kind).await
     }
 
     /// The book or network of this name. For developers.
     pub(crate) async fn named_file(
         &self,
         caller: &Caller,
-        shelf: FileKind,
+        kind: FileKind,
         name: &str,
     ) -> Result<NamedFile, Error> {
         caller.require(Role::Developer)?;
-        self.0.store.named_file(shelf, name).await
+        self.0.store.named_file(kind, name).await
     }
 
     /// Stores a book or a network under a new name. For developers, within their quota.
     pub async fn add_named_file<B: AsRef<[u8]>, E: From<Error>>(
         &self,
         caller: &Caller,
-        shelf: FileKind,
+        kind: FileKind,
         name: &str,
         chunks: impl Stream<Item = Result<B, E>>,
     ) -> Result<NamedFile, E> {
         caller.require(Role::Developer)?;
         check_name(name).map_err(Error::from)?;
         // Asked first as well, so that a taken name costs no quota.
-        if self.0.store.named_file(shelf, name).await.is_ok() {
+        if self.0.store.named_file(kind, name).await.is_ok() {
             return Err(Error::NameTaken(name.to_owned()).into());
         }
         let sha256 = self.upload(caller, chunks).await?;
@@ -91,36 +91,36 @@ impl Coordinator {
         if file.bytes == 0 {
             return Err(Error::from(Invalid::new("file", "the file is empty")).into());
         }
-        if shelf == FileKind::Book {
+        if kind == FileKind::Book {
             let name = name.to_owned();
-            let book = self.0.errands.run(move || read_book(&path, &name)).await?;
+            let book = self.0.blocking.run(move || read_book(&path, &name)).await?;
             file.openings = Some(book.len());
             file.chess960 = Some(book.variant() == Variant::Chess960);
         }
-        self.0.store.add_named_file(shelf, &file).await?;
-        Ok(self.0.store.named_file(shelf, name).await?)
+        self.0.store.add_named_file(kind, &file).await?;
+        Ok(self.0.store.named_file(kind, name).await?)
     }
 
     /// Frees a file's name. Tests that use the file keep it. For its uploader or an admin.
     pub async fn remove_named_file(
         &self,
         caller: &Caller,
-        shelf: FileKind,
+        kind: FileKind,
         name: &str,
     ) -> Result<(), Error> {
         caller.require(Role::Developer)?;
         let store = &self.0.store;
-        let file = store.named_file(shelf, name).await?;
+        let file = store.named_file(kind, name).await?;
         if !caller.may_manage(&file.added_by) {
             let why = "only whoever uploaded a file, or an admin, can remove it";
             return Err(Error::Forbidden(why));
         }
-        store.remove_named_file(shelf, name, caller.name()).await
+        store.remove_named_file(kind, name, caller.name()).await
     }
 
     async fn branches_at(&self, url: &str) -> Result<Vec<String>, Error> {
         let url: GitUrl = url.parse()?;
-        self.0.errands.run(move || Ok(url.branches()?)).await
+        self.0.blocking.run(move || Ok(url.branches()?)).await
     }
 }
 

@@ -50,11 +50,12 @@ impl Coordinator {
         let draft = match basis {
             Basis::Engine(name) => {
                 let engine = self.0.store.engine(&name).await?;
-                let make = move |form: FormSettings, blobs: &BlobStore, library: &Shelves| {
-                    let mut submission = form.prepare(engine.url.parse()?, blobs, library)?;
-                    submission.spec.engine = engine.name;
-                    Ok(submission)
-                };
+                let make =
+                    move |form: FormSettings, blobs: &BlobStore, catalog: &CatalogSnapshot| {
+                        let mut submission = form.prepare(engine.url.parse()?, blobs, catalog)?;
+                        submission.spec.engine = engine.name;
+                        Ok(submission)
+                    };
                 self.assemble(form, make).await?
             }
             Basis::Test(id) => {
@@ -64,8 +65,8 @@ impl Coordinator {
                     // The clone reads files of this machine in order to pin them.
                     caller.require(Role::Admin)?;
                 }
-                let make = |form: FormSettings, blobs: &BlobStore, library: &Shelves| {
-                    Ok(form.revise(original, &library.blobs, blobs, library)?)
+                let make = |form: FormSettings, blobs: &BlobStore, catalog: &CatalogSnapshot| {
+                    Ok(form.revise(original, &catalog.blobs, blobs, catalog)?)
                 };
                 self.assemble(form, make).await?
             }
@@ -102,14 +103,14 @@ impl Coordinator {
     async fn assemble(
         &self,
         form: FormSettings,
-        make: impl FnOnce(FormSettings, &BlobStore, &Shelves) -> Result<Submission, Error>
+        make: impl FnOnce(FormSettings, &BlobStore, &CatalogSnapshot) -> Result<Submission, Error>
         + Send
         + 'static,
     ) -> Result<Draft, Error> {
-        for (shelf, name) in form.wanted_files() {
-            self.0.store.named_file(*shelf, name).await?;
+        for (kind, name) in form.wanted_files() {
+            self.0.store.named_file(*kind, name).await?;
         }
-        let library = Shelves {
+        let catalog = CatalogSnapshot {
             books: self.named_files(FileKind::Book).await?,
             networks: self.named_files(FileKind::Network).await?,
             blobs: self.0.blobs.clone(),
@@ -117,7 +118,7 @@ impl Coordinator {
         let work = move || {
             let scratch = tempfile::tempdir().map_err(Error::system)?;
             let blobs = BlobStore::open(scratch.path()).map_err(Error::system)?;
-            let Submission { spec, warnings, .. } = make(form, &blobs, &library)?;
+            let Submission { spec, warnings, .. } = make(form, &blobs, &catalog)?;
             let FrozenSpec { spec, frozen } = spec;
             Ok(Draft {
                 spec,
@@ -127,20 +128,20 @@ impl Coordinator {
                 _scratch: scratch,
             })
         };
-        self.0.errands.run(work).await
+        self.0.blocking.run(work).await
     }
 }
 
 /// The library as it is now, for a thread that cannot ask the database.
-struct Shelves {
+struct CatalogSnapshot {
     books: Vec<NamedFile>,
     networks: Vec<NamedFile>,
     blobs: BlobStore,
 }
 
-impl Library for Shelves {
-    fn look_up(&self, shelf: FileKind, name: &str) -> io::Result<Option<(String, Digest)>> {
-        let files = match shelf {
+impl Library for CatalogSnapshot {
+    fn look_up(&self, kind: FileKind, name: &str) -> io::Result<Option<(String, Digest)>> {
+        let files = match kind {
             FileKind::Book => &self.books,
             FileKind::Network => &self.networks,
         };

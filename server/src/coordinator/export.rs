@@ -34,7 +34,7 @@ impl Coordinator {
         let store = &self.0.store;
         let test = store.summary(id).await?;
         let setup = &test.spec.setup;
-        let umpire = self.0.library.reader(id, setup).await?;
+        let checker = self.0.checkers.reader(id, setup).await?;
         let names =
             Sides::from_fn(|side: Side| format!("{side} ({})", test.spec.origins[side].label));
         let tags = PgnTags {
@@ -56,7 +56,7 @@ impl Coordinator {
             let Some(pair) = pair.filter(|pair| pair.counted) else {
                 continue;
             };
-            match Error::note_damage(umpire.games(store, id, &pair).await, &mut page.damage)? {
+            match Error::note_damage(checker.games(store, id, &pair).await, &mut page.damage)? {
                 Some(Some(games)) => export.append(&mut page, &tags, &pair, &games),
                 Some(None) => page.expired_pairs += 1,
                 None => {}

@@ -9,7 +9,7 @@ use futures_util::{Stream, StreamExt};
 use tokio::task::spawn_blocking;
 
 use super::Coordinator;
-use crate::access::{AccountId, Holding};
+use crate::auth::{AccountId, SlotKind};
 use crate::{Caller, Error, Role, Slot};
 
 /// Room for the largest six-piece tablebase file.
@@ -28,7 +28,7 @@ impl Coordinator {
         chunks: impl Stream<Item = Result<B, E>>,
     ) -> Result<Digest, E> {
         caller.require(Role::Developer)?;
-        let slot = caller.hold(Holding::Stream)?;
+        let slot = caller.take_slot(SlotKind::Stream)?;
         let quota = self.open_quota(caller).await?;
         self.check_size(0, quota.as_ref())?;
         let mut writer = self.0.blobs.writer().map_err(Error::Unstorable)?;
@@ -51,7 +51,7 @@ impl Coordinator {
     /// Whether the file is stored. A damaged copy is not, so that the next submission replaces it.
     pub(crate) async fn has_file(&self, caller: &Caller, digest: Digest) -> Result<bool, Error> {
         caller.require(Role::Developer)?;
-        let _slot = caller.hold(Holding::Stream)?;
+        let _slot = caller.take_slot(SlotKind::Stream)?;
         let blobs = self.0.blobs.clone();
         let found = spawn_blocking(move || blobs.holds_intact(digest)).await;
         Ok(found.unwrap_or(false))
@@ -70,9 +70,9 @@ impl Coordinator {
         };
         if caller.role() < Role::Developer || !(caller.is_trusted() || is_book().await?) {
             let live = self.0.live.lock();
-            live.board.check_file(caller.token(), digest)?;
+            live.scheduler.check_file(caller.token(), digest)?;
         }
-        caller.hold(Holding::Stream)
+        caller.take_slot(SlotKind::Stream)
     }
 
     async fn open_quota(&self, caller: &Caller) -> Result<Option<Quota<'_>>, Error> {
@@ -80,7 +80,7 @@ impl Coordinator {
             return Ok(None);
         }
         let account = caller.account();
-        if !self.0.door.uploading.lock().insert(account) {
+        if !self.0.uploading.lock().insert(account) {
             return Err(Error::Crowded("uploads at once from this account"));
         }
         let mut quota = Quota {
@@ -120,7 +120,7 @@ struct Quota<'a> {
 
 impl Drop for Quota<'_> {
     fn drop(&mut self) {
-        let uploading = &self.coordinator.0.door.uploading;
+        let uploading = &self.coordinator.0.uploading;
         uploading.lock().remove(&self.account);
     }
 }

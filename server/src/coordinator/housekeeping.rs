@@ -12,20 +12,20 @@ const EXPIRY_INTERVAL: Duration = Duration::from_hours(1);
 
 impl Coordinator {
     /// Ends overdue leases and frees the memory of ended tests, for as long as it is polled.
-    pub(crate) async fn keep_time(&self) {
+    pub(crate) async fn run_ticks(&self) {
         let mut ticks = interval(TICK);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
             ticks.tick().await;
             // Workers cannot report while the database is stalled, which is no fault of theirs.
             if self.flush().await.is_ok() {
-                self.with_board(|board| {
-                    board.unload_ended(Instant::now());
-                    board.tick(Instant::now());
-                    self.0.library.retain(|test| board.is_loaded(test));
+                self.with_scheduler(|scheduler| {
+                    scheduler.unload_ended(Instant::now());
+                    scheduler.tick(Instant::now());
+                    self.0.checkers.retain(|test| scheduler.is_loaded(test));
                 });
             } else {
-                self.with_board(|board| board.excuse_silence(Instant::now()));
+                self.with_scheduler(|scheduler| scheduler.renew_leases(Instant::now()));
             }
         }
     }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use elomill_proto::{Digest, Invalid};
 
 use super::{Coordinator, Login};
-use crate::access::{Deed, SecretKind, check_new_name};
+use crate::auth::{AuditEvent, SecretKind, check_new_name};
 use crate::{Action, Caller, Error, Invitation, Invite, Role};
 
 const DAY: Duration = Duration::from_hours(24);
@@ -77,16 +77,16 @@ impl Coordinator {
     pub async fn withdraw_invitation(&self, caller: &Caller, id: i64) -> Result<(), Error> {
         caller.require(Role::Admin)?;
         let detail = format!("invitation {id}");
-        let deed = Deed::new(caller.name(), Action::WithdrawInvitation, detail);
-        self.0.store.withdraw_invitation(id, &deed).await
+        let event = AuditEvent::new(caller.name(), Action::WithdrawInvitation, detail);
+        self.0.store.withdraw_invitation(id, &event).await
     }
 
     /// What a code invites to, without using it up. A wrong code counts against `from`.
     pub async fn invitation(&self, code: &str, from: IpAddr) -> Result<Invitation, Error> {
-        let guesses = &self.0.door.guesses;
-        guesses.lock().charge(from, None, Instant::now())?;
+        let throttle = &self.0.throttle;
+        throttle.lock().charge(from, None, Instant::now())?;
         let invitation = self.0.store.find_invitation(Digest::of(code)).await?;
-        guesses.lock().refund(from, None);
+        throttle.lock().refund(from, None);
         Ok(invitation)
     }
 
@@ -104,13 +104,13 @@ impl Coordinator {
         if invitation.account.is_none() {
             check_new_name(name, invitation.role)?;
         }
-        let hash = self.0.door.passwords.hash(password).await?;
+        let hash = self.0.passwords.hash(password).await?;
         let detail = format!("invitation {}: {}", invitation.id, invitation.role);
-        let deed = Deed::new(name, Action::AcceptInvitation, detail);
+        let event = AuditEvent::new(name, Action::AcceptInvitation, detail);
         let account = self
             .0
             .store
-            .accept_invitation(Digest::of(code), name, &hash, &deed);
+            .accept_invitation(Digest::of(code), name, &hash, &event);
         self.start_session(&account.await?, from).await
     }
 

@@ -7,7 +7,7 @@ use elomill_proto::Digest;
 use jiff::Timestamp;
 
 use super::Coordinator;
-use crate::access::{Deed, SecretKind};
+use crate::auth::{AuditEvent, SecretKind};
 use crate::store::StoredAccount;
 use crate::{Action, Caller, Error};
 
@@ -34,13 +34,13 @@ impl Coordinator {
     /// Starts a session of whoever can read the data directory, and uses up their ticket. A wrong
     /// one counts against `from`.
     pub async fn redeem_ticket(&self, ticket: &str, from: IpAddr) -> Result<Login, Error> {
-        let (guesses, store) = (&self.0.door.guesses, &self.0.store);
-        guesses.lock().charge(from, None, Instant::now())?;
+        let (throttle, store) = (&self.0.throttle, &self.0.store);
+        throttle.lock().charge(from, None, Instant::now())?;
         let secret = SecretKind::Session.generate()?;
         let (hash, expiry) = (Digest::of(&secret), Timestamp::now() + SESSION_LIFETIME);
         let redeemed = store.redeem_ticket(Digest::of(ticket), hash, expiry, origin(from));
         redeemed.await?;
-        guesses.lock().refund(from, None);
+        throttle.lock().refund(from, None);
         self.open_session(secret).await
     }
 
@@ -49,8 +49,8 @@ impl Coordinator {
         if !caller.is_session() {
             return Err(Error::Forbidden("a token is revoked, not logged out"));
         }
-        let deed = Deed::new(caller.name(), Action::LogOut, "");
-        self.0.store.end_session(caller.token(), &deed).await?;
+        let event = AuditEvent::new(caller.name(), Action::LogOut, "");
+        self.0.store.end_session(caller.token(), &event).await?;
         self.apply_rights().await;
         Ok(())
     }
@@ -65,11 +65,11 @@ impl Coordinator {
     ) -> Result<Login, Error> {
         caller.require_person()?;
         let mut account = self.check_password(caller.name(), current, from).await?;
-        let hash = self.0.door.passwords.hash(new).await?;
-        let deed = Deed::new(caller.name(), Action::ChangePassword, origin(from));
+        let hash = self.0.passwords.hash(new).await?;
+        let event = AuditEvent::new(caller.name(), Action::ChangePassword, origin(from));
         self.0
             .store
-            .replace_password(&account, &hash, &deed)
+            .replace_password(&account, &hash, &event)
             .await?;
         account.password_hash = Some(hash);
         self.start_session(&account, from).await
@@ -82,10 +82,10 @@ impl Coordinator {
     ) -> Result<Login, Error> {
         let secret = SecretKind::Session.generate()?;
         let (hash, expiry) = (Digest::of(&secret), Timestamp::now() + SESSION_LIFETIME);
-        let deed = Deed::new(&account.account.name, Action::LogIn, origin(from));
+        let event = AuditEvent::new(&account.account.name, Action::LogIn, origin(from));
         self.0
             .store
-            .add_session(account, hash, expiry, &deed)
+            .add_session(account, hash, expiry, &event)
             .await?;
         self.open_session(secret).await
     }
@@ -102,23 +102,23 @@ impl Coordinator {
         password: &str,
         from: IpAddr,
     ) -> Result<StoredAccount, Error> {
-        let door = &self.0.door;
-        door.guesses
+        self.0
+            .throttle
             .lock()
             .charge(from, Some(name), Instant::now())?;
         let found = self.0.store.find_account(name).await?;
         let enabled = found.as_ref().filter(|found| !found.account.disabled);
         let hash = enabled.and_then(|found| found.password_hash.clone());
-        match (door.passwords.verify(password, hash).await?, found) {
+        match (self.0.passwords.verify(password, hash).await?, found) {
             (true, Some(account)) => {
-                door.guesses.lock().refund(from, Some(name));
+                self.0.throttle.lock().refund(from, Some(name));
                 Ok(account)
             }
             (_, found) => {
                 let name = found.as_ref().map(|found| found.account.name.as_str());
                 let actor = name.unwrap_or(UNKNOWN_ACTOR);
-                let deed = Deed::new(actor, Action::FailLogin, origin(from));
-                self.0.store.log(&deed).await?;
+                let event = AuditEvent::new(actor, Action::FailLogin, origin(from));
+                self.0.store.log(&event).await?;
                 Err(Error::WrongPassword)
             }
         }

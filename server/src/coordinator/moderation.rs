@@ -4,8 +4,8 @@ use elomill_model::Test;
 use elomill_proto::TestId;
 
 use super::Coordinator;
-use crate::access::Deed;
-use crate::board::Board;
+use crate::auth::AuditEvent;
+use crate::scheduler::Scheduler;
 use crate::{Action, Caller, Error, Role};
 
 /// Above this, a test takes every worker from the others.
@@ -16,8 +16,8 @@ impl Coordinator {
     pub async fn approve(&self, caller: &Caller, id: TestId) -> Result<Test, Error> {
         caller.require(Role::Admin)?;
         self.load(id).await?;
-        let approve = |board: &mut Board| board.approve(id, caller.name());
-        self.act_on(id, deed(caller, Action::ApproveTest, id), approve)
+        let approve = |scheduler: &mut Scheduler| scheduler.approve(id, caller.name());
+        self.act_on(id, audit_event(caller, Action::ApproveTest, id), approve)
             .await
     }
 
@@ -31,9 +31,9 @@ impl Coordinator {
         self.require_author_of(caller, id).await?;
         check_priority(caller, priority)?;
         let detail = format!("test {id}: {priority}");
-        let deed = Deed::new(caller.name(), Action::SetPriority, detail);
-        let set = |board: &mut Board| board.set_priority(id, priority, caller.name());
-        self.act_on(id, deed, set).await
+        let event = AuditEvent::new(caller.name(), Action::SetPriority, detail);
+        let set = |scheduler: &mut Scheduler| scheduler.set_priority(id, priority, caller.name());
+        self.act_on(id, event, set).await
     }
 
     pub(super) async fn require_author_of(&self, caller: &Caller, id: TestId) -> Result<(), Error> {
@@ -42,20 +42,21 @@ impl Coordinator {
         caller.require_author(&self.load(id).await?.author)
     }
 
-    /// Does something to a test that is in memory. `deed` is logged unless that changes nothing.
+    /// Does something to a test that is in memory. `event` is logged unless that changes nothing.
     pub(super) async fn act_on(
         &self,
         id: TestId,
-        deed: Deed,
-        act: impl FnOnce(&mut Board) -> Result<(), Error>,
+        event: AuditEvent,
+        act: impl FnOnce(&mut Scheduler) -> Result<(), Error>,
     ) -> Result<Test, Error> {
-        self.commit(|board| board.accounted(deed, act)).await?;
+        self.commit(|scheduler| scheduler.with_audit_event(event, act))
+            .await?;
         self.test(id).await
     }
 }
 
-pub(super) fn deed(caller: &Caller, action: Action, id: TestId) -> Deed {
-    Deed::new(caller.name(), action, format!("test {id}"))
+pub(super) fn audit_event(caller: &Caller, action: Action, id: TestId) -> AuditEvent {
+    AuditEvent::new(caller.name(), action, format!("test {id}"))
 }
 
 pub(super) fn check_priority(caller: &Caller, priority: i32) -> Result<(), Error> {

@@ -8,14 +8,14 @@ use elomill_model::PairScore;
 use elomill_proto::{Digest, TestId, WorkerId, v1};
 
 use super::Coordinator;
-use super::library::Umpire;
-use crate::board::{Admission, RefereedPair, Ticket};
+use crate::checker::GameChecker;
+use crate::scheduler::{Admission, PairClaim, RefereedPair};
 use crate::store::pack_games;
 use crate::{Caller, Error};
 
 /// A pair as a worker claims it.
 pub(crate) struct PlayedPair {
-    pub ticket: Ticket,
+    pub claim: PairClaim,
     pub games: v1::Pair,
     pub elapsed: Duration,
 }
@@ -30,7 +30,7 @@ pub(crate) enum Refusal {
     #[error("{0}")]
     Impossible(String),
     #[error("{0}")]
-    NoUmpire(String),
+    CannotCheck(String),
 }
 
 impl Coordinator {
@@ -40,7 +40,7 @@ impl Coordinator {
         caller: &Caller,
         worker: WorkerId,
         pairs: Vec<PlayedPair>,
-    ) -> Result<Vec<(Ticket, Refusal)>, Error> {
+    ) -> Result<Vec<(PairClaim, Refusal)>, Error> {
         let started = Instant::now();
         let _room = self.0.backlog.admit(pairs.len())?;
         let _turn = self.0.report_permits.acquire().await;
@@ -48,15 +48,15 @@ impl Coordinator {
         self.0
             .live
             .lock()
-            .board
+            .scheduler
             .check_worker(worker, caller.token())?;
 
         let mut refusals = Vec::new();
         for pair in pairs {
-            let ticket = pair.ticket;
+            let claim = pair.claim;
             if let Some(refusal) = self.take_pair(pair).await? {
-                tracing::warn!(%worker, test = %ticket.test, pair = ticket.index, %refusal, "pair refused");
-                refusals.push((ticket, refusal));
+                tracing::warn!(%worker, test = %claim.test, pair = claim.index, %refusal, "pair refused");
+                refusals.push((claim, refusal));
             }
             // A long report must not keep other workers waiting.
             tokio::task::consume_budget().await;
@@ -71,30 +71,33 @@ impl Coordinator {
 
     async fn take_pair(&self, played: PlayedPair) -> Result<Option<Refusal>, Error> {
         let PlayedPair {
-            ticket,
+            claim,
             games,
             elapsed,
         } = played;
-        let umpire = match self.umpire(ticket.test).await {
+        let checker = match self.checker(claim.test).await {
             Err(Error::NoSuchTest(_)) => return Ok(Some(Refusal::NoSuchTest)),
-            Err(error @ Error::Damaged(_)) => return Ok(Some(self.give_up(ticket.test, &error))),
+            Err(error @ Error::Damaged(_)) => return Ok(Some(self.give_up(claim.test, &error))),
             other => other?,
         };
-        let mut admission = self.0.live.lock().board.admission(ticket);
+        let mut admission = self.0.live.lock().scheduler.admission(claim);
         if matches!(admission, Admission::New | Admission::Replay) {
-            let assigned = match umpire.assigned(ticket.index) {
+            let assigned = match checker.assigned(claim.index) {
                 Ok(assigned) => assigned,
-                Err(error) => return Ok(Some(self.give_up(ticket.test, &error))),
+                Err(error) => return Ok(Some(self.give_up(claim.test, &error))),
             };
             let moves = pack_games(&games).map_err(|error| Error::Stalled(error.to_string()))?;
-            let checked = referee(&umpire, assigned, games, moves);
+            let checked = referee(&checker, assigned, games, moves);
             match checked {
                 Ok(pair) => {
-                    admission = self
-                        .with_board(|board| board.record(ticket, pair, elapsed, Instant::now()));
+                    admission = self.with_scheduler(|scheduler| {
+                        scheduler.record(claim, pair, elapsed, Instant::now())
+                    });
                 }
                 Err(objection) => {
-                    self.with_board(|board| board.distrust(ticket.worker, ticket.test, &objection));
+                    self.with_scheduler(|scheduler| {
+                        scheduler.exclude_for_invalid_game(claim.worker, claim.test, &objection);
+                    });
                     return Ok(Some(Refusal::Impossible(objection)));
                 }
             }
@@ -102,21 +105,21 @@ impl Coordinator {
         Ok((admission == Admission::NotLeased).then_some(Refusal::NotLeased))
     }
 
-    async fn umpire(&self, test: TestId) -> Result<Arc<Umpire>, Error> {
+    async fn checker(&self, test: TestId) -> Result<Arc<GameChecker>, Error> {
         let submitted = self.load(test).await?;
-        self.0.library.umpire(test, &submitted.spec.setup).await
+        self.0.checkers.checker(test, &submitted.spec.setup).await
     }
 
     fn give_up(&self, test: TestId, error: &Error) -> Refusal {
         let reason = format!("the coordinator cannot check the games: {error}");
-        self.with_board(|board| board.abandon(test, reason.clone()));
-        Refusal::NoUmpire(reason)
+        self.with_scheduler(|scheduler| scheduler.abandon(test, reason.clone()));
+        Refusal::CannotCheck(reason)
     }
 }
 
 /// Checks games that are stored as `moves`. The error is the objection.
 fn referee(
-    umpire: &Umpire,
+    checker: &GameChecker,
     assigned: Option<[Opening; 2]>,
     games: v1::Pair,
     moves: Vec<u8>,
@@ -125,10 +128,10 @@ fn referee(
     let openings = match assigned {
         Some(openings) if games.openings.is_empty() => openings,
         Some(_) => return Err("it names openings of its own".to_owned()),
-        None => umpire.generated(&games.openings)?,
+        None => checker.generated(&games.openings)?,
     };
     let pair = Pair::try_from(games).map_err(|invalid| invalid.to_string())?;
-    let ruling = umpire.referee.check_games(openings.each_ref(), &pair);
+    let ruling = checker.referee.check_games(openings.each_ref(), &pair);
     ruling.map_err(|objection| objection.to_string())?;
 
     let (score, fingerprint) = (PairScore::of(&pair), fingerprint(&pair));

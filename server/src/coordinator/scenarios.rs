@@ -11,18 +11,18 @@ use elomill_stats::Pentanomial;
 use futures_util::stream;
 use tempfile::TempDir;
 
-use crate::board::samples::{self, LOST, NODES, NPS, WON};
-use crate::board::{Assignment, RefereedPair, Ticket};
-use crate::coordinator::Session;
+use crate::coordinator::WorkerSession;
+use crate::scheduler::samples::{self, LOST, NODES, NPS, WON};
+use crate::scheduler::{Assignment, PairClaim, RefereedPair};
 use crate::{Caller, Coordinator, DataDir, Error, Options};
 
-struct Mill {
+struct Fixture {
     coordinator: Coordinator,
     admin: Caller,
     _folder: TempDir,
 }
 
-impl Mill {
+impl Fixture {
     async fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let dir = DataDir::open(folder.path()).unwrap();
@@ -59,7 +59,7 @@ impl Mill {
         series.await.unwrap().id
     }
 
-    async fn join(&self, key: &str) -> Session {
+    async fn join(&self, key: &str) -> WorkerSession {
         let (key, machine) = (key.to_owned(), samples::machine(1));
         let session = self
             .coordinator
@@ -68,19 +68,19 @@ impl Mill {
     }
 
     /// Reports one pair, unless there is no work.
-    fn play(&self, &Session { worker, .. }: &Session, score: PairScore) -> bool {
+    fn play(&self, &WorkerSession { worker, .. }: &WorkerSession, score: PairScore) -> bool {
         let (lease, now) = (LeaseId(fastrand::u64(..)), Instant::now());
-        self.coordinator.with_board(|board| {
+        self.coordinator.with_scheduler(|scheduler| {
             let (test, index) = loop {
-                match board.assign(worker, &[], lease, now).unwrap() {
+                match scheduler.assign(worker, &[], lease, now).unwrap() {
                     Assignment::Prepare { test, .. } => {
-                        board.ready(worker, test, samples::bench(NODES, NPS));
+                        scheduler.ready(worker, test, samples::bench(NODES, NPS));
                     }
                     Assignment::Batch { test, pairs, .. } => break (test, pairs.start),
                     Assignment::Idle { .. } => return false,
                 }
             };
-            let ticket = Ticket {
+            let claim = PairClaim {
                 worker,
                 test,
                 lease,
@@ -93,15 +93,15 @@ impl Mill {
                 moves: vec![0],
                 faults: Vec::new(),
             };
-            board.record(ticket, pair, Duration::from_secs(2), now);
+            scheduler.record(claim, pair, Duration::from_secs(2), now);
             true
         })
     }
 
     /// The states of its tests, once all that are due have started.
     async fn states(&self, id: TestId) -> Vec<State> {
-        let staging = self.coordinator.0.staging.lock().await;
-        let started = self.coordinator.start_due_members(id, &staging);
+        let series_guard = self.coordinator.0.series_guard.lock().await;
+        let started = self.coordinator.start_due_members(id, &series_guard);
         started.await.unwrap();
         let series = self.coordinator.get_series(id).await.unwrap();
         series.tests().map(|test| test.progress.state).collect()
@@ -110,45 +110,54 @@ impl Mill {
 
 #[tokio::test]
 async fn a_stop_reaches_a_later_stage_after_an_exclusion_has_failed_an_earlier_one() {
-    let mill = Mill::new().await;
-    let chain = mill.chain_of_two_sprts().await;
-    let (flatterer, honest) = (mill.join("flatterer").await, mill.join("honest").await);
+    let fixture = Fixture::new().await;
+    let chain = fixture.chain_of_two_sprts().await;
+    let (liar, honest) = (
+        fixture.join("flatterer").await,
+        fixture.join("honest").await,
+    );
     let (rule, mut losses) = (samples::sprt().goal.sprt().unwrap(), Pentanomial::default());
     while rule.verdict(losses).is_none() {
-        assert!(mill.play(&flatterer, WON) && mill.play(&honest, LOST));
+        assert!(fixture.play(&liar, WON) && fixture.play(&honest, LOST));
         losses.record(0);
     }
-    while mill.play(&flatterer, WON) {}
-    assert_eq!(mill.states(chain).await, [State::Passed, State::Pending]);
+    while fixture.play(&liar, WON) {}
+    assert_eq!(fixture.states(chain).await, [State::Passed, State::Pending]);
 
-    let (coordinator, admin, first) = (&mill.coordinator, &mill.admin, TestId(chain.0 + 1));
-    let excluded = coordinator.set_excluded(admin, first, flatterer.worker, true);
+    let (coordinator, admin, first) = (&fixture.coordinator, &fixture.admin, TestId(chain.0 + 1));
+    let excluded = coordinator.set_excluded(admin, first, liar.worker, true);
     excluded.await.unwrap();
-    assert_eq!(mill.states(chain).await, [State::Failed, State::Pending]);
+    assert_eq!(fixture.states(chain).await, [State::Failed, State::Pending]);
 
     let stopped = coordinator.stop_series_tests(admin, chain).await.unwrap();
     assert_eq!(stopped.status().state, State::Failed);
-    assert_eq!(mill.states(chain).await, [State::Failed, State::Stopped]);
+    assert_eq!(fixture.states(chain).await, [State::Failed, State::Stopped]);
 }
 
 #[tokio::test]
 async fn a_stop_just_after_a_stage_has_passed_stops_the_next() {
-    let mill = Mill::new().await;
-    let (chain, worker) = (mill.chain_of_two_sprts().await, mill.join("worker").await);
-    while mill.play(&worker, WON) {}
-    let stopped = mill.coordinator.stop_series_tests(&mill.admin, chain).await;
+    let fixture = Fixture::new().await;
+    let (chain, worker) = (
+        fixture.chain_of_two_sprts().await,
+        fixture.join("worker").await,
+    );
+    while fixture.play(&worker, WON) {}
+    let stopped = fixture
+        .coordinator
+        .stop_series_tests(&fixture.admin, chain)
+        .await;
     assert_eq!(stopped.unwrap().status().state, State::Stopped);
-    assert_eq!(mill.states(chain).await, [State::Passed, State::Stopped]);
+    assert_eq!(fixture.states(chain).await, [State::Passed, State::Stopped]);
 }
 
 #[tokio::test]
 async fn a_page_beyond_the_last_contributor_still_tells_their_number() {
-    let mill = Mill::new().await;
-    mill.chain_of_two_sprts().await;
-    mill.play(&mill.join("worker").await, WON);
-    mill.coordinator.flush().await.unwrap();
+    let fixture = Fixture::new().await;
+    fixture.chain_of_two_sprts().await;
+    fixture.play(&fixture.join("worker").await, WON);
+    fixture.coordinator.flush().await.unwrap();
     for (number, shown) in [(NonZeroU32::MIN, 1), (NonZeroU32::MAX, 0)] {
-        let page = mill.coordinator.contributors(number).await.unwrap();
+        let page = fixture.coordinator.contributors(number).await.unwrap();
         assert_eq!((page.items.len(), page.total), (shown, 1));
     }
 }

@@ -4,9 +4,9 @@ use elomill_model::{FrozenPlan, Report, Series, Test};
 use elomill_proto::TestId;
 
 use super::Coordinator;
-use super::moderation::{check_priority, deed};
-use crate::access::Deed;
-use crate::board::Board;
+use super::moderation::{audit_event, check_priority};
+use crate::auth::AuditEvent;
+use crate::scheduler::Scheduler;
 use crate::store::Submission;
 use crate::{Action, Caller, Error, Role};
 
@@ -34,12 +34,12 @@ impl Coordinator {
         caller.require(Role::Developer)?;
         plan.check()?;
         // Holding one umpire while the next is read has them share a book.
-        let mut umpire = None;
+        let mut checker = None;
         for spec in plan.specs() {
             check_priority(caller, spec.priority)?;
-            umpire.replace(self.check_inputs(caller, spec).await?);
+            checker.replace(self.check_inputs(caller, spec).await?);
         }
-        let staging = self.0.staging.lock().await;
+        let series_guard = self.0.series_guard.lock().await;
         let store = &self.0.store;
         let known = store
             .submitted_with(Submission::Series, caller.name(), &key)
@@ -47,16 +47,16 @@ impl Coordinator {
         let id = known.unwrap_or_else(|| self.next_id());
         if known.is_none() {
             if !caller.is_trusted() {
-                self.with_board(|board| board.check_room_to_wait(caller.name()))?;
+                self.with_scheduler(|scheduler| scheduler.check_room_to_wait(caller.name()))?;
             }
-            let deed = Deed::new(
+            let event = AuditEvent::new(
                 caller.name(),
                 Action::SubmitTest,
                 format!("{} {id}", plan.kind),
             );
-            store.add_series(id, &key, &plan, &deed).await?;
+            store.add_series(id, &key, &plan, &event).await?;
         }
-        self.start_due_members(id, &staging).await?;
+        self.start_due_members(id, &series_guard).await?;
         self.get_series(id).await
     }
 
@@ -100,17 +100,17 @@ impl Coordinator {
     #[doc(hidden)]
     pub async fn stop_series_tests(&self, caller: &Caller, id: TestId) -> Result<Series, Error> {
         self.series_of(caller, id).await?;
-        let staging = self.0.staging.lock().await;
+        let series_guard = self.0.series_guard.lock().await;
         // A test may pass before it can be stopped, and then it is the next one that must be.
         loop {
-            self.start_due_members(id, &staging).await?;
+            self.start_due_members(id, &series_guard).await?;
             let series = self.0.store.series(id).await?;
             // An exclusion can fail an earlier stage while a later one plays.
             let plays_on = |test: &Test| test.series == Some(id) && test.progress.state.is_active();
             if !series.status().state.is_active() && !series.tests().any(plays_on) {
                 return self.get_series(id).await;
             }
-            let stop = |board: &mut Board, test| board.stop(test, caller.name());
+            let stop = |scheduler: &mut Scheduler, test| scheduler.stop(test, caller.name());
             self.act_on_all(caller, Action::StopTest, &active_tests(&series), stop)
                 .await?;
         }
@@ -121,7 +121,7 @@ impl Coordinator {
     pub async fn resume_series_tests(&self, caller: &Caller, id: TestId) -> Result<Series, Error> {
         let series = self.series_of(caller, id).await?;
         let tests = [series.interrupted_tests(), active_tests(&series)].concat();
-        let resume = |board: &mut Board, test| board.resume_as(test, caller);
+        let resume = |scheduler: &mut Scheduler, test| scheduler.resume_as(test, caller);
         self.act_on_all(caller, Action::ResumeTest, &tests, resume)
             .await?;
         self.get_series(id).await
@@ -133,14 +133,16 @@ impl Coordinator {
         caller: &Caller,
         action: Action,
         tests: &[TestId],
-        act: impl Fn(&mut Board, TestId) -> Result<(), Error>,
+        act: impl Fn(&mut Scheduler, TestId) -> Result<(), Error>,
     ) -> Result<(), Error> {
         for &test in tests {
             self.require_author_of(caller, test).await?;
         }
-        self.commit(|board| {
+        self.commit(|scheduler| {
             tests.iter().try_for_each(|&test| {
-                board.accounted(deed(caller, action, test), |board| act(board, test))
+                scheduler.with_audit_event(audit_event(caller, action, test), |scheduler| {
+                    act(scheduler, test)
+                })
             })
         })
         .await

@@ -7,13 +7,13 @@ use futures_util::future::join_all;
 
 use super::Coordinator;
 use crate::store::Delivery;
-use crate::webhooks::Receiver;
+use crate::webhooks::WebhookUrl;
 use crate::{Caller, Error, Role, Webhook, WebhookFormat};
 
 const POLL_INTERVAL: Duration = Duration::from_secs(2);
 /// The wait doubles from a second with each failure, so this many take about a day and a half.
 const MAX_RETRIES: u32 = 17;
-const FOR_GOOD: Duration = Duration::from_hours(1000 * 365 * 24);
+const FOREVER: Duration = Duration::from_hours(1000 * 365 * 24);
 
 impl Coordinator {
     /// All webhooks. For admins.
@@ -30,7 +30,7 @@ impl Coordinator {
         format: WebhookFormat,
     ) -> Result<Webhook, Error> {
         caller.require(Role::Admin)?;
-        url.trim().parse::<Receiver>()?;
+        url.trim().parse::<WebhookUrl>()?;
         self.0
             .store
             .add_webhook(url.trim(), format, caller.name())
@@ -45,10 +45,10 @@ impl Coordinator {
 
     /// Sends each message at least once, for as long as it is polled.
     pub(crate) async fn deliver_webhooks(&self) {
-        let mut news = self.0.journal.news();
+        let mut updates = self.0.journal.updates();
         loop {
             match self.deliver_due().await {
-                Ok(0) => _ = tokio::time::timeout(POLL_INTERVAL, news.changed()).await,
+                Ok(0) => _ = tokio::time::timeout(POLL_INTERVAL, updates.changed()).await,
                 Ok(_) => {}
                 Err(error) => {
                     tracing::warn!(%error, "cannot deliver to webhooks");
@@ -76,7 +76,7 @@ impl Coordinator {
         } else {
             let link = format!("{}/tests/{}", self.base_url(), test.id);
             delivery
-                .receiver
+                .url
                 .post(delivery.format.message(&test, &link).to_string())
                 .await
         };
@@ -88,7 +88,7 @@ impl Coordinator {
         // A chat's webhook never comes back, and Discord blocks hosts that keep trying one.
         if failure.is_gone && delivery.format != WebhookFormat::Json {
             failure.reason += ", so it is sent nothing more; remove it, and add a new one";
-            pause = Some(FOR_GOOD);
+            pause = Some(FOREVER);
         }
         let error = failure.reason.as_str();
         tracing::warn!(webhook = delivery.webhook, test = %test.id, error, "a webhook failed");

@@ -7,42 +7,28 @@ use elomill_model::OnlineWorker;
 use elomill_proto::{Failure, LeaseId, Measurement, Peer, TestId, WorkerId, internal::Machine};
 use tokio::sync::mpsc;
 
-use super::Coordinator;
-use crate::board::{Assignment, Board, Notice, WorkerRecord};
+use super::state::{Connection, Coordinator};
+use crate::scheduler::{Assignment, Notice, Scheduler, WorkerRecord};
 use crate::{Caller, Error, Role};
 
-/// The coordinator's end of a worker's stream of notices.
-pub(super) struct Link {
-    /// Tells this connection from a later one of the same worker.
-    serial: u64,
-    notices: mpsc::UnboundedSender<Notice>,
-}
-
-impl Link {
-    pub fn send(&self, notice: Notice) {
-        // A closed stream means that the worker is about to be taken offline.
-        _ = self.notices.send(notice);
-    }
-}
-
 /// A worker is online until this is dropped, or until it joins again.
-pub(crate) struct Session {
+pub(crate) struct WorkerSession {
     pub worker: WorkerId,
     pub notices: mpsc::UnboundedReceiver<Notice>,
     serial: u64,
     coordinator: Coordinator,
 }
 
-impl Drop for Session {
+impl Drop for WorkerSession {
     fn drop(&mut self) {
         let mut live = self.coordinator.0.live.lock();
         if live
-            .links
+            .connections
             .get(&self.worker)
-            .is_some_and(|link| link.serial == self.serial)
+            .is_some_and(|connection| connection.serial == self.serial)
         {
-            live.links.remove(&self.worker);
-            live.board.disconnect(self.worker);
+            live.connections.remove(&self.worker);
+            live.scheduler.disconnect(self.worker);
             tracing::info!(worker = %self.worker, "worker left");
         }
     }
@@ -51,7 +37,7 @@ impl Drop for Session {
 impl Coordinator {
     /// The workers that are connected.
     pub fn online_workers(&self) -> Vec<OnlineWorker> {
-        self.0.live.lock().board.online_workers()
+        self.0.live.lock().scheduler.online_workers()
     }
 
     pub(crate) async fn join(
@@ -61,7 +47,7 @@ impl Coordinator {
         machine: Machine,
         peer: Peer,
         held: &[TestId],
-    ) -> Result<Session, Error> {
+    ) -> Result<WorkerSession, Error> {
         if machine.local {
             caller.require(Role::Admin)?;
         }
@@ -83,17 +69,19 @@ impl Coordinator {
         };
         {
             let mut live = self.0.live.lock();
-            live.links.insert(
+            live.connections.insert(
                 worker,
-                Link {
+                Connection {
                     serial,
                     notices: sender,
                 },
             );
-            live.with_board(&self.0.journal, |board| board.join(worker, record, held));
+            live.with_scheduler(&self.0.journal, |scheduler| {
+                scheduler.join(worker, record, held);
+            });
         }
         let coordinator = self.clone();
-        let session = Session {
+        let session = WorkerSession {
             worker,
             notices,
             serial,
@@ -111,8 +99,8 @@ impl Coordinator {
         held: &[LeaseId],
     ) -> Result<Assignment, Error> {
         let lease = LeaseId(fastrand::u64(..));
-        self.as_worker(caller, worker, |board| {
-            board.assign(worker, held, lease, Instant::now())
+        self.as_worker(caller, worker, |scheduler| {
+            scheduler.assign(worker, held, lease, Instant::now())
         })
         .await?
     }
@@ -125,9 +113,9 @@ impl Coordinator {
         step: String,
         warnings: Vec<String>,
     ) -> Result<(), Error> {
-        self.as_worker(caller, worker, |board| {
-            board.note_step(worker, test, step);
-            board.note_warnings(worker, test, warnings);
+        self.as_worker(caller, worker, |scheduler| {
+            scheduler.note_step(worker, test, step);
+            scheduler.note_warnings(worker, test, warnings);
         })
         .await
     }
@@ -139,8 +127,10 @@ impl Coordinator {
         test: TestId,
         measurement: Measurement,
     ) -> Result<(), Error> {
-        self.as_worker(caller, worker, |board| {
-            board.if_entrusted(worker, test, |board| board.ready(worker, test, measurement));
+        self.as_worker(caller, worker, |scheduler| {
+            scheduler.if_granted(worker, test, |scheduler| {
+                scheduler.ready(worker, test, measurement);
+            });
         })
         .await
     }
@@ -152,14 +142,16 @@ impl Coordinator {
         test: TestId,
         failure: Failure,
     ) -> Result<(), Error> {
-        self.as_worker(caller, worker, |board| {
-            board.if_entrusted(worker, test, |board| board.decline(worker, test, failure));
+        self.as_worker(caller, worker, |scheduler| {
+            scheduler.if_granted(worker, test, |scheduler| {
+                scheduler.decline(worker, test, failure);
+            });
         })
         .await
     }
 
     pub(crate) async fn leave(&self, caller: &Caller, worker: WorkerId) -> Result<(), Error> {
-        self.as_worker(caller, worker, |board| board.leave(worker))
+        self.as_worker(caller, worker, |scheduler| scheduler.leave(worker))
             .await
     }
 
@@ -167,12 +159,12 @@ impl Coordinator {
         &self,
         caller: &Caller,
         worker: WorkerId,
-        act: impl FnOnce(&mut Board) -> T,
+        act: impl FnOnce(&mut Scheduler) -> T,
     ) -> Result<T, Error> {
-        self.commit(|board| {
-            board
+        self.commit(|scheduler| {
+            scheduler
                 .check_worker(worker, caller.token())
-                .map(|()| act(board))
+                .map(|()| act(scheduler))
         })
         .await
     }

@@ -1,10 +1,10 @@
 //! The gRPC services: messages in, validated values to the coordinator, messages out.
 
-mod accounts;
-mod blobs;
-mod series;
-mod tests;
-mod work;
+mod account_service;
+mod blob_service;
+mod series_service;
+mod test_service;
+mod work_service;
 
 use elomill_proto::v1::{
     self, accounts_server::AccountsServer, blobs_server::BlobsServer,

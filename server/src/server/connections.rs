@@ -20,14 +20,14 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
-use super::answers;
+use super::handlers;
 use crate::{Site, Visitor};
 
 /// Pings find workers that were cut off without a word, whose pairs hold up a test's count.
 const PING_INTERVAL: Duration = Duration::from_secs(10);
 const PING_TIMEOUT: Duration = Duration::from_secs(20);
 /// The time for a TLS handshake and a first request together, and for any later HTTP/1 header.
-const GREETING_TIMEOUT: Duration = Duration::from_secs(30);
+const HEADER_TIMEOUT: Duration = Duration::from_secs(30);
 /// The longest silence in the middle of a request's body.
 const BODY_TIMEOUT: Duration = Duration::from_mins(1);
 const MAX_HEADER_BYTES: u16 = 32 << 10;
@@ -38,18 +38,18 @@ const ACCEPT_PAUSE: Duration = Duration::from_millis(200);
 const TLS_HANDSHAKE: u8 = 0x16;
 
 /// What the connections to one port share.
-pub(super) struct Port {
+pub(super) struct HttpServer {
     http: auto::Builder<TokioExecutor>,
     router: Router,
     site: Site,
 }
 
-impl Port {
+impl HttpServer {
     pub fn new(router: Router, site: Site) -> Arc<Self> {
         let mut http = auto::Builder::new(TokioExecutor::new());
         http.http1()
             .timer(TokioTimer::new())
-            .header_read_timeout(GREETING_TIMEOUT)
+            .header_read_timeout(HEADER_TIMEOUT)
             .max_buf_size(MAX_HEADER_BYTES.into());
         http.http2()
             .timer(TokioTimer::new())
@@ -68,7 +68,7 @@ impl Port {
                 Ok((socket, peer)) => {
                     // Without it, small replies wait for the peer's delayed acknowledgement.
                     _ = socket.set_nodelay(true);
-                    connections.spawn(Arc::clone(&self).attend(socket, peer.ip()));
+                    connections.spawn(Arc::clone(&self).serve_with_timeout(socket, peer.ip()));
                 }
                 Err(error) => {
                     tracing::warn!(%error, "cannot accept a connection");
@@ -79,23 +79,23 @@ impl Port {
         }
     }
 
-    async fn attend(self: Arc<Self>, socket: TcpStream, address: IpAddr) {
+    async fn serve_with_timeout(self: Arc<Self>, socket: TcpStream, address: IpAddr) {
         let has_asked = AtomicBool::new(false);
         let stays_silent = async {
-            sleep(GREETING_TIMEOUT).await;
+            sleep(HEADER_TIMEOUT).await;
             if has_asked.load(Ordering::Relaxed) {
                 future::pending::<()>().await;
             }
         };
         tokio::select! {
             () = stays_silent => tracing::debug!(%address, "a connection sent no request"),
-            outcome = self.converse(socket, address, &has_asked) => if let Err(error) = outcome {
+            outcome = self.negotiate_tls(socket, address, &has_asked) => if let Err(error) = outcome {
                 tracing::debug!(%address, %error, "a connection failed");
             },
         }
     }
 
-    async fn converse(
+    async fn negotiate_tls(
         &self,
         socket: TcpStream,
         address: IpAddr,
@@ -116,7 +116,7 @@ impl Port {
             });
             secured.await
         } else {
-            let router = Router::new().fallback(answers::insist_on_tls);
+            let router = Router::new().fallback(handlers::require_tls);
             self.serve(socket, router, peer(false), has_asked).await
         }
     }
@@ -133,7 +133,7 @@ impl Port {
             has_asked.store(true, Ordering::Relaxed);
             let visitor = self.site.visitor(peer, request.headers());
             request.extensions_mut().insert(visitor);
-            router.call(request.map(impatient))
+            router.call(request.map(with_idle_timeout))
         });
         let serving = self.http.serve_connection(TokioIo::new(stream), service);
         serving.await.map_err(io::Error::other)
@@ -141,7 +141,7 @@ impl Port {
 }
 
 /// The same body, except that it fails if its sender falls silent.
-fn impatient(body: Incoming) -> Body {
+fn with_idle_timeout(body: Incoming) -> Body {
     if body.is_end_stream() {
         return Body::empty();
     }

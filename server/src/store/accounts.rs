@@ -5,7 +5,7 @@ use sqlx::{Row, SqliteConnection, sqlite::SqliteRow};
 use super::Store;
 use super::audit_log::commit_as;
 use super::codec::{Columns, present};
-use crate::access::{AccountId, Deed};
+use crate::auth::{AccountId, AuditEvent};
 use crate::{Account, AccountChange, Error, Role};
 
 /// An account with what only the coordinator sees.
@@ -40,7 +40,7 @@ impl Store {
         &self,
         name: &str,
         change: AccountChange,
-        deed: &Deed,
+        event: &AuditEvent,
     ) -> Result<Account, Error> {
         let mut db = self.begin().await?;
         let id = get(&mut db, name).await?.id;
@@ -51,7 +51,7 @@ impl Store {
         }
         let account = get(&mut db, name).await?.account;
         withdraw_excess(&mut db, id, &account).await?;
-        commit_as(db, deed).await?;
+        commit_as(db, event).await?;
         Ok(account)
     }
 
@@ -60,12 +60,12 @@ impl Store {
         &self,
         account: &StoredAccount,
         hash: &str,
-        deed: &Deed,
+        event: &AuditEvent,
     ) -> Result<(), Error> {
         let mut db = self.begin().await?;
         confirm(&mut db, account).await?;
         set_password(&mut db, account.id, Some(hash)).await?;
-        commit_as(db, deed).await
+        commit_as(db, event).await
     }
 }
 
@@ -139,10 +139,10 @@ pub(super) async fn set_password(
 ) -> Result<(), Error> {
     let query = sqlx::query("UPDATE accounts SET password_hash = ? WHERE id = ?");
     query.bind(hash).bind(id.0).execute(&mut *db).await?;
-    shut_out(db, id).await
+    end_sessions(db, id).await
 }
 
-async fn shut_out(db: &mut SqliteConnection, id: AccountId) -> Result<(), Error> {
+async fn end_sessions(db: &mut SqliteConnection, id: AccountId) -> Result<(), Error> {
     for sql in [
         "DELETE FROM tokens WHERE account_id = ? AND kind = 'session'",
         "DELETE FROM invitations WHERE account_id = ?",
@@ -172,7 +172,7 @@ async fn withdraw_excess(
         query.bind(id.0).execute(&mut *db).await?;
     }
     if account.disabled {
-        shut_out(db, id).await?;
+        end_sessions(db, id).await?;
     }
     Ok(())
 }

@@ -1,18 +1,16 @@
 //! The audit log, and the transactions that end with a line in it.
 
-use sqlx::{Row, Sqlite, SqliteConnection, sqlite::SqliteRow};
+use sqlx::{Row, SqliteConnection, sqlite::SqliteRow};
 
-use super::Store;
 use super::codec::{Columns, present};
-use crate::access::Deed;
+use super::database::{Store, Transaction};
+use crate::auth::AuditEvent;
 use crate::{AuditEntry, Error};
-
-pub(super) type Transaction = sqlx::Transaction<'static, Sqlite>;
 
 impl Store {
     /// Logs an act that changes nothing else.
-    pub async fn log(&self, deed: &Deed) -> Result<(), Error> {
-        commit_as(self.begin().await?, deed).await
+    pub async fn log(&self, event: &AuditEvent) -> Result<(), Error> {
+        commit_as(self.begin().await?, event).await
     }
 
     pub async fn audit_entries(
@@ -27,23 +25,19 @@ impl Store {
             .await?;
         rows.iter().map(entry).collect()
     }
-
-    pub(super) async fn begin(&self) -> Result<Transaction, Error> {
-        Ok(self.writer.begin_with("BEGIN IMMEDIATE").await?)
-    }
 }
 
 /// Stores the transaction's changes together with the line that accounts for them.
-pub(super) async fn commit_as(mut db: Transaction, deed: &Deed) -> Result<(), Error> {
-    append(&mut db, deed).await?;
+pub(super) async fn commit_as(mut db: Transaction, event: &AuditEvent) -> Result<(), Error> {
+    append(&mut db, event).await?;
     Ok(db.commit().await?)
 }
 
-pub(super) async fn append(db: &mut SqliteConnection, deed: &Deed) -> sqlx::Result<()> {
+pub(super) async fn append(db: &mut SqliteConnection, event: &AuditEvent) -> sqlx::Result<()> {
     sqlx::query("INSERT INTO audit_log (actor, action, detail) VALUES (?, ?, ?)")
-        .bind(&deed.actor)
-        .bind(<&str>::from(deed.action))
-        .bind(&deed.detail)
+        .bind(&event.actor)
+        .bind(<&str>::from(event.action))
+        .bind(&event.detail)
         .execute(db)
         .await?;
     Ok(())

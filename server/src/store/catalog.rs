@@ -6,7 +6,7 @@ use sqlx::{Row, sqlite::SqliteRow};
 use super::Store;
 use super::audit_log::commit_as;
 use super::codec::{Columns, present};
-use crate::access::Deed;
+use crate::auth::AuditEvent;
 use crate::{Action, Engine, Error, NamedFile};
 
 impl Store {
@@ -31,8 +31,8 @@ impl Store {
         let query = query.bind(name).bind(url).bind(by);
         let row = query.fetch_optional(&mut *db).await?;
         let added = engine(&row.ok_or_else(|| Error::NameTaken(name.to_owned()))?)?;
-        let deed = Deed::new(by, Action::RegisterEngine, format!("{name}: {url}"));
-        commit_as(db, &deed).await?;
+        let event = AuditEvent::new(by, Action::RegisterEngine, format!("{name}: {url}"));
+        commit_as(db, &event).await?;
         Ok(added)
     }
 
@@ -42,30 +42,30 @@ impl Store {
         if query.execute(&mut *db).await?.rows_affected() == 0 {
             return Err(Error::NotInCatalog("engine", name.to_owned()));
         }
-        commit_as(db, &Deed::new(by, Action::RemoveEngine, name)).await
+        commit_as(db, &AuditEvent::new(by, Action::RemoveEngine, name)).await
     }
 
     /// The newest first.
-    pub async fn named_files(&self, shelf: FileKind) -> Result<Vec<NamedFile>, Error> {
+    pub async fn named_files(&self, kind: FileKind) -> Result<Vec<NamedFile>, Error> {
         let query = sqlx::query("SELECT * FROM named_files WHERE shelf = ? ORDER BY rowid DESC");
-        let query = query.bind(<&str>::from(shelf));
+        let query = query.bind(<&str>::from(kind));
         let rows = query.fetch_all(&self.readers).await?;
         rows.iter().map(named_file).collect()
     }
 
-    pub async fn named_file(&self, shelf: FileKind, name: &str) -> Result<NamedFile, Error> {
+    pub async fn named_file(&self, kind: FileKind, name: &str) -> Result<NamedFile, Error> {
         let query = sqlx::query("SELECT * FROM named_files WHERE shelf = ? AND name = ?");
-        let query = query.bind(<&str>::from(shelf)).bind(name);
+        let query = query.bind(<&str>::from(kind)).bind(name);
         let row = query.fetch_optional(&self.readers).await?;
-        named_file(&row.ok_or_else(|| Error::NotInCatalog(shelf.into(), name.to_owned()))?)
+        named_file(&row.ok_or_else(|| Error::NotInCatalog(kind.into(), name.to_owned()))?)
     }
 
     /// A content has one name, so that an upload quota also bounds the number of names.
-    pub async fn add_named_file(&self, shelf: FileKind, file: &NamedFile) -> Result<(), Error> {
+    pub async fn add_named_file(&self, kind: FileKind, file: &NamedFile) -> Result<(), Error> {
         let mut db = self.begin().await?;
         let query =
             sqlx::query_scalar("SELECT name FROM named_files WHERE shelf = ? AND sha256 = ?");
-        let query = query.bind(<&str>::from(shelf)).bind(Vec::from(file.sha256));
+        let query = query.bind(<&str>::from(kind)).bind(Vec::from(file.sha256));
         if let Some(twin) = query.fetch_optional(&mut *db).await? {
             return Err(Error::SameFile(twin));
         }
@@ -73,7 +73,7 @@ impl Store {
             "INSERT INTO named_files (shelf, name, sha256, bytes, openings, chess960, added_by)
              VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
         )
-        .bind(<&str>::from(shelf))
+        .bind(<&str>::from(kind))
         .bind(&file.name)
         .bind(Vec::from(file.sha256))
         .bind(file.bytes.cast_signed())
@@ -83,22 +83,26 @@ impl Store {
         if query.execute(&mut *db).await?.rows_affected() == 0 {
             return Err(Error::NameTaken(file.name.clone()));
         }
-        let detail = format!("{shelf} {}: {}", file.name, file.sha256);
-        commit_as(db, &Deed::new(&file.added_by, Action::AddFile, detail)).await
+        let detail = format!("{kind} {}: {}", file.name, file.sha256);
+        commit_as(
+            db,
+            &AuditEvent::new(&file.added_by, Action::AddFile, detail),
+        )
+        .await
     }
 
     pub async fn remove_named_file(
         &self,
-        shelf: FileKind,
+        kind: FileKind,
         name: &str,
         by: &str,
     ) -> Result<(), Error> {
         let mut db = self.begin().await?;
         let query = sqlx::query("DELETE FROM named_files WHERE shelf = ? AND name = ?");
-        let query = query.bind(<&str>::from(shelf)).bind(name);
+        let query = query.bind(<&str>::from(kind)).bind(name);
         query.execute(&mut *db).await?;
-        let deed = Deed::new(by, Action::RemoveFile, format!("{shelf} {name}"));
-        commit_as(db, &deed).await
+        let event = AuditEvent::new(by, Action::RemoveFile, format!("{kind} {name}"));
+        commit_as(db, &event).await
     }
 }
 

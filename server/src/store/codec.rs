@@ -1,51 +1,14 @@
 //! Values to and from the columns that hold them.
 
-use std::cell::RefCell;
 use std::str::FromStr;
 
-use elomill_arena::Pair;
 use elomill_model::Tally;
-use elomill_proto::{Digest, TestId, v1};
+use elomill_proto::{Digest, TestId};
 use jiff::Timestamp;
 use prost::Message;
 use sqlx::{Row, sqlite::SqliteRow};
-use zstd::bulk::Compressor;
 
 use crate::Error;
-
-/// The fastest level: there is little to gain beyond coding the columns' skewed bytes.
-const ZSTD_LEVEL: i32 = 1;
-
-/// Compresses both games of a pair for the `moves` table.
-pub(crate) fn pack_games(pair: &v1::Pair) -> std::io::Result<Vec<u8>> {
-    thread_local! {
-        /// Setting one up costs more than compressing a pair.
-        static COMPRESSOR: RefCell<Option<Compressor<'static>>> = const { RefCell::new(None) };
-    }
-    COMPRESSOR.with_borrow_mut(|slot| {
-        let compressor = match slot {
-            Some(compressor) => compressor,
-            None => slot.insert(Compressor::new(ZSTD_LEVEL)?),
-        };
-        compressor.compress(&pair.encode_to_vec())
-    })
-}
-
-/// A row of the `moves` table.
-pub(crate) struct StoredGames {
-    pub pair: Pair,
-    /// The FENs of their openings, if the engine generated them.
-    pub openings: Vec<String>,
-}
-
-pub(super) fn unpack_games(packed: &[u8]) -> Result<StoredGames, Error> {
-    let bytes = zstd::decode_all(packed).map_err(Error::damaged)?;
-    let mut pair = v1::Pair::decode(&*bytes).map_err(Error::damaged)?;
-    Ok(StoredGames {
-        openings: std::mem::take(&mut pair.openings),
-        pair: pair.try_into().map_err(Error::damaged)?,
-    })
-}
 
 /// The checksum of a row of `pairs` or `moves`: the first 32 bits of a SHA-256.
 pub(super) fn checksum(test: TestId, index: u64, content: &[u8]) -> i32 {

@@ -6,7 +6,7 @@ use elomill_proto::WorkerId;
 use sqlx::{Row, sqlite::SqliteRow};
 
 use super::Store;
-use crate::view::Window;
+use crate::view::PageNumber;
 use crate::{Contributor, Error, Given, Page};
 
 const SECONDS_PER_HOUR: f64 = 3600.0;
@@ -25,7 +25,7 @@ impl Store {
     }
 
     /// Those who have given the most come first.
-    pub async fn contributors(&self, window: Window) -> Result<Page<Contributor>, Error> {
+    pub async fn contributors(&self, number: PageNumber) -> Result<Page<Contributor>, Error> {
         let mut db = self.readers.begin().await?;
         let count = sqlx::query_scalar(
             "SELECT count(DISTINCT owner) FROM workers JOIN token_owners USING (token_id)
@@ -38,8 +38,8 @@ impl Store {
              FROM workers JOIN token_owners USING (token_id) WHERE pairs_given > 0
              GROUP BY owner ORDER BY sum(core_seconds) DESC, owner LIMIT ? OFFSET ?",
         )
-        .bind(Window::SIZE)
-        .bind(window.offset())
+        .bind(PageNumber::SIZE)
+        .bind(number.offset())
         .fetch_all(&mut *db)
         .await?;
         let contributor = |row: &SqliteRow| {
@@ -50,7 +50,7 @@ impl Store {
             })
         };
         let items = rows.iter().map(contributor).collect::<Result<_, Error>>()?;
-        Ok(window.page(items, total))
+        Ok(number.page(items, total))
     }
 }
 

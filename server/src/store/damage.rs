@@ -1,12 +1,10 @@
 //! Finding damage in the database, and keeping a damaged test from holding up the others.
 
-use elomill_model::{Spec, State, Test};
+use elomill_model::{State, Test};
 use elomill_proto::TestId;
-use jiff::Timestamp;
-use sqlx::{Row, sqlite::SqliteRow};
 
-use super::codec::Columns;
-use super::{Store, tests};
+use super::Store;
+use super::test_rows::listed;
 use crate::Error;
 
 impl Store {
@@ -34,7 +32,7 @@ impl Store {
         listed(&query.fetch_one(&self.readers).await?)
     }
 
-    /// Ends an active test that the board cannot load.
+    /// Ends an active test that the scheduler cannot load.
     pub async fn end_in_error(&self, id: TestId, error: &Error) -> Result<(), Error> {
         sqlx::query("UPDATE tests SET state = ?, reason = ?, ended_at = unixepoch() WHERE id = ?")
             .bind(<&str>::from(State::Error))
@@ -44,29 +42,4 @@ impl Store {
             .await?;
         Ok(())
     }
-}
-
-/// A row of `tests` for a list. One that cannot be read shows as a test named "damaged" that has
-/// ended in an error, which clients of every release understand.
-pub(super) fn listed(row: &SqliteRow) -> Result<Test, Error> {
-    let error = match tests::view(row) {
-        Err(error @ Error::Damaged(_)) => error,
-        other => return other,
-    };
-    let time = |column| {
-        row.time(column)
-            .ok()
-            .flatten()
-            .unwrap_or(Timestamp::UNIX_EPOCH)
-    };
-    let mut test = Test::new(
-        TestId(row.try_get("id")?),
-        row.try_get("author").unwrap_or_default(),
-        Spec::placeholder("damaged")?.into(),
-        time("created_at"),
-    );
-    test.ended_at = Some(time("ended_at"));
-    test.progress.state = State::Error;
-    test.progress.reason = Some(error.to_string());
-    Ok(test)
 }

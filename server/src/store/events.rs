@@ -4,10 +4,10 @@ use elomill_model::Event;
 use elomill_proto::TestId;
 use sqlx::{Row, SqliteConnection, sqlite::SqliteRow};
 
+use super::bulk::with_rows;
 use super::codec::{Columns, present};
-use super::write::with_rows;
 use crate::Error;
-use crate::board::Changes;
+use crate::scheduler::Changes;
 
 const EVENTS_SHOWN: u32 = 50;
 

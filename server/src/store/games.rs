@@ -1,14 +1,13 @@
 //! Listing a test's pairs, and reading one of them.
 
-use elomill_arena::{Ending, Side};
-use elomill_model::{GameScore, PairScore, Points};
+use elomill_arena::Ending;
 use elomill_proto::{TestId, encode_ending};
 use futures_util::TryStreamExt;
-use sqlx::{QueryBuilder, Row, Sqlite, SqliteConnection, sqlite::SqliteRow};
+use sqlx::{QueryBuilder, Row, Sqlite, sqlite::SqliteRow};
 
-use super::codec::{StoredGames, checksum, unpack_games, verify};
+use super::moves::{self, StoredGames, summaries};
 use super::{Store, pairs};
-use crate::{Error, GameSummary, PairFilter, PairSummary};
+use crate::{Error, PairFilter, PairSummary};
 
 impl Store {
     /// The pairs that pass the filter, from the index `first` on. Each comes with its index, or if
@@ -58,13 +57,8 @@ impl Store {
         test: TestId,
         pair: &PairSummary,
     ) -> Result<Option<StoredGames>, Error> {
-        read(
-            &mut *self.readers.acquire().await?,
-            test,
-            pair.pair,
-            pair.games,
-        )
-        .await
+        let mut db = self.readers.acquire().await?;
+        moves::read(&mut db, test, pair.pair, pair.games).await
     }
 
     /// Fails if a result of the test's pairs is damaged or missing.
@@ -73,35 +67,6 @@ impl Store {
         let entries = pairs::entries(&mut db, test).await;
         entries.map(drop).map_err(Error::in_test(test))
     }
-}
-
-/// The games of a pair, unless they have expired. They must match their checksum and `results`.
-pub(super) async fn read(
-    db: &mut SqliteConnection,
-    test: TestId,
-    index: u64,
-    results: [GameSummary; 2],
-) -> Result<Option<StoredGames>, Error> {
-    let query = sqlx::query(
-        "SELECT games, checksum, moves_expired
-         FROM tests LEFT JOIN moves ON test_id = tests.id AND pair_index = ? WHERE tests.id = ?",
-    );
-    let query = query.bind(index.cast_signed()).bind(test.0.cast_signed());
-    let reading = async {
-        let row = query.fetch_one(db).await?;
-        let packed = match row.try_get("games")? {
-            Some(packed) => packed,
-            None if row.try_get("moves_expired")? => return Ok(None),
-            None => return Err(Error::damaged("its games are missing")),
-        };
-        verify(&row, checksum(test, index, packed), "its games")?;
-        let stored = unpack_games(packed)?;
-        if summaries(PairScore::of(&stored.pair)) != results {
-            return Err(Error::damaged("its games and its result disagree"));
-        }
-        Ok(Some(stored))
-    };
-    reading.await.map_err(Error::in_pair(test, index))
 }
 
 fn select(id: TestId, filter: PairFilter, first: u64, limit: i64) -> QueryBuilder<Sqlite> {
@@ -158,16 +123,5 @@ fn summary(test: TestId, row: &SqliteRow) -> Result<PairSummary, Error> {
         counted: row.try_get("counted")?,
         games: summaries(entry.score),
         time_scale: entry.time_scale,
-    })
-}
-
-pub(super) fn summaries(PairScore(games): PairScore) -> [GameSummary; 2] {
-    games.map(|GameScore { points, ending }| GameSummary {
-        winner: match points {
-            Points::Win => Some(Side::Dev),
-            Points::Draw => None,
-            Points::Loss => Some(Side::Base),
-        },
-        ending,
     })
 }

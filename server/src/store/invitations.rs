@@ -8,7 +8,7 @@ use sqlx::{Row, SqliteConnection, sqlite::SqliteRow};
 use super::audit_log::commit_as;
 use super::codec::{Columns, present};
 use super::{Store, StoredAccount, accounts};
-use crate::access::{AccountId, Deed};
+use crate::auth::{AccountId, AuditEvent};
 use crate::{Action, Caller, Error, Invitation, Invite, Role};
 
 impl Store {
@@ -32,7 +32,7 @@ impl Store {
         let made = insert(&mut db, hash, invite, None, Some(by.account())).await?;
         let trust = if made.trusted { "trusted" } else { "untrusted" };
         let detail = format!("invitation {}: {}, {trust}", made.id, made.role);
-        commit_as(db, &Deed::new(by.name(), Action::Invite, detail)).await?;
+        commit_as(db, &AuditEvent::new(by.name(), Action::Invite, detail)).await?;
         Ok(made)
     }
 
@@ -69,17 +69,17 @@ impl Store {
             lifetime,
         };
         let made = insert(&mut db, hash, invite, Some(id), Some(by.account())).await?;
-        let deed = Deed::new(by.name(), Action::ResetPassword, account.name);
-        commit_as(db, &deed).await?;
+        let event = AuditEvent::new(by.name(), Action::ResetPassword, account.name);
+        commit_as(db, &event).await?;
         Ok(made)
     }
 
-    pub async fn withdraw_invitation(&self, id: i64, deed: &Deed) -> Result<(), Error> {
+    pub async fn withdraw_invitation(&self, id: i64, event: &AuditEvent) -> Result<(), Error> {
         let mut db = self.begin().await?;
         if !delete(&mut db, id).await? {
             return Err(Error::NoSuchInvitation);
         }
-        commit_as(db, deed).await
+        commit_as(db, event).await
     }
 
     /// Uses the invitation up. `name` is that of the new account, if it makes one.
@@ -88,7 +88,7 @@ impl Store {
         hash: Digest,
         name: &str,
         password_hash: &str,
-        deed: &Deed,
+        event: &AuditEvent,
     ) -> Result<StoredAccount, Error> {
         let mut db = self.begin().await?;
         let invitation = find(&mut db, hash).await?;
@@ -103,7 +103,7 @@ impl Store {
         if account.account.role == Role::Admin {
             withdraw_first(&mut db).await?;
         }
-        commit_as(db, deed).await?;
+        commit_as(db, event).await?;
         Ok(account)
     }
 }

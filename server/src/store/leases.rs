@@ -4,9 +4,9 @@ use elomill_model::TimeScale;
 use elomill_proto::{LeaseId, TestId, WorkerId};
 use sqlx::{Row, SqliteConnection, sqlite::SqliteRow};
 
-use super::write::with_rows;
+use super::bulk::with_rows;
 use crate::Error;
-use crate::board::{Changes, Lease};
+use crate::scheduler::{Changes, Lease};
 
 pub(super) async fn read(db: &mut SqliteConnection, test: TestId) -> Result<Vec<Lease>, Error> {
     let query = sqlx::query("SELECT * FROM leases WHERE test_id = ? ORDER BY first_pair");

@@ -2,184 +2,38 @@
 
 mod accounts;
 mod audit_log;
+mod bulk;
 mod catalog;
+mod checkpoints;
 mod codec;
 mod contributors;
 mod damage;
+mod database;
 mod events;
 mod files;
 mod games;
 mod invitations;
 mod leases;
 mod maintenance;
+mod moves;
 mod pairs;
 mod restore;
 mod rights;
 mod search;
 mod series;
-mod tests;
+mod test_records;
+mod test_rows;
 mod tokens;
-mod trails;
 mod tunes;
 mod uploads;
+mod wal;
 mod webhooks;
 mod workers;
 mod write;
 
-use std::path::PathBuf;
-use std::time::Duration;
-
-use sqlx::migrate::{Migration, MigrationType, Migrator};
-use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
-use sqlx::{SqlStr, SqlitePool};
-
 pub(crate) use self::accounts::StoredAccount;
-pub(crate) use self::codec::{StoredGames, pack_games};
-pub(crate) use self::tests::Submission;
+pub(crate) use self::database::Store;
+pub(crate) use self::moves::{StoredGames, pack_games};
+pub(crate) use self::test_records::Submission;
 pub(crate) use self::tokens::NewToken;
 pub(crate) use self::webhooks::Delivery;
-use crate::{DataDir, Error, os};
-
-/// Version N is the Nth entry. Entries are only ever added.
-const MIGRATIONS: [(&str, &str); 2] = [
-    ("schema", include_str!("../../migrations/0001_schema.sql")),
-    (
-        "checksums",
-        include_str!("../../migrations/0002_checksums.sql"),
-    ),
-];
-
-const READERS: u32 = 4;
-/// In KiB when negative. It holds the rows that a large fleet's reports keep changing.
-const WRITER_CACHE: &str = "-32768";
-/// In pages. The same pages change again and again, so a longer log means less copying.
-const LOG_LENGTH: &str = "4096";
-/// In bytes. A log that has grown beside a long reader is cut back to this.
-const LOG_SIZE: &str = "41943040";
-/// In bytes. Beyond this, results wait until no reader holds the log.
-const MAX_LOG_SIZE: u64 = 256 << 20;
-/// The writer's statements differ by their number of rows.
-const WRITER_STATEMENTS: usize = 512;
-const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
-
-/// One connection that writes, so that transactions never contend, and a few that read.
-#[derive(Clone, Debug)]
-pub(crate) struct Store {
-    writer: SqlitePool,
-    readers: SqlitePool,
-    log_path: PathBuf,
-    max_log_size: u64,
-}
-
-impl Store {
-    /// Opens the database, creating or upgrading it if need be.
-    pub async fn open(dir: &DataDir) -> Result<Self, Error> {
-        // sqlx's own migration lock does nothing on SQLite.
-        let path = dir.schema_lock_path();
-        let lock = os::open_private(&path).map_err(Error::at(&path))?;
-        lock.lock().map_err(Error::at(path))?;
-
-        files::check(dir)?;
-        let has_log = files::has_log(dir);
-        let store = Self::connect(dir, SqliteConnectOptions::new().create_if_missing(true));
-        let version = store.version(dir).await?;
-        // Larger pages waste less room on records of a kilobyte or two.
-        let page_size = sqlx::raw_sql("PRAGMA page_size = 8192");
-        page_size.execute(&store.writer).await?;
-        store.migrate().await?;
-        if version > 0 {
-            store.note_restore().await?;
-        }
-        let journal_mode = sqlx::raw_sql("PRAGMA journal_mode = WAL");
-        journal_mode.execute(&store.writer).await?;
-        if !has_log {
-            store.mark_log(dir).await?;
-        }
-        Ok(store)
-    }
-
-    /// Opens a database that exists, for reading. It says whether its schema is up to date.
-    pub async fn open_unchanged(dir: &DataDir) -> Result<(Self, bool), Error> {
-        files::check(dir)?;
-        // A connection that may write folds a log into the database when it closes. One that may
-        // not leaves an empty log behind where there was none.
-        let options = SqliteConnectOptions::new().read_only(dir.log_path().exists());
-        let store = Self::connect(dir, options);
-        let is_current = store.version(dir).await? == MIGRATIONS.len() as u64;
-        Ok((store, is_current))
-    }
-
-    /// Waits for the queries under way, and folds the log into the database file.
-    pub async fn close(&self) {
-        self.readers.close().await;
-        self.writer.close().await;
-    }
-
-    pub async fn coordinator_id(&self) -> Result<String, Error> {
-        Ok(sqlx::query_scalar("SELECT id FROM coordinator")
-            .fetch_one(&self.readers)
-            .await?)
-    }
-
-    fn connect(dir: &DataDir, options: SqliteConnectOptions) -> Self {
-        let options = options
-            .filename(dir.database_path())
-            .synchronous(SqliteSynchronous::Full)
-            .busy_timeout(BUSY_TIMEOUT);
-        let writing = (options.clone())
-            .pragma("cache_size", WRITER_CACHE)
-            .pragma("wal_autocheckpoint", LOG_LENGTH)
-            .pragma("journal_size_limit", LOG_SIZE)
-            .statement_cache_capacity(WRITER_STATEMENTS);
-        let pool = |connections, options| {
-            let pool = SqlitePoolOptions::new()
-                .max_connections(connections)
-                .test_before_acquire(false);
-            pool.idle_timeout(None)
-                .max_lifetime(None)
-                .connect_lazy_with(options)
-        };
-        Self {
-            writer: pool(1, writing),
-            readers: pool(READERS, options),
-            log_path: dir.log_path(),
-            max_log_size: MAX_LOG_SIZE,
-        }
-    }
-
-    /// The number of migrations that the database has had. It fails if this release lacks one.
-    async fn version(&self, dir: &DataDir) -> Result<u64, Error> {
-        let reading = async {
-            let tables = "SELECT count(*) FROM sqlite_schema WHERE name = '_sqlx_migrations'";
-            if !sqlx::query_scalar(tables).fetch_one(&self.writer).await? {
-                return Ok(0);
-            }
-            let query =
-                sqlx::query_scalar("SELECT coalesce(max(version), 0) FROM _sqlx_migrations");
-            query.fetch_one(&self.writer).await
-        };
-        match reading.await.map_err(Error::from) {
-            Ok(0) if dir.was_used() => Err(files::lost(dir, "holds nothing")),
-            Ok(version) if version > MIGRATIONS.len() as u64 => {
-                Err(Error::NewerDatabase(dir.database_path()))
-            }
-            Err(Error::Damaged(why)) => Err(files::lost(dir, &format!("cannot be read ({why})"))),
-            other => other,
-        }
-    }
-
-    async fn migrate(&self) -> Result<(), Error> {
-        let migrations = (1..).zip(MIGRATIONS).map(|(version, (name, sql))| {
-            Migration::new(
-                version,
-                name.into(),
-                MigrationType::Simple,
-                SqlStr::from_static(sql),
-                false,
-            )
-        });
-        let migrator = Migrator::with_migrations(migrations.collect());
-        let outcome = migrator.run(&self.writer).await;
-        outcome.map_err(|error| Error::Database(error.into()))
-    }
-}

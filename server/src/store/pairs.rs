@@ -8,17 +8,20 @@ use futures_util::TryStreamExt;
 use prost::Message;
 use sqlx::{Row, SqliteConnection, sqlite::SqliteRow};
 
+use super::bulk::{Values, with_rows};
 use super::codec::{Columns, checksum, present, verify};
-use super::write::{Values, with_rows};
-use super::{games, workers};
+use super::{moves, workers};
 use crate::Error;
-use crate::board::{Entry, StoredPair};
+use crate::scheduler::{PairResult, StoredPair};
 
 const FAULTS_SHOWN: u32 = 10;
 
 /// Every stored pair of a test, in the order of arrival. It fails if a result is damaged, so
 /// that no such result is ever counted again.
-pub(super) async fn entries(db: &mut SqliteConnection, test: TestId) -> Result<Vec<Entry>, Error> {
+pub(super) async fn entries(
+    db: &mut SqliteConnection,
+    test: TestId,
+) -> Result<Vec<PairResult>, Error> {
     let contributions: HashMap<_, _> = workers::contributions(db, test)
         .await?
         .into_iter()
@@ -47,7 +50,7 @@ pub(super) async fn entries(db: &mut SqliteConnection, test: TestId) -> Result<V
     drop(rows);
     // With neither a checksum nor a tally to hold it against, only its games can confirm a result.
     for entry in unconfirmed {
-        games::read(db, test, entry.index, games::summaries(entry.score)).await?;
+        moves::read(db, test, entry.index, moves::summaries(entry.score)).await?;
     }
 
     let query = sqlx::query("SELECT tally FROM tests WHERE id = ?").bind(test.0.cast_signed());
@@ -64,12 +67,12 @@ pub(super) async fn entries(db: &mut SqliteConnection, test: TestId) -> Result<V
 }
 
 /// A row of `pairs`, if it matches its checksum.
-pub(super) fn entry(test: TestId, row: &SqliteRow) -> Result<Entry, Error> {
+pub(super) fn entry(test: TestId, row: &SqliteRow) -> Result<PairResult, Error> {
     let index = row.try_get("pair_index")?;
     let read = || {
         let white = game_score(row, "white_points", "white_ending")?;
         let black = game_score(row, "black_points", "black_ending")?;
-        let entry = Entry {
+        let entry = PairResult {
             index,
             worker: WorkerId(row.try_get("worker_id")?),
             score: PairScore([white, black]),
@@ -88,7 +91,7 @@ pub(super) fn entry(test: TestId, row: &SqliteRow) -> Result<Entry, Error> {
 }
 
 /// What the checksum of a row of `pairs` covers.
-fn result_bytes(entry: Entry) -> Vec<u8> {
+fn result_bytes(entry: PairResult) -> Vec<u8> {
     let mut bytes = entry.worker.0.to_le_bytes().to_vec();
     for game in entry.score.0 {
         bytes.push(game.points as u8);

@@ -9,7 +9,7 @@ use sqlx::{Row, SqliteConnection, sqlite::SqliteRow};
 use super::audit_log::commit_as;
 use super::codec::{Columns, present};
 use super::{Store, StoredAccount, accounts};
-use crate::access::{AccountId, Deed, Rights};
+use crate::auth::{AccountId, AuditEvent, Rights};
 use crate::{Action, Error, Role, TokenId};
 
 /// A login beyond these ends the account's oldest session.
@@ -45,12 +45,12 @@ impl Store {
         account: &StoredAccount,
         hash: Digest,
         expires_at: Timestamp,
-        deed: &Deed,
+        event: &AuditEvent,
     ) -> Result<(), Error> {
         let mut db = self.begin().await?;
         accounts::confirm(&mut db, account).await?;
         insert_session(&mut db, account.id, hash, expires_at).await?;
-        commit_as(db, deed).await
+        commit_as(db, event).await
     }
 
     pub async fn add_ticket(&self, hash: Digest, expires_at: Timestamp) -> Result<(), Error> {
@@ -81,14 +81,14 @@ impl Store {
         );
         let (account, name): (i64, String) = query.fetch_one(&mut *db).await?;
         insert_session(&mut db, AccountId(account), session, expires_at).await?;
-        commit_as(db, &Deed::new(&name, Action::LogIn, detail)).await
+        commit_as(db, &AuditEvent::new(&name, Action::LogIn, detail)).await
     }
 
-    pub async fn end_session(&self, id: TokenId, deed: &Deed) -> Result<(), Error> {
+    pub async fn end_session(&self, id: TokenId, event: &AuditEvent) -> Result<(), Error> {
         let mut db = self.begin().await?;
         let query = sqlx::query("DELETE FROM tokens WHERE id = ? AND kind = 'session'");
         query.bind(id.0).execute(&mut *db).await?;
-        commit_as(db, deed).await
+        commit_as(db, event).await
     }
 
     pub async fn expire_sessions_and_invitations(&self) -> Result<(), Error> {

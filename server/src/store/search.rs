@@ -5,9 +5,9 @@ use elomill_proto::TestId;
 use sqlx::{QueryBuilder, Sqlite};
 
 use super::Store;
-use super::damage::listed;
-use crate::board::Submitted;
-use crate::view::Window;
+use super::test_rows::listed;
+use crate::scheduler::SubmittedTest;
+use crate::view::PageNumber;
 use crate::{Error, Facets, Page, TestFilter};
 
 /// Further words of a search are ignored, which bounds its cost.
@@ -15,25 +15,29 @@ const MAX_WORDS: usize = 10;
 
 impl Store {
     /// The running tests, then those that wait, then those that ended last.
-    pub async fn search(&self, filter: &TestFilter, window: Window) -> Result<Page<Test>, Error> {
+    pub async fn search(
+        &self,
+        filter: &TestFilter,
+        number: PageNumber,
+    ) -> Result<Page<Test>, Error> {
         let mut db = self.readers.begin().await?;
         let mut list = matching("SELECT *", filter);
         list.push(" ORDER BY rank DESC, ended_at DESC, id DESC LIMIT ")
-            .push_bind(Window::SIZE)
+            .push_bind(PageNumber::SIZE)
             .push(" OFFSET ")
-            .push_bind(window.offset());
+            .push_bind(number.offset());
         let rows = list.build().fetch_all(&mut *db).await?;
 
         // A page that is not full tells the total, which spares a search a second pass.
         let is_last =
-            rows.len() < Window::SIZE as usize && (window.offset() == 0 || !rows.is_empty());
+            rows.len() < PageNumber::SIZE as usize && (number.offset() == 0 || !rows.is_empty());
         let total = if is_last {
-            u64::from(window.offset()) + rows.len() as u64
+            u64::from(number.offset()) + rows.len() as u64
         } else {
             let mut count = matching("SELECT count(*)", filter);
             count.build_query_scalar().fetch_one(&mut *db).await?
         };
-        Ok(window.page(rows.iter().map(listed).collect::<Result<_, _>>()?, total))
+        Ok(number.page(rows.iter().map(listed).collect::<Result<_, _>>()?, total))
     }
 
     pub async fn facets(&self) -> Result<Facets, Error> {
@@ -60,7 +64,7 @@ impl Store {
 }
 
 /// The text in which a search looks. SQLite folds the case of ASCII alone, so it is folded here.
-pub(super) fn keywords(test: &Submitted) -> String {
+pub(super) fn keywords(test: &SubmittedTest) -> String {
     let spec = &test.spec;
     let mut parts = vec![spec.name.as_str(), &spec.engine, &test.author];
     for origin in [&spec.origins.dev, &spec.origins.base] {

@@ -10,10 +10,10 @@ use sqlx::{Row, SqliteConnection};
 
 use super::audit_log::commit_as;
 use super::codec::{Columns, id_bound, present};
-use super::{Store, damage};
+use super::{Store, test_rows};
 use crate::Error;
-use crate::access::Deed;
-use crate::board::Membership;
+use crate::auth::AuditEvent;
+use crate::scheduler::Membership;
 
 impl Store {
     /// Stores a series with none of its tests started.
@@ -22,7 +22,7 @@ impl Store {
         id: TestId,
         key: &str,
         plan: &FrozenPlan,
-        deed: &Deed,
+        event: &AuditEvent,
     ) -> Result<(), Error> {
         let id = id.0.cast_signed();
         let mut db = self.begin().await?;
@@ -31,7 +31,7 @@ impl Store {
              VALUES (?, ?, ?, ?, ?, ?)",
         )
         .bind(id)
-        .bind(&deed.actor)
+        .bind(&event.actor)
         .bind(key)
         .bind(&plan.name)
         .bind(<&str>::from(plan.kind))
@@ -48,7 +48,7 @@ impl Store {
         }
         let due = sqlx::query("INSERT INTO series_due (series_id) VALUES (?)");
         due.bind(id).execute(&mut *db).await?;
-        commit_as(db, deed).await
+        commit_as(db, event).await
     }
 
     /// A series as of one moment, without its tests' details.
@@ -65,7 +65,7 @@ impl Store {
         );
         let mut started = HashMap::new();
         for row in query.bind(id.0.cast_signed()).fetch_all(&mut *db).await? {
-            started.insert(row.try_get::<u32, _>("place")?, damage::listed(&row)?);
+            started.insert(row.try_get::<u32, _>("place")?, test_rows::listed(&row)?);
         }
         let members = (0..)
             .zip(planned(&mut db, id).await?)

@@ -3,10 +3,11 @@
 use elomill_proto::{Digest, Invalid};
 use sqlx::{Row, SqliteConnection, sqlite::SqliteRow};
 
-use super::audit_log::{Transaction, commit_as};
+use super::audit_log::commit_as;
 use super::codec::{Columns, present};
+use super::database::Transaction;
 use super::{Store, accounts};
-use crate::access::{AccountId, Deed};
+use crate::auth::{AccountId, AuditEvent};
 use crate::{AccountChange, Action, Error, Role, Token, TokenId};
 
 const TOKENS_PER_ACCOUNT: u32 = 100;
@@ -105,11 +106,11 @@ impl Store {
         Ok(db.commit().await?)
     }
 
-    pub async fn revoke_token(&self, id: TokenId, deed: &Deed) -> Result<(), Error> {
+    pub async fn revoke_token(&self, id: TokenId, event: &AuditEvent) -> Result<(), Error> {
         let mut db = self.begin().await?;
         let query = sqlx::query("UPDATE tokens SET revoked_at = unixepoch() WHERE id = ?");
         query.bind(id.0).execute(&mut *db).await?;
-        commit_as(db, deed).await
+        commit_as(db, event).await
     }
 }
 
@@ -138,7 +139,7 @@ async fn finish(
 ) -> Result<TokenId, Error> {
     let id = insert(&mut db, account, token).await?;
     let detail = format!("token {} of {}: {}", id.0, token.owner, token.role);
-    commit_as(db, &Deed::new(actor, Action::CreateToken, detail)).await?;
+    commit_as(db, &AuditEvent::new(actor, Action::CreateToken, detail)).await?;
     Ok(id)
 }
 

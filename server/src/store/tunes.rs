@@ -8,7 +8,7 @@ use sqlx::{Row, SqliteConnection, sqlite::SqliteRow};
 
 use super::Store;
 use crate::Error;
-use crate::board::PathChange;
+use crate::scheduler::PathChange;
 
 impl Store {
     /// From the start to the present values.

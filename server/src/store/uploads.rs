@@ -4,7 +4,7 @@ use elomill_proto::Digest;
 
 use super::Store;
 use crate::Error;
-use crate::access::AccountId;
+use crate::auth::AccountId;
 
 impl Store {
     pub async fn uploaded_bytes(&self, account: AccountId) -> Result<u64, Error> {

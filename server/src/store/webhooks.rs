@@ -8,8 +8,8 @@ use sqlx::{Row, sqlite::SqliteRow};
 use super::Store;
 use super::audit_log::commit_as;
 use super::codec::{Columns, present};
-use crate::access::Deed;
-use crate::webhooks::Receiver;
+use crate::auth::AuditEvent;
+use crate::webhooks::WebhookUrl;
 use crate::{Action, Error, Webhook, WebhookFormat};
 
 /// A message that a webhook has yet to accept.
@@ -17,7 +17,7 @@ use crate::{Action, Error, Webhook, WebhookFormat};
 pub(crate) struct Delivery {
     id: i64,
     pub webhook: i64,
-    pub receiver: Receiver,
+    pub url: WebhookUrl,
     pub format: WebhookFormat,
     pub test: TestId,
     pub failures: u32,
@@ -55,7 +55,7 @@ impl Store {
                 .await?,
         )?;
         let detail = format!("webhook {}: {format} to {}", added.id, added.host);
-        commit_as(db, &Deed::new(by, Action::AddWebhook, detail)).await?;
+        commit_as(db, &AuditEvent::new(by, Action::AddWebhook, detail)).await?;
         Ok(added)
     }
 
@@ -67,7 +67,7 @@ impl Store {
         }
         commit_as(
             db,
-            &Deed::new(by, Action::RemoveWebhook, format!("webhook {id}")),
+            &AuditEvent::new(by, Action::RemoveWebhook, format!("webhook {id}")),
         )
         .await
     }
@@ -83,7 +83,7 @@ impl Store {
             Ok(Delivery {
                 id: row.try_get("id")?,
                 webhook: row.try_get("webhook_id")?,
-                receiver: present(row.parsed("url"))?,
+                url: present(row.parsed("url"))?,
                 format: present(row.parsed("format"))?,
                 test: TestId(row.try_get("test_id")?),
                 failures: row.try_get("failures")?,
@@ -131,7 +131,7 @@ impl Store {
 fn webhook(row: &SqliteRow) -> Result<Webhook, Error> {
     Ok(Webhook {
         id: row.try_get("id")?,
-        host: present(row.parsed::<Receiver>("url"))?.host().to_owned(),
+        host: present(row.parsed::<WebhookUrl>("url"))?.host().to_owned(),
         format: present(row.parsed("format"))?,
         created_at: present(row.time("created_at"))?,
         waiting: row.try_get("waiting")?,

@@ -8,11 +8,11 @@ use elomill_stats::Pentanomial;
 use sqlx::{Row, SqliteConnection, sqlite::SqliteRow};
 
 use super::Store;
+use super::bulk::with_rows;
 use super::codec::{Columns, present, tally_json};
-use super::write::with_rows;
 use crate::Error;
-use crate::access::TokenId;
-use crate::board::{Changes, Contribution, StoredPair};
+use crate::auth::TokenId;
+use crate::scheduler::{Changes, Contribution, StoredPair};
 
 const PARTICIPANTS_SHOWN: u32 = 100;
 const CPUS_SHOWN: u32 = 20;

@@ -8,5 +8,5 @@ mod search;
 pub use self::fleet::{Contributor, Fleet, Given, Playing, WorkerProfile};
 pub use self::games::{GameSummary, PairFilter, PairList, PairRecord, PairSummary, PlayedGames};
 pub use self::page::Page;
-pub(crate) use self::page::Window;
+pub(crate) use self::page::PageNumber;
 pub use self::search::{Facets, TestFilter};

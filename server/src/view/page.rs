@@ -19,9 +19,9 @@ pub struct Page<T> {
 
 /// The part of a list that one page shows.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Window(pub NonZeroU32);
+pub(crate) struct PageNumber(pub NonZeroU32);
 
-impl Window {
+impl PageNumber {
     pub const SIZE: u32 = 50;
 
     pub fn offset(self) -> u32 {

@@ -6,7 +6,7 @@ mod post;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::post::Receiver;
+pub(crate) use self::post::WebhookUrl;
 
 /// An address that is told whenever a test comes to its end by itself.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

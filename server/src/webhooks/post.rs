@@ -19,7 +19,7 @@ const LONGEST_RETRY_AFTER: Duration = Duration::from_hours(24);
 
 /// An `http` or `https` URL.
 #[derive(Clone, Debug)]
-pub(crate) struct Receiver {
+pub(crate) struct WebhookUrl {
     address: WebAddress,
     uri: Uri,
 }
@@ -34,7 +34,7 @@ pub(crate) struct Failure {
     pub retry_after: Duration,
 }
 
-impl FromStr for Receiver {
+impl FromStr for WebhookUrl {
     type Err = Invalid;
 
     fn from_str(url: &str) -> Result<Self, Invalid> {
@@ -57,15 +57,15 @@ impl FromStr for Receiver {
     }
 }
 
-impl Receiver {
+impl WebhookUrl {
     pub fn host(&self) -> &str {
         self.address.authority.as_str()
     }
 
     /// Succeeds on a 2xx status. Redirects are not followed.
     pub async fn post(&self, json: String) -> Result<(), Failure> {
-        let receiver = self.clone();
-        let sent = tokio::task::spawn_blocking(move || receiver.send(&json)).await;
+        let url = self.clone();
+        let sent = tokio::task::spawn_blocking(move || url.send(&json)).await;
         let reason = match sent {
             Ok(Ok(answer)) if answer.status().is_success() => return Ok(()),
             Ok(Ok(answer)) => {
@@ -148,7 +148,13 @@ mod tests {
             "https://chat.example",
             "http://[::1]/a",
         ] {
-            assert!(url.parse::<Receiver>().unwrap().uri.path().starts_with('/'));
+            assert!(
+                url.parse::<WebhookUrl>()
+                    .unwrap()
+                    .uri
+                    .path()
+                    .starts_with('/')
+            );
         }
         for url in [
             "",
@@ -159,7 +165,7 @@ mod tests {
             "http://a b/",
             "http://a.example:80800/",
         ] {
-            assert!(url.parse::<Receiver>().is_err(), "{url}");
+            assert!(url.parse::<WebhookUrl>().is_err(), "{url}");
         }
     }
 }

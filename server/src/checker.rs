@@ -1,0 +1,184 @@
+//! The books and tablebases with which the coordinator checks games.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Weak};
+use std::{fs, io};
+
+use elomill_arena::{Book, Opening, Referee, Tablebases};
+use elomill_proto::{BlobStore, Digest, Input, Location, Setup, TestId};
+use parking_lot::Mutex;
+
+use crate::store::{Store, StoredGames};
+use crate::{Error, PairSummary, PlayedGames};
+
+/// What is needed to judge one test's games.
+pub(crate) struct GameChecker {
+    pub book: Arc<Book>,
+    pub referee: Referee,
+    setup: Setup,
+}
+
+impl GameChecker {
+    /// The openings of a pair, unless the engine generates them.
+    pub fn assigned(&self, index: u64) -> Result<Option<[Opening; 2]>, Error> {
+        self.setup
+            .book_openings(&self.book, index)
+            .map_err(Error::damaged)
+    }
+
+    /// The openings that a worker says its engine has generated.
+    pub fn generated(&self, fens: &[String]) -> Result<[Opening; 2], String> {
+        let read = |fen: &String| {
+            let opening = Opening::from_fen(fen, self.setup.rules.variant).ok();
+            let plain = opening.filter(|opening| opening.fen() == *fen);
+            plain.ok_or_else(|| "an opening is not the plain FEN of a playable position".to_owned())
+        };
+        match fens {
+            [first, second] => Ok([read(first)?, read(second)?]),
+            _ => Err("it does not name an opening for each game".to_owned()),
+        }
+    }
+
+    /// The games of a stored pair, unless their moves have expired. Damaged games are an error.
+    pub async fn games(
+        &self,
+        store: &Store,
+        test: TestId,
+        pair: &PairSummary,
+    ) -> Result<Option<PlayedGames>, Error> {
+        let stored = store.games(test, pair).await?;
+        let played = stored.map(|stored| self.played(pair.pair, stored));
+        played.transpose().map_err(Error::in_pair(test, pair.pair))
+    }
+
+    /// Replays the games, since older ones have no checksum, and none covers their openings.
+    fn played(&self, index: u64, stored: StoredGames) -> Result<PlayedGames, Error> {
+        let openings = match self.assigned(index)? {
+            Some(openings) => openings,
+            None => self.generated(&stored.openings).map_err(Error::Damaged)?,
+        };
+        let ruling = self.referee.check_stored(openings.each_ref(), &stored.pair);
+        ruling.map_err(Error::damaged)?;
+        Ok(PlayedGames {
+            openings,
+            pair: stored.pair,
+        })
+    }
+}
+
+/// Reads each book once, however many tests use it.
+#[derive(Clone)]
+pub(crate) struct CheckerCache {
+    blobs: BlobStore,
+    tables_folder: PathBuf,
+    /// Locked while a book is read, which only ever happens on a blocking thread.
+    books: Arc<Mutex<HashMap<Digest, Weak<Book>>>>,
+    checkers: Arc<Checkers>,
+}
+
+/// By test, and by whether they have tablebases.
+type Checkers = Mutex<HashMap<(TestId, bool), Arc<GameChecker>>>;
+
+impl CheckerCache {
+    pub fn new(blobs: BlobStore, tables_folder: PathBuf) -> Self {
+        Self {
+            blobs,
+            tables_folder,
+            books: Arc::default(),
+            checkers: Arc::default(),
+        }
+    }
+
+    /// The umpire of a test, which is kept until [`Self::retain`] lets it go.
+    pub async fn checker(&self, test: TestId, setup: &Setup) -> Result<Arc<GameChecker>, Error> {
+        let key = (test, !setup.tablebases.is_empty());
+        if let Some(checker) = self.checkers.lock().get(&key) {
+            return Ok(Arc::clone(checker));
+        }
+        let checker = self.read(setup).await?;
+        self.keep(test, Arc::clone(&checker));
+        Ok(checker)
+    }
+
+    /// An umpire for stored games alone. It needs no tablebases, which may be gone by now.
+    pub async fn reader(&self, test: TestId, setup: &Setup) -> Result<Arc<GameChecker>, Error> {
+        let mut setup = setup.clone();
+        setup.tablebases.clear();
+        self.checker(test, &setup).await
+    }
+
+    pub async fn read(&self, setup: &Setup) -> Result<Arc<GameChecker>, Error> {
+        let (checkers, setup) = (self.clone(), setup.clone());
+        let reading = tokio::task::spawn_blocking(move || {
+            Ok(Arc::new(GameChecker {
+                book: checkers.book(setup.book)?,
+                referee: Referee::new(setup.rules, checkers.tablebases(&setup.tablebases)?),
+                setup,
+            }))
+        });
+        reading.await.map_err(Error::damaged)?
+    }
+
+    pub fn keep(&self, test: TestId, checker: Arc<GameChecker>) {
+        let key = (test, !checker.setup.tablebases.is_empty());
+        self.checkers.lock().insert(key, checker);
+    }
+
+    pub fn retain(&self, wanted: impl Fn(TestId) -> bool) {
+        self.checkers.lock().retain(|&(test, _), _| wanted(test));
+    }
+
+    fn book(&self, digest: Digest) -> Result<Arc<Book>, Error> {
+        let mut books = self.books.lock();
+        if let Some(book) = books.get(&digest).and_then(Weak::upgrade) {
+            return Ok(book);
+        }
+        let path = self.blobs.path(digest);
+        let damaged =
+            |cause: &dyn ToString| Error::Damaged(format!("book {digest}: {}", cause.to_string()));
+        let bytes = match fs::read(&path) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Err(damaged(&cause)),
+            other => other.map_err(Error::at(path))?,
+        };
+        // With other openings than its workers have, the referee would refuse honest games.
+        if Digest::of(&bytes) != digest {
+            return Err(damaged(&"its content has changed"));
+        }
+        let book = Arc::new(Book::from_bytes(bytes).map_err(|cause| damaged(&cause))?);
+        books.retain(|_, book| book.strong_count() > 0);
+        books.insert(digest, Arc::downgrade(&book));
+        Ok(book)
+    }
+
+    fn tablebases(&self, files: &[Input]) -> Result<Option<Arc<Tablebases>>, Error> {
+        if files.is_empty() {
+            return Ok(None);
+        }
+        let paths: Vec<_> = files
+            .iter()
+            .map(|file| self.named_path(file))
+            .collect::<Result<_, _>>()?;
+        Ok(Some(Arc::new(
+            Tablebases::open(&paths).map_err(Error::damaged)?,
+        )))
+    }
+
+    /// A table is known by its file's name.
+    fn named_path(&self, file: &Input) -> Result<PathBuf, Error> {
+        let digest = match file.location() {
+            Location::Local(path) => return Ok(path.clone()),
+            Location::Blob(digest) => *digest,
+        };
+        let folder = self.tables_folder.join(digest.to_string());
+        let path = folder.join(file.name());
+        match fs::create_dir_all(folder)
+            .and_then(|()| fs::hard_link(self.blobs.path(digest), &path))
+        {
+            Err(cause) if cause.kind() != io::ErrorKind::AlreadyExists => {
+                Err(Error::File { path, cause })
+            }
+            _ => Ok(path),
+        }
+    }
+}

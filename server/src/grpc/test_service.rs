@@ -1,0 +1,121 @@
+//! The service for people.
+
+use elomill_model::{Event, Severity, Test};
+use elomill_proto::v1::{self, tests_server::Tests};
+use elomill_proto::validate::required;
+use elomill_proto::{Capability, Peer, TestId, WorkerId};
+use futures_util::StreamExt;
+use tonic::{Request, Response};
+
+use super::{Replies, Reply, Service, messages, replies, reply, submission_key};
+
+#[tonic::async_trait]
+impl Tests for Service {
+    type WatchStream = Replies<v1::Test>;
+
+    async fn submit(&self, request: Request<v1::SubmitRequest>) -> Reply<v1::Test> {
+        let (caller, request) = self.open(request).await?;
+        let (key, spec) = (
+            submission_key(request.key)?,
+            required("spec", request.spec)?,
+        );
+        reply(self.coordinator.submit(&caller, spec, key).await)
+    }
+
+    async fn get(&self, request: Request<v1::TestRequest>) -> Reply<v1::Test> {
+        let client = Peer::of(request.metadata().as_ref());
+        let id = TestId(self.read(request).await?.test_id);
+        reply(Ok(for_client(self.coordinator.test(id).await?, &client)))
+    }
+
+    async fn watch(&self, request: Request<v1::TestRequest>) -> Reply<Self::WatchStream> {
+        let client = Peer::of(request.metadata().as_ref());
+        let (caller, request) = self.identify(request).await?;
+        let slot = self.coordinator.reader_slot(caller.as_ref())?;
+        let changes = self.coordinator.watch(TestId(request.test_id));
+        Ok(replies(
+            slot,
+            changes.map(move |test| Ok(for_client(test?, &client).into())),
+        ))
+    }
+
+    async fn list(&self, request: Request<v1::ListRequest>) -> Reply<v1::ListReply> {
+        let v1::ListRequest { before, limit } = self.read(request).await?;
+        let before = (before > 0).then_some(TestId(before));
+        let tests = messages(self.coordinator.tests(before, limit).await?);
+        Ok(Response::new(v1::ListReply { tests }))
+    }
+
+    async fn approve(&self, request: Request<v1::TestRequest>) -> Reply<v1::Test> {
+        let (caller, request) = self.open(request).await?;
+        let id = TestId(request.test_id);
+        reply(self.coordinator.approve(&caller, id).await)
+    }
+
+    async fn set_priority(&self, request: Request<v1::SetPriorityRequest>) -> Reply<v1::Test> {
+        let (caller, request) = self.open(request).await?;
+        let (id, priority) = (TestId(request.test_id), request.priority);
+        reply(self.coordinator.set_priority(&caller, id, priority).await)
+    }
+
+    async fn stop(&self, request: Request<v1::TestRequest>) -> Reply<v1::Test> {
+        let (caller, request) = self.open(request).await?;
+        reply(
+            self.coordinator
+                .stop(&caller, TestId(request.test_id))
+                .await,
+        )
+    }
+
+    async fn resume(&self, request: Request<v1::TestRequest>) -> Reply<v1::Test> {
+        let (caller, request) = self.open(request).await?;
+        reply(
+            self.coordinator
+                .resume(&caller, TestId(request.test_id))
+                .await,
+        )
+    }
+
+    async fn set_excluded(&self, request: Request<v1::SetExcludedRequest>) -> Reply<v1::Test> {
+        let (caller, request) = self.open(request).await?;
+        let (test, worker) = (TestId(request.test_id), WorkerId(request.worker_id));
+        reply(
+            self.coordinator
+                .set_excluded(&caller, test, worker, request.excluded)
+                .await,
+        )
+    }
+
+    async fn export(&self, request: Request<v1::ExportRequest>) -> Reply<v1::ExportReply> {
+        let request = self.read(request).await?;
+        let (id, first_pair) = (TestId(request.test_id), request.first_pair);
+        let (coordinator, export) = (&self.coordinator, request.try_into()?);
+        reply(if request.skip_damaged {
+            coordinator.export_undamaged(id, export, first_pair).await
+        } else {
+            coordinator.export(id, export, first_pair).await
+        })
+    }
+
+    async fn list_workers(&self, request: Request<v1::Done>) -> Reply<v1::ListWorkersReply> {
+        self.read(request).await?;
+        let workers = messages(self.coordinator.online_workers());
+        Ok(Response::new(v1::ListWorkersReply { workers }))
+    }
+}
+
+/// A client that does not know of warnings gets those of an ended test at the end of its log.
+fn for_client(mut test: Test, client: &Peer) -> Test {
+    if let (false, Some(at), Some(details)) = (
+        client.has(Capability::Warnings),
+        test.ended_at,
+        &mut test.details,
+    ) {
+        let first = details.events.last().map_or(0, |event| event.id) + 1;
+        let events = (first..)
+            .zip(&test.warnings)
+            .map(|(id, text)| Event::new(id, at, Severity::Warning, text.clone()));
+        details.events.extend(events);
+    }
+    test
+}

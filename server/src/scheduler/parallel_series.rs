@@ -1,0 +1,78 @@
+//! The field of a race or a gauntlet, whose tests are all active at once.
+
+use std::num::NonZeroU64;
+
+use elomill_model::{Schedule, State};
+use elomill_proto::{FailureKind, TestId};
+
+use super::Scheduler;
+use super::fair_share::Candidate;
+use super::live_test::LiveTest;
+
+impl Scheduler {
+    /// Leaves of each field the entrants that no worker has prepared yet, if there are any, so that
+    /// a mistake in one shows before the games.
+    pub(super) fn prefer_unprepared(&self, candidates: &mut Vec<Candidate>) {
+        let test = |candidate: &Candidate| self.tests.get(&candidate.id);
+        let unprepared = candidates
+            .iter()
+            .filter_map(test)
+            .filter(|it| it.is_unprepared());
+        let all_series: Vec<_> = unprepared.filter_map(LiveTest::parallel_series).collect();
+        let must_wait = |it: &LiveTest| {
+            !it.is_unprepared()
+                && it
+                    .parallel_series()
+                    .is_some_and(|series| all_series.contains(&series))
+        };
+        candidates.retain(|candidate| !test(candidate).is_some_and(must_wait));
+    }
+
+    /// Stops the rest of its field if this test has ended over an option that its engine lacks.
+    pub(super) fn end_series_if_bad_option(&mut self, id: TestId) {
+        let failed = self.tests.get(&id).filter(|test| test.has_bad_option());
+        if let Some(series) = failed.and_then(LiveTest::parallel_series) {
+            self.stop_series(
+                series,
+                &format!("stopped because test {id} has a wrong option"),
+            );
+        }
+    }
+
+    /// The speed to which another test of this one's field scales its clocks, if both have one base.
+    pub(super) fn speed_in_series(&self, id: TestId) -> Option<NonZeroU64> {
+        let test = self.tests.get(&id)?;
+        let (series, base) = (
+            test.parallel_series()?,
+            &test.spec().setup.engines.base.program,
+        );
+        let mut others = self.tests.values().filter(|other| {
+            other.parallel_series() == Some(series)
+                && other.spec().setup.engines.base.program == *base
+        });
+        others.find_map(|other| other.progress.bench?.nps)
+    }
+
+    pub(super) fn stop_series(&mut self, series: TestId, reason: &str) {
+        for test in self.tests.values_mut() {
+            if test.parallel_series() == Some(series) && test.is_active() {
+                test.stop(reason.to_owned(), &mut self.effects);
+            }
+        }
+    }
+}
+
+impl LiveTest {
+    fn parallel_series(&self) -> Option<TestId> {
+        let membership = self.submitted.membership?;
+        (membership.kind.rule().schedule != Schedule::InTurn).then_some(membership.series)
+    }
+
+    fn is_unprepared(&self) -> bool {
+        self.progress.bench.is_none() && !self.has_workers()
+    }
+
+    fn has_bad_option(&self) -> bool {
+        self.progress.state == State::Error && self.progress.failure == Some(FailureKind::Option)
+    }
+}

@@ -1,0 +1,246 @@
+//! Letting a worker into a test, or deciding whether its failure is the machine's or the test's.
+
+use elomill_arena::Side;
+use elomill_model::{FrozenSpec, Severity};
+use elomill_proto::{
+    BenchPlan, Capability, Failure, FailureKind, Location, Measurement, Program, TestId, WorkerId,
+};
+
+use super::capacity::games_at_once;
+use super::live_test::{LiveTest, WorkerState};
+use super::pace::{Pace, time_scale};
+use super::{Effects, Notice, Scheduler};
+
+impl Scheduler {
+    pub fn note_step(&mut self, worker: WorkerId, id: TestId, text: String) {
+        let state = self
+            .tests
+            .get_mut(&id)
+            .and_then(|test| test.worker_states.get_mut(&worker));
+        if let Some(WorkerState::Preparing { step }) = state {
+            *step = text;
+        }
+    }
+
+    /// Logs what a worker has to say of how the engines start. Once a worker has become ready, the
+    /// others would only repeat it.
+    pub fn note_warnings(&mut self, worker: WorkerId, id: TestId, warnings: Vec<String>) {
+        let is_first = |test: &&LiveTest| test.progress.bench.is_none();
+        let test = self.tests.get(&id).filter(is_first);
+        if let Some(test) = test.filter(|test| test.worker_states.contains_key(&worker)) {
+            for text in warnings {
+                test.log(Severity::Warning, text, &mut self.effects);
+            }
+        }
+    }
+
+    /// A worker has built the test. It may play if its benches are the expected ones.
+    pub fn ready(&mut self, worker: WorkerId, id: TestId, measurement: Measurement) {
+        let (who, series_nps) = (self.describe(worker), self.speed_in_series(id));
+        let test = self
+            .tests
+            .get_mut(&id)
+            .filter(|test| test.is_active() && !test.blocks(worker));
+        let online = self.workers.get(&worker);
+        let fitting = test.zip(online).and_then(|(test, online)| {
+            let games_at_once = games_at_once(&test.submitted.spec, &online.record).ok()?;
+            Some((test, &online.record.peer, games_at_once))
+        });
+        let Some((test, peer, games_at_once)) = fitting else {
+            return self.effects.notices.push((worker, Notice::Cancel(id)));
+        };
+        if let Some(failure) = Side::BOTH
+            .into_iter()
+            .find_map(|side| test.wrong_bench(side, measurement))
+        {
+            return self.decline(worker, id, failure);
+        }
+        if test.progress.bench.is_none() {
+            let nps = series_nps.or(measurement.nps);
+            test.adopt_reference(Measurement { nps, ..measurement }, &mut self.effects);
+        }
+        // Nothing tells whether an engine reads such files, so this cannot keep the worker out.
+        if !peer.has(Capability::SourceFiles) && test.spec().has_builds() {
+            if test.results.contribution(worker).is_none() {
+                let text = format!("{who} runs the older Elomill {}", peer.version);
+                test.log(Severity::Warning, text, &mut self.effects);
+            }
+            test.results.caveats.has_old_worker = true;
+            test.save_progress(&mut self.effects);
+        }
+        let first_nps = test.progress.bench.and_then(|bench| bench.nps);
+        let reference = test.spec().reference_nps.or(first_nps);
+        let is_scaled = !test.submitted.spec.frozen.unscaled_clocks;
+        let scale = time_scale(reference.filter(|_| is_scaled), measurement.nps);
+        let pace = Pace::new(&test.spec().setup, games_at_once, scale);
+        test.worker_states.insert(worker, WorkerState::Ready(pace));
+        test.results.contribution_mut(worker).nps = measurement.nps;
+    }
+
+    /// A worker cannot play the test, and leaves it. The test fails only if that is no accident.
+    pub fn decline(&mut self, worker: WorkerId, id: TestId, mut failure: Failure) {
+        let who = self.describe(worker);
+        let Some(test) = self
+            .tests
+            .get_mut(&id)
+            .filter(|test| test.is_active() && !test.blocks(worker))
+        else {
+            return;
+        };
+        failure.message = format!("on {who}: {}", failure.message);
+        let left = format!("left the test {}", failure.message);
+        test.failures.push((worker, failure));
+        test.dismiss(worker, &mut self.effects);
+
+        test.fail_if_confirmed(&mut self.effects);
+        self.end_series_if_bad_option(id);
+        self.fail_if_no_worker_left(id);
+        if let Some(test) = self.tests.get(&id).filter(|test| test.is_active()) {
+            test.log(
+                Severity::Warning,
+                format!("a worker {left}"),
+                &mut self.effects,
+            );
+            self.wake_idle_workers();
+        }
+    }
+
+    /// Ends the test if a worker has failed and no other could try.
+    pub(super) fn fail_if_no_worker_left(&mut self, id: TestId) {
+        let Some(test) = self.tests.get_mut(&id).filter(|test| test.is_active()) else {
+            return;
+        };
+        let Some((_, latest)) = test.failures.last() else {
+            return;
+        };
+        let could_try = self.workers.iter().any(|(&worker, online)| {
+            !test.blocks(worker) && games_at_once(&test.submitted.spec, &online.record).is_ok()
+        });
+        let has_others = || {
+            test.leases
+                .holders()
+                .chain(test.proven_workers())
+                .next()
+                .is_some()
+        };
+        let may_return = || !self.policy.followed_only && has_others();
+        if !could_try && !may_return() {
+            test.fail(latest.clone(), &mut self.effects);
+            self.end_series_if_bad_option(id);
+        }
+    }
+}
+
+/// What a worker is to measure before it plays.
+pub(super) fn bench_plan(spec: &FrozenSpec) -> BenchPlan {
+    let is_local = |program: &Program| match program {
+        Program::Executable(file) => matches!(file.location(), Location::Local(_)),
+        Program::Build(_) => false,
+    };
+    let engines = &spec.setup.engines;
+    let one_machine = is_local(&engines.dev.program) && is_local(&engines.base.program);
+    let stated = spec.origins.dev.bench.or(spec.origins.base.bench).is_some();
+    if one_machine && !stated && spec.reference_nps.is_none() {
+        // There is nothing to compare the figures with.
+        BenchPlan::Skip
+    } else if spec.setup.is_timed() && !spec.frozen.unscaled_clocks {
+        BenchPlan::Speed
+    } else {
+        BenchPlan::Count
+    }
+}
+
+impl LiveTest {
+    /// Ends the test if a second worker has just failed in the same way, and they are not
+    /// outnumbered by those that are on the test or have played it.
+    fn fail_if_confirmed(&mut self, effects: &mut Effects) {
+        let Some((_, latest)) = self.failures.last() else {
+            return;
+        };
+        let same = |other: &Failure| (other.kind, other.side) == (latest.kind, latest.side);
+        let agreeing = self
+            .failures
+            .iter()
+            .filter(|(_, other)| same(other))
+            .count();
+        let absent = self
+            .proven_workers()
+            .filter(|worker| !self.worker_states.contains_key(worker));
+        let others = self.worker_states.len() + absent.count();
+        if latest.kind != FailureKind::Machine && agreeing >= others.max(2) {
+            self.fail(latest.clone(), effects);
+        }
+    }
+
+    /// The workers that have not failed, and have shown that the test can be played.
+    fn proven_workers(&self) -> impl Iterator<Item = WorkerId> {
+        self.results.contributions().filter_map(|(worker, own)| {
+            let sound = own.tally.games() > 2 * own.tally.faults();
+            (sound && !self.blocks(worker)).then_some(worker)
+        })
+    }
+
+    fn wrong_bench(&self, side: Side, measurement: Measurement) -> Option<Failure> {
+        let found = measurement.nodes[side];
+        let nodes =
+            |count: Option<u64>| count.map_or("no node count".to_owned(), |n| format!("{n} nodes"));
+        let message = match (self.spec().origins[side].bench, self.progress.bench) {
+            (Some(stated), _) if found != Some(stated) => {
+                let remedy = match found {
+                    Some(n) => format!("`Bench: {n}` in the commit message, or --{side}-bench {n}"),
+                    None => format!("--{side}-bench off"),
+                };
+                format!(
+                    "{side}'s bench gave {}, but {stated} were expected. If the engine is right, \
+                     start a new test with {remedy}",
+                    nodes(found)
+                )
+            }
+            (None, Some(first)) if found != first.nodes[side] => format!(
+                "{side}'s bench gave {}, but {} on the first worker. The search must not depend on \
+                 the machine, the compiler or the clock",
+                nodes(found),
+                nodes(first.nodes[side])
+            ),
+            _ => return None,
+        };
+        Some(Failure {
+            kind: FailureKind::Bench,
+            side: Some(side),
+            message,
+        })
+    }
+
+    fn adopt_reference(&mut self, measurement: Measurement, effects: &mut Effects) {
+        self.progress.bench = Some(measurement);
+        self.save_progress(effects);
+        let plan = bench_plan(&self.submitted.spec);
+        if plan == BenchPlan::Skip {
+            return;
+        }
+        let sides = if self.spec().goal.compares() {
+            &Side::BOTH[..]
+        } else {
+            &[Side::Dev]
+        };
+        for &side in sides {
+            let (severity, text) = match (measurement.nodes[side], self.spec().origins[side].bench)
+            {
+                (Some(nodes), Some(_)) => (
+                    Severity::Info,
+                    format!("{side}'s bench is {nodes}, as expected"),
+                ),
+                (Some(nodes), None) => (Severity::Info, format!("{side}'s bench is {nodes}")),
+                (None, _) => (
+                    Severity::Warning,
+                    format!("{side} has no bench, so its build is not verified"),
+                ),
+            };
+            self.log(severity, text, effects);
+        }
+        if plan == BenchPlan::Speed && measurement.nps.is_none() {
+            let text = "base's bench gives no speed, so clocks are not scaled to each machine";
+            self.log(Severity::Warning, text.to_owned(), effects);
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! Taking in pairs.
+
+use std::time::{Duration, Instant};
+
+use elomill_proto::{LeaseId, TestId, WorkerId};
+
+use super::live_test::{LiveTest, WorkerState};
+use super::pace::LONGEST_PAIR;
+use super::{Effects, PairResult, RefereedPair, Scheduler, StoredPair};
+
+/// Workers are compared at the end of a test, and whenever its pairs have doubled from this many.
+/// Looking seldom keeps false alarms rare.
+const FIRST_COMPARISON: usize = 512;
+
+/// Which pair a worker reports, and by what right.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PairClaim {
+    pub worker: WorkerId,
+    pub test: TestId,
+    pub lease: LeaseId,
+    pub index: u64,
+}
+
+/// What becomes of a reported pair.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Admission {
+    New,
+    /// It is stored already, and was played again for an audit.
+    Replay,
+    /// It is stored already, so the report is acknowledged and changes nothing.
+    Duplicate,
+    /// It was never lent to this worker.
+    NotLeased,
+}
+
+impl Scheduler {
+    pub fn admission(&self, claim: PairClaim) -> Admission {
+        let PairClaim {
+            worker,
+            lease,
+            index,
+            ..
+        } = claim;
+        match self.tests.get(&claim.test) {
+            Some(test) if test.audits.expects(worker, lease, index) => Admission::Replay,
+            Some(test) if test.leases.is_stored(index) => Admission::Duplicate,
+            Some(test) if test.leases.covering(worker, lease, index).is_some() => Admission::New,
+            _ => Admission::NotLeased,
+        }
+    }
+
+    /// Stores a pair that took the time `elapsed` to play, and counts those whose turn has come.
+    pub fn record(
+        &mut self,
+        claim: PairClaim,
+        pair: RefereedPair,
+        elapsed: Duration,
+        now: Instant,
+    ) -> Admission {
+        let PairClaim {
+            worker, test: id, ..
+        } = claim;
+        let admission = self.admission(claim);
+        match admission {
+            Admission::New => self.consider_audit(claim, &pair),
+            Admission::Replay => self.record_replay(claim, &pair),
+            Admission::Duplicate | Admission::NotLeased => {}
+        }
+        let (Admission::New, Some(test)) = (admission, self.tests.get_mut(&id)) else {
+            return admission;
+        };
+        let has_fault = pair.score.has_fault();
+        test.store(claim, pair, elapsed, &mut self.effects, now);
+        if !test.is_active() {
+            return admission;
+        }
+        if let Some(WorkerState::Ready(pace)) = test.worker_states.get_mut(&worker) {
+            let faults = if has_fault {
+                pace.run_of_faults.0 + 1
+            } else {
+                0
+            };
+            pace.run_of_faults = (faults, claim.index);
+            if !has_fault {
+                pace.observe(elapsed);
+            }
+        }
+        test.save_contribution(worker, &mut self.effects);
+        self.count(id);
+        admission
+    }
+
+    /// Counts the pairs whose turn has come, and tests the verdict after each.
+    pub(super) fn count(&mut self, id: TestId) {
+        while let Some(test) = self
+            .next_to_count(id)
+            .and_then(|id| self.tests.get_mut(&id))
+        {
+            let (id, Some(entry)) = (test.id(), test.results.count_next()) else {
+                return;
+            };
+            test.save_progress(&mut self.effects);
+            test.save_contribution(entry.worker, &mut self.effects);
+            // Before the verdict, which a faulty machine must not decide.
+            if entry.score.has_fault() && entry.index >= test.resumed_at {
+                self.review_faults(entry.worker, id);
+            }
+            self.review_before_the_end(id);
+            if let Some(test) = self.tests.get_mut(&id).filter(|test| test.is_active()) {
+                test.settle(&mut self.effects);
+            }
+            self.end_race_if_won(id);
+        }
+    }
+}
+
+impl LiveTest {
+    fn store(
+        &mut self,
+        claim: PairClaim,
+        pair: RefereedPair,
+        elapsed: Duration,
+        effects: &mut Effects,
+        now: Instant,
+    ) {
+        let PairClaim {
+            worker,
+            test,
+            lease,
+            index,
+        } = claim;
+        let keys = pair.openings.iter().flatten();
+        let is_repeat = keys
+            .filter(|&&key| !self.generated_openings.insert(key))
+            .count()
+            > 0;
+        let leased = self.leases.covering(worker, lease, index);
+        let entry = PairResult {
+            index,
+            worker,
+            score: pair.score,
+            is_repeat,
+            fingerprint: Vec::from(pair.fingerprint)
+                .first_chunk()
+                .copied()
+                .map(i64::from_le_bytes),
+            time_scale: leased.and_then(|lease| lease.time_scale),
+        };
+        let cores = f64::from(self.spec().setup.cores_per_game().get());
+        effects.changes.pairs.push(StoredPair {
+            test,
+            entry,
+            arrival: self.results.append(entry),
+            pair,
+            core_seconds: cores * elapsed.min(LONGEST_PAIR).as_secs_f64(),
+        });
+
+        self.leases.mark_stored(index);
+        self.leases.renew(worker, lease, now);
+        self.leases.close_complete(worker);
+        self.save_leases(effects);
+        if let Some(arrivals) = &mut self.arrivals {
+            arrivals.add(1.0, now);
+        }
+    }
+
+    /// Ends the test if its pairs say so.
+    fn settle(&mut self, effects: &mut Effects) {
+        let conclusion = self.results.conclusion();
+        let pairs = self.results.cursor().pairs;
+        if conclusion.is_some() || (pairs >= FIRST_COMPARISON && pairs.is_power_of_two()) {
+            self.flag_outliers(effects);
+        }
+        if let Some(conclusion) = conclusion {
+            self.conclude(conclusion, effects);
+        }
+    }
+}
