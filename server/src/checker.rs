@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Weak};
+use std::time::Instant;
 use std::{fs, io};
 
 use elomill_arena::{Book, Opening, Referee, Tablebases};
@@ -77,8 +78,8 @@ pub(crate) struct CheckerCache {
     checkers: Arc<Checkers>,
 }
 
-/// By test, and by whether they have tablebases.
-type Checkers = Mutex<HashMap<(TestId, bool), Arc<GameChecker>>>;
+/// By test and by whether they have tablebases, each with the time of its last use.
+type Checkers = Mutex<HashMap<(TestId, bool), (Arc<GameChecker>, Instant)>>;
 
 impl CheckerCache {
     pub fn new(blobs: BlobStore, tables_folder: PathBuf) -> Self {
@@ -93,7 +94,8 @@ impl CheckerCache {
     /// The umpire of a test, which is kept until [`Self::retain`] lets it go.
     pub async fn checker(&self, test: TestId, setup: &Setup) -> Result<Arc<GameChecker>, Error> {
         let key = (test, !setup.tablebases.is_empty());
-        if let Some(checker) = self.checkers.lock().get(&key) {
+        if let Some((checker, last_used)) = self.checkers.lock().get_mut(&key) {
+            *last_used = Instant::now();
             return Ok(Arc::clone(checker));
         }
         let checker = self.read(setup).await?;
@@ -122,11 +124,13 @@ impl CheckerCache {
 
     pub fn keep(&self, test: TestId, checker: Arc<GameChecker>) {
         let key = (test, !checker.setup.tablebases.is_empty());
-        self.checkers.lock().insert(key, checker);
+        self.checkers.lock().insert(key, (checker, Instant::now()));
     }
 
-    pub fn retain(&self, wanted: impl Fn(TestId) -> bool) {
-        self.checkers.lock().retain(|&(test, _), _| wanted(test));
+    /// Keeps those that are `wanted`, which is given their test and the time of their last use.
+    pub fn retain(&self, wanted: impl Fn(TestId, Instant) -> bool) {
+        let mut checkers = self.checkers.lock();
+        checkers.retain(|&(test, _), &mut (_, last_used)| wanted(test, last_used));
     }
 
     fn book(&self, digest: Digest) -> Result<Arc<Book>, Error> {

@@ -102,7 +102,7 @@ impl IntegrityCheck {
             self.note(store.saved(id).await.map(drop), id)?;
             self.tests_read += 1;
             // Neighbouring tests mostly share a book, which is then read once.
-            checkers.retain(|test| test == id);
+            checkers.retain(|test, _| test == id);
         }
         for id in store.newest_series(None, u32::MAX).await? {
             let outcome = store.series(id).await.and(store.planned_members(id).await);

@@ -8,6 +8,9 @@ use super::Coordinator;
 use crate::Error;
 
 const TICK: Duration = Duration::from_millis(500);
+/// An ended test's book stays in memory for this long after each use, because an export asks for
+/// its games a page at a time and would otherwise read the book again after every tick.
+const CHECKER_LINGER: Duration = Duration::from_mins(2);
 const EXPIRY_INTERVAL: Duration = Duration::from_hours(1);
 
 impl Coordinator {
@@ -19,15 +22,21 @@ impl Coordinator {
             ticks.tick().await;
             // Workers cannot report while the database is stalled, which is no fault of theirs.
             if self.flush().await.is_ok() {
-                self.with_scheduler(|scheduler| {
-                    scheduler.unload_ended(Instant::now());
-                    scheduler.tick(Instant::now());
-                    self.0.checkers.retain(|test| scheduler.is_loaded(test));
-                });
+                self.tick(Instant::now());
             } else {
                 self.with_scheduler(|scheduler| scheduler.renew_leases(Instant::now()));
             }
         }
+    }
+
+    /// All changes must have been stored, since ended tests are dropped from memory.
+    pub(super) fn tick(&self, now: Instant) {
+        self.with_scheduler(|scheduler| {
+            scheduler.unload_ended(now);
+            scheduler.tick(now);
+            let is_wanted = |test, used| scheduler.is_loaded(test) || now - used < CHECKER_LINGER;
+            self.0.checkers.retain(is_wanted);
+        });
     }
 
     /// Applies the retention setting now and every hour, for as long as it is polled.

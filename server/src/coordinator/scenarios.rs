@@ -14,7 +14,7 @@ use tempfile::TempDir;
 use crate::coordinator::WorkerSession;
 use crate::scheduler::samples::{self, LOST, NODES, NPS, WON};
 use crate::scheduler::{Assignment, PairClaim, RefereedPair};
-use crate::{Caller, Coordinator, DataDir, Error, Options};
+use crate::{Caller, Coordinator, DataDir, Error, Export, Format, Options};
 
 struct Fixture {
     coordinator: Coordinator,
@@ -160,4 +160,26 @@ async fn a_page_beyond_the_last_contributor_still_tells_their_number() {
         let page = fixture.coordinator.contributors(number).await.unwrap();
         assert_eq!((page.items.len(), page.total), (shown, 1));
     }
+}
+
+#[tokio::test]
+async fn an_export_of_an_ended_test_loads_its_book_once() {
+    let fixture = Fixture::new().await;
+    let (coordinator, chain) = (&fixture.coordinator, fixture.chain_of_two_sprts().await);
+    let stopped = coordinator.stop_series_tests(&fixture.admin, chain).await;
+    let test = stopped.unwrap().tests().next().unwrap().clone();
+    let an_hour_later = || Instant::now() + Duration::from_hours(1);
+    coordinator.tick(an_hour_later());
+    assert!(!coordinator.with_scheduler(|scheduler| scheduler.is_loaded(test.id)));
+
+    let page = || coordinator.export(test.id, Export::of(Format::Pgn), 0);
+    page().await.unwrap();
+    // Without its file, any attempt to load the book again fails.
+    std::fs::remove_file(coordinator.blobs().path(test.spec.setup.book)).unwrap();
+    for _ in 0..3 {
+        coordinator.tick(Instant::now());
+        page().await.unwrap();
+    }
+    coordinator.tick(an_hour_later());
+    assert!(matches!(page().await, Err(Error::Damaged(_))));
 }
