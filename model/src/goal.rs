@@ -137,6 +137,18 @@ impl Goal {
         }
     }
 
+    /// What to tell the user of a test that has ended as [`Conclusion::Capped`].
+    #[doc(hidden)]
+    pub fn why_capped(&self) -> &'static str {
+        match self {
+            Self::Sprt { .. } => "the cap on games was reached before either bound",
+            Self::Precision { .. } => "the cap on games was reached before the precision",
+            Self::Games { .. } | Self::Tune(_) | Self::Datagen { .. } => {
+                "the cap on games was reached"
+            }
+        }
+    }
+
     /// Why a test with these counts needs no more pairs, if it does not.
     #[doc(hidden)]
     pub fn conclusion(&self, counts: Pentanomial) -> Option<Conclusion> {

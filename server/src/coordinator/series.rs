@@ -65,12 +65,13 @@ impl Coordinator {
     pub async fn get_series(&self, id: TestId) -> Result<Series, Error> {
         let mut series = self.series_summary(id).await?;
         let focus = series.status().focus;
-        let shows_each = series.kind.rule().report == Report::EachResult;
+        let shows_each = match series.kind.rule().report {
+            Report::EachResult => true,
+            Report::Table | Report::Timeline => false,
+        };
         for (place, member) in series.members.iter_mut().enumerate() {
-            if let Some(test) = member
-                .test
-                .as_mut()
-                .filter(|_| shows_each || Some(place) == focus)
+            if let Some(test) = &mut member.test
+                && (shows_each || Some(place) == focus)
             {
                 *test = self.test(test.id).await?;
             }

@@ -214,7 +214,10 @@ impl LiveTest {
             Conclusion::Verdict(Verdict::Passed) => State::Passed,
             Conclusion::Verdict(Verdict::Failed) => State::Failed,
             Conclusion::Finished => State::Finished,
-            _ => State::Inconclusive,
+            Conclusion::Capped
+            | Conclusion::NoErrorBar
+            | Conclusion::OpeningsRepeat
+            | Conclusion::BookUsedUp => State::Inconclusive,
         };
         self.set_state(state, self.shortfall(conclusion), effects);
     }
@@ -223,10 +226,7 @@ impl LiveTest {
     fn shortfall(&self, conclusion: Conclusion) -> Option<String> {
         let reason = match conclusion {
             Conclusion::Verdict(_) | Conclusion::Finished => return None,
-            Conclusion::Capped if self.spec().goal.sprt().is_some() => {
-                "the cap on games was reached before either bound"
-            }
-            Conclusion::Capped => "the cap on games was reached before the precision",
+            Conclusion::Capped => self.spec().goal.why_capped(),
             Conclusion::NoErrorBar => {
                 "the pairs are too alike or too one-sided to give Elo an error bar"
             }

@@ -65,7 +65,10 @@ impl Scheduler {
 impl LiveTest {
     fn parallel_series(&self) -> Option<TestId> {
         let membership = self.submitted.membership?;
-        (membership.kind.rule().schedule != Schedule::InTurn).then_some(membership.series)
+        match membership.kind.rule().schedule {
+            Schedule::Together | Schedule::LeaderOnly => Some(membership.series),
+            Schedule::InTurn => None,
+        }
     }
 
     fn is_unprepared(&self) -> bool {

@@ -90,7 +90,10 @@ impl Scheduler {
 impl LiveTest {
     pub(super) fn race(&self) -> Option<TestId> {
         let membership = self.submitted.membership?;
-        (membership.kind.rule().schedule == Schedule::LeaderOnly).then_some(membership.series)
+        match membership.kind.rule().schedule {
+            Schedule::LeaderOnly => Some(membership.series),
+            Schedule::InTurn | Schedule::Together => None,
+        }
     }
 
     /// Of two that are level, the older is ahead.
