@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::Context;
 use elomill_proto::{Capability, Connection, Digest, inherited_variables, is_transient};
-use elomill_server::{Export, Format};
+use elomill_server::internal::{Export, Format};
 use elomill_worker::{Config, Shutdown};
 use tokio::time::timeout;
 use tonic::Status;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use elomill_arena::OutputFile;
 use elomill_proto::v1;
-use elomill_server::{Export, Format};
+use elomill_server::internal::{Export, Format};
 use tokio::{fs::File, io::AsyncWriteExt, task::spawn_blocking};
 
 use crate::client::Client;

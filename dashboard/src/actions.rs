@@ -6,8 +6,9 @@ use axum::http::StatusCode;
 use elomill_model::{Series, State, Test};
 use elomill_proto::{Digest, TestId};
 use elomill_server::{
-    Account, AccountChange, Basis, Caller, Coordinator, Draft, Engine, InvitationLink, Invite,
-    Role, TokenId, Webhook, WebhookFormat,
+    Account, Basis, Caller, Coordinator, Draft, Engine, InvitationLink, Role, TokenId, Webhook,
+    WebhookFormat,
+    internal::{AccountChange, Invite},
 };
 use serde::Serialize;
 
@@ -132,7 +133,7 @@ impl Actions<'_> {
         };
         Ok(self
             .coordinator
-            .change_account(self.caller, name, change)
+            .update_account(self.caller, name, change)
             .await?)
     }
 
@@ -144,7 +145,10 @@ impl Actions<'_> {
             trusted: self.fields.parsed("trusted", SWITCH)?.unwrap_or(false),
             lifetime: Duration::from_hours(24 * u64::from(days.unwrap_or(INVITATION_DAYS))),
         };
-        Ok(self.coordinator.invite(self.caller, invite).await?)
+        Ok(self
+            .coordinator
+            .create_invitation(self.caller, invite)
+            .await?)
     }
 
     pub async fn add_webhook(&self) -> Result<Webhook> {

@@ -12,7 +12,7 @@ use axum::routing::get;
 use elomill_model::{Figures, Test};
 use elomill_proto::TestId;
 use elomill_server::{
-    Contributor, Facets, Fleet, Page, PairList, PairSummary, TestFilter, WorkerProfile,
+    Contributor, Facets, Fleet, Page, PairList, PairSummary, WorkerProfile, internal::TestFilter,
 };
 use serde::Serialize;
 
@@ -57,7 +57,7 @@ async fn tests(
     Query(filter): Query<TestFilter>,
     Query(Paging { page }): Query<Paging>,
 ) -> Result<Json<Page<Test>>> {
-    Ok(Json(app.coordinator.search(&filter, page).await?))
+    Ok(Json(app.coordinator.find_tests(&filter, page).await?))
 }
 
 async fn test(State(app): State<App>, Path(id): Path<TestId>) -> Result<Json<Test>> {

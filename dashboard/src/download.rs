@@ -6,7 +6,10 @@ use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::IntoResponse;
 use elomill_arena::SampleFilter;
 use elomill_proto::TestId;
-use elomill_server::{Coordinator, Error, Export, Format};
+use elomill_server::{
+    Coordinator, Error,
+    internal::{Export, Format},
+};
 use futures_util::{FutureExt, StreamExt, future::OptionFuture, stream};
 use serde::Deserialize;
 

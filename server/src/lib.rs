@@ -24,9 +24,8 @@ mod webhooks;
 
 pub(crate) use auth::Action;
 pub use auth::{
-    Account, AccountChange, AuditEntry, Caller, Invitation, Invite, MIN_PASSWORD_CHARS, Readers,
-    Role, Site, Slot, Tls, Token, TokenId, TokenOrder, Visitor, WebAddress, decode_role,
-    encode_role,
+    Account, AuditEntry, Caller, Invitation, MIN_PASSWORD_CHARS, Readers, Role, Site, Slot, Tls,
+    Token, TokenId, TokenOrder, Visitor, WebAddress, decode_role, encode_role,
 };
 pub use catalog::{Engine, NamedFile};
 pub use compat::*;
@@ -36,12 +35,20 @@ pub use coordinator::{
 };
 pub use data_dir::{DataDir, DataDirLock};
 pub use error::Error;
-pub use export::{Export, ExportPage, Format};
+pub use export::ExportPage;
 pub use os::raise_open_file_limit;
 pub use scheduler::Policy;
 pub use server::{Server, listen};
 pub use view::{
     Contributor, Facets, Fleet, GameSummary, Given, Page, PairFilter, PairList, PairRecord,
-    PairSummary, PlayedGames, Playing, TestFilter, WorkerProfile,
+    PairSummary, PlayedGames, Playing, WorkerProfile,
 };
 pub use webhooks::{Webhook, WebhookFormat};
+
+/// The successors of the released types of the same names. They may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::auth::{AccountChange, Invite};
+    pub use crate::export::{Export, Format};
+    pub use crate::view::TestFilter;
+}

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use elomill_arena::SampleFilter;
 use elomill_proto::TestId;
-use elomill_server::{Export, Format};
+use elomill_server::internal::{Export, Format};
 
 use crate::client::Client;
 use crate::endpoint::{EndpointArgs, Intent};

@@ -7,7 +7,7 @@ use askama::filters::HtmlSafe;
 use axum::extract::State;
 use axum::response::{Html, Response};
 use elomill_model::State as TestState;
-use elomill_server::{Coordinator, Facets, Fleet, TestFilter};
+use elomill_server::{Coordinator, Facets, Fleet, internal::TestFilter};
 use strum::VariantArray;
 
 use super::pager::Pager;
@@ -87,7 +87,7 @@ impl LivePart {
         filter: &TestFilter,
         page: NonZeroU32,
     ) -> Result<Self> {
-        let found = coordinator.search(filter, page).await?;
+        let found = coordinator.find_tests(filter, page).await?;
         let (pager, total) = (Pager::new(&link("/", filter), &found), found.total);
         let (mut running, mut waiting, mut ended) = (Vec::new(), Vec::new(), Vec::new());
         for summary in found.items.into_iter().map(Summary::new) {

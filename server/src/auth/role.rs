@@ -1,4 +1,7 @@
 //! The three levels of access.
+//!
+//! They are fixed, because released clients fail on a role that they do not know. A further right
+//! is a flag of the account, as `trusted` is, which those clients ignore.
 
 /// What an account or token is for. Each role may do all that the ones before it may.
 #[derive(

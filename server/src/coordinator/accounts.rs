@@ -5,7 +5,9 @@ use elomill_proto::{Digest, Invalid};
 use super::Coordinator;
 use crate::auth::{AuditEvent, SecretKind, is_local, label};
 use crate::store::NewToken;
-use crate::{Account, AccountChange, Action, AuditEntry, Caller, Error, Role, Token, TokenId};
+use crate::{
+    Account, Action, AuditEntry, Caller, Error, Role, Token, TokenId, internal::AccountChange,
+};
 
 const MAX_ENTRIES_PER_PAGE: u32 = 500;
 
@@ -17,7 +19,8 @@ impl Coordinator {
     }
 
     /// Changes an account's role, trust or state, with effect at once. For admins.
-    pub async fn change_account(
+    #[doc(hidden)]
+    pub async fn update_account(
         &self,
         caller: &Caller,
         name: &str,

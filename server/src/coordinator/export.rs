@@ -4,7 +4,7 @@ use elomill_arena::{PgnTags, Side, Sides};
 use elomill_proto::TestId;
 
 use super::Coordinator;
-use crate::{Error, Export, ExportPage, PairFilter};
+use crate::{Error, ExportPage, PairFilter, internal::Export};
 
 const PAIRS_PER_PAGE: u32 = 200;
 /// Keeps a page of very long games well inside the size of a message.
@@ -12,18 +12,7 @@ const MAX_PAGE_BYTES: usize = 1 << 20;
 
 impl Coordinator {
     /// A page of the counted games, in the order of their pairs, from the index `first_pair` on.
-    /// It fails if a pair is damaged.
-    pub async fn export(
-        &self,
-        id: TestId,
-        export: Export,
-        first_pair: u64,
-    ) -> Result<ExportPage, Error> {
-        let page = self.export_undamaged(id, export, first_pair).await?;
-        Error::refuse_damage(&page.damage).map(|()| page)
-    }
-
-    /// Like [`Self::export`], but it leaves damaged pairs out and names them in the page.
+    /// Damaged pairs are left out, and named in the page.
     #[doc(hidden)]
     pub async fn export_undamaged(
         &self,

@@ -8,7 +8,7 @@ use elomill_proto::{Digest, Invalid};
 
 use super::{Coordinator, Login};
 use crate::auth::{AuditEvent, SecretKind, check_new_name};
-use crate::{Action, Caller, Error, Invitation, Invite, Role};
+use crate::{Action, Caller, Error, Invitation, Role, internal::Invite};
 
 const DAY: Duration = Duration::from_hours(24);
 const LIFETIMES: RangeInclusive<Duration> = Duration::from_mins(1)..=DAY.saturating_mul(90);
@@ -30,7 +30,8 @@ impl InvitationLink {
 
 impl Coordinator {
     /// Invites someone to make an account. For admins.
-    pub async fn invite(
+    #[doc(hidden)]
+    pub async fn create_invitation(
         &self,
         caller: &Caller,
         mut invite: Invite,

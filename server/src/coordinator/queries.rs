@@ -11,13 +11,18 @@ use elomill_stats::Pentanomial;
 use super::Coordinator;
 use crate::view::PageNumber;
 use crate::{
-    Contributor, Error, Facets, Fleet, Page, PairFilter, PairList, PairRecord, TestFilter,
-    WorkerProfile,
+    Contributor, Error, Facets, Fleet, Page, PairFilter, PairList, PairRecord, WorkerProfile,
+    internal::TestFilter,
 };
 
 impl Coordinator {
     /// The running tests, then those that wait, then those that ended last, without their details.
-    pub async fn search(&self, filter: &TestFilter, page: NonZeroU32) -> Result<Page<Test>, Error> {
+    #[doc(hidden)]
+    pub async fn find_tests(
+        &self,
+        filter: &TestFilter,
+        page: NonZeroU32,
+    ) -> Result<Page<Test>, Error> {
         let mut page = self.0.store.search(filter, PageNumber(page)).await?;
         let tests = page.items.into_iter();
         page.items = tests.map(|test| self.with_activity(test)).collect();
@@ -44,19 +49,8 @@ impl Coordinator {
         Ok(path)
     }
 
-    /// A page of the test's pairs that pass the filter, from the index `first` on. It fails if
-    /// the result of one is damaged.
-    pub async fn pairs(
-        &self,
-        test: &Test,
-        filter: PairFilter,
-        first: u64,
-    ) -> Result<PairList, Error> {
-        let (list, damage) = self.undamaged_pairs(test, filter, first).await?;
-        Error::refuse_damage(&damage).map(|()| list)
-    }
-
-    /// Like [`Self::pairs`], but it leaves out those whose result is damaged, and names them.
+    /// A page of the test's pairs that pass the filter, from the index `first` on. Those whose
+    /// result is damaged are left out, and named in the second list.
     #[doc(hidden)]
     pub async fn undamaged_pairs(
         &self,

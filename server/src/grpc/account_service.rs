@@ -6,7 +6,10 @@ use elomill_proto::v1::{self, accounts_server::Accounts};
 use tonic::{Request, Response};
 
 use super::{Reply, Service, done, messages, reply};
-use crate::{AccountChange, InvitationLink, Invite, TokenId, decode_role};
+use crate::{
+    InvitationLink, TokenId, decode_role,
+    internal::{AccountChange, Invite},
+};
 
 #[tonic::async_trait]
 impl Accounts for Service {
@@ -28,7 +31,7 @@ impl Accounts for Service {
         };
         let changed = self
             .coordinator
-            .change_account(&caller, &request.name, change);
+            .update_account(&caller, &request.name, change);
         reply(changed.await)
     }
 
@@ -48,7 +51,7 @@ impl Accounts for Service {
             trusted: request.trusted,
             lifetime: Duration::from_secs(request.lifetime_seconds),
         };
-        Ok(self.invitation_link(self.coordinator.invite(&caller, invite).await?))
+        Ok(self.invitation_link(self.coordinator.create_invitation(&caller, invite).await?))
     }
 
     async fn list_invitations(

@@ -8,6 +8,7 @@ use futures_util::StreamExt;
 use tonic::{Request, Response};
 
 use super::{Replies, Reply, Service, messages, replies, reply, submission_key};
+use crate::Error;
 
 #[tonic::async_trait]
 impl Tests for Service {
@@ -89,12 +90,14 @@ impl Tests for Service {
     async fn export(&self, request: Request<v1::ExportRequest>) -> Reply<v1::ExportReply> {
         let request = self.read(request).await?;
         let (id, first_pair) = (TestId(request.test_id), request.first_pair);
-        let (coordinator, export) = (&self.coordinator, request.try_into()?);
-        reply(if request.skip_damaged {
-            coordinator.export_undamaged(id, export, first_pair).await
-        } else {
-            coordinator.export(id, export, first_pair).await
-        })
+        let page = self
+            .coordinator
+            .export_undamaged(id, request.try_into()?, first_pair)
+            .await?;
+        if !request.skip_damaged {
+            Error::refuse_damage(&page.damage)?;
+        }
+        Ok(Response::new(page.into()))
     }
 
     async fn list_workers(&self, request: Request<v1::Done>) -> Reply<v1::ListWorkersReply> {

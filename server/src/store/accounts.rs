@@ -6,7 +6,7 @@ use super::Store;
 use super::audit_log::commit_as;
 use super::codec::{Columns, present};
 use crate::auth::{AccountId, AuditEvent};
-use crate::{Account, AccountChange, Error, Role};
+use crate::{Account, Error, Role, internal::AccountChange};
 
 /// An account with what only the coordinator sees.
 pub(crate) struct StoredAccount {

@@ -9,7 +9,7 @@ use super::audit_log::commit_as;
 use super::codec::{Columns, present};
 use super::{Store, StoredAccount, accounts};
 use crate::auth::{AccountId, AuditEvent};
-use crate::{Action, Caller, Error, Invitation, Invite, Role};
+use crate::{Action, Caller, Error, Invitation, Role, internal::Invite};
 
 impl Store {
     pub async fn invitations(&self) -> Result<Vec<Invitation>, Error> {

@@ -8,7 +8,7 @@ use super::Store;
 use super::test_rows::listed;
 use crate::scheduler::SubmittedTest;
 use crate::view::PageNumber;
-use crate::{Error, Facets, Page, TestFilter};
+use crate::{Error, Facets, Page, internal::TestFilter};
 
 /// Further words of a search are ignored, which bounds its cost.
 const MAX_WORDS: usize = 10;

@@ -8,7 +8,7 @@ use super::codec::{Columns, present};
 use super::database::Transaction;
 use super::{Store, accounts};
 use crate::auth::{AccountId, AuditEvent};
-use crate::{AccountChange, Action, Error, Role, Token, TokenId};
+use crate::{Action, Error, Role, Token, TokenId, internal::AccountChange};
 
 const TOKENS_PER_ACCOUNT: u32 = 100;
 

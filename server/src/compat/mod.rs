@@ -1,5 +1,8 @@
 //! Released items that have since moved, been renamed or got a successor.
 
+mod export;
+mod requests;
+
 pub use elomill_model::compat::{Member, Plan, PlannedMember, Series, SeriesKind};
 pub use elomill_model::{
     Activity, AuditRecord, CpuSplit, Details, Event, Fault, Figures, FileKind as Shelf, Goal,
@@ -8,6 +11,8 @@ pub use elomill_model::{
 };
 use elomill_proto::TestId;
 
+pub use self::export::{Export, Format};
+pub use self::requests::{AccountChange, Invite, TestFilter};
 use crate::{Caller, Coordinator, Error};
 
 /// From what a user typed to a [`Spec`] and the files that it needs.
