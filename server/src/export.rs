@@ -68,24 +68,18 @@ impl Export {
 
     /// The request for a page.
     pub fn request(self, test_id: u64, first_pair: u64) -> v1::ExportRequest {
-        let SampleFilter {
-            keep_checks,
-            keep_captures,
-            keep_mates,
-            max_score,
-            skip_plies,
-        } = self.filter;
+        let filter = self.filter;
         v1::ExportRequest {
             test_id,
             first_pair,
             format: encode_format(self.format),
             skip_damaged: false,
             filter: Some(v1::SampleFilter {
-                keep_checks,
-                keep_captures,
-                keep_mates,
-                max_score,
-                skip_plies,
+                keep_checks: filter.keep_checks,
+                keep_captures: filter.keep_captures,
+                keep_mates: filter.keep_mates,
+                max_score: filter.max_score,
+                skip_plies: filter.skip_plies,
             }),
         }
     }
@@ -122,68 +116,40 @@ impl TryFrom<v1::ExportRequest> for Export {
     type Error = Invalid;
 
     fn try_from(request: v1::ExportRequest) -> Result<Self, Invalid> {
-        let v1::SampleFilter {
-            keep_checks,
-            keep_captures,
-            keep_mates,
-            max_score,
-            skip_plies,
-        } = request.filter.unwrap_or_default();
+        let filter = request.filter.unwrap_or_default();
         Ok(Self {
             format: decode_format(request.format)?,
             filter: SampleFilter {
-                keep_checks,
-                keep_captures,
-                keep_mates,
-                max_score,
-                skip_plies,
+                keep_checks: filter.keep_checks,
+                keep_captures: filter.keep_captures,
+                keep_mates: filter.keep_mates,
+                max_score: filter.max_score,
+                skip_plies: filter.skip_plies,
             },
         })
     }
 }
 
 impl From<ExportPage> for v1::ExportReply {
-    fn from(
-        ExportPage {
-            data,
-            records,
-            next_pair,
-            expired_pairs,
-            damage,
-        }: ExportPage,
-    ) -> Self {
+    fn from(page: ExportPage) -> Self {
         Self {
-            data,
-            next_pair,
-            expired_pairs,
-            records,
-            damage,
+            data: page.data,
+            next_pair: page.next_pair,
+            expired_pairs: page.expired_pairs,
+            records: page.records,
+            damage: page.damage,
         }
     }
 }
 
-/// These say whether the form could hold the sample.
-fn write_text(
-    out: &mut Vec<u8>,
-    Sample {
-        position,
-        score,
-        result,
-    }: &Sample,
-) -> bool {
-    let fen = Fen::from_position(position, EnPassantMode::Legal);
-    writeln!(out, "{fen} | {score} | {result:.1}").is_ok()
+/// Like [`write_bullet`], it returns whether the format could hold the sample.
+fn write_text(out: &mut Vec<u8>, sample: &Sample) -> bool {
+    let fen = Fen::from_position(&sample.position, EnPassantMode::Legal);
+    writeln!(out, "{fen} | {} | {:.1}", sample.score, sample.result).is_ok()
 }
 
-fn write_bullet(
-    out: &mut Vec<u8>,
-    Sample {
-        position,
-        score,
-        result,
-    }: &Sample,
-) -> bool {
-    let board = position.board();
+fn write_bullet(out: &mut Vec<u8>, sample: &Sample) -> bool {
+    let board = sample.position.board();
     let bitboards = [
         board.white(),
         board.black(),
@@ -194,8 +160,8 @@ fn write_bullet(
         board.queens(),
         board.kings(),
     ];
-    let mover = usize::from(position.turn().is_black());
-    let record = ChessBoard::from_raw(bitboards.map(u64::from), mover, *score, *result);
+    let mover = usize::from(sample.position.turn().is_black());
+    let record = ChessBoard::from_raw(bitboards.map(u64::from), mover, sample.score, sample.result);
     record
         .map(|record| out.extend(ChessBoard::as_bytes_slice(&[record])))
         .is_ok()

@@ -69,8 +69,7 @@ impl Coordinator {
             books.map(|books| books.iter().any(|book| book.sha256 == digest))
         };
         if caller.role() < Role::Developer || !(caller.is_trusted() || is_book().await?) {
-            let live = self.0.live.lock();
-            live.scheduler.check_file(caller.token(), digest)?;
+            self.scheduler().check_file(caller.token(), digest)?;
         }
         caller.take_slot(SlotKind::Stream)
     }

@@ -43,11 +43,8 @@ impl Coordinator {
         }
         invite.trusted |= invite.role == Role::Admin;
         let code = SecretKind::Invitation.generate()?;
-        let stored = self
-            .0
-            .store
-            .add_invitation(Digest::of(&code), invite, caller);
-        let invitation = stored.await?;
+        let hash = Digest::of(&code);
+        let invitation = self.0.store.add_invitation(hash, invite, caller).await?;
         Ok(InvitationLink { code, invitation })
     }
 
@@ -59,11 +56,8 @@ impl Coordinator {
     ) -> Result<InvitationLink, Error> {
         caller.require(Role::Admin)?;
         let code = SecretKind::Invitation.generate()?;
-        let stored = self
-            .0
-            .store
-            .reset_password(name, Digest::of(&code), DAY, caller);
-        let invitation = stored.await?;
+        let hash = Digest::of(&code);
+        let invitation = self.0.store.reset_password(name, hash, DAY, caller).await?;
         self.apply_rights().await;
         Ok(InvitationLink { code, invitation })
     }
@@ -108,10 +102,8 @@ impl Coordinator {
         let hash = self.0.passwords.hash(password).await?;
         let detail = format!("invitation {}: {}", invitation.id, invitation.role);
         let event = AuditEvent::new(name, Action::AcceptInvitation, detail);
-        let account = self
-            .0
-            .store
-            .accept_invitation(Digest::of(code), name, &hash, &event);
+        let code = Digest::of(code);
+        let account = self.0.store.accept_invitation(code, name, &hash, &event);
         self.start_session(&account.await?, from).await
     }
 

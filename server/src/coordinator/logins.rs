@@ -67,10 +67,8 @@ impl Coordinator {
         let mut account = self.check_password(caller.name(), current, from).await?;
         let hash = self.0.passwords.hash(new).await?;
         let event = AuditEvent::new(caller.name(), Action::ChangePassword, origin(from));
-        self.0
-            .store
-            .replace_password(&account, &hash, &event)
-            .await?;
+        let store = &self.0.store;
+        store.replace_password(&account, &hash, &event).await?;
         account.password_hash = Some(hash);
         self.start_session(&account, from).await
     }
@@ -83,10 +81,8 @@ impl Coordinator {
         let secret = SecretKind::Session.generate()?;
         let (hash, expiry) = (Digest::of(&secret), Timestamp::now() + SESSION_LIFETIME);
         let event = AuditEvent::new(&account.account.name, Action::LogIn, origin(from));
-        self.0
-            .store
-            .add_session(account, hash, expiry, &event)
-            .await?;
+        let store = &self.0.store;
+        store.add_session(account, hash, expiry, &event).await?;
         self.open_session(secret).await
     }
 

@@ -96,24 +96,24 @@ impl Coordinator {
 
     /// The totals of the workers and the queue.
     pub fn fleet(&self) -> Fleet {
-        self.0.live.lock().scheduler.fleet(Instant::now())
+        self.scheduler().fleet(Instant::now())
     }
 
     /// The connected workers, in the order of their numbers.
     pub async fn workers(&self, page: NonZeroU32) -> Result<Page<WorkerProfile>, Error> {
         let number = PageNumber(page);
         // Reports wait for the scheduler, so the sorting is done outside its lock.
-        let mut online = self.0.live.lock().scheduler.online_ids();
+        let mut online = self.scheduler().online_ids();
         online.sort_unstable();
         let shown = online.iter().copied().skip(number.offset() as usize);
         let shown: Vec<_> = shown.take(PageNumber::SIZE as usize).collect();
         let given = self.0.store.given_by(&shown).await?;
 
-        let live = self.0.live.lock();
+        let scheduler = self.scheduler();
         let profiles = shown.iter().filter_map(|id| {
             Some(WorkerProfile {
                 given: given.get(id).copied().unwrap_or_default(),
-                ..live.scheduler.profile(*id)?
+                ..scheduler.profile(*id)?
             })
         });
         Ok(number.page(profiles.collect(), online.len() as u64))

@@ -45,11 +45,7 @@ impl Coordinator {
         let _room = self.0.backlog.admit(pairs.len())?;
         let _turn = self.0.report_permits.acquire().await;
         self.0.journal.check_health()?;
-        self.0
-            .live
-            .lock()
-            .scheduler
-            .check_worker(worker, caller.token())?;
+        self.scheduler().check_worker(worker, caller.token())?;
 
         let mut refusals = Vec::new();
         for pair in pairs {
@@ -70,25 +66,20 @@ impl Coordinator {
     }
 
     async fn take_pair(&self, played: PlayedPair) -> Result<Option<Refusal>, Error> {
-        let PlayedPair {
-            claim,
-            games,
-            elapsed,
-        } = played;
+        let (claim, games, elapsed) = (played.claim, played.games, played.elapsed);
         let checker = match self.checker(claim.test).await {
             Err(Error::NoSuchTest(_)) => return Ok(Some(Refusal::NoSuchTest)),
             Err(error @ Error::Damaged(_)) => return Ok(Some(self.give_up(claim.test, &error))),
             other => other?,
         };
-        let mut admission = self.0.live.lock().scheduler.admission(claim);
+        let mut admission = self.scheduler().admission(claim);
         if matches!(admission, Admission::New | Admission::Replay) {
             let assigned = match checker.assigned(claim.index) {
                 Ok(assigned) => assigned,
                 Err(error) => return Ok(Some(self.give_up(claim.test, &error))),
             };
             let moves = pack_games(&games).map_err(|error| Error::Stalled(error.to_string()))?;
-            let checked = referee(&checker, assigned, games, moves);
-            match checked {
+            match referee(&checker, assigned, games, moves) {
                 Ok(pair) => {
                     admission = self.with_scheduler(|scheduler| {
                         scheduler.record(claim, pair, elapsed, Instant::now())

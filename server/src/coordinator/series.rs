@@ -47,13 +47,10 @@ impl Coordinator {
         let id = known.unwrap_or_else(|| self.next_id());
         if known.is_none() {
             if !caller.is_trusted() {
-                self.with_scheduler(|scheduler| scheduler.check_room_to_wait(caller.name()))?;
+                self.scheduler().check_room_to_wait(caller.name())?;
             }
-            let event = AuditEvent::new(
-                caller.name(),
-                Action::SubmitTest,
-                format!("{} {id}", plan.kind),
-            );
+            let detail = format!("{} {id}", plan.kind);
+            let event = AuditEvent::new(caller.name(), Action::SubmitTest, detail);
             store.add_series(id, &key, &plan, &event).await?;
         }
         self.start_due_members(id, &series_guard).await?;
@@ -141,9 +138,8 @@ impl Coordinator {
         }
         self.commit(|scheduler| {
             tests.iter().try_for_each(|&test| {
-                scheduler.with_audit_event(audit_event(caller, action, test), |scheduler| {
-                    act(scheduler, test)
-                })
+                let event = audit_event(caller, action, test);
+                scheduler.with_audit_event(event, |scheduler| act(scheduler, test))
             })
         })
         .await

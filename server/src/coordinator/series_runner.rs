@@ -70,18 +70,13 @@ impl Coordinator {
                     kind: series.kind,
                     place: place.try_into().map_err(Error::damaged)?,
                 };
-                let is_reused = match identity {
-                    Some(identity) => {
-                        self.0
-                            .store
-                            .reuse_result(member, &series.author, identity)
-                            .await?
-                    }
-                    None => false,
-                };
-                if !is_reused {
-                    self.start_member(&series, member, spec).await?;
+                let (store, author) = (&self.0.store, &series.author);
+                if let Some(identity) = identity
+                    && store.reuse_result(member, author, identity).await?
+                {
+                    continue;
                 }
+                self.start_member(&series, member, spec).await?;
             }
         }
     }

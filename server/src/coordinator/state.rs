@@ -2,12 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 use std::net::SocketAddr;
+use std::ops::Deref;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::time::{Duration, Instant};
 
 use elomill_proto::{BlobStore, TestId, WorkerId};
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::{Semaphore, mpsc};
 
 use super::backlog::Backlog;
@@ -147,9 +148,14 @@ impl Coordinator {
 
     /// The figures in Prometheus's text format.
     pub(crate) fn metrics_text(&self) -> String {
-        let load = self.0.live.lock().scheduler.load_figures();
+        let load = self.scheduler().load_figures();
         let reports = REPORTS_IN_PROGRESS - self.0.report_permits.available_permits();
         self.0.metrics.render(load, reports)
+    }
+
+    /// Locks the scheduler for a question. Changes go through [`Self::with_scheduler`].
+    pub(super) fn scheduler(&self) -> impl Deref<Target = Scheduler> {
+        MutexGuard::map(self.0.live.lock(), |live| &mut live.scheduler)
     }
 
     /// Works on the scheduler, and passes on what that leads to. Nothing is durable yet.

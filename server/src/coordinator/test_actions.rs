@@ -54,11 +54,8 @@ impl Coordinator {
             if !caller.is_trusted() {
                 scheduler.hold_for_approval(id);
             }
-            scheduler.effects.changes.audit_events.push(audit_event(
-                caller,
-                Action::SubmitTest,
-                id,
-            ));
+            let event = audit_event(caller, Action::SubmitTest, id);
+            scheduler.effects.changes.audit_events.push(event);
             self.0.checkers.keep(id, checker);
             Ok(id)
         });
@@ -76,15 +73,9 @@ impl Coordinator {
         before: Option<TestId>,
         limit: u32,
     ) -> Result<Vec<Test>, Error> {
-        let tests = self
-            .0
-            .store
-            .newest_tests(before, limit.min(MAX_TESTS_PER_PAGE))
-            .await?;
-        Ok(tests
-            .into_iter()
-            .map(|test| self.with_activity(test))
-            .collect())
+        let limit = limit.min(MAX_TESTS_PER_PAGE);
+        let tests = self.0.store.newest_tests(before, limit).await?.into_iter();
+        Ok(tests.map(|test| self.with_activity(test)).collect())
     }
 
     /// Ends a test for now. Its games are abandoned and its counted pairs kept.
@@ -99,12 +90,9 @@ impl Coordinator {
     /// waits for approval again. An active test is offered again to the workers that failed at it.
     pub async fn resume(&self, caller: &Caller, id: TestId) -> Result<Test, Error> {
         self.require_author_of(caller, id).await?;
-        self.act_on(
-            id,
-            audit_event(caller, Action::ResumeTest, id),
-            |scheduler| scheduler.resume_as(id, caller),
-        )
-        .await
+        let event = audit_event(caller, Action::ResumeTest, id);
+        self.act_on(id, event, |scheduler| scheduler.resume_as(id, caller))
+            .await
     }
 
     /// Takes a worker's pairs out of a test, or puts them back, and computes the result again.
@@ -136,12 +124,7 @@ impl Coordinator {
 
     pub(super) fn with_activity(&self, mut test: Test) -> Test {
         if test.progress.state.is_active() {
-            test.activity = self
-                .0
-                .live
-                .lock()
-                .scheduler
-                .activity(test.id, Instant::now());
+            test.activity = self.scheduler().activity(test.id, Instant::now());
         }
         test
     }
@@ -156,21 +139,16 @@ impl Coordinator {
                 Location::Local(_) => caller.require(Role::Admin)?,
                 Location::Blob(digest) if self.0.blobs.path(digest).is_file() => {}
                 Location::Blob(digest) => {
-                    return Err(
-                        Invalid::new("test", format!("file {digest} was not uploaded")).into(),
-                    );
+                    let why = format!("file {digest} was not uploaded");
+                    return Err(Invalid::new("test", why).into());
                 }
             }
         }
-        let checker = self
-            .0
-            .checkers
-            .read(&spec.setup)
-            .await
-            .map_err(|error| match error {
-                Error::Damaged(why) => Invalid::new("book or tablebases", why).into(),
-                other => other,
-            })?;
+        let checker = self.0.checkers.read(&spec.setup).await;
+        let checker = checker.map_err(|error| match error {
+            Error::Damaged(why) => Invalid::new("book or tablebases", why).into(),
+            other => other,
+        })?;
         if checker.book.variant() != spec.setup.rules.variant {
             return Err(Invalid::new("book", "it was packed for another variant").into());
         }

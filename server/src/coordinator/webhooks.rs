@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use backon::{BackoffBuilder, ExponentialBuilder};
 use elomill_model::State;
 use futures_util::future::join_all;
 
@@ -11,8 +12,11 @@ use crate::webhooks::WebhookUrl;
 use crate::{Caller, Error, Role, Webhook, WebhookFormat};
 
 const POLL_INTERVAL: Duration = Duration::from_secs(2);
-/// The wait doubles from a second with each failure, so this many take about a day and a half.
-const MAX_RETRIES: u32 = 17;
+/// The wait doubles from a second with each failure, so these take about a day and a half.
+const RETRIES: ExponentialBuilder = ExponentialBuilder::new()
+    .with_min_delay(Duration::from_secs(1))
+    .without_max_delay()
+    .with_max_times(17);
 const FOREVER: Duration = Duration::from_hours(1000 * 365 * 24);
 
 impl Coordinator {
@@ -30,11 +34,9 @@ impl Coordinator {
         format: WebhookFormat,
     ) -> Result<Webhook, Error> {
         caller.require(Role::Admin)?;
-        url.trim().parse::<WebhookUrl>()?;
-        self.0
-            .store
-            .add_webhook(url.trim(), format, caller.name())
-            .await
+        let url = url.trim();
+        url.parse::<WebhookUrl>()?;
+        self.0.store.add_webhook(url, format, caller.name()).await
     }
 
     /// Removes a webhook with the messages that wait for it. For admins.
@@ -62,10 +64,8 @@ impl Coordinator {
     async fn deliver_due(&self) -> Result<usize, Error> {
         let due = self.0.store.due_deliveries().await?;
         let attempts = join_all(due.iter().map(|delivery| self.deliver(delivery))).await;
-        attempts
-            .into_iter()
-            .collect::<Result<(), _>>()
-            .map(|()| due.len())
+        attempts.into_iter().collect::<Result<(), _>>()?;
+        Ok(due.len())
     }
 
     async fn deliver(&self, delivery: &Delivery) -> Result<(), Error> {
@@ -75,10 +75,8 @@ impl Coordinator {
             Ok(())
         } else {
             let link = format!("{}/tests/{}", self.base_url(), test.id);
-            delivery
-                .url
-                .post(delivery.format.message(&test, &link).to_string())
-                .await
+            let message = delivery.format.message(&test, &link);
+            delivery.url.post(message.to_string()).await
         };
         let store = &self.0.store;
         let Err(mut failure) = outcome else {
@@ -92,8 +90,8 @@ impl Coordinator {
         }
         let error = failure.reason.as_str();
         tracing::warn!(webhook = delivery.webhook, test = %test.id, error, "a webhook failed");
-        let may_retry = !failure.is_gone && delivery.failures < MAX_RETRIES;
-        let retry = may_retry.then(|| Duration::from_secs(1 << delivery.failures));
+        let retry = RETRIES.build().nth(delivery.failures as usize);
+        let retry = retry.filter(|_| !failure.is_gone);
         store
             .note_attempt(delivery, Some(error), retry, pause)
             .await

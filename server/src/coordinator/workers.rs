@@ -4,11 +4,11 @@ use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use elomill_model::OnlineWorker;
-use elomill_proto::{Failure, LeaseId, Measurement, Peer, TestId, WorkerId, internal::Machine};
+use elomill_proto::{LeaseId, Peer, TestId, WorkerId, internal::Machine};
 use tokio::sync::mpsc;
 
 use super::state::{Connection, Coordinator};
-use crate::scheduler::{Assignment, Notice, Scheduler, WorkerRecord};
+use crate::scheduler::{Assignment, Notice, Preparation, Scheduler, WorkerRecord};
 use crate::{Caller, Error, Role};
 
 /// A worker is online until this is dropped, or until it joins again.
@@ -22,11 +22,8 @@ pub(crate) struct WorkerSession {
 impl Drop for WorkerSession {
     fn drop(&mut self) {
         let mut live = self.coordinator.0.live.lock();
-        if live
-            .connections
-            .get(&self.worker)
-            .is_some_and(|connection| connection.serial == self.serial)
-        {
+        let current = live.connections.get(&self.worker);
+        if current.is_some_and(|connection| connection.serial == self.serial) {
             live.connections.remove(&self.worker);
             live.scheduler.disconnect(self.worker);
             tracing::info!(worker = %self.worker, "worker left");
@@ -37,7 +34,7 @@ impl Drop for WorkerSession {
 impl Coordinator {
     /// The workers that are connected.
     pub fn online_workers(&self) -> Vec<OnlineWorker> {
-        self.0.live.lock().scheduler.online_workers()
+        self.scheduler().online_workers()
     }
 
     pub(crate) async fn join(
@@ -57,7 +54,7 @@ impl Coordinator {
             .unwrap_or_else(|| WorkerId(self.0.last_worker_id.fetch_add(1, Ordering::Relaxed) + 1));
         tracing::info!(%worker, name = machine.name, owner = caller.name(), cores = machine.cores, "worker joined");
 
-        let (sender, notices) = mpsc::unbounded_channel();
+        let (notices, receiver) = mpsc::unbounded_channel();
         let serial = fastrand::u64(..);
         let (token, owner) = (caller.token(), caller.name().to_owned());
         let record = WorkerRecord {
@@ -69,13 +66,8 @@ impl Coordinator {
         };
         {
             let mut live = self.0.live.lock();
-            live.connections.insert(
-                worker,
-                Connection {
-                    serial,
-                    notices: sender,
-                },
-            );
+            let connection = Connection { serial, notices };
+            live.connections.insert(worker, connection);
             live.with_scheduler(&self.0.journal, |scheduler| {
                 scheduler.join(worker, record, held);
             });
@@ -83,7 +75,7 @@ impl Coordinator {
         let coordinator = self.clone();
         let session = WorkerSession {
             worker,
-            notices,
+            notices: receiver,
             serial,
             coordinator,
         };
@@ -105,49 +97,15 @@ impl Coordinator {
         .await?
     }
 
-    pub(crate) async fn note_step(
+    pub(crate) async fn note_preparation(
         &self,
         caller: &Caller,
         worker: WorkerId,
         test: TestId,
-        step: String,
-        warnings: Vec<String>,
+        status: Preparation,
     ) -> Result<(), Error> {
-        self.as_worker(caller, worker, |scheduler| {
-            scheduler.note_step(worker, test, step);
-            scheduler.note_warnings(worker, test, warnings);
-        })
-        .await
-    }
-
-    pub(crate) async fn ready(
-        &self,
-        caller: &Caller,
-        worker: WorkerId,
-        test: TestId,
-        measurement: Measurement,
-    ) -> Result<(), Error> {
-        self.as_worker(caller, worker, |scheduler| {
-            scheduler.if_granted(worker, test, |scheduler| {
-                scheduler.ready(worker, test, measurement);
-            });
-        })
-        .await
-    }
-
-    pub(crate) async fn decline(
-        &self,
-        caller: &Caller,
-        worker: WorkerId,
-        test: TestId,
-        failure: Failure,
-    ) -> Result<(), Error> {
-        self.as_worker(caller, worker, |scheduler| {
-            scheduler.if_granted(worker, test, |scheduler| {
-                scheduler.decline(worker, test, failure);
-            });
-        })
-        .await
+        let note = |scheduler: &mut Scheduler| scheduler.note_preparation(worker, test, status);
+        self.as_worker(caller, worker, note).await
     }
 
     pub(crate) async fn leave(&self, caller: &Caller, worker: WorkerId) -> Result<(), Error> {
@@ -162,9 +120,8 @@ impl Coordinator {
         act: impl FnOnce(&mut Scheduler) -> T,
     ) -> Result<T, Error> {
         self.commit(|scheduler| {
-            scheduler
-                .check_worker(worker, caller.token())
-                .map(|()| act(scheduler))
+            scheduler.check_worker(worker, caller.token())?;
+            Ok(act(scheduler))
         })
         .await
     }

@@ -15,7 +15,7 @@ use crate::{
 impl Accounts for Service {
     async fn list_accounts(&self, request: Request<v1::Done>) -> Reply<v1::ListAccountsReply> {
         let (caller, _) = self.open(request).await?;
-        let accounts = messages(self.coordinator.accounts(&caller).await?);
+        let accounts = messages(self.0.accounts(&caller).await?);
         Ok(Response::new(v1::ListAccountsReply { accounts }))
     }
 
@@ -29,9 +29,7 @@ impl Accounts for Service {
             trusted: request.trusted,
             disabled: request.disabled,
         };
-        let changed = self
-            .coordinator
-            .update_account(&caller, &request.name, change);
+        let changed = self.0.update_account(&caller, &request.name, change);
         reply(changed.await)
     }
 
@@ -40,7 +38,7 @@ impl Accounts for Service {
         request: Request<v1::ResetPasswordRequest>,
     ) -> Reply<v1::InvitationLink> {
         let (caller, request) = self.open(request).await?;
-        let link = self.coordinator.reset_password(&caller, &request.name);
+        let link = self.0.reset_password(&caller, &request.name);
         Ok(self.invitation_link(link.await?))
     }
 
@@ -51,7 +49,7 @@ impl Accounts for Service {
             trusted: request.trusted,
             lifetime: Duration::from_secs(request.lifetime_seconds),
         };
-        Ok(self.invitation_link(self.coordinator.create_invitation(&caller, invite).await?))
+        Ok(self.invitation_link(self.0.create_invitation(&caller, invite).await?))
     }
 
     async fn list_invitations(
@@ -59,22 +57,18 @@ impl Accounts for Service {
         request: Request<v1::Done>,
     ) -> Reply<v1::ListInvitationsReply> {
         let (caller, _) = self.open(request).await?;
-        let invitations = messages(self.coordinator.invitations(&caller).await?);
+        let invitations = messages(self.0.invitations(&caller).await?);
         Ok(Response::new(v1::ListInvitationsReply { invitations }))
     }
 
     async fn withdraw_invitation(&self, request: Request<v1::IdRequest>) -> Reply<v1::Done> {
         let (caller, request) = self.open(request).await?;
-        done(
-            self.coordinator
-                .withdraw_invitation(&caller, request.id)
-                .await,
-        )
+        done(self.0.withdraw_invitation(&caller, request.id).await)
     }
 
     async fn list_tokens(&self, request: Request<v1::Done>) -> Reply<v1::ListTokensReply> {
         let (caller, _) = self.open(request).await?;
-        let tokens = messages(self.coordinator.tokens(&caller).await?);
+        let tokens = messages(self.0.tokens(&caller).await?);
         Ok(Response::new(v1::ListTokensReply { tokens }))
     }
 
@@ -84,20 +78,14 @@ impl Accounts for Service {
     ) -> Reply<v1::CreateTokenReply> {
         let (caller, request) = self.open(request).await?;
         let (owner, role) = (request.owner.as_deref(), decode_role(request.role)?);
-        let made = self
-            .coordinator
-            .create_token(&caller, owner, &request.name, role);
+        let made = self.0.create_token(&caller, owner, &request.name, role);
         let (TokenId(id), secret) = made.await?;
         Ok(Response::new(v1::CreateTokenReply { id, secret }))
     }
 
     async fn revoke_token(&self, request: Request<v1::IdRequest>) -> Reply<v1::Token> {
         let (caller, request) = self.open(request).await?;
-        reply(
-            self.coordinator
-                .revoke_token(&caller, TokenId(request.id))
-                .await,
-        )
+        reply(self.0.revoke_token(&caller, TokenId(request.id)).await)
     }
 
     async fn read_audit_log(
@@ -105,9 +93,7 @@ impl Accounts for Service {
         request: Request<v1::ReadAuditLogRequest>,
     ) -> Reply<v1::ReadAuditLogReply> {
         let (caller, request) = self.open(request).await?;
-        let page = self
-            .coordinator
-            .audit_log(&caller, request.before, request.limit);
+        let page = self.0.audit_log(&caller, request.before, request.limit);
         let entries = messages(page.await?);
         Ok(Response::new(v1::ReadAuditLogReply { entries }))
     }
@@ -116,7 +102,7 @@ impl Accounts for Service {
 impl Service {
     fn invitation_link(&self, link: InvitationLink) -> Response<v1::InvitationLink> {
         Response::new(v1::InvitationLink {
-            base_url: self.coordinator.base_url(),
+            base_url: self.0.base_url(),
             path: link.path(),
             invitation: Some(link.invitation.into()),
         })

@@ -16,14 +16,14 @@ impl Blobs for Service {
     async fn find(&self, request: Request<v1::BlobRequest>) -> Reply<v1::FindReply> {
         let (caller, request) = self.open(request).await?;
         let digest = request.sha256.try_into()?;
-        let found = self.coordinator.has_file(&caller, digest).await?;
+        let found = self.0.has_file(&caller, digest).await?;
         Ok(Response::new(v1::FindReply { found }))
     }
 
     async fn look_up(&self, request: Request<v1::LookUpRequest>) -> Reply<v1::LookUpReply> {
         let (caller, request) = self.open(request).await?;
         let (kind, name) = (request.shelf().try_into()?, &request.name);
-        let file = self.coordinator.named_file(&caller, kind, name).await?;
+        let file = self.0.named_file(&caller, kind, name).await?;
         let (name, sha256) = (file.name, file.sha256.into());
         Ok(Response::new(v1::LookUpReply { name, sha256 }))
     }
@@ -31,14 +31,14 @@ impl Blobs for Service {
     async fn upload(&self, request: Request<Streaming<v1::Chunk>>) -> Reply<v1::UploadReply> {
         let (caller, chunks) = self.open(request).await?;
         let chunks = chunks.map_ok(|chunk| chunk.data);
-        let digest = self.coordinator.upload(&caller, chunks).await?.into();
+        let digest = self.0.upload(&caller, chunks).await?.into();
         Ok(Response::new(v1::UploadReply { sha256: digest }))
     }
 
     async fn download(&self, request: Request<v1::BlobRequest>) -> Reply<Self::DownloadStream> {
         let (caller, request) = self.open(request).await?;
         let digest: Digest = request.sha256.try_into()?;
-        let slot = self.coordinator.download_slot(&caller, digest).await?;
+        let slot = self.0.download_slot(&caller, digest).await?;
         let unreadable = move |error: io::Error| match error.kind() {
             io::ErrorKind::NotFound => {
                 Status::not_found(format!("the coordinator has no file {digest}"))
@@ -47,7 +47,7 @@ impl Blobs for Service {
                 "the coordinator cannot read file {digest}: {error}"
             )),
         };
-        let file = tokio::fs::File::open(self.coordinator.blobs().path(digest))
+        let file = tokio::fs::File::open(self.0.blobs().path(digest))
             .await
             .map_err(unreadable)?;
         Ok(replies(slot, read_chunks(file).map_err(unreadable)))

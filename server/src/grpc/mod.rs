@@ -22,13 +22,11 @@ type Replies<T> = BoxStream<'static, Result<T, Status>>;
 
 /// Implements each of the services.
 #[derive(Clone)]
-struct Service {
-    coordinator: Coordinator,
-}
+struct Service(Coordinator);
 
 /// The routes of Elomill's own services, and of the standard health and reflection services.
 pub(crate) fn router(coordinator: Coordinator) -> Result<axum::Router, Error> {
-    let service = Service { coordinator };
+    let service = Service(coordinator);
     let reflection = || {
         tonic_reflection::server::Builder::configure()
             .register_encoded_file_descriptor_set(v1::DESCRIPTORS)
@@ -62,13 +60,13 @@ impl Service {
     /// The message of someone who may read.
     async fn read<T>(&self, request: tonic::Request<T>) -> Result<T, Error> {
         let (caller, message) = self.identify(request).await?;
-        self.coordinator.check_reader(caller.as_ref())?;
+        self.0.check_reader(caller.as_ref())?;
         Ok(message)
     }
 
     async fn identify<T>(&self, request: tonic::Request<T>) -> Result<(Option<Caller>, T), Error> {
         let (metadata, _, message) = request.into_parts();
-        Ok((self.coordinator.bearer(metadata.as_ref()).await?, message))
+        Ok((self.0.bearer(metadata.as_ref()).await?, message))
     }
 }
 

@@ -14,22 +14,20 @@ impl TestSeries for Service {
 
     async fn submit(&self, request: Request<v1::SubmitSeriesRequest>) -> Reply<v1::Series> {
         let (caller, request) = self.open(request).await?;
-        let (key, plan) = (
-            submission_key(request.key)?,
-            required("plan", request.plan)?,
-        );
-        reply(self.coordinator.submit_series(&caller, plan, key).await)
+        let key = submission_key(request.key)?;
+        let plan = required("plan", request.plan)?;
+        reply(self.0.submit_series(&caller, plan, key).await)
     }
 
     async fn get(&self, request: Request<v1::SeriesRequest>) -> Reply<v1::Series> {
         let id = TestId(self.read(request).await?.series_id);
-        reply(self.coordinator.get_series(id).await)
+        reply(self.0.get_series(id).await)
     }
 
     async fn watch(&self, request: Request<v1::SeriesRequest>) -> Reply<Self::WatchStream> {
         let (caller, request) = self.identify(request).await?;
-        let slot = self.coordinator.reader_slot(caller.as_ref())?;
-        let changes = self.coordinator.watch_series(TestId(request.series_id));
+        let slot = self.0.reader_slot(caller.as_ref())?;
+        let changes = self.0.watch_series(TestId(request.series_id));
         Ok(replies(slot, changes.map(|series| Ok(series?.into()))))
     }
 
@@ -37,7 +35,7 @@ impl TestSeries for Service {
         let client = Peer::of(request.metadata().as_ref());
         let v1::ListRequest { before, limit } = self.read(request).await?;
         let before = (before > 0).then_some(TestId(before));
-        let mut series = self.coordinator.list_series(before, limit).await?.items;
+        let mut series = self.0.list_series(before, limit).await?.items;
         // Release 0.1.0 fails the whole list on one kind that it does not know.
         series.retain(|it| it.kind.in_protocol_enum().is_some() || client.version != "0.1.0");
         let series = messages(series);
@@ -46,19 +44,13 @@ impl TestSeries for Service {
 
     async fn stop(&self, request: Request<v1::SeriesRequest>) -> Reply<v1::Series> {
         let (caller, request) = self.open(request).await?;
-        reply(
-            self.coordinator
-                .stop_series_tests(&caller, TestId(request.series_id))
-                .await,
-        )
+        let id = TestId(request.series_id);
+        reply(self.0.stop_series_tests(&caller, id).await)
     }
 
     async fn resume(&self, request: Request<v1::SeriesRequest>) -> Reply<v1::Series> {
         let (caller, request) = self.open(request).await?;
-        reply(
-            self.coordinator
-                .resume_series_tests(&caller, TestId(request.series_id))
-                .await,
-        )
+        let id = TestId(request.series_id);
+        reply(self.0.resume_series_tests(&caller, id).await)
     }
 }

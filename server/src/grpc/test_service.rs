@@ -16,72 +16,60 @@ impl Tests for Service {
 
     async fn submit(&self, request: Request<v1::SubmitRequest>) -> Reply<v1::Test> {
         let (caller, request) = self.open(request).await?;
-        let (key, spec) = (
-            submission_key(request.key)?,
-            required("spec", request.spec)?,
-        );
-        reply(self.coordinator.submit(&caller, spec, key).await)
+        let key = submission_key(request.key)?;
+        let spec = required("spec", request.spec)?;
+        reply(self.0.submit(&caller, spec, key).await)
     }
 
     async fn get(&self, request: Request<v1::TestRequest>) -> Reply<v1::Test> {
         let client = Peer::of(request.metadata().as_ref());
         let id = TestId(self.read(request).await?.test_id);
-        reply(Ok(for_client(self.coordinator.test(id).await?, &client)))
+        reply(Ok(for_client(self.0.test(id).await?, &client)))
     }
 
     async fn watch(&self, request: Request<v1::TestRequest>) -> Reply<Self::WatchStream> {
         let client = Peer::of(request.metadata().as_ref());
         let (caller, request) = self.identify(request).await?;
-        let slot = self.coordinator.reader_slot(caller.as_ref())?;
-        let changes = self.coordinator.watch(TestId(request.test_id));
-        Ok(replies(
-            slot,
-            changes.map(move |test| Ok(for_client(test?, &client).into())),
-        ))
+        let slot = self.0.reader_slot(caller.as_ref())?;
+        let changes = self.0.watch(TestId(request.test_id));
+        let tests = changes.map(move |test| Ok(for_client(test?, &client).into()));
+        Ok(replies(slot, tests))
     }
 
     async fn list(&self, request: Request<v1::ListRequest>) -> Reply<v1::ListReply> {
         let v1::ListRequest { before, limit } = self.read(request).await?;
         let before = (before > 0).then_some(TestId(before));
-        let tests = messages(self.coordinator.tests(before, limit).await?);
+        let tests = messages(self.0.tests(before, limit).await?);
         Ok(Response::new(v1::ListReply { tests }))
     }
 
     async fn approve(&self, request: Request<v1::TestRequest>) -> Reply<v1::Test> {
         let (caller, request) = self.open(request).await?;
         let id = TestId(request.test_id);
-        reply(self.coordinator.approve(&caller, id).await)
+        reply(self.0.approve(&caller, id).await)
     }
 
     async fn set_priority(&self, request: Request<v1::SetPriorityRequest>) -> Reply<v1::Test> {
         let (caller, request) = self.open(request).await?;
         let (id, priority) = (TestId(request.test_id), request.priority);
-        reply(self.coordinator.set_priority(&caller, id, priority).await)
+        reply(self.0.set_priority(&caller, id, priority).await)
     }
 
     async fn stop(&self, request: Request<v1::TestRequest>) -> Reply<v1::Test> {
         let (caller, request) = self.open(request).await?;
-        reply(
-            self.coordinator
-                .stop(&caller, TestId(request.test_id))
-                .await,
-        )
+        reply(self.0.stop(&caller, TestId(request.test_id)).await)
     }
 
     async fn resume(&self, request: Request<v1::TestRequest>) -> Reply<v1::Test> {
         let (caller, request) = self.open(request).await?;
-        reply(
-            self.coordinator
-                .resume(&caller, TestId(request.test_id))
-                .await,
-        )
+        reply(self.0.resume(&caller, TestId(request.test_id)).await)
     }
 
     async fn set_excluded(&self, request: Request<v1::SetExcludedRequest>) -> Reply<v1::Test> {
         let (caller, request) = self.open(request).await?;
         let (test, worker) = (TestId(request.test_id), WorkerId(request.worker_id));
         reply(
-            self.coordinator
+            self.0
                 .set_excluded(&caller, test, worker, request.excluded)
                 .await,
         )
@@ -91,7 +79,7 @@ impl Tests for Service {
         let request = self.read(request).await?;
         let (id, first_pair) = (TestId(request.test_id), request.first_pair);
         let page = self
-            .coordinator
+            .0
             .export_undamaged(id, request.try_into()?, first_pair)
             .await?;
         if !request.skip_damaged {
@@ -102,18 +90,16 @@ impl Tests for Service {
 
     async fn list_workers(&self, request: Request<v1::Done>) -> Reply<v1::ListWorkersReply> {
         self.read(request).await?;
-        let workers = messages(self.coordinator.online_workers());
+        let workers = messages(self.0.online_workers());
         Ok(Response::new(v1::ListWorkersReply { workers }))
     }
 }
 
 /// A client that does not know of warnings gets those of an ended test at the end of its log.
 fn for_client(mut test: Test, client: &Peer) -> Test {
-    if let (false, Some(at), Some(details)) = (
-        client.has(Capability::Warnings),
-        test.ended_at,
-        &mut test.details,
-    ) {
+    if !client.has(Capability::Warnings)
+        && let (Some(at), Some(details)) = (test.ended_at, &mut test.details)
+    {
         let first = details.events.last().map_or(0, |event| event.id) + 1;
         let events = (first..)
             .zip(&test.warnings)

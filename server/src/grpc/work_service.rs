@@ -13,7 +13,7 @@ use super::{Replies, Reply, Service, done, messages, replies, reply};
 use crate::Error;
 use crate::auth::SlotKind;
 use crate::coordinator::{PlayedPair, WorkerSession};
-use crate::scheduler::{Assignment, Notice, PairClaim};
+use crate::scheduler::{Assignment, Notice, PairClaim, Preparation};
 
 /// The most that one call adds to a test's log.
 const MAX_WARNINGS: usize = 100;
@@ -28,20 +28,15 @@ impl Work for Service {
         }
         let peer = Peer::of(request.metadata().as_ref());
         let (caller, request) = self.open(request).await?;
-        let (key, machine) = (
-            line("worker key", request.key)?,
-            required("machine", request.machine)?,
-        );
+        let key = line("worker key", request.key)?;
+        let machine = required("machine", request.machine)?;
         let held: Vec<_> = request.test_ids.into_iter().map(TestId).collect();
         let slot = caller.take_slot(SlotKind::Worker)?;
-        let session = self
-            .coordinator
-            .join(&caller, key, machine, peer, &held)
-            .await?;
+        let session = self.0.join(&caller, key, machine, peer, &held).await?;
 
         let welcome = v1::notice::Kind::Welcome(v1::notice::Welcome {
             worker_id: session.worker.0,
-            coordinator_id: self.coordinator.id().to_owned(),
+            coordinator_id: self.0.id().to_owned(),
         });
         let later = stream::unfold(session, async |mut session: WorkerSession| {
             Some((session.notices.recv().await?.into(), session))
@@ -55,7 +50,7 @@ impl Work for Service {
         let (caller, request) = self.open(request).await?;
         let held: Vec<_> = request.lease_ids.into_iter().map(LeaseId).collect();
         reply(
-            self.coordinator
+            self.0
                 .assign(&caller, WorkerId(request.worker_id), &held)
                 .await,
         )
@@ -67,32 +62,22 @@ impl Work for Service {
         let warnings = request.warnings.into_iter().take(MAX_WARNINGS);
         let warnings = warnings.map(|text| line("warning", text));
         let warnings = warnings.collect::<Result<_, _>>()?;
-        done(
-            self.coordinator
-                .note_step(&caller, worker, test, line("step", request.step)?, warnings)
-                .await,
-        )
+        let status = Preparation::Step(line("step", request.step)?, warnings);
+        done(self.0.note_preparation(&caller, worker, test, status).await)
     }
 
     async fn ready(&self, request: Request<v1::ReadyRequest>) -> Reply<v1::Done> {
         let (caller, request) = self.open(request).await?;
         let (worker, test) = (WorkerId(request.worker_id), TestId(request.test_id));
-        let measurement = request.measurement.unwrap_or_default().into();
-        done(
-            self.coordinator
-                .ready(&caller, worker, test, measurement)
-                .await,
-        )
+        let status = Preparation::Ready(request.measurement.unwrap_or_default().into());
+        done(self.0.note_preparation(&caller, worker, test, status).await)
     }
 
     async fn decline(&self, request: Request<v1::DeclineRequest>) -> Reply<v1::Done> {
         let (caller, request) = self.open(request).await?;
         let (worker, test) = (WorkerId(request.worker_id), TestId(request.test_id));
-        done(
-            self.coordinator
-                .decline(&caller, worker, test, required("failure", request.failure)?)
-                .await,
-        )
+        let status = Preparation::Failed(required("failure", request.failure)?);
+        done(self.0.note_preparation(&caller, worker, test, status).await)
     }
 
     async fn report(&self, request: Request<v1::ReportRequest>) -> Reply<v1::ReportReply> {
@@ -103,7 +88,7 @@ impl Work for Service {
             .into_iter()
             .map(|pair| played_pair(worker, pair))
             .collect();
-        let refused = self.coordinator.report(&caller, worker, pairs).await?;
+        let refused = self.0.report(&caller, worker, pairs).await?;
         let refusals = refused
             .into_iter()
             .map(|(claim, refusal)| v1::report_reply::Refusal {
@@ -118,11 +103,7 @@ impl Work for Service {
 
     async fn leave(&self, request: Request<v1::LeaveRequest>) -> Reply<v1::Done> {
         let (caller, request) = self.open(request).await?;
-        done(
-            self.coordinator
-                .leave(&caller, WorkerId(request.worker_id))
-                .await,
-        )
+        done(self.0.leave(&caller, WorkerId(request.worker_id)).await)
     }
 }
 

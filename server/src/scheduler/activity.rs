@@ -64,11 +64,7 @@ impl Scheduler {
         let machines = self.workers.values().map(|online| &online.record.machine);
         Load {
             workers: self.workers.len(),
-            idle_workers: self
-                .workers
-                .values()
-                .filter(|online| online.idle.is_some())
-                .count(),
+            idle_workers: self.workers.values().flat_map(|it| &it.idle).count(),
             cores: machines.map(|machine| u64::from(machine.cores.get())).sum(),
             active_tests: active().count(),
             waiting_tests: active().filter(|test| !test.has_workers()).count(),

@@ -10,17 +10,15 @@ use elomill_proto::{LeaseId, TestId, WorkerId};
 use super::eligibility::Ineligible;
 use super::fair_share::{Candidate, choose};
 use super::live_test::{LiveTest, WorkerState};
-use super::pace::guess_pair_time;
+use super::pace::{guess_pair_time, request_interval};
 use super::readiness::bench_plan;
 use super::{Assignment, Scheduler};
 use crate::Error;
 
 /// An idle worker is woken when there is a new test, so it need hardly ask.
 const IDLE_RETRY: Duration = Duration::from_secs(30);
-/// At the end of a test it asks often, in case another worker is slow, but all idle workers
-/// together ask no more than 500 times a second.
-const ENDGAME_RETRY: Duration = Duration::from_millis(500);
-const ENDGAME_RETRY_PER_WORKER: Duration = Duration::from_millis(2);
+/// At the end of a test it asks often, so that it can take over the pairs of a slow worker.
+const LAST_PAIRS_RETRY: Duration = Duration::from_millis(500);
 /// A worker with none of a test's last pairs takes them over from one that has been quiet for this
 /// long, plus the time of two of its own pairs.
 const TAKEOVER_DELAY: Duration = Duration::from_secs(1);
@@ -177,18 +175,18 @@ fn idle(ineligible: &[(TestId, Ineligible)], workers: usize) -> Assignment {
     let reasons: Vec<_> = shown
         .map(|(id, reason)| format!("test {id} {reason}"))
         .collect();
-    let endgame = ineligible
+    let is_ending = ineligible
         .iter()
         .any(|(_, reason)| matches!(reason, Ineligible::AllLeased | Ineligible::FaultsPending));
-    let crowd = ENDGAME_RETRY_PER_WORKER.saturating_mul(workers.try_into().unwrap_or(u32::MAX));
+
     Assignment::Idle {
         reason: if reasons.is_empty() {
             "no test is running".to_owned()
         } else {
             reasons.join("; ")
         },
-        retry: if endgame {
-            ENDGAME_RETRY.max(crowd)
+        retry: if is_ending {
+            LAST_PAIRS_RETRY.max(request_interval(workers))
         } else {
             IDLE_RETRY
         },

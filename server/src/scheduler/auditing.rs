@@ -65,11 +65,8 @@ impl Scheduler {
     /// Compares a replay with the stored pair. It is never stored or counted itself.
     pub(super) fn record_replay(&mut self, claim: PairClaim, pair: &RefereedPair) {
         let replay = self.version(claim.worker, pair);
-        let Some(test) = self
-            .tests
-            .get_mut(&claim.test)
-            .filter(|test| test.is_audited())
-        else {
+        let test = self.tests.get_mut(&claim.test);
+        let Some(test) = test.filter(|test| test.is_audited()) else {
             return;
         };
         let Some(outcome) = test.audits.compare(claim.index, replay) else {

@@ -12,15 +12,13 @@ use elomill_model::TimeScale;
 use elomill_proto::{LeaseId, WorkerId};
 
 use super::live_test::{LiveTest, WorkerState};
-use super::pace::{BATCH_TIME, Pace, SHORTEST_PART};
+use super::pace::{BATCH_TIME, Pace, SHORTEST_PART, request_interval};
 use super::speeds::Speeds;
 use super::{Assignment, Lease};
 
 /// A part of a batch takes this share of the time that the test has been played, which bounds the
 /// wait that it adds whenever the test ends.
 const PART_OF_TEST: f64 = 0.002;
-/// Parts grow with the fleet, so that all its workers together ask no more than 500 times a second.
-const PART_SECONDS_PER_WORKER: f64 = 0.002;
 /// A batch that takes this many times what it should holds up the count for too long.
 const DEADLINE_IN_BATCHES: u32 = 3;
 
@@ -95,9 +93,8 @@ impl LiveTest {
             pace.pairs_due = self.batch_size(*pace, now);
         }
         let age = self.results.order.len() as f64 / self.pairs_per_second(now);
-        let seconds = (PART_OF_TEST * age)
-            .max(SHORTEST_PART.as_secs_f64())
-            .max(PART_SECONDS_PER_WORKER * self.worker_states.len() as f64);
+        let shortest = SHORTEST_PART.max(request_interval(self.worker_states.len()));
+        let seconds = (PART_OF_TEST * age).max(shortest.as_secs_f64());
         let size = if pace.measured {
             pace.pairs_in(seconds)
         } else {

@@ -8,6 +8,7 @@ use elomill_proto::WorkerId;
 use super::capacity::{UnmetNeed, games_at_once};
 use super::faults::machine_failure;
 use super::live_test::LiveTest;
+use super::pace::Pace;
 use super::{Policy, Scheduler, WorkerRecord};
 
 /// After so many pairs in a row with a fault, a worker gets no more until those have been judged.
@@ -35,11 +36,8 @@ pub(super) enum Ineligible {
 impl Scheduler {
     /// On one person's machine no other worker will come, so a test that does not fit must fail.
     pub(super) fn fail_unplayable_local_tests(&mut self, worker: WorkerId) {
-        let Some(online) = self
-            .workers
-            .get(&worker)
-            .filter(|_| self.policy.followed_only)
-        else {
+        let online = self.workers.get(&worker);
+        let Some(online) = online.filter(|_| self.policy.followed_only) else {
             return;
         };
         let record = online.record.clone();
@@ -92,9 +90,10 @@ impl LiveTest {
         let games_at_once = games_at_once(&self.submitted.spec, record)?;
         // Faults are judged as they are counted, and an engine that fails at once would use up the
         // book by then. If nobody has the pair that is to count next, waiting would be in vain.
-        let (faults, latest) = self.pace(worker).map_or((0, 0), |pace| pace.run_of_faults);
-        let missing = self.results.order.first_missing();
-        if faults >= FAULTS_TO_PAUSE && latest > missing && !self.leases.is_free(missing) {
+        let missing = self.leases.first_missing();
+        let must_pause =
+            |it: Pace| it.faults_in_a_row >= FAULTS_TO_PAUSE && it.last_index > missing;
+        if self.pace(worker).is_some_and(must_pause) && !self.leases.is_free(missing) {
             return Err(Ineligible::FaultsPending);
         }
         self.has_free_pairs()

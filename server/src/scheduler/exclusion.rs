@@ -42,18 +42,13 @@ impl Scheduler {
         if excluded == (contribution.standing == Standing::Excluded) {
             return Ok(());
         }
-        let (standing, text) = if excluded {
-            (
-                Standing::Excluded,
-                format!("{by} excluded the pairs of {who}"),
-            )
+        let (standing, verb) = if excluded {
+            (Standing::Excluded, "excluded")
         } else {
             test.failures.retain(|&(failed, _)| failed != worker);
-            (
-                Standing::Restored,
-                format!("{by} restored the pairs of {who}"),
-            )
+            (Standing::Restored, "restored")
         };
+        let text = format!("{by} {verb} the pairs of {who}");
         test.change_standing(worker, standing, &text, &mut self.effects);
         self.review_recount(id);
         self.wake_idle_workers();

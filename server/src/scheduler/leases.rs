@@ -63,6 +63,11 @@ impl Leases {
         self.stored.contains(&index)
     }
 
+    /// The lowest index that is not stored.
+    pub fn first_missing(&self) -> u64 {
+        self.stored.get(&0).map_or(0, |run| run.end)
+    }
+
     pub fn mark_stored(&mut self, index: u64) {
         self.stored.insert(index..index + 1);
         self.free.remove(index..index + 1);

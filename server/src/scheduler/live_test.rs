@@ -96,11 +96,8 @@ impl LiveTest {
     /// Leases start their time afresh, since workers could not report while nobody was listening.
     pub fn restore(saved: SavedTest, policy: &Policy, now: Instant) -> Self {
         let mut test = Self::new(saved.submitted, now);
-        test.results = Results::new(
-            test.spec(),
-            test.submitted.openings,
-            saved.cursor.by_arrival,
-        );
+        let by_arrival = saved.cursor.by_arrival;
+        test.results = Results::new(test.spec(), test.submitted.openings, by_arrival);
         test.results.caveats = saved.progress.caveats;
         test.progress = saved.progress;
         for (worker, contribution) in saved.contributions {
@@ -108,8 +105,8 @@ impl LiveTest {
         }
         test.generated_openings = saved.generated_openings;
         for entry in saved.pairs {
-            test.results.append(entry);
             test.leases.mark_stored(entry.index);
+            test.results.append(entry, test.leases.first_missing());
         }
         test.results.rewind();
         test.results.restore_cursor(saved.cursor.pairs);
@@ -147,6 +144,10 @@ impl LiveTest {
             || self.failures.iter().any(|&(failed, _)| failed == worker)
     }
 
+    pub fn is_open_to(&self, worker: WorkerId) -> bool {
+        self.is_active() && !self.blocks(worker)
+    }
+
     pub fn note_batch(&mut self, now: Instant) {
         self.arrivals
             .get_or_insert_with(|| DecayingSum::new(RATE_MEMORY, now));
@@ -173,7 +174,8 @@ impl LiveTest {
     /// Makes an ended test want games again.
     pub fn reopen(&mut self, effects: &mut Effects) {
         self.failures.clear();
-        self.resumed_at = self.results.order.end();
+        let end = self.results.order.end_of_waiting();
+        self.resumed_at = end.unwrap_or_else(|| self.leases.first_missing());
         let state = if self.progress.awaits_approval {
             State::Pending
         } else {

@@ -44,6 +44,7 @@ pub(crate) use self::leases::Lease;
 pub(crate) use self::live_test::SavedTest;
 pub(crate) use self::order::{Cursor, PairResult};
 pub use self::policy::Policy;
+pub(crate) use self::readiness::Preparation;
 pub(crate) use self::reports::{Admission, PairClaim};
 pub(crate) use self::results::Contribution;
 pub(crate) use self::state::Scheduler;

@@ -7,7 +7,6 @@ use std::collections::BTreeMap;
 
 use elomill_model::{PairScore, TimeScale};
 use elomill_proto::WorkerId;
-use rangemap::RangeSet;
 
 /// A stored pair.
 #[derive(Clone, Copy, Debug)]
@@ -43,8 +42,6 @@ pub(super) struct CountingOrder {
     /// Those that wait for an earlier one, by their indices.
     waiting: BTreeMap<u64, PairResult>,
     by_arrival: usize,
-    /// The indices of the settled pairs.
-    indices: RangeSet<u64>,
 }
 
 impl CountingOrder {
@@ -64,25 +61,24 @@ impl CountingOrder {
         self.len() >= self.by_arrival
     }
 
-    /// The lowest index that is not stored.
-    pub fn first_missing(&self) -> u64 {
-        self.indices.get(&0).map_or(0, |run| run.end)
+    /// One more than the highest index that waits for an earlier pair.
+    pub fn end_of_waiting(&self) -> Option<u64> {
+        self.waiting.last_key_value().map(|(index, _)| index + 1)
     }
 
-    /// One more than the highest index that is stored.
-    pub fn end(&self) -> u64 {
-        let last = self.waiting.last_key_value();
-        last.map_or(self.first_missing(), |(index, _)| index + 1)
-    }
-
-    pub fn push(&mut self, entry: PairResult) {
+    /// `first_missing` is the lowest index that is not stored, now that this pair is.
+    pub fn push(&mut self, entry: PairResult, first_missing: u64) {
         if self.is_by_index() {
             self.waiting.insert(entry.index, entry);
         } else {
-            self.settle(entry);
+            self.settled.push(entry);
         }
-        while let Some(next) = self.waiting.remove(&self.first_missing()) {
-            self.settle(next);
+        while let Some(next) = self
+            .waiting
+            .first_entry()
+            .filter(|it| *it.key() < first_missing)
+        {
+            self.settled.push(next.remove());
         }
     }
 
@@ -94,10 +90,5 @@ impl CountingOrder {
             by_arrival: self.by_arrival,
             index: by_index.and_then(<[_]>::last).map_or(0, |it| it.index + 1),
         }
-    }
-
-    fn settle(&mut self, entry: PairResult) {
-        self.indices.insert(entry.index..entry.index + 1);
-        self.settled.push(entry);
     }
 }

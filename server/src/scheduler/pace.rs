@@ -12,6 +12,8 @@ pub(super) const BATCH_TIME: Duration = Duration::from_secs(20);
 /// The least time for which a part of a batch is leased.
 pub(super) const SHORTEST_PART: Duration = Duration::from_secs(1);
 const MAX_BATCH_PAIRS: f64 = 5000.0;
+/// All workers together should ask for work no more often than this.
+const MAX_REQUESTS_PER_SECOND: f64 = 500.0;
 
 /// Guesses that serve until a worker has reported its first pair.
 const MOVES_PER_GAME: u32 = 70;
@@ -35,8 +37,10 @@ pub(super) struct Pace {
     pub measured: bool,
     /// What is left of a batch that is lent in parts.
     pub pairs_due: u64,
-    /// How many of its latest pairs each had a fault, and the index of the last.
-    pub run_of_faults: (u32, u64),
+    /// How many of its latest pairs each had a fault.
+    pub faults_in_a_row: u32,
+    /// The index of its latest pair.
+    pub last_index: u64,
 }
 
 impl Pace {
@@ -47,7 +51,8 @@ impl Pace {
             pair_time: guess_pair_time(setup, time_scale),
             measured: false,
             pairs_due: 0,
-            run_of_faults: (0, 0),
+            faults_in_a_row: 0,
+            last_index: 0,
         }
     }
 
@@ -86,6 +91,11 @@ impl Pace {
         let rounds = seconds / self.pair_time.as_secs_f64();
         (f64::from(self.games_at_once.get()) * rounds).clamp(1.0, MAX_BATCH_PAIRS) as u64
     }
+}
+
+/// The least time between each worker's requests for work, in a fleet of this size.
+pub(super) fn request_interval(workers: usize) -> Duration {
+    Duration::from_secs_f64(workers as f64 / MAX_REQUESTS_PER_SECOND)
 }
 
 /// The factor on the clocks that lets a machine search as many nodes as the reference machine.

@@ -32,20 +32,16 @@ impl Scheduler {
     pub(super) fn end_series_if_bad_option(&mut self, id: TestId) {
         let failed = self.tests.get(&id).filter(|test| test.has_bad_option());
         if let Some(series) = failed.and_then(LiveTest::parallel_series) {
-            self.stop_series(
-                series,
-                &format!("stopped because test {id} has a wrong option"),
-            );
+            let reason = format!("stopped because test {id} has a wrong option");
+            self.stop_series(series, &reason);
         }
     }
 
     /// The speed to which another test of this one's field scales its clocks, if both have one base.
     pub(super) fn speed_in_series(&self, id: TestId) -> Option<NonZeroU64> {
         let test = self.tests.get(&id)?;
-        let (series, base) = (
-            test.parallel_series()?,
-            &test.spec().setup.engines.base.program,
-        );
+        let series = test.parallel_series()?;
+        let base = &test.spec().setup.engines.base.program;
         let mut others = self.tests.values().filter(|other| {
             other.parallel_series() == Some(series)
                 && other.spec().setup.engines.base.program == *base

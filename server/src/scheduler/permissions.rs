@@ -5,8 +5,8 @@ use std::sync::Arc;
 use elomill_model::{Severity, State};
 use elomill_proto::{Digest, Location, TestId, WorkerId};
 
+use super::Scheduler;
 use super::live_test::LiveTest;
-use super::{Notice, Scheduler};
 use crate::auth::AuditEvent;
 use crate::{Caller, Error, TokenId};
 
@@ -92,19 +92,15 @@ impl Scheduler {
     /// Notes that a worker has been given a test, so that its token may fetch the test's files.
     pub(super) fn grant_access(&mut self, worker: WorkerId, id: TestId) {
         if let Some((test, online)) = self.tests.get_mut(&id).zip(self.workers.get(&worker))
-            && test.is_active()
-            && !test.blocks(worker)
+            && test.is_open_to(worker)
         {
             test.granted_tokens.insert(online.record.token);
         }
     }
 
-    /// Does `act` if the worker's token was given the test, and otherwise tells it to drop the test.
-    pub fn if_granted(&mut self, worker: WorkerId, id: TestId, act: impl FnOnce(&mut Self)) {
-        match self.tests.get(&id).zip(self.workers.get(&worker)) {
-            Some((test, online)) if test.granted_tokens.contains(&online.record.token) => act(self),
-            _ => self.effects.notices.push((worker, Notice::Cancel(id))),
-        }
+    pub(super) fn is_granted(&self, worker: WorkerId, id: TestId) -> bool {
+        let found = self.tests.get(&id).zip(self.workers.get(&worker));
+        found.is_some_and(|(test, online)| test.granted_tokens.contains(&online.record.token))
     }
 
     /// Checks that the file belongs to a test that a worker of this token was given.

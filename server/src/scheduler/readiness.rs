@@ -9,15 +9,34 @@ use elomill_proto::{
 use super::capacity::games_at_once;
 use super::live_test::{LiveTest, WorkerState};
 use super::pace::{Pace, time_scale};
-use super::{Effects, Notice, Scheduler};
+use super::{Effects, Scheduler};
+
+/// What a worker reports of a test that it was told to prepare.
+pub(crate) enum Preparation {
+    /// It has begun this step, and has these warnings about the engines.
+    Step(String, Vec<String>),
+    Ready(Measurement),
+    Failed(Failure),
+}
 
 impl Scheduler {
+    /// A worker whose token was never given the test can neither join nor fail it.
+    pub fn note_preparation(&mut self, worker: WorkerId, id: TestId, status: Preparation) {
+        match status {
+            Preparation::Step(step, warnings) => {
+                self.note_step(worker, id, step);
+                self.note_warnings(worker, id, warnings);
+            }
+            _ if !self.is_granted(worker, id) => self.cancel(worker, id),
+            Preparation::Ready(measurement) => self.ready(worker, id, measurement),
+            Preparation::Failed(failure) => self.decline(worker, id, failure),
+        }
+    }
+
     pub fn note_step(&mut self, worker: WorkerId, id: TestId, text: String) {
-        let state = self
-            .tests
-            .get_mut(&id)
-            .and_then(|test| test.worker_states.get_mut(&worker));
-        if let Some(WorkerState::Preparing { step }) = state {
+        if let Some(test) = self.tests.get_mut(&id)
+            && let Some(WorkerState::Preparing { step }) = test.worker_states.get_mut(&worker)
+        {
             *step = text;
         }
     }
@@ -25,9 +44,10 @@ impl Scheduler {
     /// Logs what a worker has to say of how the engines start. Once a worker has become ready, the
     /// others would only repeat it.
     pub fn note_warnings(&mut self, worker: WorkerId, id: TestId, warnings: Vec<String>) {
-        let is_first = |test: &&LiveTest| test.progress.bench.is_none();
-        let test = self.tests.get(&id).filter(is_first);
-        if let Some(test) = test.filter(|test| test.worker_states.contains_key(&worker)) {
+        if let Some(test) = self.tests.get(&id)
+            && test.progress.bench.is_none()
+            && test.worker_states.contains_key(&worker)
+        {
             for text in warnings {
                 test.log(Severity::Warning, text, &mut self.effects);
             }
@@ -37,17 +57,14 @@ impl Scheduler {
     /// A worker has built the test. It may play if its benches are the expected ones.
     pub fn ready(&mut self, worker: WorkerId, id: TestId, measurement: Measurement) {
         let (who, series_nps) = (self.describe(worker), self.speed_in_series(id));
-        let test = self
-            .tests
-            .get_mut(&id)
-            .filter(|test| test.is_active() && !test.blocks(worker));
         let online = self.workers.get(&worker);
+        let test = self.tests.get_mut(&id).filter(|it| it.is_open_to(worker));
         let fitting = test.zip(online).and_then(|(test, online)| {
             let games_at_once = games_at_once(&test.submitted.spec, &online.record).ok()?;
             Some((test, &online.record.peer, games_at_once))
         });
         let Some((test, peer, games_at_once)) = fitting else {
-            return self.effects.notices.push((worker, Notice::Cancel(id)));
+            return self.cancel(worker, id);
         };
         if let Some(failure) = Side::BOTH
             .into_iter()
@@ -80,15 +97,12 @@ impl Scheduler {
     /// A worker cannot play the test, and leaves it. The test fails only if that is no accident.
     pub fn decline(&mut self, worker: WorkerId, id: TestId, mut failure: Failure) {
         let who = self.describe(worker);
-        let Some(test) = self
-            .tests
-            .get_mut(&id)
-            .filter(|test| test.is_active() && !test.blocks(worker))
-        else {
+        let test = self.tests.get_mut(&id);
+        let Some(test) = test.filter(|test| test.is_open_to(worker)) else {
             return;
         };
         failure.message = format!("on {who}: {}", failure.message);
-        let left = format!("left the test {}", failure.message);
+        let left = format!("a worker left the test {}", failure.message);
         test.failures.push((worker, failure));
         test.dismiss(worker, &mut self.effects);
 
@@ -96,11 +110,7 @@ impl Scheduler {
         self.end_series_if_bad_option(id);
         self.fail_if_no_worker_left(id);
         if let Some(test) = self.tests.get(&id).filter(|test| test.is_active()) {
-            test.log(
-                Severity::Warning,
-                format!("a worker {left}"),
-                &mut self.effects,
-            );
+            test.log(Severity::Warning, left, &mut self.effects);
             self.wake_idle_workers();
         }
     }

@@ -35,12 +35,7 @@ pub(crate) enum Admission {
 
 impl Scheduler {
     pub fn admission(&self, claim: PairClaim) -> Admission {
-        let PairClaim {
-            worker,
-            lease,
-            index,
-            ..
-        } = claim;
+        let (worker, lease, index) = (claim.worker, claim.lease, claim.index);
         match self.tests.get(&claim.test) {
             Some(test) if test.audits.expects(worker, lease, index) => Admission::Replay,
             Some(test) if test.leases.is_stored(index) => Admission::Duplicate,
@@ -57,9 +52,7 @@ impl Scheduler {
         elapsed: Duration,
         now: Instant,
     ) -> Admission {
-        let PairClaim {
-            worker, test: id, ..
-        } = claim;
+        let (worker, id) = (claim.worker, claim.test);
         let admission = self.admission(claim);
         match admission {
             Admission::New => self.consider_audit(claim, &pair),
@@ -75,13 +68,11 @@ impl Scheduler {
             return admission;
         }
         if let Some(WorkerState::Ready(pace)) = test.worker_states.get_mut(&worker) {
-            let faults = if has_fault {
-                pace.run_of_faults.0 + 1
+            pace.last_index = claim.index;
+            if has_fault {
+                pace.faults_in_a_row += 1;
             } else {
-                0
-            };
-            pace.run_of_faults = (faults, claim.index);
-            if !has_fault {
+                pace.faults_in_a_row = 0;
                 pace.observe(elapsed);
             }
         }
@@ -146,16 +137,16 @@ impl LiveTest {
                 .map(i64::from_le_bytes),
             time_scale: leased.and_then(|lease| lease.time_scale),
         };
+        self.leases.mark_stored(index);
         let cores = f64::from(self.spec().setup.cores_per_game().get());
         effects.changes.pairs.push(StoredPair {
             test,
             entry,
-            arrival: self.results.append(entry),
+            arrival: self.results.append(entry, self.leases.first_missing()),
             pair,
             core_seconds: cores * elapsed.min(LONGEST_PAIR).as_secs_f64(),
         });
 
-        self.leases.mark_stored(index);
         self.leases.renew(worker, lease, now);
         self.leases.close_complete(worker);
         self.save_leases(effects);

@@ -126,9 +126,9 @@ impl Results {
     }
 
     /// Keeps a pair without counting it, and returns its place in the order of arrival.
-    pub fn append(&mut self, entry: PairResult) -> usize {
+    pub fn append(&mut self, entry: PairResult, first_missing: u64) -> usize {
         self.contribution_mut(entry.worker);
-        self.order.push(entry);
+        self.order.push(entry, first_missing);
         self.order.len() - 1
     }
 

@@ -95,11 +95,8 @@ impl Scheduler {
     pub fn resume(&mut self, id: TestId, by: &str) -> Result<(), Error> {
         let test = self.tests.get_mut(&id).ok_or(Error::NoSuchTest(id))?;
         if test.progress.state.is_interrupted() {
-            test.log(
-                Severity::Info,
-                format!("resumed by {by}"),
-                &mut self.effects,
-            );
+            let text = format!("resumed by {by}");
+            test.log(Severity::Info, text, &mut self.effects);
             test.reopen(&mut self.effects);
             // A race counts on at the next tick, by which time all its variants are back.
             if test.race().is_none() {
@@ -141,10 +138,10 @@ impl Scheduler {
         self.disconnect(worker);
         for &id in held {
             match self.tests.get_mut(&id) {
-                Some(test) if test.is_active() && !test.blocks(worker) => {
+                Some(test) if test.is_open_to(worker) => {
                     test.worker_states.insert(worker, WorkerState::Rejoined);
                 }
-                _ => self.effects.notices.push((worker, Notice::Cancel(id))),
+                _ => self.cancel(worker, id),
             }
         }
         self.effects.changes.workers.insert(worker, record.clone());
@@ -222,6 +219,11 @@ impl Scheduler {
                 self.effects.notices.push((worker, Notice::Wake));
             }
         }
+    }
+
+    /// Tells a worker to drop a test.
+    pub(super) fn cancel(&mut self, worker: WorkerId, id: TestId) {
+        self.effects.notices.push((worker, Notice::Cancel(id)));
     }
 
     /// How messages refer to a worker.

@@ -74,12 +74,8 @@ pub(super) async fn find(
     name: &str,
 ) -> Result<Option<StoredAccount>, Error> {
     let query = sqlx::query("SELECT * FROM accounts WHERE name = ? AND NOT local").bind(name);
-    query
-        .fetch_optional(db)
-        .await?
-        .as_ref()
-        .map(stored)
-        .transpose()
+    let row = query.fetch_optional(db).await?;
+    row.as_ref().map(stored).transpose()
 }
 
 pub(super) async fn get(db: &mut SqliteConnection, name: &str) -> Result<StoredAccount, Error> {

@@ -37,14 +37,8 @@ impl DataDir {
 pub(super) fn check(dir: &DataDir) -> Result<(), Error> {
     let path = dir.database_path();
     if size(&path) < HEADER_BYTES as u64 && dir.was_used() {
-        return Err(lost(
-            dir,
-            if path.exists() {
-                "is empty"
-            } else {
-                "is missing"
-            },
-        ));
+        let state = if path.exists() { "empty" } else { "missing" };
+        return Err(lost(dir, &format!("is {state}")));
     }
     if !has_log(dir) {
         return Ok(());

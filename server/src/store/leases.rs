@@ -19,13 +19,8 @@ pub(super) async fn read(db: &mut SqliteConnection, test: TestId) -> Result<Vec<
             time_scale: row.try_get::<Option<u32>, _>("time_scale")?.map(TimeScale),
         })
     };
-    query
-        .bind(test.0.cast_signed())
-        .fetch_all(db)
-        .await?
-        .iter()
-        .map(lease)
-        .collect()
+    let rows = query.bind(test.0.cast_signed()).fetch_all(db).await?;
+    rows.iter().map(lease).collect()
 }
 
 pub(super) async fn write(db: &mut SqliteConnection, changes: &Changes) -> sqlx::Result<()> {

@@ -80,11 +80,8 @@ pub(super) fn entry(test: TestId, row: &SqliteRow) -> Result<PairResult, Error> 
             fingerprint: row.try_get("fingerprint")?,
             time_scale: row.try_get::<Option<u32>, _>("time_scale")?.map(TimeScale),
         };
-        verify(
-            row,
-            checksum(test, index, &result_bytes(entry)),
-            "its result",
-        )?;
+        let expected = checksum(test, index, &result_bytes(entry));
+        verify(row, expected, "its result")?;
         Ok(entry)
     };
     read().map_err(Error::in_pair(test, index))
@@ -183,11 +180,8 @@ async fn write_games(db: &mut SqliteConnection, pairs: &[StoredPair]) -> sqlx::R
     with_rows(db, sql, pairs.iter().collect(), |row, stored| {
         row.push_bind(stored.test.0.cast_signed())
             .push_bind(stored.entry.index.cast_signed());
-        row.push_bind(&stored.pair.moves).push_bind(checksum(
-            stored.test,
-            stored.entry.index,
-            &stored.pair.moves,
-        ));
+        let sum = checksum(stored.test, stored.entry.index, &stored.pair.moves);
+        row.push_bind(&stored.pair.moves).push_bind(sum);
     })
     .await
 }

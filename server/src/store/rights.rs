@@ -25,12 +25,8 @@ impl Store {
     pub async fn all_rights(&self) -> Result<HashMap<Digest, Rights>, Error> {
         let entry = |row: &SqliteRow| Ok((row.sha256()?, rights(row)?));
         let query = sqlx::query("SELECT * FROM rights");
-        query
-            .fetch_all(&self.readers)
-            .await?
-            .iter()
-            .map(entry)
-            .collect()
+        let rows = query.fetch_all(&self.readers).await?;
+        rows.iter().map(entry).collect()
     }
 
     /// A number that changes whenever any process changes or ends someone's rights.

@@ -62,12 +62,8 @@ impl Store {
 
     pub async fn active_test_ids(&self) -> Result<Vec<TestId>, Error> {
         let query = sqlx::query_scalar("SELECT id FROM tests WHERE ended_at IS NULL");
-        Ok(query
-            .fetch_all(&self.readers)
-            .await?
-            .into_iter()
-            .map(TestId)
-            .collect())
+        let ids = query.fetch_all(&self.readers).await?;
+        Ok(ids.into_iter().map(TestId).collect())
     }
 
     /// The highest number that a test or a series has.

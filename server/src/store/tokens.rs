@@ -31,11 +31,8 @@ impl Store {
              ORDER BY tokens.id",
         );
         let rows = rows.bind(account.map(|id| id.0));
-        rows.fetch_all(&self.readers)
-            .await?
-            .iter()
-            .map(token)
-            .collect()
+        let rows = rows.fetch_all(&self.readers).await?;
+        rows.iter().map(token).collect()
     }
 
     /// Gives an account another token, at the request of `actor`.

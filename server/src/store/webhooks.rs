@@ -29,12 +29,8 @@ impl Store {
             "SELECT *, (SELECT count(*) FROM deliveries WHERE webhook_id = webhooks.id) AS waiting
              FROM webhooks ORDER BY id",
         );
-        query
-            .fetch_all(&self.readers)
-            .await?
-            .iter()
-            .map(webhook)
-            .collect()
+        let rows = query.fetch_all(&self.readers).await?;
+        rows.iter().map(webhook).collect()
     }
 
     pub async fn add_webhook(
@@ -47,13 +43,8 @@ impl Store {
         let query = sqlx::query(
             "INSERT INTO webhooks (url, format) VALUES (?, ?) RETURNING *, 0 AS waiting",
         );
-        let added = webhook(
-            &query
-                .bind(url)
-                .bind(<&str>::from(format))
-                .fetch_one(&mut *db)
-                .await?,
-        )?;
+        let query = query.bind(url).bind(<&str>::from(format));
+        let added = webhook(&query.fetch_one(&mut *db).await?)?;
         let detail = format!("webhook {}: {format} to {}", added.id, added.host);
         commit_as(db, &AuditEvent::new(by, Action::AddWebhook, detail)).await?;
         Ok(added)
@@ -65,11 +56,8 @@ impl Store {
         if query.execute(&mut *db).await?.rows_affected() == 0 {
             return Err(Error::NoSuchWebhook(id));
         }
-        commit_as(
-            db,
-            &AuditEvent::new(by, Action::RemoveWebhook, format!("webhook {id}")),
-        )
-        .await
+        let event = AuditEvent::new(by, Action::RemoveWebhook, format!("webhook {id}"));
+        commit_as(db, &event).await
     }
 
     /// For each webhook, the oldest message that is due.
@@ -89,12 +77,8 @@ impl Store {
                 failures: row.try_get("failures")?,
             })
         };
-        query
-            .fetch_all(&self.readers)
-            .await?
-            .iter()
-            .map(delivery)
-            .collect()
+        let rows = query.fetch_all(&self.readers).await?;
+        rows.iter().map(delivery).collect()
     }
 
     /// Records an attempt. With no `retry`, the message is done with. A `pause` holds back all

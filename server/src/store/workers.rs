@@ -40,12 +40,8 @@ pub(super) async fn contributions(
 ) -> Result<Vec<(WorkerId, Contribution)>, Error> {
     let query =
         sqlx::query("SELECT * FROM contributions WHERE test_id = ?").bind(test.0.cast_signed());
-    query
-        .fetch_all(db)
-        .await?
-        .iter()
-        .map(contribution)
-        .collect()
+    let rows = query.fetch_all(db).await?;
+    rows.iter().map(contribution).collect()
 }
 
 pub(super) async fn participants(
