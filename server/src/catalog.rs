@@ -24,7 +24,7 @@ pub struct Engine {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct NamedFile {
-    /// Unique on its shelf, whatever the case.
+    /// Unique among its kind, whatever the case.
     pub name: String,
     /// Of the file as it was uploaded.
     pub sha256: Digest,

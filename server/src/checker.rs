@@ -91,7 +91,7 @@ impl CheckerCache {
         }
     }
 
-    /// The umpire of a test, which is kept until [`Self::retain`] lets it go.
+    /// The checker of a test, which is kept until [`Self::retain`] lets it go.
     pub async fn checker(&self, test: TestId, setup: &Setup) -> Result<Arc<GameChecker>, Error> {
         let key = (test, !setup.tablebases.is_empty());
         if let Some((checker, last_used)) = self.checkers.lock().get_mut(&key) {
@@ -103,7 +103,7 @@ impl CheckerCache {
         Ok(checker)
     }
 
-    /// An umpire for stored games alone. It needs no tablebases, which may be gone by now.
+    /// A checker for stored games alone. It needs no tablebases, which may be gone by now.
     pub async fn reader(&self, test: TestId, setup: &Setup) -> Result<Arc<GameChecker>, Error> {
         let mut setup = setup.clone();
         setup.tablebases.clear();
@@ -145,7 +145,8 @@ impl CheckerCache {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Err(damaged(&cause)),
             other => other.map_err(Error::at(path))?,
         };
-        // With other openings than its workers have, the referee would refuse honest games.
+        // A changed book would give other openings than the workers play, and their games would be
+        // refused.
         if Digest::of(&bytes) != digest {
             return Err(damaged(&"its content has changed"));
         }
@@ -168,7 +169,7 @@ impl CheckerCache {
         )))
     }
 
-    /// A table is known by its file's name.
+    /// A path with the table's own file name, from which the Syzygy reader tells its material.
     fn named_path(&self, file: &Input) -> Result<PathBuf, Error> {
         let digest = match file.location() {
             Location::Local(path) => return Ok(path.clone()),

@@ -12,13 +12,13 @@ use tokio::task::JoinSet;
 use self::connections::HttpServer;
 use crate::{Coordinator, DataDirLock, Error, Options, Site, grpc};
 
-/// A whole fleet connects at once after a restart.
+/// Large, because a whole fleet connects at once after a restart.
 const BACKLOG: u32 = 4096;
 
 /// A running coordinator.
 pub struct Server {
     coordinator: Coordinator,
-    /// Stopped first, so that the journal has a last word.
+    /// Stopped before the journal, which can then store their last changes.
     tasks: JoinSet<()>,
     journal: JoinSet<()>,
     _lock: DataDirLock,
@@ -52,7 +52,8 @@ impl Server {
         let (mut tasks, mut journal) = (JoinSet::new(), JoinSet::new());
         let mut local_address = address;
         if site.tls.is_some() {
-            // The certificate is not for the name by which commands on the data directory come.
+            // Local commands connect to 127.0.0.1, which the certificate does not cover, so they
+            // get a port without TLS.
             let loopback = listen((Ipv4Addr::LOCALHOST, 0).into()).map_err(Error::system)?;
             local_address = loopback.local_addr().map_err(Error::system)?;
             tasks.spawn(HttpServer::new(router.clone(), Site::default()).accept(loopback));

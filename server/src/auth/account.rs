@@ -146,7 +146,8 @@ impl TokenOrder {
     }
 }
 
-/// Checks the name that an invited person has chosen. Being ASCII, it cannot pass for another's.
+/// Checks the name that an invited person has chosen. It must be ASCII, so that look-alike letters
+/// cannot imitate another name.
 pub(crate) fn check_new_name(name: &str, role: Role) -> Result<(), Invalid> {
     let allowed = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);
     let well_formed = name.starts_with(|c: char| c.is_ascii_alphanumeric())
@@ -159,7 +160,7 @@ pub(crate) fn check_new_name(name: &str, role: Role) -> Result<(), Invalid> {
         );
         return Err(Invalid::new("name", why));
     }
-    // The operator's tokens go to these names by default.
+    // These are reserved because the operator's tokens go to such accounts by default.
     let reserved = name.eq_ignore_ascii_case(GUEST)
         || name
             .parse()

@@ -27,7 +27,8 @@ pub(crate) struct Rights {
     pub expires_at: Option<Timestamp>,
 }
 
-/// What a caller keeps open. Each is counted apart, so that workers cannot starve their downloads.
+/// What a caller keeps open. Each is counted apart, so that a token's workers cannot use up the
+/// slots that their downloads need.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum SlotKind {
     Worker,
@@ -61,7 +62,8 @@ impl Caller {
         } else {
             UNTRUSTED_SLOTS
         };
-        // Derived from the session's secret, so that it need not be stored and gives nothing away.
+        // Derived from the session's secret, so that it need not be stored. The hash does not
+        // reveal that secret.
         let csrf_secret = || Digest::of(format!("csrf {secret}")).to_string();
         Self(Arc::new(Shared {
             csrf_secret: rights.expires_at.is_some().then(csrf_secret),
@@ -105,7 +107,7 @@ impl Caller {
     /// Checks the secret that a form came with. A token needs none, as no browser sends it unasked.
     pub fn check_csrf(&self, presented: &str) -> Result<(), Error> {
         match self.csrf_secret() {
-            // Comparing hashes keeps the time taken from telling how much was right.
+            // Comparing hashes prevents a timing attack on the secret.
             Some(secret) if Digest::of(secret) != Digest::of(presented) => Err(Error::Forbidden(
                 "the form is not from this session; load the page again",
             )),
@@ -113,7 +115,8 @@ impl Caller {
         }
     }
 
-    /// Checks that the caller has this role or a higher one, and still has.
+    /// Checks that the caller has this role or a higher one, and that its rights have not changed
+    /// since.
     pub(crate) fn require(&self, role: Role) -> Result<(), Error> {
         match role {
             _ if self.0.invalidated.is_cancelled() => Err(Error::AccessChanged),

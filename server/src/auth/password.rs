@@ -42,7 +42,8 @@ impl Passwords {
         self.in_turn(move || hash(&password)).await?
     }
 
-    /// With nothing stored, it does the same work and says no: the time must not tell which it was.
+    /// With nothing stored, it still hashes, so that the time taken does not reveal whether an
+    /// account exists.
     pub async fn verify(&self, password: &str, stored: Option<String>) -> Result<bool, Error> {
         if password.len() > MAX_PASSWORD_BYTES {
             return Ok(false);
@@ -64,7 +65,7 @@ impl Passwords {
         let place = self.waiting.try_acquire();
         let _place = place.map_err(|_| Error::Crowded("logins at once"))?;
         let turn = Arc::clone(&self.running).acquire_owned().await;
-        // The turn goes with the work, which carries on even if its caller hangs up.
+        // The thread holds the permit, since the work goes on even if the caller disconnects.
         let working = tokio::task::spawn_blocking(move || {
             let _turn = turn;
             work()

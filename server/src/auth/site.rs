@@ -63,8 +63,8 @@ impl Site {
         }
     }
 
-    /// Whether pages may be served under this `Host`. A strange name may be one that a web page's
-    /// owner has pointed here, in order to read through a visitor's browser.
+    /// Whether pages may be served under this `Host`. Unknown names are refused to prevent DNS
+    /// rebinding, by which a web page reads this server through a visitor's browser.
     pub(crate) fn accepts_host(&self, listening: SocketAddr, host: &str) -> bool {
         let Ok(authority) = host.parse::<Authority>() else {
             return false;
@@ -73,7 +73,8 @@ impl Site {
         let is_address = name.trim_matches(['[', ']']).parse::<IpAddr>().is_ok();
         let is_own_name = match &self.public_url {
             Some(url) => name.eq_ignore_ascii_case(url.authority.host()),
-            // An open port can have names that were never mentioned; TLS proves them by itself.
+            // A public port may have names that the operator never gave. With TLS, the browser
+            // checks the name against the certificate.
             None => !listening.ip().is_loopback() || self.tls.is_some(),
         };
         is_address || is_own_name || name.eq_ignore_ascii_case("localhost")
@@ -85,7 +86,7 @@ impl Site {
     }
 }
 
-/// Only the last entry is the proxy's own word. Those before it came from the client.
+/// Only the last entry is trusted: the proxy appends it, and the client can forge the others.
 fn forwarded_for(headers: &HeaderMap) -> Option<IpAddr> {
     let header = headers.get_all("x-forwarded-for").iter().next_back()?;
     let last = header.as_bytes().rsplit(|&byte| byte == b',').next()?;

@@ -11,19 +11,19 @@ const PER_ADDRESS: Rate = Rate {
     burst: 10,
     interval: Duration::from_mins(1),
 };
-/// More than one address can use up, so that a lone stranger cannot lock anybody out.
+/// Higher than the limit of one address, so that a single attacker cannot lock an account.
 const PER_ACCOUNT: Rate = Rate {
     burst: 20,
     interval: Duration::from_secs(30),
 };
-/// Keys are hashed into this many buckets. That bounds the memory, and unlike eviction it never
-/// forgives a key because others have come.
+/// Keys are hashed into this many buckets. That bounds the memory, and unlike with eviction, a
+/// flood of new keys cannot reset a key's count.
 const BUCKETS: u64 = 1 << 16;
 /// One subscriber has a whole /64 of IPv6.
 const IPV6_NETWORK: u128 = !0 << 64;
 
-/// A guess is charged before it is checked, so that many at once gain nothing, and refunded if it
-/// was right.
+/// A guess is charged before it is checked, so that parallel guesses cannot exceed the limit, and
+/// refunded if it was right.
 pub(crate) struct LoginThrottle {
     addresses: Throttle,
     accounts: Throttle,

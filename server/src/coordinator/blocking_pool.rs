@@ -20,7 +20,8 @@ impl BlockingPool {
         Self(Arc::new(Semaphore::new(AT_ONCE)))
     }
 
-    /// Runs `work` on a thread that may block. It keeps its turn even if the caller hangs up.
+    /// Runs `work` on a thread that may block. The thread holds the permit, since the work goes on
+    /// even if the caller disconnects.
     pub async fn run<T: Send + 'static>(
         &self,
         work: impl FnOnce() -> Result<T, Error> + Send + 'static,

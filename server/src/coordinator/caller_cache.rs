@@ -1,4 +1,4 @@
-//! Telling who holds a secret, from memory whenever it has been seen before.
+//! A cache of who holds each token and session, so that most requests need no query.
 
 use std::collections::HashMap;
 use std::sync::Arc;

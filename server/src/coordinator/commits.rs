@@ -21,7 +21,7 @@ const GATHERING_PER_REPORT: Duration = Duration::from_millis(1);
 const MAX_GATHERING: Duration = Duration::from_millis(25);
 
 impl Coordinator {
-    /// Waits until everything that has happened on the scheduler so far is durable.
+    /// Waits until everything that has happened in the scheduler so far is durable.
     pub(crate) async fn flush(&self) -> Result<(), Error> {
         let commit = {
             let live = self.0.live.lock();

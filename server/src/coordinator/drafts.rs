@@ -132,7 +132,7 @@ impl Coordinator {
     }
 }
 
-/// The library as it is now, for a thread that cannot ask the database.
+/// The catalog as it is now, for a thread that cannot ask the database.
 struct CatalogSnapshot {
     books: Vec<NamedFile>,
     networks: Vec<NamedFile>,

@@ -51,7 +51,7 @@ impl Coordinator {
                 None => {}
             }
         }
-        // Damage can also hide a pair, which only the sum of all of them shows.
+        // A lost row shows only in the totals, so the last page checks those.
         if page.damage.is_empty() {
             Error::note_damage(store.check_results(id).await, &mut page.damage)?;
         }

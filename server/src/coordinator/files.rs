@@ -39,7 +39,8 @@ impl Coordinator {
             let written = writer.write_all(chunk.as_ref());
             written.map_err(Error::Unstorable)?;
         }
-        // The charge comes first, so that hanging up cannot leave a file that nobody has paid for.
+        // The charge comes first, so that a client that disconnects cannot leave a file outside its
+        // quota.
         if quota.is_some() {
             let (account, digest) = (caller.account(), writer.digest());
             let charge = size.max(MIN_CHARGE);
@@ -57,7 +58,7 @@ impl Coordinator {
         Ok(found.unwrap_or(false))
     }
 
-    /// Anyone may fetch the files of the tests that they were given, a developer also the library's
+    /// Anyone may fetch the files of the tests that they were given, a developer also the catalog's
     /// books, and a trusted one any file.
     pub(crate) async fn download_slot(
         &self,

@@ -13,7 +13,8 @@ use crate::{Action, Caller, Error};
 
 /// How long a browser session lasts.
 pub const SESSION_LIFETIME: Duration = Duration::from_hours(30 * 24);
-/// Stands in the audit log for a name that is no account's, which may be a mistyped password.
+/// Stands in the audit log for an unknown name, because that may be a password typed into the wrong
+/// field.
 const UNKNOWN_ACTOR: &str = "(unknown)";
 
 /// A new browser session.

@@ -102,7 +102,7 @@ impl Coordinator {
     /// The connected workers, in the order of their numbers.
     pub async fn workers(&self, page: NonZeroU32) -> Result<Page<WorkerProfile>, Error> {
         let number = PageNumber(page);
-        // Reports wait for the scheduler, so the sorting is done outside its lock.
+        // The sorting is done outside the scheduler's lock, which would hold up reports.
         let mut online = self.scheduler().online_ids();
         online.sort_unstable();
         let shown = online.iter().copied().skip(number.offset() as usize);

@@ -33,7 +33,7 @@ impl Coordinator {
     ) -> Result<Series, Error> {
         caller.require(Role::Developer)?;
         plan.check()?;
-        // Holding one umpire while the next is read has them share a book.
+        // A book is cached only while in use, so each checker is held until the next has been read.
         let mut checker = None;
         for spec in plan.specs() {
             check_priority(caller, spec.priority)?;
@@ -99,7 +99,7 @@ impl Coordinator {
     pub async fn stop_series_tests(&self, caller: &Caller, id: TestId) -> Result<Series, Error> {
         self.series_of(caller, id).await?;
         let series_guard = self.0.series_guard.lock().await;
-        // A test may pass before it can be stopped, and then it is the next one that must be.
+        // This loops because a test may pass before it is stopped, which starts the next one.
         loop {
             self.start_due_members(id, &series_guard).await?;
             let series = self.0.store.series(id).await?;

@@ -35,7 +35,7 @@ impl Coordinator {
             let (id, series_guard) = (TestId(id), self.0.series_guard.lock().await);
             match self.start_due_members(id, &series_guard).await {
                 Ok(()) => self.0.store.settle_series(entry, id).await?,
-                // Damage does not pass, so there is no use in trying again.
+                // Damage is permanent, so the series leaves the queue instead of being tried again.
                 Err(error @ Error::Damaged(_)) => {
                     tracing::error!(series = %id, %error, "a series cannot go on");
                     self.0.store.settle_series(entry, id).await?;
@@ -46,14 +46,16 @@ impl Coordinator {
         outcome
     }
 
-    /// Goes on until no member is due, since an earlier result makes way for the next at once.
+    /// Goes on until no member is due, since reusing an earlier result can make the next member due
+    /// at once.
     pub(super) async fn start_due_members(
         &self,
         id: TestId,
         _series_guard: &MutexGuard<'_, ()>,
     ) -> Result<(), Error> {
         loop {
-            // What an earlier try has put on the scheduler must be in the database before that is read.
+            // The series is read from the database, so a member that is not yet stored would start
+            // twice.
             self.flush().await?;
             let series = self.get_series(id).await?;
             let due = series.status().due;

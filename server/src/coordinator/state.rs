@@ -70,7 +70,7 @@ pub(super) struct Shared {
     pub series_guard: tokio::sync::Mutex<()>,
 }
 
-/// What changes together, under one lock.
+/// Under one lock, so that notices and commit numbers always agree with the scheduler.
 pub(super) struct LiveState {
     pub scheduler: Scheduler,
     pub connections: HashMap<WorkerId, Connection>,
@@ -158,12 +158,12 @@ impl Coordinator {
         MutexGuard::map(self.0.live.lock(), |live| &mut live.scheduler)
     }
 
-    /// Works on the scheduler, and passes on what that leads to. Nothing is durable yet.
+    /// Works in the scheduler, and passes on what that leads to. Nothing is durable yet.
     pub(super) fn with_scheduler<T>(&self, act: impl FnOnce(&mut Scheduler) -> T) -> T {
         self.0.live.lock().with_scheduler(&self.0.journal, act)
     }
 
-    /// Works on the scheduler, and answers once that and all before it is durable.
+    /// Works in the scheduler, and answers once that and all before it is durable.
     pub(super) async fn commit<T>(
         &self,
         act: impl FnOnce(&mut Scheduler) -> Result<T, Error>,

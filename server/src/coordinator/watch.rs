@@ -1,4 +1,4 @@
-//! Following a test or a series until it has ended.
+//! Watching a test or a series until it has ended.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -11,16 +11,16 @@ use tokio::sync::watch;
 use super::Coordinator;
 use crate::Error;
 
-/// How often a follower hears of new games. It hears of the end at once.
+/// How often a watcher hears of new games. It hears of the end at once.
 const WATCH_INTERVAL: Duration = Duration::from_millis(500);
 
 impl Coordinator {
-    /// The test now and after each change, until it has ended. It counts as followed meanwhile.
+    /// The test now and after each change, until it has ended. It counts as watched meanwhile.
     pub(crate) fn watch(&self, id: TestId) -> impl Stream<Item = Result<Test, Error>> + use<> {
         changes(WatchedTest::new(self, id), self.0.journal.updates())
     }
 
-    /// The series now and after each change, until it has ended. Its tests count as followed.
+    /// The series now and after each change, until it has ended. Its tests count as watched.
     pub(crate) fn watch_series(
         &self,
         id: TestId,
@@ -61,7 +61,7 @@ fn changes<F: Watched>(
     })
 }
 
-/// The scheduler counts the test as followed until this is dropped.
+/// The scheduler counts the test as watched until this is dropped.
 struct WatchedTest {
     coordinator: Coordinator,
     id: TestId,
@@ -110,7 +110,8 @@ struct WatchedSeries {
 impl Watched for WatchedSeries {
     type View = Series;
 
-    /// The series once its active tests are followed. Before that, they say that nobody runs them.
+    /// The series once its active tests are watched. Read any earlier, they would say that no
+    /// command is running them.
     async fn look(&mut self) -> Result<Series, Error> {
         loop {
             let series = self.coordinator.get_series(self.id).await?;

@@ -83,7 +83,7 @@ impl Coordinator {
             return store.note_attempt(delivery, None, None, None).await;
         };
         let mut pause = Some(failure.retry_after).filter(|wait| !wait.is_zero());
-        // A chat's webhook never comes back, and Discord blocks hosts that keep trying one.
+        // A deleted chat webhook is never restored, and Discord blocks hosts that keep trying one.
         if failure.is_gone && delivery.format != WebhookFormat::Json {
             failure.reason += ", so it is sent nothing more; remove it, and add a new one";
             pause = Some(FOREVER);

@@ -116,7 +116,7 @@ impl Scheduler {
                 Err(reason) => ineligible.push(reason),
             }
         }
-        // The worker that came nearest to playing it says most.
+        // The reason of the worker that came nearest to playing it is the most useful one.
         match ineligible.into_iter().max() {
             Some(Ineligible::UnmetNeed(need)) => format!("no online worker fits: it needs {need}"),
             Some(Ineligible::AllLeased | Ineligible::FaultsPending) => {

@@ -54,7 +54,7 @@ impl Scheduler {
         for test in self.tests.values_mut() {
             test.leases.close_complete(worker);
             test.leases.keep_only(worker, held);
-            // A worker asks for nothing while it prepares, so that order never reached it.
+            // A worker does not ask for work while it prepares, so it never got that assignment.
             if let Some(WorkerState::Preparing { .. }) = test.worker_states.get(&worker) {
                 test.worker_states.remove(&worker);
             }
@@ -62,12 +62,13 @@ impl Scheduler {
                 let pair_time = match test.worker_states.get(&worker) {
                     Some(WorkerState::Ready(pace)) => Some(pace.pair_time),
                     Some(WorkerState::Rejoined) => Some(guess_pair_time(&test.spec().setup, 1.0)),
-                    // A worker that has not built the test is in no position to be quicker.
+                    // A worker that has not built the test would not finish its pairs sooner.
                     Some(WorkerState::Preparing { .. }) | None => None,
                 };
                 if let Some(pair_time) = pair_time {
                     let quiet = 2 * pair_time + TAKEOVER_DELAY;
-                    // Of two copies the shorter game would count, unless they are the same game.
+                    // If two workers race for a pair, the shorter games count, which biases an Elo.
+                    // That cannot happen if both play the same games.
                     let may_race = test.spec().is_repeatable() || !test.spec().goal.compares();
                     let may_lose = |holder| may_race || !self.workers.contains_key(&holder);
                     test.leases.lapse_slowest(now, quiet, may_lose);

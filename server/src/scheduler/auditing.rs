@@ -10,8 +10,8 @@ use super::audits::{AuditOutcome, PairVersion, ReplayLease};
 use super::live_test::LiveTest;
 use super::{Assignment, Effects, PairClaim, RefereedPair, Scheduler};
 
-/// An engine that differs by chance makes a deadlock no more often than an unrepeatable replay, so
-/// this many in a row happen to it in under 1% of tests.
+/// The deadlocks, with no unrepeatable replay, after which a warning is logged. An engine that
+/// varies by chance gives the latter at least as often, so it gets this far in under 1% of tests.
 const DEADLOCKS_TO_REPORT: u64 = 7;
 
 impl Scheduler {
@@ -81,7 +81,7 @@ impl Scheduler {
         }
     }
 
-    /// A game that an engine's fault cut short need not repeat.
+    /// `None` for a pair with a fault, since a crash or a stall need not happen again in a replay.
     fn version(&self, worker: WorkerId, pair: &RefereedPair) -> Option<PairVersion> {
         let online = self
             .workers
@@ -135,8 +135,8 @@ impl LiveTest {
         }
     }
 
-    /// An engine that differs now and then leaves every worker alone equally often, so a worker is
-    /// blamed only for standing alone far more often than the others.
+    /// An engine that sometimes varies gets every worker outvoted equally often, so a worker is
+    /// blamed only if it is outvoted far more often than the others.
     fn reason_to_exclude(&self, suspect: WorkerId) -> Option<String> {
         let own = self
             .results

@@ -1,7 +1,7 @@
 //! Replaying a share of the pairs, in tests whose games are meant to be repeatable.
 //!
-//! A worker of another owner plays the pair again. If the moves differ, a third replay shows who
-//! stands alone, or that the engine never plays the same game twice.
+//! A worker of another owner plays the pair again. If the moves differ, a third replay shows which
+//! worker is wrong, or that the engine never plays the same game twice.
 
 use std::collections::HashMap;
 use std::time::Instant;
@@ -14,7 +14,7 @@ const MAX_OPEN_PER_OWNER: usize = 16;
 /// The next pairs of an outvoted worker that are audited, whatever the usual share.
 const EXTRA_AUDITS: u32 = 30;
 
-/// One worker's account of a pair.
+/// A pair as one worker reported it.
 #[derive(Clone, Debug)]
 pub(super) struct PairVersion {
     pub worker: WorkerId,
@@ -30,7 +30,7 @@ pub(super) enum AuditOutcome {
     Confirmed([WorkerId; 2]),
     /// Two owners agree against this worker.
     Outvoted { alone: WorkerId, by: [WorkerId; 2] },
-    /// It is one owner's word, given twice, against another's.
+    /// One owner's two replays agree, but no third owner can decide between them and the original.
     Deadlocked([WorkerId; 2]),
     /// The engine does not repeat itself.
     Unrepeatable,
@@ -88,7 +88,7 @@ impl Audits {
         }
     }
 
-    /// Lends `owner`'s worker a pair to replay. `owner_besides` tells whether some owner other than
+    /// Leases `owner`'s worker a pair to replay. `owner_besides` tells whether some owner other than
     /// those named is playing the test; if none is, the first auditor is asked to repeat itself.
     pub fn lease_replay(
         &mut self,
@@ -148,7 +148,7 @@ impl Audits {
         self.unrepeatable >= ENOUGH && 10 * self.unrepeatable > self.finished
     }
 
-    /// Drops the open audits that rest on this worker's word.
+    /// Drops the open audits that hold a version from this worker.
     pub fn forget(&mut self, worker: WorkerId) {
         self.open.retain(|audit| {
             audit

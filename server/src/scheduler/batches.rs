@@ -1,7 +1,7 @@
-//! Which pairs a worker is lent, and how many.
+//! Which pairs a worker is leased, and how many.
 //!
 //! A test that stops on its results cannot count past its earliest missing pair, and whatever is
-//! played beyond the pair that ends it is wasted. So its batches are lent in small parts, and a slow
+//! played beyond the pair that ends it is wasted. So its batches are leased in small parts, and a slow
 //! worker is given later pairs, which are not needed until it has finished them.
 
 use std::collections::BTreeSet;

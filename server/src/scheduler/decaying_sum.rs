@@ -1,4 +1,4 @@
-//! A sum that forgets.
+//! An exponentially decaying sum.
 
 use std::time::{Duration, Instant};
 
@@ -31,7 +31,7 @@ impl DecayingSum {
         self.sum * self.fade(now - self.updated)
     }
 
-    /// The recent amount a second, allowing for a meter that is younger than its memory.
+    /// The recent amount a second, allowing for a sum that is younger than its memory.
     pub fn rate(&self, now: Instant) -> f64 {
         let window = self.memory.as_secs_f64() * (1.0 - self.fade(now - self.started));
         if window > 0.0 {

@@ -1,4 +1,4 @@
-//! What the scheduler wants done in the world: things to store and workers to tell.
+//! What the scheduler puts out: rows to store, and assignments and notices for workers.
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
@@ -24,9 +24,9 @@ pub(crate) struct Changes {
     /// Of the tests whose priority has changed.
     pub specs: BTreeMap<TestId, Arc<FrozenSpec>>,
     pub progress: BTreeMap<TestId, (Progress, Cursor)>,
-    /// Only ever beside an entry of `progress`.
+    /// A test in here is also in `progress`, so `is_empty` need not look.
     pub checkpoints: BTreeMap<TestId, Vec<Pentanomial>>,
-    /// Likewise.
+    /// As with `checkpoints`, a test in here is also in `progress`.
     pub tunes: BTreeMap<TestId, PathChange>,
     pub contributions: BTreeMap<(TestId, WorkerId), Contribution>,
     /// `None` for a lease to delete.

@@ -14,7 +14,7 @@ use super::{Policy, Scheduler, WorkerRecord};
 /// After so many pairs in a row with a fault, a worker gets no more until those have been judged.
 const FAULTS_TO_PAUSE: u32 = 10;
 
-/// Why a worker is not given a test. A later one leaves it nearer to playing.
+/// Why a worker is not given a test. They are sorted by how near the worker came to playing it.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
 pub(super) enum Ineligible {
     #[error("waits for approval")]
@@ -89,7 +89,8 @@ impl LiveTest {
         }
         let games_at_once = games_at_once(&self.submitted.spec, record)?;
         // Faults are judged as they are counted, and an engine that fails at once would use up the
-        // book by then. If nobody has the pair that is to count next, waiting would be in vain.
+        // book by then. So the worker pauses, unless the next pair to count is free, which it may
+        // have to play itself.
         let missing = self.leases.first_missing();
         let must_pause =
             |it: Pace| it.faults_in_a_row >= FAULTS_TO_PAUSE && it.last_index > missing;

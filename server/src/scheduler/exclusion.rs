@@ -68,7 +68,8 @@ impl Scheduler {
             Some(Finding::WorseThanPeers(why)) => self.exclude(worker, id, &why),
             Some(Finding::MostlyFaults(failure)) => {
                 self.decline(worker, id, failure);
-                // If that has ended the test, its games stay to show why.
+                // If that has ended the test, its games stay counted, so that the result shows the
+                // faults.
                 if self.tests.get(&id).is_some_and(LiveTest::is_active) {
                     self.exclude(worker, id, "an engine failed in most of its games");
                 }
@@ -77,7 +78,8 @@ impl Scheduler {
         }
     }
 
-    /// A worker may have had its last fault before there were peers to compare it with.
+    /// Reviews all workers' faults before a test ends, because a worker may have had its last fault
+    /// before there were peers to compare it with.
     pub(super) fn review_before_the_end(&mut self, id: TestId) {
         let is_ending = |test: &&LiveTest| {
             test.results.total().faults() > 0 && test.results.conclusion().is_some()

@@ -27,7 +27,7 @@ pub(super) struct Candidate<'a> {
     pub has_pairs_due: bool,
 }
 
-/// A claim to be served: of one test, or of all the tests of an author.
+/// The demand for workers of one test, or of all the tests of an author.
 #[derive(Clone, Copy)]
 struct Demand {
     oldest: TestId,
@@ -58,7 +58,7 @@ impl Demand {
 }
 
 /// Takes the highest priority; within it, the author who has had least for their weight; and of
-/// that author's tests, the one that has.
+/// that author's tests, the one that has had least for its weight.
 pub(super) fn choose(candidates: &[Candidate]) -> Option<TestId> {
     let priority = candidates.iter().map(|test| test.priority).max()?;
     let urgent = || candidates.iter().filter(|test| test.priority == priority);

@@ -6,7 +6,8 @@ use elomill_stats::{Rate, exceeds_peers};
 
 /// The games after which a worker gives up on an engine that fails in most of them.
 const GAMES_TO_GIVE_UP: u64 = 20;
-/// A single pair is a trial of the set-up, whose faults are best shown as they are.
+/// The games from which faults can void a result. A test of one pair only tries the set-up, so it
+/// ends normally and shows its faults.
 const GAMES_TO_SPOIL: u64 = 4;
 
 /// What one worker's faults say.
@@ -56,7 +57,7 @@ fn mostly_faults(tally: &Tally, min_games: u64) -> Option<Failure> {
     })
 }
 
-/// A failure that says nothing against either engine.
+/// A failure that is the machine's fault, and not an engine's.
 pub(super) fn machine_failure(message: String) -> Failure {
     Failure {
         kind: FailureKind::Machine,

@@ -1,4 +1,4 @@
-//! Which of a test's pairs are stored, which are on loan, and which can be handed out.
+//! Which of a test's pairs are stored, which are leased, and which can be handed out.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -39,7 +39,7 @@ struct TimedLease {
 pub(super) struct Leases {
     stored: RangeSet<u64>,
     free: RangeSet<u64>,
-    /// Each worker's loans, oldest first.
+    /// Each worker's leases, oldest first.
     by_worker: HashMap<WorkerId, Vec<TimedLease>>,
     /// What has changed since it was last taken; `None` for a lease that is gone.
     changes: Vec<(LeaseId, Option<Lease>)>,
@@ -86,7 +86,7 @@ impl Leases {
         self.free.contains(&index)
     }
 
-    /// The lease with this number, if it lent `worker` this pair, even if it has lapsed.
+    /// The lease with this number, if it leased `worker` this pair, even if it has lapsed.
     pub fn covering(&self, worker: WorkerId, id: LeaseId, index: u64) -> Option<&Lease> {
         let mut leases = self.leases_of(worker).map(|timed| &timed.lease);
         leases.find(|lease| lease.id == id && lease.pairs.contains(&index))
@@ -104,7 +104,7 @@ impl Leases {
             .filter(|&worker| self.is_holder(worker))
     }
 
-    /// The pairs that are on loan and not yet stored.
+    /// The pairs that are leased and not yet stored.
     pub fn outstanding(&self) -> u64 {
         self.by_worker
             .keys()
@@ -119,7 +119,7 @@ impl Leases {
         missing.map(|range| range.end - range.start).sum()
     }
 
-    /// Lends pairs that [`Self::free_below`] gave.
+    /// Leases pairs that [`Self::free_below`] gave.
     pub fn grant(
         &mut self,
         lease: Lease,
@@ -176,7 +176,7 @@ impl Leases {
     }
 
     /// Ends the leases that the worker no longer names. They lapse first and are forgotten the next
-    /// time, so that one request that was overtaken on its way cannot cost any pairs.
+    /// time, because a delayed request may predate a lease, whose pairs must still be accepted.
     pub fn keep_only(&mut self, worker: WorkerId, named: &[LeaseId]) {
         self.forget(worker, |_, lease| {
             lease.lapsed && !named.contains(&lease.id)
@@ -213,8 +213,9 @@ impl Leases {
         workers
     }
 
-    /// Makes the leases of workers that stay offline overdue. If many holders are offline, the fault
-    /// is at this end, and they are playing on.
+    /// Makes the leases of workers that stay offline overdue. If many holders are offline, the
+    /// coordinator's own network is the likely cause and they are still playing, so their leases
+    /// stand.
     pub fn note_offline(&mut self, now: Instant, is_offline: impl Fn(WorkerId) -> bool) {
         let offline = self.holders().filter(|&worker| is_offline(worker)).count();
         let holders = self.holders().count();

@@ -61,7 +61,8 @@ pub(super) struct LiveTest {
     pub granted_tokens: HashSet<TokenId>,
     /// The workers that could not play it, the latest last.
     pub failures: Vec<(WorkerId, Failure)>,
-    /// Pairs below this index may be from before it was resumed, and so from before a repair.
+    /// Pairs below this index may be from before it was resumed, and so from before a repair. Their
+    /// faults are not held against a worker.
     pub resumed_at: u64,
     /// The commands that are waiting for its result.
     pub watchers: usize,
@@ -185,7 +186,8 @@ impl LiveTest {
         if let Some(conclusion) = self.results.conclusion() {
             self.conclude(conclusion, effects);
         } else if self.results.total().pairs() == 0 && self.results.waiting() == 0 {
-            // No game rests on the first worker's bench, which may have been the wrong one.
+            // The first worker's bench may have been wrong, and no game has used it, so it is
+            // measured again.
             self.progress.bench = None;
         }
         self.save_all(effects);

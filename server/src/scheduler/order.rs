@@ -82,7 +82,7 @@ impl CountingOrder {
         }
     }
 
-    /// The horizon after so many settled pairs.
+    /// The cursor after so many settled pairs.
     pub fn cursor(&self, pairs: usize) -> Cursor {
         let by_index = self.settled.get(self.by_arrival..pairs);
         Cursor {

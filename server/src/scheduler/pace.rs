@@ -20,7 +20,8 @@ const MOVES_PER_GAME: u32 = 70;
 const NODES_PER_SECOND: f64 = 500_000.0;
 const MOVE_AT_FIXED_DEPTH: Duration = Duration::from_millis(100);
 
-/// Bounds that keep one absurd report from wrecking the arithmetic.
+/// Workers report their own times and speeds, so these bounds prevent overflow and division by
+/// zero.
 const SHORTEST_PAIR: Duration = Duration::from_millis(1);
 pub(super) const LONGEST_PAIR: Duration = Duration::from_hours(24);
 const MAX_TIME_SCALE: f64 = 20.0;
@@ -35,7 +36,7 @@ pub(super) struct Pace {
     pub time_scale: f64,
     pub pair_time: Duration,
     pub measured: bool,
-    /// What is left of a batch that is lent in parts.
+    /// What is left of a batch that is leased in parts.
     pub pairs_due: u64,
     /// How many of its latest pairs each had a fault.
     pub faults_in_a_row: u32,

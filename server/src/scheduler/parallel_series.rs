@@ -1,4 +1,4 @@
-//! The field of a race or a gauntlet, whose tests are all active at once.
+//! Series whose tests are all active at once, such as races and gauntlets.
 
 use std::num::NonZeroU64;
 
@@ -10,8 +10,8 @@ use super::fair_share::Candidate;
 use super::live_test::LiveTest;
 
 impl Scheduler {
-    /// Leaves of each field the entrants that no worker has prepared yet, if there are any, so that
-    /// a mistake in one shows before the games.
+    /// While a series has tests that no worker has prepared, drops its other tests from the
+    /// candidates, so that a mistake in any of them shows before games are spent.
     pub(super) fn prefer_unprepared(&self, candidates: &mut Vec<Candidate>) {
         let test = |candidate: &Candidate| self.tests.get(&candidate.id);
         let unprepared = candidates
@@ -28,7 +28,7 @@ impl Scheduler {
         candidates.retain(|candidate| !test(candidate).is_some_and(must_wait));
     }
 
-    /// Stops the rest of its field if this test has ended over an option that its engine lacks.
+    /// Stops the rest of its series if this test has ended over an option that its engine lacks.
     pub(super) fn end_series_if_bad_option(&mut self, id: TestId) {
         let failed = self.tests.get(&id).filter(|test| test.has_bad_option());
         if let Some(series) = failed.and_then(LiveTest::parallel_series) {
@@ -37,7 +37,8 @@ impl Scheduler {
         }
     }
 
-    /// The speed to which another test of this one's field scales its clocks, if both have one base.
+    /// The speed to which another test of this one's series scales its clocks, if both have one
+    /// base.
     pub(super) fn speed_in_series(&self, id: TestId) -> Option<NonZeroU64> {
         let test = self.tests.get(&id)?;
         let series = test.parallel_series()?;

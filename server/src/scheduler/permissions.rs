@@ -75,7 +75,8 @@ impl Scheduler {
         Ok(())
     }
 
-    /// Does `act`, and has `event` stored with it if it left a line in a test's log.
+    /// Does `act`, and has `event` stored with it if it changed anything, which shows as a new line
+    /// in a test's log.
     pub fn with_audit_event(
         &mut self,
         event: AuditEvent,

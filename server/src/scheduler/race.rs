@@ -12,8 +12,8 @@ use super::fair_share::Candidate;
 use super::live_test::LiveTest;
 
 impl Scheduler {
-    /// Leaves of each race the candidate with the highest LLR, which answers for the whole race's
-    /// use of the workers.
+    /// Keeps only the candidate with the highest LLR of each race. It is charged with the usage of
+    /// all variants, so that a race gets the share of one test.
     pub(super) fn keep_race_leaders(&self, candidates: &mut Vec<Candidate>, now: Instant) {
         let race_of = |candidate: &Candidate| {
             let test = self.tests.get(&candidate.id)?;

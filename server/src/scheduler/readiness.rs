@@ -76,7 +76,8 @@ impl Scheduler {
             let nps = series_nps.or(measurement.nps);
             test.adopt_reference(Measurement { nps, ..measurement }, &mut self.effects);
         }
-        // Nothing tells whether an engine reads such files, so this cannot keep the worker out.
+        // An old worker does not run an engine beside its source files. Whether the engine needs
+        // them is unknown, so the worker may play and the test gets a warning.
         if !peer.has(Capability::SourceFiles) && test.spec().has_builds() {
             if test.results.contribution(worker).is_none() {
                 let text = format!("{who} runs the older Elomill {}", peer.version);
@@ -94,7 +95,8 @@ impl Scheduler {
         test.results.contribution_mut(worker).nps = measurement.nps;
     }
 
-    /// A worker cannot play the test, and leaves it. The test fails only if that is no accident.
+    /// A worker cannot play the test, and leaves it. The test fails only if other workers fail
+    /// alike, or none is left to try.
     pub fn decline(&mut self, worker: WorkerId, id: TestId, mut failure: Failure) {
         let who = self.describe(worker);
         let test = self.tests.get_mut(&id);
@@ -151,7 +153,7 @@ pub(super) fn bench_plan(spec: &FrozenSpec) -> BenchPlan {
     let one_machine = is_local(&engines.dev.program) && is_local(&engines.base.program);
     let stated = spec.origins.dev.bench.or(spec.origins.base.bench).is_some();
     if one_machine && !stated && spec.reference_nps.is_none() {
-        // There is nothing to compare the figures with.
+        // Only one machine plays and no figure is stated, so a bench would verify nothing.
         BenchPlan::Skip
     } else if spec.setup.is_timed() && !spec.frozen.unscaled_clocks {
         BenchPlan::Speed

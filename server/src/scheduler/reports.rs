@@ -12,7 +12,7 @@ use super::{Effects, PairResult, RefereedPair, Scheduler, StoredPair};
 /// Looking seldom keeps false alarms rare.
 const FIRST_COMPARISON: usize = 512;
 
-/// Which pair a worker reports, and by what right.
+/// Which pair a worker reports, and under which lease.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct PairClaim {
     pub worker: WorkerId,
@@ -29,7 +29,7 @@ pub(crate) enum Admission {
     Replay,
     /// It is stored already, so the report is acknowledged and changes nothing.
     Duplicate,
-    /// It was never lent to this worker.
+    /// It was never leased to this worker.
     NotLeased,
 }
 
@@ -92,7 +92,8 @@ impl Scheduler {
             };
             test.save_progress(&mut self.effects);
             test.save_contribution(entry.worker, &mut self.effects);
-            // Before the verdict, which a faulty machine must not decide.
+            // Faults are reviewed first, so that a faulty machine's pairs cannot decide the
+            // verdict.
             if entry.score.has_fault() && entry.index >= test.resumed_at {
                 self.review_faults(entry.worker, id);
             }

@@ -18,14 +18,14 @@ const REPEATS_TO_GIVE_UP: u64 = 100;
 /// One worker's share of a test.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Contribution {
-    /// Its pairs up to the ledger's horizon, whether or not they are excluded.
+    /// Its pairs up to the cursor, whether or not they are excluded.
     pub tally: Tally,
     pub standing: Standing,
     pub nps: Option<NonZeroU64>,
     pub audits: AuditRecord,
 }
 
-/// The pairs before the horizon count, unless their worker is excluded. Those after it wait for
+/// The pairs before the cursor count, unless their worker is excluded. Those after it wait for
 /// their turn, or are only kept if the test has ended.
 #[derive(Debug)]
 pub(super) struct Results {
@@ -35,7 +35,8 @@ pub(super) struct Results {
     pub order: CountingOrder,
     cursor: usize,
     total: Tally,
-    /// Of `total`. A race asks for it on each request for work, and it takes root-finding.
+    /// Of `total`. It is cached because it takes root-finding, and a race needs it on each request
+    /// for work.
     llr: OnceCell<f64>,
     repeats: u64,
     /// Of the counted pairs.
@@ -57,7 +58,8 @@ impl Results {
                 .goal
                 .tune()
                 .map(|tune| Tuner::new(tune.clone(), spec.setup.seed)),
-            // Self-play has no verdict to bias, and a tune learns best from the latest results.
+            // Self-play counts by arrival: it has no verdict that this could bias, and a tune
+            // should use each result at once.
             order: CountingOrder::new(if spec.goal.compares() {
                 by_arrival
             } else {
@@ -149,7 +151,7 @@ impl Results {
         }
     }
 
-    /// Counts one pair after another, up to the horizon `end` or the first that concludes the test.
+    /// Counts one pair after another, up to the cursor `end` or the first that concludes the test.
     pub fn count_until(&mut self, end: usize) -> Option<Conclusion> {
         while self.cursor < end && self.count_next().is_some() {
             if let Some(conclusion) = self.conclusion() {
@@ -159,7 +161,7 @@ impl Results {
         None
     }
 
-    /// Moves the horizon to where it was stored, with no need to test each pair again.
+    /// Moves the cursor to where it was stored, with no need to test each pair again.
     pub fn restore_cursor(&mut self, cursor: usize) {
         while self.cursor < cursor && self.count_next().is_some() {}
     }
@@ -178,7 +180,7 @@ impl Results {
         }
     }
 
-    /// Moves the horizon past the pair whose turn it is, if that is stored, and returns it.
+    /// Moves the cursor past the pair whose turn it is, if that is stored, and returns it.
     pub fn count_next(&mut self) -> Option<PairResult> {
         let entry = *self.order.settled.get(self.cursor)?;
         self.cursor += 1;
@@ -205,7 +207,8 @@ impl Results {
         if let Some(scale) = entry.time_scale {
             self.caveats.note_time_scale(scale);
         }
-        // Games that a fault cut short may be alike for that reason alone.
+        // Games that a fault cut short are left out, since they can be identical even if the
+        // engines vary.
         if self.goal.compares() && !entry.score.has_fault() {
             let is_known = |moves| !self.fingerprints.insert(moves);
             self.caveats.repeated_pairs += u64::from(entry.fingerprint.is_some_and(is_known));

@@ -74,7 +74,7 @@ impl Speeds {
         let quicker = self.workers.partition_point(|it| it.pair_seconds < seconds);
         let sums = self.workers[..quicker].last().copied().unwrap_or_default();
         let pairs = sums.pairs_per_second * seconds - sums.pairs_in_play;
-        // The bound keeps one absurd report from sending all others far ahead.
+        // Without the bound, one worker that claims a tiny time would push all others far ahead.
         (LONG_PAIR * pairs.min(4.0 * sums.pairs_in_play)) as u64
     }
 }

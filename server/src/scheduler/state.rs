@@ -98,7 +98,8 @@ impl Scheduler {
             let text = format!("resumed by {by}");
             test.log(Severity::Info, text, &mut self.effects);
             test.reopen(&mut self.effects);
-            // A race counts on at the next tick, by which time all its variants are back.
+            // A race waits for the next tick, since counting before all its variants are resumed
+            // could pick the wrong leader.
             if test.race().is_none() {
                 self.review_recount(id);
             }
@@ -152,7 +153,7 @@ impl Scheduler {
         }
     }
 
-    /// Its leases stand, since a worker plays on while it tries to connect again.
+    /// Its leases are kept, since a worker plays on while it tries to connect again.
     pub fn disconnect(&mut self, worker: WorkerId) {
         if self.workers.remove(&worker).is_some() {
             for test in self.tests.values_mut() {
@@ -177,7 +178,7 @@ impl Scheduler {
         }
     }
 
-    /// Does what only the passing of time brings about.
+    /// Lapses overdue leases, fails tests that no worker can play, and counts waiting pairs.
     pub fn tick(&mut self, now: Instant) {
         for test in self.tests.values_mut() {
             if test.is_active() || test.watchers > 0 {
@@ -200,7 +201,7 @@ impl Scheduler {
         }
     }
 
-    /// No report could be taken until now, so no lease is held to that time.
+    /// Restarts every lease's timeout, after a time in which no report could be taken.
     pub fn renew_leases(&mut self, now: Instant) {
         for test in self.tests.values_mut() {
             test.leases.renew_all(now);

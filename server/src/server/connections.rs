@@ -1,4 +1,4 @@
-//! Accepting connections, and dropping those that do not get to the point.
+//! Accepting connections, and dropping those that send no request in time.
 
 use std::net::IpAddr;
 use std::sync::Arc;
@@ -23,7 +23,7 @@ use tokio::time::{sleep, timeout};
 use super::handlers;
 use crate::{Site, Visitor};
 
-/// Pings find workers that were cut off without a word, whose pairs hold up a test's count.
+/// Pings detect workers whose connection died without closing, whose pairs hold up a test's count.
 const PING_INTERVAL: Duration = Duration::from_secs(10);
 const PING_TIMEOUT: Duration = Duration::from_secs(20);
 /// The time for a TLS handshake and a first request together, and for any later HTTP/1 header.
@@ -109,7 +109,8 @@ impl HttpServer {
         let mut first = [0];
         socket.peek(&mut first).await?;
         if first == [TLS_HANDSHAKE] {
-            // Boxed, so that connections without TLS do not carry the room for it.
+            // Boxed, so that the large TLS state does not add to the memory of every plain
+            // connection.
             let secured = Box::pin(async {
                 let stream = tls.acceptor().accept(socket).await?;
                 self.serve(stream, router, peer(true), has_asked).await

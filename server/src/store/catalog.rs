@@ -60,7 +60,8 @@ impl Store {
         named_file(&row.ok_or_else(|| Error::NotInCatalog(kind.into(), name.to_owned()))?)
     }
 
-    /// A content has one name, so that an upload quota also bounds the number of names.
+    /// The same content cannot be added under a second name, so that an upload quota also bounds
+    /// the number of names.
     pub async fn add_named_file(&self, kind: FileKind, file: &NamedFile) -> Result<(), Error> {
         let mut db = self.begin().await?;
         let query =

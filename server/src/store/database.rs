@@ -28,7 +28,7 @@ const LOG_LENGTH: &str = "4096";
 const LOG_SIZE: &str = "41943040";
 /// In bytes. Beyond this, results wait until no reader holds the log.
 const MAX_LOG_SIZE: u64 = 256 << 20;
-/// The writer's statements differ by their number of rows.
+/// Large, because a bulk insert is a different statement for each number of rows.
 const WRITER_STATEMENTS: usize = 512;
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 

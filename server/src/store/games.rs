@@ -35,7 +35,8 @@ impl Store {
                 next = index.saturating_add(1);
             };
             drop(rows);
-            // SQLite stops at a row that it cannot parse. The games tell which pair that is.
+            // SQLite stops at a row that it cannot parse. The `moves` table shows which pair that
+            // is.
             let sql = "SELECT min(pair_index) FROM moves WHERE test_id = ? AND pair_index >= ?";
             let query = sqlx::query_scalar(sql)
                 .bind(id.0.cast_signed())

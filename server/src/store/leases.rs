@@ -1,4 +1,4 @@
-//! The pairs that are on loan to workers.
+//! The pairs that are leased to workers.
 
 use elomill_model::TimeScale;
 use elomill_proto::{LeaseId, TestId, WorkerId};

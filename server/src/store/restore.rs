@@ -10,8 +10,8 @@ const NUMBERS_SKIPPED: u64 = 1000;
 const NUMBERS_SKIPPED_PER_SECOND: f64 = 10.0;
 
 impl Store {
-    /// Notes it if the database is a backup that is opened for the first time. Those alone keep
-    /// no log.
+    /// Notes it if the database is a backup that is opened for the first time. Only a backup is not
+    /// in WAL mode.
     pub(super) async fn note_restore(&self) -> Result<(), Error> {
         let mode = sqlx::query_scalar::<_, String>("PRAGMA journal_mode");
         if mode.fetch_one(&self.writer).await? != "wal" {

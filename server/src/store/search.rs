@@ -47,7 +47,7 @@ impl Store {
         })
     }
 
-    /// Leaps from value to value in the column's index, where `DISTINCT` would visit every test.
+    /// Does one index look-up for each value, where `DISTINCT` would visit every test.
     async fn distinct(&self, column: &'static str) -> sqlx::Result<Vec<String>> {
         let mut query = QueryBuilder::new(format!(
             "WITH RECURSIVE found (value) AS (

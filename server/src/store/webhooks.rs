@@ -1,4 +1,5 @@
-//! Webhooks, and the messages that wait for them. A trigger queues those with the verdict itself.
+//! Webhooks, and the messages that wait for them. A trigger queues a message in the transaction
+//! that stores the verdict, so that none is lost.
 
 use std::time::Duration;
 

@@ -97,7 +97,8 @@ impl WebhookUrl {
             .unversioned_rustls_crypto_provider(elomill_proto::crypto_provider());
         let config = Agent::config_builder()
             .tls_config(tls.build())
-            // It would ask for a tunnel for `http` too, which most proxies refuse.
+            // Only `https` uses a proxy: ureq would ask for a tunnel for `http` too, which most
+            // proxies refuse.
             .proxy(Proxy::try_from_env().filter(|_| self.address.secure))
             .timeout_global(Some(TIMEOUT))
             .max_redirects(0)

@@ -1,4 +1,4 @@
-//! Pairs on loan: each counts once, whatever becomes of its worker or the coordinator.
+//! Pairs leased: each counts once, whatever becomes of its worker or the coordinator.
 
 use std::time::Duration;
 
