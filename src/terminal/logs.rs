@@ -52,7 +52,7 @@ pub fn log_warnings() {
     let wanted = Targets::new()
         .with_default(Level::WARN)
         .with_target("elomill_worker::dispatcher", Level::ERROR)
-        .with_target("elomill_worker::link", Level::ERROR);
+        .with_target("elomill_worker::client", Level::ERROR);
     let lines = tracing_subscriber::fmt::layer()
         .with_writer(io::stderr)
         .log_internal_errors(false)

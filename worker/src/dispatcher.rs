@@ -4,21 +4,21 @@ use std::{convert::Infallible, sync::Arc, time::Duration};
 
 use elomill_proto::{Failure, Invalid, Measurement, TestId};
 use tokio::sync::{Notify, mpsc, watch};
-use tokio::time::timeout;
+use tokio::{runtime::Handle, time::timeout};
 use tokio_util::sync::CancellationToken;
 use tonic::Status;
 use tracing::{info, warn};
 
-use crate::games::{Pool, PreparedTest};
-use crate::link::{Assignment, Batch, Link, Order};
-use crate::prepare::{Preparation, Workshop};
-use crate::{backoff::Backoff, failure, outbox::Outbox, roster::Roster, threads::Threads};
+use crate::assignment::{Assignment, Batch, PrepareRequest};
+use crate::prepare::{self, Context, PreparedTest, Resources};
+use crate::{active_tests::ActiveTests, backoff::Backoff, client::Client, failure};
+use crate::{games::Pool, outbox::Outbox, threads::Threads};
 
 /// Bounds on the wait that the coordinator asks of an idle worker.
-const SHORTEST_REST: Duration = Duration::from_millis(100);
-const LONGEST_REST: Duration = Duration::from_mins(10);
+const SHORTEST_IDLE: Duration = Duration::from_millis(100);
+const LONGEST_IDLE: Duration = Duration::from_mins(10);
 
-/// What the dispatcher last made of the coordinator's answers.
+/// What the dispatcher is doing, by the coordinator's latest answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Activity {
     /// There is work, or may be.
@@ -31,13 +31,13 @@ pub enum Activity {
 
 /// The parts of a worker that serve one coordinator.
 pub struct Dispatcher {
-    pub link: Link,
-    pub pool: Pool,
+    pub client: Client,
+    pub pool: Arc<Pool>,
     pub outbox: Arc<Outbox>,
-    pub roster: Roster,
-    pub workshop: Arc<Workshop>,
+    pub tests: ActiveTests,
+    pub resources: Arc<Resources>,
     pub threads: Threads,
-    /// Ends an idle wait. It keeps a signal that comes during a call.
+    /// Ends an idle wait. A notification that comes during a call ends the next wait.
     pub wake: Arc<Notify>,
     pub activity: watch::Sender<Activity>,
 }
@@ -45,25 +45,25 @@ pub struct Dispatcher {
 impl Dispatcher {
     /// Keeps the worker busy for as long as it is polled. Dropping it abandons a preparation.
     pub async fn run(&self) -> Infallible {
-        // Slows down an exchange that goes round without leading to games or rest.
+        // Prevents a busy loop when the answers lead neither to games nor to an idle wait.
         let mut backoff = Backoff::default();
         let mut last_prepared = None;
         let mut last_reason = None;
         loop {
             match self.ask().await {
                 Ok(None) => {}
-                Ok(Some(Assignment::Prepare(test, order))) => {
+                Ok(Some(Assignment::Prepare(test, request))) => {
                     if last_prepared.replace(test) == Some(test) {
                         backoff.wait().await;
                     }
-                    self.answer_prepare(test, order).await;
+                    self.answer_prepare(test, request).await;
                 }
                 Ok(Some(Assignment::Batch(batch))) if self.accept(&batch) => {
                     (backoff, last_prepared, last_reason) = Default::default();
                 }
                 Ok(Some(Assignment::Batch(batch))) => {
                     info!("joining again, to have test {} prepared anew", batch.test);
-                    self.link.rejoin();
+                    self.client.rejoin();
                     backoff.wait().await;
                 }
                 Ok(Some(Assignment::Idle { reason, retry })) => {
@@ -72,7 +72,7 @@ impl Dispatcher {
                     }
                     (backoff, last_prepared, last_reason) =
                         (Backoff::default(), None, Some(reason));
-                    self.rest(retry).await;
+                    self.idle(retry).await;
                 }
                 Err(status) => {
                     warn!("asking for work failed: {}", status.message());
@@ -82,21 +82,21 @@ impl Dispatcher {
         }
     }
 
-    /// Asks once there is room for more. An answer that was cancelled on its way is dropped.
+    /// Asks once there is room for more. An answer for a test that was just cancelled is dropped.
     async fn ask(&self) -> Result<Option<Assignment>, Status> {
-        self.pool.until_hungry().await;
+        self.pool.until_low().await;
         self.decline_failed().await;
         if self.outbox.is_full() {
             warn!("taking no more work until the coordinator has accepted what is in the outbox");
             self.outbox.until(|outbox| !outbox.is_full()).await;
         }
-        self.roster.take_cancelled();
-        // A pair reaches the outbox before it leaves the pool, so this order misses none.
+        self.tests.take_cancelled();
+        // A pair reaches the outbox before it leaves the pool, so reading the pool first misses none.
         let leases = || &self.pool.leases() | &self.outbox.leases();
-        let assignment = self.link.next(leases).await?;
+        let assignment = self.client.next(leases).await?;
         Ok(match &assignment {
             Assignment::Prepare(test, _) | Assignment::Batch(Batch { test, .. })
-                if self.roster.take_cancelled().contains(test) =>
+                if self.tests.take_cancelled().contains(test) =>
             {
                 None
             }
@@ -106,36 +106,36 @@ impl Dispatcher {
 
     /// Queues a batch, if its test is still prepared.
     fn accept(&self, batch: &Batch) -> bool {
-        let Some(prepared) = self.roster.get(batch.test) else {
+        let Some(prepared) = self.tests.get(batch.test) else {
             return false;
         };
         if prepared.begin() {
-            info!("playing test {} ({})", batch.test, prepared.order.name);
+            info!("playing test {} ({})", batch.test, prepared.request.name);
         }
         self.pool.enqueue(prepared, batch);
         self.set_activity(Activity::Asking);
         true
     }
 
-    async fn rest(&self, retry: Duration) {
+    async fn idle(&self, retry: Duration) {
         self.set_activity(Activity::Idle);
-        let rest = retry.clamp(SHORTEST_REST, LONGEST_REST);
-        let _ = timeout(rest, self.wake.notified()).await;
+        let idle = retry.clamp(SHORTEST_IDLE, LONGEST_IDLE);
+        let _ = timeout(idle, self.wake.notified()).await;
     }
 
-    async fn answer_prepare(&self, test: TestId, order: Result<Box<Order>, Invalid>) {
-        let outcome = match order {
-            Ok(order) => self.measurement(*order).await,
+    async fn answer_prepare(&self, test: TestId, request: Result<Box<PrepareRequest>, Invalid>) {
+        let outcome = match request {
+            Ok(request) => self.measurement(*request).await,
             Err(invalid) => Some(Err(failure::machine("understand the test", invalid))),
         };
         match outcome {
             Some(Ok(measurement)) => {
-                let warnings = self.roster.get(test).map(|it| it.warnings.clone());
+                let warnings = self.tests.get(test).map(|it| it.warnings.clone());
                 if let Some(warnings) = warnings.filter(|it| !it.is_empty()) {
                     info!("test {test}: {}", warnings.join("; "));
-                    warn_if_refused(test, self.link.warn(test, &warnings).await);
+                    warn_if_refused(test, self.client.warn(test, &warnings).await);
                 }
-                warn_if_refused(test, self.link.ready(test, measurement).await);
+                warn_if_refused(test, self.client.ready(test, measurement).await);
             }
             Some(Err(failure)) => self.decline(test, &failure).await,
             None => {}
@@ -144,48 +144,53 @@ impl Dispatcher {
     }
 
     /// The result of preparing a test, now or earlier; `None` if it is cancelled meanwhile.
-    async fn measurement(&self, order: Order) -> Option<Result<Measurement, Failure>> {
-        if let Some(prepared) = self.roster.get(order.test)
-            && prepared.order.covers(&order)
+    async fn measurement(&self, request: PrepareRequest) -> Option<Result<Measurement, Failure>> {
+        if let Some(prepared) = self.tests.get(request.test)
+            && prepared.request.covers(&request)
         {
             return Some(Ok(prepared.measurement));
         }
         self.set_activity(Activity::Preparing);
-        let cancel = self.roster.begin(order.test);
+        let cancel = self.tests.begin(request.test);
         let _abandon_if_dropped = cancel.drop_guard_ref();
-        let preparing = self.prepare(order, cancel.clone());
+        let preparing = self.prepare(request, cancel.clone());
         let outcome = cancel.run_until_cancelled(preparing).await;
         let (measurement, prepared) = match outcome.filter(|_| !cancel.is_cancelled())? {
             Ok(prepared) => (Ok(prepared.measurement), Some(prepared)),
             Err(failure) => (Err(failure), None),
         };
-        self.roster.finish(prepared);
+        self.tests.finish(prepared);
         Some(measurement)
     }
 
     async fn prepare(
         &self,
-        order: Order,
+        request: PrepareRequest,
         cancel: CancellationToken,
     ) -> Result<PreparedTest, Failure> {
-        let test = order.test;
-        info!("preparing test {test} ({})", order.name);
+        let test = request.test;
+        info!("preparing test {test} ({})", request.name);
         let (progress, mut steps) = mpsc::unbounded_channel();
-        let preparation = Preparation::new(Arc::clone(&self.workshop), cancel, progress);
+        let context = Context {
+            resources: Arc::clone(&self.resources),
+            cancel,
+            progress,
+            runtime: Handle::current(),
+        };
         let work = async {
-            // A build would slow the games, and the games a bench.
+            // Games finish first, because a build would slow them and they would slow the bench.
             if !self.pool.is_empty() {
-                preparation.announce("finishing other games");
+                context.announce("finishing other games");
                 self.pool.until_empty().await;
             }
             self.decline_failed().await;
-            let work = move || preparation.run(order);
+            let work = move || prepare::run(&context, request);
             self.threads.run("prepare", work).await
         };
         let relay = async {
             while let Some(step) = steps.recv().await {
                 info!("test {test}: {step}");
-                self.link.progress(test, step).await;
+                self.client.progress(test, step).await;
             }
             std::future::pending().await
         };
@@ -197,14 +202,14 @@ impl Dispatcher {
     }
 
     async fn decline_failed(&self) {
-        while let Some((test, failure)) = self.roster.take_failed() {
+        while let Some((test, failure)) = self.tests.take_failed() {
             self.decline(test, &failure).await;
         }
     }
 
     async fn decline(&self, test: TestId, failure: &Failure) {
         warn!("leaving test {test}: {}", failure.message);
-        warn_if_refused(test, self.link.decline(test, failure).await);
+        warn_if_refused(test, self.client.decline(test, failure).await);
     }
 
     fn set_activity(&self, activity: Activity) {

@@ -1,4 +1,4 @@
-//! The troubles that end a worker. It outlasts all others.
+//! The errors that end a worker. After any other it goes on.
 
 use std::io;
 use std::path::{Path, PathBuf};

@@ -17,20 +17,20 @@ pub fn machine(what: impl Display, error: impl Display) -> Failure {
     }
 }
 
-/// One side's engine failed. The `story` follows the side's name.
-pub fn engine(kind: FailureKind, side: Side, story: impl Display) -> Failure {
+/// One side's engine failed. The message is the side's name, then `detail`.
+pub fn engine(kind: FailureKind, side: Side, detail: impl Display) -> Failure {
     Failure {
         kind,
         side: Some(side),
-        message: format!("{side} {story}"),
+        message: format!("{side} {detail}"),
     }
 }
 
 /// One side's engine did not start, or did not take its options.
 pub fn start(side: Side, error: &StartError) -> Failure {
     if error.is_bad_option() {
-        let story = format!("cannot play with these settings: {}", error.without_path());
-        engine(FailureKind::Option, side, story)
+        let detail = format!("cannot play with these settings: {}", error.without_path());
+        engine(FailureKind::Option, side, detail)
     } else {
         engine(FailureKind::Start, side, format!("did not start: {error}"))
     }

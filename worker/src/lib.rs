@@ -12,31 +12,31 @@
 //! # }
 //! ```
 
+mod active_tests;
+mod assignment;
 mod backoff;
-mod checkup;
+mod client;
 mod config;
 mod dispatcher;
 mod error;
 mod failure;
 mod games;
+mod instance_folder;
 mod launch;
 mod lifecycle;
-mod link;
 mod machine;
+mod machine_check;
 mod os;
 mod outbox;
-mod pins;
 mod prepare;
 mod reporter;
-mod roster;
 mod sandbox;
-mod seat;
 #[cfg(test)]
 mod testing;
 mod threads;
 
-pub use checkup::check_machine;
 pub use config::{Config, DEFAULT_CACHE_MB, SandboxSettings, Shutdown};
 pub use error::WorkerError;
 pub use lifecycle::run;
+pub use machine_check::check_machine;
 pub use sandbox::run_as_launcher;

@@ -1,4 +1,4 @@
-//! A worker's life, from taking a seat to leaving.
+//! A worker's main loop: setting up, joining, working and leaving.
 
 use std::{fs, future, path::Path, sync::Arc, time::Duration};
 
@@ -8,50 +8,48 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
 
+use crate::client::{Client, Identity, Subscription};
 use crate::dispatcher::{Activity, Dispatcher};
-use crate::link::{Applicant, Link, Membership};
-use crate::machine::{self, Toolbox};
-use crate::outbox::{Lane, Outbox};
-use crate::sandbox::Sandbox;
-use crate::{Config, Shutdown, WorkerError};
-use crate::{
-    games::Pool, prepare::Workshop, reporter, roster::Roster, seat::Seat, threads::Threads,
-};
+use crate::games::{self, Pool};
+use crate::machine::{self, ToolFinder};
+use crate::outbox::{Outbox, Queue};
+use crate::{Config, Shutdown, WorkerError, prepare::Resources, reporter, sandbox::Sandbox};
+use crate::{active_tests::ActiveTests, instance_folder::InstanceFolder, threads::Threads};
 
 /// The waits for the last reports, and again for leaving.
-const DRAIN_PATIENCE: Duration = Duration::from_secs(4);
-const STOP_PATIENCE: Duration = Duration::from_millis(200);
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(4);
+const STOP_TIMEOUT: Duration = Duration::from_millis(200);
 /// The wait for threads to end their processes. It runs out only if one is stuck on a disk.
-const THREAD_PATIENCE: Duration = Duration::from_secs(3);
+const THREAD_TIMEOUT: Duration = Duration::from_secs(3);
 /// A coordinator gets at least this long to answer before its silence counts as having no work.
-const SILENCE_PATIENCE: Duration = Duration::from_secs(15);
+const SILENCE_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// Works for the coordinator until `shutdown` says otherwise, or it has been idle for too long.
 pub async fn run(config: Config, shutdown: Shutdown) -> Result<(), WorkerError> {
     let threads = Threads::default();
     let outcome = work(config, &shutdown, &threads).await;
-    let _ = timeout(THREAD_PATIENCE, threads.ended()).await;
+    let _ = timeout(THREAD_TIMEOUT, threads.ended()).await;
     outcome
 }
 
 async fn work(config: Config, shutdown: &Shutdown, threads: &Threads) -> Result<(), WorkerError> {
     let probes = shutdown.stop.child_token();
     let _end_probes = probes.drop_guard_ref();
-    let (toolbox_cancel, all_threads) = (probes.clone(), threads.clone());
-    let setting_up = move || Worker::set_up(config, toolbox_cancel, all_threads);
+    let (probe_cancel, all_threads) = (probes.clone(), threads.clone());
+    let setting_up = move || Worker::set_up(config, probe_cancel, all_threads);
     let worker = threads.run("set-up", setting_up).await;
     let worker = worker.map_err(WorkerError::Thread)??;
     loop {
-        let membership = tokio::select! {
+        let subscription = tokio::select! {
             biased;
             () = shutdown.requested() => return Ok(()),
-            membership = worker.applicant.join() => membership?,
-            () = expiry(worker.config.exit_when_idle, SILENCE_PATIENCE) => {
+            subscription = worker.identity.join() => subscription?,
+            () = expiry(worker.config.exit_when_idle, SILENCE_TIMEOUT) => {
                 let url = worker.config.connection.url();
                 return Err(WorkerError::Unreachable(url.to_owned()));
             }
         };
-        if Box::pin(worker.serve(membership, shutdown)).await? == Parting::Left {
+        if Box::pin(worker.serve(subscription, shutdown)).await? == ServeOutcome::Left {
             return Ok(());
         }
     }
@@ -59,18 +57,18 @@ async fn work(config: Config, shutdown: &Shutdown, threads: &Threads) -> Result<
 
 /// How the work for one coordinator ended.
 #[derive(PartialEq, Eq)]
-enum Parting {
+enum ServeOutcome {
     Left,
     CoordinatorReplaced,
 }
 
 struct Worker {
     config: Config,
-    applicant: Applicant,
-    workshop: Arc<Workshop>,
+    identity: Identity,
+    resources: Arc<Resources>,
     threads: Threads,
-    /// Declared last, so that it is held until its folders are cleared.
-    seat: Seat,
+    /// Declared last, so that its lock is released only after the other fields are dropped.
+    instance: InstanceFolder,
 }
 
 impl Worker {
@@ -82,51 +80,52 @@ impl Worker {
         let unusable = || WorkerError::data(&config.data);
         fs::create_dir_all(&config.data).map_err(unusable())?;
         let data = config.data.canonicalize().map_err(unusable())?;
-        let seat = Seat::take(&data).map_err(unusable())?;
-        let toolbox = Toolbox::new(&data, cancel);
-        let mut machine = machine::detect(&config, &toolbox);
-        let open = |settings| Sandbox::open(settings, &machine, &data, seat.engine_folders());
+        let instance = InstanceFolder::lock(&data).map_err(unusable())?;
+        let tools = ToolFinder::new(&data, cancel);
+        let mut machine = machine::detect(&config, &tools);
+        let engines = instance.engine_folders();
+        let open = |settings| Sandbox::open(settings, &mut machine, &data, &engines);
         let sandbox = config.sandbox.as_ref().map(open).transpose()?;
-        if let Some(sandbox) = &sandbox {
-            sandbox.describe(&mut machine);
-        }
         if !config.local {
-            introduce(&config, machine.sandbox, &data);
+            log_access(&config, machine.sandbox, &data);
         }
-        let workshop = Workshop::open(&data, &seat, &config, machine.clone(), toolbox, sandbox);
-        let workshop = Arc::new(workshop.map_err(unusable())?);
-        let applicant = Applicant {
+        let resources = Resources::open(&data, engines, &config, machine.clone(), tools, sandbox);
+        let resources = Arc::new(resources.map_err(unusable())?);
+        let identity = Identity {
             connection: config.connection.clone(),
-            key: seat.key().to_owned(),
+            key: instance.key().to_owned(),
             machine,
         };
         Ok(Self {
             config,
-            applicant,
-            workshop,
+            identity,
+            resources,
             threads,
-            seat,
+            instance,
         })
     }
 
     async fn serve(
         &self,
-        membership: Membership<'_>,
+        subscription: Subscription<'_>,
         shutdown: &Shutdown,
-    ) -> Result<Parting, WorkerError> {
-        let dispatcher = self.dispatcher(membership.coordinator_id())?;
+    ) -> Result<ServeOutcome, WorkerError> {
+        let dispatcher = self.dispatcher(subscription.coordinator_id())?;
         let Dispatcher {
-            link, pool, outbox, ..
+            client,
+            pool,
+            outbox,
+            ..
         } = &dispatcher;
         let _abort_games = pool.abort_on_drop();
-        let parting = tokio::select! {
-            // The membership goes first, so that even a worker that leaves at once has a session.
+        let outcome = tokio::select! {
+            // Polled first, because leaving needs a session even if the worker leaves at once.
             biased;
-            kept = membership.keep(link, &dispatcher.roster, &dispatcher.wake) => {
-                kept.map(|()| Parting::CoordinatorReplaced)
+            kept = subscription.stay_joined(client, &dispatcher.tests, &dispatcher.wake) => {
+                kept.map(|()| ServeOutcome::CoordinatorReplaced)
             }
-            never = reporter::report_forever(link, outbox, pool) => match never {},
-            () = self.work_then_leave(&dispatcher, shutdown) => Ok(Parting::Left),
+            never = reporter::report_forever(client, outbox, pool) => match never {},
+            () = self.work_then_leave(&dispatcher, shutdown) => Ok(ServeOutcome::Left),
         };
         let unsent = outbox.close();
         let games = pool.games_played(None);
@@ -136,22 +135,23 @@ impl Worker {
             info!("played {games} games in all");
             warn!("{unsent} unsent pairs stay in the outbox until this worker next joins");
         }
-        parting
+        outcome
     }
 
     fn dispatcher(&self, coordinator_id: &str) -> Result<Dispatcher, WorkerError> {
-        let path = self.seat.outbox(coordinator_id);
+        let path = self.instance.outbox(coordinator_id);
         let outbox = Arc::new(Outbox::open(path.clone()).map_err(WorkerError::data(&path))?);
         let wake = Arc::new(Notify::new());
-        let cores = self.applicant.machine.cores;
+        let cores = self.identity.machine.cores;
         let pool = Pool::new(cores, self.config.pin, outbox.clone(), wake.clone());
-        pool.start(&self.threads).map_err(WorkerError::Thread)?;
+        let pool = Arc::new(pool);
+        games::start_threads(&pool, &self.threads).map_err(WorkerError::Thread)?;
         Ok(Dispatcher {
-            link: Link::new(self.config.connection.clone()),
-            roster: Roster::new(pool.clone()),
+            client: Client::new(self.config.connection.clone()),
+            tests: ActiveTests::new(pool.clone()),
             pool,
             outbox,
-            workshop: Arc::clone(&self.workshop),
+            resources: Arc::clone(&self.resources),
             threads: self.threads.clone(),
             wake,
             activity: watch::Sender::new(Activity::Asking),
@@ -175,17 +175,17 @@ impl Worker {
                 );
                 dispatcher.pool.until_empty().await;
             }
-            leave(dispatcher, DRAIN_PATIENCE).await;
+            leave(dispatcher, DRAIN_TIMEOUT).await;
         };
         if shutdown.stop.run_until_cancelled(drain).await.is_none() {
             dispatcher.pool.abort_all();
-            leave(dispatcher, STOP_PATIENCE).await;
+            leave(dispatcher, STOP_TIMEOUT).await;
         }
     }
 }
 
-/// Tells whoever lends the machine what that means.
-fn introduce(config: &Config, sandbox: SandboxLevel, data: &Path) {
+/// Tells the machine's owner whose code will run, and what it can reach.
+fn log_access(config: &Config, sandbox: SandboxLevel, data: &Path) {
     info!(
         "this worker builds and runs code from the developers at {}",
         config.connection.url()
@@ -212,11 +212,11 @@ fn introduce(config: &Config, sandbox: SandboxLevel, data: &Path) {
     info!("--concurrency N limits the cores that it uses, and Ctrl-C leaves");
 }
 
-async fn leave(dispatcher: &Dispatcher, patience: Duration) {
+async fn leave(dispatcher: &Dispatcher, limit: Duration) {
     let outbox = &dispatcher.outbox;
-    let reported = outbox.until(|outbox| outbox.count(Lane::Fresh) == 0);
-    let _ = timeout(patience, reported).await;
-    let _ = timeout(patience, dispatcher.link.leave()).await;
+    let reported = outbox.until(|outbox| outbox.count(Queue::Fresh) == 0);
+    let _ = timeout(limit, reported).await;
+    let _ = timeout(limit, dispatcher.client.leave()).await;
 }
 
 /// Returns once the worker has had no games and no preparation for `limit` on end.
@@ -229,7 +229,7 @@ async fn idle_for(limit: Option<Duration>, dispatcher: &Dispatcher) {
         dispatcher.pool.until_empty().await;
         let (limit, at_least) = match *activity.borrow_and_update() {
             Activity::Preparing => (None, Duration::ZERO),
-            Activity::Asking => (limit, SILENCE_PATIENCE),
+            Activity::Asking => (limit, SILENCE_TIMEOUT),
             Activity::Idle => (limit, Duration::ZERO),
         };
         tokio::select! {

@@ -8,6 +8,7 @@
     path = "os/no_confine.rs"
 )]
 mod confine;
+pub mod policy;
 mod untrusted;
 mod usage;
 
@@ -22,7 +23,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 pub use confine::{THIS_PROGRAM, landlock_abi, run_confined};
 pub use std::os::unix::fs::symlink;
-pub use untrusted::{create_private_folder, open_within, remove_tree};
+pub use untrusted::{PrivateFolder, create_private_folder, open_within, remove_tree};
 pub use usage::{Group, Usage, memory_limit, ticks_if_asleep, usage_of};
 
 /// Whether a compiler on `PATH` is usually the real thing. On macOS it is a stub that picks one.
@@ -51,7 +52,7 @@ pub fn make_executable(path: &Path) -> io::Result<()> {
     fs::set_permissions(path, Permissions::from_mode(0o755))
 }
 
-/// A text that changes whenever the file is replaced or written to.
+/// A string that changes whenever the file is replaced or written to.
 pub fn file_identity(file: &Metadata) -> String {
     let (device, inode, size) = (file.dev(), file.ino(), file.size());
     let (seconds, nanos) = (file.ctime(), file.ctime_nsec());
@@ -65,7 +66,8 @@ pub fn is_at(file: &File, path: &Path) -> bool {
     open.is_ok_and(|open| fs::metadata(path).is_ok_and(|named| inode(named) == open))
 }
 
-/// A file to lock. Dropping it unlocks it, even while a child that is just starting has it open.
+/// A file to lock. It is unlocked explicitly on drop, because a child between `fork` and `exec`
+/// shares the descriptor, and closing ours would then not release the lock.
 #[derive(Debug)]
 pub struct LockFile(File);
 
@@ -92,7 +94,7 @@ impl Drop for LockFile {
     }
 }
 
-/// Whether a try for a lock got it.
+/// Whether `try_lock` succeeded. A lock that another holds is no error.
 pub fn got_lock(attempt: Result<(), TryLockError>) -> io::Result<bool> {
     match attempt {
         Ok(()) => Ok(true),
@@ -101,34 +103,34 @@ pub fn got_lock(attempt: Result<(), TryLockError>) -> io::Result<bool> {
     }
 }
 
-/// Whether a signal ended the process, or the one that it ran as a shell.
+/// Whether a signal ended the process, or, if it is a shell, the program that it ran.
 pub fn died_of_signal(status: ExitStatus) -> bool {
-    const AS_SHELLS_TELL_IT: std::ops::Range<i32> = 129..160;
-    let relayed = |code| AS_SHELLS_TELL_IT.contains(&code);
+    const SHELL_SIGNAL_CODES: std::ops::Range<i32> = 129..160;
+    let relayed = |code| SHELL_SIGNAL_CODES.contains(&code);
     status.signal().is_some() || status.code().is_some_and(relayed)
 }
 
-/// Waits up to `patience`, then says of each pipe whether a read would return at once.
-pub fn readable(pipes: &[&io::PipeReader], patience: Duration) -> io::Result<Vec<bool>> {
+/// Waits up to `timeout`, then says of each pipe whether a read would return at once.
+pub fn readable(pipes: &[&io::PipeReader], timeout: Duration) -> io::Result<Vec<bool>> {
     let watch = |pipe| PollFd::new(pipe, PollFlags::IN);
     let mut watched: Vec<_> = pipes.iter().map(watch).collect();
-    let patience = Timespec::try_from(patience).map_err(io::Error::other)?;
-    rustix::io::retry_on_intr(|| poll(&mut watched, Some(&patience)))?;
+    let timeout = Timespec::try_from(timeout).map_err(io::Error::other)?;
+    rustix::io::retry_on_intr(|| poll(&mut watched, Some(&timeout)))?;
     Ok(watched.iter().map(|fd| !fd.revents().is_empty()).collect())
 }
 
-/// Sets whether this thread, and what it starts from now on, waits for a free core when it is woken.
-/// An engine can then write its whole answer before it is read. Where that is not possible, or the
-/// user has chosen how the worker is scheduled, nothing changes.
-pub fn set_patient(is_patient: bool) {
+/// Sets `SCHED_BATCH` for this thread and what it starts from now on. Such a thread preempts no
+/// other when it wakes, so an engine writes its whole answer before it is read. Off Linux, or if
+/// the user has chosen how the worker is scheduled, nothing changes.
+pub fn set_batch_scheduling(is_batch: bool) {
     #[cfg(not(target_os = "linux"))]
-    let _ = is_patient;
+    let _ = is_batch;
     #[cfg(target_os = "linux")]
     #[allow(unsafe_code, reason = "scheduling policies have no safe wrapper")]
     // SAFETY: zeros are a valid `sched_param`, and the calls touch no other memory.
     unsafe {
         if libc::sched_getscheduler(libc::getpid()) == libc::SCHED_OTHER {
-            let policy = if is_patient {
+            let policy = if is_batch {
                 libc::SCHED_BATCH
             } else {
                 libc::SCHED_OTHER

@@ -7,18 +7,18 @@ use tokio::time::{Instant, sleep_until, timeout_at};
 use tonic::Status;
 use tracing::warn;
 
-use crate::outbox::{Lane, Outbox};
-use crate::{backoff::Backoff, games::Pool, link::Link};
+use crate::outbox::{Outbox, Queue};
+use crate::{backoff::Backoff, client::Client, games::Pool};
 
 const MAX_REPORT_PAIRS: usize = 256;
-/// Quick pairs gather for this long, which saves calls here and commits there.
+/// Quick pairs gather for this long, which saves calls and database commits.
 const REPORT_SPACING: Duration = Duration::from_millis(100);
 const SET_ASIDE_SPACING: Duration = Duration::from_secs(5);
 
 /// Reports pairs as they finish, for as long as it is polled.
-pub async fn report_forever(link: &Link, outbox: &Outbox, pool: &Pool) -> Infallible {
+pub async fn report_forever(client: &Client, outbox: &Outbox, pool: &Pool) -> Infallible {
     let mut reporter = Reporter {
-        link,
+        client,
         outbox,
         most: MAX_REPORT_PAIRS,
         backoff: Backoff::default(),
@@ -26,7 +26,7 @@ pub async fn report_forever(link: &Link, outbox: &Outbox, pool: &Pool) -> Infall
     let mut fresh_due = Instant::now();
     let mut set_aside_due = Instant::now();
     loop {
-        let has_set_aside = outbox.count(Lane::SetAside) > 0;
+        let has_set_aside = outbox.count(Queue::SetAside) > 0;
         tokio::select! {
             () = gather(outbox, pool, fresh_due, reporter.most) => {
                 fresh_due = Instant::now() + REPORT_SPACING;
@@ -43,14 +43,14 @@ pub async fn report_forever(link: &Link, outbox: &Outbox, pool: &Pool) -> Infall
 
 /// Waits for a pair, and then until `due` if more are likely to join it.
 async fn gather(outbox: &Outbox, pool: &Pool, due: Instant, most: usize) {
-    outbox.until(|outbox| outbox.count(Lane::Fresh) > 0).await;
-    if outbox.count(Lane::Fresh) < most && Instant::now() < due {
+    outbox.until(|outbox| outbox.count(Queue::Fresh) > 0).await;
+    if outbox.count(Queue::Fresh) < most && Instant::now() < due {
         let _ = timeout_at(due, pool.until_empty()).await;
     }
 }
 
 struct Reporter<'a> {
-    link: &'a Link,
+    client: &'a Client,
     outbox: &'a Outbox,
     /// Halves with each failed report, which closes in on a pair that causes the failure.
     most: usize,
@@ -59,8 +59,8 @@ struct Reporter<'a> {
 
 impl Reporter<'_> {
     async fn report_fresh(&mut self) {
-        let pairs = self.outbox.oldest(Lane::Fresh, self.most);
-        let Err(status) = self.send(Lane::Fresh, &pairs).await else {
+        let pairs = self.outbox.oldest(Queue::Fresh, self.most);
+        let Err(status) = self.send(Queue::Fresh, &pairs).await else {
             self.most = MAX_REPORT_PAIRS.min(2 * self.most);
             self.backoff = Backoff::default();
             return;
@@ -68,7 +68,7 @@ impl Reporter<'_> {
         let (count, reason) = (pairs.len(), reason_for(&status));
         warn!("a report of {count} pairs failed, and they stay in the outbox: {reason}");
         if count == 1 {
-            self.outbox.set_aside(Lane::Fresh);
+            self.outbox.set_aside(Queue::Fresh);
         }
         self.most = count.div_ceil(2);
         self.backoff.wait().await;
@@ -76,20 +76,20 @@ impl Reporter<'_> {
 
     /// Whether the oldest pair that was set aside got through this time.
     async fn retry_set_aside(&self) -> bool {
-        let pairs = self.outbox.oldest(Lane::SetAside, 1);
-        let sent = self.send(Lane::SetAside, &pairs).await;
+        let pairs = self.outbox.oldest(Queue::SetAside, 1);
+        let sent = self.send(Queue::SetAside, &pairs).await;
         if sent.is_err() {
-            self.outbox.set_aside(Lane::SetAside);
+            self.outbox.set_aside(Queue::SetAside);
         }
         sent.is_ok()
     }
 
-    async fn send(&self, lane: Lane, pairs: &[v1::PlayedPair]) -> Result<(), Status> {
-        for refusal in self.link.report(pairs).await?.refusals {
+    async fn send(&self, queue: Queue, pairs: &[v1::PlayedPair]) -> Result<(), Status> {
+        for refusal in self.client.report(pairs).await?.refusals {
             let (index, test, reason) = (refusal.index, refusal.test_id, refusal.reason);
             warn!("the coordinator refused pair {index} of test {test}: {reason}");
         }
-        self.outbox.acknowledge(lane, pairs.len());
+        self.outbox.acknowledge(queue, pairs.len());
         Ok(())
     }
 }

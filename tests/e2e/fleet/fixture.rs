@@ -81,8 +81,8 @@ pub fn metric(team: &Team, name: &str) -> u64 {
 
 /// The bytes in the outbox of the worker with this name.
 pub fn outbox_size(team: &Team, name: &str) -> u64 {
-    let seat = team.workspace.path(name).join("worker/seats/0");
-    let files = fs::read_dir(seat).unwrap().flatten();
+    let folder = team.workspace.path(name).join("worker/seats/0");
+    let files = fs::read_dir(folder).unwrap().flatten();
     let outboxes = files.filter(|file| file.file_name().to_string_lossy().starts_with("outbox"));
     outboxes
         .flat_map(|file| file.metadata())

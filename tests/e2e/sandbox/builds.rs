@@ -7,7 +7,7 @@ use std::{fs, thread};
 
 use elomill_proto::Digest;
 
-use super::rig::{Rig, built_by, joined, said};
+use super::rig::{Rig, built_by, output_of, start_worker};
 use crate::local::toy::START_POSITION;
 use crate::support::{Running, Workspace, engine, skip, wait_until, word};
 use crate::surroundings::{ENGINE, MAKEFILE};
@@ -81,7 +81,7 @@ fn a_build_cannot_have_the_worker_copy_a_file_from_outside() {
         ("pipe", "mkfifo $EXE", "left no file"),
         ("within", inside, "inside"),
     ] {
-        let report = said(&rig.test(name, &[("elomill.toml", &built_by(command))]));
+        let report = output_of(&rig.test(name, &[("elomill.toml", &built_by(command))]));
         assert!(
             report.contains(expected) && !report.contains("leaked"),
             "{report}"
@@ -104,8 +104,8 @@ fn a_worker_that_has_not_opted_in_is_passed_over_for_a_build_that_needs_the_netw
             .stdout
             .contains("lets builds use the network (--allow-build-network)")
     });
-    let _willing = joined(rig.worker_command("--no-sandbox --allow-build-network"));
-    assert!(said(&test.finish()).contains("attempted"));
+    let _willing = start_worker(rig.worker_command("--no-sandbox --allow-build-network"));
+    assert!(output_of(&test.finish()).contains("attempted"));
 }
 
 #[test]
@@ -115,7 +115,7 @@ fn cargo_fetches_through_the_proxy_runs_no_project_code_there_and_shares_nothing
     let mut command = rig.worker_command("");
     command.env("CARGO_HTTP_PROXY", format!("http://{proxy}"));
     command.env_remove("no_proxy").env_remove("NO_PROXY");
-    let Some(worker) = joined(command) else {
+    let Some(worker) = start_worker(command) else {
         return;
     };
     if worker.stderr().contains("sandbox: basic") {
@@ -134,9 +134,9 @@ fn cargo_fetches_through_the_proxy_runs_no_project_code_there_and_shares_nothing
         ("wrap", wrapper),
         (".cargo/config.toml", "build.rustc-wrapper = './wrap'"),
     ];
-    let report = said(&rig.test("wrapped", &[&sources[..], &extras].concat()));
+    let report = output_of(&rig.test("wrapped", &[&sources[..], &extras].concat()));
     assert!(report.contains("the answer is 13"), "{report}");
-    let report = said(&rig.test("plain", &sources));
+    let report = output_of(&rig.test("plain", &sources));
     assert!(report.contains("the answer is 42"), "{report}");
 
     // It is the same server, but not at a port that a fetch may use.
@@ -145,8 +145,8 @@ fn cargo_fetches_through_the_proxy_runs_no_project_code_there_and_shares_nothing
     drop(worker);
     let mut command = rig.worker_command("");
     command.env("no_proxy", "*").env("CARGO_NET_RETRY", "0");
-    let _worker = joined(command);
-    let report = said(&rig.test("direct", &[("Cargo.toml", &manifest), sources[1]]));
+    let _worker = start_worker(command);
+    let report = output_of(&rig.test("direct", &[("Cargo.toml", &manifest), sources[1]]));
     assert!(report.contains("`cargo fetch` ended with"), "{report}");
     assert!(report.contains("needs-network = true"), "{report}");
 }

@@ -8,7 +8,7 @@ use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{SocketAddr, UnixDatagram};
 use std::{env, fs, process::Command};
 
-use super::rig::{Rig, built_by, joined, said};
+use super::rig::{Rig, built_by, output_of, start_worker};
 use crate::support::{Running, word};
 
 const EVERYDAY: &str = "own-folder own-home own-tmp read-tool read-allowed system shell thread \
@@ -66,7 +66,7 @@ impl Volunteer {
         command
             .env("PATH", search_path)
             .env("PRIVATE_VARIABLE", "x");
-        let worker = joined(command)?;
+        let worker = start_worker(command)?;
 
         let places = [
             ("HOME", "home"),
@@ -105,7 +105,7 @@ impl Volunteer {
             ("probe.c", include_str!("probe.c")),
             ("targets.h", &self.targets),
         ];
-        let report = said(&self.rig.test(&format!("{stage:?}"), &files));
+        let report = output_of(&self.rig.test(&format!("{stage:?}"), &files));
         let failure = match stage {
             Stage::Build => "did not build",
             Stage::Bench => "failed its bench",

@@ -2,13 +2,13 @@
 
 use std::process::Command;
 
-use super::rig::{Rig, built_by, said};
+use super::rig::{Rig, built_by, output_of};
 use crate::support::{Running, word};
 
 /// Compiles a program that holds this much until the sandbox has had ample time to see it.
-fn glutton(processes: u32, megabytes: u32, seconds: u32) -> String {
+fn resource_hog(processes: u32, megabytes: u32, seconds: u32) -> String {
     format!(
-        "cc -DPROCESSES={processes} -DMEGABYTES={megabytes} -DSECONDS={seconds} glutton.c -o $EXE"
+        "cc -DPROCESSES={processes} -DMEGABYTES={megabytes} -DSECONDS={seconds} resource_hog.c -o $EXE"
     )
 }
 
@@ -20,10 +20,16 @@ fn a_program_over_a_limit_is_killed_and_told_why_and_one_within_it_is_not() {
     };
     let as_build = |compile| format!("{compile} && ./$EXE && echo sur''vived; false");
     let cases = [
-        (as_build(glutton(2, 50, 2)), "survived"),
-        (as_build(glutton(3, 90, 120)), "using over 200 MB of memory"),
-        (as_build(glutton(600, 0, 120)), "having over 576 processes"),
-        (glutton(1, 250, 120), "using over 200 MB of memory"),
+        (as_build(resource_hog(2, 50, 2)), "survived"),
+        (
+            as_build(resource_hog(3, 90, 120)),
+            "using over 200 MB of memory",
+        ),
+        (
+            as_build(resource_hog(600, 0, 120)),
+            "having over 576 processes",
+        ),
+        (resource_hog(1, 250, 120), "using over 200 MB of memory"),
         (
             "truncate -s 1G sparse && exit 7".to_owned(),
             "exit status: 7",
@@ -36,10 +42,10 @@ fn a_program_over_a_limit_is_killed_and_told_why_and_one_within_it_is_not() {
     for (number, (command, expected)) in cases.iter().enumerate() {
         let files = [
             ("elomill.toml", &*built_by(command)),
-            ("glutton.c", include_str!("glutton.c")),
+            ("resource_hog.c", include_str!("resource_hog.c")),
         ];
         let line = rig.project(&format!("case-{number}"), &files);
-        let report = said(
+        let report = output_of(
             &rig.team
                 .workspace
                 .run(&format!("{line} --startup-timeout 120")),

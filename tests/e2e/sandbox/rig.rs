@@ -30,7 +30,7 @@ impl Rig {
     }
 
     pub fn worker(&self, flags: &str) -> Option<Running> {
-        joined(self.worker_command(flags))
+        start_worker(self.worker_command(flags))
     }
 
     /// Commits `files` as the repository `name`, and returns the command line that tests it.
@@ -58,7 +58,7 @@ impl Rig {
 
 /// Starts a worker and waits until it has joined. If this machine has no sandbox, it marks the
 /// test as skipped and returns `None`.
-pub fn joined(command: Command) -> Option<Running> {
+pub fn start_worker(command: Command) -> Option<Running> {
     let mut worker = Running::start(command);
     worker.wait_for("sandbox");
     if worker.stderr().contains("cannot confine") {
@@ -77,6 +77,6 @@ pub fn built_by(command: &str) -> String {
 }
 
 /// All that a command has printed.
-pub fn said(finished: &Finished) -> String {
+pub fn output_of(finished: &Finished) -> String {
     format!("{}{}", finished.stdout, finished.stderr)
 }

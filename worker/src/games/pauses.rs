@@ -2,18 +2,18 @@
 
 use std::time::{Duration, Instant};
 
-/// How often a running worker shows that it is running.
-pub const BEAT: Duration = Duration::from_millis(100);
+/// How often the worker notes that it is running.
+pub const HEARTBEAT: Duration = Duration::from_millis(100);
 /// A longer gap between beats is a pause: a SIGSTOP, a frozen container or a suspended machine.
 const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
 
-/// When the worker last stood still.
-pub struct Pauses {
+/// Knows when the worker was last paused.
+pub struct PauseDetector {
     last_beat: Instant,
     last_pause_end: Option<Instant>,
 }
 
-impl Pauses {
+impl PauseDetector {
     pub fn new(now: Instant) -> Self {
         Self {
             last_beat: now,
@@ -29,8 +29,8 @@ impl Pauses {
         self.last_beat = now;
     }
 
-    /// Whether the worker stood still between `start` and `now`. A game can end on waking, before
-    /// the next beat, so this counts as one.
+    /// Whether the worker was paused between `start` and `now`. It takes a beat of its own,
+    /// because a game can end right after a pause, before the next regular one.
     pub fn any_since(&mut self, start: Instant, now: Instant) -> bool {
         self.beat(now);
         self.last_pause_end.is_some_and(|end| end > start)
@@ -44,8 +44,8 @@ mod tests {
     #[test]
     fn a_pause_touches_only_the_pairs_that_span_it() {
         let zero = Instant::now();
-        let at = |beats: u32| zero + BEAT * beats;
-        let mut pauses = Pauses::new(zero);
+        let at = |beats: u32| zero + HEARTBEAT * beats;
+        let mut pauses = PauseDetector::new(zero);
         (1..50).for_each(|beats| pauses.beat(at(beats)));
         assert!(!pauses.any_since(at(0), at(50)));
 

@@ -7,14 +7,14 @@ use std::time::Duration;
 
 use elomill_proto::{LeaseId, v1::assignment::Trial};
 
-use crate::link::Batch;
+use crate::assignment::Batch;
 
-/// Beside a pair of this length, the time to ask for the next is too short to matter.
+/// Pairs this slow are not fetched ahead, because a request takes next to no time beside them.
 const SLOW_PAIR: Duration = Duration::from_secs(5);
 
 /// What a test's games take of the machine.
 #[derive(Clone, Copy, Debug)]
-pub struct Footprint {
+pub struct CoreNeeds {
     pub cores_per_game: usize,
     /// The most games at once.
     pub concurrency: usize,
@@ -22,13 +22,13 @@ pub struct Footprint {
 
 /// One pair of test `T`.
 #[derive(Clone, Debug)]
-pub struct Ticket<T> {
+pub struct PairTask<T> {
     pub test: T,
     pub lease: LeaseId,
     pub index: u64,
     pub time_scale: f64,
-    pub footprint: Footprint,
-    /// Those of its batch, and the index of the pair that the first is for.
+    pub needs: CoreNeeds,
+    /// A tune's values for each pair of its batch, and the index of that batch's first pair.
     trials: (Arc<[Trial]>, u64),
 }
 
@@ -39,14 +39,14 @@ pub struct Ticket<T> {
 /// so one test gives way to the next core by core.
 pub struct Queue<T> {
     waiting: VecDeque<Waiting<T>>,
-    playing: Vec<Option<Ticket<T>>>,
+    playing: Vec<Option<PairTask<T>>>,
     /// How long the latest pair took. Until there is one, pairs are taken to be slow.
     pub pair_time: Duration,
 }
 
 /// What is left of a batch: `next` and the pairs after it, up to `end`.
 struct Waiting<T> {
-    next: Ticket<T>,
+    next: PairTask<T>,
     end: u64,
 }
 
@@ -60,19 +60,19 @@ impl<T: Clone> Queue<T> {
         }
     }
 
-    /// Adds a batch. A footprint that the machine cannot hold is cut down to one that it can.
-    pub fn push(&mut self, test: T, footprint: Footprint, batch: &Batch) {
+    /// Adds a batch. Needs that exceed the machine are reduced to fit it.
+    pub fn push(&mut self, test: T, needs: CoreNeeds, batch: &Batch) {
         let cores = self.playing.len();
-        let cores_per_game = footprint.cores_per_game.clamp(1, cores);
-        let next = Ticket {
+        let cores_per_game = needs.cores_per_game.clamp(1, cores);
+        let next = PairTask {
             test,
             lease: batch.lease,
             index: batch.pairs.start,
             time_scale: batch.time_scale,
             trials: (Arc::clone(&batch.trials), batch.pairs.start),
-            footprint: Footprint {
+            needs: CoreNeeds {
                 cores_per_game,
-                concurrency: footprint.concurrency.clamp(1, cores / cores_per_game),
+                concurrency: needs.concurrency.clamp(1, cores / cores_per_game),
             },
         };
         let end = batch.pairs.end;
@@ -80,30 +80,30 @@ impl<T: Clone> Queue<T> {
     }
 
     /// Puts a pair first in line again.
-    pub fn push_front(&mut self, next: Ticket<T>) {
+    pub fn push_front(&mut self, next: PairTask<T>) {
         let end = next.index + 1;
         self.waiting.push_front(Waiting { next, end });
     }
 
     /// Gives the next pair to a slot, if it may play it now.
-    pub fn start(&mut self, slot: usize) -> Option<Ticket<T>> {
+    pub fn start(&mut self, slot: usize) -> Option<PairTask<T>> {
         let first = self.waiting.front_mut()?;
-        if slot >= first.next.footprint.concurrency || self.playing[slot].is_some() {
+        if slot >= first.next.needs.concurrency || self.playing[slot].is_some() {
             return None;
         }
         let wanted = first.next.cores(slot);
         let overlaps = |taken: Range<usize>| taken.start < wanted.end && wanted.start < taken.end;
         let mut playing = self.playing.iter().enumerate();
-        if playing.any(|(slot, ticket)| ticket.as_ref().is_some_and(|t| overlaps(t.cores(slot)))) {
+        if playing.any(|(slot, task)| task.as_ref().is_some_and(|t| overlaps(t.cores(slot)))) {
             return None;
         }
-        let ticket = first.next.clone();
+        let task = first.next.clone();
         first.next.index += 1;
         if first.next.index >= first.end {
             self.waiting.pop_front();
         }
-        self.playing[slot] = Some(ticket.clone());
-        Some(ticket)
+        self.playing[slot] = Some(task.clone());
+        Some(task)
     }
 
     /// Frees a slot and its cores.
@@ -117,7 +117,7 @@ impl<T: Clone> Queue<T> {
     }
 
     /// The pairs in play.
-    pub fn playing(&self) -> impl Iterator<Item = &Ticket<T>> {
+    pub fn playing(&self) -> impl Iterator<Item = &PairTask<T>> {
         self.playing.iter().flatten()
     }
 
@@ -125,21 +125,21 @@ impl<T: Clone> Queue<T> {
     pub fn leases(&self) -> BTreeSet<LeaseId> {
         let waiting = self.waiting.iter().map(|waiting| &waiting.next);
         let tickets = waiting.chain(self.playing());
-        tickets.map(|ticket| ticket.lease).collect()
+        tickets.map(|task| task.lease).collect()
     }
 
     /// Whether the waiting pairs are down to half the slots that play them. Slow pairs are not
     /// asked for until a slot is free, since one that waits here holds up its test's count.
-    pub fn is_hungry(&self) -> bool {
+    pub fn needs_more(&self) -> bool {
         if self.pair_time >= SLOW_PAIR {
             let in_play = self.playing().count();
-            let has_room = self.playing().all(|it| in_play < it.footprint.concurrency);
+            let has_room = self.playing().all(|it| in_play < it.needs.concurrency);
             return self.waiting.is_empty() && has_room;
         }
         let waiting = self.waiting.iter();
         let pairs: u64 = waiting.map(|left| left.end - left.next.index).sum();
         let last = self.waiting.back();
-        last.is_none_or(|last| pairs <= last.next.footprint.concurrency as u64 / 2)
+        last.is_none_or(|last| pairs <= last.next.needs.concurrency as u64 / 2)
     }
 
     /// Whether no pair is waiting or in play.
@@ -148,7 +148,7 @@ impl<T: Clone> Queue<T> {
     }
 }
 
-impl<T> Ticket<T> {
+impl<T> PairTask<T> {
     /// The values with which this pair of a tune is played.
     pub fn trial(&self) -> Option<&Trial> {
         let (trials, first) = &self.trials;
@@ -156,7 +156,7 @@ impl<T> Ticket<T> {
     }
 
     fn cores(&self, slot: usize) -> Range<usize> {
-        let cores = self.footprint.cores_per_game;
+        let cores = self.needs.cores_per_game;
         slot * cores..(slot + 1) * cores
     }
 }

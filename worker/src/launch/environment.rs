@@ -18,7 +18,8 @@ pub fn command(program: impl AsRef<OsStr>) -> Command {
     command
 }
 
-/// Those that a confined build gets. A wrapper such as `sccache` needs its server and its cache.
+/// The compiler settings that a confined build gets. Wrappers such as `sccache` are left out,
+/// because they cannot reach their server or cache from the sandbox.
 pub fn confined_flag_variables() -> BTreeMap<OsString, OsString> {
     let is_flag = |name: &str| is_variable_among(FLAGS, name) && !name.ends_with("_WRAPPER");
     let mut variables = inherited_variables();

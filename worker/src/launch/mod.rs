@@ -1,4 +1,4 @@
-//! The one way out to other programs. Every build, bench and version probe runs through [`Job`],
+//! Running other programs. Every build, bench and version probe runs through [`Job`],
 //! and every engine is described to the arena by [`engine`].
 
 mod environment;
@@ -16,7 +16,7 @@ use tokio_util::sync::CancellationToken;
 
 pub use environment::{command, confined_flag_variables};
 use output::Pipes;
-pub use output::{Stream, Tail};
+pub use output::{LogTail, Stream};
 
 use crate::os;
 
@@ -58,8 +58,8 @@ pub enum Exit {
     TimedOut(Duration),
     /// It wrote nothing and used no processor time for this long.
     Asleep(Duration),
-    /// The reader of its output had seen enough.
-    Dismissed,
+    /// The reader of its output stopped it.
+    Stopped,
 }
 
 impl Job {
@@ -70,31 +70,18 @@ impl Job {
         Self::of(program.as_ref(), command, None, time_limit)
     }
 
-    /// A job for a `command` that runs `program` in a sandbox.
-    pub fn enclosed(
-        program: impl AsRef<OsStr>,
-        command: Command,
-        enclosure: Box<dyn Enclosure>,
-        time_limit: Duration,
-    ) -> Self {
-        Self::of(program.as_ref(), command, Some(enclosure), time_limit)
-    }
-
     /// A job that runs an engine as its games would.
     pub fn of_engine(engine: &EngineCommand, time_limit: Duration) -> io::Result<Self> {
         let Some(confinement) = &engine.confinement else {
             return Ok(Self::new(&engine.program, &engine.working_dir, time_limit));
         };
         let (command, enclosure) = confinement.enclose(&engine.program)?;
-        Ok(Self::enclosed(
-            &engine.program,
-            command,
-            enclosure,
-            time_limit,
-        ))
+        let program = engine.program.as_ref();
+        Ok(Self::of(program, command, Some(enclosure), time_limit))
     }
 
-    fn of(
+    /// A job for a `command` that runs `program`, directly or through the sandbox's launcher.
+    pub fn of(
         program: &OsStr,
         mut command: Command,
         enclosure: Option<Box<dyn Enclosure>>,
@@ -141,12 +128,12 @@ impl Job {
         }
 
         let deadline = Instant::now() + self.time_limit;
-        let mut sleep = self.sleep_limit.map(SleepWatch::new);
+        let mut sleep = self.sleep_limit.map(HangDetector::new);
         let exit = loop {
             check(cancel)?;
-            let patience = if pipes.are_open() { TICK } else { CLOSING_TICK };
-            let ControlFlow::Continue(wrote) = pipes.pump(patience, &mut read)? else {
-                return Ok(Exit::Dismissed);
+            let timeout = if pipes.are_open() { TICK } else { CLOSING_TICK };
+            let ControlFlow::Continue(wrote) = pipes.pump(timeout, &mut read)? else {
+                return Ok(Exit::Stopped);
             };
             if let Some(status) = group.child_mut().try_wait()? {
                 break Exit::Status(status);
@@ -155,7 +142,7 @@ impl Job {
                 break Exit::TimedOut(self.time_limit);
             }
             if let Some(sleep) = &mut sleep
-                && sleep.has_overslept(group.child_mut(), wrote)
+                && sleep.is_hung(group.child_mut(), wrote)
             {
                 break Exit::Asleep(sleep.limit);
             }
@@ -182,7 +169,7 @@ impl std::fmt::Display for Exit {
             Self::Status(status) => write!(f, "ended with {status}"),
             Self::TimedOut(limit) => write!(f, "did not end within {limit:?}"),
             Self::Asleep(limit) => write!(f, "hung, doing nothing for {limit:?}"),
-            Self::Dismissed => write!(f, "wrote without end"),
+            Self::Stopped => write!(f, "wrote without end"),
         }
     }
 }
@@ -195,15 +182,15 @@ pub fn check(cancel: &CancellationToken) -> io::Result<()> {
     Ok(())
 }
 
-/// Tells a process group that waits for something from one that works in silence.
-struct SleepWatch {
+/// Detects a process group that neither writes nor uses processor time.
+struct HangDetector {
     limit: Duration,
     last_look: Instant,
     last_active: Instant,
     ticks: Option<u64>,
 }
 
-impl SleepWatch {
+impl HangDetector {
     const LOOKS_PER_LIMIT: u32 = 5;
 
     fn new(limit: Duration) -> Self {
@@ -215,7 +202,7 @@ impl SleepWatch {
         }
     }
 
-    fn has_overslept(&mut self, child: &Child, wrote: bool) -> bool {
+    fn is_hung(&mut self, child: &Child, wrote: bool) -> bool {
         let now = Instant::now();
         if wrote {
             (self.last_look, self.last_active) = (now, now);

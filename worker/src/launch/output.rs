@@ -6,9 +6,9 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 use std::{fmt, process::Command};
 
-use crate::{machine::is_build_tool, os};
+use crate::os;
 
-/// Longer lines lose their end. `cargo metadata` describes a whole workspace in one.
+/// Longer lines are cut. It is this large because `cargo metadata` prints a workspace as one line.
 pub const MAX_LINE_BYTES: usize = 1024 * 1024;
 const READ_BYTES: usize = 16 * 1024;
 const TAIL_LINES: usize = 40;
@@ -53,14 +53,14 @@ impl Pipes {
         !self.0.is_empty()
     }
 
-    /// Passes on what arrives within `patience`, and says whether anything did.
+    /// Passes on what arrives within `timeout`, and says whether anything did.
     pub fn pump(
         &mut self,
-        patience: Duration,
+        timeout: Duration,
         read: &mut impl FnMut(Stream, &str) -> ControlFlow<()>,
     ) -> io::Result<ControlFlow<(), bool>> {
         let readers: Vec<_> = self.0.iter().map(|pipe| &pipe.reader).collect();
-        let ready = os::readable(&readers, patience)?;
+        let ready = os::readable(&readers, timeout)?;
         for (pipe, _) in self.0.iter_mut().zip(&ready).filter(|(_, ready)| **ready) {
             if pipe.pump(read)?.is_break() {
                 return Ok(ControlFlow::Break(()));
@@ -124,9 +124,9 @@ impl Pipe {
 
 /// The last lines of a log, fit to show on a terminal.
 #[derive(Debug, Default)]
-pub struct Tail(VecDeque<String>);
+pub struct LogTail(VecDeque<String>);
 
-impl Tail {
+impl LogTail {
     /// Adds a line, and forgets the oldest if there are too many.
     pub fn push(&mut self, line: &str) {
         if self.0.len() == TAIL_LINES {
@@ -137,10 +137,10 @@ impl Tail {
     }
 
     /// Drops the commands that a build echoed before its first error, if it shows one.
-    pub fn skip_to_diagnostics(&mut self) {
+    pub fn skip_to_diagnostics(&mut self, is_tool: impl Fn(&str) -> bool) {
         let is_command = |line: &str| {
             line.split_once(' ')
-                .is_some_and(|(program, _)| is_build_tool(program))
+                .is_some_and(|(program, _)| is_tool(program))
         };
         if let Some(first_error) = self.0.iter().position(|line| line.contains("error:")) {
             let mut rest = self.0.split_off(first_error);
@@ -155,7 +155,7 @@ impl Tail {
     }
 }
 
-impl fmt::Display for Tail {
+impl fmt::Display for LogTail {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.0.is_empty() {
             return f.write_str("It printed nothing.");

@@ -80,7 +80,7 @@ fn cancelling_kills_the_children_too() {
 
 #[test]
 fn a_tail_is_short_and_has_no_terminal_codes() {
-    let mut tail = Tail::default();
+    let mut tail = LogTail::default();
     (0..1000).for_each(|number| tail.push(&format!("{number}\x1b{}", "é".repeat(1000))));
     let text = tail.to_string();
     assert!(text.len() < 16 * 1024 && !text.contains('\x1b'));

@@ -9,24 +9,24 @@ use elomill_proto::{SandboxLevel, internal::Machine, this_platform};
 use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 use tracing::warn;
 
-pub use tools::{Toolbox, Toolchain, is_build_tool};
+pub use tools::{ToolFinder, Toolchain, is_build_tool};
 
 use crate::{Config, os};
 
 /// The bytes in a megabyte, as engines count their hash tables.
 pub const MEGABYTE: u64 = 1024 * 1024;
-/// Up to this much was probably meant as gigabytes.
-const SCANT_MEMORY_MB: u64 = 128;
+/// A `--memory` up to this was probably meant as gigabytes.
+const LOW_MEMORY_MB: u64 = 128;
 
 /// Describes this machine, with the user's settings in place of what is detected.
-pub fn detect(config: &Config, toolbox: &Toolbox) -> Machine {
-    let found = as_found(toolbox);
+pub fn detect(config: &Config, tools: &ToolFinder) -> Machine {
+    let found = detect_all(tools);
     let cores = config.cores.unwrap_or(found.cores);
     if cores > found.cores {
         let available = found.cores;
         warn!("lending {cores} cores where there are {available}: timed games may be lost on time");
     }
-    if let Some(mb @ ..=SCANT_MEMORY_MB) = config.memory_mb {
+    if let Some(mb @ ..=LOW_MEMORY_MB) = config.memory_mb {
         warn!("lending only {mb} MB, too little for most tests: --memory counts megabytes");
     }
     Machine {
@@ -40,7 +40,7 @@ pub fn detect(config: &Config, toolbox: &Toolbox) -> Machine {
 }
 
 /// Describes all of this machine that the process may use.
-pub fn as_found(toolbox: &Toolbox) -> Machine {
+pub fn detect_all(tools: &ToolFinder) -> Machine {
     let wanted = RefreshKind::nothing()
         .with_cpu(CpuRefreshKind::nothing())
         .with_memory(MemoryRefreshKind::nothing().with_ram());
@@ -55,7 +55,7 @@ pub fn as_found(toolbox: &Toolbox) -> Machine {
         cpu_features: cpu_features(),
         cores: cores(),
         memory_mb: memory / MEGABYTE,
-        tools: toolbox.survey(&[]).versions(),
+        tools: tools.detect(&[]).versions(),
         local: false,
         sandbox: SandboxLevel::None,
         allows_build_network: false,

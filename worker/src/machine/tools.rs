@@ -19,15 +19,15 @@ const TOOLS: [&str; 11] = [
 ];
 /// These are also found with a version after their name, as in `g++-12`.
 const COMPILERS: [&str; 4] = ["gcc", "g++", "clang", "clang++"];
-/// These hand the work to another program, which may change while they stay the same.
+/// Their versions are not cached, because they run another program, which may change by itself.
 const PROXIES: [&str; 9] = [
     "rustup", "cargo", "rustc", "ccache", "sccache", "distcc", "snap", "mise", "dotnet",
 ];
 const PROBE_TIME_LIMIT: Duration = Duration::from_secs(30);
 
 /// Asks tools for their versions, and remembers the answers of those that have not changed.
-pub struct Toolbox {
-    memo: PathBuf,
+pub struct ToolFinder {
+    cache: PathBuf,
     search_path: Vec<PathBuf>,
     cancel: CancellationToken,
 }
@@ -37,22 +37,22 @@ pub struct Toolbox {
 pub struct Toolchain(BTreeMap<String, String>);
 
 /// Version lines, by the name and identity of the file that printed them.
-type Memo = BTreeMap<String, String>;
+type VersionCache = BTreeMap<String, String>;
 
-impl Toolbox {
-    /// A toolbox that keeps its memory in `data`.
+impl ToolFinder {
+    /// A finder that caches the answers in `data`.
     pub fn new(data: &Path, cancel: CancellationToken) -> Self {
         Self {
-            memo: data.join("tools.json"),
+            cache: data.join("tools.json"),
             search_path: os::search_path(),
             cancel,
         }
     }
 
     /// The tools as they are now: the usual ones, and those in `also`, given by name or path.
-    pub fn survey(&self, also: &[&str]) -> Toolchain {
-        let known = self.recall();
-        let mut memo = Memo::new();
+    pub fn detect(&self, also: &[&str]) -> Toolchain {
+        let known = self.read_cache();
+        let mut cache = VersionCache::new();
         let mut toolchain = BTreeMap::new();
         let answers = in_parallel(self.locate(also), |(name, path)| {
             let identity = identity(&name, &path);
@@ -61,13 +61,13 @@ impl Toolbox {
             Some((name, identity, banner))
         });
         for (name, identity, banner) in answers.into_iter().flatten() {
-            memo.extend(identity.map(|identity| (identity, banner.clone())));
+            cache.extend(identity.map(|identity| (identity, banner.clone())));
             toolchain.insert(name, banner);
         }
-        if memo != known
-            && let Err(error) = self.remember(&memo)
+        if cache != known
+            && let Err(error) = self.write_cache(&cache)
         {
-            debug!("cannot write {}: {error}", self.memo.display());
+            debug!("cannot write {}: {error}", self.cache.display());
         }
         Toolchain(toolchain)
     }
@@ -90,7 +90,7 @@ impl Toolbox {
     }
 
     fn probe(&self, name: &str, path: &Path) -> Option<String> {
-        // No project's toolchain file applies in the root folder.
+        // It runs in `/`, where no project's toolchain file can select another version.
         let mut job = Job::new(path, Path::new("/"), PROBE_TIME_LIMIT);
         let has_subcommand = matches!(name, "go" | "zig");
         let argument = if has_subcommand {
@@ -109,15 +109,15 @@ impl Toolbox {
         banner.filter(|_| exit.is_ok_and(Exit::is_success))
     }
 
-    fn recall(&self) -> Memo {
-        let text = fs::read(&self.memo).unwrap_or_default();
+    fn read_cache(&self) -> VersionCache {
+        let text = fs::read(&self.cache).unwrap_or_default();
         serde_json::from_slice(&text).unwrap_or_default()
     }
 
-    fn remember(&self, memo: &Memo) -> io::Result<()> {
-        let mut file = NamedTempFile::new_in(self.memo.with_file_name(""))?;
-        file.write_all(&serde_json::to_vec(memo)?)?;
-        file.persist(&self.memo)?;
+    fn write_cache(&self, cache: &VersionCache) -> io::Result<()> {
+        let mut file = NamedTempFile::new_in(self.cache.with_file_name(""))?;
+        file.write_all(&serde_json::to_vec(cache)?)?;
+        file.persist(&self.cache)?;
         Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use std::io;
 use std::process::{Command, ExitCode};
 
-use crate::sandbox::Policy;
+use crate::os::policy::Policy;
 
 pub const THIS_PROGRAM: &str = "elomill";
 

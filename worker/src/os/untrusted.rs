@@ -14,7 +14,8 @@ pub fn open_within(root: &Path, path: &Path) -> io::Result<File> {
     let path = path.canonicalize()?;
     let outside = |_| io::Error::other("it leads out of the build's folder");
     let mut file = File::open(root)?;
-    // Step by step, in case a link has appeared since. Opening a named pipe must not block.
+    // Each name is opened without following links, in case one has appeared since the check.
+    // `NONBLOCK` keeps a named pipe from blocking the open.
     let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
     for name in path.strip_prefix(root).map_err(outside)? {
         file = openat(&file, name, flags, Mode::empty())?.into();
@@ -31,6 +32,28 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
     fs::set_permissions(path, Permissions::from_mode(OWNER_ONLY))
 }
 
+/// A folder that only this user can enter, removed on drop by [`remove_tree`].
+#[derive(Debug)]
+pub struct PrivateFolder(PathBuf);
+
+impl PrivateFolder {
+    pub fn create(parent: &Path) -> io::Result<Self> {
+        let folder = Self(parent.join(format!("{:016x}", fastrand::u64(..))));
+        create_private_folder(&folder.0)?;
+        Ok(folder)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+}
+
+impl Drop for PrivateFolder {
+    fn drop(&mut self) {
+        let _ = remove_tree(&self.0);
+    }
+}
+
 /// Removes a folder whatever its depth and the modes in it, and follows no link.
 pub fn remove_tree(root: &Path) -> io::Result<()> {
     if !fs::symlink_metadata(root)?.is_dir() {
@@ -41,7 +64,7 @@ pub fn remove_tree(root: &Path) -> io::Result<()> {
     while let Some(folder) = folders.pop() {
         for entry in fs::read_dir(&folder)?.collect::<io::Result<Vec<_>>>()? {
             if entry.file_type()?.is_dir() {
-                folders.push(hoist(&entry.path(), root)?);
+                folders.push(move_to_root(&entry.path(), root)?);
             } else {
                 fs::remove_file(entry.path())?;
             }
@@ -52,7 +75,7 @@ pub fn remove_tree(root: &Path) -> io::Result<()> {
 }
 
 /// Moves a folder up into `root`, so that no path grows too long, and lets us into it.
-fn hoist(folder: &Path, root: &Path) -> io::Result<PathBuf> {
+fn move_to_root(folder: &Path, root: &Path) -> io::Result<PathBuf> {
     let mode = fs::symlink_metadata(folder)?.permissions().mode();
     if mode & OWNER_ONLY != OWNER_ONLY {
         fs::set_permissions(folder, Permissions::from_mode(OWNER_ONLY))?;

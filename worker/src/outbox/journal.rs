@@ -39,7 +39,7 @@ impl Journal {
         self.bytes
     }
 
-    /// Adds a pair, unless the file is unsound. A failure leaves it so.
+    /// Adds a pair, unless the file must be rewritten first, as it must after a failure.
     pub fn append(&mut self, pair: &PlayedPair) -> io::Result<()> {
         if let Some(mut file) = self.file.take() {
             let record = record(pair)?;

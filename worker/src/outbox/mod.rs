@@ -13,24 +13,25 @@ use tracing::warn;
 
 use journal::Journal;
 
-/// Half of what a message may hold.
+/// Half of gRPC's limit on a message.
 const MAX_REPORT_BYTES: usize = 2 * 1024 * 1024;
 /// With this many pairs or bytes unsent, the worker takes no more batches.
 const FULL_PAIRS: usize = 4096;
 const FULL_BYTES: usize = 32 * 1024 * 1024;
-/// Acknowledged pairs may stay in the file up to about this size. They would only be sent again.
+/// Acknowledged pairs may stay in the file up to about this size, since sending one twice is harmless.
 const SLACK_BYTES: usize = 256 * 1024;
 
 /// The two queues of an outbox.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Lane {
+pub enum Queue {
     /// Pairs in the order that they finished.
     Fresh,
     /// Pairs whose report failed even when they were alone in it. They hold up no others.
     SetAside,
 }
 
-/// The pairs that are owed to one coordinator. Many may add to it, but only one may take away.
+/// The unacknowledged pairs for one coordinator. Only one task may remove pairs, because it does so
+/// by their position.
 pub struct Outbox {
     state: Mutex<State>,
     changed: Notify,
@@ -70,8 +71,8 @@ impl Outbox {
         self.changed.notify_waiters();
     }
 
-    /// The oldest pairs of a lane: as many as fit a report, up to `most`.
-    pub fn oldest(&self, lane: Lane, most: usize) -> Vec<PlayedPair> {
+    /// The oldest pairs of a queue: as many as fit a report, up to `most`.
+    pub fn oldest(&self, queue: Queue, most: usize) -> Vec<PlayedPair> {
         let mut bytes = 0;
         let fits = |pair: &&PlayedPair| {
             let is_first = bytes == 0;
@@ -79,14 +80,14 @@ impl Outbox {
             is_first || bytes <= MAX_REPORT_BYTES
         };
         let mut state = self.state.lock();
-        let pairs = state.lane(lane).iter().take(most);
+        let pairs = state.queue(queue).iter().take(most);
         pairs.take_while(fits).cloned().collect()
     }
 
-    /// Lets go of the `count` oldest pairs of a lane.
-    pub fn acknowledge(&self, lane: Lane, count: usize) {
+    /// Removes the `count` oldest pairs of a queue.
+    pub fn acknowledge(&self, queue: Queue, count: usize) {
         let mut state = self.state.lock();
-        let acknowledged = state.lane(lane).drain(..count);
+        let acknowledged = state.queue(queue).drain(..count);
         let freed: usize = acknowledged.map(|pair| pair.encoded_len()).sum();
         state.bytes -= freed;
         let is_mostly_dead = state.journal.bytes() > 2 * state.bytes + SLACK_BYTES;
@@ -98,10 +99,10 @@ impl Outbox {
         self.changed.notify_waiters();
     }
 
-    /// Moves the oldest pair of a lane behind those that are set aside.
-    pub fn set_aside(&self, lane: Lane) {
+    /// Moves the oldest pair of a queue behind those that are set aside.
+    pub fn set_aside(&self, queue: Queue) {
         let mut state = self.state.lock();
-        let pair = state.lane(lane).pop_front();
+        let pair = state.queue(queue).pop_front();
         state.set_aside.extend(pair);
         drop(state);
         self.changed.notify_waiters();
@@ -114,9 +115,9 @@ impl Outbox {
         pairs.map(|pair| LeaseId(pair.lease_id)).collect()
     }
 
-    /// The number of pairs in a lane.
-    pub fn count(&self, lane: Lane) -> usize {
-        self.state.lock().lane(lane).len()
+    /// The number of pairs in a queue.
+    pub fn count(&self, queue: Queue) -> usize {
+        self.state.lock().queue(queue).len()
     }
 
     /// Whether so much is unsent that no more should be played.
@@ -149,10 +150,10 @@ impl Outbox {
 }
 
 impl State {
-    fn lane(&mut self, lane: Lane) -> &mut VecDeque<PlayedPair> {
-        match lane {
-            Lane::Fresh => &mut self.fresh,
-            Lane::SetAside => &mut self.set_aside,
+    fn queue(&mut self, queue: Queue) -> &mut VecDeque<PlayedPair> {
+        match queue {
+            Queue::Fresh => &mut self.fresh,
+            Queue::SetAside => &mut self.set_aside,
         }
     }
 

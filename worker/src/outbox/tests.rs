@@ -41,13 +41,13 @@ fn a_pair_is_on_disk_from_its_push_until_its_acknowledgement() {
     let outbox = filled(&path, 3, 10);
     assert_eq!(on_disk(&path), [0, 1, 2]);
 
-    outbox.set_aside(Lane::Fresh);
-    outbox.acknowledge(Lane::Fresh, 1);
+    outbox.set_aside(Queue::Fresh);
+    outbox.acknowledge(Queue::Fresh, 1);
     assert_eq!(outbox.close(), 2);
 
     let outbox = Outbox::open(path.clone()).unwrap();
     assert_eq!(outbox.leases(), [LeaseId(100), LeaseId(102)].into());
-    outbox.acknowledge(Lane::Fresh, 2);
+    outbox.acknowledge(Queue::Fresh, 2);
     assert!(on_disk(&path).is_empty() && outbox.leases().is_empty());
 }
 
@@ -76,7 +76,7 @@ fn the_file_stays_small_although_the_outbox_is_never_empty() {
     let outbox = filled(&path, 1, 10_000);
     for index in 1..200 {
         outbox.push(pair(index, 10_000));
-        outbox.acknowledge(Lane::Fresh, 1);
+        outbox.acknowledge(Queue::Fresh, 1);
     }
     assert!(fs::read(&path).unwrap().len() < 2 * SLACK_BYTES);
     assert_eq!(on_disk(&path).last(), Some(&199));
@@ -87,10 +87,10 @@ fn pairs_outlast_a_disk_that_refuses_them() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("later/outbox");
     let outbox = filled(&path, 3, 10);
-    assert_eq!(outbox.oldest(Lane::Fresh, 10).len(), 3);
+    assert_eq!(outbox.oldest(Queue::Fresh, 10).len(), 3);
 
     fs::create_dir(folder.path().join("later")).unwrap();
-    outbox.acknowledge(Lane::Fresh, 1);
+    outbox.acknowledge(Queue::Fresh, 1);
     assert_eq!(on_disk(&path), [1, 2]);
 }
 
@@ -98,12 +98,12 @@ fn pairs_outlast_a_disk_that_refuses_them() {
 fn reports_and_the_backlog_are_bounded() {
     let folder = tempfile::tempdir().unwrap();
     let outbox = filled(&folder.path().join("large"), 3, MAX_REPORT_BYTES * 2 / 5);
-    assert_eq!(outbox.oldest(Lane::Fresh, 10).len(), 2);
-    assert_eq!(outbox.oldest(Lane::Fresh, 1).len(), 1);
+    assert_eq!(outbox.oldest(Queue::Fresh, 10).len(), 2);
+    assert_eq!(outbox.oldest(Queue::Fresh, 1).len(), 1);
     assert!(!outbox.is_full());
 
     let outbox = filled(&folder.path().join("long"), FULL_PAIRS as u64, 0);
     assert!(outbox.is_full());
-    outbox.acknowledge(Lane::Fresh, 1);
+    outbox.acknowledge(Queue::Fresh, 1);
     assert!(!outbox.is_full());
 }

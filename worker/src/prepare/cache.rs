@@ -2,7 +2,7 @@
 //!
 //! Each entry is a folder, named by its key, that holds:
 //!
-//! - `use`, which all who use or make the entry lock together, and eviction locks alone
+//! - `use`, which has a shared lock while the entry is used or made, and an exclusive one to evict it
 //! - `make`, which is locked by the one who makes the entry
 //! - `files/<name>` with whatever was made beside it
 //! - `digest`, the SHA-256 of all those files, which exists only once they are complete
@@ -16,7 +16,7 @@ use elomill_proto::{Digest, Failure};
 use tokio_util::sync::CancellationToken;
 use tracing::warn;
 
-use super::scratch::Scratch;
+use super::scratch::ScratchFolder;
 use super::tree::{Tree, remove_if_there};
 use crate::os::{self, LockFile, children};
 use crate::{failure, launch};
@@ -32,13 +32,13 @@ pub struct Cache {
 
 /// A verified file, which no worker evicts while this value lives.
 #[derive(Debug)]
-pub struct Held {
+pub struct CachedFile {
     path: PathBuf,
     files: Arc<Tree>,
     _use: LockFile,
 }
 
-impl Held {
+impl CachedFile {
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -64,9 +64,9 @@ impl Cache {
         name: &str,
         cancel: &CancellationToken,
         make: impl FnOnce(&Path) -> Result<(), Failure>,
-    ) -> Result<Held, Failure> {
+    ) -> Result<CachedFile, Failure> {
         let trouble = |error| failure::machine(format!("use {}", self.folder.display()), error);
-        // An entry may have its own absolute path in it, so it serves only where it was made.
+        // The key covers the cache's path, because a built engine may contain its absolute path.
         let key = Digest::of(format!("{:?}", (key, &self.folder)));
         let entry = Entry(self.folder.join(format!("{key:.32}")));
         let lock = entry.hold(cancel).map_err(trouble)?;
@@ -81,7 +81,7 @@ impl Cache {
             made.inspect_err(|_| drop(entry.clear()))
         };
         let files = entry.intact_files().map_or_else(make, Ok)?;
-        Ok(Held {
+        Ok(CachedFile {
             path,
             files: Arc::new(files),
             _use: lock,
@@ -127,7 +127,8 @@ impl Entry {
         }
     }
 
-    /// `create_dir_all` says that a folder exists already if it finds one that is then taken away.
+    /// Whether an eviction caused `error`. `create_dir_all` fails with `AlreadyExists` if it finds
+    /// a folder that is then removed.
     fn was_evicted_under(&self, error: &io::Error) -> bool {
         let is_obstructed = || fs::symlink_metadata(&self.0).is_ok_and(|it| !it.is_dir());
         match error.kind() {
@@ -172,7 +173,7 @@ impl Entry {
     /// Leaves it with an empty folder of files.
     fn clear(&self) -> io::Result<()> {
         remove_if_there(&self.digest())?;
-        Scratch::remove_from(&self.files());
+        ScratchFolder::remove_from(&self.files());
         remove_if_there(&self.files())?;
         fs::create_dir(self.files())
     }
@@ -190,7 +191,7 @@ impl Entry {
         if lock.try_lock().is_err() || !os::is_at(&lock, &path) {
             return false;
         }
-        Scratch::remove_from(&self.files());
+        ScratchFolder::remove_from(&self.files());
         // Renaming first means that nobody can take hold of a half-removed entry.
         let extension = format!("{:x}.{TRASH_EXTENSION}", fastrand::u64(..));
         let trash = self.0.with_extension(extension);

@@ -8,8 +8,9 @@ use std::{fs, io, sync::Arc};
 use elomill_arena::{Confinement, Enclosure};
 
 use super::tree::Tree;
-use crate::sandbox::{Access, Cell, Network, OwnFolder, Purpose, Sandbox};
-use crate::{launch, os};
+use crate::os::policy::{Network, Purpose};
+use crate::sandbox::{Access, LimitGuard, Sandbox};
+use crate::{launch, os, os::PrivateFolder};
 
 /// How one engine's processes are started.
 #[derive(Debug)]
@@ -26,17 +27,17 @@ pub struct EngineFolders {
 }
 
 #[derive(Debug)]
-struct Surroundings {
-    cell: Option<Cell>,
-    _folder: OwnFolder,
+struct EngineEnclosure {
+    guard: Option<LimitGuard>,
+    _folder: PrivateFolder,
 }
 
 impl Confinement for EngineFolders {
     fn enclose(&self, program: &Path) -> io::Result<(Command, Box<dyn Enclosure>)> {
-        let folder = OwnFolder::create(&self.parent)?;
+        let folder = PrivateFolder::create(&self.parent)?;
         if let Some(files) = &self.files {
-            // An unconfined engine can write beside its executable, so it must take the link for
-            // its own path. Only a hard link does that.
+            // An unconfined engine may write beside its executable. Through a symbolic link it would
+            // find its real path and write into the cache, so the executable gets a hard link.
             let is_hard = |file: &Path| self.sandbox.is_none() && file == program;
             files.reproduce(folder.path(), |file, link| {
                 if is_hard(file) && fs::hard_link(file, link).is_ok() {
@@ -47,7 +48,7 @@ impl Confinement for EngineFolders {
         }
         let root = self.files.as_deref().map(Tree::root);
         let own = |path: &Path| Some(folder.path().join(path.strip_prefix(root?).ok()?));
-        let (mut command, cell) = match &self.sandbox {
+        let (mut command, guard) = match &self.sandbox {
             None => (
                 launch::command(own(program).unwrap_or(program.into())),
                 None,
@@ -61,29 +62,29 @@ impl Confinement for EngineFolders {
                     files: files.chain([root.unwrap_or(program).into()]).collect(),
                     network: Network::None,
                 };
-                let (command, cell) = sandbox.command(program.as_ref(), access)?;
-                (command, Some(cell))
+                let (command, guard) = sandbox.command(program.as_ref(), access)?;
+                (command, Some(guard))
             }
         };
         // Python would write its cache beside the linked source, among the engine's files.
         command.env("PYTHONDONTWRITEBYTECODE", "1");
         command.current_dir(own(&self.working_dir).unwrap_or(folder.path().into()));
-        let surroundings = Surroundings {
-            cell,
+        let enclosure = EngineEnclosure {
+            guard,
             _folder: folder,
         };
-        Ok((command, Box::new(surroundings)))
+        Ok((command, Box::new(enclosure)))
     }
 }
 
-impl Enclosure for Surroundings {
+impl Enclosure for EngineEnclosure {
     fn admit(&mut self, program: &Child) {
-        if let Some(cell) = &mut self.cell {
-            cell.admit(program);
+        if let Some(guard) = &mut self.guard {
+            guard.admit(program);
         }
     }
 
     fn breach(&self) -> Option<String> {
-        self.cell.as_ref()?.breach()
+        self.guard.as_ref()?.breach()
     }
 }

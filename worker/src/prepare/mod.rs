@@ -4,261 +4,193 @@
 mod bench;
 mod build;
 mod cache;
+mod context;
 mod download;
 mod engine_folders;
+mod genfens;
 mod inputs;
+mod pins;
+mod prepared;
 mod scratch;
-mod shelf;
 mod tree;
+mod weak_cache;
 
 use std::path::{Path, PathBuf};
-use std::{io, sync::Arc};
+use std::sync::Arc;
 
 use elomill_arena::{
-    Book, EngineCommand, EngineOption, MatchConfig, PlayError, Referee, Runner, Side, Sides,
-    Tablebases,
+    EngineCommand, EngineOption, MatchConfig, PlayError, Referee, Runner, Side, Sides,
 };
 use elomill_proto::v1::assignment::TunedOption;
-use elomill_proto::{
-    Build, Connection, Contestant, Digest, Failure, Input, Program, internal::Machine,
-};
-use tokio::{runtime::Handle, sync::mpsc};
-use tokio_util::sync::CancellationToken;
+use elomill_proto::{Build, Contestant, Failure, Input, Program, Setup};
 
 use bench::Benches;
-use build::Recipe;
-use cache::Cache;
-pub use cache::Held;
+use build::Builder;
+use cache::CachedFile;
+pub use context::{Context, Resources};
 use engine_folders::EngineFolders;
-use shelf::Shelf;
-pub use tree::Tree;
+use genfens::GenfensCache;
+use inputs::Inputs;
+use prepared::PlayState;
+pub use prepared::PreparedTest;
 
-use crate::games::{Fate, Generated, PreparedTest};
-use crate::machine::{MEGABYTE, Toolbox, Toolchain};
-use crate::{Config, failure, launch, link::Order, sandbox::Sandbox, seat::Seat};
+use crate::{assignment::PrepareRequest, failure, launch, machine::Toolchain};
 
-/// What all preparations share.
-pub struct Workshop {
-    connection: Connection,
-    machine: Machine,
-    toolbox: Toolbox,
-    sandbox: Option<Arc<Sandbox>>,
-    cache: Cache,
-    engine_folders: PathBuf,
-    books: Shelf<Digest, Book>,
-    tablebases: Shelf<Vec<PathBuf>, Tablebases>,
+/// Prepares a test. It blocks, and ends soon after it is cancelled.
+pub fn run(context: &Context, request: PrepareRequest) -> Result<PreparedTest, Failure> {
+    let prepared = prepare(context, request);
+    // Trimming comes last, when this test holds its files and they cannot be evicted.
+    context.resources.cache.trim();
+    prepared
 }
 
-impl Workshop {
-    /// A workshop with its cache in `data`, an absolute path.
-    pub fn open(
-        data: &Path,
-        seat: &Seat,
-        config: &Config,
-        machine: Machine,
-        toolbox: Toolbox,
-        sandbox: Option<Arc<Sandbox>>,
-    ) -> io::Result<Self> {
-        let cache_bytes = config.cache_mb.saturating_mul(MEGABYTE);
-        Ok(Self {
-            connection: config.connection.clone(),
-            machine,
-            toolbox,
-            sandbox,
-            cache: Cache::open(data.join("cache"), cache_bytes)?,
-            engine_folders: seat.engine_folders(),
-            books: Shelf::new(),
-            tablebases: Shelf::new(),
-        })
+fn prepare(context: &Context, request: PrepareRequest) -> Result<PreparedTest, Failure> {
+    let (setup, cached) = (&request.setup, Vec::new());
+    let mut inputs = Inputs { context, cached };
+    let book = inputs.book(setup.book)?;
+    let tablebases = inputs.tablebases(&setup.tablebases)?;
+    let tablebase_files = inputs.cached.len();
+    let programs = programs(&mut inputs, setup)?;
+    let engines = Sides::try_from_fn(|side| {
+        let (program, contestant) = (&programs[side], &setup.engines[side]);
+        engine(&mut inputs, program, contestant, &request.option_files)
+    })?;
+    let mut pins = inputs.pins(&request.pins)?;
+    // Only an unconfined engine can write to its files in the cache.
+    if context.resources.sandbox.is_none() {
+        pins.watch(
+            inputs.cached[tablebase_files..]
+                .iter()
+                .map(CachedFile::files),
+        );
     }
+    let benches = Benches {
+        engines: &engines,
+        cancel: &context.cancel,
+        limits: bench::LIMITS,
+    };
+    let copies = request.concurrency.saturating_mul(setup.cores_per_game());
+    let copies = copies.min(context.resources.machine.cores);
+    let measurement = benches.measure(request.bench, copies, |step| context.announce(step))?;
+    let config = Arc::new(MatchConfig {
+        engines,
+        referee: Referee::new(setup.rules, tablebases),
+        timeouts: setup.timeouts,
+    });
+    pins.check()?;
+    let warnings = try_engines(context, &config, &request.tuned)?;
+    Ok(PreparedTest {
+        request,
+        measurement,
+        warnings,
+        config,
+        book,
+        _files: inputs.cached,
+        pins,
+        genfens: GenfensCache::default(),
+        state: PlayState::default(),
+    })
 }
 
-/// The work on one test. It blocks, and ends soon after it is cancelled.
-pub struct Preparation {
-    workshop: Arc<Workshop>,
-    cancel: CancellationToken,
-    progress: mpsc::UnboundedSender<String>,
-    runtime: Handle,
+/// How to start a side's executable.
+fn engine(
+    inputs: &mut Inputs,
+    program: &Path,
+    contestant: &Contestant,
+    sent: &[Input],
+) -> Result<EngineCommand, Failure> {
+    let mut options = contestant.options.clone();
+    let mut readable = inputs.option_files(&mut options, sent)?;
+    let mut engine = launch::engine(program, options);
+    if let Program::Build(build) = &contestant.program {
+        readable.extend(inputs.evalfile(build)?);
+        (engine.program, engine.working_dir) = build::locate(program)
+            .map_err(|error| failure::machine("find the engine that it built", error))?;
+    }
+    let resources = &inputs.context.resources;
+    let cached = inputs.cached.iter().find(|file| file.path() == program);
+    // An unconfined local executable runs where it lies.
+    if cached.is_some() || resources.sandbox.is_some() {
+        engine.confinement = Some(Arc::new(EngineFolders {
+            parent: resources.engine_folders.clone(),
+            sandbox: resources.sandbox.clone(),
+            files: cached.map(CachedFile::files),
+            working_dir: engine.working_dir.clone(),
+            readable,
+        }));
+    }
+    Ok(engine)
 }
 
-impl Preparation {
-    /// A preparation that names each of its steps to `progress`. Needs a Tokio runtime.
-    pub fn new(
-        workshop: Arc<Workshop>,
-        cancel: CancellationToken,
-        progress: mpsc::UnboundedSender<String>,
-    ) -> Self {
-        Self {
-            workshop,
-            cancel,
-            progress,
-            runtime: Handle::current(),
+/// Each side's executable.
+fn programs(inputs: &mut Inputs, setup: &Setup) -> Result<Sides<PathBuf>, Failure> {
+    // Detected once for each test: tools may be upgraded at any time, and both sides need the same.
+    let mut toolchain = None;
+    Sides::try_from_fn(|side| match &setup.engines[side].program {
+        Program::Executable(input) => inputs.executable(input),
+        Program::Build(build) => {
+            let detect = || build::toolchain(&inputs.context.resources, setup);
+            let toolchain = toolchain.get_or_insert_with(detect);
+            built(inputs, side, build, toolchain)
         }
-    }
+    })
+}
 
-    /// Says which step begins.
-    pub fn announce(&self, step: impl Into<String>) {
-        let _ = self.progress.send(step.into());
-    }
+/// A side's executable from the cache, built first if it is not there.
+fn built(
+    inputs: &mut Inputs,
+    side: Side,
+    build: &Build,
+    toolchain: &Toolchain,
+) -> Result<PathBuf, Failure> {
+    let (resources, cancel) = (&inputs.context.resources, &inputs.context.cancel);
+    let evalfile = inputs.evalfile(build)?;
+    let builder = Builder {
+        side,
+        build,
+        evalfile: evalfile.as_deref(),
+        machine: &resources.machine,
+        sandbox: resources.sandbox.as_deref(),
+        cancel,
+    };
+    let key = builder.key(toolchain)?;
+    let name = format!("elomill-{key:.8}");
+    let executable = resources.cache.get(key, &name, cancel, |target| {
+        let snapshot = inputs.blob(build.snapshot, "source.tar.zst")?;
+        inputs.context.announce(format!("building {side}"));
+        build::run(&builder, snapshot.path(), &name, target)
+    })?;
+    Ok(inputs.hold(executable))
+}
 
-    /// Prepares the test.
-    pub fn run(&self, order: Order) -> Result<PreparedTest, Failure> {
-        let prepared = self.prepare(order);
-        // Only now are the files held that this test needs, and so safe from eviction.
-        self.workshop.cache.trim();
-        prepared
-    }
-
-    fn prepare(&self, order: Order) -> Result<PreparedTest, Failure> {
-        let setup = &order.setup;
-        let (mut files, mut tablebase_files) = (Vec::new(), Vec::new());
-        let book = self.book(setup.book)?;
-        let tablebases = self.tablebases(&setup.tablebases, &mut tablebase_files)?;
-        let programs = self.programs(&order, &mut files)?;
-        let engines = Sides::try_from_fn(|side| {
-            self.engine(
-                &programs[side],
-                &setup.engines[side],
-                &order.option_files,
-                &mut files,
-            )
+/// Checks that both engines start and take their options, the tuned ones at both extremes.
+/// Returns what the user should know of how they start.
+fn try_engines(
+    context: &Context,
+    config: &Arc<MatchConfig>,
+    tuned: &[TunedOption],
+) -> Result<Vec<String>, Failure> {
+    let mut runner = Runner::new(Arc::clone(config));
+    let mut start = |options| {
+        launch::check(&context.cancel).map_err(|error| failure::machine("go on", error))?;
+        runner.try_options(options);
+        match runner.start_engines() {
+            Err(PlayError::Start { side, error }) => Err(failure::start(side, &error)),
+            Ok(()) | Err(PlayError::Aborted) => Ok(()),
+        }
+    };
+    context.announce("starting the engines");
+    start(Sides::default())?;
+    for option in tuned {
+        let set_to = |value| vec![EngineOption::named(&option.name, value)];
+        let (dev, base) = (set_to(&option.min), set_to(&option.max));
+        start(Sides { dev, base }).map_err(|failure| Failure {
+            message: format!(
+                "line {} of the parameters: {}",
+                option.line, failure.message
+            ),
+            ..failure
         })?;
-        let mut pins = self.pins(&order.pins)?;
-        // A confined engine cannot write to the cache.
-        if self.workshop.sandbox.is_none() {
-            pins.watch(files.iter().map(Held::files));
-        }
-        files.append(&mut tablebase_files);
-        let benches = Benches {
-            engines: &engines,
-            cancel: &self.cancel,
-            limits: bench::LIMITS,
-        };
-        let copies = order.concurrency.saturating_mul(setup.cores_per_game());
-        let copies = copies.min(self.workshop.machine.cores);
-        let measurement = benches.measure(order.bench, copies, |step| self.announce(step))?;
-        let config = Arc::new(MatchConfig {
-            engines,
-            referee: Referee::new(setup.rules, tablebases),
-            timeouts: setup.timeouts,
-        });
-        pins.check()?;
-        let warnings = self.try_engines(&config, &order.tuned)?;
-        Ok(PreparedTest {
-            order,
-            measurement,
-            warnings,
-            config,
-            book,
-            _files: files,
-            pins,
-            generated: Generated::default(),
-            fate: Fate::default(),
-        })
     }
-
-    /// How to start a side's executable.
-    fn engine(
-        &self,
-        program: &Path,
-        contestant: &Contestant,
-        sent: &[Input],
-        files: &mut Vec<Held>,
-    ) -> Result<EngineCommand, Failure> {
-        let mut options = contestant.options.clone();
-        let mut readable = self.option_files(&mut options, sent, files)?;
-        let mut engine = launch::engine(program, options);
-        if let Program::Build(build) = &contestant.program {
-            readable.extend(self.evalfile(build, files)?);
-            (engine.program, engine.working_dir) = build::locate(program)
-                .map_err(|error| failure::machine("find the engine that it built", error))?;
-        }
-        let cached = files.iter().find(|held| held.path() == program);
-        // An unconfined local executable runs where it lies.
-        if cached.is_some() || self.workshop.sandbox.is_some() {
-            engine.confinement = Some(Arc::new(EngineFolders {
-                parent: self.workshop.engine_folders.clone(),
-                sandbox: self.workshop.sandbox.clone(),
-                files: cached.map(Held::files),
-                working_dir: engine.working_dir.clone(),
-                readable,
-            }));
-        }
-        Ok(engine)
-    }
-
-    /// Each side's executable.
-    fn programs(&self, order: &Order, files: &mut Vec<Held>) -> Result<Sides<PathBuf>, Failure> {
-        // The tools may have changed since the worker started, and both sides need the same ones.
-        let mut toolchain = None;
-        Sides::try_from_fn(|side| match &order.setup.engines[side].program {
-            Program::Executable(input) => self.executable(input, files),
-            Program::Build(build) => {
-                let toolchain =
-                    toolchain.get_or_insert_with(|| build::survey(&self.workshop, &order.setup));
-                self.built(side, build, toolchain, files)
-            }
-        })
-    }
-
-    fn built(
-        &self,
-        side: Side,
-        build: &Build,
-        toolchain: &Toolchain,
-        files: &mut Vec<Held>,
-    ) -> Result<PathBuf, Failure> {
-        let evalfile = self.evalfile(build, files)?;
-        let recipe = Recipe {
-            side,
-            build,
-            evalfile: evalfile.as_deref(),
-            machine: &self.workshop.machine,
-            sandbox: self.workshop.sandbox.as_ref(),
-            cancel: &self.cancel,
-        };
-        let key = recipe.key(toolchain)?;
-        let name = format!("elomill-{key:.8}");
-        let held = self
-            .workshop
-            .cache
-            .get(key, &name, &self.cancel, |target| {
-                let snapshot = self.blob(build.snapshot, "source.tar.zst")?;
-                self.announce(format!("building {side}"));
-                recipe.cook(snapshot.path(), &name, target)
-            })?;
-        Ok(inputs::keep(held, files))
-    }
-
-    /// Checks that both engines start and take their options, the tuned ones at both extremes.
-    /// Returns what the user should know of how they start.
-    fn try_engines(
-        &self,
-        config: &Arc<MatchConfig>,
-        tuned: &[TunedOption],
-    ) -> Result<Vec<String>, Failure> {
-        let mut runner = Runner::new(Arc::clone(config));
-        let mut start = |options| {
-            launch::check(&self.cancel).map_err(|error| failure::machine("go on", error))?;
-            runner.try_options(options);
-            match runner.start_engines() {
-                Err(PlayError::Start { side, error }) => Err(failure::start(side, &error)),
-                Ok(()) | Err(PlayError::Aborted) => Ok(()),
-            }
-        };
-        self.announce("starting the engines");
-        start(Sides::default())?;
-        for option in tuned {
-            let set_to = |value| vec![EngineOption::named(&option.name, value)];
-            let (dev, base) = (set_to(&option.min), set_to(&option.max));
-            start(Sides { dev, base }).map_err(|failure| Failure {
-                message: format!(
-                    "line {} of the parameters: {}",
-                    option.line, failure.message
-                ),
-                ..failure
-            })?;
-        }
-        Ok(runner.warnings())
-    }
+    Ok(runner.warnings())
 }

@@ -10,19 +10,19 @@ const NAME: &str = "build";
 const OUTSIDE_LINK: &str = "outside";
 const TEMPORARY_PREFIX: &str = "elomill-build-";
 
-/// A folder that a build cannot tell from any other, wherever the data folder lies.
+/// A folder in which a build works the same, wherever the data folder lies.
 ///
 /// It is normally where it will stay, in the cache, so that paths which are compiled into the
 /// engine remain valid. If a Makefile would trip over that path, or Cargo would find a project's
 /// settings above it, it is in the system's temporary folder, and a link in the cache leads whoever
 /// cleans up to it.
-pub struct Scratch {
+pub struct ScratchFolder {
     path: PathBuf,
     /// The cache entry's folder of files.
     work: PathBuf,
 }
 
-impl Scratch {
+impl ScratchFolder {
     /// Makes the folder for the build whose work folder is `work`.
     pub fn new(work: &Path, is_confined: bool) -> io::Result<Self> {
         let mut path = work.join(NAME);
@@ -63,7 +63,7 @@ impl Scratch {
         &self.path
     }
 
-    /// Where the source goes. Cargo stops looking for an enclosing workspace at `target/package`.
+    /// Where the source goes: under `target/package`, so that Cargo looks for no workspace above it.
     pub fn source(&self) -> PathBuf {
         self.path.join("target/package/source")
     }
@@ -96,8 +96,8 @@ fn is_plain_char(c: char) -> bool {
     c.is_ascii_alphanumeric() || "/._-+".contains(c)
 }
 
-/// The user's own settings count only for a confined build, which would stop at a file that it may
-/// not read. Any other reads them wherever it runs.
+/// Settings in the home directory count only for a confined build, which may not read them and
+/// would fail. An unconfined build reads them wherever it runs, so moving it would not help.
 fn is_under_cargo_settings(folder: &Path, is_confined: bool) -> bool {
     const FILES: [&str; 4] = [
         ".cargo/config.toml",

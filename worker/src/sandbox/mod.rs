@@ -1,10 +1,9 @@
 //! Confining other people's code: what it may reach, and the commands that start it so.
 
-mod cell;
+mod launcher;
+mod monitor;
 mod network;
-mod policy;
 mod readable;
-mod warden;
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
@@ -14,19 +13,19 @@ use std::{env, io, sync::Arc};
 
 use elomill_proto::{SandboxLevel, internal::Machine};
 
-pub use cell::{Cell, OwnFolder};
+pub use launcher::run_as_launcher;
+pub use monitor::LimitGuard;
 pub use network::download_ports;
-pub use policy::{Limits, Network, Policy, Purpose, run_as_launcher};
 
 use crate::machine::MEGABYTE;
-use crate::{SandboxSettings, WorkerError, launch, os};
-use readable::{Layout, Readable};
-use warden::Warden;
+use crate::os::policy::{Limits, Network, Policy, Purpose, SIGNAL_SCOPE_ABI};
+use crate::os::{self, PrivateFolder};
+use crate::{SandboxSettings, WorkerError, launch};
+use monitor::UsageMonitor;
+use readable::{Readable, UserPaths};
 
 /// The first version of Landlock that lets a file be moved to another folder, as `rustc` does.
 const RENAME_ABI: u8 = 2;
-/// The first that keeps signals within the sandbox.
-pub const SIGNAL_SCOPE_ABI: u8 = 6;
 
 const LIBRARY_PATH: &str = "LD_LIBRARY_PATH";
 const BASE_TASKS: u64 = 512;
@@ -42,7 +41,7 @@ pub struct Sandbox {
     rustup_home: Option<PathBuf>,
     memory_bytes: u64,
     tasks: u64,
-    warden: Warden,
+    monitor: UsageMonitor,
 }
 
 /// What one program gets besides the toolchain.
@@ -58,12 +57,13 @@ pub struct Access<'a> {
 }
 
 impl Sandbox {
-    /// Sets the sandbox up and tries it in `folders`, which is this worker's alone.
+    /// Sets the sandbox up and tries it in `folders`, which is this worker's alone. Updates `machine`
+    /// with the sandbox's level, and removes the tools that cannot work in it.
     pub fn open(
         settings: &SandboxSettings,
-        machine: &Machine,
+        machine: &mut Machine,
         data: &Path,
-        folders: impl AsRef<Path>,
+        folders: &Path,
     ) -> Result<Arc<Self>, WorkerError> {
         let abi = os::landlock_abi().map_err(WorkerError::NoSandbox)?;
         let abi = settings.max_abi.map_or(abi, |most| abi.min(most.get()));
@@ -71,44 +71,35 @@ impl Sandbox {
             let unreadable = |error| WorkerError::NotReadable(path.clone(), error);
             path.canonicalize().map_err(unreadable)?;
         }
-        let layout = Layout::of_this_process();
-        let readable = Readable::find(&layout, &settings.readable);
+        let user = UserPaths::of_this_process();
+        let readable = Readable::find(&user, &settings.readable);
         if let Some(open) = readable.covering(data) {
             return Err(WorkerError::DataExposed(open.to_owned()));
         }
-        let folders = folders.as_ref();
-        let trial_folder = OwnFolder::create(folders).map_err(WorkerError::data(folders))?;
+        let trial_folder = PrivateFolder::create(folders).map_err(WorkerError::data(folders))?;
         let sandbox = Arc::new(Self {
             abi,
             readable,
-            rustup_home: layout.rustup_home,
+            rustup_home: user.rustup_home,
             memory_bytes: machine.memory_mb.saturating_mul(MEGABYTE),
             tasks: BASE_TASKS + TASKS_PER_CORE * u64::from(machine.cores.get()),
-            warden: Warden::start().map_err(WorkerError::Thread)?,
+            monitor: UsageMonitor::start().map_err(WorkerError::Thread)?,
         });
         let failed = |error| WorkerError::NoSandbox(format!("a trial failed: {error}"));
-        sandbox.try_out(trial_folder.path()).map_err(failed)?;
-        Ok(sandbox)
-    }
-
-    /// Makes `machine` say what it offers from inside this sandbox.
-    pub fn describe(&self, machine: &mut Machine) {
-        machine.sandbox = match self.abi {
+        sandbox.self_test(trial_folder.path()).map_err(failed)?;
+        machine.sandbox = match abi {
             SIGNAL_SCOPE_ABI.. => SandboxLevel::Full,
             _ => SandboxLevel::Basic,
         };
-        if self.abi < RENAME_ABI {
+        if abi < RENAME_ABI {
             let is_rust = |tool: &str| matches!(tool, "cargo" | "rustc");
             machine.tools.retain(|tool, _| !is_rust(tool));
         }
+        Ok(sandbox)
     }
 
-    /// A command that runs `program` confined, and the cell to admit it to once it has started.
-    pub fn command(
-        self: &Arc<Self>,
-        program: &OsStr,
-        access: Access,
-    ) -> io::Result<(Command, Cell)> {
+    /// A command that runs `program` confined, and the guard to admit it to once it has started.
+    pub fn command(&self, program: &OsStr, access: Access) -> io::Result<(Command, LimitGuard)> {
         let is_online = access.network != Network::None;
         let mut readable = access.files;
         readable.extend(self.readable.paths.iter().cloned());
@@ -121,35 +112,26 @@ impl Sandbox {
             folder: access.folder.to_owned(),
             readable,
             network: access.network,
-            limits: self.limits(access.purpose),
+            limits: Limits {
+                memory_bytes: self.memory_bytes,
+                tasks: self.tasks,
+                file_bytes: match access.purpose {
+                    Purpose::Fetch | Purpose::Build => BUILD_FILE_BYTES,
+                    Purpose::Engine => ENGINE_FILE_BYTES,
+                },
+            },
         };
-        let mut command = policy.command(program)?;
+        let mut command = launcher::command(&policy, program)?;
         command
             .env_clear()
             .envs(self.variables(access.purpose, is_online));
         command.env("HOME", access.home).env("TMPDIR", access.home);
-        let cell = Cell {
-            sandbox: Arc::clone(self),
-            limits: policy.limits,
-            watch: None,
-        };
-        Ok((command, cell))
+        Ok((command, self.monitor.guard(policy.limits)))
     }
 
-    fn limits(&self, purpose: Purpose) -> Limits {
-        Limits {
-            memory_bytes: self.memory_bytes,
-            tasks: self.tasks,
-            file_bytes: match purpose {
-                Purpose::Fetch | Purpose::Build => BUILD_FILE_BYTES,
-                Purpose::Engine => ENGINE_FILE_BYTES,
-            },
-        }
-    }
-
-    /// All the variables that a program gets, but for those that name its folder.
+    /// All the variables that a program gets, except `HOME` and `TMPDIR`.
     pub fn variables(&self, purpose: Purpose, is_online: bool) -> BTreeMap<OsString, OsString> {
-        // The folders came from `PATH`, so they can be joined again.
+        // This cannot fail: the folders came from `PATH`, so none has a separator in it.
         let search_path = env::join_paths(&self.readable.search_path).unwrap_or_default();
         let mut own = vec![("PATH", search_path)];
         let libraries = env::var_os(LIBRARY_PATH).and_then(|path| absolute_entries(&path));
@@ -159,7 +141,7 @@ impl Sandbox {
             variables = launch::confined_flag_variables();
             own.extend((self.rustup_home.iter()).map(|path| ("RUSTUP_HOME", path.into())));
             own.push(("RUSTUP_AUTO_INSTALL", "0".into()));
-            // Git stops at a file of settings that it may not read.
+            // Git would fail on /etc/gitconfig, which the sandbox does not let it read.
             own.push(("GIT_CONFIG_NOSYSTEM", "1".into()));
         }
         if is_online {
@@ -171,8 +153,8 @@ impl Sandbox {
         variables
     }
 
-    /// Runs a small build, so that a kernel or container that is in the way shows at once.
-    fn try_out(self: &Arc<Self>, folder: &Path) -> io::Result<()> {
+    /// Runs a small build, to fail at start-up if the kernel or a container blocks the sandbox.
+    fn self_test(&self, folder: &Path) -> io::Result<()> {
         let access = Access {
             purpose: Purpose::Build,
             folder,
@@ -187,13 +169,13 @@ impl Sandbox {
             return Ok(());
         }
         let said = String::from_utf8_lossy(&output.stderr);
-        let story = format!("{} ({})", said.trim(), output.status);
-        Err(io::Error::other(story))
+        let detail = format!("{} ({})", said.trim(), output.status);
+        Err(io::Error::other(detail))
     }
 }
 
-/// The loader takes an empty or relative entry to start at the working directory. That is the
-/// test's source, and the launcher loads its libraries before it has confined itself.
+/// Drops empty and relative entries. The loader resolves them in the working directory, the test's
+/// source, so a library from there would run in the launcher before it has confined itself.
 fn absolute_entries(library_path: &OsStr) -> Option<OsString> {
     let entries = library_path.to_str()?.split([':', ';']);
     let absolute: Vec<_> = entries.filter(|entry| entry.starts_with('/')).collect();

@@ -1,9 +1,10 @@
-//! This machine's way to the network, for the few steps that may use it.
+//! The proxies, resolver and certificates of this machine, for the steps that may use the network.
 
 use std::ffi::OsString;
 use std::{env, path::PathBuf};
 
-/// What it takes to look up a host and check its certificate. Private keys lie beside these.
+/// What it takes to look up a host and check its certificate. Their parent folders are not
+/// readable, because they also hold private keys.
 const FILES: &[&str] = &[
     "/etc/gai.conf",
     "/etc/host.conf",

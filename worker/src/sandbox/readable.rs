@@ -9,8 +9,8 @@ use crate::os::{self, children};
 
 const SYSTEM_PREFIXES: [&str; 3] = ["/", "/usr", "/usr/local"];
 
-/// The folders of an installation that hold programs and their data. Settings and credentials lie
-/// beside these, as in `etc` or `.cargo/credentials.toml`.
+/// The folders of an installation that hold programs and their data. Only these are readable,
+/// because credentials may lie beside them, as in `etc` or `.cargo/credentials.toml`.
 const PARTS: [&str; 9] = [
     "bin", "sbin", "games", "lib", "lib32", "lib64", "libexec", "include", "share",
 ];
@@ -48,9 +48,9 @@ const SYSTEM_FILES: &[&str] = &[
     "/sys/kernel/mm/transparent_hugepage",
 ];
 
-/// Where the user's things are.
+/// The user's folders, as the environment gives them.
 #[derive(Debug)]
-pub struct Layout {
+pub struct UserPaths {
     pub home: Option<PathBuf>,
     pub rustup_home: Option<PathBuf>,
     pub search_path: Vec<PathBuf>,
@@ -64,7 +64,7 @@ pub struct Readable {
     pub search_path: Vec<PathBuf>,
 }
 
-impl Layout {
+impl UserPaths {
     pub fn of_this_process() -> Self {
         let home = env::home_dir().and_then(|home| home.canonicalize().ok());
         let rustup_home = env::var_os("RUSTUP_HOME").map(PathBuf::from);
@@ -85,23 +85,24 @@ impl Layout {
 
 impl Readable {
     /// Finds the toolchain. `also` is what the user has allowed besides.
-    pub fn find(layout: &Layout, also: &[PathBuf]) -> Self {
+    pub fn find(user: &UserPaths, also: &[PathBuf]) -> Self {
         let mut readable = Self::default();
         readable.add(also);
         readable.add(SYSTEM_FILES);
         for prefix in SYSTEM_PREFIXES {
             readable.add_parts(prefix.as_ref());
         }
-        if let Some(rustup) = &layout.rustup_home {
+        if let Some(rustup) = &user.rustup_home {
             readable.add([rustup.join("settings.toml"), rustup.join("toolchains")]);
             readable.add(children(&rustup.join("toolchains")));
         }
-        for folder in &layout.search_path {
+        for folder in &user.search_path {
             let tools: Vec<_> = children(folder).filter(|path| is_tool(path)).collect();
             for tool in tools.iter().flat_map(|tool| tool.canonicalize()) {
-                readable.add_installation(&tool, layout);
+                readable.add_installation(&tool, user);
             }
-            // `make` gives up at a program that it may not run, even if a later folder has it too.
+            // Other folders leave `PATH`, because `make` gives up at a program that it may not
+            // run, even if a later folder has it too.
             let is_open = folder
                 .canonicalize()
                 .is_ok_and(|to| readable.covering(&to).is_some());
@@ -117,12 +118,12 @@ impl Readable {
         path.ancestors().find(|above| self.paths.contains(*above))
     }
 
-    fn add_installation(&mut self, tool: &Path, layout: &Layout) {
+    fn add_installation(&mut self, tool: &Path, user: &UserPaths) {
         self.add([tool]);
         let Some(folder) = tool.parent() else { return };
         let prefix = folder.parent().filter(|_| folder.ends_with("bin"));
         let prefix = prefix.unwrap_or(folder);
-        if layout.is_personal(prefix) || SYSTEM_PREFIXES.map(Path::new).contains(&prefix) {
+        if user.is_personal(prefix) || SYSTEM_PREFIXES.map(Path::new).contains(&prefix) {
             return;
         }
         self.add_parts(prefix);
@@ -191,16 +192,16 @@ mod tests {
             fs::write(file, "").unwrap();
         }
         let folders = [".cargo/bin", ".local/bin", "llvm/bin", "zig", "scripts", ""];
-        let layout = Layout {
+        let user = UserPaths {
             home: Some(home.clone()),
             rustup_home: Some(home.join(".rustup")),
             search_path: folders.map(|folder| home.join(folder)).into(),
         };
-        let readable = Readable::find(&layout, &[]);
+        let readable = Readable::find(&user, &[]);
         for file in open.iter().chain(&closed) {
             let is_readable = readable.covering(&home.join(file)).is_some();
             assert_eq!(is_readable, open.contains(file), "{file}");
         }
-        assert_eq!(readable.search_path, layout.search_path[..4]);
+        assert_eq!(readable.search_path, user.search_path[..4]);
     }
 }

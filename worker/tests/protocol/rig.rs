@@ -90,7 +90,7 @@ impl Rig {
         });
     }
 
-    /// An order to prepare test 1 for two games at once.
+    /// A request to prepare test 1 for two games at once.
     pub fn prepare(&self) -> assignment::Kind {
         assignment::Kind::Prepare(assignment::Prepare {
             test_id: 1,

@@ -12,19 +12,19 @@ fn push(queue: &mut Queue<u64>, test: u64, pairs: u64, cores_per_game: usize, co
         pairs: 0..pairs,
         time_scale: 1.0,
     };
-    let footprint = Footprint {
+    let needs = CoreNeeds {
         cores_per_game,
         concurrency,
     };
-    queue.push(test, footprint, &batch);
+    queue.push(test, needs, &batch);
 }
 
 /// Offers work to every free slot until none takes any, and lists the tests and pairs that start.
 fn fill(queue: &mut Queue<u64>) -> Vec<(u64, u64)> {
     let slots = 0..queue.playing.len();
     let start_one = || {
-        let ticket = slots.clone().find_map(|slot| queue.start(slot))?;
-        Some((ticket.test, ticket.index))
+        let task = slots.clone().find_map(|slot| queue.start(slot))?;
+        Some((task.test, task.index))
     };
     std::iter::from_fn(start_one).collect()
 }
@@ -47,10 +47,10 @@ fn more_is_asked_for_while_half_a_round_still_waits() {
     queue.pair_time = Duration::ZERO;
     push(&mut queue, 1, 7, 1, 4);
     assert_eq!(fill(&mut queue).len(), 4);
-    assert!(!queue.is_hungry());
+    assert!(!queue.needs_more());
     queue.finish(2);
     fill(&mut queue);
-    assert!(queue.is_hungry());
+    assert!(queue.needs_more());
 }
 
 #[test]
@@ -59,9 +59,9 @@ fn slow_pairs_are_asked_for_only_when_a_slot_is_free() {
     queue.pair_time = SLOW_PAIR;
     push(&mut queue, 1, 4, 1, 4);
     fill(&mut queue);
-    assert!(!queue.is_hungry());
+    assert!(!queue.needs_more());
     queue.finish(2);
-    assert!(queue.is_hungry());
+    assert!(queue.needs_more());
 }
 
 #[test]
@@ -97,7 +97,7 @@ proptest! {
             started.extend(fill(&mut queue));
             let mut used = 0;
             for (test, &(_, threads, concurrency)) in (0..).zip(&tests) {
-                let games = queue.playing().filter(|ticket| ticket.test == test).count();
+                let games = queue.playing().filter(|task| task.test == test).count();
                 prop_assert!(games <= concurrency);
                 used += games * threads.min(cores);
             }

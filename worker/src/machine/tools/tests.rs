@@ -1,10 +1,10 @@
 use super::*;
 use crate::testing::script;
 
-fn toolbox(folder: &Path) -> Toolbox {
-    Toolbox {
+fn finder(folder: &Path) -> ToolFinder {
+    ToolFinder {
         search_path: vec![folder.to_owned()],
-        ..Toolbox::new(folder, CancellationToken::new())
+        ..ToolFinder::new(folder, CancellationToken::new())
     }
 }
 
@@ -35,7 +35,7 @@ fn only_tools_that_work_are_listed() {
         "cargo",
         "echo 'rustup 1.28 has no toolchain'; exit 1",
     );
-    let versions = toolbox(folder.path()).survey(&[]).versions();
+    let versions = finder(folder.path()).detect(&[]).versions();
     let expected = [("g++-12", "12.2.0"), ("go", "1.22")];
     assert_eq!(versions, expected.map(|(a, b)| (a.into(), b.into())).into());
 }
@@ -46,7 +46,7 @@ fn a_wrapper_script_is_asked_every_time() {
     script(folder.path(), "cc", "cat \"$0.version\"");
     for version in ["1.0", "2.0"] {
         fs::write(folder.path().join("cc.version"), version).unwrap();
-        assert_eq!(toolbox(folder.path()).survey(&[]).versions()["cc"], version);
+        assert_eq!(finder(folder.path()).detect(&[]).versions()["cc"], version);
     }
 }
 
@@ -54,15 +54,18 @@ fn a_wrapper_script_is_asked_every_time() {
 #[cfg(target_os = "linux")]
 fn a_plain_tool_is_asked_again_only_when_its_file_changes() {
     let folder = tempfile::tempdir().unwrap();
-    let real = Toolbox::new(folder.path(), CancellationToken::new()).locate(&[]);
+    let real = ToolFinder::new(folder.path(), CancellationToken::new()).locate(&[]);
     let make = folder.path().join("make");
     fs::copy(&real["make"], &make).unwrap();
-    let toolbox = toolbox(folder.path());
-    let version = || toolbox.survey(&[]).versions()["make"].clone();
+    let finder = finder(folder.path());
+    let version = || finder.detect(&[]).versions()["make"].clone();
     let true_version = version();
 
-    let planted = toolbox.recall().into_keys().map(|key| (key, "0.1".into()));
-    toolbox.remember(&planted.collect()).unwrap();
+    let planted = finder
+        .read_cache()
+        .into_keys()
+        .map(|key| (key, "0.1".into()));
+    finder.write_cache(&planted.collect()).unwrap();
     assert_eq!(version(), "0.1");
 
     fs::copy(&real["make"], folder.path().join("upgrade")).unwrap();

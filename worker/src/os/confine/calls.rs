@@ -1,4 +1,4 @@
-//! System calls by what becomes of them. One that is named neither here nor in `filters` fails
+//! System calls by how they are handled. One that is named neither here nor in `filters` fails
 //! with `ENOSYS`, as on an older kernel, so that a call added to Linux later opens no gap.
 
 #[allow(clippy::wildcard_imports, reason = "the lists name some 200 constants")]
@@ -60,13 +60,13 @@ pub const HARMLESS_HERE: &[c_long] = &[
 #[cfg(target_arch = "aarch64")]
 pub const HARMLESS_HERE: &[c_long] = &[38, 71, 163, 164, 223];
 
-/// Clients need these. Nothing may listen.
+/// What a network client needs. `listen` and `accept` are left out, so that no server can run.
 #[rustfmt::skip]
 pub const NETWORK: &[c_long] = &[
     SYS_socket, SYS_connect, SYS_bind,
 ];
 
-/// A build's are made for it by the launcher; an engine's do nothing.
+/// Landlock does not cover these. The launcher makes them for a build, and an engine's do nothing.
 #[rustfmt::skip]
 pub const MODE_CHANGES: &[c_long] = &[
     SYS_fchmod, SYS_fchmodat,
@@ -76,7 +76,7 @@ pub const MODE_CHANGES: &[c_long] = &[
 /// They report success and do nothing, since tools such as `ninja` and `tar` give up on an error.
 #[rustfmt::skip]
 pub const IGNORED: &[c_long] = &[
-    // Leaving the process group would mean outliving it
+    // A process that left the group would survive when the group is killed
     SYS_setsid, SYS_setpgid,
     // Landlock does not cover owners and times
     SYS_fchown, SYS_fchownat, SYS_utimensat,
@@ -87,7 +87,7 @@ pub const IGNORED: &[c_long] = &[
     #[cfg(target_arch = "x86_64")] SYS_futimesat,
 ];
 
-/// Landlock does not cover extended attributes, so there seem to be none.
+/// Landlock does not cover extended attributes, so these fail with `EOPNOTSUPP`.
 #[rustfmt::skip]
 pub const ATTRIBUTES: &[c_long] = &[
     SYS_getxattr, SYS_lgetxattr, SYS_fgetxattr, SYS_listxattr, SYS_llistxattr, SYS_flistxattr,

@@ -1,7 +1,7 @@
 //! The seccomp filters, which close what Landlock leaves open.
 //!
-//! A filter has one answer, so there is one for each. Any of them can stop a call, and of several
-//! error numbers the latest filter's is returned.
+//! A filter has one action, so each error number needs a filter of its own. Any of them can stop a
+//! call, and of several error numbers the latest filter's is returned.
 
 use std::collections::BTreeMap;
 use std::os::fd::OwnedFd;
@@ -15,7 +15,7 @@ use seccompiler::{
 };
 
 use super::{calls, kernel};
-use crate::sandbox::{Network, Policy, Purpose, SIGNAL_SCOPE_ABI};
+use crate::os::policy::{Network, Policy, Purpose, SIGNAL_SCOPE_ABI};
 
 /// The requests that only ask about a terminal or set a descriptor's own flags. Others can change
 /// a file that is open for reading.
@@ -27,7 +27,7 @@ const HARMLESS_IOCTLS: [libc::Ioctl; 6] = [
     libc::FIOCLEX,
     libc::FIONCLEX,
 ];
-/// New namespaces, and a child that would be the worker's.
+/// A new user namespace grants capabilities, and `CLONE_PARENT` would make a child of the worker's.
 const FORBIDDEN_CLONES: [c_int; 2] = [libc::CLONE_NEWUSER, libc::CLONE_PARENT];
 /// They have signals sent to another process, or make it wait for a file.
 const FORBIDDEN_FCNTLS: [c_int; 3] = [libc::F_SETOWN, F_SETOWN_EX, libc::F_SETLEASE];
@@ -36,7 +36,7 @@ const SOCKET_TYPE_BITS: c_int = 0xf;
 /// The access mode that is neither for reading nor for writing, which Landlock lets pass.
 const NO_ACCESS: c_int = 3;
 
-/// The calls that open a path, with the place of their flags.
+/// The calls that open a path, with the index of the argument that holds their flags.
 const OPENS: &[(c_long, u8)] = &[
     (libc::SYS_openat, 2),
     #[cfg(target_arch = "x86_64")]
@@ -60,16 +60,17 @@ pub fn enforce(policy: &Policy) -> io::Result<Option<OwnedFd>> {
         // `touch` gives an open file the present time, which Makefiles rely on.
         known.push(libc::SYS_utimensat);
         ignored.0.remove(&libc::SYS_utimensat);
-        ignored.when(libc::SYS_utimensat, [Test::Pointer(1)]);
-        ignored.when(libc::SYS_utimensat, [Test::Pointer(2)]);
+        ignored.when(libc::SYS_utimensat, [Condition::Pointer(1)]);
+        ignored.when(libc::SYS_utimensat, [Condition::Pointer(2)]);
     }
     let mut ioctls = Calls::default();
     #[allow(
         clippy::cast_possible_truncation,
         clippy::cast_sign_loss,
-        reason = "they fit"
+        reason = "each request fits 32 bits"
     )]
-    let is_other = HARMLESS_IOCTLS.map(|request| Test::Number(1, Ne, u64::from(request as u32)));
+    let is_other =
+        HARMLESS_IOCTLS.map(|request| Condition::Number(1, Ne, u64::from(request as u32)));
     ioctls.when(libc::SYS_ioctl, is_other);
 
     let unknown = SeccompAction::Errno(libc::ENOSYS.unsigned_abs());
@@ -98,18 +99,18 @@ fn listen_for_mode_changes() -> io::Result<Option<OwnedFd>> {
 }
 
 fn refusals(policy: &Policy) -> Calls {
-    // With a listener of its own, a program could wave its changes of mode through.
+    // With a listener of its own, a program could approve its own changes of mode.
     let mut refused = Calls::all(&[libc::SYS_seccomp]);
     refuse_sockets(&mut refused, &policy.network);
     refuse_reaching_others(&mut refused, policy.abi);
     for &(call, flags) in OPENS {
         // Landlock's first versions let a file that is opened for reading be emptied.
-        let emptying = Test::bits(flags, libc::O_TRUNC | NO_ACCESS, libc::O_TRUNC);
+        let emptying = Condition::bits(flags, libc::O_TRUNC | NO_ACCESS, libc::O_TRUNC);
         refused.when(call, [emptying]);
-        refused.when(call, [Test::bits(flags, NO_ACCESS, NO_ACCESS)]);
+        refused.when(call, [Condition::bits(flags, NO_ACCESS, NO_ACCESS)]);
     }
     for flag in FORBIDDEN_CLONES {
-        refused.when(libc::SYS_clone, [Test::bits(0, flag, flag)]);
+        refused.when(libc::SYS_clone, [Condition::bits(0, flag, flag)]);
     }
     refused
 }
@@ -119,12 +120,15 @@ fn refuse_sockets(refused: &mut Calls, network: &Network) {
         refused.always(calls::NETWORK);
     } else {
         let families = [libc::AF_INET, libc::AF_INET6];
-        refused.when(libc::SYS_socket, families.map(|one| Test::is_not(0, one)));
+        refused.when(
+            libc::SYS_socket,
+            families.map(|one| Condition::is_not(0, one)),
+        );
     }
     // Stream pairs serve as pipes, but a datagram socket can send to any address.
-    refused.when(libc::SYS_socketpair, [Test::is_not(0, libc::AF_UNIX)]);
+    refused.when(libc::SYS_socketpair, [Condition::is_not(0, libc::AF_UNIX)]);
     for kind in [libc::SOCK_DGRAM, libc::SOCK_RAW] {
-        let is_kind = Test::bits(1, SOCKET_TYPE_BITS, kind);
+        let is_kind = Condition::bits(1, SOCKET_TYPE_BITS, kind);
         refused.when(libc::SYS_socketpair, [is_kind]);
     }
 }
@@ -136,57 +140,57 @@ fn refuse_reaching_others(refused: &mut Calls, abi: u8) {
         libc::SYS_sched_setaffinity,
         libc::SYS_sched_setscheduler,
     ] {
-        refused.when(call, [Test::is_not(0, ITSELF)]);
+        refused.when(call, [Condition::is_not(0, ITSELF)]);
     }
     // The first argument chooses among a process, a group and a user; the second says which.
-    refused.when(libc::SYS_setpriority, [Test::is_not(0, 0)]);
-    refused.when(libc::SYS_setpriority, [Test::is_not(1, ITSELF)]);
+    refused.when(libc::SYS_setpriority, [Condition::is_not(0, 0)]);
+    refused.when(libc::SYS_setpriority, [Condition::is_not(1, ITSELF)]);
     for command in FORBIDDEN_FCNTLS {
-        refused.when(libc::SYS_fcntl, [Test::is(1, command)]);
+        refused.when(libc::SYS_fcntl, [Condition::is(1, command)]);
     }
     if abi < SIGNAL_SCOPE_ABI {
-        // A filter cannot tell the program's children from strangers, so they are spared too.
+        // A filter cannot tell the program's children from other processes, so it may signal neither.
         for call in [libc::SYS_kill, libc::SYS_tkill, libc::SYS_tgkill] {
-            refused.when(call, [Test::Number(0, Ne, process::id().into())]);
+            refused.when(call, [Condition::Number(0, Ne, process::id().into())]);
         }
     }
 }
 
-/// Something about the argument at a place.
-enum Test {
+/// A condition on the argument at an index.
+enum Condition {
     /// Compares the 32 bits that the kernel reads of an `int`.
     Number(u8, SeccompCmpOp, u64),
     /// It is not null.
     Pointer(u8),
 }
 
-impl Test {
-    fn is(place: u8, value: c_int) -> Self {
-        Self::Number(place, Eq, value.cast_unsigned().into())
+impl Condition {
+    fn is(index: u8, value: c_int) -> Self {
+        Self::Number(index, Eq, value.cast_unsigned().into())
     }
 
-    fn is_not(place: u8, value: c_int) -> Self {
-        Self::Number(place, Ne, value.cast_unsigned().into())
+    fn is_not(index: u8, value: c_int) -> Self {
+        Self::Number(index, Ne, value.cast_unsigned().into())
     }
 
-    fn bits(place: u8, mask: c_int, value: c_int) -> Self {
+    fn bits(index: u8, mask: c_int, value: c_int) -> Self {
         let [mask, value] = [mask, value].map(|bits| bits.cast_unsigned().into());
-        Self::Number(place, MaskedEq(mask), value)
+        Self::Number(index, MaskedEq(mask), value)
     }
 
     fn compile(self) -> Result<SeccompCondition, BackendError> {
         match self {
-            Self::Number(place, operator, value) => {
-                SeccompCondition::new(place, SeccompCmpArgLen::Dword, operator, value)
+            Self::Number(index, operator, value) => {
+                SeccompCondition::new(index, SeccompCmpArgLen::Dword, operator, value)
             }
-            Self::Pointer(place) => SeccompCondition::new(place, SeccompCmpArgLen::Qword, Ne, 0),
+            Self::Pointer(index) => SeccompCondition::new(index, SeccompCmpArgLen::Qword, Ne, 0),
         }
     }
 }
 
-/// System calls, each with the cases in which it is meant. With no case it always is.
+/// System calls, each with the cases in which it matches. With no case it always matches.
 #[derive(Default)]
-struct Calls(BTreeMap<c_long, Vec<Vec<Test>>>);
+struct Calls(BTreeMap<c_long, Vec<Vec<Condition>>>);
 
 impl Calls {
     fn all(calls: &[c_long]) -> Self {
@@ -199,9 +203,9 @@ impl Calls {
         self.0.extend(calls.iter().map(|&call| (call, Vec::new())));
     }
 
-    /// Adds the case that all `tests` hold.
-    fn when(&mut self, call: c_long, tests: impl Into<Vec<Test>>) {
-        self.0.entry(call).or_default().push(tests.into());
+    /// Adds the case that all `conditions` hold.
+    fn when(&mut self, call: c_long, conditions: impl Into<Vec<Condition>>) {
+        self.0.entry(call).or_default().push(conditions.into());
     }
 
     /// From now on these calls do nothing but return `errno`.
@@ -211,8 +215,8 @@ impl Calls {
     }
 
     fn compile(self, action: SeccompAction, otherwise: SeccompAction) -> io::Result<BpfProgram> {
-        let rule = |tests: Vec<Test>| {
-            let conditions = tests.into_iter().map(Test::compile);
+        let rule = |conditions: Vec<Condition>| {
+            let conditions = conditions.into_iter().map(Condition::compile);
             SeccompRule::new(conditions.collect::<Result<_, _>>()?)
         };
         let compile = || {

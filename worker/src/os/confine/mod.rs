@@ -19,7 +19,7 @@ use rustix::thread::{CapabilitySet, CapabilitySets, set_capabilities, set_no_new
 pub use kernel::group_of;
 pub use rules::landlock_abi;
 
-use crate::sandbox::{Limits, Policy, Purpose};
+use crate::os::policy::{Limits, Policy, Purpose};
 
 /// This program, even after an upgrade has replaced its file.
 pub const THIS_PROGRAM: &str = "/proc/self/exe";
@@ -28,12 +28,12 @@ pub const THIS_PROGRAM: &str = "/proc/self/exe";
 const UNTOUCHED_BYTES: u64 = 4 << 30;
 /// Room for whatever else the user starts later, since `RLIMIT_NPROC` counts that too.
 const OTHER_TASKS: u64 = 4096;
-const FIRST_TO_BE_KILLED: &str = "1000";
+const MAX_OOM_SCORE_ADJ: &str = "1000";
 /// What shells add to the number of a signal to make an exit status.
 const SIGNAL_STATUS: i32 = 128;
 
-/// Runs `command` under `policy`. An engine takes this process's place, so that nothing stands
-/// between it and its pipes; a build runs as a child.
+/// Runs `command` under `policy`. An engine replaces this process. A build runs as a child,
+/// because this process must stay to serve its changes of mode.
 pub fn run_confined(policy: &Policy, command: &mut Command) -> io::Result<ExitCode> {
     kernel::close_inherited_files_on_exec()?;
     set_limits(policy.limits)?;
@@ -56,7 +56,7 @@ pub fn run_confined(policy: &Policy, command: &mut Command) -> io::Result<ExitCo
     Ok(code.map_or(ExitCode::FAILURE, ExitCode::from))
 }
 
-/// Returns the place where requests to change a file's mode arrive, if they are to be served.
+/// Returns the listener on which requests to change a file's mode arrive, if they are to be served.
 fn restrict_thread(policy: &Policy) -> io::Result<Option<OwnedFd>> {
     rules::enforce(policy).map_err(io::Error::other)?;
     filters::enforce(policy)
@@ -73,7 +73,8 @@ fn drop_privileges() -> io::Result<()> {
     Ok(set_capabilities(None, none)?)
 }
 
-/// The kernel's limits. Those on memory and tasks only stop what is too sudden for the warden.
+/// Sets the rlimits. Those on memory and tasks are loose, and only stop growth that is too fast
+/// for the sandbox's usage monitor.
 fn set_limits(limits: Limits) -> io::Result<()> {
     let data = limits.memory_bytes.saturating_add(UNTOUCHED_BYTES);
     lower(Resource::Data, data)?;
@@ -83,7 +84,7 @@ fn set_limits(limits: Limits) -> io::Result<()> {
         lower(Resource::Nproc, running + limits.tasks + OTHER_TASKS)?;
     }
     // Some containers forbid this, and nothing else depends on it.
-    let _ = fs::write("/proc/self/oom_score_adj", FIRST_TO_BE_KILLED);
+    let _ = fs::write("/proc/self/oom_score_adj", MAX_OOM_SCORE_ADJ);
     Ok(())
 }
 

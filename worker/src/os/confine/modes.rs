@@ -17,7 +17,7 @@ use rustix::io::Errno;
 
 use super::kernel;
 
-/// Leaves out set-user-id and its kin.
+/// Leaves out the set-user-id, set-group-id and sticky bits.
 const PERMISSION_BITS: u32 = 0o777;
 const MAX_PATH_BYTES: usize = 4096;
 

@@ -7,7 +7,7 @@ use landlock::{
     Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError, Scope, path_beneath_rules,
 };
 
-use crate::sandbox::{Network, Policy, Purpose};
+use crate::os::policy::{Network, Policy, Purpose};
 
 /// Later versions add nothing that the seccomp filters leave open.
 const NEWEST_USED: ABI = ABI::V6;
@@ -17,7 +17,7 @@ type Error = Box<dyn std::error::Error + Send + Sync>;
 
 /// The version of Landlock to use on this kernel, or why there is none.
 pub fn landlock_abi() -> Result<u8, String> {
-    // The only way to ask is to be restricted, so a thread is given up for it.
+    // The crate gives the version only by restricting a thread, so a spare one is used.
     let ask = || {
         let ruleset = Ruleset::default().handle_access(AccessFs::Execute)?;
         Ok::<_, RulesetError>(ABI::from(ruleset.create()?.restrict_self()?.landlock))

@@ -16,14 +16,14 @@ enum Label {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Token {
     Label(Label),
-    /// What it would be as each figure. It may be neither, and still belong to its label.
+    /// Its value as a count and as a speed. A rounded number has neither, but still takes its label.
     Number(Figures),
     /// `:` or `=`, which tie a label to what follows.
     Colon,
     Word,
 }
 
-/// The longer of two that start alike comes first.
+/// The first match is taken, so a label comes before any that is a prefix of it.
 const LABELS: [(&[&str], Label); 8] = [
     (&["nodes", "per", "second"], Label::Speed),
     (&["nodes", "per", "sec"], Label::Speed),

@@ -11,16 +11,16 @@ use elomill_arena::{EngineCommand, Side, Sides};
 use elomill_proto::{BenchPlan, Failure, FailureKind, Measurement};
 use tokio_util::sync::CancellationToken;
 
-use crate::launch::{Exit, Job, Tail};
+use crate::launch::{Exit, Job, LogTail};
 use crate::{failure, os, threads::in_parallel};
 use figures::{Figures, is_search_info};
 
-/// The limits outside tests.
+/// The limits of every bench. Unit tests use shorter ones.
 pub const LIMITS: Limits = Limits {
     time: Duration::from_mins(2),
     sleep: Duration::from_secs(5),
 };
-/// An engine that writes this many lines with no figure is answering the end of its input.
+/// After this many lines with no figure, the engine has no bench and is looping on its closed input.
 const MAX_IDLE_LINES: usize = 20_000;
 
 /// How long a bench may take.
@@ -76,11 +76,11 @@ impl Benches<'_> {
         if let Some(other) = runs.iter().find(|run| run.nodes != nodes) {
             let [one, another] = [nodes, other.nodes]
                 .map(|nodes| nodes.map_or_else(|| "no".to_owned(), |nodes| nodes.to_string()));
-            let story = format!(
+            let detail = format!(
                 "has a bench that is not deterministic: one run searched {one} nodes and another \
                  {another}.\nLook for uninitialised memory, a clock or threads in its search."
             );
-            return Err(failure::engine(FailureKind::Bench, side, story));
+            return Err(failure::engine(FailureKind::Bench, side, detail));
         }
         let total: Option<u128> = runs.iter().map(|run| run.nps.map(u128::from)).sum();
         let nps = total.and_then(|total| (total / u128::from(copies.get())).try_into().ok());
@@ -96,12 +96,12 @@ impl Benches<'_> {
             .and_then(|job| job.run(self.cancel, |_, line| output.read(line)));
         let exit = exit.map_err(|error| unrunnable(side, &engine.program, &error))?;
         output.judge(exit).ok_or_else(|| {
-            let story = format!(
+            let detail = format!(
                 "failed its bench, which {exit}. {}\n\
                  Run the engine with the argument `bench`, and fix what goes wrong.",
                 output.log
             );
-            failure::engine(FailureKind::Bench, side, story)
+            failure::engine(FailureKind::Bench, side, detail)
         })
     }
 
@@ -114,11 +114,11 @@ impl Benches<'_> {
 
 fn unrunnable(side: Side, program: &Path, error: &io::Error) -> Failure {
     let program = program.display();
-    let story = format!(
+    let detail = format!(
         "did not start: cannot run {program}: {error}\n\
          Check that it exists, may be executed, and is made for this machine."
     );
-    failure::engine(FailureKind::Start, side, story)
+    failure::engine(FailureKind::Start, side, detail)
 }
 
 /// What a bench has written so far.
@@ -127,11 +127,11 @@ struct Output {
     /// The latest figures from lines that are not a search's, and from those that are.
     summary: Figures,
     search: Figures,
-    log: Tail,
+    log: LogTail,
     lines: usize,
     /// Whether anything shows that the engine has a bench.
     has_begun: bool,
-    /// Whether the last line could be the end of one.
+    /// Whether the last line could be a bench's summary.
     ends_in_summary: bool,
 }
 
@@ -161,7 +161,7 @@ impl Output {
             Exit::Status(status) if os::died_of_signal(status) => false,
             // Some engines return a status other than 0 from a bench that went well.
             Exit::Status(status) => status.success() || self.ends_in_summary || !self.has_begun,
-            Exit::TimedOut(_) | Exit::Asleep(_) | Exit::Dismissed => !self.has_begun,
+            Exit::TimedOut(_) | Exit::Asleep(_) | Exit::Stopped => !self.has_begun,
         };
         let figures = Some(self.search.updated_by(self.summary));
         let figures = figures.filter(|figures| figures.nodes.is_some());

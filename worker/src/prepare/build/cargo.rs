@@ -1,9 +1,15 @@
-//! Finding the engine among the executables that Cargo has built.
+//! Cargo's output: the engine among its executables, and its intermediate files.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::{collections::BTreeMap, io};
 
 use serde_json::Value;
+
+use crate::prepare::tree::{Tree, remove_if_there};
+
+/// Cargo leaves this file in the folder of each profile, beside its intermediate files.
+const CARGO_MARK: &str = ".cargo-lock";
+const CARGO_INTERMEDIATES: [&str; 4] = [".fingerprint", "build", "deps", "incremental"];
 
 /// The binary targets that Cargo's JSON messages have named, with their executables.
 #[derive(Default)]
@@ -45,4 +51,13 @@ fn default_run(metadata: &str) -> Option<String> {
     let mut names = packages.filter_map(|package| package["default_run"].as_str());
     let name = names.next()?;
     names.next().is_none().then(|| name.to_owned())
+}
+
+/// Removes Cargo's intermediate files, which may take gigabytes. All of `root` is searched, because
+/// a Makefile can have run Cargo anywhere.
+pub fn remove_intermediates(root: &Path) -> io::Result<()> {
+    let tree = Tree::read(root)?;
+    let marks = tree.paths().filter(|path| path.ends_with(CARGO_MARK));
+    let mut folders = marks.flat_map(|mark| CARGO_INTERMEDIATES.map(|it| mark.with_file_name(it)));
+    folders.try_for_each(|folder| remove_if_there(&folder))
 }

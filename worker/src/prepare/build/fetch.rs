@@ -9,9 +9,9 @@ use std::time::Duration;
 
 use elomill_proto::Failure;
 
-use super::{Recipe, Site};
-use crate::os;
-use crate::sandbox::{Network, Purpose, download_ports};
+use super::environment::BuildEnv;
+use crate::os::policy::{Network, Purpose};
+use crate::{os, sandbox::download_ports};
 
 const TIME_LIMIT: Duration = Duration::from_mins(10);
 const MANIFEST: &str = "Cargo.toml";
@@ -20,49 +20,47 @@ const MAX_MANIFESTS: usize = 8;
 const TOOLCHAIN_FILES: [&str; 2] = ["rust-toolchain", "rust-toolchain.toml"];
 const MAX_TOOLCHAIN_FILE_BYTES: u64 = 64 * 1024;
 
-impl Recipe<'_> {
-    /// Fills the build's own Cargo home, and returns what Cargo said if it could not. The build
-    /// may do without, as when its dependencies are vendored or its Makefile never calls Cargo.
-    pub(super) fn fetch(&self, site: &Site) -> Result<Option<String>, Failure> {
-        if !self.machine.tools.contains_key("cargo") {
-            return Ok(None);
-        }
-        let mut trouble = None;
-        for manifest in manifests(site) {
-            let access = site.access(Purpose::Fetch, Network::Ports(download_ports()));
-            let mut job = site.job_with("cargo", &site.home, access, TIME_LIMIT)?;
-            job.command
-                .args(["fetch", "--manifest-path"])
-                .arg(&manifest);
-            let channel = channel(site, &manifest);
-            job.command
-                .envs(channel.map(|name| ("RUSTUP_TOOLCHAIN", name)));
-            let (exit, log) = self.attempt(job, None)?;
-            if !exit.is_success() {
-                trouble = Some(format!("Before that, `cargo fetch` {exit}.\n{log}"));
-            }
-        }
-        Ok(trouble)
+/// Fills the build's own Cargo home, and returns what Cargo said if it could not. The build
+/// may do without, as when its dependencies are vendored or its Makefile never calls Cargo.
+pub fn fetch(env: &BuildEnv) -> Result<Option<String>, Failure> {
+    if !env.builder.machine.tools.contains_key("cargo") {
+        return Ok(None);
     }
+    let mut trouble = None;
+    for manifest in manifests(env) {
+        let access = env.access(Purpose::Fetch, Network::Ports(download_ports()));
+        let mut job = env.job_with("cargo", &env.home, access, TIME_LIMIT)?;
+        job.command
+            .args(["fetch", "--manifest-path"])
+            .arg(&manifest);
+        let channel = channel(env, &manifest);
+        job.command
+            .envs(channel.map(|name| ("RUSTUP_TOOLCHAIN", name)));
+        let (exit, log) = env.builder.attempt(job, None)?;
+        if !exit.is_success() {
+            trouble = Some(format!("Before that, `cargo fetch` {exit}.\n{log}"));
+        }
+    }
+    Ok(trouble)
 }
 
 /// The manifest that Cargo would find from the build's folder, or else those just below it.
-fn manifests(site: &Site) -> Vec<PathBuf> {
-    let source = site.scratch.source();
+fn manifests(env: &BuildEnv) -> Vec<PathBuf> {
+    let source = env.scratch.source();
     let manifest_in = |folder: &Path| {
         let manifest = folder.join(MANIFEST);
         os::open_within(&source, &manifest).ok().map(|_| manifest)
     };
-    if let Some(manifest) = site.folder.ancestors().find_map(manifest_in) {
+    if let Some(manifest) = env.folder.ancestors().find_map(manifest_in) {
         return vec![manifest];
     }
-    let below = os::children(&site.folder).filter_map(|child| manifest_in(&child));
+    let below = os::children(&env.folder).filter_map(|child| manifest_in(&child));
     below.take(MAX_MANIFESTS).collect()
 }
 
 /// The toolchain that the project asks for, whose Cargo must be the one that fetches.
-fn channel(site: &Site, manifest: &Path) -> Option<String> {
-    let source = site.scratch.source();
+fn channel(env: &BuildEnv, manifest: &Path) -> Option<String> {
+    let source = env.scratch.source();
     let folders = manifest.ancestors().skip(1);
     let mut paths = folders.flat_map(|folder| TOOLCHAIN_FILES.map(|name| folder.join(name)));
     let file = paths.find_map(|path| os::open_within(&source, &path).ok())?;

@@ -2,12 +2,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::{num::NonZeroU32, process::Command};
 
-use elomill_proto::{RelativePath, SandboxLevel};
+use elomill_proto::{Digest, RelativePath, SandboxLevel, internal::Machine};
+use tokio_util::sync::CancellationToken;
 
-use super::*;
-use crate::machine::Toolbox;
+use super::{environment::TIME_LIMIT, *};
 use crate::prepare::{cache::Cache, tree::Tree};
 use crate::testing::script;
+use crate::{launch::Job, machine::ToolFinder};
 
 const MAKE: BuildTool = BuildTool::Make { compiler: None };
 const CARGO: BuildTool = BuildTool::Cargo { binary: None };
@@ -55,8 +56,8 @@ impl Fixture {
         }
     }
 
-    fn recipe(&self) -> Recipe<'_> {
-        Recipe {
+    fn builder(&self) -> Builder<'_> {
+        Builder {
             side: Side::Dev,
             build: &self.build,
             evalfile: self.evalfile.as_deref(),
@@ -72,13 +73,13 @@ impl Fixture {
         fs::write(&snapshot, unpack::tests::archive(files)).unwrap();
         let cache = Cache::open(self.data.join("cache"), 0).unwrap();
         let key = Digest::of_file(&snapshot).unwrap();
-        let cook = |draft: &Path| self.recipe().cook(&snapshot, "tiny-exe", draft);
-        let engine = cache.get(key, "engine", &self.cancel, cook)?;
+        let make = |draft: &Path| run(&self.builder(), &snapshot, "tiny-exe", draft);
+        let engine = cache.get(key, "engine", &self.cancel, make)?;
         let mut output = String::new();
         let (program, folder) = locate(engine.path()).unwrap();
         let job = Job::new(program, &folder, TIME_LIMIT);
         let read = &mut |line: &str| output.push_str(line);
-        self.recipe().run(job, Some(read))?;
+        self.builder().run(job, Some(read))?;
         Ok(output)
     }
 
@@ -247,15 +248,15 @@ fn failures_name_the_side_the_cause_and_the_remedy() {
 fn the_key_changes_with_all_that_shapes_the_engine() {
     let mut fixture = Fixture::new("data", MAKE);
     let compiler = script(&fixture.data, "mycc", "echo mycc 1.0");
-    let toolbox = Toolbox::new(&fixture.data, CancellationToken::new());
-    let survey = || toolbox.survey(&[compiler.to_str().unwrap()]);
-    let toolchain = survey();
-    let mut keys = BTreeSet::from([fixture.recipe().key(&toolchain).unwrap()]);
+    let tools = ToolFinder::new(&fixture.data, CancellationToken::new());
+    let detect = || tools.detect(&[compiler.to_str().unwrap()]);
+    let toolchain = detect();
+    let mut keys = BTreeSet::from([fixture.builder().key(&toolchain).unwrap()]);
 
     fixture.machine.name = "renamed".into();
-    assert!(keys.contains(&fixture.recipe().key(&toolchain).unwrap()));
+    assert!(keys.contains(&fixture.builder().key(&toolchain).unwrap()));
     script(&fixture.data, "mycc", "echo mycc 1.1");
-    assert!(keys.insert(fixture.recipe().key(&survey()).unwrap()));
+    assert!(keys.insert(fixture.builder().key(&detect()).unwrap()));
 
     let changes: [fn(&mut Fixture); 7] = [
         |fixture| fixture.build.snapshot = Digest::of("other"),
@@ -268,6 +269,6 @@ fn the_key_changes_with_all_that_shapes_the_engine() {
     ];
     for change in changes {
         change(&mut fixture);
-        assert!(keys.insert(fixture.recipe().key(&toolchain).unwrap()));
+        assert!(keys.insert(fixture.builder().key(&toolchain).unwrap()));
     }
 }

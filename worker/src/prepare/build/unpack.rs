@@ -1,4 +1,4 @@
-//! Unpacking a source snapshot, which may have been made with ill will.
+//! Unpacking a source snapshot, which may be malicious.
 
 use std::cell::Cell;
 use std::fs::{self, File};
@@ -12,9 +12,9 @@ use crate::{launch, machine::MEGABYTE};
 
 /// Far above any engine's source, networks included.
 pub const MAX_BYTES: u64 = 4096 * MEGABYTE;
-/// What an entry takes on a disk besides its content, which bounds their number.
+/// What an entry takes on a disk besides its content. Counting it bounds the number of entries.
 const ENTRY_BYTES: u64 = 4096;
-/// For an entry's header with its long names and attributes, which are read into memory.
+/// The limit on an entry's header, because its long names and attributes are read into memory.
 const HEADER_BYTES: u64 = MEGABYTE;
 
 /// Writes the files, folders and links of a `.tar.zst` into `folder`, and nothing outside it.
@@ -26,7 +26,7 @@ pub fn unpack(
 ) -> io::Result<()> {
     fs::create_dir_all(folder)?;
     let allowance = Cell::new(HEADER_BYTES);
-    let mut archive = Archive::new(Rationed {
+    let mut archive = Archive::new(LimitedReader {
         stream: zstd::Decoder::new(File::open(snapshot)?)?,
         allowance: &allowance,
     });
@@ -58,13 +58,14 @@ pub fn unpack(
     Ok(())
 }
 
-/// A stream that gives no more than it has been allowed.
-struct Rationed<'a, R> {
+/// Fails once `allowance` bytes have been read. Unlike that of `Take`, the limit can be changed
+/// while the archive owns the reader.
+struct LimitedReader<'a, R> {
     stream: R,
     allowance: &'a Cell<u64>,
 }
 
-impl<R: Read> Read for Rationed<'_, R> {
+impl<R: Read> Read for LimitedReader<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let allowance = self.allowance.get();
         if allowance == 0 && !buffer.is_empty() {

@@ -22,15 +22,15 @@ impl Fixture {
     }
 
     /// An entry of 100 bytes.
-    fn get(&self, key: &str) -> Held {
+    fn get(&self, key: &str) -> CachedFile {
         let make = |draft: &Path| {
             self.makes.fetch_add(1, Ordering::Relaxed);
             fs::write(draft, format!("{key:100}")).unwrap();
             Ok(())
         };
         let cancel = CancellationToken::new();
-        let held = self.cache(0).get(Digest::of(key), "file", &cancel, make);
-        held.unwrap()
+        let file = self.cache(0).get(Digest::of(key), "file", &cancel, make);
+        file.unwrap()
     }
 
     fn makes(&self) -> u32 {
@@ -38,15 +38,15 @@ impl Fixture {
     }
 }
 
-fn entry_of(held: &Held) -> Entry {
-    Entry(held.path().ancestors().nth(2).unwrap().to_owned())
+fn entry_of(file: &CachedFile) -> Entry {
+    Entry(file.path().ancestors().nth(2).unwrap().to_owned())
 }
 
 #[test]
 fn workers_that_want_the_same_entry_make_it_once() {
     let fixture = Fixture::new();
-    let held = in_parallel(0..8, |_| fixture.get("engine"));
-    assert_eq!((held.len(), fixture.makes()), (8, 1));
+    let file = in_parallel(0..8, |_| fixture.get("engine"));
+    assert_eq!((file.len(), fixture.makes()), (8, 1));
 }
 
 #[test]
@@ -74,9 +74,9 @@ fn a_change_beside_the_file_is_seen_and_undone() {
 #[test]
 fn an_entry_of_the_first_release_is_not_taken_for_a_complete_one() {
     let fixture = Fixture::new();
-    let held = fixture.get("engine");
-    let digest_of_the_file_alone = Digest::of_file(held.path()).unwrap().to_string();
-    fs::write(entry_of(&held).digest(), digest_of_the_file_alone).unwrap();
+    let file = fixture.get("engine");
+    let digest_of_the_file_alone = Digest::of_file(file.path()).unwrap().to_string();
+    fs::write(entry_of(&file).digest(), digest_of_the_file_alone).unwrap();
     fixture.get("engine");
     assert_eq!(fixture.makes(), 2);
 }
@@ -84,14 +84,14 @@ fn an_entry_of_the_first_release_is_not_taken_for_a_complete_one() {
 #[test]
 fn eviction_takes_the_least_recently_used_and_spares_what_is_held() {
     let fixture = Fixture::new();
-    let mut held = Vec::from(["held", "reused", "old", "new"].map(|key| fixture.get(key)));
-    let paths: Vec<_> = held.iter().map(|held| held.path().to_owned()).collect();
-    for (seconds, held) in (1..).zip(&held) {
+    let mut file = Vec::from(["held", "reused", "old", "new"].map(|key| fixture.get(key)));
+    let paths: Vec<_> = file.iter().map(|file| file.path().to_owned()).collect();
+    for (seconds, file) in (1..).zip(&file) {
         let time = SystemTime::UNIX_EPOCH + Duration::from_secs(seconds);
-        let lock = LockFile::open(&entry_of(held).0.join("use")).unwrap();
+        let lock = LockFile::open(&entry_of(file).0.join("use")).unwrap();
         lock.set_modified(time).unwrap();
     }
-    held.truncate(1);
+    file.truncate(1);
     fixture.get("reused");
 
     let remaining = || paths.iter().map(|path| path.exists()).collect::<Vec<_>>();
@@ -108,7 +108,7 @@ fn what_a_killed_build_left_is_removed_wherever_it_ran() {
     let entry = Entry(cache.folder.join("key"));
     let builder = entry.hold(&CancellationToken::new()).unwrap();
     entry.clear().unwrap();
-    let scratch = Scratch::new(&entry.files(), false).unwrap();
+    let scratch = ScratchFolder::new(&entry.files(), false).unwrap();
     fs::create_dir(cache.folder.join("other.1.trash")).unwrap();
 
     cache.trim();
@@ -124,10 +124,10 @@ fn eviction_never_takes_a_file_from_its_user() {
     let fixture = Fixture::new();
     in_parallel(0..3, |_| {
         for _ in 0..30 {
-            let held = fixture.get("engine");
+            let file = fixture.get("engine");
             fixture.cache(0).trim();
-            assert_eq!(fs::read(held.path()).unwrap().len(), 100);
-            drop(held);
+            assert_eq!(fs::read(file.path()).unwrap().len(), 100);
+            drop(file);
             fixture.cache(0).trim();
         }
     });

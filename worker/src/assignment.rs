@@ -14,8 +14,8 @@ use elomill_proto::{
 
 /// What to do next.
 pub enum Assignment {
-    /// Prepare a test. An order that cannot be understood is still answered, by declining it.
-    Prepare(TestId, Result<Box<Order>, Invalid>),
+    /// Prepare a test. A request that cannot be understood is still answered, by declining it.
+    Prepare(TestId, Result<Box<PrepareRequest>, Invalid>),
     /// Play some pairs.
     Batch(Batch),
     /// Nothing, for now.
@@ -24,7 +24,7 @@ pub enum Assignment {
 
 /// A test to prepare.
 #[derive(Clone, Debug)]
-pub struct Order {
+pub struct PrepareRequest {
     pub test: TestId,
     pub name: String,
     pub setup: Setup,
@@ -40,7 +40,7 @@ pub struct Order {
     pub extra_settings: ExtraSettings,
 }
 
-/// Pairs of a prepared test, on loan.
+/// Leased pairs of a prepared test.
 #[derive(Clone, Debug)]
 pub struct Batch {
     pub lease: LeaseId,
@@ -52,8 +52,8 @@ pub struct Batch {
     pub trials: Arc<[Trial]>,
 }
 
-impl Order {
-    /// Whether the preparation for this order also answers `other`.
+impl PrepareRequest {
+    /// Whether the preparation for this request also answers `other`.
     pub fn covers(&self, other: &Self) -> bool {
         use BenchPlan::{Count, Skip, Speed};
         let has_figures = matches!(
@@ -102,7 +102,7 @@ impl TryFrom<v1::Assignment> for Assignment {
     }
 }
 
-impl TryFrom<v1::assignment::Prepare> for Order {
+impl TryFrom<v1::assignment::Prepare> for PrepareRequest {
     type Error = Invalid;
 
     fn try_from(prepare: v1::assignment::Prepare) -> Result<Self, Invalid> {

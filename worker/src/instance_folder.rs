@@ -1,4 +1,4 @@
-//! A worker's own corner of a data folder that others may share.
+//! The part of a data folder that belongs to one running worker, since several may share it.
 
 use std::fs;
 use std::io::{self, Write};
@@ -10,30 +10,30 @@ use tempfile::NamedTempFile;
 use crate::os::{self, LockFile};
 
 /// A folder `seats/N`, locked for as long as this value lives. A worker that starts again takes
-/// the first free seat, and with it the name and the unsent pairs of the one that sat there.
-pub struct Seat {
+/// the first free one, and with it the key and the unsent pairs of its last holder.
+pub struct InstanceFolder {
     folder: PathBuf,
     key: String,
     _lock: LockFile,
 }
 
-impl Seat {
-    /// Locks the first free seat in `data`.
-    pub fn take(data: &Path) -> io::Result<Self> {
+impl InstanceFolder {
+    /// Locks the first free folder in `data`.
+    pub fn lock(data: &Path) -> io::Result<Self> {
         let mut number = 0_u32;
         loop {
             let folder = data.join("seats").join(number.to_string());
             fs::create_dir_all(&folder)?;
             let lock = LockFile::open(&folder.join("lock"))?;
             if os::got_lock(lock.try_lock())? {
-                let seat = Self {
+                let instance = Self {
                     key: key_in(&folder)?,
                     folder,
                     _lock: lock,
                 };
-                // What a killed worker left.
-                let _ = os::remove_tree(&seat.engine_folders());
-                return Ok(seat);
+                // A worker that was killed leaves its engines' folders behind.
+                let _ = os::remove_tree(&instance.engine_folders());
+                return Ok(instance);
             }
             number += 1;
         }
@@ -49,7 +49,7 @@ impl Seat {
         self.folder.join("engines")
     }
 
-    /// The file for the pairs that are owed to this coordinator.
+    /// The file for the pairs that this coordinator has not acknowledged.
     pub fn outbox(&self, coordinator_id: &str) -> PathBuf {
         let name = format!("outbox-{:.16}", Digest::of(coordinator_id));
         self.folder.join(name)
@@ -81,7 +81,7 @@ mod tests {
     #[test]
     fn workers_that_share_a_folder_have_their_own_keys_and_outboxes() {
         let data = tempfile::tempdir().unwrap();
-        let [first, second] = [(); 2].map(|()| Seat::take(data.path()).unwrap());
+        let [first, second] = [(); 2].map(|()| InstanceFolder::lock(data.path()).unwrap());
         assert_ne!(first.key(), second.key());
         assert_ne!(first.outbox("a"), second.outbox("a"));
         assert_ne!(first.outbox("a"), first.outbox("b"));

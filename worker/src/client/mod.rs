@@ -1,7 +1,6 @@
-//! Calls to the coordinator, which outlast its absences.
+//! Calls to the coordinator, which are repeated while it is unreachable.
 
-mod assignment;
-mod membership;
+mod join;
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -13,31 +12,30 @@ use tokio::time::timeout;
 use tonic::{Code, Response, Status};
 use tracing::debug;
 
-pub use assignment::{Assignment, Batch, Order};
-pub use membership::{Applicant, Membership};
+pub use join::{Identity, Subscription};
 
-use crate::backoff::Backoff;
+use crate::{assignment::Assignment, backoff::Backoff};
 
 /// The wait for a reply. It doubles each time that it runs out, for the sake of slow links.
 pub const FIRST_DEADLINE: Duration = Duration::from_secs(10);
 const LONGEST_DEADLINE: Duration = Duration::from_secs(160);
 
 /// The worker's side of the `Work` service.
-pub struct Link {
+pub struct Client {
     connection: Connection,
-    /// `None` asks the [`Membership`] to join again, and holds calls back until it has.
+    /// `None` asks the [`Subscription`] to join again, and holds calls back until it has.
     session: watch::Sender<Option<Session>>,
 }
 
-/// One stay with the coordinator, from a Welcome to the end of its stream.
+/// The time from a Welcome to the end of its stream of notices.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Session {
     worker_id: u64,
     number: u64,
 }
 
-impl Link {
-    /// A link whose calls wait until a [`Membership`] is kept for it.
+impl Client {
+    /// A client whose calls wait until [`Subscription::stay_joined`] gives it a session.
     pub fn new(connection: Connection) -> Self {
         let session = watch::Sender::new(None);
         Self {
@@ -114,7 +112,7 @@ impl Link {
         reply.await.map(drop)
     }
 
-    /// Hands in finished pairs.
+    /// Sends finished pairs.
     pub async fn report(&self, pairs: &[v1::PlayedPair]) -> Result<v1::ReportReply, Status> {
         self.call(|mut client, worker_id| async move {
             let pairs = pairs.to_vec();
@@ -143,7 +141,7 @@ impl Link {
             let session = self.joined().await;
             match timeout(deadline, send(self.connection.work(), session.worker_id)).await {
                 Ok(Ok(reply)) => return Ok(reply.into_inner()),
-                // If the token is no longer good, joining is what finds that out and ends the worker.
+                // Both need a new join, which ends the worker if its token has been revoked.
                 Ok(Err(status))
                     if matches!(status.code(), Code::Aborted | Code::Unauthenticated) =>
                 {

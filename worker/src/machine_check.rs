@@ -7,10 +7,10 @@ use elomill_arena::{Finding, Grade, Timeouts};
 use elomill_proto::internal::Machine;
 use tokio_util::sync::CancellationToken;
 
-use crate::machine::{self, Toolbox};
+use crate::machine::{self, ToolFinder};
 use crate::sandbox::Sandbox;
 use crate::threads::in_parallel;
-use crate::{SandboxSettings, WorkerError, seat::Seat};
+use crate::{SandboxSettings, WorkerError, instance_folder::InstanceFolder};
 
 /// Each tool, and the engines that need it.
 const TOOLS: [(&str, &str); 4] = [
@@ -31,7 +31,7 @@ const MAX_SPREAD: f64 = 0.1;
 pub fn check_machine(data: &Path) -> Result<Vec<Finding>, WorkerError> {
     fs::create_dir_all(data).map_err(WorkerError::data(data))?;
     let data = data.canonicalize().map_err(WorkerError::data(data))?;
-    let machine = machine::as_found(&Toolbox::new(&data, CancellationToken::new()));
+    let machine = machine::detect_all(&ToolFinder::new(&data, CancellationToken::new()));
     let Machine {
         cpu,
         cores,
@@ -48,11 +48,11 @@ pub fn check_machine(data: &Path) -> Result<Vec<Finding>, WorkerError> {
             machine.tools.get(tool).cloned().ok_or_else(missing),
         )
     }));
-    let spells = in_parallel(0..cores.get(), |_| [(); WINDOWS].map(|()| spin()));
+    let samples = in_parallel(0..cores.get(), |_| [(); WINDOWS].map(|()| spin()));
     findings.push(Finding::of(
         "timing",
         Grade::Warning,
-        judge(spells.as_flattened()),
+        judge(samples.as_flattened()),
     ));
     let sandbox = sandbox_level(machine, &data).map_err(|error| error.to_string());
     findings.push(Finding::of("sandbox", Grade::Warning, sandbox));
@@ -60,47 +60,42 @@ pub fn check_machine(data: &Path) -> Result<Vec<Finding>, WorkerError> {
 }
 
 fn sandbox_level(mut machine: Machine, data: &Path) -> Result<String, WorkerError> {
-    let seat = Seat::take(data).map_err(WorkerError::data(data))?;
-    let sandbox = Sandbox::open(
-        &SandboxSettings::default(),
-        &machine,
-        data,
-        seat.engine_folders(),
-    )?;
-    sandbox.describe(&mut machine);
+    let folder = InstanceFolder::lock(data).map_err(WorkerError::data(data))?;
+    let settings = SandboxSettings::default();
+    Sandbox::open(&settings, &mut machine, data, &folder.engine_folders())?;
     Ok(machine.sandbox.to_string())
 }
 
 /// What one core got done in one [`WINDOW`].
 #[derive(Clone, Copy)]
-struct Spell {
+struct SpeedSample {
     rounds: u32,
     longest_pause: Duration,
 }
 
-fn spin() -> Spell {
-    let mut spell = Spell {
+fn spin() -> SpeedSample {
+    let mut sample = SpeedSample {
         rounds: 0,
         longest_pause: Duration::ZERO,
     };
     let (start, mut last) = (Instant::now(), Duration::ZERO);
     while last < WINDOW {
         let now = start.elapsed();
-        spell.longest_pause = spell.longest_pause.max(now.saturating_sub(last));
-        (spell.rounds, last) = (spell.rounds + 1, now);
+        sample.longest_pause = sample.longest_pause.max(now.saturating_sub(last));
+        (sample.rounds, last) = (sample.rounds + 1, now);
     }
-    spell
+    sample
 }
 
-fn judge(spells: &[Spell]) -> Result<String, String> {
-    let speeds = || spells.iter().map(|spell| f64::from(spell.rounds));
-    let count = spells.len() as f64;
+fn judge(samples: &[SpeedSample]) -> Result<String, String> {
+    let speeds = || samples.iter().map(|sample| f64::from(sample.rounds));
+    let count = samples.len() as f64;
     let mean = speeds().sum::<f64>() / count;
     let variance = speeds().map(|speed| (speed - mean).powi(2)).sum::<f64>() / count;
     let spread = variance.sqrt() / mean;
-    let pause = spells
+    let pause = samples
         .iter()
-        .map(|spell| spell.longest_pause)
+        .map(|sample| sample.longest_pause)
         .max()
         .unwrap_or_default();
     let figures = format!(
@@ -123,7 +118,7 @@ mod tests {
     fn uneven_speed_and_long_pauses_are_both_noise() {
         let verdict = |rounds: [u32; 2], pause_ms| {
             let longest_pause = Duration::from_millis(pause_ms);
-            judge(&rounds.map(|rounds| Spell {
+            judge(&rounds.map(|rounds| SpeedSample {
                 rounds,
                 longest_pause,
             }))

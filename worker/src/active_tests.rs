@@ -8,14 +8,14 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 use tracing::info;
 
-use crate::games::{Pool, PreparedTest};
+use crate::{games::Pool, prepare::PreparedTest};
 
-/// Each holds a book in memory and its files in the cache.
+/// Bounded, because each holds a book in memory and its files in the cache.
 const MAX_PREPARED: usize = 16;
 
 /// The worker's tests, through which a cancellation reaches builds and games.
-pub struct Roster {
-    pool: Pool,
+pub struct ActiveTests {
+    pool: Arc<Pool>,
     state: Mutex<State>,
 }
 
@@ -24,21 +24,19 @@ struct State {
     preparing: Option<(TestId, CancellationToken)>,
     /// The one that was used longest ago comes first.
     prepared: Vec<Arc<PreparedTest>>,
-    /// A notice can overtake an assignment that was made before it.
+    /// Remembered because a test's cancellation can arrive before an assignment of that test.
     just_cancelled: BTreeSet<TestId>,
 }
 
-impl Roster {
-    /// A roster for the tests that are played in `pool`.
-    pub fn new(pool: Pool) -> Self {
+impl ActiveTests {
+    pub fn new(pool: Arc<Pool>) -> Self {
         let state = Mutex::default();
         Self { pool, state }
     }
 
-    /// All its tests.
-    pub fn tests(&self) -> BTreeSet<TestId> {
+    pub fn ids(&self) -> BTreeSet<TestId> {
         let state = self.state.lock();
-        let prepared = state.prepared.iter().map(|prepared| prepared.order.test);
+        let prepared = state.prepared.iter().map(|prepared| prepared.request.test);
         let preparing = state.preparing.iter().map(|(test, _)| *test);
         prepared.chain(preparing).collect()
     }
@@ -94,8 +92,9 @@ impl Roster {
     pub fn take_failed(&self) -> Option<(TestId, Failure)> {
         let mut state = self.state.lock();
         let mut prepared = state.prepared.iter();
-        let (test, failure) = prepared
-            .find_map(|prepared| Some((prepared.order.test, prepared.failure()?.clone())))?;
+        let (test, failure) = prepared.find_map(|prepared| {
+            Some((prepared.request.test, prepared.state.failure.get()?.clone()))
+        })?;
         state.remove(test);
         Some((test, failure))
     }
@@ -104,7 +103,7 @@ impl Roster {
 impl State {
     fn remove(&mut self, test: TestId) -> Option<Arc<PreparedTest>> {
         let mut prepared = self.prepared.iter();
-        let place = prepared.position(|prepared| prepared.order.test == test)?;
+        let place = prepared.position(|prepared| prepared.request.test == test)?;
         Some(self.prepared.remove(place))
     }
 }

@@ -1,27 +1,24 @@
-//! Keeping a built engine together with its source and what its build has made.
+//! Putting a built engine into the cache, with its source and what its build has made.
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use super::{Site, unpack::MAX_BYTES};
+use super::{cargo, environment::BuildEnv, unpack::MAX_BYTES};
 use crate::machine::MEGABYTE;
 use crate::os;
 use crate::prepare::tree::{Tree, remove_if_there};
 
 /// Beside the link to the executable, the link to the folder that the build ran in.
 const FOLDER_LINK: &str = "folder";
-/// Cargo leaves this file in the folder of each profile, beside its intermediate files.
-const CARGO_MARK: &str = ".cargo-lock";
-const CARGO_INTERMEDIATES: [&str; 4] = [".fingerprint", "build", "deps", "incremental"];
 
 /// Makes `target` lead to `product`, and leaves in its folder the files that the engine may open.
-pub fn keep(site: &Site, product: &Path, target: &Path) -> io::Result<()> {
-    let executable = site.open(product)?;
-    let scratch = site.scratch.path();
-    remove_if_there(&site.home)?;
-    remove_cargo_intermediates(scratch)?;
-    // An engine would write to a log that its build has left, and so change its files.
+pub fn install(env: &BuildEnv, product: &Path, target: &Path) -> io::Result<()> {
+    let executable = env.open(product)?;
+    let scratch = env.scratch.path();
+    remove_if_there(&env.home)?;
+    cargo::remove_intermediates(scratch)?;
+    // Logs are removed because the engine may append to one, which would count as a changed file.
     for path in Tree::read(scratch)?.paths() {
         if path.extension().is_some_and(|it| it == "log") && path.is_file() {
             remove_if_there(&path)?;
@@ -37,11 +34,11 @@ pub fn keep(site: &Site, product: &Path, target: &Path) -> io::Result<()> {
     let within = |path: &Path| {
         let path = path.canonicalize().ok()?;
         let inner = path.strip_prefix(scratch).ok()?.to_owned();
-        path.starts_with(site.scratch.source()).then_some(inner)
+        path.starts_with(env.scratch.source()).then_some(inner)
     };
-    let (folder, product) = (within(&site.folder), within(product));
+    let (folder, product) = (within(&env.folder), within(product));
     let folder = folder.ok_or_else(|| io::Error::other("the folder that it ran in is gone"))?;
-    let root = site.scratch.move_into_cache(&tree)?;
+    let root = env.scratch.move_into_cache(&tree)?;
     let folder = root.join(folder);
     os::symlink(&folder, target.with_file_name(FOLDER_LINK))?;
     match product {
@@ -54,25 +51,17 @@ pub fn keep(site: &Site, product: &Path, target: &Path) -> io::Result<()> {
     let program = target.canonicalize()?;
     os::make_executable(&program)?;
 
-    // An engine looks for a file in its working folder or beside its executable, whichever of the
-    // two its author runs it from.
+    // Engines look for their files either in the working folder or beside the executable, so each
+    // of the two gets links to what the other has.
     let beside = program.parent().unwrap_or(&folder);
     link_missing(&folder, beside)?;
     link_missing(beside, &folder)
 }
 
-/// The executable that was kept at `target`, and the folder that it is to work in.
+/// The executable that was installed at `target`, and the folder that it is to work in.
 pub fn locate(target: &Path) -> io::Result<(PathBuf, PathBuf)> {
     let folder = target.with_file_name(FOLDER_LINK);
     Ok((target.canonicalize()?, folder.canonicalize()?))
-}
-
-/// They may take gigabytes. A Makefile can have run Cargo anywhere.
-pub fn remove_cargo_intermediates(root: &Path) -> io::Result<()> {
-    let tree = Tree::read(root)?;
-    let marks = tree.paths().filter(|path| path.ends_with(CARGO_MARK));
-    let mut folders = marks.flat_map(|mark| CARGO_INTERMEDIATES.map(|it| mark.with_file_name(it)));
-    folders.try_for_each(|folder| remove_if_there(&folder))
 }
 
 /// Gives `to` a link to each thing in `from` whose name it does not have.

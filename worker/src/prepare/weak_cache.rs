@@ -5,9 +5,9 @@ use std::sync::{Arc, Weak};
 use parking_lot::Mutex;
 
 /// Remembers values by key for as long as anybody else holds them.
-pub struct Shelf<K, V>(Mutex<Vec<(K, Weak<V>)>>);
+pub struct WeakCache<K, V>(Mutex<Vec<(K, Weak<V>)>>);
 
-impl<K: PartialEq, V> Shelf<K, V> {
+impl<K: PartialEq, V> WeakCache<K, V> {
     pub fn new() -> Self {
         Self(Mutex::default())
     }
@@ -33,8 +33,8 @@ mod tests {
 
     #[test]
     fn a_value_is_shared_while_it_is_in_use() {
-        let shelf = Shelf::new();
-        let get = |key, value| shelf.get(key, || Ok::<_, ()>(value)).unwrap();
+        let cache = WeakCache::new();
+        let get = |key, value| cache.get(key, || Ok::<_, ()>(value)).unwrap();
         let first = get("book", 1);
         assert_eq!((*get("book", 2), *get("other", 3)), (1, 3));
         drop(first);

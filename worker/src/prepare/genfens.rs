@@ -6,20 +6,20 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use elomill_arena::{Opening, Side, stable_hash};
-use elomill_proto::{Failure, FailureKind, Openings};
+use elomill_arena::{Book, EngineCommand, Opening, Side, stable_hash};
+use elomill_proto::{Failure, FailureKind, Openings, Setup};
 use parking_lot::Mutex;
 use tempfile::NamedTempFile;
+use tokio_util::sync::CancellationToken;
 
-use super::PreparedTest;
 use crate::failure;
-use crate::launch::{Job, Tail};
+use crate::launch::{Job, LogTail};
 
 /// One run of the command serves this many pairs. Its seed follows from their indices, so a pair
 /// has the same openings on every worker.
 const PAIRS_PER_RUN: u8 = 32;
 const OPENINGS_PER_RUN: usize = 2 * PAIRS_PER_RUN as usize;
-/// Asked for on top, in place of positions in which the game is over.
+/// Extra openings, because the engine may give positions in which the game is already over.
 const SPARE_OPENINGS: usize = 8;
 const RUNS_KEPT: usize = 64;
 const TIME_LIMIT: Duration = Duration::from_mins(5);
@@ -30,12 +30,20 @@ const SEED_BOUND: u64 = 1 << 31;
 type Outcome = Result<Arc<[Opening]>, Failure>;
 type Run = Arc<OnceLock<Outcome>>;
 
+/// What a run of the command needs from its test.
+pub struct Genfens<'a> {
+    pub setup: &'a Setup,
+    pub engine: &'a EngineCommand,
+    pub book: &'a Book,
+    pub cancel: &'a CancellationToken,
+}
+
 /// The latest runs, by their numbers. Slots that need the same one wait for the first of them.
 #[derive(Default)]
-pub struct Generated(Mutex<VecDeque<(u64, Run)>>);
+pub struct GenfensCache(Mutex<VecDeque<(u64, Run)>>);
 
-impl Generated {
-    pub(super) fn openings(&self, test: &PreparedTest, pair: u64) -> Result<[Opening; 2], Failure> {
+impl GenfensCache {
+    pub fn openings(&self, test: &Genfens, pair: u64) -> Result<[Opening; 2], Failure> {
         let number = pair / u64::from(PAIRS_PER_RUN);
         let place = pair % u64::from(PAIRS_PER_RUN);
         let openings = self.of_run(number, || generate(test, number))?;
@@ -43,7 +51,7 @@ impl Generated {
         Ok([first, first + 1].map(|game| openings[game].clone()))
     }
 
-    /// A failure is not kept: if a pause of the worker may have caused it, the pair is tried again.
+    /// A failure is not cached, because a pair that failed during a pause of the worker is retried.
     fn of_run(&self, number: u64, generate: impl FnOnce() -> Outcome) -> Outcome {
         let run = self.run(number);
         let outcome = run.get_or_init(generate).clone();
@@ -63,15 +71,15 @@ impl Generated {
 }
 
 /// Exactly [`OPENINGS_PER_RUN`] openings.
-fn generate(test: &PreparedTest, run: u64) -> Outcome {
+fn generate(test: &Genfens, run: u64) -> Outcome {
     let unable = |error| failure::machine("run genfens", error);
     let (job, _book) = job(test, run).map_err(unable)?;
     let command = job.command_line();
-    let (mut openings, mut log) = (Vec::new(), Tail::default());
+    let (mut openings, mut log) = (Vec::new(), LogTail::default());
     let read = |_, line: &str| {
         log.push(line);
         let fen = line.trim().strip_prefix("info string genfens ");
-        let variant = test.order.setup.rules.variant;
+        let variant = test.setup.rules.variant;
         openings.extend(fen.and_then(|fen| Opening::from_fen(fen, variant).ok()));
         if openings.len() < OPENINGS_PER_RUN {
             ControlFlow::Continue(())
@@ -79,23 +87,23 @@ fn generate(test: &PreparedTest, run: u64) -> Outcome {
             ControlFlow::Break(())
         }
     };
-    let exit = job.run(&test.fate.cancel, read).map_err(unable)?;
+    let exit = job.run(test.cancel, read).map_err(unable)?;
     if openings.len() < OPENINGS_PER_RUN {
-        let story = format!(
+        let detail = format!(
             "gave {} playable openings where {OPENINGS_PER_RUN} were needed: `{command}` {exit}.\n{log}\n\
              It must print lines of `info string genfens FEN`. If it has no such command, leave out \
              --genfens, and openings come from a book with random moves.",
             openings.len()
         );
-        return Err(failure::engine(FailureKind::Option, Side::Dev, story));
+        return Err(failure::engine(FailureKind::Option, Side::Dev, detail));
     }
     openings.truncate(OPENINGS_PER_RUN);
     Ok(openings.into())
 }
 
 /// The command for a run, and the file of the book's openings that it reads.
-fn job(test: &PreparedTest, run: u64) -> io::Result<(Job, Option<NamedTempFile>)> {
-    let (setup, engine) = (&test.order.setup, &test.config.engines.dev);
+fn job(test: &Genfens, run: u64) -> io::Result<(Job, Option<NamedTempFile>)> {
+    let (setup, engine) = (test.setup, test.engine);
     let Openings::Genfens {
         from_book,
         arguments,
@@ -106,7 +114,8 @@ fn job(test: &PreparedTest, run: u64) -> io::Result<(Job, Option<NamedTempFile>)
         ));
     };
     let mut job = Job::of_engine(engine, TIME_LIMIT)?.with_sleep_limit(SLEEP_LIMIT);
-    // A confined engine can read no folder but its own, whose path may have spaces.
+    // A confined engine can read only its own folder, so the book goes there. Its name is given
+    // relative to that folder, because spaces in the path would split the command's argument.
     let own_folder = job
         .command
         .get_current_dir()
@@ -139,10 +148,10 @@ mod tests {
 
     #[test]
     fn a_run_is_made_again_after_a_failure_but_not_after_a_success() {
-        let generated = Generated::default();
+        let genfens = GenfensCache::default();
         let fail = || Err(failure::machine("run genfens", "it was paused"));
-        assert!(generated.of_run(7, fail).is_err());
-        assert!(generated.of_run(7, || Ok([].into())).is_ok());
-        assert!(generated.of_run(7, fail).is_ok());
+        assert!(genfens.of_run(7, fail).is_err());
+        assert!(genfens.of_run(7, || Ok([].into())).is_ok());
+        assert!(genfens.of_run(7, fail).is_ok());
     }
 }

@@ -5,7 +5,8 @@ use std::{io, sync::Arc};
 use elomill_proto::{Failure, FailureKind, Pin};
 use parking_lot::Mutex;
 
-use crate::{failure, os, prepare::Tree};
+use super::tree::Tree;
+use crate::{failure, os};
 
 /// The files that must not change during a test.
 pub struct Pins {
@@ -39,33 +40,33 @@ impl Pins {
                 Ok(false) => "has changed since the test was submitted".to_owned(),
                 Err(error) => format!("can no longer be read ({error})"),
             };
-            // Naming a side would make a history take that side's commit for a broken one.
-            return Err(Failure {
-                kind: FailureKind::Machine,
-                side: None,
-                message: format!(
-                    "{} {problem}, so no more games are played. Put back what was there and \
-                     resume the test, or start a new one",
-                    pin.path.display()
-                ),
-            });
+            return Err(changed_file(format!(
+                "{} {problem}, so no more games are played. Put back what was there and \
+                 resume the test, or start a new one",
+                pin.path.display()
+            )));
         }
-        self.cached
-            .iter()
-            .try_for_each(|files| match files.changed() {
-                Ok(None) => Ok(()),
-                Ok(Some(name)) => Err(Failure {
-                    kind: FailureKind::Machine,
-                    side: None,
-                    message: format!(
-                        "an engine's file `{}` was changed during the test, so no more games are \
+        let unreadable = |error| failure::machine("read an engine's files", error);
+        for files in &self.cached {
+            if let Some(name) = files.changed().map_err(unreadable)? {
+                return Err(changed_file(format!(
+                    "an engine's file `{}` was changed during the test, so no more games are \
                      played. An engine may add files to its folder, but must not write to those \
                      of its source or its build",
-                        name.display()
-                    ),
-                }),
-                Err(error) => Err(failure::machine("read an engine's files", error)),
-            })
+                    name.display()
+                )));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// It names no side, because a history would then take that side's commit for a broken one.
+fn changed_file(message: String) -> Failure {
+    Failure {
+        kind: FailureKind::Machine,
+        side: None,
+        message,
     }
 }
 

@@ -11,30 +11,31 @@ use tokio::{sync::Notify, time::timeout};
 use tonic::{Code, Status, Streaming};
 use tracing::{info, warn};
 
-use super::{FIRST_DEADLINE, Link, Session};
-use crate::{WorkerError, backoff::Backoff, roster::Roster};
+use super::{Client, FIRST_DEADLINE, Session};
+use crate::{WorkerError, active_tests::ActiveTests, backoff::Backoff};
 
 /// After a session this long, the delays before joining start again from the shortest.
 const STEADY_SESSION: Duration = Duration::from_secs(2);
 
-/// A worker as it presents itself.
-pub struct Applicant {
+/// Where a worker joins, and what it says of itself.
+pub struct Identity {
     pub connection: Connection,
     pub key: String,
     pub machine: Machine,
 }
 
-/// A worker's place with one coordinator.
-pub struct Membership<'a> {
-    applicant: &'a Applicant,
+/// An accepted join, with its stream of notices.
+pub struct Subscription<'a> {
+    identity: &'a Identity,
     welcome: Welcome,
     notices: Streaming<v1::Notice>,
 }
 
-impl Applicant {
+impl Identity {
     /// Joins as soon as the coordinator can be reached.
-    pub async fn join(&self) -> Result<Membership<'_>, WorkerError> {
-        // A refusal now most likely means a wrong address; later, a proxy's passing trouble.
+    pub async fn join(&self) -> Result<Subscription<'_>, WorkerError> {
+        // Only the first join gives up on a refusal, which then most likely means a wrong address.
+        // After that it is more likely a proxy's temporary fault.
         let is_final = |status: &Status| {
             !is_transient(status) && !matches!(status.code(), Code::ResourceExhausted)
         };
@@ -45,13 +46,13 @@ impl Applicant {
         &self,
         is_final: impl Fn(&Status) -> bool,
         tests: impl Fn() -> BTreeSet<TestId>,
-    ) -> Result<Membership<'_>, WorkerError> {
+    ) -> Result<Subscription<'_>, WorkerError> {
         let url = self.connection.url();
         let mut backoff = Backoff::default();
         let mut last_reason = None;
         loop {
             let status = match timeout(FIRST_DEADLINE, self.try_join(tests())).await {
-                Ok(Ok(membership)) => return Ok(membership),
+                Ok(Ok(subscription)) => return Ok(subscription),
                 Ok(Err(status)) => status,
                 Err(_) => Status::deadline_exceeded("it does not answer"),
             };
@@ -74,7 +75,7 @@ impl Applicant {
         }
     }
 
-    async fn try_join(&self, tests: BTreeSet<TestId>) -> Result<Membership<'_>, Status> {
+    async fn try_join(&self, tests: BTreeSet<TestId>) -> Result<Subscription<'_>, Status> {
         let request = v1::JoinRequest {
             protocol_version: PROTOCOL_VERSION,
             key: self.key.clone(),
@@ -100,42 +101,42 @@ impl Applicant {
             "joined {url} as worker {id} ({name}), with {cores} core{plural} and {memory_mb} MB; \
              sandbox: {sandbox}"
         );
-        Ok(Membership {
-            applicant: self,
+        Ok(Subscription {
+            identity: self,
             welcome,
             notices,
         })
     }
 }
 
-impl Membership<'_> {
+impl Subscription<'_> {
     /// Names the coordinator's database.
     pub fn coordinator_id(&self) -> &str {
         &self.welcome.coordinator_id
     }
 
-    /// Keeps `link` joined and acts on notices. It returns only if another coordinator has taken
+    /// Keeps `client` joined and acts on notices. It returns only if another coordinator has taken
     /// over the address, since nothing that the worker holds is then of use.
-    pub async fn keep(
+    pub async fn stay_joined(
         mut self,
-        link: &Link,
-        roster: &Roster,
+        client: &Client,
+        tests: &ActiveTests,
         wake: &Notify,
     ) -> Result<(), WorkerError> {
-        let applicant = self.applicant;
+        let identity = self.identity;
         let coordinator_id = self.coordinator_id().to_owned();
         let mut backoff = Backoff::default();
         let mut number = 0;
         while self.coordinator_id() == coordinator_id {
             number += 1;
             let began = Instant::now();
-            self.attend(number, link, roster, wake).await;
+            self.listen(number, client, tests, wake).await;
             if began.elapsed() > STEADY_SESSION {
                 backoff = Backoff::default();
             }
             backoff.wait().await;
-            self = applicant.join_unless(|_| false, || roster.tests()).await?;
-            // Any wake notice in between was missed.
+            self = identity.join_unless(|_| false, || tests.ids()).await?;
+            // A wake notice may have been missed while there was no session.
             wake.notify_one();
         }
         warn!("the coordinator has a different database now, so its earlier tests are dropped");
@@ -143,11 +144,12 @@ impl Membership<'_> {
     }
 
     /// Listens until either side ends the session.
-    async fn attend(mut self, number: u64, link: &Link, roster: &Roster, wake: &Notify) {
+    async fn listen(mut self, number: u64, client: &Client, tests: &ActiveTests, wake: &Notify) {
         let worker_id = self.welcome.worker_id;
-        link.session
+        client
+            .session
             .send_replace(Some(Session { worker_id, number }));
-        let mut session = link.session.subscribe();
+        let mut session = client.session.subscribe();
         let reason = loop {
             let notice = tokio::select! {
                 notice = self.notices.message() => notice,
@@ -156,7 +158,7 @@ impl Membership<'_> {
             match notice.map(|notice| notice.map(|notice| notice.kind)) {
                 Ok(Some(Some(Kind::Wake(_)))) => wake.notify_one(),
                 Ok(Some(Some(Kind::CancelTestId(test)))) => {
-                    roster.cancel(TestId(test));
+                    tests.cancel(TestId(test));
                     wake.notify_one();
                 }
                 Ok(Some(_)) => {}
@@ -165,6 +167,6 @@ impl Membership<'_> {
             }
         };
         warn!("lost the coordinator, and will play on while it is away: {reason}");
-        link.rejoin();
+        client.rejoin();
     }
 }
