@@ -21,6 +21,7 @@ pub struct EngineCommand {
 
 /// A UCI option to set.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct EngineOption {
     /// The name, in any letter case.
     pub name: String,
@@ -52,6 +53,7 @@ impl EngineOption {
 
 /// Who asked for an option, which decides what happens if the engine lacks it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum OptionOrigin {
     /// Elomill did: an engine that lacks the option plays without it.

@@ -23,6 +23,7 @@ const UCI_TICK: Duration = Duration::from_millis(1);
 /// # Ok::<(), elomill_arena::LimitError>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(try_from = "String", into = "String")]
 pub enum Limit {
     /// A chess clock.

@@ -7,6 +7,7 @@ use shakmaty::{Color, uci::UciMove};
 
 /// One of the two engines of a test.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Side {
@@ -37,6 +38,7 @@ pub(crate) fn side_with(color: Color, white: Side) -> Side {
 
 /// A value for each side.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Sides<T> {
     /// Dev's value.
     pub dev: T,
@@ -145,6 +147,7 @@ pub enum Outcome {
 
 /// Why a game ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Ending {
     /// The side to move is mated.
@@ -203,6 +206,7 @@ pub(crate) const MAX_EVIDENCE_BYTES: usize = 128 * 1024;
 
 /// What is needed to find out why an engine failed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Evidence {
     /// The engine that failed.
     pub side: Side,

@@ -12,6 +12,7 @@ pub(crate) const FIFTY_MOVES_IN_PLIES: u32 = 100;
 
 /// How the games of a test are decided.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Rules {
     /// Standard chess or Chess960.
     pub variant: Variant,
@@ -25,6 +26,7 @@ pub struct Rules {
 
 /// A game is lost once both engines have agreed on it for long enough.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ResignRule {
     /// Consecutive moves of each engine.
     pub move_count: NonZeroU32,
@@ -34,6 +36,7 @@ pub struct ResignRule {
 
 /// A game is drawn once both engines have seen it level for long enough.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct DrawRule {
     /// The moves that must have been played, those of the opening included.
     pub move_number: u32,
@@ -45,15 +48,19 @@ pub struct DrawRule {
 
 /// How long the runner waits for an engine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Timeouts {
     /// The overrun of a clock or move time that is forgiven.
     #[serde(rename = "time_margin_ms", serialize_with = "millis")]
+    #[cfg_attr(feature = "schema", schemars(with = "u64"))]
     pub time_margin: Duration,
     /// The longest wait for a move under a node or depth limit.
     #[serde(rename = "move_timeout_ms", serialize_with = "millis")]
+    #[cfg_attr(feature = "schema", schemars(with = "u64"))]
     pub move_timeout: Duration,
     /// The longest wait for `uciok` and `readyok`.
     #[serde(rename = "startup_timeout_ms", serialize_with = "millis")]
+    #[cfg_attr(feature = "schema", schemars(with = "u64"))]
     pub startup_timeout: Duration,
 }
 

@@ -22,6 +22,7 @@ pub enum Audience {
     AtLeast(Role),
 }
 
+pub const READERS: Audience = Audience::Readers;
 /// Everyone with an account or a token.
 pub const MEMBERS: Audience = Audience::AtLeast(Role::Worker);
 pub const DEVELOPERS: Audience = Audience::AtLeast(Role::Developer);

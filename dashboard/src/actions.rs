@@ -10,11 +10,12 @@ use elomill_server::{
     WebhookFormat,
     internal::{AccountChange, Invite},
 };
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::app::App;
 use crate::error::{Error, Result};
-use crate::fields::Fields;
+use crate::fields::{FieldSpec, Fields};
 
 /// The field that keeps a test which is sent twice from being queued twice.
 pub const SUBMISSION_KEY: &str = "key";
@@ -22,8 +23,33 @@ pub const INVITATION_DAYS: u16 = 7;
 const ROLE: &str = "admin, developer or worker";
 const SWITCH: &str = "true or false";
 
+pub const PRIORITY_FIELDS: &[FieldSpec] = &[FieldSpec::required::<i32>("priority")];
+pub const ENGINE_FIELDS: &[FieldSpec] = &[
+    FieldSpec::required::<String>("name"),
+    FieldSpec::required::<String>("url").help("https://HOST/PATH or git@HOST:PATH"),
+];
+pub const TOKEN_FIELDS: &[FieldSpec] = &[
+    FieldSpec::optional::<String>("name"),
+    FieldSpec::required::<Role>("role"),
+    FieldSpec::optional::<String>("owner").help("Another account, for admins"),
+];
+pub const ACCOUNT_FIELDS: &[FieldSpec] = &[
+    FieldSpec::optional::<Role>("role"),
+    FieldSpec::optional::<bool>("trusted"),
+    FieldSpec::optional::<bool>("disabled"),
+];
+pub const INVITATION_FIELDS: &[FieldSpec] = &[
+    FieldSpec::optional::<Role>("role"),
+    FieldSpec::optional::<bool>("trusted"),
+    FieldSpec::optional::<u16>("days"),
+];
+pub const WEBHOOK_FIELDS: &[FieldSpec] = &[
+    FieldSpec::required::<String>("url"),
+    FieldSpec::optional::<WebhookFormat>("format"),
+];
+
 /// A new token, with the secret that cannot be had again.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct NewToken {
     pub id: TokenId,
     pub role: Role,
@@ -79,7 +105,7 @@ impl Actions<'_> {
     }
 
     pub async fn set_priority(&self, id: TestId) -> Result<Test> {
-        self.fields.only(&["priority"])?;
+        self.fields.only(PRIORITY_FIELDS)?;
         let priority = self.fields.parsed("priority", "a whole number")?;
         let priority = priority.ok_or_else(|| Fields::missing("priority"))?;
         Ok(self
@@ -104,7 +130,7 @@ impl Actions<'_> {
     }
 
     pub async fn register_engine(&self) -> Result<Engine> {
-        self.fields.only(&["name", "url"])?;
+        self.fields.only(ENGINE_FIELDS)?;
         let (name, url) = (self.fields.required("name")?, self.fields.required("url")?);
         Ok(self
             .coordinator
@@ -113,7 +139,7 @@ impl Actions<'_> {
     }
 
     pub async fn create_token(&self) -> Result<NewToken> {
-        self.fields.only(&["name", "role", "owner"])?;
+        self.fields.only(TOKEN_FIELDS)?;
         let role = self.fields.parsed("role", ROLE)?;
         let role = role.ok_or_else(|| Fields::missing("role"))?;
         let (owner, name) = (self.fields.get("owner"), self.fields.raw("name"));
@@ -125,7 +151,7 @@ impl Actions<'_> {
     }
 
     pub async fn change_account(&self, name: &str) -> Result<Account> {
-        self.fields.only(&["role", "trusted", "disabled"])?;
+        self.fields.only(ACCOUNT_FIELDS)?;
         let change = AccountChange {
             role: self.fields.parsed("role", ROLE)?,
             trusted: self.fields.parsed("trusted", SWITCH)?,
@@ -138,7 +164,7 @@ impl Actions<'_> {
     }
 
     pub async fn invite(&self) -> Result<InvitationLink> {
-        self.fields.only(&["role", "trusted", "days"])?;
+        self.fields.only(INVITATION_FIELDS)?;
         let days = self.fields.parsed("days", "a whole number of days")?;
         let invite = Invite {
             role: self.fields.parsed("role", ROLE)?.unwrap_or(Role::Developer),
@@ -152,7 +178,7 @@ impl Actions<'_> {
     }
 
     pub async fn add_webhook(&self) -> Result<Webhook> {
-        self.fields.only(&["url", "format"])?;
+        self.fields.only(WEBHOOK_FIELDS)?;
         let format = self.fields.parsed("format", "json, discord or slack")?;
         let (url, format) = (
             self.fields.required("url")?,

@@ -1,55 +1,77 @@
-//! The JSON API. `openapi.json` describes it.
+//! The JSON API. Doc comments on the fields of its types are served as their descriptions.
 
 mod library;
 mod people;
 mod series;
 mod test_actions;
 
+use std::sync::LazyLock;
+
 use axum::Json;
 use axum::extract::{Path, State};
-use axum::http::header::CONTENT_TYPE;
-use axum::routing::get;
 use elomill_model::{Figures, Test};
 use elomill_proto::TestId;
-use elomill_server::{
-    Contributor, Facets, Fleet, Page, PairList, PairSummary, WorkerProfile, internal::TestFilter,
-};
+use elomill_server::internal::TestFilter;
+use elomill_server::{Contributor, Facets, Fleet, Page, PairSummary, WorkerProfile};
+use schemars::JsonSchema;
 use serde::Serialize;
+use serde_json::{Map, Value};
 
+use crate::access::READERS;
 use crate::app::App;
 use crate::calculator::{Calculator, CalculatorQuery, Prospect};
 use crate::diff::Diff;
-use crate::download;
+use crate::download::{self, BINARY, PGN, TEXT};
 use crate::error::Result;
+use crate::openapi::{Endpoint, document, get};
 use crate::query::{DiffQuery, Paging, PairQuery, Query};
 use crate::replay::{Replay, find_pair};
 use crate::routes::Routes;
 
-const DESCRIPTION: &str = include_str!("../openapi.json");
+pub static DESCRIPTION: LazyLock<Value> = LazyLock::new(|| document(&endpoints()));
 const CALCULATOR_STEPS: u16 = 30;
 
 pub fn routes() -> Routes {
-    let description = ([(CONTENT_TYPE, "application/json")], DESCRIPTION);
-    Routes::default()
-        .route("/tests", get(tests))
-        .route("/tests/{id}", get(test))
-        .route("/tests/{id}/outlook", get(outlook))
-        .route("/tests/{id}/checkpoints", get(checkpoints))
-        .route("/tests/{id}/diff", get(diff))
-        .route("/tests/{id}/pairs", get(pairs))
-        .route("/tests/{id}/pairs/{pair}", get(pair))
-        .route("/tests/{id}/pgn", get(download::pgn))
-        .route("/tests/{id}/export", get(download::export))
-        .route("/facets", get(facets))
-        .route("/fleet", get(fleet))
-        .route("/workers", get(workers))
-        .route("/contributors", get(contributors))
-        .route("/calculator", get(calculator))
-        .route("/openapi.json", get(description))
-        .merge(test_actions::routes())
-        .merge(library::routes())
-        .merge(people::routes())
-        .merge(series::routes())
+    let add = |routes: Routes, it: Endpoint| routes.route_for(it.audience, &it.path, it.handler);
+    endpoints().into_iter().fold(Routes::default(), add)
+}
+
+fn endpoints() -> Vec<Endpoint> {
+    let mut all = vec![
+        get(READERS, "/tests", tests)
+            .summary("Tests without their details: running, then pending, then the latest to end"),
+        get(READERS, "/tests/{id}", test).summary("A test with its workers, faults and log"),
+        get(READERS, "/tests/{id}/outlook", outlook)
+            .summary("How a test is likely to end, and its result block"),
+        get(READERS, "/tests/{id}/checkpoints", checkpoints)
+            .summary("Its figures at up to 256 steps, in the order in which its pairs count"),
+        get(READERS, "/tests/{id}/diff", diff).summary("What dev's source changes against base's"),
+        get(READERS, "/tests/{id}/pairs", pairs).summary("Up to 50 of its pairs, by index"),
+        get(READERS, "/tests/{id}/pairs/{pair}", pair).summary("A pair with its moves"),
+        get(READERS, "/tests/{id}/pgn", download::pgn)
+            .summary("Its counted games so far")
+            .downloads(&[PGN]),
+        get(READERS, "/tests/{id}/export", download::export)
+            .summary("The positions of its counted games so far, to train on")
+            .downloads(&[TEXT, BINARY, PGN]),
+        get(READERS, "/facets", facets).summary("The values that tests can be filtered by"),
+        get(READERS, "/fleet", fleet).summary("The totals of the workers and the queue"),
+        get(READERS, "/workers", workers).summary("The connected workers"),
+        get(READERS, "/contributors", contributors)
+            .summary("The owners of workers, by core-hours given"),
+        get(READERS, "/calculator", calculator)
+            .summary("An SPRT's chance of passing and expected games against true Elo"),
+        get(READERS, "/openapi.json", description).summary("This description"),
+    ];
+    all.extend(test_actions::endpoints());
+    all.extend(library::endpoints());
+    all.extend(people::endpoints());
+    all.extend(series::endpoints());
+    all
+}
+
+async fn description() -> Json<Map<String, Value>> {
+    Json(DESCRIPTION.as_object().cloned().unwrap_or_default())
 }
 
 async fn tests(
@@ -64,8 +86,9 @@ async fn test(State(app): State<App>, Path(id): Path<TestId>) -> Result<Json<Tes
     Ok(Json(app.coordinator.test(id).await?))
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Outlook {
+    /// If its games had no cap.
     pass_chance: Option<f64>,
     games_left: Option<f64>,
     seconds_left: Option<f64>,
@@ -82,7 +105,7 @@ async fn outlook(State(app): State<App>, Path(id): Path<TestId>) -> Result<Json<
     }))
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Checkpoint {
     games: u64,
     #[serde(flatten)]
@@ -111,10 +134,12 @@ async fn diff(
     Ok(Json(app.diffs.of(&app.coordinator, &test, against).await?))
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct ListedPairs {
-    #[serde(flatten)]
-    list: PairList,
+    items: Vec<PlayedPair>,
+    /// The value of `from` for the next page.
+    next: Option<u64>,
+    /// Names the pairs that are left out because their result is damaged.
     damage: Vec<String>,
 }
 
@@ -125,14 +150,26 @@ async fn pairs(
 ) -> Result<Json<ListedPairs>> {
     let test = app.coordinator.summary(id).await?;
     let (list, damage) = app.coordinator.undamaged_pairs(&test, show, from).await?;
-    Ok(Json(ListedPairs { list, damage }))
+    let listed = |summary| PlayedPair {
+        summary,
+        replays: None,
+    };
+    Ok(Json(ListedPairs {
+        items: list.items.into_iter().map(listed).collect(),
+        next: list.next,
+        damage,
+    }))
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Pair")]
 struct PlayedPair {
     #[serde(flatten)]
     summary: PairSummary,
-    replays: Option<Vec<Replay>>,
+    /// Left out of lists; null once the moves have expired.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[expect(clippy::option_option, reason = "JSON tells a missing key from null")]
+    replays: Option<Option<Vec<Replay>>>,
 }
 
 async fn pair(
@@ -149,7 +186,7 @@ async fn pair(
     };
     let replays = record.games.map(both);
     Ok(Json(PlayedPair {
-        replays: replays.transpose()?,
+        replays: Some(replays.transpose()?),
         summary: record.summary,
     }))
 }
@@ -188,11 +225,58 @@ mod description {
 
     #[test]
     fn names_exactly_the_routes_that_exist() {
-        let document: serde_json::Value = serde_json::from_str(DESCRIPTION).unwrap();
+        let document = &*DESCRIPTION;
         let paths = document["paths"].as_object().unwrap();
         let described: BTreeSet<_> = paths.keys().cloned().collect();
         let served: BTreeSet<_> = routes().paths().collect();
         assert_eq!(described, served);
         assert_eq!(document["servers"][0]["url"], crate::address::API_ROOT);
+    }
+
+    #[test]
+    fn every_reference_leads_somewhere() {
+        for rest in DESCRIPTION.to_string().split(r##""$ref":"#"##).skip(1) {
+            let (target, _) = rest.split_once('"').unwrap();
+            assert!(DESCRIPTION.pointer(target).is_some(), "{target}");
+        }
+    }
+
+    #[test]
+    fn a_new_test_and_a_clone_take_exactly_the_settings_of_the_table() {
+        use elomill_submit::Scope;
+
+        let described = |pointer: &str| {
+            let properties = format!("/components/schemas/{pointer}/properties");
+            let keys = DESCRIPTION.pointer(&properties).unwrap().as_object();
+            keys.unwrap()
+                .keys()
+                .map(String::as_str)
+                .collect::<BTreeSet<_>>()
+        };
+        let taken = |scope: Scope, others: &[&'static str]| {
+            let keys = scope.keys().map(|key| key.name);
+            keys.chain(others.iter().copied()).collect::<BTreeSet<_>>()
+        };
+        let cloned = described("TestSettings");
+        assert_eq!(cloned, taken(Scope::Cloned, &["key"]));
+        let others = ["key", "engine", "dev-commit", "base-commit"];
+        assert_eq!(
+            &cloned | &described("NewTest/allOf/1"),
+            taken(Scope::Form, &others)
+        );
+    }
+
+    #[test]
+    fn every_endpoint_has_a_summary_and_a_successful_response() {
+        for (path, item) in DESCRIPTION["paths"].as_object().unwrap() {
+            for operation in item.as_object().unwrap().values() {
+                assert_ne!(operation["summary"], "", "{path}");
+                assert_eq!(
+                    operation["responses"].as_object().unwrap().len(),
+                    2,
+                    "{path}"
+                );
+            }
+        }
     }
 }

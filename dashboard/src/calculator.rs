@@ -1,6 +1,7 @@
 //! What to expect of an SPRT before it is run.
 
 use elomill_stats::{Bounds, Model, Pentanomial, Sprt};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::chart::round_step;
@@ -10,14 +11,22 @@ use crate::error::{Error, Result};
 const MIN_WIDTH: f64 = 0.01;
 
 /// The calculator's fields, as they were typed.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(default)]
+#[schemars(!default)]
 pub struct CalculatorQuery {
+    /// The bounds. By default 0,5.
     pub sprt: String,
+    /// The scale of the bounds and of `elo`. By default normalized.
+    #[schemars(with = "Model")]
     pub model: String,
+    /// The false-pass rate. By default 0.05.
+    #[schemars(with = "f64")]
     pub alpha: String,
+    /// The false-fail rate. By default 0.05.
+    #[schemars(with = "f64")]
     pub beta: String,
-    /// The pair counts of an earlier test, which tell how drawish the games are.
+    /// Five pair counts of an earlier test, which give logistic bounds their draw rate.
     pub pentanomial: String,
 }
 
@@ -29,7 +38,7 @@ pub struct Calculator {
 }
 
 /// What becomes of a test whose dev has some true strength.
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, Serialize, JsonSchema)]
 pub struct Prospect {
     pub elo: f64,
     pub pass_chance: f64,

@@ -3,6 +3,7 @@
 use elomill_arena::{Limit, Side};
 use elomill_model::{Goal, Spec};
 use elomill_stats::{Bounds, Pentanomial};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 /// The moves that each engine is taken to play in a game, using all of its time.
@@ -12,7 +13,7 @@ const NODES_PER_SECOND: f64 = 1e6;
 const TYPICAL_PAIRS: Pentanomial = Pentanomial([2, 22, 52, 22, 2]);
 const SECONDS_PER_HOUR: f64 = 3600.0;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Cost {
     /// The true strength for which it holds, on the scale of an SPRT's bounds.
     pub elo: Option<f64>,

@@ -3,7 +3,7 @@
 use axum::body::Body;
 use axum::extract::{Path, State};
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
-use axum::response::IntoResponse;
+use axum::response::{IntoResponse, Response};
 use elomill_arena::SampleFilter;
 use elomill_proto::TestId;
 use elomill_server::{
@@ -11,30 +11,42 @@ use elomill_server::{
     internal::{Export, Format},
 };
 use futures_util::{FutureExt, StreamExt, future::OptionFuture, stream};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::app::App;
 use crate::error::Result;
 use crate::query::Query;
 
-#[derive(Default, Deserialize)]
+pub const PGN: &str = "application/x-chess-pgn";
+pub const TEXT: &str = "text/plain";
+pub const BINARY: &str = "application/octet-stream";
+
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct DataQuery {
+    /// By default, text.
     format: Format,
+    /// Keep positions in check.
     keep_checks: bool,
+    /// Keep positions before a capture or a promotion.
     keep_captures: bool,
+    /// Keep positions with a mate score.
     keep_mates: bool,
+    /// Drop scores beyond this many centipawns.
     max_score: Option<u32>,
+    /// Drop this many positions from the start of each game.
     skip_plies: u32,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct DamageQuery {
+    /// Leave out damaged pairs, at which the download otherwise fails.
     skip_damaged: bool,
 }
 
-pub async fn pgn(State(app): State<App>, Path(id): Path<TestId>) -> Result<impl IntoResponse> {
+pub async fn pgn(State(app): State<App>, Path(id): Path<TestId>) -> Result<Response> {
     file(app, id, Export::of(Format::Pgn), false).await
 }
 
@@ -43,7 +55,7 @@ pub async fn export(
     Path(id): Path<TestId>,
     Query(query): Query<DataQuery>,
     Query(DamageQuery { skip_damaged }): Query<DamageQuery>,
-) -> Result<impl IntoResponse> {
+) -> Result<Response> {
     let DataQuery {
         format,
         keep_checks,
@@ -63,12 +75,7 @@ pub async fn export(
 }
 
 /// Streams the counted games a page at a time, as fast as the client takes them.
-async fn file(
-    app: App,
-    id: TestId,
-    export: Export,
-    skip_damaged: bool,
-) -> Result<impl IntoResponse> {
+async fn file(app: App, id: TestId, export: Export, skip_damaged: bool) -> Result<Response> {
     let read = move |first| page(app.coordinator.clone(), id, export, first, skip_damaged);
     // The status cannot change once the body has begun, so a missing test must fail here.
     let (first, next) = read(0).await?;
@@ -76,16 +83,13 @@ async fn file(
         OptionFuture::from(next.map(&read)).map(Option::transpose)
     });
     let (kind, extension) = match export.format {
-        Format::Pgn => ("application/x-chess-pgn", "pgn"),
-        Format::Text => ("text/plain", "txt"),
-        Format::Bullet => ("application/octet-stream", "bin"),
+        Format::Pgn => (PGN, "pgn"),
+        Format::Text => (TEXT, "txt"),
+        Format::Bullet => (BINARY, "bin"),
     };
     let file = format!("attachment; filename=\"elomill-{id}.{extension}\"");
-    Ok((
-        [(CONTENT_TYPE, kind)],
-        [(CONTENT_DISPOSITION, file)],
-        Body::from_stream(stream::iter([Ok(first)]).chain(rest)),
-    ))
+    let body = Body::from_stream(stream::iter([Ok(first)]).chain(rest));
+    Ok(([(CONTENT_TYPE, kind)], [(CONTENT_DISPOSITION, file)], body).into_response())
 }
 
 /// A page's bytes, and where the next one starts. PGN names a damaged pair in a line of its own.

@@ -8,7 +8,8 @@ use axum::http::StatusCode;
 use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use crate::address::is_api;
 use crate::error::FieldAtFault;
@@ -16,6 +17,16 @@ use crate::layout::{Layout, Section, render};
 use crate::text::FormatText;
 
 const MAX_MESSAGE_BYTES: usize = 16 * 1024;
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Error")]
+pub struct ErrorJson {
+    error: String,
+    /// The key that is at fault.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "String")]
+    field: Option<String>,
+}
 
 #[derive(Template)]
 #[template(path = "error.html")]
@@ -43,11 +54,9 @@ pub async fn format_errors(request: Request, next: Next) -> Response {
         _ => reason.to_lowercase(),
     };
     if wants_json {
-        let mut answer = json!({ "error": message });
-        if let Some(FieldAtFault(Some(field))) = head.extensions.remove() {
-            answer["field"] = field.into();
-        }
-        (head, Json(answer)).into_response()
+        let field = head.extensions.remove().and_then(|FieldAtFault(it)| it);
+        let error = message;
+        (head, Json(ErrorJson { error, field })).into_response()
     } else {
         let needs_login = head.status == StatusCode::UNAUTHORIZED;
         let layout = Layout::new(Section::Other, reason);

@@ -7,6 +7,7 @@ use axum::body::to_bytes;
 use axum::extract::{FromRequest, Request};
 use axum::http::StatusCode;
 use elomill_server::Caller;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Map, Value};
 
 use crate::address::is_api;
@@ -14,6 +15,9 @@ use crate::error::{Error, Result};
 
 /// The field that holds a session's CSRF secret.
 pub const CSRF: &str = "csrf";
+/// The settings that JSON may also give as a list of numbers, and as an object.
+pub const BOUNDS_KEY: &str = "sprt";
+pub const OPTION_KEYS: [&str; 3] = ["option", "dev-option", "base-option"];
 const MAX_BODY_KIB: usize = 64;
 
 #[derive(Clone, Default, serde::Deserialize)]
@@ -22,6 +26,36 @@ pub struct Fields(BTreeMap<String, String>);
 
 /// The caller and the fields of a request that is authorized and has the right CSRF secret.
 pub struct Posted(pub Caller, pub Fields);
+
+/// A field that a request takes. The API is described from the same list that refuses others.
+pub struct FieldSpec {
+    pub name: &'static str,
+    pub is_required: bool,
+    pub help: Option<&'static str>,
+    pub schema: fn(&mut SchemaGenerator) -> Schema,
+}
+
+impl FieldSpec {
+    pub const fn optional<T: JsonSchema>(name: &'static str) -> Self {
+        Self {
+            name,
+            is_required: false,
+            help: None,
+            schema: SchemaGenerator::subschema_for::<T>,
+        }
+    }
+
+    pub const fn required<T: JsonSchema>(name: &'static str) -> Self {
+        let mut field = Self::optional::<T>(name);
+        field.is_required = true;
+        field
+    }
+
+    pub const fn help(mut self, help: &'static str) -> Self {
+        self.help = Some(help);
+        self
+    }
+}
 
 impl Fields {
     pub fn insert(&mut self, name: &str, value: impl Into<String>) {
@@ -64,7 +98,8 @@ impl Fields {
     }
 
     /// Refuses other fields, so that a misspelt one is not silently ignored.
-    pub fn only(&self, known: &[&str]) -> Result<()> {
+    pub fn only(&self, known: &[FieldSpec]) -> Result<()> {
+        let known: Vec<_> = known.iter().map(|field| field.name).collect();
         match self.0.keys().find(|name| !known.contains(&name.as_str())) {
             None => Ok(()),
             Some(name) => {
@@ -92,8 +127,8 @@ impl Fields {
 /// Bounds may also be a list of numbers, and options an object, as in a test file.
 fn json_field(name: &str, value: &Value) -> Option<String> {
     let (parts, separator): (Option<Vec<_>>, _) = match (name, value) {
-        ("sprt", Value::Array(bounds)) => (bounds.iter().map(json_text).collect(), ","),
-        ("option" | "dev-option" | "base-option", Value::Object(options)) => {
+        (BOUNDS_KEY, Value::Array(bounds)) => (bounds.iter().map(json_text).collect(), ","),
+        (_, Value::Object(options)) if OPTION_KEYS.contains(&name) => {
             (options.iter().map(option_line).collect(), "\n")
         }
         _ => return json_text(value),

@@ -21,6 +21,7 @@ mod fields;
 mod form;
 mod layout;
 mod live;
+mod openapi;
 mod pages;
 mod query;
 mod replay;
@@ -54,6 +55,12 @@ pub fn router(coordinator: Coordinator) -> Router {
 /// The pattern of each address that [`router`] serves, such as `/tests/{id}`.
 pub fn paths() -> BTreeSet<String> {
     routes().paths().collect()
+}
+
+/// What `/api/v1/openapi.json` serves.
+#[doc(hidden)]
+pub fn api_description() -> &'static serde_json::Value {
+    &api::DESCRIPTION
 }
 
 fn routes() -> routes::Routes {

@@ -6,6 +6,7 @@ use axum::extract::{self, FromRequestParts};
 use axum::http::request::Parts;
 use elomill_proto::TestId;
 use elomill_server::PairFilter;
+use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -31,8 +32,9 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
 }
 
 /// Which page of a list is wanted.
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 pub struct Paging {
+    /// From 1; a page has 50 items.
     #[serde(default = "first_page")]
     pub page: NonZeroU32,
 }
@@ -42,22 +44,26 @@ fn first_page() -> NonZeroU32 {
 }
 
 /// Which of a test's pairs are wanted.
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct PairQuery {
+    /// Which pairs.
     pub show: PairFilter,
+    /// The first index.
     pub from: u64,
 }
 
-/// The test whose base dev is compared with, if it is not its own.
-#[derive(Clone, Copy, Deserialize)]
+/// Which diff is wanted.
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 pub struct DiffQuery {
+    /// Another test, whose base takes the place of this one's.
     pub against: Option<TestId>,
 }
 
 /// Which part of the audit log is wanted.
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 pub struct LogQuery {
+    /// The id of the oldest entry that is known.
     pub before: Option<i64>,
 }
 
@@ -66,8 +72,9 @@ impl LogQuery {
 }
 
 /// Which series are wanted: the newest, or the newest of those before one.
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 pub struct SeriesQuery {
+    /// The id of the oldest series that is known.
     pub before: Option<TestId>,
 }
 

@@ -3,6 +3,7 @@
 use elomill_arena::{Evidence, Ply, Score, Variant};
 use elomill_model::Test;
 use elomill_server::{Coordinator, PairRecord, PlayedGames};
+use schemars::JsonSchema;
 use serde::Serialize;
 use shakmaty::fen::Fen;
 use shakmaty::san::SanPlus;
@@ -11,7 +12,7 @@ use shakmaty::{Chess, EnPassantMode, Move, Position};
 use crate::error::{Error, Result};
 use crate::text::FormatFloat;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Replay {
     /// The position before the first move.
     pub fen: String,
@@ -20,7 +21,8 @@ pub struct Replay {
 }
 
 /// One move. Its score is from White's side, so that both engines' scores can be compared.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Move")]
 pub struct ReplayMove {
     pub number: u32,
     pub white: bool,
@@ -28,12 +30,13 @@ pub struct ReplayMove {
     pub uci: String,
     /// The position after it.
     pub fen: String,
-    /// Absent for a move of the book.
+    /// `None` for a move of the book.
     pub search: Option<Search>,
 }
 
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, Serialize, JsonSchema)]
 pub struct Search {
+    /// From White's side.
     pub centipawns: Option<i64>,
     /// Moves until mate: positive if White gives it.
     pub mate: Option<i64>,

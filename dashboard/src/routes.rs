@@ -3,7 +3,7 @@
 use axum::routing::MethodRouter;
 use axum::{Router, middleware};
 
-use crate::access::{Audience, authorize};
+use crate::access::{Audience, READERS, authorize};
 use crate::app::App;
 
 #[derive(Default)]
@@ -12,7 +12,7 @@ pub struct Routes(Vec<(String, Audience, MethodRouter<App>)>);
 impl Routes {
     /// Adds a route that shows the coordinator's data.
     pub fn route(self, path: &str, handlers: MethodRouter<App>) -> Self {
-        self.route_for(Audience::Readers, path, handlers)
+        self.route_for(READERS, path, handlers)
     }
 
     pub fn route_for(mut self, who: Audience, path: &str, handlers: MethodRouter<App>) -> Self {

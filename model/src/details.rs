@@ -6,12 +6,13 @@ use elomill_arena::{Ending, Evidence};
 use elomill_proto::WorkerId;
 use elomill_stats::Pentanomial;
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{AuditRecord, Standing, Tally};
 
 /// A test's workers, faults and log, each cut to a length that suits a page.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Details {
     /// The values that a tune has reached, in the order of its parameters.
@@ -28,7 +29,7 @@ pub struct Details {
 }
 
 /// One worker's part in a test.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Participant {
     /// The worker.
@@ -49,7 +50,7 @@ pub struct Participant {
 }
 
 /// The pairs of all the workers with one kind of processor.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct CpuSplit {
     /// The processor.
     pub cpu: String,
@@ -60,7 +61,7 @@ pub struct CpuSplit {
 }
 
 /// A game in which an engine failed.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Fault {
     /// The index of the game's pair.
     pub pair: u64,
@@ -74,7 +75,7 @@ pub struct Fault {
 }
 
 /// An entry of a test's log.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Event {
     /// Later entries have higher numbers.
@@ -126,6 +127,7 @@ impl Event {
     strum::Display,
     strum::EnumString,
     strum::IntoStaticStr,
+    JsonSchema,
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]

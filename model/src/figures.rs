@@ -1,10 +1,11 @@
 //! The statistics that are shown for a set of pairs.
 
 use elomill_stats::{Estimate, Pentanomial, Sprt, UnbiasedElo};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 /// A figure that does not exist yet is `None`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, JsonSchema)]
 pub struct Figures {
     /// The log-likelihood ratio, for an SPRT.
     pub llr: Option<f64>,

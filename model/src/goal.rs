@@ -5,6 +5,7 @@ use std::num::NonZeroU64;
 use elomill_proto::validate::positive;
 use elomill_proto::{Invalid, mirror_enum, v1};
 use elomill_stats::{Bounds, Model, Pentanomial, Precision, Sprt, Verdict};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Tune;
@@ -15,7 +16,7 @@ pub const MAX_PAIRS: u64 = 1_000_000_000;
 mirror_enum!(encode_model, decode_model: Model = v1::Model, "model", [Normalized, Logistic]);
 
 /// What a test is for, and so when it ends.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Goal {

@@ -1,10 +1,11 @@
 //! A connected worker.
 
 use elomill_proto::{Peer, SandboxLevel, WorkerId, internal::Machine, v1};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 /// A connected worker.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct OnlineWorker {
     /// Its number.
@@ -18,6 +19,8 @@ pub struct OnlineWorker {
     /// The cores that it lends.
     pub cores: u32,
     /// How it confines builds and engines, by its own account.
+    // Always sent, but the released API describes it as optional.
+    #[schemars(skip_serializing_if = "never")]
     pub sandbox: SandboxLevel,
     /// What it is doing, or why it is idle.
     pub status: String,

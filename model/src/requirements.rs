@@ -4,18 +4,20 @@ use std::{fmt, str::FromStr};
 
 use elomill_proto::validate::{line, optional_line};
 use elomill_proto::{Invalid, internal::Machine, v1};
+use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
 use crate::add_new;
 
 /// What a machine must have, besides enough cores and memory.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Requirements {
     /// The operating system and architecture, for a ready executable.
     pub platform: Option<String>,
     /// Instruction set extensions, such as `avx2`.
     pub cpu_features: Vec<String>,
     /// Build tools.
+    #[schemars(with = "Vec<String>")]
     pub tools: Vec<Tool>,
 }
 

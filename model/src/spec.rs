@@ -5,12 +5,14 @@ use std::num::{NonZeroU32, NonZeroU64};
 use elomill_arena::{Limit, Rules, Side, Sides, Timeouts};
 use elomill_proto::validate::{line, optional_line, positive, required};
 use elomill_proto::{Contestant, Digest, Input, Invalid, Location, Openings, Program, Setup, v1};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{Goal, Requirements};
 
 /// A test as it was submitted. Only its priority ever changes.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[schemars(rename = "Settings")]
 pub struct Spec {
     /// What the test is called.
     pub name: String,
@@ -36,7 +38,7 @@ pub struct Spec {
 }
 
 /// Where one side came from.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Origin {
     /// What to call it: a ref with any patch, or an executable's name.
     pub label: String,

@@ -1,5 +1,6 @@
 //! Where a test stands.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The stages of a test's life.
@@ -16,6 +17,7 @@ use serde::{Deserialize, Serialize};
     strum::EnumString,
     strum::IntoStaticStr,
     strum::VariantArray,
+    JsonSchema,
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
@@ -63,6 +65,7 @@ impl State {
     strum::Display,
     strum::EnumString,
     strum::IntoStaticStr,
+    JsonSchema,
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
@@ -87,7 +90,7 @@ impl Standing {
 }
 
 /// How a worker's games have fared against other owners' replays of them, and theirs against its.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct AuditRecord {
     /// The audits in which it took part.
     pub compared: u64,

@@ -3,6 +3,7 @@
 use elomill_arena::{Ending, Outcome, Pair};
 use elomill_proto::{Invalid, v1};
 use elomill_stats::{Pentanomial, Rate};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// A game's result for dev, whose number is the half points that it earns.
@@ -55,7 +56,7 @@ impl PairScore {
 }
 
 /// The sum of some pairs, from dev's side.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Tally {
     /// Games won.
     pub wins: u64,

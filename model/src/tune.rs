@@ -6,6 +6,7 @@ use elomill_arena::{EngineOption, stable_hash};
 use elomill_proto::validate::{line, positive};
 use elomill_proto::{Invalid, v1};
 use elomill_stats::{Iteration, Parameter, ParameterKind, RandomDraw};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 /// The most parameters of one tune.
@@ -13,7 +14,7 @@ pub const MAX_PARAMETERS: usize = 2000;
 
 /// SPSA, with one pair to an iteration. A pair's perturbation follows from the test's seed and the
 /// pair's index, so it need not be stored, and results may arrive in any order.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Tune {
     /// The pairs to play.
     pub iterations: NonZeroU64,
@@ -22,7 +23,7 @@ pub struct Tune {
 }
 
 /// The values of a tune's parameters on its way.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Waypoint {
     /// The pairs that had been counted.
     pub pairs: u64,

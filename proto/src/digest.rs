@@ -10,6 +10,8 @@ use crate::Invalid;
 
 /// The SHA-256 of some content.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(with = "String"))]
 pub struct Digest(pub(crate) [u8; 32]);
 
 impl Digest {

@@ -2,12 +2,13 @@
 
 use elomill_proto::{Digest, Invalid};
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 const MAX_NAME_CHARS: usize = 100;
 
 /// An engine whose repository the coordinator fetches.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Engine {
     /// Unique, whatever the case.
@@ -21,8 +22,9 @@ pub struct Engine {
 }
 
 /// A book or a network.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
+#[schemars(rename = "File")]
 pub struct NamedFile {
     /// Unique among its kind, whatever the case.
     pub name: String,

@@ -6,6 +6,7 @@ use bulletformat::{BulletFormat, ChessBoard};
 use elomill_arena::{PgnTags, Sample, SampleFilter};
 use elomill_model::TimeScale;
 use elomill_proto::{Invalid, mirror_enum, v1};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use shakmaty::{EnPassantMode, Position, fen::Fen};
 
@@ -13,7 +14,16 @@ use crate::{PairSummary, PlayedGames};
 
 /// A form in which games are exported.
 #[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, strum::Display, strum::EnumString,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    JsonSchema,
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]

@@ -18,6 +18,7 @@ const MIN_PAIRS_FOR_LOS: u64 = 10;
 
 /// What the pairs say about dev's strength. A figure is finite, or `None` where it does not exist.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Estimate {
     /// Logistic Elo; `None` while one side has all the points.
     pub elo: Option<f64>,

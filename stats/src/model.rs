@@ -26,6 +26,7 @@ pub(crate) fn elo_of_lead(lead: f64) -> f64 {
 
 /// The scale of an SPRT's bounds.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Hash, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Model {
     /// The lead divided by its standard deviation: a test's length does not depend on the draw rate.

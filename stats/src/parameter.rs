@@ -7,6 +7,7 @@ const MAX_MAGNITUDE: f64 = 1e15;
 
 /// A UCI option that a tune moves.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Parameter {
     /// The option's name.
     pub name: String,
@@ -29,6 +30,7 @@ pub struct Parameter {
 
 /// The values that an engine takes for a parameter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum ParameterKind {
     /// Whole numbers.

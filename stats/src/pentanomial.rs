@@ -9,6 +9,7 @@ pub(crate) const LEADS: [f64; 5] = [-0.5, -0.25, 0.0, 0.25, 0.5];
 
 /// How many game pairs gave dev 0, ½, 1, 1½ and 2 points. Sums saturate instead of overflowing.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Hash, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(transparent)]
 pub struct Pentanomial(pub [u64; 5]);
 

@@ -14,6 +14,7 @@ const LARGEST: f64 = 200.0;
 
 /// The 95% error of Elo at which a test ends.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Precision(f64);
 
 /// An error that no test could aim for.

@@ -14,11 +14,13 @@ const MAX_ERROR_RATE: f64 = 0.5;
 
 /// A valid test of whether dev's strength is at the lower or at the upper of two bounds.
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(into = "Settings", try_from = "Settings")]
 pub struct Sprt(Settings);
 
 /// The settings of a test as they are stored, valid or not.
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 struct Settings {
     elo0: f64,
     elo1: f64,

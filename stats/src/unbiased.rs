@@ -25,6 +25,7 @@ const MAX_IMAGES: i32 = 200;
 
 /// Logistic Elo that is as likely too high as too low, and its 95% interval.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct UnbiasedElo {
     /// The median-unbiased estimate.
     pub elo: f64,

@@ -122,9 +122,7 @@ def api(team: Team) -> Iterator[Fact]:
     for path, operations in document["paths"].items():
         for method, operation in operations.items():
             place = method.upper() + re.sub(r"{\w+}", "{}", path)
-            for given in operation.get("parameters", []):
-                shared = document["components"]["parameters"]
-                parameter = shared.get(given.get("$ref", "").split("/")[-1], given)
+            for parameter in operation.get("parameters", []):
                 if parameter["in"] == "query":
                     yield place + "?", parameter["name"]
             bodies = operation["responses"] | {"body": operation.get("requestBody", {})}

@@ -3,33 +3,44 @@
 use axum::body::Body;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
-use axum::routing::{delete, get, post, put};
 use axum::{Extension, Json};
 use elomill_model::FileKind;
 use elomill_server::{Caller, Engine, NamedFile};
 use futures_util::TryStreamExt;
 
-use crate::access::{ADMINS, DEVELOPERS};
+use crate::access::{ADMINS, DEVELOPERS, READERS};
+use crate::actions::ENGINE_FIELDS;
 use crate::app::App;
 use crate::error::{Error, Result};
 use crate::fields::Posted;
-use crate::routes::Routes;
+use crate::openapi::{Endpoint, delete, get, post, put};
 
-pub fn routes() -> Routes {
-    Routes::default()
-        .route("/engines", get(engines))
-        .route_for(ADMINS, "/engines", post(register_engine))
-        .route_for(ADMINS, "/engines/{name}", delete(remove_engine))
-        .route_for(DEVELOPERS, "/engines/{name}/branches", get(branches))
-        .nest("/books", file_routes(FileKind::Book))
-        .nest("/networks", file_routes(FileKind::Network))
+pub fn endpoints() -> Vec<Endpoint> {
+    let mut all = vec![
+        get(READERS, "/engines", engines).summary("The registered engines"),
+        post(ADMINS, "/engines", register_engine)
+            .summary("Registers an engine whose repository answers")
+            .fields(ENGINE_FIELDS),
+        delete(ADMINS, "/engines/{name}", remove_engine)
+            .summary("Forgets an engine, and keeps its tests"),
+        get(DEVELOPERS, "/engines/{name}/branches", branches)
+            .summary("The branches of an engine's repository"),
+    ];
+    all.extend(file_endpoints(FileKind::Book));
+    all.extend(file_endpoints(FileKind::Network));
+    all
 }
 
-fn file_routes(kind: FileKind) -> Routes {
-    let changes = put(upload).delete(remove_file);
-    Routes::default()
-        .route("", get(files).route_layer(Extension(kind)))
-        .route_for(DEVELOPERS, "/{name}", changes.route_layer(Extension(kind)))
+fn file_endpoints(kind: FileKind) -> [Endpoint; 3] {
+    let (list, one) = (format!("/{kind}s"), format!("/{kind}s/{{name}}"));
+    let endpoints = [
+        get(READERS, &list, files).summary(format!("The uploaded {kind}s, newest first")),
+        put(DEVELOPERS, &one, upload).summary(format!("Uploads a {kind} under a new name")),
+        delete(DEVELOPERS, &one, remove_file)
+            .summary(format!("Frees a {kind}'s name. Its tests keep it"))
+            .allowed("its uploader, and admins"),
+    ];
+    endpoints.map(|endpoint| endpoint.extension(kind))
 }
 
 async fn engines(State(app): State<App>) -> Result<Json<Vec<Engine>>> {

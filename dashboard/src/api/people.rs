@@ -2,45 +2,65 @@
 
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
-use axum::routing::{delete, get, patch, post};
 use axum::{Extension, Json};
 use elomill_server::{
     Account, AuditEntry, Caller, Invitation, InvitationLink, Role, Token, TokenId, Webhook,
 };
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::access::{ADMINS, MEMBERS};
-use crate::actions::NewToken;
+use crate::actions::{ACCOUNT_FIELDS, INVITATION_FIELDS, NewToken, TOKEN_FIELDS, WEBHOOK_FIELDS};
 use crate::app::App;
 use crate::error::Result;
 use crate::fields::Posted;
+use crate::openapi::{Endpoint, delete, get, patch, post};
 use crate::query::{LogQuery, Query};
-use crate::routes::Routes;
 use crate::server_url::ServerUrl;
 
-pub fn routes() -> Routes {
-    Routes::default()
-        .route_for(MEMBERS, "/me", get(me))
-        .route_for(MEMBERS, "/tokens", get(tokens).post(create_token))
-        .route_for(MEMBERS, "/tokens/{id}", delete(revoke_token))
-        .route_for(ADMINS, "/accounts", get(accounts))
-        .route_for(ADMINS, "/accounts/{name}", patch(change_account))
-        .route_for(ADMINS, "/accounts/{name}/reset", post(reset_password))
-        .route_for(ADMINS, "/invitations", get(invitations).post(invite))
-        .route_for(ADMINS, "/invitations/{id}", delete(withdraw_invitation))
-        .route_for(ADMINS, "/webhooks", get(webhooks).post(add_webhook))
-        .route_for(ADMINS, "/webhooks/{id}", delete(remove_webhook))
-        .route_for(ADMINS, "/audit-log", get(audit_log))
+pub fn endpoints() -> Vec<Endpoint> {
+    vec![
+        get(MEMBERS, "/me", me).summary("Whose token this is"),
+        get(MEMBERS, "/tokens", tokens)
+            .summary("The caller's tokens, or for an admin everyone's")
+            .allowed("developers"),
+        post(MEMBERS, "/tokens", create_token)
+            .summary("Makes a token, whose secret cannot be had again")
+            .allowed("developers")
+            .fields(TOKEN_FIELDS),
+        delete(MEMBERS, "/tokens/{id}", revoke_token)
+            .summary("Revokes a token")
+            .allowed("its owner, and admins"),
+        get(ADMINS, "/accounts", accounts).summary("All accounts"),
+        patch(ADMINS, "/accounts/{name}", change_account)
+            .summary("Changes an account")
+            .fields(ACCOUNT_FIELDS),
+        post(ADMINS, "/accounts/{name}/reset", reset_password)
+            .summary("Clears a password, and makes a link that sets a new one"),
+        get(ADMINS, "/invitations", invitations).summary("The invitations that can still be used"),
+        post(ADMINS, "/invitations", invite)
+            .summary("Makes a link; by default for an untrusted developer, within 7 days")
+            .fields(INVITATION_FIELDS),
+        delete(ADMINS, "/invitations/{id}", withdraw_invitation).summary("Withdraws an invitation"),
+        get(ADMINS, "/webhooks", webhooks).summary("All webhooks"),
+        post(ADMINS, "/webhooks", add_webhook)
+            .summary("Adds a webhook; by default in the format json")
+            .fields(WEBHOOK_FIELDS),
+        delete(ADMINS, "/webhooks/{id}", remove_webhook)
+            .summary("Removes a webhook with the messages that wait for it"),
+        get(ADMINS, "/audit-log", audit_log)
+            .summary("Up to 100 entries of the audit log, newest first"),
+    ]
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Me {
     name: String,
     role: Role,
     trusted: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Link {
     url: String,
     invitation: Invitation,

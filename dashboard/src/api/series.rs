@@ -2,25 +2,36 @@
 
 use axum::Json;
 use axum::extract::{Path, State};
-use axum::routing::{get, post};
 use elomill_model::{Series, Waypoint};
 use elomill_proto::TestId;
 use elomill_server::SeriesList;
 
-use crate::access::DEVELOPERS;
+use crate::access::{DEVELOPERS, READERS};
 use crate::app::App;
 use crate::error::Result;
 use crate::fields::Posted;
+use crate::openapi::{Endpoint, get, post};
 use crate::query::{Query, SeriesQuery};
-use crate::routes::Routes;
 
-pub fn routes() -> Routes {
-    Routes::default()
-        .route("/series", get(list))
-        .route("/series/{series}", get(series))
-        .route_for(DEVELOPERS, "/series/{series}/stop", post(stop))
-        .route_for(DEVELOPERS, "/series/{series}/resume", post(resume))
-        .route("/tests/{id}/waypoints", get(waypoints))
+const AUTHOR: &str = "the series' author, and admins";
+
+pub fn endpoints() -> Vec<Endpoint> {
+    vec![
+        get(READERS, "/series", list).summary("Up to 20 series, newest first"),
+        get(READERS, "/series/{series}", series)
+            .summary("A series, with its members and their tests"),
+        post(DEVELOPERS, "/series/{series}/stop", stop)
+            .summary("Stops a series")
+            .allowed(AUTHOR),
+        post(DEVELOPERS, "/series/{series}/resume", resume)
+            .summary(
+                "Resumes a series that was stopped or ended in an error; 409 if \
+                 it has run its course",
+            )
+            .allowed(AUTHOR),
+        get(READERS, "/tests/{id}/waypoints", waypoints)
+            .summary("A tune's values at even steps, in the order of its parameters"),
+    ]
 }
 
 async fn list(

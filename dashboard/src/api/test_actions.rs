@@ -2,39 +2,37 @@
 
 use axum::Json;
 use axum::extract::{Path, State};
-use axum::routing::post;
 use elomill_model::{Spec, Test};
 use elomill_proto::{TestId, WorkerId};
 use elomill_server::Draft;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::access::{ADMINS, DEVELOPERS};
+use crate::actions::PRIORITY_FIELDS;
 use crate::app::App;
 use crate::cost::{self, Cost};
 use crate::error::Result;
 use crate::fields::Posted;
-use crate::routes::Routes;
+use crate::openapi::{Endpoint, NEW_TEST, TEST_SETTINGS, post};
 
-pub fn routes() -> Routes {
-    Routes::default()
-        .route_for(DEVELOPERS, "/tests", post(submit))
-        .route_for(DEVELOPERS, "/tests/preview", post(preview))
-        .route_for(DEVELOPERS, "/tests/{id}/clone", post(submit))
-        .route_for(DEVELOPERS, "/tests/{id}/clone/preview", post(preview))
-        .route_for(DEVELOPERS, "/tests/{id}/stop", post(stop))
-        .route_for(DEVELOPERS, "/tests/{id}/resume", post(resume))
-        .route_for(DEVELOPERS, "/tests/{id}/priority", post(set_priority))
-        .route_for(ADMINS, "/tests/{id}/approve", post(approve))
-        .route_for(
-            ADMINS,
-            "/tests/{id}/workers/{worker}/exclude",
-            post(set_excluded::<true>),
-        )
-        .route_for(
-            ADMINS,
-            "/tests/{id}/workers/{worker}/restore",
-            post(set_excluded::<false>),
-        )
+const AUTHOR: &str = "the test's author, and admins";
+
+pub fn endpoints() -> Vec<Endpoint> {
+    let (exclude, restore) = (set_excluded::<true>, set_excluded::<false>);
+    vec![
+post(DEVELOPERS, "/tests", submit).summary("Submits a test of a registered engine").body(NEW_TEST),
+post(DEVELOPERS, "/tests/preview", preview).summary("What a new test would be and cost. Nothing is stored").body(NEW_TEST),
+post(DEVELOPERS, "/tests/{id}/clone", submit).summary("Submits the same engines with other settings and a new seed").body(TEST_SETTINGS),
+post(DEVELOPERS, "/tests/{id}/clone/preview", preview).summary("What a clone would be and cost. Nothing is stored").body(TEST_SETTINGS),
+post(DEVELOPERS, "/tests/{id}/stop", stop).summary("Stops a test").allowed(AUTHOR),
+post(DEVELOPERS, "/tests/{id}/resume", resume).summary("Resumes a test that was stopped or ended in an error, or lets workers that left it \
+                 try again; 409 if it has run its course").allowed(AUTHOR),
+post(DEVELOPERS, "/tests/{id}/priority", set_priority).summary("Changes a test's priority").allowed(AUTHOR).fields(PRIORITY_FIELDS),
+post(ADMINS, "/tests/{id}/approve", approve).summary("Lets an untrusted developer's test run"),
+post(ADMINS, "/tests/{id}/workers/{worker}/exclude", exclude).summary("Takes a worker's pairs out of a test"),
+post(ADMINS, "/tests/{id}/workers/{worker}/restore", restore).summary("Puts a worker's pairs back"),
+]
 }
 
 async fn submit(
@@ -49,7 +47,7 @@ async fn submit(
         .map(Json)
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Preview {
     settings: Spec,
     warnings: Vec<String>,

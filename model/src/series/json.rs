@@ -1,22 +1,28 @@
 //! A series as JSON.
 
+use std::borrow::Cow;
+
 use elomill_proto::TestId;
 use jiff::Timestamp;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Serialize, Serializer};
 
 use super::rule::Findings;
 use super::{Part, Series, SeriesKind};
 use crate::{State, Test};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct SeriesJson<'a> {
+    /// From the same count as those of tests.
     id: TestId,
     kind: SeriesKind,
     name: &'a str,
     author: &'a str,
     state: State,
     summary: &'a str,
+    /// Those of its tests.
     warnings: Vec<String>,
+    /// Without those of results that it used again.
     games: u64,
     created_at: Timestamp,
     #[serde(flatten)]
@@ -24,15 +30,30 @@ struct SeriesJson<'a> {
     members: Vec<MemberJson<'a>>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Member")]
 struct MemberJson<'a> {
     label: &'a str,
     commit: Option<&'a str>,
     subject: Option<&'a str>,
     part: Part,
+    /// In a word or two.
     status: String,
+    /// Why it has no result.
     trouble: Option<&'a str>,
+    /// Its test, once that is started.
+    #[schemars(extend("type" = ["object", "null"]))]
     test: Option<&'a Test>,
+}
+
+impl JsonSchema for Series {
+    fn schema_name() -> Cow<'static, str> {
+        "Series".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        SeriesJson::json_schema(generator)
+    }
 }
 
 impl Serialize for Series {

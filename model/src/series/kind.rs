@@ -1,6 +1,7 @@
 //! The kinds of series.
 
 use elomill_proto::v1;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 /// Names a [`Rule`](super::Rule). In lower case, the name is stored and is part of the JSON.
@@ -14,6 +15,7 @@ use serde::Serialize;
     strum::Display,
     strum::EnumString,
     strum::IntoStaticStr,
+    JsonSchema,
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]

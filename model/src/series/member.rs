@@ -2,12 +2,13 @@
 
 use elomill_arena::Side;
 use elomill_proto::{Digest, FailureKind};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{FrozenSpec, Origin, State, Test};
 
 /// What a member is to its series.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Part {
     /// It gets a test when its turn comes.

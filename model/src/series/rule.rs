@@ -1,6 +1,7 @@
 //! What differs between the kinds of series.
 
 use elomill_proto::TestId;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Part, Series, SeriesStatus};
@@ -68,21 +69,29 @@ pub enum Report {
 }
 
 /// The keys that only one kind has.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(untagged)]
 pub(super) enum Findings<'a> {
     Chain {
+        /// For a chain, the values of its tune.
+        #[schemars(with = "Option<std::collections::BTreeMap<String, f64>>")]
         params: Option<Params<'a>>,
     },
     Race {
+        /// For a race, the test that won.
         winner: Option<TestId>,
+        /// For a race, the chance of a winner if no variant is better than the lower bound.
+        #[schemars(with = "f64")]
         false_pass_rate: Option<f64>,
     },
     Gauntlet {
+        /// For a gauntlet, the figures over all opponents.
         overall: Figures,
     },
     Bisect {
+        /// For a bisection, the commit that lost Elo.
         culprit: Option<&'a str>,
+        /// For a bisection, the commits that may have.
         suspects: Vec<&'a str>,
     },
     None {},

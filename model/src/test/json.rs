@@ -1,46 +1,67 @@
 //! A test as JSON.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use elomill_arena::{Side, Sides};
 use elomill_proto::{FailureKind, TestId};
 use elomill_stats::UnbiasedElo;
 use jiff::Timestamp;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Serialize, Serializer};
 
 use super::tuned::Params;
 use crate::{Activity, Details, Figures, Spec, State, Tally, Test};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct TestJson<'a> {
     id: TestId,
     name: &'a str,
     author: &'a str,
     state: State,
+    /// False while it waits for an admin.
     approved: bool,
+    /// Why it ended without a verdict.
     reason: Option<&'a str>,
+    /// Sentences on what weakens its result.
     warnings: &'a [String],
     failure: Option<FailureKind>,
     failed_side: Option<Side>,
+    /// The series that started it.
     series: Option<TestId>,
     games: u64,
     #[serde(flatten)]
     tally: Tally,
     #[serde(flatten)]
     figures: Figures,
+    /// The median-unbiased Elo of an SPRT that has its verdict, and its 95% interval.
     unbiased: Option<UnbiasedElo>,
+    /// For a tune, each parameter's name and value.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "BTreeMap<String, f64>")]
     params: Option<Params<'a>>,
     bench: Sides<Option<u64>>,
+    /// The least and the greatest factor on the clocks of its counted pairs.
     time_scale: Option<[f64; 2]>,
     created_at: Timestamp,
     ended_at: Option<Timestamp>,
     activity: &'a Activity,
     settings: &'a Spec,
+    /// The values of the settings that have no key in `settings`, by name. Left out when empty.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     extra_settings: BTreeMap<String, String>,
     #[serde(flatten)]
     details: Option<&'a Details>,
+}
+
+impl JsonSchema for Test {
+    fn schema_name() -> Cow<'static, str> {
+        "Test".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        TestJson::json_schema(generator)
+    }
 }
 
 impl Serialize for Test {

@@ -9,6 +9,7 @@ pub(crate) mod wire;
 use elomill_proto::TestId;
 use elomill_stats::UnbiasedElo;
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{Details, Figures, Frozen, FrozenSpec, Progress, Spec, State};
@@ -44,7 +45,7 @@ pub struct Test {
 }
 
 /// What is happening to an active test.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Activity {
     /// The workers that are playing it.

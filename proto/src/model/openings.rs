@@ -8,6 +8,7 @@ use crate::{Invalid, v1::setup};
 /// How games get their openings. An engine that plays itself would repeat a game with the colours
 /// changed, so in self-play each game has its own.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Openings {
     /// Both games of a pair start from one opening of the book.

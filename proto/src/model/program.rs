@@ -9,6 +9,7 @@ use crate::{Digest, Invalid, v1};
 
 /// One side's engine.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Program {
     /// Built from source by each worker.
@@ -19,6 +20,7 @@ pub enum Program {
 
 /// A source snapshot and how to build it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Build {
     /// A zstd-compressed tar archive.
     pub snapshot: Digest,
@@ -34,6 +36,7 @@ pub struct Build {
 
 /// The command that builds an engine.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum BuildTool {
     /// `make -j EXE=<name>`, which produces `<name>`.
@@ -57,6 +60,7 @@ pub enum BuildTool {
 
 /// A file that a test needs.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Input {
     name: String,
     location: Location,
@@ -64,6 +68,7 @@ pub struct Input {
 
 /// Where an [`Input`] is to be found.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Location {
     /// In the coordinator's store.
@@ -74,6 +79,7 @@ pub enum Location {
 
 /// A path that stays inside the folder that it starts from. The default is that folder itself.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct RelativePath(String);
 
 impl RelativePath {

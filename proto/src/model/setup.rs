@@ -13,6 +13,7 @@ use crate::{Digest, Invalid, v1};
 
 /// The engines, openings and rules of a test.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Setup {
     /// Dev and base.
     pub engines: Sides<Contestant>,
@@ -32,6 +33,7 @@ pub struct Setup {
 
 /// An engine with its limit and options.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Contestant {
     /// The engine.
     pub program: Program,

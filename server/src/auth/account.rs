@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use elomill_proto::{Invalid, validate};
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Role, os};
@@ -19,11 +20,11 @@ const GUEST: &str = "guest";
 pub(crate) struct AccountId(pub i64);
 
 /// The number of a token, which is no secret.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct TokenId(pub i64);
 
 /// A person, or a name for some tokens. It is never deleted or renamed, as tests carry its name.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Account {
     /// Unique, whatever the case.
@@ -52,7 +53,7 @@ pub struct AccountChange {
 }
 
 /// A token that has not been revoked, without its secret.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Token {
     /// Its number.
@@ -92,7 +93,7 @@ pub struct Invite {
 }
 
 /// An invitation that can still be used, without its code.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Invitation {
     /// Its number.

@@ -1,6 +1,7 @@
 //! The record of who did what.
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 /// The kinds of act that the audit log records.
@@ -34,7 +35,7 @@ pub(crate) enum Action {
 }
 
 /// A line of the audit log.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct AuditEntry {
     /// Later entries have higher ids.

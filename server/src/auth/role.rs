@@ -3,6 +3,8 @@
 //! They are fixed, because released clients fail on a role that they do not know. A further right
 //! is a flag of the account, as `trusted` is, which those clients ignore.
 
+use schemars::JsonSchema;
+
 /// What an account or token is for. Each role may do all that the ones before it may.
 #[derive(
     Clone,
@@ -18,6 +20,7 @@
     strum::EnumString,
     strum::IntoStaticStr,
     strum::VariantNames,
+    JsonSchema,
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]

@@ -2,6 +2,7 @@
 
 use elomill_model::{FrozenPlan, Report, Series, Test};
 use elomill_proto::TestId;
+use schemars::JsonSchema;
 
 use super::Coordinator;
 use super::moderation::{audit_event, check_priority};
@@ -14,7 +15,7 @@ const MAX_SERIES_PER_PAGE: u32 = 20;
 
 /// Some series, newest first.
 #[doc(hidden)]
-#[derive(Clone, Debug, serde::Serialize)]
+#[derive(Clone, Debug, serde::Serialize, JsonSchema)]
 pub struct SeriesList {
     /// Their tests have no details.
     pub items: Vec<Series>,

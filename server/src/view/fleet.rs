@@ -4,10 +4,11 @@ use std::num::NonZeroU64;
 
 use elomill_model::OnlineWorker;
 use elomill_proto::TestId;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 /// The totals of the whole coordinator.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Fleet {
     /// The workers that are connected.
@@ -23,8 +24,9 @@ pub struct Fleet {
 }
 
 /// A connected worker, with its speed and its record.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
+#[schemars(rename = "Worker")]
 pub struct WorkerProfile {
     /// Who it is.
     #[serde(flatten)]
@@ -39,7 +41,7 @@ pub struct WorkerProfile {
 }
 
 /// How fast a worker plays its present test.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Playing {
     /// The test.
@@ -53,7 +55,7 @@ pub struct Playing {
 }
 
 /// Work that has been done, whether or not it came to count.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, JsonSchema)]
 pub struct Given {
     /// The games that were stored.
     pub games: u64,
@@ -62,7 +64,7 @@ pub struct Given {
 }
 
 /// Someone whose workers have played.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Contributor {
     /// Their name.

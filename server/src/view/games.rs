@@ -2,10 +2,11 @@
 
 use elomill_arena::{Ending, Opening, Pair, Side};
 use elomill_model::TimeScale;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The pairs to list.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, strum::Display)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, strum::Display, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
@@ -39,7 +40,7 @@ pub struct PairList {
 }
 
 /// A pair without its moves.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct PairSummary {
     /// Its index, from 0.
@@ -56,7 +57,7 @@ pub struct PairSummary {
 }
 
 /// How a game ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct GameSummary {
     /// Who won, unless it was drawn.
     pub winner: Option<Side>,

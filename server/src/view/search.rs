@@ -1,10 +1,11 @@
 //! Looking for tests.
 
 use elomill_model::State;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The tests to list. Each condition that is given must hold.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct TestFilter {
     /// Words, each of which is the test's number or occurs, in any case, in its name, its engine's
     /// or its author's, or in either side's label, commit or subject.
@@ -19,7 +20,7 @@ pub struct TestFilter {
 }
 
 /// The values that a [`TestFilter`] can choose from, in order.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Facets {
     /// The engines that have tests.

@@ -4,12 +4,13 @@ mod message;
 mod post;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::post::WebhookUrl;
 
 /// An address that is told whenever a test comes to its end by itself.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Webhook {
     /// Its number.
@@ -38,6 +39,7 @@ pub struct Webhook {
     strum::Display,
     strum::EnumString,
     strum::IntoStaticStr,
+    JsonSchema,
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]

@@ -64,7 +64,7 @@ fn every_endpoint_answers_as_it_is_described() {
     }
     assert!(
         found.is_empty(),
-        "update dashboard/openapi.json: {found:#?}"
+        "an answer differs from its description: {found:#?}"
     );
     let strange = mismatches(
         &document,

@@ -13,6 +13,15 @@ pub fn mismatches(document: &Value, schema: &Value, value: &Value, at: &str) -> 
             at,
         );
     }
+    if let Some(variants) = schema["oneOf"].as_array().or(schema["anyOf"].as_array()) {
+        let each = variants
+            .iter()
+            .map(|it| mismatches(document, it, value, at));
+        return each.min_by_key(Vec::len).unwrap();
+    }
+    if schema.get("const").is_some_and(|only| only != value) {
+        return vec![format!("{at}: {value} is not {}", schema["const"])];
+    }
     if !has_type(&schema["type"], value) {
         return vec![format!(
             "{at}: {value} is not described as {}",
@@ -38,7 +47,7 @@ pub fn mismatches(document: &Value, schema: &Value, value: &Value, at: &str) -> 
                 &format!("{at}.{key}"),
             ));
         }
-        let required = schema["required"].as_array().unwrap().iter();
+        let required = schema["required"].as_array().into_iter().flatten();
         let missing = required.filter(|key| !fields.contains_key(key.as_str().unwrap()));
         found.extend(missing.map(|key| format!("{at}: {key} is missing")));
     }

@@ -1,7 +1,6 @@
 //! Someone who uses the forms with a session, or the API with a token.
 
-use std::sync::LazyLock;
-
+use elomill_dashboard::api_description;
 use serde_json::{Value, json};
 
 use super::http::{Reply, send};
@@ -9,10 +8,6 @@ use super::schema::mismatches;
 use crate::support::Team;
 
 pub const PASSWORD: &str = "correct horse";
-
-static DESCRIPTION: LazyLock<Value> = LazyLock::new(|| {
-    serde_json::from_str(include_str!("../../../dashboard/openapi.json")).unwrap()
-});
 
 #[derive(Clone)]
 pub struct User {
@@ -130,7 +125,7 @@ impl User {
         let status = reply.status;
         let described = match status {
             ..300 => &operation(method, path)["responses"][status.to_string()],
-            _ => &DESCRIPTION["components"]["responses"]["Error"],
+            _ => &api_description()["components"]["responses"]["Error"],
         };
         assert!(
             described.is_object(),
@@ -143,10 +138,10 @@ impl User {
             &described["content"]["application/json"]["schema"],
             reply.json(),
         );
-        let found = mismatches(&DESCRIPTION, schema, &answer, request);
+        let found = mismatches(api_description(), schema, &answer, request);
         assert!(
             found.is_empty(),
-            "update dashboard/openapi.json: {found:#?}"
+            "an answer differs from its description: {found:#?}"
         );
         (status, answer)
     }
@@ -170,7 +165,7 @@ pub fn operation(method: &str, path: &str) -> &'static Value {
         pattern.split('/').count() == parts.len()
             && pairs.all(|(wanted, part)| wanted == *part || wanted.starts_with('{'))
     };
-    let paths = DESCRIPTION["paths"].as_object().unwrap().iter();
+    let paths = api_description()["paths"].as_object().unwrap().iter();
     let mut operations = paths.filter(|(pattern, _)| fits(pattern));
     let found = operations.find_map(|(_, item)| item.get(method.to_lowercase()));
     found.unwrap_or(&Value::Null)

@@ -1,0 +1,68 @@
+//! The bodies of a new test and a clone, which follow from the table of settings.
+
+use elomill_submit::{Key, Scope, ValueKind};
+use serde_json::{Map, Value, json};
+
+use super::schemas::reference;
+use crate::actions::SUBMISSION_KEY;
+use crate::fields::{BOUNDS_KEY, OPTION_KEYS};
+
+pub const NEW_TEST: &str = "NewTest";
+/// Those that a clone takes.
+pub const TEST_SETTINGS: &str = "TestSettings";
+const VALUE: &str = "Value";
+
+pub fn schemas() -> [(String, Value); 3] {
+    let text = |help: &str| json!({"type": "string", "description": help});
+    let mut settings = object(Scope::Cloned.keys());
+    settings["properties"][SUBMISSION_KEY] =
+        text("Any text. A request that is sent again with it gives the first one's test");
+
+    let is_not_cloned = |key: &&Key| !key.scopes.contains(&Scope::Cloned);
+    let mut source = object(Scope::Form.keys().filter(is_not_cloned));
+    source["required"] = json!(["engine"]);
+    source["properties"]["engine"] = text("A name from /engines");
+    for side in ["dev", "base"] {
+        let help =
+            format!("The full hash from a preview, which is tested even if {side} has moved on");
+        source["properties"][format!("{side}-commit")] = text(&help);
+    }
+
+    let new_test = json!({"allOf": [reference(TEST_SETTINGS), source]});
+    let value = json!({
+        "type": ["string", "number", "boolean", "null"],
+        "description": "As the flag of the same name takes it; null or blank for the default",
+    });
+    [
+        (TEST_SETTINGS, settings),
+        (NEW_TEST, new_test),
+        (VALUE, value),
+    ]
+    .map(|(name, schema)| (name.to_owned(), schema))
+}
+
+fn object(keys: impl Iterator<Item = &'static Key>) -> Value {
+    let properties: Map<_, _> = keys.map(|key| (key.name.into(), setting(key))).collect();
+    json!({"type": "object", "properties": properties})
+}
+
+fn setting(key: &Key) -> Value {
+    let list = |types: &[&str], item: &str| json!({"type": types, "items": {"type": item}});
+    let mut help = key.help.to_owned();
+    let mut schema = if let Some(kind) = key.file_kind() {
+        help = format!("{help}. A name from /{kind}s");
+        json!({"type": "string"})
+    } else if key.name == BOUNDS_KEY {
+        list(&["array", "string"], "number")
+    } else if OPTION_KEYS.contains(&key.name) {
+        help += ". As NAME=VALUE, or as an object";
+        list(&["array", "object", "string"], "string")
+    } else {
+        match key.value {
+            ValueKind::Repeatable(_) => list(&["array", "string"], "string"),
+            ValueKind::One(_) | ValueKind::Switch => reference(VALUE),
+        }
+    };
+    schema["description"] = help.into();
+    schema
+}
