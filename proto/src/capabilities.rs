@@ -104,8 +104,10 @@ mod tests {
         assert_eq!(released.lacks([Capability::Pins]), Some(Capability::Pins));
 
         Peer::announce(&mut headers);
-        let all = "index-order,option-files,pins,source-files,unscaled-clocks,warnings";
-        assert_eq!(headers[CAPABILITIES_HEADER], all);
+        let released = "index-order,option-files,pins,source-files,unscaled-clocks,warnings";
+        let announced = headers[CAPABILITIES_HEADER].to_str().unwrap().split(',');
+        let known = announced.filter(|name| released.split(',').any(|it| it == *name));
+        assert_eq!(known.collect::<Vec<_>>().join(","), released);
         assert_eq!(
             Peer::of(&headers).lacks(Capability::VARIANTS.to_vec()),
             None

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use elomill_arena::{Rules, Side};
-use elomill_model::{Details, Fault, Figures, Goal, State, Test};
+use elomill_model::{Details, Fault, Figures, State, Test};
 use elomill_proto::{BuildTool, Program};
 use elomill_stats::{Pentanomial, UnbiasedElo};
 
@@ -60,7 +60,7 @@ fn verdict(test: &Test) -> String {
         (state, None) => format!("is {state} on {} cores.", test.activity.cores),
     };
     let more = match &test.spec.goal {
-        Goal::Datagen { .. } => format!("\n`elomill export {id}` writes its positions."),
+        goal if goal.generates_data() => format!("\n`elomill export {id}` writes its positions."),
         goal if goal.compares() && test.progress.state != State::Error => {
             remarks_on_elo(test.progress.tally.pentanomial, test.unbiased_elo())
         }
