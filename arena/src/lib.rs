@@ -51,6 +51,7 @@ pub use {
     config::EngineCommand,
     os::{OutputFile, retry_while_busy, signals},
     runner::{MatchConfig, Runner},
+    suggest::fold,
     text::decode as decode_line,
     uci::check_conformance,
 };

@@ -25,6 +25,7 @@ pub fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
     near.min_by_key(|&(typos, _)| typos).map(|(_, name)| name)
 }
 
-fn fold(name: &str) -> String {
+/// What is left of a name when letter case and separators are ignored.
+pub fn fold(name: &str) -> String {
     name.to_lowercase().replace([' ', '-', '_'], "")
 }

@@ -267,6 +267,15 @@ mod description {
     }
 
     #[test]
+    fn a_query_parameter_is_never_null() {
+        let parameters = DESCRIPTION["paths"]["/tests"]["get"]["parameters"].to_string();
+        assert!(
+            parameters.contains("/State") && !parameters.contains("null"),
+            "{parameters}"
+        );
+    }
+
+    #[test]
     fn every_endpoint_has_a_summary_and_a_successful_response() {
         for (path, item) in DESCRIPTION["paths"].as_object().unwrap() {
             for operation in item.as_object().unwrap().values() {

@@ -7,6 +7,7 @@ use axum::body::to_bytes;
 use axum::extract::{FromRequest, Request};
 use axum::http::StatusCode;
 use elomill_server::Caller;
+use elomill_submit::{Scope, Target};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Map, Value};
 
@@ -15,9 +16,6 @@ use crate::error::{Error, Result};
 
 /// The field that holds a session's CSRF secret.
 pub const CSRF: &str = "csrf";
-/// The settings that JSON may also give as a list of numbers, and as an object.
-pub const BOUNDS_KEY: &str = "sprt";
-pub const OPTION_KEYS: [&str; 3] = ["option", "dev-option", "base-option"];
 const MAX_BODY_KIB: usize = 64;
 
 #[derive(Clone, Default, serde::Deserialize)]
@@ -126,9 +124,12 @@ impl Fields {
 
 /// Bounds may also be a list of numbers, and options an object, as in a test file.
 fn json_field(name: &str, value: &Value) -> Option<String> {
-    let (parts, separator): (Option<Vec<_>>, _) = match (name, value) {
-        (BOUNDS_KEY, Value::Array(bounds)) => (bounds.iter().map(json_text).collect(), ","),
-        (_, Value::Object(options)) if OPTION_KEYS.contains(&name) => {
+    let key = Scope::Form.keys().find(|key| key.name == name);
+    let (parts, separator): (Option<Vec<_>>, _) = match (key.map(|it| it.target), value) {
+        (Some(Target::Bounds), Value::Array(bounds)) => {
+            (bounds.iter().map(json_text).collect(), ",")
+        }
+        (Some(Target::Options), Value::Object(options)) => {
             (options.iter().map(option_line).collect(), "\n")
         }
         _ => return json_text(value),

@@ -13,8 +13,8 @@ pub enum FileKind {
 }
 
 impl From<FileKind> for v1::Shelf {
-    fn from(shelf: FileKind) -> Self {
-        match shelf {
+    fn from(kind: FileKind) -> Self {
+        match kind {
             FileKind::Book => Self::Book,
             FileKind::Network => Self::Network,
         }

@@ -111,29 +111,19 @@ impl TryFrom<v1::Tune> for Tune {
             ));
         }
         let checked = |message: v1::Parameter| {
-            let v1::Parameter {
-                name,
-                is_float,
-                start,
-                min,
-                max,
-                c_end,
-                r_end,
-                line: place,
-            } = message;
             let parameter = Parameter {
-                name: line("parameter name", name)?,
-                kind: if is_float {
+                name: line("parameter name", message.name)?,
+                kind: if message.is_float {
                     ParameterKind::Float
                 } else {
                     ParameterKind::Int
                 },
-                start,
-                min,
-                max,
-                c_end,
-                r_end,
-                line: place,
+                start: message.start,
+                min: message.min,
+                max: message.max,
+                c_end: message.c_end,
+                r_end: message.r_end,
+                line: message.line,
             };
             parameter
                 .check()

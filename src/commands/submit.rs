@@ -187,9 +187,9 @@ async fn submit(mut request: WorkRequest, (settings, file): Typed) -> anyhow::Re
 }
 
 impl Library for Endpoint {
-    fn look_up(&self, shelf: FileKind, name: &str) -> io::Result<Option<(String, Digest)>> {
+    fn look_up(&self, kind: FileKind, name: &str) -> io::Result<Option<(String, Digest)>> {
         let request = v1::LookUpRequest {
-            shelf: v1::Shelf::from(shelf).into(),
+            shelf: v1::Shelf::from(kind).into(),
             name: name.to_owned(),
         };
         ask_blocking(

@@ -134,7 +134,7 @@ impl LiveStatus {
                 .filter(|test| !test.progress.state.is_active())
                 && self.reported.insert(test.id)
             {
-                self.note(super::series::news(series, member, test));
+                self.note(super::series::member_update(series, member, test));
             }
         }
     }

@@ -53,7 +53,7 @@ pub fn result(series: &Series) -> String {
 }
 
 /// A line on a member whose test has just ended.
-pub fn news(series: &Series, member: &Member, test: &Test) -> String {
+pub fn member_update(series: &Series, member: &Member, test: &Test) -> String {
     let (status, games) = (series.member_status(member), test.progress.tally.games());
     let elo = test
         .figures()

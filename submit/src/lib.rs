@@ -34,7 +34,7 @@ pub use inputs::Placement;
 pub use library::Library;
 pub use new_project::NewProject;
 pub use settings::{
-    FileError, FormField, FormSection, KEYS, Key, Scope, SettingError, Settings, ValueKind,
+    FileError, FormField, FormSection, KEYS, Key, Scope, SettingError, Settings, Target, ValueKind,
     Workflow, built_in_presets,
 };
 pub use source::GitUrl;

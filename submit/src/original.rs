@@ -75,7 +75,7 @@ impl OriginalFiles {
     fn project(&self) -> Result<Project, SubmitError> {
         let path = match &self.project {
             Some(stored) => Some(stored.clone()),
-            // An older release did not store it apart.
+            // Release 0.1.0 kept the file only inside the snapshot.
             None => self.file(Path::new(PROJECT_FILE))?,
         };
         let Some(path) = path else {

@@ -82,7 +82,7 @@ impl Pins {
 
 /// Whether its value may be a file that the engine reads. A log file is written, not read.
 pub fn may_name_input(option: &EngineOption) -> bool {
-    let name = option.name.to_lowercase().replace([' ', '_', '-'], "");
+    let name = elomill_arena::fold(&option.name);
     let is_log = name.ends_with("log")
         || ["debug", "logfile", "logpath"]
             .iter()

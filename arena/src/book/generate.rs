@@ -62,7 +62,7 @@ pub enum GenerateError {
          ask for fewer positions or another number of plies"
     )]
     TooFewPositions {
-        /// The plies of the recipe.
+        /// The random plies of each opening.
         plies: u32,
         /// The positions that were kept.
         found: usize,
@@ -89,25 +89,25 @@ impl BookGenerator {
     }
 }
 
-/// Keeps the first `count` candidates whose scores are within the recipe's window.
+/// Keeps the first `count` candidates whose scores are within the generator's window.
 fn select(
-    recipe: &BookGenerator,
+    generator: &BookGenerator,
     count: usize,
     mut score: impl FnMut(&[Chess]) -> Result<Vec<Option<Score>>, SearchError>,
     mut progress: impl FnMut(u64),
 ) -> Result<String, GenerateError> {
-    let batch_size = recipe.threads.get().saturating_mul(POSITIONS_PER_BATCH);
-    let mut candidates = Candidates::new(recipe.variant, recipe.plies, recipe.seed).fuse();
+    let batch_size = generator.threads.get().saturating_mul(POSITIONS_PER_BATCH);
+    let mut candidates = Candidates::new(generator.variant, generator.plies, generator.seed).fuse();
     let (mut book, mut found, mut rejections) = (String::new(), 0, 0);
     while found < count {
         let wanted = (count - found).min(batch_size);
         let batch: Vec<_> = candidates.by_ref().take(wanted).collect();
         if batch.is_empty() {
-            let plies = recipe.plies;
+            let plies = generator.plies;
             return Err(GenerateError::TooFewPositions { plies, found });
         }
         for (position, score) in batch.iter().zip(score(&batch)?) {
-            if matches!(score, Some(Score::Centipawns(score)) if score.unsigned_abs() <= recipe.max_score)
+            if matches!(score, Some(Score::Centipawns(score)) if score.unsigned_abs() <= generator.max_score)
             {
                 Fen::from_position(position, EnPassantMode::Legal).append_to_string(&mut book);
                 book.push('\n');
@@ -116,7 +116,7 @@ fn select(
                 rejections += 1;
             }
             if rejections == MAX_REJECTIONS {
-                return Err(GenerateError::NothingKept(recipe.max_score));
+                return Err(GenerateError::NothingKept(generator.max_score));
             }
         }
         progress(found as u64);
@@ -153,7 +153,7 @@ mod tests {
 
     use super::*;
 
-    fn recipe() -> BookGenerator {
+    fn generator() -> BookGenerator {
         BookGenerator {
             count: 100,
             plies: 8,
@@ -166,13 +166,13 @@ mod tests {
     }
 
     /// Scores 50 where White's b1 is empty, and otherwise -51.
-    fn book(recipe: &BookGenerator) -> Result<String, GenerateError> {
+    fn book(generator: &BookGenerator) -> Result<String, GenerateError> {
         let score = |position: &Chess| {
             let piece = position.board().piece_at(Square::B1);
             Some(Score::Centipawns(piece.map_or(50, |_| -51)))
         };
         select(
-            recipe,
+            generator,
             100,
             |batch| Ok(batch.iter().map(score).collect()),
             drop,
@@ -184,7 +184,7 @@ mod tests {
         for variant in [Variant::Standard, Variant::Chess960] {
             let text = book(&BookGenerator {
                 variant,
-                ..recipe()
+                ..generator()
             })
             .unwrap();
             let boards = text
@@ -202,11 +202,11 @@ mod tests {
 
     #[test]
     fn the_seed_matters_and_the_threads_do_not() {
-        let (text, threads) = (book(&recipe()).unwrap(), 5.try_into().unwrap());
+        let (text, threads) = (book(&generator()).unwrap(), 5.try_into().unwrap());
         assert_eq!(
             book(&BookGenerator {
                 threads,
-                ..recipe()
+                ..generator()
             })
             .unwrap(),
             text
@@ -214,7 +214,7 @@ mod tests {
         assert_ne!(
             book(&BookGenerator {
                 seed: 2,
-                ..recipe()
+                ..generator()
             })
             .unwrap(),
             text
@@ -225,7 +225,7 @@ mod tests {
     fn hopeless_work_is_given_up() {
         let shallow = book(&BookGenerator {
             plies: 1,
-            ..recipe()
+            ..generator()
         });
         assert!(matches!(
             shallow,
@@ -233,7 +233,7 @@ mod tests {
         ));
         let narrow = book(&BookGenerator {
             max_score: 49,
-            ..recipe()
+            ..generator()
         });
         assert!(matches!(narrow, Err(GenerateError::NothingKept(49))));
     }
@@ -247,12 +247,12 @@ mod tests {
             options: Vec::new(),
         };
         assert!(matches!(
-            recipe().run(&engine, drop),
+            generator().run(&engine, drop),
             Err(GenerateError::Start(_))
         ));
         let nothing = BookGenerator {
             count: 0,
-            ..recipe()
+            ..generator()
         }
         .run(&engine, drop);
         assert!(matches!(nothing, Err(GenerateError::Count)));

@@ -51,10 +51,8 @@ async fn register_engine(
     State(app): State<App>,
     Posted(caller, fields): Posted,
 ) -> Result<Json<Engine>> {
-    app.actions(&caller, &fields)
-        .register_engine()
-        .await
-        .map(Json)
+    let actions = app.actions(&caller, &fields);
+    Ok(Json(actions.register_engine().await?))
 }
 
 async fn remove_engine(

@@ -118,10 +118,8 @@ async fn change_account(
     Path(name): Path<String>,
     Posted(caller, fields): Posted,
 ) -> Result<Json<Account>> {
-    app.actions(&caller, &fields)
-        .change_account(&name)
-        .await
-        .map(Json)
+    let actions = app.actions(&caller, &fields);
+    Ok(Json(actions.change_account(&name).await?))
 }
 
 async fn reset_password(

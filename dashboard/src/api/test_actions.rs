@@ -17,22 +17,41 @@ use crate::fields::Posted;
 use crate::openapi::{Endpoint, NEW_TEST, TEST_SETTINGS, post};
 
 const AUTHOR: &str = "the test's author, and admins";
+const RESUME: &str = "Resumes a test that was stopped or ended in an error, or lets workers that \
+    left it try again; 409 if it has run its course";
 
 pub fn endpoints() -> Vec<Endpoint> {
     let (exclude, restore) = (set_excluded::<true>, set_excluded::<false>);
     vec![
-post(DEVELOPERS, "/tests", submit).summary("Submits a test of a registered engine").body(NEW_TEST),
-post(DEVELOPERS, "/tests/preview", preview).summary("What a new test would be and cost. Nothing is stored").body(NEW_TEST),
-post(DEVELOPERS, "/tests/{id}/clone", submit).summary("Submits the same engines with other settings and a new seed").body(TEST_SETTINGS),
-post(DEVELOPERS, "/tests/{id}/clone/preview", preview).summary("What a clone would be and cost. Nothing is stored").body(TEST_SETTINGS),
-post(DEVELOPERS, "/tests/{id}/stop", stop).summary("Stops a test").allowed(AUTHOR),
-post(DEVELOPERS, "/tests/{id}/resume", resume).summary("Resumes a test that was stopped or ended in an error, or lets workers that left it \
-                 try again; 409 if it has run its course").allowed(AUTHOR),
-post(DEVELOPERS, "/tests/{id}/priority", set_priority).summary("Changes a test's priority").allowed(AUTHOR).fields(PRIORITY_FIELDS),
-post(ADMINS, "/tests/{id}/approve", approve).summary("Lets an untrusted developer's test run"),
-post(ADMINS, "/tests/{id}/workers/{worker}/exclude", exclude).summary("Takes a worker's pairs out of a test"),
-post(ADMINS, "/tests/{id}/workers/{worker}/restore", restore).summary("Puts a worker's pairs back"),
-]
+        post(DEVELOPERS, "/tests", submit)
+            .summary("Submits a test of a registered engine")
+            .body(NEW_TEST),
+        post(DEVELOPERS, "/tests/preview", preview)
+            .summary("What a new test would be and cost. Nothing is stored")
+            .body(NEW_TEST),
+        post(DEVELOPERS, "/tests/{id}/clone", submit)
+            .summary("Submits the same engines with other settings and a new seed")
+            .body(TEST_SETTINGS),
+        post(DEVELOPERS, "/tests/{id}/clone/preview", preview)
+            .summary("What a clone would be and cost. Nothing is stored")
+            .body(TEST_SETTINGS),
+        post(DEVELOPERS, "/tests/{id}/stop", stop)
+            .summary("Stops a test")
+            .allowed(AUTHOR),
+        post(DEVELOPERS, "/tests/{id}/resume", resume)
+            .summary(RESUME)
+            .allowed(AUTHOR),
+        post(DEVELOPERS, "/tests/{id}/priority", set_priority)
+            .summary("Changes a test's priority")
+            .allowed(AUTHOR)
+            .fields(PRIORITY_FIELDS),
+        post(ADMINS, "/tests/{id}/approve", approve)
+            .summary("Lets an untrusted developer's test run"),
+        post(ADMINS, "/tests/{id}/workers/{worker}/exclude", exclude)
+            .summary("Takes a worker's pairs out of a test"),
+        post(ADMINS, "/tests/{id}/workers/{worker}/restore", restore)
+            .summary("Puts a worker's pairs back"),
+    ]
 }
 
 async fn submit(
@@ -41,10 +60,8 @@ async fn submit(
     Posted(caller, fields): Posted,
 ) -> Result<Json<Test>> {
     let original = original.map(|Path(id)| id);
-    app.actions(&caller, &fields)
-        .submit(original)
-        .await
-        .map(Json)
+    let actions = app.actions(&caller, &fields);
+    Ok(Json(actions.submit(original).await?))
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -97,10 +114,8 @@ async fn set_priority(
     Path(id): Path<TestId>,
     Posted(caller, fields): Posted,
 ) -> Result<Json<Test>> {
-    app.actions(&caller, &fields)
-        .set_priority(id)
-        .await
-        .map(Json)
+    let actions = app.actions(&caller, &fields);
+    Ok(Json(actions.set_priority(id).await?))
 }
 
 async fn set_excluded<const EXCLUDED: bool>(

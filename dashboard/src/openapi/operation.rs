@@ -85,6 +85,11 @@ impl<T: JsonSchema> Describe for Query<T> {
         let whole = operation.schemas.of::<T>();
         for (name, schema) in whole["properties"].as_object().into_iter().flatten() {
             let help = schema["description"].as_str().unwrap_or_default();
+            // A query has no null; an optional parameter is left out instead.
+            let mut schema = schema["anyOf"].get(0).unwrap_or(schema).clone();
+            if let Some(plain) = schema["type"].get(0).cloned() {
+                schema["type"] = plain;
+            }
             let parameter =
                 json!({"name": name, "in": "query", "description": help, "schema": schema});
             operation.parameters.push(parameter);

@@ -1,11 +1,10 @@
 //! The bodies of a new test and a clone, which follow from the table of settings.
 
-use elomill_submit::{Key, Scope, ValueKind};
+use elomill_submit::{Key, Scope, Target, ValueKind};
 use serde_json::{Map, Value, json};
 
 use super::schemas::reference;
 use crate::actions::SUBMISSION_KEY;
-use crate::fields::{BOUNDS_KEY, OPTION_KEYS};
 
 pub const NEW_TEST: &str = "NewTest";
 /// Those that a clone takes.
@@ -52,9 +51,9 @@ fn setting(key: &Key) -> Value {
     let mut schema = if let Some(kind) = key.file_kind() {
         help = format!("{help}. A name from /{kind}s");
         json!({"type": "string"})
-    } else if key.name == BOUNDS_KEY {
+    } else if key.target == Target::Bounds {
         list(&["array", "string"], "number")
-    } else if OPTION_KEYS.contains(&key.name) {
+    } else if key.target == Target::Options {
         help += ". As NAME=VALUE, or as an object";
         list(&["array", "object", "string"], "string")
     } else {

@@ -109,7 +109,7 @@ fn confirm(bisect: &Series, (good, bad): Bracket) -> SeriesStatus {
     });
     let found = suspects(bisect, (good, bad));
     let summary = match check.map(|test| test.progress.state) {
-        // Each step plays against commit 0, so for the commit after it the step was this check.
+        // Each step plays against commit 0, so commit 1 has already played its parent.
         _ if good == 0 => describe_loss(bisect, &found),
         Some(State::Failed) => describe_loss(bisect, &found),
         Some(State::Passed) => {

@@ -2,7 +2,7 @@
 //! variant is played.
 
 use super::rule::{Findings, all_tested};
-use super::{Goals, Report, Rule, Schedule, Series, SeriesKind, SeriesStatus};
+use super::{Goals, Report, Rule, Schedule, Series, SeriesStatus};
 use crate::{State, Test};
 
 pub(super) const RULE: Rule = Rule {
@@ -51,7 +51,7 @@ impl Series {
     /// The test that has won a race.
     pub fn winner(&self) -> Option<&Test> {
         let first = self.status().found.first().copied();
-        self.test_at(first.filter(|_| self.kind == SeriesKind::Race))
+        self.test_at(first.filter(|_| self.kind.rule().schedule == Schedule::LeaderOnly))
     }
 
     /// The chance that a race has a winner although every variant is only as good as the lower
@@ -59,6 +59,6 @@ impl Series {
     pub fn false_pass_rate(&self) -> Option<f64> {
         let sprts = self.tests().filter_map(|test| test.spec.goal.sprt());
         let none_passes: f64 = sprts.map(|sprt| 1.0 - sprt.alpha()).product();
-        (self.kind == SeriesKind::Race).then_some(1.0 - none_passes)
+        (self.kind.rule().schedule == Schedule::LeaderOnly).then_some(1.0 - none_passes)
     }
 }

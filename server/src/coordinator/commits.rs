@@ -25,7 +25,7 @@ impl Coordinator {
     pub(crate) async fn flush(&self) -> Result<(), Error> {
         let commit = {
             let live = self.0.live.lock();
-            // With nothing pending, it is the commit under way that counts.
+            // With nothing pending, the latest changes are in the commit that has begun.
             live.next_commit - u64::from(live.scheduler.effects.changes.is_empty())
         };
         let mut status = self.0.journal.status.subscribe();

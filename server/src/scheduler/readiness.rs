@@ -43,7 +43,7 @@ impl Scheduler {
 
     /// Logs what a worker has to say of how the engines start. Once a worker has become ready, the
     /// others would only repeat it.
-    pub fn note_warnings(&mut self, worker: WorkerId, id: TestId, warnings: Vec<String>) {
+    fn note_warnings(&mut self, worker: WorkerId, id: TestId, warnings: Vec<String>) {
         if let Some(test) = self.tests.get(&id)
             && test.progress.bench.is_none()
             && test.worker_states.contains_key(&worker)

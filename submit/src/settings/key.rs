@@ -1,6 +1,7 @@
 //! The columns of the table of settings.
 
 use elomill_arena::Side;
+pub use elomill_arena::fold;
 use elomill_model::FileKind;
 
 /// A setting: a flag of `elomill test`, and a key of a test file.
@@ -55,8 +56,11 @@ pub enum Scope {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Group {
     All,
+    /// Which program dev is.
     DevProgram,
+    /// Dev's own limit, options and network.
     DevTerms,
+    /// Base's program and terms.
     Base,
     Sprt,
     Games,
@@ -99,6 +103,8 @@ pub enum Target {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct FormField {
     pub section: FormSection,
+    /// Lower ranks come first in a section, and equal ones in the order of the table.
+    pub rank: i8,
     pub label: &'static str,
     pub hint: Option<&'static str>,
     /// What an empty field means, if that is not the preset's or the original's value.
@@ -124,6 +130,7 @@ impl FormSection {
     pub(super) const fn field(self, label: &'static str) -> FormField {
         FormField {
             section: self,
+            rank: 0,
             label,
             hint: None,
             blank: None,
@@ -133,6 +140,10 @@ impl FormSection {
 }
 
 impl FormField {
+    pub(super) const fn rank(self, rank: i8) -> Self {
+        Self { rank, ..self }
+    }
+
     pub(super) const fn hint(mut self, hint: &'static str) -> Self {
         self.hint = Some(hint);
         self
@@ -143,12 +154,8 @@ impl FormField {
         self
     }
 
-    pub(super) const fn choices(
-        mut self,
-        choices: &'static [(&'static str, &'static str)],
-    ) -> Self {
-        self.choices = choices;
-        self
+    pub(super) const fn choices(self, choices: &'static [(&'static str, &'static str)]) -> Self {
+        Self { choices, ..self }
     }
 }
 
@@ -171,9 +178,4 @@ impl Key {
             _ => (None, self.name),
         }
     }
-}
-
-/// What is left of a name when letter case and separators are ignored.
-pub fn fold(name: &str) -> String {
-    name.to_lowercase().replace(['-', '_', ' '], "")
 }

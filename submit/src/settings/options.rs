@@ -50,7 +50,7 @@ impl Options {
     /// Adds one option with exactly this value, unless it contradicts an earlier one.
     pub fn add(&mut self, name: &str, value: Option<&str>) -> Result<(), String> {
         let mut option = checked(name, value)?;
-        // A worker ends a list where an option of the engine follows, unless a space leads it.
+        // A worker splits `a=1,Hash=2` into two options. A leading space tells it not to.
         let has_parts = |value: &&mut String| is_list(value) && value.contains(is_separator);
         if let Some(value) = option.value.as_mut().filter(has_parts) {
             value.insert(0, ' ');

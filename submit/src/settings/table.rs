@@ -60,7 +60,7 @@ settings! {
         "dev-network", One("FILE"), DevTerms, NETWORK, "A network for dev's build alone", form Rules.field("Network of dev") => [Network];
         "base-network", One("FILE"), Base, NETWORK, "A network for base's build alone", form Rules.field("Network of base") => [Network];
         "compiler", One("NAME"), All, BUILD, "The compiler that both Makefile builds get as CC or CXX",
-            form Queue.field("Compiler") => compiler: String = parsed;
+            form Queue.field("Compiler").rank(-1) => compiler: String = parsed;
     }
     "Limits" {
         "tc", One("TC"), All, ANYWHERE, "Seconds and increment, as in 8+0.08, 1:30+1 or 40/60", default "8+0.08",
@@ -95,10 +95,10 @@ settings! {
         "sprt", One("ELO0,ELO1"), Sprt, ANYWHERE, "The bounds of the SPRT", default "0,5",
             form Goal.field("SPRT bounds").hint("Such as 0,5 or -5,0") => [Bounds];
         "games", One("N"), Games, ANYWHERE, "A fixed number of games, in place of an SPRT",
-            form Goal.field("Fixed number of games").hint("In place of an SPRT") => [Games];
+            form Goal.field("Fixed number of games").rank(2).hint("In place of an SPRT") => [Games];
         "precision", One("ELO"), Precision, ANYWHERE, "Play until the 95% error of Elo is this small, in place of an SPRT" => [Precision];
-        "alpha", One("RATE"), Sprt, ANYWHERE, "The SPRT's false-pass rate", default "0.05", form Goal.field("False passes (α)") => [Alpha];
-        "beta", One("RATE"), Sprt, ANYWHERE, "The SPRT's false-fail rate", default "0.05", form Goal.field("False failures (β)") => [Beta];
+        "alpha", One("RATE"), Sprt, ANYWHERE, "The SPRT's false-pass rate", default "0.05", form Goal.field("False passes (α)").rank(1) => [Alpha];
+        "beta", One("RATE"), Sprt, ANYWHERE, "The SPRT's false-fail rate", default "0.05", form Goal.field("False failures (β)").rank(1) => [Beta];
         "model", One("MODEL"), Sprt, ANYWHERE, "The scale of the bounds: normalized or logistic", default "normalized",
             form Goal.field("Scale of the bounds").choices(&[("normalized", "Normalized Elo"), ("logistic", "Logistic Elo")]) => [Model];
         "max-games", One("N"), MaxGames, ANYWHERE, "End an SPRT or a test for precision after this many games",
@@ -108,9 +108,9 @@ settings! {
         "name", One("TEXT"), All, &[Form, Cloned, Stage], "What to call the test", default "dev's branch, patch or commit subject"
             => name: String = parsed;
         "priority", One("N"), All, ANYWHERE, "Tests of a higher priority are played first", default "0",
-            form Queue.field("Priority").hint("Higher ones are played first").blank("0") => priority: i32 = signed;
+            form Queue.field("Priority").rank(-2).hint("Higher ones are played first").blank("0") => priority: i32 = signed;
         "weight", One("N"), All, ANYWHERE, "The test's share of the workers among those of its priority", default "1",
-            form Queue.field("Weight").hint("Its share among those of its priority") => weight: NonZeroU32 = positive;
+            form Queue.field("Weight").rank(-2).hint("Its share among those of its priority") => weight: NonZeroU32 = positive;
     }
     "Tuning" {
         "params", One("FILE"), Tune, COMMAND, "Lines of `name, int|float, start, min, max, c_end, r_end`, with or without the type"
@@ -133,11 +133,11 @@ settings! {
             => hold_alpha: bool = switch;
     }
     "Games" {
-        "book", One("FILE"), All, ANYWHERE, "Openings in EPD or PGN, compressed or not", default "the built-in book", form Rules.field("Book") => [Book];
+        "book", One("FILE"), All, ANYWHERE, "Openings in EPD or PGN, compressed or not", default "the built-in book", form Rules.field("Book").rank(-1) => [Book];
         "seed", One("N"), All, ANYWHERE, "Orders the book", default "random",
-            form Rules.field("Seed of the book").blank("Random") => seed: u64 = whole;
+            form Rules.field("Seed of the book").rank(1).blank("Random") => seed: u64 = whole;
         "chess960", Switch, All, &[Project, Form, Stage], "Play Chess960",
-            form Rules.field("Variant").choices(&[("false", "Standard"), ("true", "Chess960")]) => chess960: bool = switch;
+            form Rules.field("Variant").rank(1).choices(&[("false", "Standard"), ("true", "Chess960")]) => chess960: bool = switch;
         "resign", RULE, All, ANYWHERE, "When a game is given up as lost", default "\"movecount=3 score=600\"",
             form Rules.field("Resign").hint("movecount=3 score=600, or off") => resign: OrOff<ResignRule> = or_off(parsed);
         "draw", RULE, All, ANYWHERE, "When a game is given up as drawn", default "\"movenumber=34 movecount=8 score=20\"",

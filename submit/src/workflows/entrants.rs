@@ -123,7 +123,7 @@ impl Entrant {
                     continue;
                 }
                 Some("ref") => (String::new(), value.clone(), value),
-                // Any other name is a UCI option, and so is a setting's with a capital: `Depth=4`.
+                // Only a setting's exact name is a setting, so `Depth=4` is a UCI option.
                 Some(key) if KEYS.iter().any(|it| it.name == format!("{side}-{key}")) => {
                     (format!("-{key}"), value.clone(), format!("{key}={value}"))
                 }

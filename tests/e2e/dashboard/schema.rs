@@ -14,6 +14,10 @@ pub fn mismatches(document: &Value, schema: &Value, value: &Value, at: &str) -> 
         );
     }
     if let Some(variants) = schema["oneOf"].as_array().or(schema["anyOf"].as_array()) {
+        assert!(
+            schema.get("properties").is_none(),
+            "{at} has keys beside its variants"
+        );
         let each = variants
             .iter()
             .map(|it| mismatches(document, it, value, at));

@@ -124,8 +124,8 @@ impl<T: Clone> Queue<T> {
     /// The leases with a pair waiting or in play.
     pub fn leases(&self) -> BTreeSet<LeaseId> {
         let waiting = self.waiting.iter().map(|waiting| &waiting.next);
-        let tickets = waiting.chain(self.playing());
-        tickets.map(|task| task.lease).collect()
+        let tasks = waiting.chain(self.playing());
+        tasks.map(|task| task.lease).collect()
     }
 
     /// Whether the waiting pairs are down to half the slots that play them. Slow pairs are not

@@ -44,26 +44,17 @@ impl TestForm<'_> {
         let scope = self.original.map_or(Scope::Form, |_| Scope::Cloned);
         let mut form = Form::new(action, "Review", first);
         for &section in FormSection::VARIANTS {
-            let fields = scope.keys().filter_map(|key| {
-                let field = key.field.filter(|it| it.section == section)?;
-                Some(self.field(key, field))
-            });
+            let all = scope.keys().filter_map(|key| Some((key, key.field?)));
+            let mut fields: Vec<_> = all.filter(|(_, it)| it.section == section).collect();
+            fields.sort_by_key(|(_, field)| field.rank);
+            let fields = fields.into_iter().map(|(key, it)| self.field(key, it));
             form = form.folding(section.into(), fields.collect());
         }
         Some(form)
     }
 
-    fn field(
-        &self,
-        key: &Key,
-        FormField {
-            label,
-            hint,
-            blank,
-            choices,
-            ..
-        }: FormField,
-    ) -> Field {
+    fn field(&self, key: &Key, field: FormField) -> Field {
+        let (label, hint, blank, choices) = (field.label, field.hint, field.blank, field.choices);
         let select = |choices: Vec<(&str, &str)>| {
             Field::select(
                 key.name,
