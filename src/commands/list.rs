@@ -16,7 +16,7 @@ pub struct TestsArgs {
     /// How many tests to list
     #[arg(long, value_name = "N", default_value_t = 50)]
     limit: usize,
-    /// List the chains, races, gauntlets, histories and bisections, and not their tests
+    /// List series, such as chains and races, and not their tests
     #[arg(long)]
     series: bool,
     /// Print an array of the tests as JSON

@@ -1,4 +1,4 @@
-//! The commands that submit work: `test`, `tune`, `datagen`, `race`, `gauntlet`, `history`, `bisect`.
+//! The commands that submit work, one for each [`Workflow`].
 
 use std::fs::File;
 use std::io::{self, Write};

@@ -15,6 +15,7 @@ use serde::Serialize;
     strum::Display,
     strum::EnumString,
     strum::IntoStaticStr,
+    strum::VariantArray,
     JsonSchema,
 )]
 #[serde(rename_all = "lowercase")]

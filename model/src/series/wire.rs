@@ -22,8 +22,8 @@ fn decode_kind(kind: i32, new_kind: Option<String>) -> Result<SeriesKind, Invali
     let known = v1::SeriesKind::try_from(kind).unwrap_or_default();
     let known = known.as_str_name().trim_start_matches("SERIES_KIND_");
     let name = new_kind.unwrap_or_else(|| known.to_lowercase());
-    name.parse()
-        .map_err(|_| Invalid::new("kind of series", format!("{name:?} is unknown")))
+    let why = || format!("{name:?} is unknown, and needs a newer Elomill");
+    (name.parse()).map_err(|_| Invalid::new("kind of series", why()))
 }
 
 impl TryFrom<v1::Plan> for FrozenPlan {

@@ -159,3 +159,22 @@ impl Store {
         outcome.map_err(|error| Error::Database(error.into()))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use elomill_model::SeriesKind;
+    use strum::VariantArray;
+
+    /// With no migration, an older release would open the database and end the series as damaged.
+    #[test]
+    fn each_kind_of_series_after_the_first_five_is_named_in_a_migration() {
+        let first = ["chain", "race", "gauntlet", "history", "bisect"];
+        for kind in SeriesKind::VARIANTS.iter().map(<&str>::from) {
+            let is_named = super::MIGRATIONS[2..].iter().any(|it| it.1.contains(kind));
+            assert!(
+                first.contains(&kind) || is_named,
+                "add a migration that names `{kind}`"
+            );
+        }
+    }
+}

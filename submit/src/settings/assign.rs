@@ -104,7 +104,7 @@ impl Settings {
 }
 
 fn limit(kind: &str, text: &str) -> Result<Limit, String> {
-    match (kind, whole(text)) {
+    match (kind, whole::<u64>(text)) {
         ("tc", _) => parsed(text),
         (_, Ok(number)) => parsed(&format!("{kind}={number}")),
         ("movetime", Err(_)) => parsed(&format!("{kind}={text}")),

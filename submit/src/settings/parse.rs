@@ -76,7 +76,7 @@ pub fn or_off<T>(
 }
 
 /// A whole number, whose thousands may be set apart. `1,5` and `1.000` are not guessed at.
-pub fn whole(text: &str) -> Result<u64, String> {
+pub fn whole<T: FromStr>(text: &str) -> Result<T, String> {
     let number = text.strip_prefix('+').unwrap_or(text);
     let number = number.strip_suffix(".0").unwrap_or(number);
     let groups: Vec<&str> = number.split(DIGIT_SEPARATORS).collect();
@@ -130,7 +130,7 @@ pub fn precision(text: &str) -> Result<Precision, String> {
 
 /// A time in milliseconds, which may be zero.
 pub fn milliseconds(text: &str) -> Result<Duration, String> {
-    let millis = whole(text.strip_suffix("ms").unwrap_or(text).trim_end())?;
+    let millis: u64 = whole(text.strip_suffix("ms").unwrap_or(text).trim_end())?;
     at_most_a_day(Duration::from_millis(millis))
 }
 
@@ -145,7 +145,7 @@ pub fn seconds(text: &str) -> Result<Duration, String> {
 }
 
 pub fn random_plies(text: &str) -> Result<u32, String> {
-    let plies = whole(text)?
+    let plies = whole::<u64>(text)?
         .try_into()
         .ok()
         .filter(|&it| it <= MAX_RANDOM_PLIES);

@@ -9,7 +9,7 @@
 //! 4. The help, and any `default`. That is shown only; the code that reads the value applies it.
 //! 5. Any `form` field.
 //! 6. After `=>`, either `field: Type = parser` for a plain setting, or a [`Target`] in brackets.
-//!    The parsers are in `parse.rs`.
+//!    The parsers are in `parse.rs`: `whole`, `positive`, `switch`, `path` and others.
 //! 7. `sent Capability::Name`, if a plain setting is to be stored with the test and sent to its
 //!    workers, in [`ExtraSettings`]. Its type then needs `Display` and `FromStr`.
 

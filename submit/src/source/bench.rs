@@ -30,7 +30,7 @@ fn count_after(text: &str) -> Option<(u64, &str)> {
     let text = marked.unwrap_or(text).trim_start();
     let end = text.find(|c: char| !(c.is_ascii_digit() || ",_'".contains(c)));
     let (digits, rest) = text.split_at(end.unwrap_or(text.len()));
-    let count = whole(digits).ok()?;
+    let count: u64 = whole(digits).ok()?;
     let least = if marked.is_some() {
         1
     } else {
