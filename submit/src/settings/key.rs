@@ -23,7 +23,7 @@ pub struct Key {
     #[doc(hidden)]
     pub field: Option<FormField>,
     pub(crate) group: Group,
-    pub(crate) target: Target,
+    pub target: Target,
 }
 
 /// What a setting takes. The text is a placeholder for the value, such as `FILE`.
