@@ -107,7 +107,7 @@ fn write_book(path: &Path, pairs: u64) -> Result<()> {
 }
 
 fn elomill(args: &Args, book: &Path, data: &Path) -> Result<Command> {
-    let engine = args.engine.canonicalize()?;
+    let engine = dunce::canonicalize(&args.engine)?;
     let mut command = Command::new(env!("CARGO_BIN_EXE_elomill"));
     command.args(["test", "--json", "--resign=off", "--draw=off", "--hash=1"]);
     command
@@ -125,8 +125,8 @@ fn elomill(args: &Args, book: &Path, data: &Path) -> Result<Command> {
 
 /// It writes no PGN, so it keeps no record of the games, while Elomill stores every move.
 fn fastchess(args: &Args, book: &Path) -> Result<Command> {
-    let engine = format!("cmd={}", args.engine.canonicalize()?.display());
-    let mut command = Command::new(args.fastchess.canonicalize()?);
+    let engine = format!("cmd={}", dunce::canonicalize(&args.engine)?.display());
+    let mut command = Command::new(dunce::canonicalize(&args.fastchess)?);
     command.args([
         "-engine",
         &engine,

@@ -6,6 +6,7 @@ use anyhow::Context;
 use elomill_proto::{BadEndpoint, Connection};
 use elomill_server::DataDir;
 
+use crate::os;
 use crate::terminal;
 
 /// What Elomill keeps in a data folder. The user may keep other files there.
@@ -174,12 +175,11 @@ pub fn worker_folder(dir: &DataDir) -> PathBuf {
 /// The command that shows this data folder's dashboard.
 pub fn serve_command(dir: &DataDir) -> String {
     let unnamed = DataArgs { data: None }.path();
-    if unnamed.is_ok_and(|path| path.canonicalize().is_ok_and(|path| path == dir.root())) {
+    if unnamed.is_ok_and(|path| dunce::canonicalize(&path).is_ok_and(|path| path == dir.root())) {
         return "elomill serve".to_owned();
     }
     let root = dir.root().to_string_lossy();
-    let word = shlex::try_quote(&root).unwrap_or_default();
-    format!("elomill serve --data {word}")
+    format!("elomill serve --data {}", os::quote(&root))
 }
 
 /// An environment variable. An empty one counts as not set.

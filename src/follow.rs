@@ -1,12 +1,13 @@
 //! Following a test or a series to its end, and running a worker for it if it is local.
 
 use std::fs::{self, File};
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Context;
+use elomill_arena::text_of_lock;
 use elomill_proto::{Capability, Connection, Digest, inherited_variables, is_transient};
 use elomill_server::internal::{Export, Format};
 use elomill_worker::{Config, Shutdown};
@@ -253,15 +254,17 @@ async fn run_local_worker(
 /// file holds a hash of the holder's environment, which all builds see.
 async fn lock_worker(data: &Path) -> anyhow::Result<File> {
     let path = data.join(WORKER_LOCK);
-    let lock = File::options().create(true).append(true).open(&path);
-    let mut lock = lock.with_context(|| format!("cannot create {}", path.display()))?;
+    let lock = File::options()
+        .create(true)
+        .append(true)
+        .read(true)
+        .open(&path);
+    let lock = lock.with_context(|| format!("cannot create {}", path.display()))?;
     while lock.try_lock().is_err() {
         tokio::time::sleep(LOCK_INTERVAL).await;
     }
     // The hash only serves a warning, so a full disk is no reason to stop.
-    let _ = lock
-        .set_len(0)
-        .and_then(|()| lock.write_all(variables_hash().as_bytes()));
+    let _ = fs::write(text_of_lock(&path), variables_hash());
     Ok(lock)
 }
 
@@ -270,7 +273,7 @@ pub fn builds_see_other_variables(data: &Path) -> bool {
     let path = data.join(WORKER_LOCK);
     let is_held = File::open(&path).is_ok_and(|lock| lock.try_lock_shared().is_err());
     let differs = |hash: String| !hash.is_empty() && hash != variables_hash();
-    is_held && fs::read_to_string(path).is_ok_and(differs)
+    is_held && fs::read_to_string(text_of_lock(&path)).is_ok_and(differs)
 }
 
 fn variables_hash() -> String {

@@ -49,9 +49,19 @@ pub use uci::{Engine, Finding, Grade, SearchError, StartError};
 pub use {
     book::BookGenerator,
     config::EngineCommand,
-    os::{OutputFile, retry_while_busy, signals},
+    os::{
+        OutputFile, Pipes, Topology, confine_current_thread, create_private_folder, sync,
+        text_of_lock,
+    },
     runner::{MatchConfig, Runner},
     suggest::fold,
     text::decode as decode_line,
     uci::check_conformance,
 };
+
+#[cfg(windows)]
+#[doc(hidden)]
+pub use os::limit_process_groups;
+#[cfg(unix)]
+#[doc(hidden)]
+pub use os::{retry_while_busy, signals};

@@ -117,6 +117,7 @@ impl Worker {
                 base_nodes: Some(4_100_000),
                 base_nps: Some(fastrand::u64(800_000..2_000_000)),
             }),
+            ..Default::default()
         };
         insist(|| async { self.connection.work().ready(request).await }).await?;
         Ok(())

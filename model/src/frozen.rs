@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use elomill_proto::validate::{each, line};
 use elomill_proto::{Digest, ExtraSettings, Input, Invalid, Location, Pin, Setup, v1};
 
-use crate::Spec;
+use crate::{Spec, Systems};
 
 /// All that is fixed about a test when it is submitted.
 #[doc(hidden)]
@@ -33,6 +33,7 @@ pub struct Frozen {
     /// An option whose value is the name of one of these is given the path of the worker's copy.
     pub option_files: Vec<Input>,
     pub extra_settings: ExtraSettings,
+    pub systems: Systems,
 }
 
 impl Frozen {
@@ -48,6 +49,14 @@ impl Frozen {
 }
 
 impl FrozenSpec {
+    /// Adds what `other` needs of a machine, when it takes over one of that test's engines.
+    pub fn require_also(&mut self, other: &Self) {
+        self.requirements.add(&other.requirements);
+        if let Some(shared) = self.frozen.systems.shared_with(&other.frozen.systems) {
+            self.frozen.systems = shared;
+        }
+    }
+
     /// Where each of its files is.
     pub fn locations(&self) -> Vec<Location> {
         let (mut locations, frozen) = (self.setup.locations(), &self.frozen);
@@ -103,6 +112,7 @@ impl TryFrom<v1::Spec> for FrozenSpec {
             project: spec.project.take().map(Digest::try_from).transpose()?,
             option_files: each(mem::take(&mut spec.option_files))?,
             extra_settings: mem::take(&mut spec.extra_settings).try_into()?,
+            systems: mem::take(&mut spec.systems).try_into()?,
         };
         let spec = spec.try_into()?;
         Ok(Self { spec, frozen })
@@ -118,6 +128,7 @@ impl From<FrozenSpec> for v1::Spec {
             project: frozen.project.map(Into::into),
             option_files: frozen.option_files.into_iter().map(Into::into).collect(),
             extra_settings: frozen.extra_settings.by_name(),
+            systems: frozen.systems.0,
             ..spec.into()
         }
     }

@@ -18,6 +18,7 @@ mod requirements;
 mod series;
 mod spec;
 mod state;
+mod systems;
 mod tally;
 mod test;
 mod tune;
@@ -39,6 +40,7 @@ pub use series::{
 };
 pub use spec::{Origin, Spec};
 pub use state::{AuditRecord, Standing, State};
+pub use systems::Systems;
 pub use tally::{GameScore, PairScore, Points, Tally};
 pub use test::{Activity, Test, wire::timestamp};
 pub use tune::{MAX_PARAMETERS, Tune, Waypoint};

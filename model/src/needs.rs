@@ -18,7 +18,8 @@ impl FrozenSpec {
     /// An older coordinator would drop the fields that it does not know, also those for workers.
     fn needs_of_coordinator(&self) -> impl Iterator<Item = Capability> {
         let unscaled = (self.frozen.unscaled_clocks).then_some(Capability::UnscaledClocks);
-        self.needs_of_workers().chain(unscaled)
+        let systems = (!self.frozen.systems.0.is_empty()).then_some(Capability::Systems);
+        self.needs_of_workers().chain(unscaled).chain(systems)
     }
 }
 

@@ -1,6 +1,6 @@
 //! A folder of files that are named by their content.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -28,7 +28,7 @@ impl BlobStore {
     /// Opens the store in `folder`, which is created if need be.
     pub fn open(folder: &Path) -> io::Result<Self> {
         fs::create_dir_all(folder)?;
-        let folder = folder.canonicalize()?;
+        let folder = dunce::canonicalize(folder)?;
         Ok(Self { folder })
     }
 
@@ -69,8 +69,13 @@ impl BlobWriter {
     pub fn finish(self) -> io::Result<Digest> {
         let digest = self.digest();
         self.file.as_file().sync_all()?;
-        self.file.persist(self.store.path(digest))?;
-        File::open(&self.store.folder)?.sync_all()?;
+        // Windows does not replace a file that is being read, and an intact blob need not be.
+        if let Err(error) = self.file.persist(self.store.path(digest))
+            && !self.store.holds_intact(digest)
+        {
+            return Err(error.into());
+        }
+        elomill_arena::sync(&self.store.folder)?;
         Ok(digest)
     }
 }

@@ -35,6 +35,7 @@ pub enum Capability {
     OptionFiles,
     Pins,
     SourceFiles,
+    Systems,
     UnscaledClocks,
     Warnings,
 }
@@ -47,6 +48,7 @@ impl fmt::Display for Capability {
             Self::OptionFiles => "passes on the files that options name",
             Self::Pins => "checks that local files have not changed",
             Self::SourceFiles => "gives an engine the files beside it in its source",
+            Self::Systems => "gives a test only to the systems that its engine names",
             Self::UnscaledClocks => "can leave clocks unscaled",
             Self::Warnings => "shows what weakens a result",
         })

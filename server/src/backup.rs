@@ -4,10 +4,10 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use elomill_arena::sync;
 use elomill_proto::Digest;
 use tokio::task::yield_now;
 
-use crate::os::sync;
 use crate::store::Store;
 use crate::{DataDir, Error};
 
@@ -45,6 +45,8 @@ impl DataDir {
             .await
             .map_err(Error::at(copy.blobs_path()))?;
 
+        // Windows does not rename onto a folder, even an empty one.
+        let _ = fs::remove_dir(&target);
         sync(copy.root())
             .and_then(|()| fs::rename(copy.root(), &target))
             .and_then(|()| sync(parent))

@@ -1,10 +1,10 @@
 //! The folder in which a coordinator keeps everything.
 
 use std::fs::{self, File, TryLockError};
-use std::io::Write;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
+use elomill_arena::{create_private_folder, text_of_lock};
 use elomill_proto::BlobStore;
 
 use crate::{Error, os};
@@ -19,14 +19,14 @@ pub struct DataDir {
 #[derive(Debug)]
 pub struct DataDirLock {
     pub(crate) dir: DataDir,
-    lock: File,
+    _lock: File,
 }
 
 impl DataDir {
     /// Opens the directory, and creates it for the user's eyes only if need be.
     pub fn open(root: &Path) -> Result<Self, Error> {
-        os::create_private_dir(root).map_err(Error::at(root))?;
-        let root = root.canonicalize().map_err(Error::at(root))?;
+        create_private_folder(root).map_err(Error::at(root))?;
+        let root = dunce::canonicalize(root).map_err(Error::at(root))?;
         Ok(Self { root })
     }
 
@@ -44,16 +44,16 @@ impl DataDir {
             Err(TryLockError::WouldBlock) => return Err(Error::Occupied(self.root.clone())),
             Err(TryLockError::Error(cause)) => return Err(Error::File { path, cause }),
         }
-        lock.set_len(0).map_err(Error::at(path))?;
+        fs::write(text_of_lock(&path), "").map_err(Error::at(path))?;
         Ok(DataDirLock {
             dir: self.clone(),
-            lock,
+            _lock: lock,
         })
     }
 
     /// Where the latest coordinator said that it listens.
     pub fn address(&self) -> Option<SocketAddr> {
-        fs::read_to_string(self.lock_path())
+        fs::read_to_string(text_of_lock(&self.lock_path()))
             .ok()?
             .strip_suffix('\n')?
             .parse()
@@ -109,9 +109,8 @@ impl DataDirLock {
     /// Tells other commands on this machine where to find the coordinator.
     pub(crate) fn announce(&self, address: SocketAddr) -> Result<(), Error> {
         let line = format!("{}\n", reachable(address));
-        (&self.lock)
-            .write_all(line.as_bytes())
-            .map_err(Error::at(self.dir.lock_path()))
+        let path = text_of_lock(&self.dir.lock_path());
+        fs::write(&path, line).map_err(Error::at(path))
     }
 }
 

@@ -27,7 +27,7 @@ pub struct Args {
     trust: TrustArgs,
     #[command(flatten)]
     data: DataArgs,
-    /// The cores to lend [default: all]
+    /// The cores to lend [default: the physical ones, less one if there are more than four]
     #[arg(long, value_name = "N", value_parser = cores)]
     concurrency: Option<NonZeroU32>,
     /// The memory to lend [default: all]

@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 
 use elomill_arena::{Side, Sides};
-use elomill_model::{FrozenSpec, Origin, Requirements, Spec, add_new};
+use elomill_model::{FrozenSpec, Origin, Requirements, Spec, Systems, add_new};
 use elomill_proto::{
     Build, BuildTool, Contestant, Invalid, Openings, Program, Setup, this_platform, v1,
 };
@@ -20,6 +20,7 @@ pub struct Assembly<'a> {
     sources: &'a Sides<Option<Source<'a>>>,
     inputs: &'a Inputs<'a>,
     requirements: Requirements,
+    systems: Systems,
     pub warnings: Vec<String>,
 }
 
@@ -34,6 +35,7 @@ impl<'a> Assembly<'a> {
             sources,
             inputs,
             requirements: Requirements::default(),
+            systems: Systems::default(),
             warnings: Vec::new(),
         }
     }
@@ -72,6 +74,7 @@ impl<'a> Assembly<'a> {
         };
         let mut spec = FrozenSpec::from(spec);
         spec.frozen.unscaled_clocks = settings.values.reference_nps == Some(None);
+        spec.frozen.systems = self.systems.clone();
         spec.frozen.extra_settings = settings.values.sent();
         Ok((checked(spec)?, book.openings))
     }
@@ -128,6 +131,13 @@ impl<'a> Assembly<'a> {
             self.warnings.push(unused.to_owned());
         }
         self.warnings.extend_from_slice(&source.warnings);
+        self.systems = self.systems.shared_with(&project.systems).ok_or_else(|| {
+            let (dev, base) = (&self.systems, &project.systems);
+            let problem = format!(
+                "dev builds only on {dev} and base only on {base}, so no worker can build both"
+            );
+            SettingError::new("systems", problem)
+        })?;
         add_new(&mut self.requirements.tools, recipe.needs);
         add_new(
             &mut self.requirements.cpu_features,

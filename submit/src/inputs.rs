@@ -217,7 +217,9 @@ fn find_executable(typed: &Executable, warnings: &mut Vec<String>) -> Result<Pat
     if let Some(name) = &typed.bare_name
         && let Ok(found) = which::which(name)
     {
-        if os::is_executable(path) && path.canonicalize().ok() != found.canonicalize().ok() {
+        if os::is_executable(path)
+            && dunce::canonicalize(path).ok() != dunce::canonicalize(&found).ok()
+        {
             let found = found.display();
             warnings.push(format!(
                 "{name} is {found}, from PATH; write ./{name} if you mean the one here"
@@ -230,7 +232,7 @@ fn find_executable(typed: &Executable, warnings: &mut Vec<String>) -> Result<Pat
         (Ok(found), _) if found.is_dir() => Err(format!(
             "{shown} is a folder; name the executable, or build a repository by `repo`"
         )),
-        (Ok(_), _) => Err(format!("{shown} is not executable; run `chmod +x` on it")),
+        (Ok(_), _) => Err(format!("{shown} {}", os::NOT_EXECUTABLE)),
         (Err(_), Some(name)) => Err(format!(
             "there is no program {name:?} on PATH or in the folder; give its path"
         )),

@@ -116,7 +116,7 @@ fn files_used_by(program: &Path) -> BTreeSet<PathBuf> {
     while let Some(file) = unread.pop() {
         let is_script = file.extension().is_some_and(|it| it == "py" || it == "js");
         // Paths are made canonical, or a script that names itself through `..` would loop for ever.
-        let is_new = seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone()));
+        let is_new = seen.insert(dunce::canonicalize(&file).unwrap_or_else(|_| file.clone()));
         files.insert(file.clone());
         if is_new && (is_script || os::is_executable(&file)) {
             unread.extend(files_named_in(&file).unwrap_or_default());
@@ -134,7 +134,7 @@ fn files_named_in(program: &Path) -> Option<Vec<PathBuf>> {
     let beside = beside.map(|entry| entry.path());
     let mut files: Vec<_> = beside.filter(|it| is_input(it) && is_named(it)).collect();
     if bytes.starts_with(b"#!") {
-        for word in text.lines().filter_map(shlex::split).flatten() {
+        for word in text.lines().filter_map(os::split_words).flatten() {
             // A script usually finds its own folder by an expansion, as in `$(dirname "$0")/engine`.
             let path = folder.join(match word.split_once('/') {
                 Some((start, rest)) if start.contains('$') => rest,

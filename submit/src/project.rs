@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use elomill_arena::closest;
-use elomill_model::Tool;
+use elomill_model::{Systems, Tool};
 
 use super::settings::parse::{self, once};
 use super::settings::{Document, Entry, Key, Presets, Scope, Target, Value, fold};
@@ -22,7 +22,7 @@ const BUILD_KEYS: [&str; 7] = [
     "network",
     "needs-network",
 ];
-const REQUIRES_KEYS: [&str; 2] = ["cpu", "tools"];
+const REQUIRES_KEYS: [&str; 3] = ["cpu", "systems", "tools"];
 
 /// What an engine's repository says about itself. Paths start from the repository's root.
 #[derive(Clone, Debug, Default)]
@@ -30,6 +30,7 @@ pub struct Project {
     pub name: Option<String>,
     pub build: BuildSettings,
     pub cpu_features: Vec<String>,
+    pub systems: Systems,
     pub tools: Vec<Tool>,
     pub presets: Presets,
     /// The file as it was read; none if there is no file.
@@ -109,6 +110,8 @@ impl Project {
             if key == "cpu" {
                 let features = item.split_whitespace().map(str::to_lowercase);
                 self.cpu_features.extend(features);
+            } else if key == "systems" {
+                (item.split_whitespace()).try_for_each(|name| self.systems.add(name))?;
             } else {
                 self.tools.push(parse::parsed(item)?);
             }

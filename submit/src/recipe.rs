@@ -7,7 +7,7 @@ use elomill_proto::{BuildTool, RelativePath};
 
 use super::project::PROJECT_FILE;
 use super::source::Source;
-use super::{SettingError, SubmitError};
+use super::{SettingError, SubmitError, os};
 
 /// In the order in which make looks for them.
 const MAKEFILES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
@@ -40,7 +40,7 @@ impl Recipe {
             BuildTool::Custom { .. } => {}
         }
         Ok(Self {
-            folder: RelativePath::new(folder.display().to_string())?,
+            folder: RelativePath::new(String::from_utf8_lossy(&os::path_to_bytes(&folder)).into())?,
             tool,
             needs,
         })
@@ -67,7 +67,8 @@ fn find_build(
     }
     let binary = settings.binary.clone();
     if let Some(command) = settings.command.clone() {
-        let binary = binary.map(RelativePath::new).transpose()?;
+        let binary = binary.map(|path| RelativePath::new(path.replace('\\', "/")));
+        let binary = binary.transpose()?;
         return Ok((root, BuildTool::Custom { command, binary }));
     }
     let has_manifest = source.has(&root.join(CARGO_MANIFEST));

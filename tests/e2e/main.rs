@@ -1,5 +1,8 @@
 //! End-to-end tests, which start the real binary. They share one executable, as each costs a link.
 
+// Its engines are shell scripts. `tests/platforms/` tries the same paths on Windows.
+#![cfg(unix)]
+
 mod access;
 mod dashboard;
 mod fleet;

@@ -19,7 +19,7 @@ pub struct Config {
     pub data: PathBuf,
     /// What people call it; the host's name by default.
     pub name: Option<String>,
-    /// The cores to lend; by default all that this process may use.
+    /// The cores to lend; by default the physical ones that it may use, less one if there are over four.
     pub cores: Option<NonZeroU32>,
     /// The memory to lend; by default all that this process may use.
     pub memory_mb: Option<u64>,

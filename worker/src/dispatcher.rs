@@ -93,7 +93,7 @@ impl Dispatcher {
         self.tests.take_cancelled();
         // A pair reaches the outbox before it leaves the pool, so reading the pool first misses none.
         let leases = || &self.pool.leases() | &self.outbox.leases();
-        let assignment = self.client.next(leases).await?;
+        let assignment = self.client.next(leases, self.pool.repeated_stall()).await?;
         Ok(match &assignment {
             Assignment::Prepare(test, _) | Assignment::Batch(Batch { test, .. })
                 if self.tests.take_cancelled().contains(test) =>
@@ -130,12 +130,14 @@ impl Dispatcher {
         };
         match outcome {
             Some(Ok(measurement)) => {
-                let warnings = self.tests.get(test).map(|it| it.warnings.clone());
+                let prepared = self.tests.get(test);
+                let games = prepared.as_ref().map_or(0, |it| it.concurrency.get());
+                let warnings = prepared.map(|it| it.warnings.clone());
                 if let Some(warnings) = warnings.filter(|it| !it.is_empty()) {
                     info!("test {test}: {}", warnings.join("; "));
                     warn_if_refused(test, self.client.warn(test, &warnings).await);
                 }
-                warn_if_refused(test, self.client.ready(test, measurement).await);
+                warn_if_refused(test, self.client.ready(test, measurement, games).await);
             }
             Some(Err(failure)) => self.decline(test, &failure).await,
             None => {}

@@ -7,13 +7,18 @@ use elomill_proto::{Failure, FailureKind};
 
 /// This machine could not do `what`, through no fault of the engines.
 pub fn machine(what: impl Display, error: impl Display) -> Failure {
+    unfit(format!(
+        "the worker could not {what}: {error}\n\
+         Check that machine's log, its free disk space and its data folder."
+    ))
+}
+
+/// The test does not suit this machine, though it may suit others.
+pub fn unfit(message: String) -> Failure {
     Failure {
         kind: FailureKind::Machine,
         side: None,
-        message: format!(
-            "the worker could not {what}: {error}\n\
-             Check that machine's log, its free disk space and its data folder."
-        ),
+        message,
     }
 }
 

@@ -79,7 +79,7 @@ impl Worker {
     ) -> Result<Self, WorkerError> {
         let unusable = || WorkerError::data(&config.data);
         fs::create_dir_all(&config.data).map_err(unusable())?;
-        let data = config.data.canonicalize().map_err(unusable())?;
+        let data = dunce::canonicalize(&config.data).map_err(unusable())?;
         let instance = InstanceFolder::lock(&data).map_err(unusable())?;
         let tools = ToolFinder::new(&data, cancel);
         let mut machine = machine::detect(&config, &tools);
@@ -88,6 +88,8 @@ impl Worker {
         let sandbox = config.sandbox.as_ref().map(open).transpose()?;
         if !config.local {
             log_access(&config, machine.sandbox, &data);
+            #[cfg(windows)]
+            crate::sandbox::limit_jobs(&machine);
         }
         let resources = Resources::open(&data, engines, &config, machine.clone(), tools, sandbox);
         let resources = Arc::new(resources.map_err(unusable())?);

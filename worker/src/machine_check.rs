@@ -30,7 +30,7 @@ const MAX_SPREAD: f64 = 0.1;
 /// [`run_as_launcher`](crate::run_as_launcher).
 pub fn check_machine(data: &Path) -> Result<Vec<Finding>, WorkerError> {
     fs::create_dir_all(data).map_err(WorkerError::data(data))?;
-    let data = data.canonicalize().map_err(WorkerError::data(data))?;
+    let data = dunce::canonicalize(data).map_err(WorkerError::data(data))?;
     let machine = machine::detect_all(&ToolFinder::new(&data, CancellationToken::new()));
     let Machine {
         cpu,

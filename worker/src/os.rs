@@ -9,25 +9,38 @@
 )]
 mod confine;
 pub mod policy;
-mod untrusted;
+#[cfg_attr(unix, path = "os/unix.rs")]
+#[cfg_attr(windows, path = "os/windows.rs")]
+mod system;
 mod usage;
 
-use std::fs::{self, File, Metadata, OpenOptions, Permissions, TryLockError};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::os::unix::process::ExitStatusExt;
+use std::fs::{self, File, OpenOptions, TryLockError};
 use std::path::{Path, PathBuf};
-use std::process::ExitStatus;
-use std::{env, io, ops::Deref, time::Duration};
-
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use std::{env, io, ops::Deref};
 
 pub use confine::{THIS_PROGRAM, landlock_abi, run_confined};
-pub use std::os::unix::fs::symlink;
-pub use untrusted::{PrivateFolder, create_private_folder, open_within, remove_tree};
-pub use usage::{Group, Usage, memory_limit, ticks_if_asleep, usage_of};
+pub use system::{
+    KeepAwake, create_private_folder, died_of_signal, file_identity, is_executable, link,
+    make_executable, open_within, remove_tree, shell, shell_command,
+};
+pub use usage::{Group, Usage, memory_limit, memory_of, ticks_if_asleep, usage_of};
 
 /// Whether a compiler on `PATH` is usually the real thing. On macOS it is a stub that picks one.
 pub const TOOLS_ARE_PLAIN_FILES: bool = cfg!(target_os = "linux");
+
+/// The program for a build tool. MinGW's `make` has another name.
+pub fn tool_program(name: &str) -> &str {
+    match name {
+        "make" if cfg!(windows) && which::which_global("make.exe").is_err() => "mingw32-make",
+        _ => name,
+    }
+}
+
+/// A path for a build, with the forward slashes that Makefiles and C strings need on Windows too.
+pub fn build_path(path: &Path) -> PathBuf {
+    let text = path.to_str().filter(|_| cfg!(windows));
+    text.map_or_else(|| path.into(), |it| it.replace('\\', "/").into())
+}
 
 /// The folders on `PATH`, less those that depend on the working directory.
 pub fn search_path() -> Vec<PathBuf> {
@@ -42,28 +55,32 @@ pub fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     children.map(|child| child.path())
 }
 
-/// Whether anybody may run this file.
-pub fn is_executable(path: &Path) -> bool {
-    fs::metadata(path).is_ok_and(|file| file.is_file() && file.mode() & 0o111 != 0)
-}
-
-/// Lets the file be run.
-pub fn make_executable(path: &Path) -> io::Result<()> {
-    fs::set_permissions(path, Permissions::from_mode(0o755))
-}
-
-/// A string that changes whenever the file is replaced or written to.
-pub fn file_identity(file: &Metadata) -> String {
-    let (device, inode, size) = (file.dev(), file.ino(), file.size());
-    let (seconds, nanos) = (file.ctime(), file.ctime_nsec());
-    format!("{device}:{inode}:{size}:{seconds}.{nanos}")
-}
-
 /// Whether `path` still leads to this open file.
 pub fn is_at(file: &File, path: &Path) -> bool {
-    let inode = |file: Metadata| (file.dev(), file.ino());
-    let open = file.metadata().map(inode);
-    open.is_ok_and(|open| fs::metadata(path).is_ok_and(|named| inode(named) == open))
+    let open = file.try_clone().and_then(same_file::Handle::from_file);
+    open.is_ok_and(|open| same_file::Handle::from_path(path).is_ok_and(|named| named == open))
+}
+
+/// A folder that only this user can enter, removed on drop by [`remove_tree`].
+#[derive(Debug)]
+pub struct PrivateFolder(PathBuf);
+
+impl PrivateFolder {
+    pub fn create(parent: &Path) -> io::Result<Self> {
+        let folder = Self(parent.join(format!("{:016x}", fastrand::u64(..))));
+        create_private_folder(&folder.0)?;
+        Ok(folder)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+}
+
+impl Drop for PrivateFolder {
+    fn drop(&mut self) {
+        let _ = remove_tree(&self.0);
+    }
 }
 
 /// A file to lock. It is unlocked explicitly on drop, because a child between `fork` and `exec`
@@ -101,22 +118,6 @@ pub fn got_lock(attempt: Result<(), TryLockError>) -> io::Result<bool> {
         Err(TryLockError::WouldBlock) => Ok(false),
         Err(TryLockError::Error(error)) => Err(error),
     }
-}
-
-/// Whether a signal ended the process, or, if it is a shell, the program that it ran.
-pub fn died_of_signal(status: ExitStatus) -> bool {
-    const SHELL_SIGNAL_CODES: std::ops::Range<i32> = 129..160;
-    let relayed = |code| SHELL_SIGNAL_CODES.contains(&code);
-    status.signal().is_some() || status.code().is_some_and(relayed)
-}
-
-/// Waits up to `timeout`, then says of each pipe whether a read would return at once.
-pub fn readable(pipes: &[&io::PipeReader], timeout: Duration) -> io::Result<Vec<bool>> {
-    let watch = |pipe| PollFd::new(pipe, PollFlags::IN);
-    let mut watched: Vec<_> = pipes.iter().map(watch).collect();
-    let timeout = Timespec::try_from(timeout).map_err(io::Error::other)?;
-    rustix::io::retry_on_intr(|| poll(&mut watched, Some(&timeout)))?;
-    Ok(watched.iter().map(|fd| !fd.revents().is_empty()).collect())
 }
 
 /// Sets `SCHED_BATCH` for this thread and what it starts from now on. Such a thread preempts no

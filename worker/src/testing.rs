@@ -1,17 +1,13 @@
 //! What the unit tests share.
 
-use std::fs;
-use std::path::{Path, PathBuf};
-
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::os;
-
 /// Writes an executable shell script.
-pub fn script(folder: &Path, name: &str, body: &str) -> PathBuf {
+#[cfg(unix)]
+pub fn script(folder: &std::path::Path, name: &str, body: &str) -> std::path::PathBuf {
     let path = folder.join(name);
-    fs::write(&path, format!("#!/bin/sh\n{body}\n")).unwrap();
-    os::make_executable(&path).unwrap();
+    std::fs::write(&path, format!("#!/bin/sh\n{body}\n")).unwrap();
+    crate::os::make_executable(&path).unwrap();
     path
 }
 

@@ -1,35 +1,41 @@
-//! Giving each game slot cores of its own.
+//! Keeping each game slot, and its engines, to certain processors.
 
-use std::io;
+use std::{io, sync::LazyLock};
+
+use super::system::processors;
+use super::topology::Topology;
+
+impl Topology {
+    /// This machine's, as it was when it was first asked for.
+    pub fn detect() -> &'static Self {
+        static FOUND: LazyLock<Topology> = LazyLock::new(|| Topology::new(processors::cores()));
+        &FOUND
+    }
+}
 
 /// Confines this thread, and the engines that it starts from now on, to the `cores` cores that
 /// belong to game slot number `slot` (from 0) among those that the process may use.
-#[cfg(target_os = "linux")]
 pub fn pin_current_thread(slot: usize, cores: usize) -> io::Result<()> {
-    use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
-
-    // The main thread's set, since this thread may have been pinned before.
-    let allowed = sched_getaffinity(Some(rustix::process::getpid()))?;
-    let mut own = CpuSet::new();
-    (0..CpuSet::MAX_CPU)
-        .filter(|&core| allowed.is_set(core))
-        .skip(slot.saturating_mul(cores))
-        .take(cores)
-        .for_each(|core| own.set(core));
-    if (own.count() as usize) < cores {
+    let topology = Topology::detect();
+    let placements = topology.placements(cores);
+    let own = placements.get(slot).filter(|_| cores > 0).ok_or_else(|| {
         let message = format!(
             "the {} available cores are too few to give each game {cores} of its own; \
              lower the concurrency or turn pinning off",
-            allowed.count()
+            topology.threads()
         );
-        return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
-    }
-    Ok(sched_setaffinity(None, &own)?)
+        io::Error::new(io::ErrorKind::InvalidInput, message)
+    })?;
+    processors::set_affinity(own)
 }
 
-/// Fails: only Linux can pin a thread to cores.
-#[cfg(not(target_os = "linux"))]
-pub fn pin_current_thread(_slot: usize, _cores: usize) -> io::Result<()> {
-    let message = "pinning games to cores needs Linux";
-    Err(io::Error::new(io::ErrorKind::Unsupported, message))
+/// Like [`pin_current_thread`], but to the whole class of those cores, and only on a hybrid chip.
+/// Left alone, the system might run one engine of a game on a fast core and the other on a slow one.
+pub fn confine_current_thread(slot: usize, cores: usize) -> io::Result<()> {
+    let topology = Topology::detect();
+    let placements = topology.placements(cores);
+    match placements.iter().cycle().nth(slot) {
+        Some(own) if topology.is_hybrid() => processors::set_affinity(&topology.classes_of(own)),
+        _ => Ok(()),
+    }
 }

@@ -1,16 +1,12 @@
 //! Files that are written for the user, which are replaced whole or not at all.
 
-use std::fs::{self, File, Metadata, Permissions};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
-use std::os::fd::AsFd;
-use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::{self, Path, PathBuf};
 
-use rustix::fs::{Access, access};
 use tempfile::TempPath;
 
-/// The usual mode of a new file, before the umask is applied.
-const NEW_FILE_MODE: u32 = 0o666;
+use super::system::files::{self, check_writable, is_descriptor, is_same_file};
 
 /// New content for a path, which keeps its old content until [`Self::finish`].
 ///
@@ -35,42 +31,42 @@ impl OutputFile {
     pub fn check(path: &Path) -> io::Result<()> {
         match fs::metadata(path) {
             // Opening and closing a named pipe would send its reader an end of file.
-            Ok(found) if !found.is_file() && !found.is_dir() => Ok(access(path, Access::WRITE_OK)?),
+            Ok(found) if !found.is_file() && !found.is_dir() => check_writable(path),
             _ => Self::create(path).map(drop),
         }
     }
 
     /// Starts the new content. For a named pipe, this waits for a reader.
     pub fn create(path: &Path) -> io::Result<Self> {
+        if let Some(file) = files::open_stream(path)? {
+            let replaces = None;
+            return Ok(Self { file, replaces });
+        }
         let old = match fs::metadata(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => None,
             found => Some(found?),
         };
         let target = follow_links(path)?;
         if let Some(old) = &old {
-            if let Some(file) = open_directly(&target, old)? {
-                let replaces = None;
+            if !old.is_file() || is_descriptor(&target) {
+                let (file, replaces) = (File::options().append(true).open(target)?, None);
                 return Ok(Self { file, replaces });
             }
             // A rename ignores the old file's permissions, so a read-only file must be refused
             // here.
-            access(&target, Access::WRITE_OK)?;
+            check_writable(&target)?;
         }
         let folder = folder_of(&target);
         let (file, name) = if let Some(file) = unnamed::create(folder) {
             (file, None)
         } else {
-            let mode = Permissions::from_mode(NEW_FILE_MODE);
-            let named = temporary().permissions(mode).tempfile_in(folder)?;
+            // A temporary file's own mode would keep others from reading the result.
+            let named = temporary().make_in(folder, |name| File::create_new(name))?;
             let (file, name) = named.into_parts();
             (file, Some(name))
         };
         if let Some(old) = old {
-            // Errors are ignored: only root may change the owner, and some file systems have no
-            // owners or modes.
-            _ = fchown(&file, Some(old.uid()), None);
-            _ = fchown(&file, None, Some(old.gid()));
-            _ = file.set_permissions(old.permissions());
+            files::copy_ownership(&old, &file);
         }
         let replaces = Some((target, name));
         Ok(Self { file, replaces })
@@ -116,12 +112,10 @@ fn would_change(output: &Path, other: &Path) -> bool {
     if fs::metadata(output).is_ok_and(|found| !found.is_file()) {
         return false;
     }
-    if let (Ok(output), Ok(other)) = (fs::metadata(output), fs::metadata(other))
-        && is_same_file(&output, &other)
-    {
+    if is_same_file(output, other) {
         return true;
     }
-    let other = other.canonicalize().or_else(|_| follow_links(other));
+    let other = dunce::canonicalize(other).or_else(|_| follow_links(other));
     matches!((follow_links(output), other), (Ok(output), Ok(other)) if output.starts_with(&other))
 }
 
@@ -131,40 +125,16 @@ fn follow_links(path: &Path) -> io::Result<PathBuf> {
     const MAX_LINKS: usize = 40;
     let mut path = path::absolute(path)?;
     for _ in 0..MAX_LINKS {
-        let names_folder = path.as_os_str().as_encoded_bytes().ends_with(b"/");
+        let names_folder = path.to_string_lossy().ends_with(path::is_separator);
         let name = path.file_name().filter(|_| !names_folder);
-        let folder = folder_of(&path).canonicalize()?;
+        let folder = dunce::canonicalize(folder_of(&path))?;
         path = folder.join(name.ok_or(ErrorKind::IsADirectory)?);
         match path.read_link() {
             Ok(target) if !is_descriptor(&path) => path = folder.join(target),
             _ => return Ok(path),
         }
     }
-    Err(rustix::io::Errno::LOOP.into())
-}
-
-/// Opens `path` if it is a standard stream, a pipe, a device or a descriptor's link, none of which
-/// may be replaced by a rename.
-fn open_directly(path: &Path, found: &Metadata) -> io::Result<Option<File>> {
-    // If it is our stdout or stderr, share that descriptor. A second one would have its own offset,
-    // and overwrite what is printed.
-    for stream in [io::stdout().as_fd(), io::stderr().as_fd()] {
-        let stream = File::from(stream.try_clone_to_owned()?);
-        if is_same_file(&stream.metadata()?, found) {
-            return Ok(Some(stream));
-        }
-    }
-    let is_direct = !found.is_file() || is_descriptor(path);
-    let opened = is_direct.then(|| File::options().append(true).open(path));
-    opened.transpose()
-}
-
-fn is_descriptor(path: &Path) -> bool {
-    path.starts_with("/proc") || path.starts_with("/dev/fd")
-}
-
-fn is_same_file(one: &Metadata, other: &Metadata) -> bool {
-    (one.dev(), one.ino()) == (other.dev(), other.ino())
+    Err(io::Error::other("Too many levels of symbolic links"))
 }
 
 fn folder_of(path: &Path) -> &Path {
@@ -185,12 +155,14 @@ mod unnamed {
 
     use rustix::fs::{AtFlags, CWD, OFlags, linkat, open};
 
+    /// The usual mode of a new file, before the umask is applied.
+    const NEW_FILE_MODE: u32 = 0o666;
     const DESCRIPTORS: &str = "/proc/self/fd";
 
     /// `None` if the file system lacks `O_TMPFILE`, or if `/proc`, which `link` needs, is missing.
     pub fn create(folder: &Path) -> Option<File> {
         let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
-        let file = open(folder, flags, super::NEW_FILE_MODE.into()).ok()?;
+        let file = open(folder, flags, NEW_FILE_MODE.into()).ok()?;
         Path::new(DESCRIPTORS).exists().then(|| file.into())
     }
 

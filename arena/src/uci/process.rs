@@ -168,6 +168,9 @@ impl Process {
         if is_closing || is_late || now >= wait.next_tick {
             wait.next_tick = now + if is_closing { CLOSING_TICK } else { TICK };
             let exit = self.exit_status().map(NoReply::Exited);
+            if exit.is_some() {
+                self.pipes.settle();
+            }
             wait.over = exit.or(is_late.then_some(NoReply::TimedOut));
         }
         match wait.over {
@@ -180,11 +183,11 @@ impl Process {
     fn exchange(&mut self, timeout: Duration, is_last: bool) {
         // A poll that fails or is cut short by a signal must not hide an answer: try every pipe.
         let polled = self.pipes.poll(!self.unsent.is_empty(), timeout);
-        let readable = polled.ok().filter(|_| !is_last);
-        if readable.is_none_or(|readable| readable.stdout) {
+        let [stdout, stderr] = polled.ok().filter(|_| !is_last).unwrap_or([true; 2]);
+        if stdout {
             self.read_stdout();
         }
-        if readable.is_none_or(|readable| readable.stderr) {
+        if stderr {
             self.read_stderr();
         }
         if !self.unsent.is_empty() {

@@ -1,5 +1,8 @@
 //! The game runner and the referee, tested with engines that are real processes.
 
+// Its engines are shell scripts. `tests/platforms/` tries the same paths on Windows.
+#![cfg(unix)]
+
 mod clocks;
 mod faults;
 mod fixture;

@@ -43,7 +43,7 @@ impl Settings {
             (name, Sides { dev, base })
         });
         let extra = frozen.extra_settings.0.iter();
-        let shared = shared_rows(spec, bench).into_iter();
+        let shared = shared_rows(spec, frozen, bench).into_iter();
         Self {
             sides: sides.collect(),
             shared: shared
@@ -82,7 +82,7 @@ fn side_rows(spec: &Spec, bench: Option<Measurement>, side: Side) -> Rows {
     ]
 }
 
-fn shared_rows(spec: &Spec, bench: Option<Measurement>) -> Rows {
+fn shared_rows(spec: &Spec, frozen: &Frozen, bench: Option<Measurement>) -> Rows {
     let setup = &spec.setup;
     let (sprt, precision) = (spec.goal.sprt(), spec.goal.precision());
     let cap = spec
@@ -99,6 +99,7 @@ fn shared_rows(spec: &Spec, bench: Option<Measurement>) -> Rows {
     let needs = &spec.requirements;
     let tools = needs.tools.iter().map(ToString::to_string);
     let machine = needs.platform.iter().chain(&needs.cpu_features).cloned();
+    let systems = Some(frozen.systems.to_string()).filter(|it| !it.is_empty());
     let rules = setup.rules;
     let margin = setup.timeouts.time_margin.as_millis();
     vec![
@@ -142,7 +143,10 @@ fn shared_rows(spec: &Spec, bench: Option<Measurement>) -> Rows {
             "Priority",
             Some(format!("{}, weight {}", spec.priority, spec.weight)),
         ),
-        ("Needs", list(machine.chain(tools))),
+        (
+            "Needs",
+            list(systems.into_iter().chain(machine).chain(tools)),
+        ),
     ]
 }
 

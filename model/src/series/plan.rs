@@ -135,7 +135,7 @@ fn confirmation(dev: &FrozenMember, base: &FrozenMember) -> Option<(FrozenSpec, 
         .commit
         .clone_from(&base.info.origin.commit);
     spec.name = format!("{} vs {}", spec.origins.dev.label, spec.origins.base.label);
-    spec.requirements.add(&other.requirements);
+    spec.require_also(other);
     // Other openings than the steps had, so that this result is independent of theirs.
     spec.setup.seed ^= 1;
     let commits = [&spec.origins.dev, &spec.origins.base]

@@ -50,6 +50,9 @@ struct TestJson<'a> {
     /// The values of the settings that have no key in `settings`, by name. Left out when empty.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     extra_settings: BTreeMap<String, String>,
+    /// The operating systems on which it may be played. Left out if any will do.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    systems: &'a [String],
     #[serde(flatten)]
     details: Option<&'a Details>,
 }
@@ -89,6 +92,7 @@ impl Serialize for Test {
             activity: &self.activity,
             settings: &self.spec,
             extra_settings: self.frozen.extra_settings.by_name(),
+            systems: &self.frozen.systems.0,
             details: self.details.as_ref(),
         };
         json.serialize(serializer)

@@ -18,7 +18,8 @@ const SESSION: &str = "_ PWD OLDPWD SHLVL PS1 COLUMNS LINES LS_COLORS \
     WEZTERM_* WT_SESSION WSL_INTEROP ATUIN_* STARSHIP_* \
     DISPLAY WAYLAND_DISPLAY XAUTHORITY SESSION_MANAGER DBUS_SESSION_BUS_ADDRESS SECURITYSESSIONID \
     XDG_ACTIVATION_TOKEN XDG_SESSION_* XDG_VTNR SSH_CLIENT SSH_CONNECTION SSH_TTY \
-    HOSTNAME INVOCATION_ID JOURNAL_STREAM MANAGERPID SYSTEMD_EXEC_PID SLURM_* SLURMD_*";
+    HOSTNAME INVOCATION_ID JOURNAL_STREAM MANAGERPID SYSTEMD_EXEC_PID SLURM_* SLURMD_* \
+    =* CLIENTNAME EFC_* PROMPT SESSIONNAME WT_PROFILE_ID";
 
 /// This process's variables, less those that builds are not given. They may hold secrets, so
 /// nothing but a hash of them may be stored or sent.
@@ -40,6 +41,9 @@ pub fn is_variable_among(patterns: &str, name: &str) -> bool {
 }
 
 fn is_withheld(name: &str) -> bool {
+    // Windows ignores the case of a variable's name.
+    let folded = name.to_uppercase();
+    let name = if cfg!(windows) { &folded } else { name };
     // Under `cargo run`, rustup names Elomill's own toolchain, which would override an engine's.
     let under_rustup = || env::var_os("RUST_RECURSION_COUNT").is_some();
     is_variable_among(OUTER_TOOLS, name)

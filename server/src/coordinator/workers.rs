@@ -1,7 +1,7 @@
 //! Workers' connections, and their requests for work.
 
 use std::sync::atomic::Ordering;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use elomill_model::OnlineWorker;
 use elomill_proto::{LeaseId, Peer, TestId, WorkerId, internal::Machine};
@@ -63,6 +63,7 @@ impl Coordinator {
             key,
             machine,
             peer,
+            stall: Duration::ZERO,
         };
         {
             let mut live = self.0.live.lock();
@@ -89,9 +90,11 @@ impl Coordinator {
         caller: &Caller,
         worker: WorkerId,
         held: &[LeaseId],
+        stall: Duration,
     ) -> Result<Assignment, Error> {
         let lease = LeaseId(fastrand::u64(..));
         self.as_worker(caller, worker, |scheduler| {
+            scheduler.note_stall(worker, stall);
             scheduler.assign(worker, held, lease, Instant::now())
         })
         .await?

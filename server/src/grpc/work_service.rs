@@ -49,11 +49,9 @@ impl Work for Service {
     async fn next(&self, request: Request<v1::NextRequest>) -> Reply<v1::Assignment> {
         let (caller, request) = self.open(request).await?;
         let held: Vec<_> = request.lease_ids.into_iter().map(LeaseId).collect();
-        reply(
-            self.0
-                .assign(&caller, WorkerId(request.worker_id), &held)
-                .await,
-        )
+        let stall = Duration::from_millis(request.stall_millis.into());
+        let worker = WorkerId(request.worker_id);
+        reply(self.0.assign(&caller, worker, &held, stall).await)
     }
 
     async fn progress(&self, request: Request<v1::ProgressRequest>) -> Reply<v1::Done> {
@@ -69,7 +67,8 @@ impl Work for Service {
     async fn ready(&self, request: Request<v1::ReadyRequest>) -> Reply<v1::Done> {
         let (caller, request) = self.open(request).await?;
         let (worker, test) = (WorkerId(request.worker_id), TestId(request.test_id));
-        let status = Preparation::Ready(request.measurement.unwrap_or_default().into());
+        let measurement = request.measurement.unwrap_or_default().into();
+        let status = Preparation::Ready(measurement, request.concurrency.try_into().ok());
         done(self.0.note_preparation(&caller, worker, test, status).await)
     }
 

@@ -30,8 +30,13 @@ impl Scheduler {
         let cores_per_game = u64::from(test.spec().setup.cores_per_game().get());
         let mut activity = Activity::default();
         activity.waiting_pairs = test.results.waiting() as u64;
-        let online = test.leases.holders().filter_map(|id| self.workers.get(&id));
-        for games in online.flat_map(|online| games_at_once(&test.submitted.spec, &online.record)) {
+        for worker in test.leases.holders() {
+            let fitting =
+                |it: &ConnectedWorker| games_at_once(&test.submitted.spec, &it.record).ok();
+            let Some(fitting) = self.workers.get(&worker).and_then(fitting) else {
+                continue;
+            };
+            let games = test.pace(worker).map_or(fitting, |pace| pace.games_at_once);
             activity.workers += 1;
             activity.cores += u64::from(games.get()) * cores_per_game;
         }
@@ -121,6 +126,9 @@ impl Scheduler {
             Some(Ineligible::UnmetNeed(need)) => format!("no online worker fits: it needs {need}"),
             Some(Ineligible::AllLeased | Ineligible::FaultsPending) => {
                 "its last pairs are with a worker that is offline".to_owned()
+            }
+            Some(Ineligible::Unsteady { .. }) => {
+                "the online workers that fit it stall too long for its clock".to_owned()
             }
             Some(Ineligible::Blocked) => {
                 "the online workers that fit it have left it; see its log".to_owned()

@@ -1,14 +1,14 @@
 //! Whether a machine can play a test, and how many games at once.
 
-use std::num::NonZeroU32;
+use std::{num::NonZeroU32, time::Duration};
 
-use elomill_arena::Side;
+use elomill_arena::{Limit, Side};
 use elomill_model::FrozenSpec;
-use elomill_proto::Capability;
+use elomill_proto::{Capability, Setup};
 
 use super::WorkerRecord;
 
-/// What an engine is taken to need besides its hash table.
+/// The least that an engine needs besides its hash table. A worker measures the real figure.
 const ENGINE_OVERHEAD_MB: u64 = 64;
 
 /// What a test needs that a machine does not have.
@@ -46,6 +46,9 @@ pub(super) fn games_at_once(
     if let Some(missing) = spec.requirements.missing_on(machine) {
         return Err(UnmetNeed::Requirement(missing));
     }
+    if !spec.frozen.systems.allows(&machine.platform) {
+        return Err(UnmetNeed::Requirement(spec.frozen.systems.to_string()));
+    }
     let cores = spec.setup.cores_per_game();
     let by_cores = NonZeroU32::new(machine.cores.get() / cores).ok_or(UnmetNeed::Cores(cores))?;
 
@@ -53,4 +56,16 @@ pub(super) fn games_at_once(
     let memory_mb = hash_mb(Side::Dev) + hash_mb(Side::Base) + 2 * ENGINE_OVERHEAD_MB;
     let by_memory = u32::try_from(machine.memory_mb / memory_mb).unwrap_or(u32::MAX);
     Ok(by_cores.min(NonZeroU32::new(by_memory).ok_or(UnmetNeed::Memory(memory_mb))?))
+}
+
+/// The longest stall that a test's clocks can bear: the time margin, and a move's usual time.
+pub(super) fn bearable_stall(setup: &Setup, time_scale: f64) -> Option<Duration> {
+    const MOVES_AHEAD: u32 = 40;
+    let slack = |side| match setup.engines[side].limit.scaled(time_scale) {
+        Limit::Clock(clock) => Some((clock.base / MOVES_AHEAD).saturating_add(clock.increment)),
+        Limit::MoveTime(_) => Some(Duration::ZERO),
+        Limit::Nodes(_) | Limit::Depth(_) => None,
+    };
+    let least = Side::BOTH.into_iter().filter_map(slack).min()?;
+    Some(least.saturating_add(setup.timeouts.time_margin))
 }

@@ -79,6 +79,8 @@ pub(crate) struct WorkerRecord {
     pub key: String,
     pub machine: Machine,
     pub peer: Peer,
+    /// How long its repeated stalls have lately been, by its own account. It is not stored.
+    pub stall: std::time::Duration,
 }
 
 /// A pair that the referee has accepted.

@@ -1,11 +1,11 @@
 //! What keeps a worker from a test.
 
-use std::num::NonZeroU32;
+use std::{num::NonZeroU32, time::Duration};
 
 use elomill_model::Standing;
 use elomill_proto::WorkerId;
 
-use super::capacity::{UnmetNeed, games_at_once};
+use super::capacity::{UnmetNeed, bearable_stall, games_at_once};
 use super::faults::machine_failure;
 use super::live_test::LiveTest;
 use super::pace::Pace;
@@ -27,6 +27,11 @@ pub(super) enum Ineligible {
     UnmetNeed(#[from] UnmetNeed),
     #[error("has sent this worker away")]
     Blocked,
+    #[error(
+        "has a clock that bears stalls of {bearable} ms, and this machine has lately had several \
+         of {stall} ms; close other programs, or lend fewer cores"
+    )]
+    Unsteady { stall: u128, bearable: u128 },
     #[error("must count this worker's failed games first")]
     FaultsPending,
     #[error("has handed out its last pairs")]
@@ -34,6 +39,12 @@ pub(super) enum Ineligible {
 }
 
 impl Scheduler {
+    pub fn note_stall(&mut self, worker: WorkerId, stall: Duration) {
+        if let Some(online) = self.workers.get_mut(&worker) {
+            online.record.stall = stall;
+        }
+    }
+
     /// On one person's machine no other worker will come, so a test that does not fit must fail.
     pub(super) fn fail_unplayable_local_tests(&mut self, worker: WorkerId) {
         let online = self.workers.get(&worker);
@@ -88,6 +99,15 @@ impl LiveTest {
             return Err(Ineligible::Blocked);
         }
         let games_at_once = games_at_once(&self.submitted.spec, record)?;
+        // A local test has no other machine to wait for.
+        let time_scale = self.pace(worker).map_or(1.0, |pace| pace.time_scale);
+        if let Some(bearable) = bearable_stall(&self.spec().setup, time_scale)
+            && record.stall > bearable
+            && !record.machine.local
+        {
+            let (stall, bearable) = (record.stall.as_millis(), bearable.as_millis());
+            return Err(Ineligible::Unsteady { stall, bearable });
+        }
         // Faults are judged as they are counted, and an engine that fails at once would use up the
         // book by then. So the worker pauses, unless the next pair to count is free, which it may
         // have to play itself.

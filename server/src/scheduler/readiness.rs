@@ -1,5 +1,7 @@
 //! Letting a worker into a test, or deciding whether its failure is the machine's or the test's.
 
+use std::num::NonZeroU32;
+
 use elomill_arena::Side;
 use elomill_model::{FrozenSpec, Severity};
 use elomill_proto::{
@@ -15,7 +17,8 @@ use super::{Effects, Scheduler};
 pub(crate) enum Preparation {
     /// It has begun this step, and has these warnings about the engines.
     Step(String, Vec<String>),
-    Ready(Measurement),
+    /// With the games that it will play at once, if it has said.
+    Ready(Measurement, Option<NonZeroU32>),
     Failed(Failure),
 }
 
@@ -28,7 +31,16 @@ impl Scheduler {
                 self.note_warnings(worker, id, warnings);
             }
             _ if !self.is_granted(worker, id) => self.cancel(worker, id),
-            Preparation::Ready(measurement) => self.ready(worker, id, measurement),
+            Preparation::Ready(measurement, games) => {
+                self.ready(worker, id, measurement);
+                let state = self
+                    .tests
+                    .get_mut(&id)
+                    .and_then(|it| it.worker_states.get_mut(&worker));
+                if let (Some(WorkerState::Ready(pace)), Some(games)) = (state, games) {
+                    pace.games_at_once = pace.games_at_once.min(games);
+                }
+            }
             Preparation::Failed(failure) => self.decline(worker, id, failure),
         }
     }

@@ -18,6 +18,7 @@ const ZSTD_LEVEL: i32 = 1;
 /// Compresses both games of a pair for the `moves` table.
 pub(crate) fn pack_games(pair: &v1::Pair) -> std::io::Result<Vec<u8>> {
     thread_local! {
+        #[allow(clippy::missing_const_for_thread_local, reason = "it is const; the lint errs on Windows")]
         /// Setting one up costs more than compressing a pair.
         static COMPRESSOR: RefCell<Option<Compressor<'static>>> = const { RefCell::new(None) };
     }

@@ -2,11 +2,11 @@
 
 use std::fs::{self, File};
 
+use elomill_arena::sync;
 use sqlx::AssertSqlSafe;
 
 use super::Store;
 use super::files::{marker, markers, size};
-use crate::os::sync;
 use crate::{DataDir, Error};
 
 impl Store {

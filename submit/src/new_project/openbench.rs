@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use elomill_model::Systems;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -36,6 +37,7 @@ struct Build {
     /// Alternatives, each with any oldest version.
     compilers: Vec<String>,
     cpuflags: Vec<String>,
+    systems: Vec<String>,
 }
 
 #[derive(Default)]
@@ -111,6 +113,15 @@ impl Translation {
                 "cpu",
                 &flags.replace("sse41", "sse4.1").replace("sse42", "sse4.2"),
             );
+        }
+        let mut systems = Systems::default();
+        for name in &build.systems {
+            if systems.add(name.trim()).is_err() {
+                self.notes.insert(format!("the system {name} was left out"));
+            }
+        }
+        if !systems.0.is_empty() {
+            self.set("systems", &systems.0.join(", "));
         }
         if let Some(tool) = tool {
             self.set("tools", tool);

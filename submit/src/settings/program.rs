@@ -67,7 +67,7 @@ impl RepoAddress {
     pub(crate) fn new(text: &str, folder: &Path) -> Self {
         let path = parse::resolve_path(text, folder);
         let has_host = text.split('/').next().is_some_and(|it| it.contains(':'));
-        if has_host && !path.exists() {
+        if has_host && !path.exists() && !Path::new(text).is_absolute() {
             Self::Url(text.to_owned())
         } else {
             Self::Folder(path)
@@ -77,8 +77,15 @@ impl RepoAddress {
 
 impl Executable {
     pub fn new(text: &str, folder: &Path) -> Self {
+        let path = parse::resolve_path(text, folder);
+        // On Windows, `.exe` may be left out.
+        let with_suffix = path.with_added_extension(std::env::consts::EXE_EXTENSION);
         Self {
-            path: parse::resolve_path(text, folder),
+            path: if with_suffix.is_file() {
+                with_suffix
+            } else {
+                path
+            },
             bare_name: (!text.contains(std::path::is_separator)).then(|| text.to_owned()),
         }
     }

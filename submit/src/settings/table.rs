@@ -152,7 +152,7 @@ settings! {
             => startup_timeout: Duration = seconds;
     }
     "Running" {
-        "concurrency", One("N"), All, COMMAND, "Games to play at once", default "ELOMILL_CONCURRENCY, or as many as the cores allow"
+        "concurrency", One("N"), All, COMMAND, "Games to play at once", default "ELOMILL_CONCURRENCY, or as many as a worker would play"
             => concurrency: NonZeroU32 = positive;
         "pin", Switch, All, COMMAND, "Pin each game to its cores" => pin: bool = switch;
         "pgn", One("FILE"), All, COMMAND, "Write the games to this file" => pgn: PathBuf = path;

@@ -79,6 +79,7 @@ mod tests {
     use super::*;
 
     #[test]
+    #[cfg_attr(windows, ignore = "needs git, which Wine lacks")]
     fn a_clone_that_outgrows_its_limit_is_refused() {
         let folder = tempfile::tempdir().unwrap();
         let git = Git::in_folder(folder.path());

@@ -105,7 +105,7 @@ impl Repository {
 
     /// The project's name, going by where it came from.
     pub fn name(&self) -> &str {
-        let mut parts = self.upstream.rsplit(['/', ':']);
+        let mut parts = self.upstream.rsplit(['/', ':', std::path::MAIN_SEPARATOR]);
         let name = parts.find(|part| !["", ".", "..", ".git"].contains(part));
         name.map_or("engine", |name| name.trim_end_matches(".git"))
     }

@@ -129,7 +129,9 @@ fn declaration(git: &Git, tree: &Tree, path: &Path) -> Option<(String, String)> 
 }
 
 fn is_local(url: &str) -> bool {
-    url.starts_with("file:") || !url.split('/').next().is_some_and(|it| it.contains(':'))
+    let has_host = url.split('/').next().is_some_and(|it| it.contains(':'));
+    // A Windows drive looks like a host.
+    url.starts_with("file:") || !has_host || Path::new(url).is_absolute()
 }
 
 /// Resolves a URL that starts with `./` or `../` against that of the enclosing repository.

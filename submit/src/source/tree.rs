@@ -47,6 +47,17 @@ impl Git {
     /// The files of a commit.
     pub(super) fn commit_tree(&self, commit: &str) -> Result<Tree, SubmitError> {
         let listing = self.run(&["ls-tree", "-r", "-z", "--full-tree", commit])?;
+        // Windows would change such a name, and so every worker would build another source.
+        let is_lost =
+            |it: &&[u8]| cfg!(windows) && (it.contains(&b'\\') || str::from_utf8(it).is_err());
+        if let Some(record) = records(&listing).find(is_lost) {
+            let record = String::from_utf8_lossy(record);
+            let name = record.split_once('\t').unwrap_or_default().1;
+            return Err(SubmitError::Git {
+                command: "ls-tree".to_owned(),
+                message: format!("Windows cannot represent the name `{name}`; rename that file"),
+            });
+        }
         Ok(parse(&listing, 2))
     }
 
@@ -60,7 +71,7 @@ impl Git {
         let mut listing = Vec::new();
         for (path, file) in tree {
             listing.extend(format!("{} {}\t", file.kind.mode(), file.object).bytes());
-            listing.extend(path.as_os_str().as_encoded_bytes());
+            listing.extend(os::path_to_bytes(path));
             listing.push(0);
         }
         self.feed(&["update-index", "-z", "--index-info"], &listing)?;

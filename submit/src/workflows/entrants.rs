@@ -87,7 +87,7 @@ fn tests_of(
         let other = side.other();
         spec.setup.engines[other] = first.setup.engines[other].clone();
         spec.origins[other] = first.origins[other].clone();
-        spec.requirements.add(&first.requirements);
+        spec.require_also(first);
         // With the same openings, the results would not be independent.
         spec.setup.seed = first.setup.seed.wrapping_add(number);
         spec.name = labels::clean(&format!(
@@ -161,7 +161,7 @@ fn kind_of(builder: &TestBuilder<'_>, word: &str) -> &'static str {
     let repository = || builder.repository().ok();
     if is_patch || (path.is_file() && !os::is_executable(path)) {
         "-patch"
-    } else if word.starts_with(['.', '/', '~']) {
+    } else if word.starts_with(['.', '~']) || path.has_root() {
         "-cmd"
     } else if repository().is_some_and(|it| it.resolve("ref", word).is_ok()) {
         ""

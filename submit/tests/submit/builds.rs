@@ -1,8 +1,8 @@
 //! Finding the build, and `elomill.toml`.
 
 use elomill_arena::Side::{Base, Dev};
-use elomill_proto::{BuildTool, Digest, Location};
-use elomill_submit::Placement;
+use elomill_proto::{BlobStore, BuildTool, Digest, Location};
+use elomill_submit::{Placement, WorkRequest, prepare};
 
 use crate::fixture::{Folder, MAKEFILE, Prepared, TWO_OPENINGS, assert_mentions};
 
@@ -181,4 +181,30 @@ fn a_wrong_project_file_is_explained_by_line() {
         repo.write("elomill.toml", text);
         assert_mentions(&repo.refusal(&[]), &words);
     }
+}
+
+#[test]
+fn a_test_needs_a_system_on_which_both_sides_build() {
+    let repo = Folder::engine();
+    let require = |systems| repo.write("elomill.toml", format!("[requires]\nsystems = {systems}"));
+    require("['Linux', 'Darwin']");
+    repo.commit("Name the systems");
+    require("'windows, macOS'");
+    let folder = tempfile::tempdir().unwrap();
+    let blobs = BlobStore::open(folder.path()).unwrap();
+    let prepared = prepare(
+        WorkRequest::Test,
+        repo.settings(&[("repo", ".")]),
+        Placement::Remote,
+        &blobs,
+        None,
+    );
+    assert_eq!(prepared.unwrap().0.specs()[0].frozen.systems.0, ["macos"]);
+    require("'windows'");
+    assert_mentions(
+        &repo.refusal(&[]),
+        &["only on Windows", "only on Linux or macOS"],
+    );
+    require("'beos'");
+    assert_mentions(&repo.refusal(&[]), &["line 2", "\"beos\" is not one of"]);
 }

@@ -1,5 +1,8 @@
 //! Submitting tests, from real files and git repositories.
 
+// Its engines are shell scripts. `tests/platforms/` tries the same paths on Windows.
+#![cfg(unix)]
+
 mod builds;
 mod executables;
 mod files;

@@ -92,6 +92,7 @@ async fn a_worker_has_no_say_in_a_test_that_it_was_not_given() {
         worker_id: worker.id,
         test_id: id.0,
         measurement: None,
+        ..Default::default()
     };
     work.ready(ready).await.unwrap();
     work.decline(declining(worker.id, id)).await.unwrap();

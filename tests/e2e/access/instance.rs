@@ -244,6 +244,7 @@ impl Joined {
         let request = v1::NextRequest {
             worker_id: self.id,
             lease_ids: Vec::new(),
+            ..Default::default()
         };
         match self
             .to

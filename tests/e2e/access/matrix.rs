@@ -325,6 +325,7 @@ async fn call_work(method: &str, to: &Connection, worker_id: u64) -> Code {
             work.next(v1::NextRequest {
                 worker_id,
                 lease_ids: Vec::new(),
+                ..Default::default()
             })
             .await,
         ),
@@ -341,6 +342,7 @@ async fn call_work(method: &str, to: &Connection, worker_id: u64) -> Code {
                 worker_id,
                 test_id,
                 measurement: None,
+                ..Default::default()
             })
             .await,
         ),

@@ -181,3 +181,16 @@ fn nginx_s_passing_faults_are_waited_out_and_its_lasting_ones_are_named() {
         assert_eq!(fs::read_dir(file.parent().unwrap()).unwrap().count(), 1);
     }
 }
+
+#[test]
+#[ignore = "needs nginx"]
+fn a_worker_says_when_its_coordinator_is_newer() {
+    let team = Team::start("");
+    let newer = "grpc_hide_header elomill-version; add_header elomill-version 10.0.0; grpc_pass";
+    let nginx = Nginx::start(&team, |site| site.replace("grpc_pass", newer));
+    let mut behind = nginx.worker(&team, "behind");
+    behind.wait_for("the coordinator runs Elomill 10.0.0");
+    let mut current = team.worker("current");
+    current.wait_for("no new work");
+    assert!(!current.stderr().contains("the coordinator runs"));
+}

@@ -125,6 +125,7 @@ impl Puppet {
             let request = v1::NextRequest {
                 worker_id,
                 lease_ids: held.to_vec(),
+                ..Default::default()
             };
             match self.call(work.next(request)).unwrap().kind.unwrap() {
                 Kind::Batch(batch) => return Ok(batch),
@@ -135,6 +136,7 @@ impl Puppet {
                         worker_id,
                         test_id,
                         measurement,
+                        ..Default::default()
                     };
                     self.call(work.ready(ready)).unwrap();
                 }

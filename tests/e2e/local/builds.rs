@@ -90,7 +90,7 @@ fn built_engines(cache: &Path) -> Vec<(PathBuf, SystemTime)> {
     let children = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten();
     children(cache)
         .flat_map(|entry| children(&entry.path().join("files")))
-        .filter(|file| file.file_name().to_string_lossy().starts_with("elomill-"))
+        .filter(|file| file.file_name() == "engine.json")
         .map(|file| (file.path(), file.metadata().unwrap().modified().unwrap()))
         .collect()
 }

@@ -12,7 +12,7 @@ use crate::support::{Running, Workspace, engine, word};
 
 const OPENBENCH: &str = r#"{
     "private": false, "nps": 750000, "source": "https://example.com/toy",
-    "build": { "path": "code", "compilers": ["clang>=99", "gcc>=4.0.0"], "cpuflags": [], "systems": ["Linux"] },
+    "build": { "path": "code", "compilers": ["clang>=99", "gcc>=4.0.0"], "cpuflags": [], "systems": ["Linux", "Darwin"] },
     "test_presets": {
         "default": {
             "base_branch": "main", "book_name": "famous.epd", "test_bounds": "[0.00, 3.00]",
@@ -63,6 +63,7 @@ fn import_carries_over_the_build_and_the_presets_and_says_what_it_cannot() {
     let text = fs::read_to_string(toy.workspace.path("toy/elomill.toml")).unwrap();
     for part in [
         "reference-nps = 750000\n",
+        "systems = \"linux, macos\"\n",
         "sprt = \"[0.00, 3.00]\"\nbeta = \"0.1\"\nalpha = \"0.02\"\nresign = \"off\"\n",
         "[presets.tune-stc]\ntc = \"5.0+0.05\"\n",
     ] {

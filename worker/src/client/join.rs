@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 
 use elomill_proto::v1::{self, notice::Kind, notice::Welcome};
 use elomill_proto::{
-    Connection, PROTOCOL_VERSION, TestId, internal::Machine, is_transient, reason_for,
+    Connection, PROTOCOL_VERSION, Peer, TestId, internal::Machine, is_transient, reason_for,
 };
+use semver::Version;
 use tokio::{sync::Notify, time::timeout};
 use tonic::{Code, Status, Streaming};
 use tracing::{info, warn};
@@ -14,6 +15,7 @@ use tracing::{info, warn};
 use super::{Client, FIRST_DEADLINE, Session};
 use crate::{WorkerError, active_tests::ActiveTests, backoff::Backoff};
 
+const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// After a session this long, the delays before joining start again from the shortest.
 const STEADY_SESSION: Duration = Duration::from_secs(2);
 
@@ -83,7 +85,9 @@ impl Identity {
             test_ids: tests.into_iter().map(|test| test.0).collect(),
         };
         let connection = self.connection.clone().announcing();
-        let mut notices = connection.work().join(request).await?.into_inner();
+        let reply = connection.work().join(request).await?;
+        let theirs = Peer::of(reply.metadata().as_ref()).version;
+        let mut notices = reply.into_inner();
         let first = notices.message().await?.and_then(|notice| notice.kind);
         let Some(Kind::Welcome(welcome)) = first else {
             return Err(Status::unavailable("it sent no welcome"));
@@ -101,6 +105,12 @@ impl Identity {
             "joined {url} as worker {id} ({name}), with {cores} core{plural} and {memory_mb} MB; \
              sandbox: {sandbox}"
         );
+        if Version::parse(&theirs).ok() > Version::parse(VERSION).ok() {
+            warn!(
+                "the coordinator runs Elomill {theirs} and this worker {VERSION}, so it may miss \
+                 some tests; {url}/workers says how to get the newer one"
+            );
+        }
         Ok(Subscription {
             identity: self,
             welcome,

@@ -50,11 +50,16 @@ impl Client {
     }
 
     /// Asks for work. Each try names the leases that are held at that moment.
-    pub async fn next(&self, leases: impl Fn() -> BTreeSet<LeaseId>) -> Result<Assignment, Status> {
+    pub async fn next(
+        &self,
+        leases: impl Fn() -> BTreeSet<LeaseId>,
+        stall: Duration,
+    ) -> Result<Assignment, Status> {
         let reply = self.call(|mut client, worker_id| {
             let request = v1::NextRequest {
                 worker_id,
                 lease_ids: leases().into_iter().map(|lease| lease.0).collect(),
+                stall_millis: stall.as_millis().try_into().unwrap_or(u32::MAX),
             };
             async move { client.next(request).await }
         });
@@ -86,13 +91,19 @@ impl Client {
         reply.await.map(drop)
     }
 
-    /// Says that a test is prepared.
-    pub async fn ready(&self, test: TestId, measurement: Measurement) -> Result<(), Status> {
+    /// Says that a test is prepared, and how many of its games will be played at once.
+    pub async fn ready(
+        &self,
+        test: TestId,
+        measurement: Measurement,
+        concurrency: u32,
+    ) -> Result<(), Status> {
         let reply = self.call(|mut client, worker_id| async move {
             let request = v1::ReadyRequest {
                 worker_id,
                 test_id: test.0,
                 measurement: Some(measurement.into()),
+                concurrency,
             };
             client.ready(request).await
         });

@@ -1,7 +1,8 @@
 //! The pairs that wait or are in play, shared by the dispatcher and the game slots.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::{num::NonZeroU32, sync::Arc, time::Instant};
+use std::time::{Duration, Instant};
+use std::{num::NonZeroU32, sync::Arc};
 
 use elomill_proto::{LeaseId, TestId};
 use parking_lot::{Condvar, Mutex};
@@ -70,7 +71,7 @@ impl Pool {
     pub fn enqueue(&self, test: Arc<PreparedTest>, batch: &Batch) {
         let needs = CoreNeeds {
             cores_per_game: test.request.setup.cores_per_game().get() as usize,
-            concurrency: test.request.concurrency.get() as usize,
+            concurrency: test.concurrency.get() as usize,
         };
         self.update(|state| state.queue.push(test, needs, batch));
     }
@@ -100,6 +101,11 @@ impl Pool {
     /// The leases with a pair waiting or in play.
     pub fn leases(&self) -> BTreeSet<LeaseId> {
         self.state.lock().queue.leases()
+    }
+
+    /// The length that several of the worker's recent stalls have reached.
+    pub fn repeated_stall(&self) -> Duration {
+        self.state.lock().pauses.repeated_stall()
     }
 
     /// The games that it has finished in one test, or else in all.

@@ -3,7 +3,9 @@
 use std::time::{Duration, Instant};
 use std::{io, sync::Arc};
 
-use elomill_arena::{Pair, PlayError, Runner, Side, Sides, pin_current_thread};
+use elomill_arena::{
+    Pair, PlayError, Runner, Side, Sides, confine_current_thread, pin_current_thread,
+};
 use elomill_proto::{Failure, v1};
 use parking_lot::MutexGuard;
 use tracing::warn;
@@ -43,6 +45,7 @@ struct Slot {
 struct Engines {
     runner: Runner,
     test: Arc<PreparedTest>,
+    _awake: os::KeepAwake,
 }
 
 enum Outcome {
@@ -159,9 +162,12 @@ impl Slot {
         let is_stale = |engines: &mut Engines| !Arc::ptr_eq(&engines.test, &task.test);
         drop(self.engines.take_if(is_stale));
         let engines = self.engines.get_or_insert_with(|| {
-            if self.pool.pin
-                && let Err(error) = pin_current_thread(self.number, task.needs.cores_per_game)
-            {
+            let place = if self.pool.pin {
+                pin_current_thread
+            } else {
+                confine_current_thread
+            };
+            if let Err(error) = place(self.number, task.needs.cores_per_game) {
                 warn!("cannot pin game slot {}: {error}", self.number);
             }
             // Not for timed games, where the delay in reading a move would count on the clock.
@@ -169,6 +175,7 @@ impl Slot {
             Engines {
                 runner: Runner::new(Arc::clone(&task.test.config)),
                 test: Arc::clone(&task.test),
+                _awake: os::KeepAwake::new(),
             }
         });
         &mut engines.runner

@@ -9,13 +9,15 @@ use std::io;
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use elomill_arena::{Enclosure, EngineCommand, EngineOption, ProcessGroup};
 use tokio_util::sync::CancellationToken;
 
 pub use environment::{command, confined_flag_variables};
-use output::Pipes;
+use output::Output;
 pub use output::{LogTail, Stream};
 
 use crate::os;
@@ -41,6 +43,8 @@ pub fn engine(program: &Path, options: Vec<EngineOption>) -> EngineCommand {
 pub struct Job {
     /// Takes the arguments and further variables.
     pub command: Command,
+    /// Is given the most bytes that the job is seen to use.
+    pub peak_memory: Option<Arc<AtomicU64>>,
     program: OsString,
     /// How many of the command's first arguments are the sandbox's.
     launcher_arguments: usize,
@@ -95,6 +99,7 @@ impl Job {
             enclosure,
             time_limit,
             sleep_limit: None,
+            peak_memory: None,
         }
     }
 
@@ -119,24 +124,33 @@ impl Job {
         mut read: impl FnMut(Stream, &str) -> ControlFlow<()>,
     ) -> io::Result<Exit> {
         check(cancel)?;
-        let mut pipes = Pipes::attach(&mut self.command)?;
+        self.command.stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut group = ProcessGroup::spawn(&mut self.command)?;
-        // The command holds the writing ends, which would keep the pipes open.
-        drop(self.command);
+        let mut pipes = Output::take_from(group.child_mut())?;
         if let Some(enclosure) = &mut self.enclosure {
             enclosure.admit(group.child_mut());
         }
 
-        let deadline = Instant::now() + self.time_limit;
+        let start = Instant::now();
+        let (deadline, mut next_look) = (start + self.time_limit, start);
         let mut sleep = self.sleep_limit.map(HangDetector::new);
         let exit = loop {
             check(cancel)?;
-            let timeout = if pipes.are_open() { TICK } else { CLOSING_TICK };
+            let timeout = if pipes.is_open() { TICK } else { CLOSING_TICK };
             let ControlFlow::Continue(wrote) = pipes.pump(timeout, &mut read)? else {
                 return Ok(Exit::Stopped);
             };
             if let Some(status) = group.child_mut().try_wait()? {
                 break Exit::Status(status);
+            }
+            if let Some(peak) = self
+                .peak_memory
+                .as_ref()
+                .filter(|_| Instant::now() > next_look)
+            {
+                peak.fetch_max(os::memory_of(group.child_mut()), Ordering::Relaxed);
+                // The looks grow rarer, since each takes time from the job.
+                next_look = Instant::now() + TICK.max(start.elapsed() / 4);
             }
             if Instant::now() > deadline {
                 break Exit::TimedOut(self.time_limit);
@@ -219,5 +233,6 @@ impl HangDetector {
     }
 }
 
-#[cfg(test)]
+// They run shell scripts.
+#[cfg(all(test, unix))]
 mod tests;

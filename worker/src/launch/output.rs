@@ -1,12 +1,12 @@
 //! A job's output, as lines, in bounded memory.
 
 use std::collections::VecDeque;
-use std::io::{self, PipeReader, Read};
+use std::io::{self, Read};
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
-use std::{fmt, process::Command};
+use std::{fmt, process::Child};
 
-use crate::os;
+use elomill_arena::Pipes;
 
 /// Longer lines are cut. It is this large because `cargo metadata` prints a workspace as one line.
 pub const MAX_LINE_BYTES: usize = 1024 * 1024;
@@ -21,36 +21,32 @@ pub enum Stream {
     Stderr,
 }
 
-/// The streams that are still open. Each has its own pipe, so that neither splits the other's lines.
-pub struct Pipes(Vec<Pipe>);
-
-struct Pipe {
-    stream: Stream,
-    reader: PipeReader,
-    line: Vec<u8>,
-    closed: bool,
+/// A child's two output streams. Each has its own pipe, so that neither splits the other's lines.
+pub struct Output {
+    pipes: Pipes,
+    lines: [PartialLine; 2],
 }
 
-impl Pipes {
-    /// Connects to both output streams of `command`.
-    pub fn attach(command: &mut Command) -> io::Result<Self> {
-        let (stdout, stderr) = (io::pipe()?, io::pipe()?);
-        command.stdout(stdout.1).stderr(stderr.1);
-        let pipe = |stream, reader| Pipe {
+/// What a stream has had since its last line break.
+struct PartialLine {
+    stream: Stream,
+    line: Vec<u8>,
+}
+
+impl Output {
+    pub fn take_from(child: &mut Child) -> io::Result<Self> {
+        let empty = |stream| PartialLine {
             stream,
-            reader,
             line: Vec::new(),
-            closed: false,
         };
-        let pipes = [
-            pipe(Stream::Stdout, stdout.0),
-            pipe(Stream::Stderr, stderr.0),
-        ];
-        Ok(Self(pipes.into()))
+        Ok(Self {
+            pipes: Pipes::take_from(child)?,
+            lines: [Stream::Stdout, Stream::Stderr].map(empty),
+        })
     }
 
-    pub fn are_open(&self) -> bool {
-        !self.0.is_empty()
+    pub fn is_open(&self) -> bool {
+        self.pipes.stdout.is_some() || self.pipes.stderr.is_some()
     }
 
     /// Passes on what arrives within `timeout`, and says whether anything did.
@@ -59,15 +55,13 @@ impl Pipes {
         timeout: Duration,
         read: &mut impl FnMut(Stream, &str) -> ControlFlow<()>,
     ) -> io::Result<ControlFlow<(), bool>> {
-        let readers: Vec<_> = self.0.iter().map(|pipe| &pipe.reader).collect();
-        let ready = os::readable(&readers, timeout)?;
-        for (pipe, _) in self.0.iter_mut().zip(&ready).filter(|(_, ready)| **ready) {
-            if pipe.pump(read)?.is_break() {
-                return Ok(ControlFlow::Break(()));
-            }
+        let [stdout, stderr] = self.pipes.poll(false, timeout)?;
+        if (stdout && self.lines[0].pump(&mut self.pipes.stdout, read)?.is_break())
+            || (stderr && self.lines[1].pump(&mut self.pipes.stderr, read)?.is_break())
+        {
+            return Ok(ControlFlow::Break(()));
         }
-        self.0.retain(|pipe| !pipe.closed);
-        Ok(ControlFlow::Continue(ready.contains(&true)))
+        Ok(ControlFlow::Continue(stdout || stderr))
     }
 
     /// Passes on what has been written and not yet read.
@@ -77,25 +71,29 @@ impl Pipes {
         read: &mut impl FnMut(Stream, &str) -> ControlFlow<()>,
     ) -> io::Result<()> {
         let start = Instant::now();
-        while self.pump(Duration::ZERO, read)? == ControlFlow::Continue(true)
-            && start.elapsed() < limit
-        {}
-        for pipe in &mut self.0 {
-            let _ = pipe.end_line(read);
+        while start.elapsed() < limit {
+            self.pipes.settle();
+            if self.pump(Duration::ZERO, read)? != ControlFlow::Continue(true) {
+                break;
+            }
+        }
+        for line in &mut self.lines {
+            let _ = line.end_line(read);
         }
         Ok(())
     }
 }
 
-impl Pipe {
+impl PartialLine {
     fn pump(
         &mut self,
+        pipe: &mut Option<impl Read>,
         read: &mut impl FnMut(Stream, &str) -> ControlFlow<()>,
     ) -> io::Result<ControlFlow<()>> {
         let mut buffer = [0; READ_BYTES];
-        let count = self.reader.read(&mut buffer)?;
+        let count = pipe.as_mut().map_or(Ok(0), |it| it.read(&mut buffer))?;
         if count == 0 {
-            self.closed = true;
+            *pipe = None;
             return Ok(self.end_line(read));
         }
         Ok(buffer[..count].iter().try_for_each(|&byte| {

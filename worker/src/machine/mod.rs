@@ -3,8 +3,9 @@
 mod tools;
 
 use std::collections::BTreeSet;
-use std::{num::NonZeroU32, thread};
+use std::num::NonZeroU32;
 
+use elomill_arena::Topology;
 use elomill_proto::{SandboxLevel, internal::Machine, this_platform};
 use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 use tracing::warn;
@@ -21,10 +22,12 @@ const LOW_MEMORY_MB: u64 = 128;
 /// Describes this machine, with the user's settings in place of what is detected.
 pub fn detect(config: &Config, tools: &ToolFinder) -> Machine {
     let found = detect_all(tools);
-    let cores = config.cores.unwrap_or(found.cores);
+    let cores = config.cores.unwrap_or(default_cores(found.cores));
     if cores > found.cores {
         let available = found.cores;
-        warn!("lending {cores} cores where there are {available}: timed games may be lost on time");
+        warn!(
+            "lending {cores} cores where there are {available} physical ones: timed games may be lost on time"
+        );
     }
     if let Some(mb @ ..=LOW_MEMORY_MB) = config.memory_mb {
         warn!("lending only {mb} MB, too little for most tests: --memory counts megabytes");
@@ -69,10 +72,16 @@ fn label(text: Option<String>, fallback: &str) -> String {
 }
 
 fn cores() -> NonZeroU32 {
-    // This heeds both the affinity mask and the control group's quota.
-    let available = thread::available_parallelism().ok();
-    let available = available.and_then(|cores| NonZeroU32::try_from(cores).ok());
-    available.unwrap_or(NonZeroU32::MIN)
+    let cores = Topology::detect().usable_cores();
+    cores.try_into().unwrap_or(NonZeroU32::MAX)
+}
+
+/// On a larger machine one core stays free for its owner and the system, whose work would
+/// otherwise delay a game.
+fn default_cores(physical: NonZeroU32) -> NonZeroU32 {
+    const MOST_TO_LEND_ALL: u32 = 4;
+    let spare = u32::from(physical.get() > MOST_TO_LEND_ALL);
+    NonZeroU32::new(physical.get() - spare).unwrap_or(physical)
 }
 
 fn cpu_features() -> BTreeSet<String> {
@@ -93,4 +102,13 @@ fn cpu_features() -> BTreeSet<String> {
     #[cfg(target_arch = "aarch64")]
     detect!(is_aarch64_feature_detected: "neon" "dotprod" "i8mm" "sve" "sve2");
     features
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_core_is_left_free_above_four() {
+        let lent = |cores: u32| super::default_cores(cores.try_into().unwrap()).get();
+        assert_eq!([1, 4, 5, 16].map(lent), [1, 4, 4, 15]);
+    }
 }

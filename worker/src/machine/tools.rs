@@ -76,12 +76,14 @@ impl ToolFinder {
         let versioned = (self.search_path.iter().flat_map(fs::read_dir))
             .flat_map(Iterator::flatten)
             .flat_map(|file| file.file_name().into_string())
+            .map(|name| name.trim_end_matches(env::consts::EXE_SUFFIX).to_owned())
             .filter(|name| is_versioned_compiler(name));
         let wanted = TOOLS.iter().chain(&COMPILERS).chain(also);
         let names = wanted.map(|&name| name.to_owned()).chain(versioned);
         let search_path = env::join_paths(&self.search_path).ok();
         let find = |name: String| {
-            let mut paths = which::which_in_global(name.clone(), search_path.clone()).ok()?;
+            let program = os::tool_program(&name).to_owned();
+            let mut paths = which::which_in_global(program, search_path.clone()).ok()?;
             // `which` takes an empty search path to mean the working directory.
             let path = paths.find(|path| path.is_absolute())?;
             Some((name, path))
@@ -145,12 +147,12 @@ fn is_versioned_compiler(name: &str) -> bool {
 
 /// What identifies the tool's version without running it, if anything does.
 fn identity(name: &str, path: &Path) -> Option<String> {
-    let path = path.canonicalize().ok()?;
+    let path = dunce::canonicalize(path).ok()?;
     let mut file = File::open(&path).ok()?;
     let mut magic = [0; 2];
     file.read_exact(&mut magic).ok()?;
     let is_proxy = &magic == b"#!" || PROXIES.iter().any(|proxy| path.ends_with(proxy));
-    let identity = os::file_identity(&file.metadata().ok()?);
+    let identity = os::file_identity(&path).ok()?;
     (os::TOOLS_ARE_PLAIN_FILES && !is_proxy).then(|| format!("{name} {identity}"))
 }
 
@@ -163,5 +165,6 @@ fn dotted_version(banner: &str) -> Option<&str> {
         .find(|number| number.contains('.'))
 }
 
-#[cfg(test)]
+// They run shell scripts.
+#[cfg(all(test, unix))]
 mod tests;

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::{fs, path::Path, process::Child};
 
-use elomill_arena::signals::{Recipient, send_signal};
-use rustix::process::{Pid, Signal, getpgid};
+use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use super::confine::group_of;
 
@@ -24,11 +23,20 @@ pub struct Usage {
 impl Group {
     /// The group of a child that has not been reaped.
     pub fn of(child: &Child) -> Option<Self> {
-        group_of(Pid::from_child(child).as_raw_pid()).map(Self)
+        group_of(child.id().cast_signed()).map(Self)
     }
 
     pub fn kill(self) {
-        let _ = send_signal(Recipient::Group(self.0), Some(Signal::KILL));
+        #[cfg(unix)]
+        {
+            use elomill_arena::signals::{Recipient, send_signal};
+            let _ = send_signal(
+                Recipient::Group(self.0),
+                Some(rustix::process::Signal::KILL),
+            );
+        }
+        #[cfg(windows)]
+        let _ = self;
     }
 }
 
@@ -71,6 +79,37 @@ fn parse(status: &str) -> Usage {
     }
 }
 
+/// The bytes that a child and all that it has started are using.
+pub fn memory_of(child: &Child) -> u64 {
+    match Group::of(child) {
+        Some(group) => {
+            usage_of(&[group])
+                .remove(&group)
+                .unwrap_or_default()
+                .memory_bytes
+        }
+        None => sum_over_descendants(child, sysinfo::Process::memory),
+    }
+}
+
+/// For the systems that do not list a group's processes.
+fn sum_over_descendants(child: &Child, figure: fn(&sysinfo::Process) -> u64) -> u64 {
+    let (mut system, wanted) = (System::new(), ProcessRefreshKind::nothing());
+    let wanted = wanted.with_cpu().with_memory().without_tasks();
+    system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
+    let is_child = |it: &&sysinfo::Process| it.pid() == Pid::from_u32(child.id());
+    let (mut found, mut others): (Vec<_>, Vec<_>) = system.processes().values().partition(is_child);
+    let mut sum = 0;
+    while let Some(parent) = found.pop() {
+        sum += figure(parent);
+        // Windows uses ids again, so an older process may name a dead parent that had this one.
+        found.extend(others.extract_if(.., |it| {
+            it.parent() == Some(parent.pid()) && it.start_time() >= parent.start_time()
+        }));
+    }
+    sum
+}
+
 /// The processor time that a child's process group has used, in ticks, if all of it is asleep.
 pub fn ticks_if_asleep(child: &Child) -> Option<u64> {
     // Counted from the field after the command's name; see proc_pid_stat(5).
@@ -78,8 +117,13 @@ pub fn ticks_if_asleep(child: &Child) -> Option<u64> {
     const GROUP: usize = 2;
     const TIMES: std::ops::Range<usize> = 11..15;
 
-    let group = getpgid(Some(Pid::from_child(child))).ok()?;
-    let group = group.as_raw_pid().to_string();
+    let Some(Group(group)) = Group::of(child) else {
+        return Some(sum_over_descendants(
+            child,
+            sysinfo::Process::accumulated_cpu_time,
+        ));
+    };
+    let group = group.to_string();
     let mut ticks = None;
     for process in fs::read_dir("/proc").ok()?.flatten() {
         let stat = fs::read_to_string(process.path().join("stat")).unwrap_or_default();

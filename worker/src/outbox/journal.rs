@@ -1,7 +1,7 @@
 //! The outbox's file: records one after another, each with its length and checksum.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 
 use elomill_proto::v1::PlayedPair;
@@ -52,8 +52,9 @@ impl Journal {
 
     /// Empties the file. It needs no free space for that.
     pub fn clear(&mut self) -> io::Result<()> {
-        let file = self.file.take().map_or_else(|| self.open_to_append(), Ok)?;
+        let mut file = self.file.take().map_or_else(|| self.open_to_append(), Ok)?;
         file.set_len(0)?;
+        file.rewind()?;
         (self.file, self.bytes) = (Some(file), 0);
         Ok(())
     }
@@ -66,8 +67,10 @@ impl Journal {
         }
         let draft = self.path.with_extension("new");
         fs::write(&draft, &content)?;
+        // Windows does not replace a file that is open.
+        self.file = None;
         fs::rename(&draft, &self.path)?;
-        (self.file, self.bytes) = (None, content.len());
+        self.bytes = content.len();
         self.file = Some(self.open_to_append()?);
         Ok(())
     }
@@ -78,8 +81,11 @@ impl Journal {
         fs::remove_file(&self.path)
     }
 
+    /// Not in append mode, in which Windows does not let a file be emptied.
     fn open_to_append(&self) -> io::Result<File> {
-        File::options().append(true).create(true).open(&self.path)
+        let mut options = File::options();
+        let mut file = options.write(true).create(true).open(&self.path)?;
+        file.seek(SeekFrom::End(0)).map(|_| file)
     }
 }
 

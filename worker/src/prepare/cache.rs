@@ -195,6 +195,8 @@ impl Entry {
         // Renaming first means that nobody can take hold of a half-removed entry.
         let extension = format!("{:x}.{TRASH_EXTENSION}", fastrand::u64(..));
         let trash = self.0.with_extension(extension);
+        // Windows refuses to rename a folder with an open file in it, which serves as the lock there.
+        let lock = cfg!(unix).then_some(lock);
         if let Err(error) = fs::rename(&self.0, &trash) {
             warn!("cannot evict {}: {error}", self.0.display());
             return false;

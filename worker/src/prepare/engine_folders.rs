@@ -43,7 +43,7 @@ impl Confinement for EngineFolders {
                 if is_hard(file) && fs::hard_link(file, link).is_ok() {
                     return Ok(());
                 }
-                os::symlink(file, link)
+                os::link(file, link)
             })?;
         }
         let root = self.files.as_deref().map(Tree::root);

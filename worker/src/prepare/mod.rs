@@ -2,6 +2,7 @@
 //! them once.
 
 mod bench;
+mod budget;
 mod build;
 mod cache;
 mod context;
@@ -23,8 +24,10 @@ use elomill_arena::{
 };
 use elomill_proto::v1::assignment::TunedOption;
 use elomill_proto::{Build, Contestant, Failure, Input, Program, Setup};
+use tracing::info;
 
 use bench::Benches;
+use budget::{MemoryBudget, games_for_cores};
 use build::Builder;
 use cache::CachedFile;
 pub use context::{Context, Resources};
@@ -38,6 +41,7 @@ use crate::{assignment::PrepareRequest, failure, launch, machine::Toolchain};
 
 /// Prepares a test. It blocks, and ends soon after it is cancelled.
 pub fn run(context: &Context, request: PrepareRequest) -> Result<PreparedTest, Failure> {
+    let _awake = crate::os::KeepAwake::new();
     let prepared = prepare(context, request);
     // Trimming comes last, when this test holds its files and they cannot be evicted.
     context.resources.cache.trim();
@@ -64,14 +68,26 @@ fn prepare(context: &Context, request: PrepareRequest) -> Result<PreparedTest, F
                 .map(CachedFile::files),
         );
     }
+    let machine = &context.resources.machine;
+    let memory = MemoryBudget {
+        lent_mb: machine.memory_mb,
+        ..MemoryBudget::default()
+    };
     let benches = Benches {
+        memory: &memory,
         engines: &engines,
         cancel: &context.cancel,
         limits: bench::LIMITS,
     };
-    let copies = request.concurrency.saturating_mul(setup.cores_per_game());
-    let copies = copies.min(context.resources.machine.cores);
+    let concurrency = games_for_cores(request.concurrency, setup, machine.cores);
+    let copies = concurrency.saturating_mul(setup.cores_per_game());
+    let copies = copies.min(machine.cores);
     let measurement = benches.measure(request.bench, copies, |step| context.announce(step))?;
+    let concurrency = memory.games(concurrency, setup)?;
+    if concurrency < request.concurrency {
+        let (test, offered) = (request.test, request.concurrency);
+        info!("test {test}: memory and cores allow {concurrency} of {offered} games at once");
+    }
     let config = Arc::new(MatchConfig {
         engines,
         referee: Referee::new(setup.rules, tablebases),
@@ -82,6 +98,7 @@ fn prepare(context: &Context, request: PrepareRequest) -> Result<PreparedTest, F
     Ok(PreparedTest {
         request,
         measurement,
+        concurrency,
         warnings,
         config,
         book,
@@ -136,7 +153,7 @@ fn programs(inputs: &mut Inputs, setup: &Setup) -> Result<Sides<PathBuf>, Failur
     })
 }
 
-/// A side's executable from the cache, built first if it is not there.
+/// The file that locates a side's executable in the cache, which is built first if it is not there.
 fn built(
     inputs: &mut Inputs,
     side: Side,
@@ -155,7 +172,7 @@ fn built(
     };
     let key = builder.key(toolchain)?;
     let name = format!("elomill-{key:.8}");
-    let executable = resources.cache.get(key, &name, cancel, |target| {
+    let executable = resources.cache.get(key, "engine.json", cancel, |target| {
         let snapshot = inputs.blob(build.snapshot, "source.tar.zst")?;
         inputs.context.announce(format!("building {side}"));
         build::run(&builder, snapshot.path(), &name, target)

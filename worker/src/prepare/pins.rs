@@ -2,7 +2,7 @@
 
 use std::{io, sync::Arc};
 
-use elomill_proto::{Failure, FailureKind, Pin};
+use elomill_proto::{Failure, Pin};
 use parking_lot::Mutex;
 
 use super::tree::Tree;
@@ -63,16 +63,12 @@ impl Pins {
 
 /// It names no side, because a history would then take that side's commit for a broken one.
 fn changed_file(message: String) -> Failure {
-    Failure {
-        kind: FailureKind::Machine,
-        side: None,
-        message,
-    }
+    crate::failure::unfit(message)
 }
 
 fn matches(pin: &Pin, matched: &Mutex<String>) -> io::Result<bool> {
     // Taken before the hash, so that a write during the hashing shows at the next check.
-    let identity = os::file_identity(&pin.path.metadata()?);
+    let identity = os::file_identity(&pin.path)?;
     let mut matched = matched.lock();
     if *matched != identity {
         if Pin::of(&pin.path)? != *pin {

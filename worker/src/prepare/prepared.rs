@@ -15,6 +15,8 @@ use crate::{assignment::PrepareRequest, failure};
 pub struct PreparedTest {
     pub request: PrepareRequest,
     pub measurement: Measurement,
+    /// The most games to play at once, which may be fewer than the request allows.
+    pub concurrency: std::num::NonZeroU32,
     /// What the user should know of how the engines start.
     pub warnings: Vec<String>,
     pub config: Arc<MatchConfig>,

@@ -1,20 +1,20 @@
 //! The folder in which a build runs.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::{env, fs, io};
 
 use super::tree::Tree;
 use crate::os;
 
 const NAME: &str = "build";
-const OUTSIDE_LINK: &str = "outside";
+const OUTSIDE_FILE: &str = "outside.txt";
 const TEMPORARY_PREFIX: &str = "elomill-build-";
 
 /// A folder in which a build works the same, wherever the data folder lies.
 ///
 /// It is normally where it will stay, in the cache, so that paths which are compiled into the
 /// engine remain valid. If a Makefile would trip over that path, or Cargo would find a project's
-/// settings above it, it is in the system's temporary folder, and a link in the cache leads whoever
+/// settings above it, it is in the system's temporary folder, and a file in the cache leads whoever
 /// cleans up to it.
 pub struct ScratchFolder {
     path: PathBuf,
@@ -27,12 +27,16 @@ impl ScratchFolder {
     pub fn new(work: &Path, is_confined: bool) -> io::Result<Self> {
         let mut path = work.join(NAME);
         os::create_private_folder(&path)?;
-        if !is_plain(work) || is_under_cargo_settings(work, is_confined) {
+        let is_plainer_outside = !is_plain(work) && is_plain(&env::temp_dir());
+        if is_plainer_outside || is_under_cargo_settings(work, is_confined) {
             let mut outside = tempfile::Builder::new();
             let outside = outside.prefix(TEMPORARY_PREFIX).tempdir()?;
             os::create_private_folder(outside.path())?;
-            os::symlink(outside.path(), work.join(OUTSIDE_LINK))?;
-            path = outside.keep().canonicalize()?;
+            fs::write(
+                work.join(OUTSIDE_FILE),
+                outside.path().as_os_str().as_encoded_bytes(),
+            )?;
+            path = dunce::canonicalize(outside.keep())?;
         }
         let work = work.to_owned();
         Ok(Self { path, work })
@@ -43,15 +47,15 @@ impl ScratchFolder {
         let inside = self.work.join(NAME);
         if self.path != inside {
             files.reproduce(&inside, |from, to| fs::copy(from, to).map(drop))?;
-            Self::remove_from(&self.work);
-            fs::remove_file(self.work.join(OUTSIDE_LINK))?;
+            let _ = os::remove_tree(&self.path);
+            fs::remove_file(self.work.join(OUTSIDE_FILE))?;
         }
         Ok(inside)
     }
 
     /// Removes the folder that was made for `work`, if it lies outside it.
     pub fn remove_from(work: &Path) {
-        if let Ok(outside) = fs::read_link(work.join(OUTSIDE_LINK))
+        if let Ok(outside) = fs::read_to_string(work.join(OUTSIDE_FILE)).map(PathBuf::from)
             && let Some(name) = outside.file_name()
             && name.to_string_lossy().starts_with(TEMPORARY_PREFIX)
         {
@@ -74,7 +78,7 @@ impl ScratchFolder {
         fs::create_dir(&home).map(|()| home)
     }
 
-    /// A path to `file` that a Makefile can use unquoted.
+    /// A path to `file` that a Makefile can use unquoted, as far as this folder's own path allows.
     pub fn plain_path_to(&self, file: &Path) -> io::Result<PathBuf> {
         if is_plain(file) {
             return Ok(file.to_owned());
@@ -82,18 +86,23 @@ impl ScratchFolder {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         let name = name.replace(|c| !is_plain_char(c), "_");
         let link = self.path.join(format!("input-{name}"));
-        os::symlink(file, &link)?;
+        os::link(file, &link)?;
         Ok(link)
     }
 }
 
-fn is_plain(path: &Path) -> bool {
-    path.to_str()
-        .is_some_and(|path| path.chars().all(is_plain_char))
+/// Whether a Makefile can use it unquoted. A drive's letter does no harm.
+pub fn is_plain(path: &Path) -> bool {
+    path.components().all(|part| match part {
+        Component::Normal(name) => name
+            .to_str()
+            .is_some_and(|it| it.chars().all(is_plain_char)),
+        _ => true,
+    })
 }
 
 fn is_plain_char(c: char) -> bool {
-    c.is_ascii_alphanumeric() || "/._-+".contains(c)
+    c.is_ascii_alphanumeric() || "._-+".contains(c)
 }
 
 /// Settings in the home directory count only for a confined build, which may not read them and

@@ -34,7 +34,9 @@ impl Tree {
         while let Some(folder) = folders.pop() {
             for child in fs::read_dir(root.join(&folder))? {
                 let child = child?;
-                let (path, file) = (folder.join(child.file_name()), child.metadata()?);
+                // Windows does not update a folder's listing when a file is written by another link.
+                let file = fs::symlink_metadata(child.path())?;
+                let path = folder.join(child.file_name());
                 let entry = if file.is_dir() {
                     folders.push(path.clone());
                     Entry::Folder
@@ -108,9 +110,11 @@ impl Tree {
             match entry {
                 Entry::File { .. } => make_file(&self.root.join(path), &new),
                 Entry::Folder => fs::create_dir(new),
+                // There a link is a copy, so what it leads to must exist already.
+                Entry::Link(_) if cfg!(windows) => os::link(self.root.join(path), new),
                 Entry::Link(target) => match target.strip_prefix(&self.root) {
-                    Ok(inner) => os::symlink(other.join(inner), new),
-                    Err(_) => os::symlink(target, new),
+                    Ok(inner) => os::link(other.join(inner), new),
+                    Err(_) => os::link(target, new),
                 },
             }
         })

@@ -69,7 +69,7 @@ impl Sandbox {
         let abi = settings.max_abi.map_or(abi, |most| abi.min(most.get()));
         for path in &settings.readable {
             let unreadable = |error| WorkerError::NotReadable(path.clone(), error);
-            path.canonicalize().map_err(unreadable)?;
+            dunce::canonicalize(path).map_err(unreadable)?;
         }
         let user = UserPaths::of_this_process();
         let readable = Readable::find(&user, &settings.readable);
@@ -82,7 +82,7 @@ impl Sandbox {
             readable,
             rustup_home: user.rustup_home,
             memory_bytes: machine.memory_mb.saturating_mul(MEGABYTE),
-            tasks: BASE_TASKS + TASKS_PER_CORE * u64::from(machine.cores.get()),
+            tasks: max_tasks(machine),
             monitor: UsageMonitor::start().map_err(WorkerError::Thread)?,
         });
         let failed = |error| WorkerError::NoSandbox(format!("a trial failed: {error}"));
@@ -172,6 +172,22 @@ impl Sandbox {
         let detail = format!("{} ({})", said.trim(), output.status);
         Err(io::Error::other(detail))
     }
+}
+
+fn max_tasks(machine: &Machine) -> u64 {
+    BASE_TASKS + TASKS_PER_CORE * u64::from(machine.cores.get())
+}
+
+/// Sets the limits that Windows can hold a build or an engine to. They do not make a sandbox.
+#[cfg(windows)]
+pub fn limit_jobs(machine: &Machine) {
+    let (megabytes, processes) = (machine.memory_mb, max_tasks(machine));
+    let most = processes.try_into().unwrap_or(u32::MAX);
+    elomill_arena::limit_process_groups(megabytes.saturating_mul(MEGABYTE), most);
+    tracing::info!(
+        "each build and engine is held to {megabytes} MB and {processes} processes; \
+         your files and the network are open to it"
+    );
 }
 
 /// Drops empty and relative entries. The loader resolves them in the working directory, the test's

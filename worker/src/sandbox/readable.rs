@@ -1,8 +1,8 @@
 //! What every confined program may read: the system's programs and libraries, and the toolchain.
 
 use std::collections::BTreeSet;
+use std::env;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use crate::machine::is_build_tool;
 use crate::os::{self, children};
@@ -66,12 +66,12 @@ pub struct Readable {
 
 impl UserPaths {
     pub fn of_this_process() -> Self {
-        let home = env::home_dir().and_then(|home| home.canonicalize().ok());
+        let home = env::home_dir().and_then(|home| dunce::canonicalize(&home).ok());
         let rustup_home = env::var_os("RUSTUP_HOME").map(PathBuf::from);
         let rustup_home = rustup_home.or_else(|| Some(home.as_ref()?.join(".rustup")));
         Self {
             home,
-            rustup_home: rustup_home.and_then(|folder| folder.canonicalize().ok()),
+            rustup_home: rustup_home.and_then(|folder| dunce::canonicalize(&folder).ok()),
             search_path: os::search_path(),
         }
     }
@@ -98,14 +98,13 @@ impl Readable {
         }
         for folder in &user.search_path {
             let tools: Vec<_> = children(folder).filter(|path| is_tool(path)).collect();
-            for tool in tools.iter().flat_map(|tool| tool.canonicalize()) {
+            for tool in tools.iter().flat_map(dunce::canonicalize) {
                 readable.add_installation(&tool, user);
             }
             // Other folders leave `PATH`, because `make` gives up at a program that it may not
             // run, even if a later folder has it too.
-            let is_open = folder
-                .canonicalize()
-                .is_ok_and(|to| readable.covering(&to).is_some());
+            let is_open =
+                dunce::canonicalize(folder).is_ok_and(|to| readable.covering(&to).is_some());
             if is_open || !tools.is_empty() {
                 readable.search_path.push(folder.clone());
             }
@@ -141,7 +140,7 @@ impl Readable {
     }
 
     fn add(&mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>) {
-        for path in paths.into_iter().flat_map(fs::canonicalize) {
+        for path in paths.into_iter().flat_map(dunce::canonicalize) {
             if self.covering(&path).is_none() {
                 self.paths.retain(|inner| !inner.starts_with(&path));
                 self.paths.insert(path);
@@ -159,9 +158,10 @@ fn name(path: &Path) -> &str {
     name.unwrap_or_default()
 }
 
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
     use super::*;
+    use std::fs;
 
     #[test]
     fn toolchains_under_the_home_directory_are_readable_but_nothing_beside_them() {
@@ -186,7 +186,7 @@ mod tests {
             "lib/notes",
         ];
         let root = tempfile::tempdir().unwrap();
-        let home = root.path().canonicalize().unwrap();
+        let home = dunce::canonicalize(root.path()).unwrap();
         for file in open.iter().chain(&closed).map(|file| home.join(file)) {
             fs::create_dir_all(file.parent().unwrap()).unwrap();
             fs::write(file, "").unwrap();

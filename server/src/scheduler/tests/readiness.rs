@@ -5,7 +5,9 @@ use std::time::Duration;
 use elomill_model::State;
 use elomill_proto::{FailureKind, TestId, WorkerId};
 
-use super::samples::{LEVEL, NODES, NPS, bench, endless, failure, machine, with_option};
+use super::samples::{
+    LEVEL, NODES, NPS, bench, endless, failure, machine, with_limit, with_option,
+};
 use super::simulation::Simulation;
 use crate::scheduler::Notice;
 
@@ -160,4 +162,19 @@ fn a_wrong_first_bench_is_forgotten_on_resuming_if_no_game_rests_on_it() {
 
     sim.scheduler.resume(test, "author").unwrap();
     assert_eq!(sim.batch(honest[0]).test, test);
+}
+
+#[test]
+fn a_stalling_worker_returns_to_a_timed_test_once_it_is_steady() {
+    let mut sim = Simulation::new();
+    sim.submit(with_limit(endless(), "8+0.08"));
+    let [worker] = sim.workers();
+    sim.scheduler.note_stall(worker, Duration::from_millis(381));
+    assert!(
+        sim.work(worker, &[])
+            .unwrap_err()
+            .contains("stalls of 380 ms")
+    );
+    sim.scheduler.note_stall(worker, Duration::from_millis(380));
+    assert!(sim.work(worker, &[]).is_ok());
 }

@@ -157,6 +157,7 @@ impl Simulation {
             key: worker.to_string(),
             machine: self.machines[usize::try_from(worker.0).unwrap() - 1].clone(),
             peer: self.peer.clone(),
+            stall: Duration::ZERO,
         };
         self.scheduler.join(worker, record, held);
     }

@@ -5,12 +5,14 @@ mod figures;
 use std::num::{NonZeroU32, NonZeroU64};
 use std::ops::ControlFlow;
 use std::path::Path;
-use std::{io, time::Duration};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::{io, sync::Arc, time::Duration};
 
 use elomill_arena::{EngineCommand, Side, Sides};
 use elomill_proto::{BenchPlan, Failure, FailureKind, Measurement};
 use tokio_util::sync::CancellationToken;
 
+use super::budget::MemoryBudget;
 use crate::launch::{Exit, Job, LogTail};
 use crate::{failure, os, threads::in_parallel};
 use figures::{Figures, is_search_info};
@@ -36,6 +38,8 @@ pub struct Benches<'a> {
     pub engines: &'a Sides<EngineCommand>,
     pub cancel: &'a CancellationToken,
     pub limits: Limits,
+    /// Is told what each engine uses.
+    pub memory: &'a MemoryBudget,
 }
 
 impl Benches<'_> {
@@ -54,10 +58,14 @@ impl Benches<'_> {
         let mut dev = None;
         if self.engines.dev.program != self.engines.base.program {
             announce("benching dev");
-            dev = Some(self.run(Side::Dev)?);
+            dev = Some(self.run(Side::Dev, true)?);
         }
         announce("benching base");
-        let base = self.run_copies(Side::Base, copies)?;
+        let base = self.run_copies(Side::Base, self.memory.benches(copies))?;
+        if dev.is_none() {
+            let peaks = &self.memory.peaks;
+            peaks.dev.store(peaks.base.load(Relaxed), Relaxed);
+        }
         let nps = base.nps.filter(|_| plan == BenchPlan::Speed);
         Ok(Measurement {
             nodes: Sides {
@@ -70,7 +78,7 @@ impl Benches<'_> {
 
     /// The count on which all copies agree, and their mean speed.
     fn run_copies(&self, side: Side, copies: NonZeroU32) -> Result<Figures, Failure> {
-        let runs = in_parallel(0..copies.get(), |_| self.run(side));
+        let runs = in_parallel(0..copies.get(), |copy| self.run(side, copy == 0));
         let runs = runs.into_iter().collect::<Result<Vec<_>, _>>()?;
         let nodes = runs[0].nodes;
         if let Some(other) = runs.iter().find(|run| run.nodes != nodes) {
@@ -87,13 +95,20 @@ impl Benches<'_> {
         Ok(Figures { nodes, nps })
     }
 
-    /// One run's figures; none if the engine has no bench.
-    fn run(&self, side: Side) -> Result<Figures, Failure> {
+    /// One run's figures; none if the engine has no bench. Watching memory takes time, so only one
+    /// of several copies does that.
+    fn run(&self, side: Side, watches_memory: bool) -> Result<Figures, Failure> {
         let engine = &self.engines[side];
         let mut output = Output::default();
-        let exit = self
-            .job(engine)
-            .and_then(|job| job.run(self.cancel, |_, line| output.read(line)));
+        let peak = watches_memory.then(Arc::<AtomicU64>::default);
+        let exit = self.job(engine).and_then(|mut job| {
+            job.peak_memory.clone_from(&peak);
+            job.run(self.cancel, |_, line| output.read(line))
+        });
+        // An engine with no bench may have quit before it loaded its network.
+        if let Some(peak) = peak.filter(|_| output.has_begun) {
+            self.memory.peaks[side].store(peak.load(Relaxed).max(1), Relaxed);
+        }
         let exit = exit.map_err(|error| unrunnable(side, &engine.program, &error))?;
         output.judge(exit).ok_or_else(|| {
             let detail = format!(
@@ -169,5 +184,6 @@ impl Output {
     }
 }
 
-#[cfg(test)]
+// They run shell scripts.
+#[cfg(all(test, unix))]
 mod tests;

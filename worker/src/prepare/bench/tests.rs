@@ -23,6 +23,10 @@ fn measure_with(
         engines: &engines,
         cancel: &CancellationToken::new(),
         limits,
+        memory: &MemoryBudget {
+            lent_mb: 1000,
+            ..MemoryBudget::default()
+        },
     };
     benches.measure(plan, NonZeroU32::new(3).unwrap(), |_| ())
 }
@@ -121,8 +125,9 @@ fn a_file_that_cannot_be_run_fails_to_start() {
         engines: &Sides::from_fn(|_| launch::engine(&program, Vec::new())),
         cancel: &CancellationToken::new(),
         limits: LIMITS,
+        memory: &MemoryBudget::default(),
     };
-    let failure = benches.run(Side::Dev).unwrap_err();
+    let failure = benches.run(Side::Dev, false).unwrap_err();
     assert_eq!(failure.kind, FailureKind::Start);
     assert!(failure.message.contains("notes.txt"));
 }

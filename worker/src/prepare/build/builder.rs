@@ -38,7 +38,8 @@ impl Builder<'_> {
             (&self.machine.platform, &self.machine.cpu),
             (&self.machine.cpu_features, self.sandbox.is_some()),
         );
-        Ok(Digest::of(format!("{inputs:?}")))
+        // The prefix keeps it apart from the entries of older workers, which are laid out otherwise.
+        Ok(Digest::of(format!("layout 2 {inputs:?}")))
     }
 
     /// Runs a build step that must succeed.

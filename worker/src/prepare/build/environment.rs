@@ -1,14 +1,15 @@
 //! Where a build runs, and what it is told and given there.
 
 use std::path::{Path, PathBuf};
-use std::{fs::File, io, time::Duration};
+use std::{ffi::OsStr, fs::File, io, time::Duration};
 
 use elomill_proto::Failure;
 
 use super::unpack::{MAX_BYTES, unpack};
 use super::{builder::Builder, cargo};
 use crate::os::policy::{Network, Purpose};
-use crate::{failure, launch::Job, os, prepare::scratch::ScratchFolder, sandbox::Access};
+use crate::prepare::scratch::{ScratchFolder, is_plain};
+use crate::{failure, launch::Job, os, sandbox::Access};
 
 pub const TIME_LIMIT: Duration = Duration::from_mins(30);
 
@@ -39,12 +40,18 @@ impl<'a> BuildEnv<'a> {
             if error.kind() == io::ErrorKind::StorageFull {
                 return no_room(error);
             }
+            if error.kind() == io::ErrorKind::Unsupported {
+                return failure::unfit(format!(
+                    "{}'s source cannot be unpacked: {error}",
+                    builder.side
+                ));
+            }
             let cause = format!("its source cannot be unpacked: {error}");
             builder.failure(cause, "Remove what is at fault from the source.")
         })?;
         // All files of a snapshot have the same time, so Cargo would not rebuild what is in it.
         cargo::remove_intermediates(&source).map_err(no_room)?;
-        let folder = source.join(&builder.build.folder).canonicalize().ok();
+        let folder = dunce::canonicalize(source.join(&builder.build.folder)).ok();
         let folder = folder.filter(|folder| folder.starts_with(&source) && folder.is_dir());
         let folder = folder.ok_or_else(|| {
             let name = builder.build.folder.as_ref().display();
@@ -62,7 +69,7 @@ impl<'a> BuildEnv<'a> {
         })
     }
 
-    pub fn job(&self, tool: &str) -> Result<Job, Failure> {
+    pub fn job(&self, tool: impl AsRef<OsStr>) -> Result<Job, Failure> {
         let network = if self.builder.build.needs_network {
             Network::Any
         } else {
@@ -73,12 +80,30 @@ impl<'a> BuildEnv<'a> {
     }
 
     /// A job for a tool that takes `EXE` and `EVALFILE` from its environment.
-    pub fn job_with_variables(&self, tool: &str) -> Result<Job, Failure> {
+    pub fn job_with_variables(&self, tool: impl AsRef<OsStr>) -> Result<Job, Failure> {
         let mut job = self.job(tool)?;
         job.command.env("EXE", self.exe);
-        job.command
-            .envs(self.evalfile.iter().map(|path| ("EVALFILE", path)));
+        job.command.envs(
+            self.evalfile
+                .iter()
+                .map(|path| ("EVALFILE", os::build_path(path))),
+        );
         Ok(job)
+    }
+
+    /// The network's path for `make`. It is relative if the build's own folder has no plain path,
+    /// as under a Windows user's name with a space in it.
+    pub fn evalfile_for_make(&self) -> Option<PathBuf> {
+        let (path, scratch) = (self.evalfile.as_ref()?, self.scratch.path());
+        let relative = || {
+            let up = self.folder.strip_prefix(scratch).ok()?.iter().map(|_| "..");
+            Some(
+                up.collect::<PathBuf>()
+                    .join(path.strip_prefix(scratch).ok()?),
+            )
+        };
+        let relative = relative().filter(|_| !is_plain(path));
+        Some(os::build_path(relative.as_ref().unwrap_or(path)))
     }
 
     pub fn access(&self, purpose: Purpose, network: Network) -> Access<'_> {
@@ -94,7 +119,7 @@ impl<'a> BuildEnv<'a> {
 
     pub fn job_with(
         &self,
-        tool: &str,
+        tool: impl AsRef<OsStr>,
         folder: &Path,
         access: Access,
         time_limit: Duration,

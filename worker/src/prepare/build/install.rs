@@ -1,6 +1,7 @@
 //! Putting a built engine into the cache, with its source and what its build has made.
 
-use std::fs::File;
+use std::env::consts::EXE_SUFFIX;
+use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -9,10 +10,8 @@ use crate::machine::MEGABYTE;
 use crate::os;
 use crate::prepare::tree::{Tree, remove_if_there};
 
-/// Beside the link to the executable, the link to the folder that the build ran in.
-const FOLDER_LINK: &str = "folder";
-
-/// Makes `target` lead to `product`, and leaves in its folder the files that the engine may open.
+/// Leaves in the folder of `target` the files that the engine may open, and writes into `target`
+/// where among them `product` and its working folder are.
 pub fn install(env: &BuildEnv, product: &Path, target: &Path) -> io::Result<()> {
     let executable = env.open(product)?;
     let scratch = env.scratch.path();
@@ -32,23 +31,27 @@ pub fn install(env: &BuildEnv, product: &Path, target: &Path) -> io::Result<()> 
 
     // The build may have put links anywhere, so only canonical paths within its source are used.
     let within = |path: &Path| {
-        let path = path.canonicalize().ok()?;
+        let path = dunce::canonicalize(path).ok()?;
         let inner = path.strip_prefix(scratch).ok()?.to_owned();
         path.starts_with(env.scratch.source()).then_some(inner)
     };
     let (folder, product) = (within(&env.folder), within(product));
     let folder = folder.ok_or_else(|| io::Error::other("the folder that it ran in is gone"))?;
-    let root = env.scratch.move_into_cache(&tree)?;
-    let folder = root.join(folder);
-    os::symlink(&folder, target.with_file_name(FOLDER_LINK))?;
-    match product {
-        Some(product) => os::symlink(root.join(product), target)?,
-        None => drop(io::copy(
-            &mut executable.take(MAX_BYTES),
-            &mut File::create(target)?,
-        )?),
+    let work = target.parent().unwrap_or(target);
+    let copy = work.join(format!("{}{EXE_SUFFIX}", env.exe));
+    if product.is_none() {
+        io::copy(
+            &mut (&executable).take(MAX_BYTES),
+            &mut File::create(&copy)?,
+        )?;
     }
-    let program = target.canonicalize()?;
+    // Windows does not remove a folder with an open file in it.
+    drop(executable);
+    let root = env.scratch.move_into_cache(&tree)?;
+    let program = product.map_or(copy, |product| root.join(product));
+    let folder = root.join(folder);
+    let places = [&program, &folder].map(|it| it.strip_prefix(work).unwrap_or(it));
+    fs::write(target, serde_json::to_vec(&places)?)?;
     os::make_executable(&program)?;
 
     // Engines look for their files either in the working folder or beside the executable, so each
@@ -60,14 +63,14 @@ pub fn install(env: &BuildEnv, product: &Path, target: &Path) -> io::Result<()> 
 
 /// The executable that was installed at `target`, and the folder that it is to work in.
 pub fn locate(target: &Path) -> io::Result<(PathBuf, PathBuf)> {
-    let folder = target.with_file_name(FOLDER_LINK);
-    Ok((target.canonicalize()?, folder.canonicalize()?))
+    let places: [PathBuf; 2] = serde_json::from_slice(&fs::read(target)?)?;
+    Ok(places.map(|it| target.with_file_name(it)).into())
 }
 
 /// Gives `to` a link to each thing in `from` whose name it does not have.
 fn link_missing(from: &Path, to: &Path) -> io::Result<()> {
     os::children(from).try_for_each(|path| {
-        match os::symlink(&path, to.join(path.file_name().unwrap_or_default())) {
+        match os::link(&path, to.join(path.file_name().unwrap_or_default())) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
             linked => linked,
         }

@@ -6,15 +6,16 @@ mod environment;
 mod fetch;
 mod install;
 mod unpack;
+mod windows_source;
 
 use std::path::{Path, PathBuf};
-use std::{ffi::OsString, io};
+use std::{env::consts::EXE_EXTENSION, ffi::OsString, io};
 
 use elomill_arena::Side;
 use elomill_proto::{Build, BuildTool, Failure, FailureKind, Program, Setup};
 
 use super::context::Resources;
-use crate::{failure, launch::LogTail, machine::Toolchain};
+use crate::{failure, launch::LogTail, machine::Toolchain, os};
 pub use builder::Builder;
 use cargo::Artifacts;
 use environment::BuildEnv;
@@ -87,7 +88,7 @@ fn compile(env: &BuildEnv) -> Result<PathBuf, Failure> {
 }
 
 fn make(env: &BuildEnv, compiler: Option<&str>) -> Result<PathBuf, Failure> {
-    let mut job = env.job("make")?;
+    let mut job = env.job(os::tool_program("make"))?;
     job.command.arg(format!("-j{}", env.builder.machine.cores));
     job.command.arg(format!("EXE={}", env.exe));
     if let Some(compiler) = compiler {
@@ -95,7 +96,7 @@ fn make(env: &BuildEnv, compiler: Option<&str>) -> Result<PathBuf, Failure> {
         let variable = if is_cpp { "CXX" } else { "CC" };
         job.command.arg(format!("{variable}={compiler}"));
     }
-    if let Some(evalfile) = &env.evalfile {
+    if let Some(evalfile) = env.evalfile_for_make() {
         let mut argument = OsString::from("EVALFILE=");
         argument.push(evalfile);
         job.command.arg(argument);
@@ -139,16 +140,19 @@ fn cargo(env: &BuildEnv, binary: Option<&str>) -> Result<PathBuf, Failure> {
 }
 
 fn custom(env: &BuildEnv, command: &str, binary: &Path) -> Result<PathBuf, Failure> {
-    let mut job = env.job_with_variables("sh")?;
-    job.command.args(["-c", command]);
+    let shell = os::shell();
+    let mut job = env.job_with_variables(&shell)?;
+    os::shell_command(&mut job.command, command);
     let log = env.builder.run(job, None)?;
     let remedy = "Have the command write $EXE, or name its binary in elomill.toml.";
     product(env, binary, &log, remedy)
 }
 
 fn product(env: &BuildEnv, name: &Path, log: &LogTail, remedy: &str) -> Result<PathBuf, Failure> {
+    // On Windows, a linker adds `.exe` to the name that it is given.
     let path = env.folder.join(name);
-    if path.is_file() {
+    let paths = [path.with_added_extension(EXE_EXTENSION), path];
+    if let Some(path) = paths.into_iter().find(|path| path.is_file()) {
         return Ok(path);
     }
     let cause = format!(
@@ -158,5 +162,6 @@ fn product(env: &BuildEnv, name: &Path, log: &LogTail, remedy: &str) -> Result<P
     Err(env.builder.failure(cause, remedy))
 }
 
-#[cfg(test)]
+// They run shell scripts.
+#[cfg(all(test, unix))]
 mod tests;

@@ -27,7 +27,7 @@ struct Fixture {
 impl Fixture {
     fn new(data: &str, tool: BuildTool) -> Self {
         let root = tempfile::tempdir().unwrap();
-        let data = root.path().canonicalize().unwrap().join(data);
+        let data = dunce::canonicalize(root.path()).unwrap().join(data);
         fs::create_dir(&data).unwrap();
         Self {
             root,

@@ -8,6 +8,7 @@ use std::path::Path;
 use tar::{Archive, EntryType};
 use tokio_util::sync::CancellationToken;
 
+use super::windows_source::WindowsSource;
 use crate::{launch, machine::MEGABYTE};
 
 /// Far above any engine's source, networks included.
@@ -31,6 +32,7 @@ pub fn unpack(
         allowance: &allowance,
     });
     let mut bytes = 0_u64;
+    let mut windows = cfg!(windows).then(WindowsSource::default);
     for entry in archive.entries()? {
         launch::check(cancel)?;
         let mut entry = entry?;
@@ -48,6 +50,10 @@ pub fn unpack(
             entry.header().entry_type(),
             EntryType::Regular | EntryType::Directory | EntryType::Symlink | EntryType::Link
         );
+        let is_wanted = match &mut windows {
+            Some(windows) if is_wanted => windows.admit(&entry)?,
+            _ => is_wanted,
+        };
         if is_wanted && !entry.unpack_in(folder)? {
             let path = entry.path()?.display().to_string();
             return Err(io::Error::other(format!("`{path}` leads out of it")));
@@ -55,7 +61,7 @@ pub fn unpack(
         io::copy(&mut entry, &mut io::sink())?;
         allowance.set(HEADER_BYTES);
     }
-    Ok(())
+    windows.map_or(Ok(()), |it| it.copy_links(folder, max_bytes - bytes))
 }
 
 /// Fails once `allowance` bytes have been read. Unlike that of `Take`, the limit can be changed
@@ -133,7 +139,9 @@ pub(super) mod tests {
             &[("up", "-> .."), ("up/escaped", "x")],
         ] {
             let root = tempfile::tempdir().unwrap();
-            assert!(unpack_in(root.path(), files).is_err());
+            // Windows makes no link, so there `up` is a plain folder.
+            let is_harmless = cfg!(windows) && files.len() > 1;
+            assert_eq!(unpack_in(root.path(), files).is_ok(), is_harmless);
             assert!(!root.path().join("escaped").exists());
         }
     }

@@ -10,20 +10,15 @@ use rustix::io::Errno;
 
 /// Our non-blocking ends of a child's standard streams; `None` once closed.
 #[derive(Debug)]
-pub(crate) struct Pipes {
+#[expect(missing_docs, reason = "the fields are those of `Child`")]
+pub struct Pipes {
     pub stdin: Option<ChildStdin>,
     pub stdout: Option<ChildStdout>,
     pub stderr: Option<ChildStderr>,
 }
 
-/// The streams that have data or an end of file to read.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Readable {
-    pub stdout: bool,
-    pub stderr: bool,
-}
-
 impl Pipes {
+    /// Takes those streams of `child` that are piped.
     pub fn take_from(child: &mut Child) -> io::Result<Self> {
         let pipes = Self {
             stdin: child.stdin.take(),
@@ -37,7 +32,8 @@ impl Pipes {
     }
 
     /// Sleeps until there is output, or room for input if `has_input`, or `timeout` has passed.
-    pub fn poll(&self, has_input: bool, timeout: Duration) -> io::Result<Readable> {
+    /// Says of stdout and stderr whether each has data or an end of file to read.
+    pub fn poll(&self, has_input: bool, timeout: Duration) -> io::Result<[bool; 2]> {
         let [stdin, stdout, stderr] = self.descriptors();
         let wanted = [
             (stdout, PollFlags::IN),
@@ -59,11 +55,14 @@ impl Pipes {
             Err(error) => return Err(error.into()),
         }
         let has_event = |index: usize| !polled[index].revents().is_empty();
-        Ok(Readable {
-            stdout: stdout.is_some() && has_event(0),
-            stderr: stderr.is_some() && has_event(usize::from(stdout.is_some())),
-        })
+        Ok([
+            stdout.is_some() && has_event(0),
+            stderr.is_some() && has_event(usize::from(stdout.is_some())),
+        ])
     }
+
+    /// Does nothing, since all that a child wrote before it exited is in its pipes.
+    pub fn settle(&self) {}
 
     fn descriptors(&self) -> [Option<BorrowedFd<'_>>; 3] {
         [

@@ -41,17 +41,6 @@ impl Interrupts {
         })
         .await;
     }
-
-    /// Runs `work`, unless an interrupt comes first.
-    pub async fn unless<T>(
-        &mut self,
-        work: impl Future<Output = anyhow::Result<T>>,
-    ) -> anyhow::Result<T> {
-        tokio::select! {
-            outcome = work => outcome,
-            () = self.next() => Err(io::Error::new(io::ErrorKind::Interrupted, "interrupted").into()),
-        }
-    }
 }
 
 /// Ctrl-Z, which suspends the process only through [`Self::suspend`] while this exists. Tokio installs
@@ -101,6 +90,11 @@ impl Drop for Suspensions {
 /// Whether this is what writing to a terminal gives once it has closed.
 pub fn is_closed_terminal(error: &io::Error) -> bool {
     error.raw_os_error() == Some(libc::EIO)
+}
+
+/// `word` as it must be typed in a shell.
+pub fn quote(word: &str) -> String {
+    shlex::try_quote(word).unwrap_or_default().into_owned()
 }
 
 /// The standard output, without the buffer and the lock of [`io::stdout`].

@@ -1,17 +1,66 @@
-//! Reading and removing what a hostile program may have left.
+//! Files and programs on Unix. What a hostile program may have left is read and removed with care.
 
 use std::fs::{self, File, Permissions};
 use std::io;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus};
 
 use rustix::fs::{Mode, OFlags, openat};
 
+/// Makes the second path lead to the first.
+pub use std::os::unix::fs::symlink as link;
+
 const OWNER_ONLY: u32 = 0o700;
+
+/// Does nothing here; `systemd-inhibit` and `caffeinate` keep a machine awake.
+pub struct KeepAwake;
+
+impl KeepAwake {
+    pub fn new() -> Self {
+        Self
+    }
+}
+
+/// The shell for a custom build.
+pub fn shell() -> PathBuf {
+    "sh".into()
+}
+
+/// Has [`shell`] run `line`.
+pub fn shell_command(shell: &mut Command, line: &str) {
+    shell.args(["-c", line]);
+}
+
+/// Whether anybody may run this file.
+pub fn is_executable(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|file| file.is_file() && file.mode() & 0o111 != 0)
+}
+
+/// Lets the file be run.
+pub fn make_executable(path: &Path) -> io::Result<()> {
+    fs::set_permissions(path, Permissions::from_mode(0o755))
+}
+
+/// A string that changes whenever the file is replaced or written to.
+pub fn file_identity(path: &Path) -> io::Result<String> {
+    let file = fs::metadata(path)?;
+    let (device, inode, size) = (file.dev(), file.ino(), file.size());
+    let (seconds, nanos) = (file.ctime(), file.ctime_nsec());
+    Ok(format!("{device}:{inode}:{size}:{seconds}.{nanos}"))
+}
+
+/// Whether a signal ended the process, or, if it is a shell, the program that it ran.
+pub fn died_of_signal(status: ExitStatus) -> bool {
+    const SHELL_SIGNAL_CODES: std::ops::Range<i32> = 129..160;
+    let relayed = |code| SHELL_SIGNAL_CODES.contains(&code);
+    status.signal().is_some() || status.code().is_some_and(relayed)
+}
 
 /// Opens the regular file at `path`, unless links lead it out of `root`, a canonical path.
 pub fn open_within(root: &Path, path: &Path) -> io::Result<File> {
-    let path = path.canonicalize()?;
+    let path = dunce::canonicalize(path)?;
     let outside = |_| io::Error::other("it leads out of the build's folder");
     let mut file = File::open(root)?;
     // Each name is opened without following links, in case one has appeared since the check.
@@ -30,28 +79,6 @@ pub fn open_within(root: &Path, path: &Path) -> io::Result<File> {
 pub fn create_private_folder(path: &Path) -> io::Result<()> {
     fs::create_dir_all(path)?;
     fs::set_permissions(path, Permissions::from_mode(OWNER_ONLY))
-}
-
-/// A folder that only this user can enter, removed on drop by [`remove_tree`].
-#[derive(Debug)]
-pub struct PrivateFolder(PathBuf);
-
-impl PrivateFolder {
-    pub fn create(parent: &Path) -> io::Result<Self> {
-        let folder = Self(parent.join(format!("{:016x}", fastrand::u64(..))));
-        create_private_folder(&folder.0)?;
-        Ok(folder)
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.0
-    }
-}
-
-impl Drop for PrivateFolder {
-    fn drop(&mut self) {
-        let _ = remove_tree(&self.0);
-    }
 }
 
 /// Removes a folder whatever its depth and the modes in it, and follows no link.
