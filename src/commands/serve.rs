@@ -60,6 +60,9 @@ struct SiteArgs {
     /// Take clients' addresses from X-Forwarded-For; only if nothing but a proxy can reach the port
     #[arg(long)]
     trust_forwarded_for: bool,
+    /// The folder with a release's executables, which the pages offer to volunteers; {version} stands for this one's
+    #[arg(long, value_name = "URL", value_parser = download_url)]
+    download_url: Option<String>,
 }
 
 impl SiteArgs {
@@ -73,6 +76,7 @@ impl SiteArgs {
         }
         site.public_url = self.public_url;
         site.trust_forwarded_for = self.trust_forwarded_for;
+        site.download_url = self.download_url;
         Ok(site)
     }
 }
@@ -143,4 +147,15 @@ fn socket_address(text: &str) -> Result<SocketAddr, String> {
         .ok()
         .and_then(|mut addresses| addresses.next());
     found.ok_or_else(|| "write it as HOST:PORT, such as 127.0.0.1:8080".to_owned())
+}
+
+/// People paste it into a shell, so it may have no character that one would act on.
+fn download_url(text: &str) -> Result<String, &'static str> {
+    let url = text.trim().replace("{version}", env!("CARGO_PKG_VERSION"));
+    let url = url.trim_end_matches('/');
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-._~:/%+".contains(c);
+    let is_sound =
+        (url.starts_with("https://") || url.starts_with("http://")) && url.chars().all(is_plain);
+    let why = "write it as https://HOST/FOLDER, with no query, space or other special character";
+    is_sound.then(|| url.to_owned()).ok_or(why)
 }

@@ -33,6 +33,9 @@ pub struct Site {
     pub public_url: Option<WebAddress>,
     /// Whether every request comes through a proxy that appends to `X-Forwarded-For`.
     pub trust_forwarded_for: bool,
+    /// The folder of release files that the pages offer. It must be safe to paste into a shell.
+    #[doc(hidden)]
+    pub download_url: Option<String>,
 }
 
 /// Where a request came from. The server puts one into the extensions of each.

@@ -3,6 +3,7 @@
 mod audits;
 mod disturbed;
 mod fixture;
+mod machines;
 mod nginx;
 mod operations;
 mod protocol;
