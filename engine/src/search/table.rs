@@ -178,7 +178,7 @@ impl Table {
     /// Starts to bring a slot into the processor's cache, which takes as long as making a move.
     pub(super) fn prefetch(&self, key: u64) {
         #[cfg(not(target_arch = "x86_64"))]
-        std::table_move::black_box(self.slot(key).load(Relaxed));
+        std::hint::black_box(self.slot(key).load(Relaxed));
         #[cfg(target_arch = "x86_64")]
         #[expect(unsafe_code, reason = "the instruction has no safe form")]
         // SAFETY: every x86-64 processor has it, and it changes no memory.
