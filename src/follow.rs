@@ -242,6 +242,7 @@ async fn run_local_worker(
     config.cores = args
         .games_at_once()?
         .map(|games| games.saturating_mul(job.cores_per_game()));
+    config.min_cores = job.cores_per_game();
     config.pin = args.pin;
     config.local = true;
     // No sandbox is needed, since it runs only the user's own code.

@@ -20,8 +20,8 @@ jobs:
             runner: ubuntu-24.04-arm
             target: aarch64-unknown-linux-musl
           - file: elomill-windows-x86_64.exe
-            runner: windows-2025
-            target: x86_64-pc-windows-msvc
+            runner: ubuntu-24.04
+            target: x86_64-pc-windows-gnu
           - file: elomill-macos-aarch64
             runner: macos-15
             target: aarch64-apple-darwin
@@ -29,9 +29,6 @@ jobs:
             runner: macos-15
             target: x86_64-apple-darwin
     runs-on: ${{ matrix.runner }}
-    defaults:
-      run:
-        shell: bash
     env:
       FILE: ${{ matrix.file }}
       TARGET: ${{ matrix.target }}
@@ -41,15 +38,17 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target "$TARGET"
-      - if: runner.os == 'Linux'
+      - if: contains(matrix.target, 'windows')
+        run: sudo apt-get update && sudo apt-get install -y gcc-mingw-w64-x86-64-win32
+      - if: contains(matrix.target, 'musl')
         run: |
           sudo apt-get update && sudo apt-get install -y musl-tools
           echo "CC_${TARGET//-/_}=musl-gcc" >>"$GITHUB_ENV"
       - run: cargo build --release --locked --target "$TARGET" --bin elomill
+      - run: cp "target/$TARGET/release/elomill${FILE#"${FILE%.exe}"}" "$FILE"
       - name: Check that the file runs and has the tag's version
-        run: |
-          cp "target/$TARGET/release/elomill${FILE#"${FILE%.exe}"}" "$FILE"
-          test "$("./$FILE" --version)" = "elomill ${GITHUB_REF_NAME#v}"
+        if: endsWith(matrix.file, runner.arch == 'X64' && 'x86_64' || 'aarch64')
+        run: test "$("./$FILE" --version)" = "elomill ${GITHUB_REF_NAME#v}"
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.file }}

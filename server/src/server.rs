@@ -31,7 +31,8 @@ pub fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {
     } else {
         TcpSocket::new_v6()
     }?;
-    socket.set_reuseaddr(true)?;
+    // On Windows this option would let a second program bind a port that is in use.
+    socket.set_reuseaddr(cfg!(unix))?;
     socket.bind(address)?;
     socket.listen(BACKLOG)
 }

@@ -21,6 +21,9 @@ pub struct Config {
     pub name: Option<String>,
     /// The cores to lend; by default the physical ones that it may use, less one if there are over four.
     pub cores: Option<NonZeroU32>,
+    /// Raises that default, as far as there are logical processors, for a test with wide games.
+    #[doc(hidden)]
+    pub min_cores: NonZeroU32,
     /// The memory to lend; by default all that this process may use.
     pub memory_mb: Option<u64>,
     /// The size to which the cache is trimmed. What is in use stays, whatever its size.
@@ -46,6 +49,7 @@ impl Config {
             data,
             name: None,
             cores: None,
+            min_cores: NonZeroU32::MIN,
             memory_mb: None,
             cache_mb: DEFAULT_CACHE_MB,
             pin: false,

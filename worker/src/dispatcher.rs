@@ -49,7 +49,15 @@ impl Dispatcher {
         let mut backoff = Backoff::default();
         let mut last_prepared = None;
         let mut last_reason = None;
+        let mut was_steady = true;
         loop {
+            let stall = self.pool.repeated_stall();
+            if std::mem::replace(&mut was_steady, stall.is_zero()) && !stall.is_zero() {
+                let millis = stall.as_millis();
+                info!(
+                    "this machine keeps stalling for {millis} ms, so it may be given no fast clocks"
+                );
+            }
             match self.ask().await {
                 Ok(None) => {}
                 Ok(Some(Assignment::Prepare(test, request))) => {

@@ -120,7 +120,20 @@ impl Scheduler {
         test.failures.push((worker, failure));
         test.dismiss(worker, &mut self.effects);
 
-        test.fail_if_confirmed(&mut self.effects);
+        // An engine that fails on one system may well work on another.
+        let failed = test
+            .failures
+            .iter()
+            .filter_map(|(id, _)| self.workers.get(id));
+        let failed: Vec<_> = failed.map(|it| &it.record.machine.platform).collect();
+        let has_other_system = self.workers.iter().any(|(&id, online)| {
+            !failed.contains(&&online.record.machine.platform)
+                && !test.blocks(id)
+                && games_at_once(&test.submitted.spec, &online.record).is_ok()
+        });
+        if !has_other_system {
+            test.fail_if_confirmed(&mut self.effects);
+        }
         self.end_series_if_bad_option(id);
         self.fail_if_no_worker_left(id);
         if let Some(test) = self.tests.get(&id).filter(|test| test.is_active()) {

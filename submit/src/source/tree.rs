@@ -75,7 +75,18 @@ impl Git {
             listing.push(0);
         }
         self.feed(&["update-index", "-z", "--index-info"], &listing)?;
-        Ok(())
+        // Git leaves out a name that it thinks unsafe, such as `aux.c` on Windows, and succeeds.
+        let filled = self.index_tree()?;
+        let lost = tree.keys().find(|path| !filled.contains_key(*path));
+        lost.map_or(Ok(()), |path| {
+            Err(SubmitError::Git {
+                command: "update-index".to_owned(),
+                message: format!(
+                    "it refuses the name `{}`; commit the patch instead",
+                    path.display()
+                ),
+            })
+        })
     }
 
     /// The content of a file of `tree`, if it has that file.

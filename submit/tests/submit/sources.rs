@@ -280,3 +280,19 @@ fn a_file_in_git_lfs_travels_if_it_was_downloaded() {
     repo.write(&stored, "weights");
     assert_eq!(repo.prepare(&flags).files(Dev)["a.nnue"], "weights");
 }
+
+#[test]
+fn a_patch_never_costs_a_file_whose_name_git_distrusts() {
+    let repo = Folder::repository(&[("Makefile", MAKEFILE), ("main.c", "a\n")]);
+    repo.write("git~1/a", "kept");
+    repo.git(&["-c", "core.protectNTFS=false", "add", "."]);
+    repo.git(&["-c", "core.protectNTFS=false", "commit", "-m", "Add"]);
+    repo.write("main.c", "b\n");
+    repo.write("../p.diff", repo.git(&["diff"]));
+    let refusal = repo.refusal(&[
+        ("dev", "HEAD"),
+        ("base", "HEAD"),
+        ("dev-patch", "../p.diff"),
+    ]);
+    assert_mentions(&refusal, &["refuses the name `git~1/a`"]);
+}

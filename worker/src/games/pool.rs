@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 use std::{num::NonZeroU32, sync::Arc};
 
+use elomill_arena::Topology;
 use elomill_proto::{LeaseId, TestId};
 use parking_lot::{Condvar, Mutex};
 use tokio::sync::{Notify, watch};
@@ -50,9 +51,11 @@ impl Pool {
     /// A pool that puts finished pairs into `outbox`, and tells `failed` when a test fails.
     pub fn new(cores: NonZeroU32, pin: bool, outbox: Arc<Outbox>, failed: Arc<Notify>) -> Self {
         let cores = cores.get() as usize;
+        let mut queue = Queue::new(cores);
+        queue.is_hybrid = Topology::detect().is_hybrid();
         Self {
             state: Mutex::new(State {
-                queue: Queue::new(cores),
+                queue,
                 pauses: PauseDetector::new(Instant::now()),
                 closed: false,
             }),

@@ -42,6 +42,9 @@ pub struct Queue<T> {
     playing: Vec<Option<PairTask<T>>>,
     /// How long the latest pair took. Until there is one, pairs are taken to be slow.
     pub pair_time: Duration,
+    /// On a hybrid chip the runs skip cores to stay within a class, so those of two widths may
+    /// overlap anywhere. A pair then waits until all of another width have ended.
+    pub is_hybrid: bool,
 }
 
 /// What is left of a batch: `next` and the pairs after it, up to `end`.
@@ -57,6 +60,7 @@ impl<T: Clone> Queue<T> {
             waiting: VecDeque::new(),
             playing: vec![None; cores],
             pair_time: SLOW_PAIR,
+            is_hybrid: false,
         }
     }
 
@@ -92,7 +96,10 @@ impl<T: Clone> Queue<T> {
             return None;
         }
         let wanted = first.next.cores(slot);
-        let overlaps = |taken: Range<usize>| taken.start < wanted.end && wanted.start < taken.end;
+        let overlaps = |taken: Range<usize>| {
+            (taken.start < wanted.end && wanted.start < taken.end)
+                || (self.is_hybrid && taken.len() != wanted.len())
+        };
         let mut playing = self.playing.iter().enumerate();
         if playing.any(|(slot, task)| task.as_ref().is_some_and(|t| overlaps(t.cores(slot)))) {
             return None;

@@ -8,7 +8,7 @@ use std::ffi::{OsStr, OsString};
 use std::io;
 use std::ops::ControlFlow;
 use std::path::Path;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
@@ -148,7 +148,7 @@ impl Job {
                 .as_ref()
                 .filter(|_| Instant::now() > next_look)
             {
-                peak.fetch_max(os::memory_of(group.child_mut()), Ordering::Relaxed);
+                peak.fetch_max(os::memory_of(&mut group), Ordering::Relaxed);
                 // The looks grow rarer, since each takes time from the job.
                 next_look = Instant::now() + TICK.max(start.elapsed() / 4);
             }
@@ -156,7 +156,7 @@ impl Job {
                 break Exit::TimedOut(self.time_limit);
             }
             if let Some(sleep) = &mut sleep
-                && sleep.is_hung(group.child_mut(), wrote)
+                && sleep.is_hung(&mut group, wrote)
             {
                 break Exit::Asleep(sleep.limit);
             }
@@ -216,7 +216,7 @@ impl HangDetector {
         }
     }
 
-    fn is_hung(&mut self, child: &Child, wrote: bool) -> bool {
+    fn is_hung(&mut self, group: &mut ProcessGroup, wrote: bool) -> bool {
         let now = Instant::now();
         if wrote {
             (self.last_look, self.last_active) = (now, now);
@@ -224,7 +224,7 @@ impl HangDetector {
         if now - self.last_look < self.limit / Self::LOOKS_PER_LIMIT {
             return false;
         }
-        let ticks = os::ticks_if_asleep(child);
+        let ticks = os::ticks_if_asleep(group);
         if ticks.is_none() || ticks != self.ticks {
             self.last_active = now;
         }

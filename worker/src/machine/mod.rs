@@ -3,7 +3,7 @@
 mod tools;
 
 use std::collections::BTreeSet;
-use std::num::NonZeroU32;
+use std::{num::NonZeroU32, thread};
 
 use elomill_arena::Topology;
 use elomill_proto::{SandboxLevel, internal::Machine, this_platform};
@@ -22,7 +22,13 @@ const LOW_MEMORY_MB: u64 = 128;
 /// Describes this machine, with the user's settings in place of what is detected.
 pub fn detect(config: &Config, tools: &ToolFinder) -> Machine {
     let found = detect_all(tools);
-    let cores = config.cores.unwrap_or(default_cores(found.cores));
+    let logical = thread::available_parallelism()
+        .ok()
+        .and_then(|it| it.try_into().ok());
+    let least = config.min_cores.min(logical.unwrap_or(found.cores));
+    let cores = config
+        .cores
+        .unwrap_or(default_cores(found.cores).max(least));
     if cores > found.cores {
         let available = found.cores;
         warn!(

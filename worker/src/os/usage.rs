@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::{fs, path::Path, process::Child};
 
-use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
+use elomill_arena::ProcessGroup;
 
 use super::confine::group_of;
 
@@ -79,50 +79,42 @@ fn parse(status: &str) -> Usage {
     }
 }
 
-/// The bytes that a child and all that it has started are using.
-pub fn memory_of(child: &Child) -> u64 {
-    match Group::of(child) {
-        Some(group) => {
-            usage_of(&[group])
-                .remove(&group)
-                .unwrap_or_default()
-                .memory_bytes
-        }
-        None => sum_over_descendants(child, sysinfo::Process::memory),
+/// The bytes that a group is using, or on Windows the most that it has used.
+pub fn memory_of(group: &mut ProcessGroup) -> u64 {
+    #[cfg(windows)]
+    return group.peak_memory();
+    #[cfg(unix)]
+    if let Some(group) = Group::of(group.child_mut()) {
+        usage_of(&[group])
+            .remove(&group)
+            .unwrap_or_default()
+            .memory_bytes
+    } else {
+        // With no list of a group's processes, only the program itself counts.
+        let (mut system, id) = (
+            sysinfo::System::new(),
+            sysinfo::Pid::from_u32(group.child_mut().id()),
+        );
+        system.refresh_processes(sysinfo::ProcessesToUpdate::Some(&[id]), true);
+        system.process(id).map_or(0, sysinfo::Process::memory)
     }
 }
 
-/// For the systems that do not list a group's processes.
-fn sum_over_descendants(child: &Child, figure: fn(&sysinfo::Process) -> u64) -> u64 {
-    let (mut system, wanted) = (System::new(), ProcessRefreshKind::nothing());
-    let wanted = wanted.with_cpu().with_memory().without_tasks();
-    system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
-    let is_child = |it: &&sysinfo::Process| it.pid() == Pid::from_u32(child.id());
-    let (mut found, mut others): (Vec<_>, Vec<_>) = system.processes().values().partition(is_child);
-    let mut sum = 0;
-    while let Some(parent) = found.pop() {
-        sum += figure(parent);
-        // Windows uses ids again, so an older process may name a dead parent that had this one.
-        found.extend(others.extract_if(.., |it| {
-            it.parent() == Some(parent.pid()) && it.start_time() >= parent.start_time()
-        }));
-    }
-    sum
+/// The processor time that a group has used, in some unit, unless it is running or that is unknown.
+pub fn ticks_if_asleep(group: &mut ProcessGroup) -> Option<u64> {
+    #[cfg(windows)]
+    return group.processor_time();
+    #[cfg(unix)]
+    ticks_in_proc(Group::of(group.child_mut())?)
 }
 
-/// The processor time that a child's process group has used, in ticks, if all of it is asleep.
-pub fn ticks_if_asleep(child: &Child) -> Option<u64> {
+#[cfg(unix)]
+fn ticks_in_proc(Group(group): Group) -> Option<u64> {
     // Counted from the field after the command's name; see proc_pid_stat(5).
     const STATE: usize = 0;
     const GROUP: usize = 2;
     const TIMES: std::ops::Range<usize> = 11..15;
 
-    let Some(Group(group)) = Group::of(child) else {
-        return Some(sum_over_descendants(
-            child,
-            sysinfo::Process::accumulated_cpu_time,
-        ));
-    };
     let group = group.to_string();
     let mut ticks = None;
     for process in fs::read_dir("/proc").ok()?.flatten() {

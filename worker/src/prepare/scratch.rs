@@ -7,7 +7,8 @@ use super::tree::Tree;
 use crate::os;
 
 const NAME: &str = "build";
-const OUTSIDE_FILE: &str = "outside.txt";
+/// Names a folder to remove. It lies beside the entry's folder of files, since a test names those.
+const OUTSIDE_FILE: &str = "outside";
 const TEMPORARY_PREFIX: &str = "elomill-build-";
 
 /// A folder in which a build works the same, wherever the data folder lies.
@@ -33,7 +34,7 @@ impl ScratchFolder {
             let outside = outside.prefix(TEMPORARY_PREFIX).tempdir()?;
             os::create_private_folder(outside.path())?;
             fs::write(
-                work.join(OUTSIDE_FILE),
+                work.with_file_name(OUTSIDE_FILE),
                 outside.path().as_os_str().as_encoded_bytes(),
             )?;
             path = dunce::canonicalize(outside.keep())?;
@@ -47,19 +48,20 @@ impl ScratchFolder {
         let inside = self.work.join(NAME);
         if self.path != inside {
             files.reproduce(&inside, |from, to| fs::copy(from, to).map(drop))?;
-            let _ = os::remove_tree(&self.path);
-            fs::remove_file(self.work.join(OUTSIDE_FILE))?;
+            Self::remove_from(&self.work);
         }
         Ok(inside)
     }
 
     /// Removes the folder that was made for `work`, if it lies outside it.
     pub fn remove_from(work: &Path) {
-        if let Ok(outside) = fs::read_to_string(work.join(OUTSIDE_FILE)).map(PathBuf::from)
+        if let Ok(outside) =
+            fs::read_to_string(work.with_file_name(OUTSIDE_FILE)).map(PathBuf::from)
             && let Some(name) = outside.file_name()
             && name.to_string_lossy().starts_with(TEMPORARY_PREFIX)
         {
             let _ = os::remove_tree(&outside);
+            let _ = fs::remove_file(work.with_file_name(OUTSIDE_FILE));
         }
     }
 

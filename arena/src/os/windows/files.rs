@@ -3,21 +3,29 @@
 use std::fs::{self, File, Metadata};
 use std::os::windows::ffi::OsStrExt;
 use std::path::{self, Component, Path, Prefix};
-use std::{io, ptr};
+use std::{ffi::CStr, io, ptr};
 
-use windows_sys::Win32::Foundation::LocalFree;
+use windows_sys::Win32::Foundation::{HANDLE, LocalFree};
 use windows_sys::Win32::Security::Authorization::{
-    ConvertStringSecurityDescriptorToSecurityDescriptorW as parse_rights, SDDL_REVISION_1,
+    ConvertSidToStringSidA, ConvertStringSecurityDescriptorToSecurityDescriptorW as parse_rights,
+    SDDL_REVISION_1,
 };
-use windows_sys::Win32::Security::SECURITY_ATTRIBUTES;
+use windows_sys::Win32::Security::{
+    GetTokenInformation, SECURITY_ATTRIBUTES, TOKEN_USER, TokenUser,
+};
 use windows_sys::Win32::Storage::FileSystem::CreateDirectoryW;
 
 use super::call::{checked, size};
 
 /// Makes a folder that only this user can enter. One that exists stays as it is.
 pub fn create_private_folder(path: &Path) -> io::Result<()> {
-    // Nothing is inherited, and all within is for its owner, the system and administrators.
-    let rights = windows_sys::w!("D:P(A;OICI;FA;;;OW)(A;OICI;FA;;;SY)(A;OICI;FA;;;BA)");
+    // Nothing is inherited, and all within is for this user, the system and administrators. The
+    // user is named, because what an elevated command creates is owned by the administrators.
+    let rights = format!(
+        "D:P(A;OICI;FA;;;{})(A;OICI;FA;;;SY)(A;OICI;FA;;;BA)\0",
+        user_id()?
+    );
+    let rights: Vec<u16> = rights.encode_utf16().collect();
     let path = path::absolute(path)?;
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     let name: Vec<u16> = path.as_os_str().encode_wide().chain([0]).collect();
@@ -27,7 +35,7 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
     let created = unsafe {
         let descriptor = &raw mut attributes.lpSecurityDescriptor;
         checked(parse_rights(
-            rights,
+            rights.as_ptr(),
             SDDL_REVISION_1,
             descriptor,
             ptr::null_mut(),
@@ -37,6 +45,32 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
         created
     };
     if path.is_dir() { Ok(()) } else { created }
+}
+
+/// The security identifier of this process's user, such as `S-1-5-21-1-2-3-1001`.
+fn user_id() -> io::Result<String> {
+    /// What `GetCurrentProcessToken` gives, which is an inline function and so in no DLL.
+    const OWN_TOKEN: HANDLE = ptr::without_provenance_mut((-4_isize).cast_unsigned());
+    let (mut room, mut bytes, mut text) = ([0_usize; 32], 0, ptr::null_mut());
+    let (capacity, user) = (size(&room), room.as_mut_ptr());
+    // SAFETY: `room` is aligned for a `TOKEN_USER` and has space for the longest identifier. The
+    // text ends in a zero, and is freed after it has been copied.
+    unsafe {
+        checked(GetTokenInformation(
+            OWN_TOKEN,
+            TokenUser,
+            user.cast(),
+            capacity,
+            &raw mut bytes,
+        ))?;
+        checked(ConvertSidToStringSidA(
+            (*user.cast::<TOKEN_USER>()).User.Sid,
+            &raw mut text,
+        ))?;
+        let id = CStr::from_ptr(text.cast()).to_string_lossy().into_owned();
+        LocalFree(text.cast());
+        Ok(id)
+    }
 }
 
 /// Makes a file durable. A folder cannot be synced, and NTFS journals its names.

@@ -10,6 +10,7 @@ use std::{io, ptr, thread};
 use windows_sys::Win32::Foundation::{HANDLE, NTSTATUS};
 use windows_sys::Win32::Media::timeBeginPeriod;
 use windows_sys::Win32::System::JobObjects::{self as jobs, JOBOBJECTINFOCLASS};
+use windows_sys::Win32::System::ProcessStatus::{K32GetProcessMemoryInfo, PROCESS_MEMORY_COUNTERS};
 use windows_sys::Win32::System::Threading::{self as threads, SetProcessInformation};
 
 use super::call::{checked, size};
@@ -17,8 +18,6 @@ use super::processors;
 
 /// The longest wait for killed processes to end and let go of their files.
 const KILL_TIMEOUT: Duration = Duration::from_secs(2);
-/// The clipboard, other programs' windows, desktops, system settings and shutting down.
-const DESKTOP_RESTRICTIONS: u32 = 0xff;
 
 /// The bytes of memory and the processes that each group may have.
 static LIMITS: OnceLock<(usize, u32)> = OnceLock::new();
@@ -40,7 +39,7 @@ pub struct ProcessGroup {
     child: Child,
 }
 
-/// Gives each group that starts from now on these limits, and keeps it from the desktop.
+/// Gives each group that starts from now on these limits.
 pub fn limit_process_groups(memory_bytes: u64, processes: u32) {
     LIMITS.get_or_init(|| (memory_bytes.try_into().unwrap_or(usize::MAX), processes));
 }
@@ -50,8 +49,11 @@ impl ProcessGroup {
     pub fn spawn(command: &mut Command) -> io::Result<Self> {
         static FINE_TIMER: Once = Once::new();
         // By default a wait ends up to 15.6 ms late, which is longer than a move at 1+0.01.
-        // SAFETY: it takes no pointer.
-        FINE_TIMER.call_once(|| _ = unsafe { timeBeginPeriod(1) });
+        // SAFETY: neither call takes a pointer.
+        FINE_TIMER.call_once(|| unsafe {
+            timeBeginPeriod(1);
+            turn_off_throttling(threads::GetCurrentProcess());
+        });
 
         let job = create_job()?;
         // It is suspended until it is in the job, so that it cannot start a process outside it.
@@ -61,11 +63,6 @@ impl ProcessGroup {
         let (job, process) = (group.job.as_raw_handle(), group.child.as_raw_handle());
         // SAFETY: `group` keeps both handles open.
         checked(unsafe { jobs::AssignProcessToJobObject(job, process) })?;
-        if LIMITS.get().is_some() {
-            // Windows may refuse this for a job within a job, such as that of a CI runner.
-            let class = jobs::JobObjectBasicUIRestrictions;
-            _ = set(&group.job, class, &DESKTOP_RESTRICTIONS);
-        }
         // Windows gives a new process the affinity of its parent process, not of the thread.
         match processors::affinity().as_slice() {
             [] => {}
@@ -75,7 +72,7 @@ impl ProcessGroup {
             }
             masks => set(&group.job, jobs::JobObjectGroupInformationEx, masks)?,
         }
-        turn_off_throttling(&group.child);
+        turn_off_throttling(process);
         // SAFETY: as above.
         match unsafe { NtResumeProcess(process) } {
             0.. => Ok(group),
@@ -102,18 +99,41 @@ impl ProcessGroup {
         let _ = self.child.kill();
         let _ = self.child.wait();
         let start = Instant::now();
-        while self.has_processes() && start.elapsed() < KILL_TIMEOUT {
+        while self.accounts().ActiveProcesses > 0 && start.elapsed() < KILL_TIMEOUT {
             thread::sleep(Duration::from_millis(1));
         }
     }
 
-    fn has_processes(&self) -> bool {
-        let mut counts = jobs::JOBOBJECT_BASIC_ACCOUNTING_INFORMATION::default();
-        let (job, bytes) = (self.job.as_raw_handle(), size(&counts));
-        let (class, out) = (jobs::JobObjectBasicAccountingInformation, &raw mut counts);
-        // SAFETY: the handle is open, and `counts` has the class's type and the given size.
-        unsafe { jobs::QueryInformationJobObject(job, class, out.cast(), bytes, ptr::null_mut()) };
-        counts.ActiveProcesses > 0
+    /// The most bytes that the group has used at once. Wine keeps no figures for a job, so the
+    /// program's own count too.
+    #[doc(hidden)]
+    pub fn peak_memory(&self) -> u64 {
+        let job: jobs::JOBOBJECT_EXTENDED_LIMIT_INFORMATION =
+            self.query(jobs::JobObjectExtendedLimitInformation);
+        let mut own = PROCESS_MEMORY_COUNTERS::default();
+        // SAFETY: the handle is open, and `own` has the given size.
+        unsafe { K32GetProcessMemoryInfo(self.child.as_raw_handle(), &raw mut own, size(&own)) };
+        job.PeakJobMemoryUsed.max(own.PeakWorkingSetSize) as u64
+    }
+
+    /// The processor time that the group has used, in units of 100 ns. It is `None` under Wine.
+    #[doc(hidden)]
+    pub fn processor_time(&self) -> Option<u64> {
+        let counts = self.accounts();
+        let time = (counts.TotalUserTime + counts.TotalKernelTime).cast_unsigned();
+        (counts.TotalPageFaultCount > 0).then_some(time)
+    }
+
+    fn accounts(&self) -> jobs::JOBOBJECT_BASIC_ACCOUNTING_INFORMATION {
+        self.query(jobs::JobObjectBasicAccountingInformation)
+    }
+
+    fn query<T: Default>(&self, class: JOBOBJECTINFOCLASS) -> T {
+        let (job, mut figures) = (self.job.as_raw_handle(), T::default());
+        let (bytes, out) = (size(&figures), (&raw mut figures).cast());
+        // SAFETY: the handle is open, and callers ask for the class's type, which is plain numbers.
+        unsafe { jobs::QueryInformationJobObject(job, class, out, bytes, ptr::null_mut()) };
+        figures
     }
 }
 
@@ -147,15 +167,21 @@ fn set<T: ?Sized>(job: &OwnedHandle, class: JOBOBJECTINFOCLASS, value: &T) -> io
     checked(unsafe { jobs::SetInformationJobObject(job, class, pointer, size(value)) })
 }
 
-/// Windows 11 slows a process with no window, and moves it to efficiency cores. Older versions
-/// refuse this call, and do not need it.
-fn turn_off_throttling(child: &Child) {
-    let state = threads::PROCESS_POWER_THROTTLING_STATE {
-        Version: threads::PROCESS_POWER_THROTTLING_CURRENT_VERSION,
-        ControlMask: threads::PROCESS_POWER_THROTTLING_EXECUTION_SPEED,
-        StateMask: 0,
-    };
-    let (class, pointer) = (threads::ProcessPowerThrottling, (&raw const state).cast());
-    // SAFETY: the handle is open, and `state` has the class's type and the given size.
-    unsafe { SetProcessInformation(child.as_raw_handle(), class, pointer, size(&state)) };
+/// Windows 11 slows a process with no visible window, moves it to efficiency cores and coarsens its
+/// timer. Older versions refuse what they do not do.
+fn turn_off_throttling(process: HANDLE) {
+    let speed = threads::PROCESS_POWER_THROTTLING_EXECUTION_SPEED;
+    for mask in [
+        speed,
+        speed | threads::PROCESS_POWER_THROTTLING_IGNORE_TIMER_RESOLUTION,
+    ] {
+        let state = threads::PROCESS_POWER_THROTTLING_STATE {
+            Version: threads::PROCESS_POWER_THROTTLING_CURRENT_VERSION,
+            ControlMask: mask,
+            StateMask: 0,
+        };
+        let (class, pointer) = (threads::ProcessPowerThrottling, (&raw const state).cast());
+        // SAFETY: `state` has the class's type and the given size.
+        unsafe { SetProcessInformation(process, class, pointer, size(&state)) };
+    }
 }

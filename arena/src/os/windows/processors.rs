@@ -52,7 +52,8 @@ pub fn cores() -> Vec<Core> {
             threads: bits
                 .map(|bit| usize::from(group) * GROUP_SIZE + bit)
                 .collect(),
-            class: core.EfficiencyClass.into(),
+            // Windows 10 keeps a process to one group, so groups can differ in load as classes do.
+            class: (usize::from(core.EfficiencyClass) << 16) + usize::from(u16::MAX - group),
         });
         rest = rest.get(size.max(1)..).unwrap_or_default();
     }

@@ -178,3 +178,19 @@ fn a_stalling_worker_returns_to_a_timed_test_once_it_is_steady() {
     sim.scheduler.note_stall(worker, Duration::from_millis(380));
     assert!(sim.work(worker, &[]).is_ok());
 }
+
+#[test]
+fn failures_on_one_system_do_not_end_a_test_that_another_has_yet_to_try() {
+    let mut sim = Simulation::new();
+    let test = sim.submit(endless());
+    let [linux, _] = sim.workers();
+    for _ in 0..3 {
+        let mut windows = machine(1);
+        windows.platform = "windows-x86_64".to_owned();
+        let windows = sim.join(windows);
+        fail(&mut sim, windows, test, FailureKind::Build);
+    }
+    assert_eq!(sim.state(test), State::Running);
+    fail(&mut sim, linux, test, FailureKind::Build);
+    assert_eq!(sim.state(test), State::Error);
+}

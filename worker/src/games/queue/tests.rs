@@ -107,3 +107,17 @@ proptest! {
         prop_assert_eq!(started, expected);
     }
 }
+
+#[test]
+fn on_a_hybrid_chip_a_wide_test_waits_for_all_narrow_games() {
+    let mut queue = Queue::new(3);
+    queue.is_hybrid = true;
+    push(&mut queue, 1, 3, 1, 3);
+    push(&mut queue, 2, 1, 2, 1);
+    assert_eq!(fill(&mut queue).len(), 3);
+    queue.finish(0);
+    queue.finish(1);
+    assert_eq!(fill(&mut queue), []);
+    queue.finish(2);
+    assert_eq!(fill(&mut queue), [(2, 0)]);
+}

@@ -156,3 +156,20 @@ fn the_wait_for_another_workers_build_can_be_cancelled() {
     });
     assert!(outer.unwrap_err().message.contains("cancelled"));
 }
+
+#[test]
+fn a_download_cannot_name_a_folder_to_remove() {
+    let (fixture, other) = (Fixture::new(), tempfile::tempdir().unwrap());
+    let kept = other.path().join("elomill-build-kept");
+    fs::create_dir(&kept).unwrap();
+    let make = |draft: &Path| {
+        fs::write(draft, kept.to_str().unwrap()).unwrap();
+        Ok(())
+    };
+    let (cache, cancel) = (fixture.cache(0), CancellationToken::new());
+    let file = cache.get(Digest::of(""), "outside", &cancel, make).unwrap();
+    let path = file.path().to_owned();
+    drop(file);
+    cache.trim();
+    assert!(!path.exists() && kept.exists());
+}
