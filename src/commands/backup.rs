@@ -20,6 +20,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     Interrupts::catch()?.with_hangups()?.unless(copying).await?;
     let target = args.target.display();
     Ok(terminal::print(format!(
-        "Copied to {target}; `elomill doctor --data {target}` checks it."
+        "Copied to {target}; `elomill doctor --data {}` checks it.",
+        crate::os::quote(&target.to_string())
     ))?)
 }

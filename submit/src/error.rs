@@ -69,7 +69,9 @@ pub enum SubmitError {
         largest: String,
     },
     /// Git could not be started.
-    #[error("cannot run git: {0}. Install git, or give executables by `dev-cmd` and `base-cmd`")]
+    #[error(
+        "cannot run git: {0}. Install git; a test can also name executables, by `dev-cmd` and `base-cmd`"
+    )]
     NoGit(io::Error),
     /// Git reported a failure.
     #[error("`git {command}` failed: {message}")]

@@ -136,7 +136,7 @@ def a_local_sprt_plays_the_games_that_linux_does(scene: Scene) -> None:
     assert moves(pgn[0]) == moves(pgn[1])
     scene.run(WINDOWS, "backup 'é copy' --data w")
     assert moves(scene.run(WINDOWS, "pgn 1 --data 'é copy'")) == moves(pgn[1])
-    gauntlet = f'gauntlet "{ENGINE}.exe nodes=9" --dev-cmd {ENGINE} --nodes 99 --games 2 --data w'
+    gauntlet = f'gauntlet "{ENGINE}.exe nodes=9" --dev-cmd {ENGINE} --nodes 99 --games 2 --pgn NUL --data w'
     assert scene.json(WINDOWS, gauntlet)["games"] == 2
 
 

@@ -38,7 +38,7 @@ pub(super) enum StartCause {
     Folder,
     #[error("cannot run in {}, which is not a directory; create it or choose another", .0.display())]
     NoWorkingDir(PathBuf),
-    #[error("ended ({0}) before it said {1}; run it by hand to see that it works on this machine")]
+    #[error("ended ({0}) before it said {1}; {remedy}", remedy = exit_remedy(*.0))]
     Exited(ExitStatus, &'static str),
     #[error(
         "did not say {1} within {0:?}; check that it is a UCI engine and flushes its output, \
@@ -110,6 +110,15 @@ fn overrun_note(answered_after: Option<Duration>, had: Duration) -> String {
     match answered_after {
         Some(time) => format!("answered {:.1?} late", time.saturating_sub(had)),
         None => "was still silent well after that".to_owned(),
+    }
+}
+
+fn exit_remedy(status: ExitStatus) -> &'static str {
+    const MISSING_DLL: u32 = 0xc000_0135;
+    if status.code() == Some(MISSING_DLL.cast_signed()) {
+        "a DLL that it needs is missing; put that beside it or on PATH, or link it with -static"
+    } else {
+        "run it by hand to see that it works on this machine"
     }
 }
 

@@ -12,6 +12,8 @@ use toml::de::{DeTable, DeValue};
 /// The largest file of settings, in bytes.
 const MAX_FILE_BYTES: usize = 1 << 20;
 /// The most values whose missing quotes are supplied. Each costs another parse.
+pub const BACKSLASH_REMEDY: &str = "between double quotes a backslash starts an escape, so put a \
+    path in single quotes, as in 'C:\\engines\\new.exe'";
 const MAX_REPAIRS: usize = 200;
 const NO_BREAK_SPACE: char = '\u{A0}';
 
@@ -120,8 +122,12 @@ impl Document {
                 Some(better) if repairs < MAX_REPAIRS => text = better,
                 _ => {
                     let cause = error.message().trim();
-                    let problem =
-                        format!("{cause}; write each setting in TOML, as key = \"value\"");
+                    let at_fault = line.and_then(|line| text.lines().nth(line - 1));
+                    let problem = if at_fault.is_some_and(|it| it.contains('\\')) {
+                        format!("{cause}; {BACKSLASH_REMEDY}")
+                    } else {
+                        format!("{cause}; write each setting in TOML, as key = \"value\"")
+                    };
                     return Err(FilePosition::new(name, line).error(problem));
                 }
             }

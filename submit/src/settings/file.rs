@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::document::BACKSLASH_REMEDY;
 use super::document::{FilePosition, read_text};
 use super::table::RULE;
 use super::{Document, Entry, FileError, Key, SettingError, Settings, Target, Value, ValueKind};
@@ -62,7 +63,15 @@ impl Settings {
         }
         let texts = flag_values(key, &entry.value)
             .map_err(|problem| locate(SettingError::new(key.name, problem)))?;
+        let is_path = matches!(
+            key.value,
+            ValueKind::One("FILE" | "FOLDER" | "PROGRAM" | "PATH|URL")
+        );
         for text in texts {
+            if is_path && text.contains(char::is_control) {
+                let problem = format!("it has a control character; {BACKSLASH_REMEDY}");
+                return Err(locate(SettingError::new(key.name, problem)));
+            }
             self.set(key.name, &text, folder).map_err(locate)?;
         }
         if key.name == "preset" {

@@ -208,3 +208,12 @@ fn a_test_needs_a_system_on_which_both_sides_build() {
     require("'beos'");
     assert_mentions(&repo.refusal(&[]), &["line 2", "\"beos\" is not one of"]);
 }
+
+#[test]
+fn a_windows_path_in_double_quotes_is_explained() {
+    let repo = Folder::engine();
+    for line in [r#"book = "books\uho.epd""#, r#"book = ".\test.epd""#] {
+        repo.write("elomill.toml", line);
+        assert_mentions(&repo.refusal(&[]), &["line 1", "in single quotes"]);
+    }
+}

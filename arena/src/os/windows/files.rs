@@ -90,7 +90,8 @@ pub fn copy_ownership(_old: &Metadata, _new: &File) {}
 
 /// The device or named pipe that `path` names, such as `NUL`, if it names one.
 pub fn open_stream(path: &Path) -> io::Result<Option<File>> {
-    let opened = is_descriptor(&path::absolute(path)?).then(|| File::create(path));
+    let opened =
+        is_descriptor(&path::absolute(path)?).then(|| File::options().write(true).open(path));
     opened.transpose()
 }
 

@@ -143,7 +143,13 @@ fn custom(env: &BuildEnv, command: &str, binary: &Path) -> Result<PathBuf, Failu
     let shell = os::shell();
     let mut job = env.job_with_variables(&shell)?;
     os::shell_command(&mut job.command, command);
-    let log = env.builder.run(job, None)?;
+    let log = env.builder.run(job, None).map_err(|mut failure| {
+        if shell.ends_with("cmd.exe") {
+            failure.message +=
+                "\nIt ran in cmd, since this worker has no sh; MSYS2 and Git have one.";
+        }
+        failure
+    })?;
     let remedy = "Have the command write $EXE, or name its binary in elomill.toml.";
     product(env, binary, &log, remedy)
 }

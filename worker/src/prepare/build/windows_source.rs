@@ -46,30 +46,42 @@ impl WindowsSource {
     /// leads nowhere, out of `folder` or to a folder above itself is left out.
     pub fn copy_links(mut self, folder: &Path, mut max_bytes: u64) -> io::Result<()> {
         let folder = dunce::canonicalize(folder)?;
+        let places = |(link, target): &(PathBuf, PathBuf)| {
+            let link = folder.join(link);
+            fs::create_dir_all(link.parent().unwrap_or(&folder))?;
+            io::Result::Ok((dunce::canonicalize(link.with_file_name(target)).ok(), link))
+        };
         let mut waiting = usize::MAX;
         // A link may lead to another, or to a folder with one in it, which must be copied first.
         while mem::replace(&mut waiting, self.links.len()) > waiting {
             for at in (0..waiting).rev() {
-                let link = folder.join(&self.links[at].0);
-                let parent = link.parent().unwrap_or(&folder);
-                fs::create_dir_all(parent)?;
-                let target =
-                    dunce::canonicalize(parent.join(&self.links[at].1)).unwrap_or_default();
+                let (Some(target), link) = places(&self.links[at])? else {
+                    continue;
+                };
                 let is_inside = |(other, _): &(PathBuf, _)| folder.join(other).starts_with(&target);
-                if target.starts_with(&folder) && !self.links.iter().any(is_inside) {
+                if !target.starts_with(&folder) || link.starts_with(&target) {
+                    leave_out(&self.links.remove(at));
+                } else if !self.links.iter().any(is_inside) {
                     copy(&target, &link, &mut max_bytes)?;
                     self.links.remove(at);
                 }
             }
+            if self.links.len() == waiting {
+                // Those that lead nowhere now never will, and must not hold up their folders.
+                let is_dangling = |link: &mut _| places(link).is_ok_and(|it| it.0.is_none());
+                self.links
+                    .extract_if(.., is_dangling)
+                    .for_each(|it| leave_out(&it));
+            }
         }
-        for (link, _) in self.links {
-            warn!(
-                "the link `{}` is left out, since it leads to nothing that can be copied",
-                link.display()
-            );
-        }
+        self.links.iter().for_each(leave_out);
         Ok(())
     }
+}
+
+fn leave_out((link, _): &(PathBuf, PathBuf)) {
+    let link = link.display();
+    warn!("the link `{link}` is left out, since it leads to nothing that can be copied");
 }
 
 fn copy(from: &Path, to: &Path, max_bytes: &mut u64) -> io::Result<()> {
@@ -152,6 +164,8 @@ mod tests {
             ("a/inner", "-> ../net"),
             ("a/loop", "-> .."),
             ("b/inner", "-> ../z"),
+            ("b/none", "-> gone"),
+            ("b/up", "-> .."),
             ("c", "-> b"),
             ("dangling", "-> build/none"),
             ("net", "weights"),
