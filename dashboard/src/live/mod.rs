@@ -27,8 +27,9 @@ const REST_FACTOR: u32 = 3;
 const MAX_REST: Duration = Duration::from_millis(500);
 const MAX_FEEDS: usize = 4096;
 
-type Latest = watch::Sender<Arc<Revision>>;
-type Subscription = watch::Receiver<Arc<Revision>>;
+/// When the latest render began, and its revision.
+type Latest = watch::Sender<(Instant, Arc<Revision>)>;
+type Subscription = watch::Receiver<(Instant, Arc<Revision>)>;
 
 /// The live parts that some browser shows now, by their addresses.
 #[derive(Clone, Default)]
@@ -40,15 +41,21 @@ pub struct Feeds {
 
 /// A server-sent event for each revision, with the patch from the one that was sent before.
 pub fn event_stream(revisions: Subscription) -> Response {
-    let events = stream::unfold((revisions, None), async |(mut revisions, shown)| {
-        let next = revisions.wait_for(|revision| revision.number > shown.unwrap_or(0));
-        let revision = Arc::clone(&*next.await.ok()?);
-        let event = Event::default().data(revision.patch_from(shown));
-        Some((
-            Ok::<_, Infallible>(event),
-            (revisions, Some(revision.number)),
-        ))
-    });
+    // An earlier render may be older than the page that the browser has, and would undo its news.
+    let since = Instant::now();
+    let events = stream::unfold(
+        (revisions, None),
+        move |(mut revisions, shown)| async move {
+            let next =
+                revisions.wait_for(|(began, it)| *began >= since && it.number > shown.unwrap_or(0));
+            let revision = Arc::clone(&next.await.ok()?.1);
+            let event = Event::default().data(revision.patch_from(shown));
+            Some((
+                Ok::<_, Infallible>(event),
+                (revisions, Some(revision.number)),
+            ))
+        },
+    );
     // Without this header, nginx holds the events back.
     let unbuffered = [("x-accel-buffering", "no")];
     (unbuffered, Sse::new(events).keep_alive(KeepAlive::new())).into_response()
@@ -68,7 +75,7 @@ impl Feeds {
             let message = "too many different live pages are open; try again later";
             return Err(Error::new(StatusCode::SERVICE_UNAVAILABLE, message));
         }
-        let (latest, revisions) = watch::channel(Arc::default());
+        let (latest, revisions) = watch::channel((Instant::now(), Arc::default()));
         open.insert(address.clone(), latest.clone());
         tokio::spawn(self.clone().publish(address, latest, render));
         Ok(revisions)
@@ -85,9 +92,9 @@ impl Feeds {
             }
             let started = Instant::now();
             // A failure has been logged, and the next render may well succeed.
-            let html = render().await.ok();
-            if let Some(revision) = html.and_then(|html| latest.borrow().revise(html)) {
-                latest.send_replace(Arc::new(revision));
+            if let Ok(html) = render().await {
+                let previous = Arc::clone(&latest.borrow().1);
+                latest.send_replace((started, previous.revise(html).map_or(previous, Arc::new)));
             }
             sleep(MAX_REST.min(started.elapsed() * REST_FACTOR)).await;
             drop(render_lock);
@@ -106,6 +113,8 @@ impl Feeds {
 mod tests {
     use std::sync::atomic::{AtomicU64, Ordering};
 
+    use futures_util::StreamExt;
+
     use super::*;
 
     #[tokio::test]
@@ -121,12 +130,28 @@ mod tests {
         for viewer in &mut crowd {
             viewer.changed().await.unwrap();
         }
-        assert_eq!(renders.load(Ordering::Relaxed), crowd[0].borrow().number);
+        assert_eq!(renders.load(Ordering::Relaxed), crowd[0].borrow().1.number);
 
         drop(crowd);
         while Arc::strong_count(&renders) > 1 {
             sleep(INTERVAL / 10).await;
         }
         assert!(feeds.open.lock().is_empty());
+    }
+
+    #[tokio::test]
+    async fn a_new_viewer_is_sent_nothing_older_than_its_page() {
+        let (feeds, text) = (Feeds::default(), Arc::new(Mutex::new("before")));
+        let join = || {
+            let text = Arc::clone(&text);
+            let render = move || std::future::ready(Ok(text.lock().to_string()));
+            feeds.subscribe("/live".to_owned(), render).unwrap()
+        };
+        let mut first = join();
+        first.changed().await.unwrap();
+        *text.lock() = "after";
+        let mut events = event_stream(join()).into_body().into_data_stream();
+        let event = events.next().await.unwrap().unwrap();
+        assert_eq!(event, "data: [\"after\"]\n\n");
     }
 }
