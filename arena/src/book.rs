@@ -21,7 +21,7 @@ mod threads;
 
 pub use error::BookError;
 pub use generate::{BookGenerator, GenerateError};
-pub use packed::Book;
+pub use packed::{Book, BookOrder};
 pub use permutation::hash as stable_hash;
 pub use randomize::RandomizeError;
 pub use report::{BookCheck, BookReport, Dropped};

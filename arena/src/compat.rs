@@ -47,6 +47,7 @@ impl EngineConfig {
             working_dir: self.working_dir.clone(),
             options: self.options.clone(),
             confinement: self.confinement.clone(),
+            ..EngineCommand::default()
         }
     }
 }
@@ -190,5 +191,5 @@ pub fn write_games(
     openings: [&Opening; 2],
     pair: &Pair,
 ) {
-    tags.write_scaled(out, 1.0, pair_index, openings, pair);
+    tags.write_scaled(out, 1.0, pair_index, openings, pair, [&[]; 2]);
 }

@@ -4,19 +4,27 @@ use std::{path::PathBuf, sync::Arc};
 
 use serde::Serialize;
 
-use crate::Confinement;
+use crate::{Confinement, EngineLog};
 
 /// An executable and the settings to give it.
 #[derive(Clone, Debug, Default)]
 pub struct EngineCommand {
     /// The executable.
     pub program: PathBuf,
+    /// Its arguments.
+    pub args: Vec<String>,
+    /// Variables on top of this process's own. A sandbox ignores them and sets its own.
+    pub env: Vec<(String, String)>,
     /// The directory that it runs in.
     pub working_dir: PathBuf,
     /// The UCI options to set.
     pub options: Vec<EngineOption>,
     /// The sandbox that it runs in, if any. A sandbox ignores `working_dir` and chooses its own.
     pub confinement: Option<Arc<dyn Confinement>>,
+    /// Whether each game gets a new process.
+    pub restart: bool,
+    /// Is given every line to and from it.
+    pub log: Option<Arc<dyn EngineLog>>,
 }
 
 /// A UCI option to set.

@@ -47,16 +47,17 @@ pub use uci::{Engine, Finding, Grade, SearchError, StartError};
 // Internal to Elomill, and so free to change.
 #[doc(hidden)]
 pub use {
-    book::BookGenerator,
+    book::{BookGenerator, BookOrder},
     config::EngineCommand,
     os::{
         OutputFile, Pipes, Topology, confine_current_thread, create_private_folder, sync,
         text_of_lock,
     },
+    rules::{Adjudication, Resign, TablebaseOutcomes},
     runner::{MatchConfig, Runner},
     suggest::fold,
     text::decode as decode_line,
-    uci::check_conformance,
+    uci::{EngineLog, OutputLine, PvFlaw, SearchReport, Stream, check_conformance},
 };
 
 #[cfg(windows)]

@@ -4,7 +4,7 @@ use std::fmt;
 use std::num::NonZeroU32;
 use std::str::FromStr;
 
-use crate::{DrawRule, ResignRule, closest};
+use crate::{DrawRule, Resign, ResignRule, closest};
 
 /// Above any real count of moves or centipawns, and far from overflow.
 const MAX_VALUE: u32 = 1_000_000;
@@ -32,7 +32,9 @@ enum Problem {
     Missing(&'static str),
     #[error("`{0}` must be a whole number from {1} to {MAX_VALUE}")]
     Range(&'static str, u32),
-    #[error("a resignation always needs both engines to agree, so `twosided` can only be true")]
+    #[error("`twosided` must be true or false")]
+    Sides,
+    #[error("this resignation needs both engines to agree, so `twosided` can only be true")]
     OneSided,
 }
 
@@ -80,15 +82,24 @@ impl Fields {
     }
 }
 
-fn resign_rule(text: &str) -> Result<ResignRule, Problem> {
+fn resign(text: &str) -> Result<Resign, Problem> {
     let fields = Fields::read(text, &["movecount", "score", "twosided"])?;
-    if fields.get("twosided").is_some_and(|value| value != "true") {
-        return Err(Problem::OneSided);
-    }
-    Ok(ResignRule {
-        move_count: fields.positive("movecount")?,
-        score: fields.number("score", 1)?,
+    let two_sided = fields.get("twosided").map_or(Ok(true), str::parse::<bool>);
+    Ok(Resign {
+        one_sided: !two_sided.map_err(|_| Problem::Sides)?,
+        rule: ResignRule {
+            move_count: fields.positive("movecount")?,
+            score: fields.number("score", 1)?,
+        },
     })
+}
+
+fn resign_error(text: &str, problem: Problem) -> RuleError {
+    RuleError {
+        text: text.to_owned(),
+        problem,
+        example: "movecount=3 score=600",
+    }
 }
 
 fn draw_rule(text: &str) -> Result<DrawRule, Problem> {
@@ -100,15 +111,21 @@ fn draw_rule(text: &str) -> Result<DrawRule, Problem> {
     })
 }
 
+impl FromStr for Resign {
+    type Err = RuleError;
+
+    fn from_str(text: &str) -> Result<Self, RuleError> {
+        resign(text).map_err(|problem| resign_error(text, problem))
+    }
+}
+
 impl FromStr for ResignRule {
     type Err = RuleError;
 
     fn from_str(text: &str) -> Result<Self, RuleError> {
-        resign_rule(text).map_err(|problem| RuleError {
-            text: text.to_owned(),
-            problem,
-            example: "movecount=3 score=600",
-        })
+        let Resign { rule, one_sided } = text.parse()?;
+        let rule = Some(rule).filter(|_| !one_sided);
+        rule.ok_or_else(|| resign_error(text, Problem::OneSided))
     }
 }
 
@@ -127,6 +144,17 @@ impl FromStr for DrawRule {
 impl fmt::Display for ResignRule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "movecount={} score={}", self.move_count, self.score)
+    }
+}
+
+impl fmt::Display for Resign {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let sides = if self.one_sided {
+            " twosided=false"
+        } else {
+            ""
+        };
+        write!(f, "{}{sides}", self.rule)
     }
 }
 

@@ -46,6 +46,42 @@ pub struct DrawRule {
     pub score: u32,
 }
 
+/// How a test departs from the usual reading of its [`Rules`] and tablebases.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Adjudication {
+    /// An engine resigns by its own scores, whatever its opponent thinks.
+    pub one_sided: bool,
+    /// Positions with more pieces are not looked up. A referee with no tables takes the results of
+    /// the others on trust.
+    pub tablebase_pieces: Option<u32>,
+    /// A win that the fifty-move rule would spoil counts as a win.
+    pub tablebase_ignores_fifty: bool,
+    /// The results that end a game.
+    pub tablebase_outcomes: TablebaseOutcomes,
+}
+
+/// Which results from the tablebases end a game.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum TablebaseOutcomes {
+    /// Any.
+    #[default]
+    Both,
+    /// Wins and losses.
+    Wins,
+    /// Draws.
+    Draws,
+}
+
+/// A rule for resigning as users write it, which may say `twosided=false`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Resign {
+    /// The moves and the score.
+    pub rule: ResignRule,
+    /// As in [`Adjudication`].
+    pub one_sided: bool,
+}
+
 /// How long the runner waits for an engine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]

@@ -10,8 +10,8 @@ use crate::referee::GameState;
 use crate::timer::Timer;
 use crate::uci::{Fault, PositionCommand};
 use crate::{
-    Engine, EngineCommand, EngineOption, Game, Limit, Opening, Ply, Referee, Side, Sides,
-    StartError, Timeouts,
+    Engine, EngineCommand, EngineOption, Game, Limit, Opening, Ply, Referee, SearchReport, Side,
+    Sides, StartError, Timeouts,
 };
 
 /// Who plays whom, under which rules.
@@ -89,8 +89,23 @@ impl Runner {
         limits: Sides<Limit>,
         abort: &AtomicBool,
     ) -> Result<Game, PlayError> {
+        self.play_observed(opening, white, limits, abort, None)
+    }
+
+    /// Like [`Self::play_game`], and shows each search to `observer`, off the clock.
+    pub fn play_observed(
+        &mut self,
+        opening: &Opening,
+        white: Side,
+        limits: Sides<Limit>,
+        abort: &AtomicBool,
+        mut observer: Option<&mut dyn FnMut(SearchReport)>,
+    ) -> Result<Game, PlayError> {
         let config = Arc::clone(&self.config);
         let mut engines = self.prepare(abort)?;
+        for side in Side::BOTH {
+            engines[side].search_output = observer.is_some().then(Vec::new);
+        }
         let mut state = GameState::new(&config.referee, opening);
         let mut command = PositionCommand::new(opening, config.referee.rules().variant);
         let mut timers = ByColor::new_with(|color| Timer::new(limits[side_with(color, white)]));
@@ -112,6 +127,14 @@ impl Runner {
             };
             let score = reply.evaluation.map(|evaluation| evaluation.score);
             timers[turn].charge(reply.elapsed);
+            if let (Some(observer), Some(output)) = (&mut observer, &engines[side].search_output) {
+                observer(SearchReport {
+                    side,
+                    position: state.position(),
+                    time_left: timers[turn].on_clock(),
+                    output,
+                });
+            }
             state.play(reply.mv, score);
             plies.push(Ply {
                 uci: command.push(reply.mv),
@@ -176,6 +199,7 @@ impl MatchConfig {
     ) -> Result<&'a mut Engine, PlayError> {
         let for_new_game =
             |mut engine: Engine| engine.new_game(tuned_options, abort).map(|()| engine);
+        drop(running.take_if(|engine| self.engines[side].restart && engine.has_searched()));
         if let Some(Ok(engine)) = running.take().map(for_new_game) {
             return Ok(running.insert(engine));
         }

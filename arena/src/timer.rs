@@ -45,6 +45,11 @@ impl Timer {
         self.moves_played += 1;
     }
 
+    /// What is left, if this player has a clock.
+    pub fn on_clock(&self) -> Option<Duration> {
+        matches!(self.limit, Limit::Clock(_)).then_some(self.remaining)
+    }
+
     fn moves_to_go(&self) -> Option<u32> {
         let Limit::Clock(clock) = self.limit else {
             return None;

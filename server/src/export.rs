@@ -108,7 +108,14 @@ impl Export {
             Format::Pgn => {
                 let mut pgn = String::new();
                 let scale = summary.time_scale.map_or(1.0, TimeScale::factor);
-                tags.write_scaled(&mut pgn, scale, summary.pair, openings.each_ref(), pair);
+                tags.write_scaled(
+                    &mut pgn,
+                    scale,
+                    summary.pair,
+                    openings.each_ref(),
+                    pair,
+                    [&[]; 2],
+                );
                 page.data.extend(pgn.into_bytes());
                 page.records += 2;
                 return;

@@ -243,8 +243,7 @@ mod tests {
         let engine = EngineCommand {
             program: "./no-such-engine".into(),
             working_dir: ".".into(),
-            confinement: None,
-            options: Vec::new(),
+            ..EngineCommand::default()
         };
         assert!(matches!(
             generator().run(&engine, drop),

@@ -1,8 +1,8 @@
 //! A book in memory.
 
-use std::fmt;
+use std::{collections::HashSet, fmt};
 
-use super::encoding::{Header, Kind};
+use super::encoding::{Encoder, Header, Kind, encode};
 use super::{BookError, chess960, permutation};
 use crate::{Opening, Variant};
 
@@ -23,6 +23,15 @@ const STANDARD_BOOK: &[u8] = include_bytes!("../../assets/standard.book.zst");
 pub struct Book {
     header: Header,
     bytes: Vec<u8>,
+}
+
+/// The order in which a test takes the openings of its book.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct BookOrder {
+    /// In the order of the file, and not in the one that the seed picks.
+    pub sequential: bool,
+    /// How many openings of that order are passed over, to come last.
+    pub skipped: u64,
 }
 
 impl Book {
@@ -70,7 +79,35 @@ impl Book {
     /// The opening of a test's pair. The seed picks an order of the whole book, which starts again
     /// only once every opening has been used.
     pub fn opening(&self, seed: u64, pair_index: u64) -> Result<Opening, BookError> {
-        let index = permutation::shuffled(pair_index % self.len(), self.len(), seed);
+        self.opening_in(BookOrder::default(), seed, pair_index)
+    }
+
+    /// Like [`Self::opening`], in any order.
+    #[doc(hidden)]
+    pub fn opening_in(&self, order: BookOrder, seed: u64, pair: u64) -> Result<Opening, BookError> {
+        let place = (pair % self.len() + order.skipped % self.len()) % self.len();
+        if order.sequential {
+            return self.numbered(place);
+        }
+        self.numbered(permutation::shuffled(place, self.len(), seed))
+    }
+
+    /// The distinct openings that are left when each is cut to at most `plies` book moves.
+    #[doc(hidden)]
+    pub fn cut(&self, plies: usize) -> Result<Self, BookError> {
+        let (mut encoder, mut seen) = (Encoder::new(self.variant()), HashSet::new());
+        for index in 0..self.len() {
+            let whole = self.numbered(index)?;
+            let moves = whole.moves().iter().copied().take(plies).collect();
+            let cut = Opening::new(whole.start().clone(), moves).map_err(|_| BookError::Damaged)?;
+            if seen.insert(cut.key()) {
+                encoder.push(&encode(&cut).ok_or(BookError::Damaged)?);
+            }
+        }
+        Self::from_bytes(encoder.finish())
+    }
+
+    fn numbered(&self, index: u64) -> Result<Opening, BookError> {
         let index = usize::try_from(index).map_err(|_| BookError::Damaged)?;
         match self.header.kind {
             Kind::BuiltInChess960 => chess960::opening(index),

@@ -38,14 +38,27 @@ impl Movetext {
 
     /// Adds a legal move, and a short note that needs no escaping.
     pub(super) fn play(&mut self, mv: Move, note: &str) {
+        let text = self.advance(mv);
+        self.push(&format!("{text} {{{note}}}"));
+    }
+
+    /// Adds a legal move, and a comment of any text.
+    pub(super) fn play_with_text(&mut self, mv: Move, comment: &str) {
+        let text = self.advance(mv);
+        self.push(&text);
+        self.comment(comment);
+    }
+
+    /// Plays a move, and returns it with its number where it needs one.
+    fn advance(&mut self, mv: Move) -> String {
         let (number, is_white) = (self.position.fullmoves(), self.position.turn().is_white());
         let san = SanPlus::from_move_and_play_unchecked(&mut self.position, mv);
-        self.push(&match (is_white, self.plies) {
-            (true, _) => format!("{number}. {san} {{{note}}}"),
-            (false, 0) => format!("{number}... {san} {{{note}}}"),
-            (false, _) => format!("{san} {{{note}}}"),
-        });
         self.plies += 1;
+        match (is_white, self.plies) {
+            (true, _) => format!("{number}. {san}"),
+            (false, 1) => format!("{number}... {san}"),
+            (false, _) => san.to_string(),
+        }
     }
 
     /// Adds a comment of any text.

@@ -30,7 +30,7 @@ pub struct PgnTags<'a> {
 
 impl PgnTags<'_> {
     /// Appends both games of a pair, whose clocks were multiplied by `scale`. Those of pair 0 are
-    /// rounds `1.1` and `1.2`. Internal to Elomill.
+    /// rounds `1.1` and `1.2`. A game's `notes` add to the comments of its plies. Internal to Elomill.
     #[doc(hidden)]
     pub fn write_scaled(
         &self,
@@ -39,13 +39,13 @@ impl PgnTags<'_> {
         pair_index: u64,
         openings: [&Opening; 2],
         pair: &Pair,
+        notes: [&[String]; 2],
     ) {
         let names = distinct_names(self.names);
-        for (number, ((game, white), opening)) in
-            (1..).zip(pair.games.iter().zip(Side::BOTH).zip(openings))
-        {
+        for (index, (game, white)) in pair.games.iter().zip(Side::BOTH).enumerate() {
+            let (number, opening) = (index + 1, openings[index]);
             let sides = ByColor::new_with(|color| side_with(color, white));
-            let (movetext, result) = (movetext(opening, game), result(game.outcome));
+            let (movetext, result) = (movetext(opening, game, notes[index]), result(game.outcome));
             tag(out, "Event", &one_line(self.event));
             tag(out, "Site", &one_line(self.site));
             tag(out, "Date", &one_line(self.date));
@@ -128,13 +128,13 @@ fn limit_tags(out: &mut String, limits: ByColor<Limit>) {
     }
 }
 
-fn movetext(opening: &Opening, game: &Game) -> Movetext {
+fn movetext(opening: &Opening, game: &Game, notes: &[String]) -> Movetext {
     let mut movetext = Movetext::new(opening.start().clone());
     for &mv in opening.moves() {
         movetext.play(mv, BOOK_COMMENT);
     }
     let mut reason = reason(game);
-    for ply in &game.plies {
+    for (index, ply) in game.plies.iter().enumerate() {
         let Ok(mv) = ply.uci.to_move(movetext.position()) else {
             reason = format!(
                 "The record goes on with the illegal move {}. {reason}",
@@ -142,7 +142,10 @@ fn movetext(opening: &Opening, game: &Game) -> Movetext {
             );
             break;
         };
-        movetext.play(mv, &search_note(ply));
+        match notes.get(index).filter(|note| !note.is_empty()) {
+            Some(note) => movetext.play_with_text(mv, &format!("{}, {note}", search_note(ply))),
+            None => movetext.play(mv, &search_note(ply)),
+        }
     }
     movetext.comment(&reason);
     movetext

@@ -56,6 +56,9 @@ fn check_ending(end: &GameState, game: &Game, white: Side) -> Result<(), Flaw> {
     if game.ending.is_fault() != game.evidence.is_some() {
         return Err(Flaw::MisplacedEvidence);
     }
+    if game.ending == Ending::Tablebase && end.may_be_in_absent_tables(game.outcome) {
+        return Ok(());
+    }
     let outcome = match (end.conclusion(), &game.evidence) {
         (Some((ending, outcome)), _) if ending == game.ending => outcome,
         (Some((ending, _)), _) => return Err(Flaw::WrongEnding(ending)),

@@ -67,6 +67,17 @@ impl<'a> GameState<'a> {
             .or_else(|| self.adjudication())
     }
 
+    /// Whether tables that the player has and this referee lacks could end the game so.
+    pub fn may_be_in_absent_tables(&self, outcome: Outcome) -> bool {
+        let limits = self.referee.adjudication;
+        self.referee.tablebases.is_none()
+            && limits.tablebase_pieces.is_some()
+            && limits.looks_up(&self.position)
+            && limits.takes(outcome)
+            && !self.position.legal_moves().is_empty()
+            && self.draw_by_rule().is_none()
+    }
+
     /// The outcome if the side to move commits `fault` now.
     pub fn outcome_of_fault(&self, fault: Ending) -> Outcome {
         let opponent = !self.position.turn();
@@ -103,11 +114,18 @@ impl<'a> GameState<'a> {
     }
 
     fn adjudication(&self) -> Option<Conclusion> {
-        let Referee { rules, tablebases } = self.referee;
+        let Referee {
+            rules,
+            tablebases,
+            adjudication,
+        } = self.referee;
         let moves_played = self.position.fullmoves().get() - 1;
-        if let Some(outcome) = tablebases.as_ref().and_then(|t| t.probe(&self.position)) {
+        if let Some(outcome) = tablebases
+            .as_ref()
+            .and_then(|t| t.probe(&self.position, *adjudication))
+        {
             Some((Ending::Tablebase, outcome))
-        } else if let Some(winner) = self.streaks.winner(rules) {
+        } else if let Some(winner) = self.streaks.winner(rules, adjudication.one_sided) {
             Some((Ending::Resignation, Outcome::Won(winner)))
         } else if self.streaks.is_drawn(rules, moves_played) {
             Some((Ending::DrawAdjudication, Outcome::Drawn))

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::num::NonZeroU32;
 
-use shakmaty::Color;
+use shakmaty::{ByColor, Color};
 
 use crate::{Rules, Score};
 
@@ -12,6 +12,8 @@ use crate::{Rules, Score};
 pub(super) struct Streaks {
     leader: Option<Color>,
     decisive_plies: u64,
+    /// The moves in a row with which each engine has seen itself lost.
+    lost_moves: ByColor<u32>,
     level_plies: u64,
 }
 
@@ -26,6 +28,8 @@ impl Streaks {
             self.decisive_plies = 0;
         }
         self.decisive_plies += 1;
+        let lost = &mut self.lost_moves[mover];
+        *lost = if leader == Some(!mover) { *lost + 1 } else { 0 };
 
         let is_level = match (rules.draw, score) {
             (Some(rule), Some(Score::Centipawns(cp))) => cp.unsigned_abs() <= rule.score,
@@ -35,9 +39,14 @@ impl Streaks {
     }
 
     /// The winner, if the resign rule is met.
-    pub fn winner(&self, rules: &Rules) -> Option<Color> {
-        let needed = plies_in(rules.resign?.move_count);
-        self.leader.filter(|_| self.decisive_plies >= needed)
+    pub fn winner(&self, rules: &Rules, one_sided: bool) -> Option<Color> {
+        let moves = rules.resign?.move_count;
+        if one_sided {
+            let loser = self.lost_moves.find(|&lost| lost >= moves.get());
+            return loser.map(Color::other);
+        }
+        self.leader
+            .filter(|_| self.decisive_plies >= plies_in(moves))
     }
 
     /// Whether the draw rule is met once `moves_played` full moves are on the board.

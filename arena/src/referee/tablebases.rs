@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use shakmaty::{Chess, Position};
 use shakmaty_syzygy::{Syzygy, Tablebase, Wdl};
 
-use crate::Outcome;
+use crate::{Adjudication, Outcome, TablebaseOutcomes};
 
 /// A set of Syzygy tables. The win/draw/loss files (`.rtbw`) are all that is read.
 #[derive(Debug)]
@@ -41,20 +41,39 @@ impl Tablebases {
         Ok(Self { tables })
     }
 
-    /// The outcome with best play under the fifty-move rule, where the tables know it exactly.
-    pub(super) fn probe(&self, position: &Chess) -> Option<Outcome> {
-        // The tables assume a halfmove clock of zero. With a higher one, the fifty-move rule may
-        // draw a position that they give as won.
-        if position.halfmoves() > 0
+    /// The outcome with best play, where the tables know it exactly and `limits` let it end a game.
+    pub(super) fn probe(&self, position: &Chess, limits: Adjudication) -> Option<Outcome> {
+        if !limits.looks_up(position)
             || position.board().occupied().count() > self.tables.max_pieces()
         {
             return None;
         }
-        Some(match self.tables.probe_wdl_after_zeroing(position).ok()? {
-            Wdl::Win => Outcome::Won(position.turn()),
-            Wdl::Loss => Outcome::Won(!position.turn()),
-            Wdl::CursedWin | Wdl::Draw | Wdl::BlessedLoss => Outcome::Drawn,
-        })
+        let outcome = match self.tables.probe_wdl_after_zeroing(position).ok()? {
+            Wdl::CursedWin | Wdl::BlessedLoss if !limits.tablebase_ignores_fifty => Outcome::Drawn,
+            Wdl::Win | Wdl::CursedWin => Outcome::Won(position.turn()),
+            Wdl::Loss | Wdl::BlessedLoss => Outcome::Won(!position.turn()),
+            Wdl::Draw => Outcome::Drawn,
+        };
+        limits.takes(outcome).then_some(outcome)
+    }
+}
+
+impl Adjudication {
+    pub(super) fn looks_up(self, position: &Chess) -> bool {
+        let pieces = u32::try_from(position.board().occupied().count()).ok();
+        // The tables assume a halfmove clock of zero. With a higher one, the fifty-move rule may
+        // draw a position that they give as won.
+        position.halfmoves() == 0
+            && position.castles().is_empty()
+            && (self.tablebase_pieces.is_none() || pieces <= self.tablebase_pieces)
+    }
+
+    pub(super) fn takes(self, outcome: Outcome) -> bool {
+        match self.tablebase_outcomes {
+            TablebaseOutcomes::Both => true,
+            TablebaseOutcomes::Wins => outcome != Outcome::Drawn,
+            TablebaseOutcomes::Draws => outcome == Outcome::Drawn,
+        }
     }
 }
 

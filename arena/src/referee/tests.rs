@@ -276,3 +276,81 @@ fn an_honest_game_is_accepted_and_no_shorter_one() {
     }
     assert!(endings.len() >= 7, "too few kinds of ending: {endings:?}");
 }
+
+#[test]
+fn one_sided_resigning_needs_only_the_losers_scores() {
+    let rules = Rules {
+        resign: Some(ResignRule {
+            move_count: TWO,
+            score: 600,
+        }),
+        ..Rules::default()
+    };
+    let ending = |one_sided, scores: &[i32]| {
+        let adjudication = Adjudication {
+            one_sided,
+            ..Adjudication::default()
+        };
+        let referee = Referee::new(rules, None).with(adjudication);
+        let mut state = GameState::new(&referee, &opening(START));
+        let mut moves = plies("e2e4 e7e5 d2d4 d7d5 a2a3 a7a6")
+            .into_iter()
+            .zip(scores)
+            .zip(1..);
+        moves.find_map(|((ply, &score), count)| {
+            state.play(
+                ply.uci.to_move(state.position()).unwrap(),
+                Some(Centipawns(score)),
+            );
+            Some((count, state.conclusion()?.1))
+        })
+    };
+    assert_eq!(
+        ending(true, &[0, -600, 0, -600, 0, -600]),
+        Some((4, WHITE_WINS))
+    );
+    assert_eq!(ending(false, &[0, -600, 0, -600, 0, -600]), None);
+    assert_eq!(
+        ending(true, &[-600, -900, -600, -900]),
+        Some((3, BLACK_WINS))
+    );
+    assert_eq!(ending(true, &[900, -600, 900, -599, 900, -600]), None);
+}
+
+#[test]
+fn absent_tables_are_trusted_only_where_they_could_have_ended_the_game() {
+    let holds = |tablebase_pieces, tablebase_outcomes, fen| {
+        let limits = Adjudication {
+            tablebase_pieces,
+            tablebase_outcomes,
+            ..Adjudication::default()
+        };
+        let game = || Game {
+            plies: Vec::new(),
+            outcome: WHITE_WINS,
+            ending: Ending::Tablebase,
+            evidence: None,
+        };
+        let referee = Referee::new(Rules::default(), None).with(limits);
+        referee
+            .check(
+                &opening(fen),
+                &Pair {
+                    games: [game(), game()],
+                },
+            )
+            .is_ok()
+    };
+    let (both, draws) = (
+        crate::TablebaseOutcomes::Both,
+        crate::TablebaseOutcomes::Draws,
+    );
+    let rook_and_pawn = "4k3/8/8/8/8/8/P7/R3K3 w - - 0 40";
+    assert!(holds(Some(4), both, rook_and_pawn));
+    assert!(!holds(Some(3), both, rook_and_pawn));
+    assert!(!holds(None, both, rook_and_pawn));
+    assert!(!holds(Some(4), draws, rook_and_pawn));
+    assert!(!holds(Some(4), both, "4k3/8/8/8/8/8/P7/R3K3 w - - 1 40"));
+    assert!(!holds(Some(4), both, "4k3/8/8/8/8/8/P7/R3K3 w Q - 0 40"));
+    assert!(!holds(Some(4), both, "4k3/8/8/8/8/8/8/N3K3 w - - 0 40"));
+}

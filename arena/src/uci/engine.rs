@@ -1,6 +1,6 @@
 //! An engine's life: handshake, options, new games and shutdown.
 
-use std::path::{self, PathBuf};
+use std::path;
 use std::process::Command;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
@@ -33,8 +33,10 @@ pub struct Engine {
     pub(super) stray: StrayOutput,
     /// The `position` and `go` lines of the latest search.
     pub(super) request: String,
-    program: PathBuf,
-    working_dir: PathBuf,
+    /// What it said during that search, if a caller wants it.
+    pub(crate) search_output: Option<Vec<u8>>,
+    /// How it was started, with absolute paths.
+    command: EngineCommand,
     declared: Vec<Declaration>,
     /// The options of the test.
     options: Vec<EngineOption>,
@@ -103,6 +105,10 @@ impl Engine {
         })
     }
 
+    pub(crate) fn has_searched(&self) -> bool {
+        self.stray.searches > 0
+    }
+
     pub(crate) fn kill(&mut self) {
         self.process.kill();
     }
@@ -125,7 +131,7 @@ impl Engine {
             .chain(self.tuned_commands.iter().map(String::as_str))
             .chain(["ucinewgame", "isready"])
             .chain(self.request.lines());
-        replay::command(&self.program, &self.working_dir, lines)
+        replay::command(&self.command, lines)
     }
 
     /// Waits until the engine has dealt with all that it was sent, and drops what it says.
@@ -147,10 +153,17 @@ impl Engine {
         let working_dir = (path::absolute(&config.working_dir).ok())
             .filter(|dir| dir.is_dir())
             .ok_or_else(|| missing_directory(config))?;
-        let process = match &config.confinement {
-            None => Process::spawn(Command::new(&program).current_dir(&working_dir)),
-            Some(confinement) => Process::spawn_confined(&program, confinement.as_ref()),
+        let command = match &config.confinement {
+            None => {
+                let mut command = Command::new(&program);
+                command.current_dir(&working_dir).envs(config.env.clone());
+                Ok((command, None))
+            }
+            Some(confinement) => (confinement.enclose(&program)).map(|(it, by)| (it, Some(by))),
         };
+        let process = command.and_then(|(mut command, enclosure)| {
+            Process::spawn(command.args(&config.args), enclosure, config.log.clone())
+        });
         let process = match process {
             Err(_) if program.is_dir() => return Err(StartCause::Folder),
             other => other.map_err(StartCause::Spawn)?,
@@ -161,8 +174,12 @@ impl Engine {
             timeouts,
             stray: StrayOutput::default(),
             request: String::new(),
-            program,
-            working_dir,
+            search_output: None,
+            command: EngineCommand {
+                program,
+                working_dir,
+                ..config.clone()
+            },
             declared: Vec::new(),
             options: config.options.clone(),
             option_commands: Vec::new(),
@@ -262,7 +279,7 @@ impl Engine {
     fn fail_start(&mut self, cause: StartCause) -> StartError {
         self.kill();
         StartError {
-            program: self.program.clone(),
+            program: self.command.program.clone(),
             cause,
             stderr: self.process.stderr(),
         }

@@ -6,7 +6,7 @@ use std::io::{self, Read};
 const MAX_LINE_BYTES: usize = 8 * 1024;
 
 /// The capacity of a pipe, so that one read takes in all that an engine has written.
-pub(super) const READ_BYTES: usize = 64 * 1024;
+const READ_BYTES: usize = 64 * 1024;
 
 /// Output that has been read: whole lines, then the start of the next one.
 #[derive(Debug)]
@@ -33,6 +33,11 @@ impl LineBuffer {
     /// The start of a line whose end has not come yet.
     pub fn unfinished_line(&self) -> &[u8] {
         &self.bytes[self.whole..self.filled]
+    }
+
+    /// The last `count` bytes that were read.
+    pub fn latest(&self, count: usize) -> &[u8] {
+        &self.bytes[self.filled - count..self.filled]
     }
 
     /// Forgets the whole lines.

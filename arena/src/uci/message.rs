@@ -39,13 +39,22 @@ pub(super) fn best_move(line: &[u8]) -> Option<&[u8]> {
 
 /// The evaluation in an `info` line, unless it is a bound or belongs to a further variation.
 pub(super) fn evaluation(line: &[u8]) -> Option<Evaluation> {
+    evaluation_among(line, 1)
+}
+
+/// The score in an `info` line of any variation, unless it is a bound.
+pub(super) fn exact_score(line: &[u8]) -> Option<Score> {
+    evaluation_among(line, i32::MAX).map(|evaluation| evaluation.score)
+}
+
+fn evaluation_among(line: &[u8], variations: i32) -> Option<Evaluation> {
     let mut words = arguments(line, b"info")?;
     let (mut score, mut depth, mut nodes) = (None, 0, None);
     while let Some(word) = words.next() {
         match word {
             b"string" => break,
             b"lowerbound" | b"upperbound" => return None,
-            b"multipv" if number(words.next()?)? > 1 => return None,
+            b"multipv" if number(words.next()?)? > variations => return None,
             b"depth" => depth = words.next().and_then(number).unwrap_or(0),
             b"nodes" => nodes = words.next().and_then(number),
             b"score" => {

@@ -1,15 +1,16 @@
 //! An engine's process: lines in and out, and no wait without a deadline.
 
-use std::io::{self, ErrorKind, Read, Write};
-use std::path::Path;
+use std::io::{self, ErrorKind, Write};
 use std::process::{Command, ExitStatus, Stdio};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use super::lines::{LineBuffer, READ_BYTES};
+use super::lines::{LineBuffer, Lines};
+use super::log::{EngineLog, Stream};
 use super::tail::{Tail, Transcript};
+use crate::Enclosure;
 use crate::os::{Pipes, ProcessGroup};
-use crate::{Confinement, Enclosure};
 
 /// How often a wait checks for an abort and for the engine's exit. An exit does not close the pipes
 /// if a child of the engine has inherited them.
@@ -66,34 +67,35 @@ pub(super) struct Process {
     /// Input for which the pipe had no room yet.
     unsent: Vec<u8>,
     output: LineBuffer,
-    stderr_buffer: Box<[u8]>,
+    errors: LineBuffer,
     stderr: Tail,
     transcript: Transcript,
+    log: Option<(Arc<dyn EngineLog>, u32)>,
 }
 
 impl Process {
-    pub fn spawn(command: &mut Command) -> io::Result<Self> {
+    pub fn spawn(
+        command: &mut Command,
+        mut enclosure: Option<Box<dyn Enclosure>>,
+        log: Option<Arc<dyn EngineLog>>,
+    ) -> io::Result<Self> {
         command.stdin(Stdio::piped());
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut group = ProcessGroup::spawn(command)?;
+        if let Some(enclosure) = &mut enclosure {
+            enclosure.admit(group.child_mut());
+        }
         Ok(Self {
             pipes: Pipes::take_from(group.child_mut())?,
+            log: log.map(|log| (log, group.child_mut().id())),
             group,
-            enclosure: None,
+            enclosure,
             unsent: Vec::new(),
             output: LineBuffer::new(),
-            stderr_buffer: vec![0; READ_BYTES].into(),
+            errors: LineBuffer::new(),
             stderr: Tail::default(),
             transcript: Transcript::default(),
         })
-    }
-
-    pub fn spawn_confined(program: &Path, confinement: &dyn Confinement) -> io::Result<Self> {
-        let (mut command, mut enclosure) = confinement.enclose(program)?;
-        let mut process = Self::spawn(&mut command)?;
-        enclosure.admit(process.group.child_mut());
-        process.enclosure = Some(enclosure);
-        Ok(process)
     }
 
     /// Sends whole lines without blocking. What does not fit goes out during the next wait,
@@ -102,6 +104,7 @@ impl Process {
         self.transcript.sent(lines.as_bytes());
         self.unsent.extend_from_slice(lines.as_bytes());
         self.write_stdin();
+        self.log(Stream::Stdin, lines.as_bytes());
     }
 
     /// Sends each command as a line.
@@ -203,12 +206,28 @@ impl Process {
     fn read_stdout(&mut self) {
         transfer(&mut self.pipes.stdout, |pipe| self.output.read_from(pipe));
         self.transcript.received(self.output.whole_lines());
+        self.log(Stream::Stdout, self.output.whole_lines());
     }
 
     fn read_stderr(&mut self) {
-        let buffer = &mut self.stderr_buffer;
-        let count = transfer(&mut self.pipes.stderr, |pipe| pipe.read(buffer));
-        self.stderr.push(&buffer[..count]);
+        self.errors.consume();
+        let count = transfer(&mut self.pipes.stderr, |pipe| self.errors.read_from(pipe));
+        self.stderr.push(self.errors.latest(count));
+        self.log(Stream::Stderr, self.errors.whole_lines());
+    }
+
+    fn log(&self, stream: Stream, text: &[u8]) {
+        if let Some((log, process_id)) = self.log.as_ref().filter(|_| !text.is_empty()) {
+            log.record(*process_id, stream, &mut Lines(text));
+        }
+    }
+}
+
+impl Drop for Process {
+    /// Logs the last words of an engine that died in the middle of a line.
+    fn drop(&mut self) {
+        self.log(Stream::Stdout, self.output.unfinished_line());
+        self.log(Stream::Stderr, self.errors.unfinished_line());
     }
 }
 

@@ -1,23 +1,21 @@
 //! A shell command that repeats a search outside Elomill.
 
-use std::borrow::Cow;
-use std::path::Path;
-
 use super::tail::TAIL_BYTES;
-use crate::record::MAX_EVIDENCE_BYTES;
+use crate::{EngineCommand, record::MAX_EVIDENCE_BYTES};
+use std::borrow::Cow;
 
 /// What is left of the limit on evidence after stderr, the transcript and the summary. The first
 /// two can each triple in size when invalid bytes are replaced.
 const MAX_REPLAY_BYTES: usize = MAX_EVIDENCE_BYTES - 7 * TAIL_BYTES;
 
-/// A POSIX shell command that starts `program`, sends it `lines` and prints its output up to the
+/// A POSIX shell command that starts `engine`, sends it `lines` and prints its output up to the
 /// best move, then its exit status.
-pub(super) fn command<'a>(
-    program: &Path,
-    working_dir: &Path,
-    lines: impl Iterator<Item = &'a str>,
-) -> String {
-    let [program, working_dir] = [program, working_dir].map(|path| quote(&path.to_string_lossy()));
+pub(super) fn command<'a>(engine: &EngineCommand, lines: impl Iterator<Item = &'a str>) -> String {
+    let [program, working_dir] =
+        [&engine.program, &engine.working_dir].map(|path| quote(&path.to_string_lossy()));
+    let variables = (engine.env.iter()).map(|(name, value)| format!("{name}={}", quote(value)));
+    let words = (variables.chain([program])).chain(engine.args.iter().map(|word| quote(word)));
+    let program = words.collect::<Vec<_>>().join(" ");
     let lines = lines.map(quote).collect::<Vec<_>>().join(" ");
     // Engines give up a search when their input ends, so a named pipe holds it open until `sed`
     // has seen the move or the engine's end.

@@ -23,6 +23,9 @@ const DUPLICATE_TIMEOUT: Duration = Duration::from_secs(2);
 /// How long to keep waiting after a loss on time, only to report the size of the overrun.
 const OVERRUN_TIMEOUT: Duration = Duration::from_millis(250);
 
+/// How much of the output of one search is kept for a caller that wants it, at least.
+const KEPT_OUTPUT_BYTES: usize = 1 << 20;
+
 /// How much of an illegal move's text is reported.
 const MAX_MOVE_TEXT_BYTES: usize = 40;
 
@@ -135,6 +138,7 @@ impl Engine {
 
     fn await_answer(&mut self, position: &Chess, wait: &mut Wait) -> Result<Answer, NoReply> {
         let mut evaluation = None;
+        self.search_output.iter_mut().for_each(Vec::clear);
         loop {
             let text = self.process.receive(wait)?;
             let mut after = Lines(text);
@@ -151,6 +155,9 @@ impl Engine {
             // Only the last score matters, so earlier lines are seldom parsed.
             let before = Lines(&text[..text.len() - after.0.len()]);
             evaluation = before.rev().find_map(message::evaluation).or(evaluation);
+            if let Some(kept) = &mut self.search_output {
+                keep(kept, &text[..text.len() - after.0.len()]);
+            }
             if let Some(word) = best_move {
                 let uci = UciMove::from_ascii(word)
                     .map_err(|_| printable(&word[..word.len().min(MAX_MOVE_TEXT_BYTES)]));
@@ -196,6 +203,15 @@ impl Engine {
             }
         }
     }
+}
+
+/// Appends whole lines, and drops the first ones once there are too many.
+fn keep(kept: &mut Vec<u8>, lines: &[u8]) {
+    if kept.len() > 2 * KEPT_OUTPUT_BYTES {
+        let early = &kept[..kept.len() - KEPT_OUTPUT_BYTES];
+        kept.drain(..memchr::memrchr2(b'\n', b'\r', early).unwrap_or(early.len()));
+    }
+    kept.extend_from_slice(lines);
 }
 
 fn fault_for(no_reply: NoReply, timeout: Duration, awaited: &'static str) -> Fault {

@@ -35,7 +35,7 @@ pub fn engine(program: &Path, options: Vec<EngineOption>) -> EngineCommand {
         program: program.to_owned(),
         working_dir: program.parent().unwrap_or(program).to_owned(),
         options,
-        confinement: None,
+        ..EngineCommand::default()
     }
 }
 
