@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// The half-width of a 95% interval, in standard errors.
-const Z_95: f64 = 1.959_963_984_540_054;
+pub(crate) const Z_95: f64 = 1.959_963_984_540_054;
 
 /// With fewer pairs the variance is often underestimated, which would overstate the likelihood of
 /// superiority.

@@ -24,6 +24,7 @@ mod outliers;
 mod parameter;
 mod pentanomial;
 mod precision;
+mod ratings;
 mod sprt;
 mod spsa;
 mod unbiased;
@@ -38,6 +39,8 @@ pub use outliers::outliers;
 pub use parameter::{Parameter, ParameterError, ParameterKind};
 pub use pentanomial::{ParsePentanomialError, Pentanomial};
 pub use precision::{Precision, PrecisionError};
+#[doc(hidden)]
+pub use ratings::{Encounter, Ratings};
 pub use sprt::{Sprt, SprtError, Verdict};
 pub use spsa::{Iteration, RandomDraw};
 pub use unbiased::UnbiasedElo;

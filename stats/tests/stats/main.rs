@@ -3,6 +3,7 @@
 mod estimates;
 mod figures;
 mod properties;
+mod ratings;
 mod reference;
 mod sequential;
 mod simulation;
