@@ -43,6 +43,9 @@ pub struct FollowArgs {
     /// Write the games to this file when the test ends
     #[arg(long, value_name = "FILE")]
     pub pgn: Option<PathBuf>,
+    /// Add the games to the end of that file
+    #[arg(long)]
+    pub pgn_append: bool,
     /// Write the positions to this file when the test ends, as `elomill export` does
     #[arg(long, value_name = "FILE")]
     pub out: Option<PathBuf>,
@@ -62,6 +65,10 @@ impl FollowArgs {
     /// file may be one of `used`, or the other file.
     pub fn check(&self, mut used: Vec<PathBuf>) -> anyhow::Result<()> {
         self.games_at_once()?;
+        anyhow::ensure!(
+            self.pgn.is_some() || !self.pgn_append,
+            "--pgn-append needs a file, which --pgn names"
+        );
         for (path, _) in self.files() {
             output::check(path, &used)?;
             used.push(path.to_owned());
@@ -127,7 +134,11 @@ pub async fn wait_for_result(
     let printed = terminal::print_result(&job, args.json);
     for (path, format) in args.files() {
         let mut interrupts = Interrupts::catch()?;
-        output::save(client, &job, Export::of(format), path, &mut interrupts).await?;
+        if args.pgn_append && args.pgn.as_deref() == Some(path) {
+            output::append_pgn(client, &job, path, &mut interrupts).await?;
+        } else {
+            output::save(client, &job, Export::of(format), path, &mut interrupts).await?;
+        }
     }
     printed?;
     if let Endpoint::Local(dir) = &client.endpoint
@@ -248,6 +259,10 @@ async fn run_local_worker(
     // No sandbox is needed, since it runs only the user's own code.
     config.sandbox = None;
     config.allow_build_network = true;
+    config.syzygy = variable("ELOMILL_SYZYGY")
+        .iter()
+        .flat_map(std::env::split_paths)
+        .collect();
     Ok(elomill_worker::run(config, shutdown.clone()).await?)
 }
 

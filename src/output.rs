@@ -1,7 +1,8 @@
 //! Writing a job's games or positions to a file or a stream.
 
 use std::collections::BTreeSet;
-use std::io::{self, ErrorKind};
+use std::fs;
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
@@ -116,6 +117,45 @@ pub async fn save(
         terminal::note(format!("Wrote {records} positions to {name}"));
     }
     Ok(())
+}
+
+/// Adds the job's games to the end of a file, all of them or none.
+pub async fn append_pgn(
+    client: &mut Client,
+    job: &Job,
+    path: &Path,
+    interrupts: &mut Interrupts,
+) -> anyhow::Result<()> {
+    let appending = async {
+        let games = tempfile::tempfile()?;
+        let mut copy = games.try_clone()?.into();
+        let fetching = write(client, job, Export::of(Format::Pgn), &mut copy, Ok);
+        let (written, target) = (interrupts.unless(fetching).await?, path.to_owned());
+        spawn_blocking(move || append(games, &target)).await??;
+        anyhow::Ok(written)
+    };
+    let (name, id) = (path.display(), job.id());
+    let failed = || format!("cannot add to {name}; `elomill pgn {id}` prints the games");
+    (appending.await.with_context(failed)?).require_whole(&format!("{name} got all but these"))
+}
+
+/// The lock keeps apart the games of commands that end together.
+fn append(mut text: fs::File, path: &Path) -> io::Result<()> {
+    let mut file = fs::File::options()
+        .create(true)
+        .write(true)
+        .truncate(false)
+        .open(path)?;
+    text.rewind()?;
+    if !file.metadata()?.is_file() {
+        return io::copy(&mut text, &mut file).map(drop);
+    }
+    file.lock()?;
+    let length = file.seek(SeekFrom::End(0))?;
+    // The earlier text may end in the middle of a line.
+    let gap: &[u8] = if length > 0 { b"\n\n" } else { b"" };
+    let added = io::copy(&mut gap.chain(text), &mut file).and_then(|_| file.sync_all());
+    added.inspect_err(|_| drop(file.set_len(length)))
 }
 
 pub fn has_no_games(job: &Job) -> bool {

@@ -53,6 +53,7 @@ pub use {
         OutputFile, Pipes, Topology, confine_current_thread, create_private_folder, sync,
         text_of_lock,
     },
+    pgn::{PgnContent, PgnField, PgnMatch},
     rules::{Adjudication, Resign, TablebaseOutcomes},
     runner::{MatchConfig, Runner},
     suggest::fold,

@@ -7,7 +7,8 @@ pub(crate) mod token;
 mod write;
 
 pub(crate) use results::error::Cause;
-pub use results::{PgnResults, error::PgnError};
+pub use results::field::{PgnField, PgnMatch};
+pub use results::{PgnContent, PgnResults, error::PgnError};
 pub use write::PgnTags;
 
 /// The tag that names dev, so that a reader need not guess.

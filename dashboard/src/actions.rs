@@ -83,10 +83,7 @@ impl Actions<'_> {
         };
         let mut settings: Vec<_> = self.fields.filled().collect();
         settings.retain(|&(key, _)| key != SUBMISSION_KEY && (key, original) != ("engine", None));
-        Ok(self
-            .coordinator
-            .draft(self.caller, basis, &settings)
-            .await?)
+        Ok(Box::pin(self.coordinator.draft(self.caller, basis, &settings)).await?)
     }
 
     pub async fn submit(&self, original: Option<TestId>) -> Result<Test> {

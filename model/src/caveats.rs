@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use elomill_arena::Sides;
 use serde::{Deserialize, Serialize};
 
 use crate::State;
@@ -18,6 +19,8 @@ pub struct Caveats {
     pub first_result: Option<(State, u64)>,
     /// Whether a worker has built it that runs engines without the files of their source.
     pub has_old_worker: bool,
+    /// The games in which each side gave a bad principal variation, if those were checked.
+    pub bad_pv_games: Sides<u64>,
 }
 
 /// A factor on the clocks, in thousandths.

@@ -4,8 +4,12 @@ use std::mem;
 use std::ops::{Deref, DerefMut};
 use std::path::PathBuf;
 
+use elomill_arena::{Resign, Rules, Side, Sides};
 use elomill_proto::validate::{each, line};
-use elomill_proto::{Digest, ExtraSettings, Input, Invalid, Location, Pin, Setup, v1};
+use elomill_proto::{
+    Capability, Digest, ExtraSettings, Input, Invalid, Launch, Location, MatchSettings, Pin,
+    Program, Setup, v1,
+};
 
 use crate::{Spec, Systems};
 
@@ -34,9 +38,32 @@ pub struct Frozen {
     pub option_files: Vec<Input>,
     pub extra_settings: ExtraSettings,
     pub systems: Systems,
+    pub launches: Sides<Launch>,
 }
 
 impl Frozen {
+    /// The values of `extra_settings`, which were checked when the test was read or made.
+    pub fn settings(&self) -> MatchSettings {
+        self.extra_settings.read().unwrap_or_default()
+    }
+
+    /// The test's rule for resigning, as users write it.
+    pub fn resign(&self, rules: Rules) -> Option<Resign> {
+        let one_sided = self.settings().adjudication.one_sided;
+        rules.resign.map(|rule| Resign { rule, one_sided })
+    }
+
+    /// The engines whose speed scales the clocks. Tests that have the same can share a reference.
+    pub fn timed_engines<'a>(&'a self, setup: &'a Setup) -> Vec<(&'a Program, &'a Launch)> {
+        let engine = |&side: &Side| (&setup.engines[side].program, &self.launches[side]);
+        self.settings()
+            .scale_by
+            .sides()
+            .iter()
+            .map(engine)
+            .collect()
+    }
+
     /// The files that a test with this `setup` uses where they lie, such as executables.
     pub fn local_files(&self, setup: &Setup) -> Vec<PathBuf> {
         let pinned = self.pins.iter().map(|pin| pin.path.clone());
@@ -49,12 +76,31 @@ impl Frozen {
 }
 
 impl FrozenSpec {
+    /// Puts on `side` the engine that `other` has on `its_side`.
+    pub fn take_engine(&mut self, side: Side, other: &Self, its_side: Side) {
+        self.setup.engines[side] = other.setup.engines[its_side].clone();
+        self.origins[side] = other.origins[its_side].clone();
+        self.frozen.launches[side] = other.frozen.launches[its_side].clone();
+        self.require_also(other);
+    }
+
     /// Adds what `other` needs of a machine, when it takes over one of that test's engines.
     pub fn require_also(&mut self, other: &Self) {
         self.requirements.add(&other.requirements);
         if let Some(shared) = self.frozen.systems.shared_with(&other.frozen.systems) {
             self.frozen.systems = shared;
         }
+    }
+
+    /// Whether every worker plays a pair alike. Engines that get a worker's own tablebases may find
+    /// more of them on one than on another.
+    pub fn repeats_on_any_worker(&self) -> bool {
+        self.is_repeatable()
+            && !self
+                .frozen
+                .extra_settings
+                .0
+                .contains_key(&Capability::EngineSyzygy)
     }
 
     /// Where each of its files is.
@@ -68,6 +114,12 @@ impl FrozenSpec {
                 .map(|it| Location::Local(it.path.clone())),
         );
         locations.extend(frozen.project.map(Location::Blob));
+        locations.extend(
+            Side::BOTH
+                .iter()
+                .flat_map(|&it| frozen.launches[it].locations()),
+        );
+        locations.extend(frozen.settings().log.map(Location::Local));
         locations
     }
 
@@ -113,6 +165,7 @@ impl TryFrom<v1::Spec> for FrozenSpec {
             option_files: each(mem::take(&mut spec.option_files))?,
             extra_settings: mem::take(&mut spec.extra_settings).try_into()?,
             systems: mem::take(&mut spec.systems).try_into()?,
+            launches: Launch::decode(spec.dev_launch.take(), spec.base_launch.take())?,
         };
         let spec = spec.try_into()?;
         Ok(Self { spec, frozen })
@@ -129,6 +182,8 @@ impl From<FrozenSpec> for v1::Spec {
             option_files: frozen.option_files.into_iter().map(Into::into).collect(),
             extra_settings: frozen.extra_settings.by_name(),
             systems: frozen.systems.0,
+            dev_launch: frozen.launches.dev.encode(),
+            base_launch: frozen.launches.base.encode(),
             ..spec.into()
         }
     }

@@ -2,7 +2,7 @@
 
 use elomill_arena::Variant;
 
-use crate::{Goal, Spec};
+use crate::{Frozen, Goal, Spec};
 
 impl Spec {
     /// Whether it is a plain match, of which a clone can be made.
@@ -13,7 +13,7 @@ impl Spec {
     /// The settings that a clone has unless it is given others, by their keys. Its engines'
     /// options and its files are passed on too.
     #[doc(hidden)]
-    pub fn inherited_settings(&self) -> Vec<(&'static str, String)> {
+    pub fn inherited_settings(&self, frozen: &Frozen) -> Vec<(&'static str, String)> {
         let (engines, rules) = (&self.setup.engines, self.setup.rules);
         let timeouts = self.setup.timeouts;
         let or_off = |rule: Option<String>| rule.unwrap_or_else(|| "off".to_owned());
@@ -23,7 +23,10 @@ impl Spec {
             ("base-tc", engines.base.limit.to_string()),
             ("weight", self.weight.to_string()),
             ("chess960", (rules.variant == Variant::Chess960).to_string()),
-            ("resign", or_off(rules.resign.map(|it| it.to_string()))),
+            (
+                "resign",
+                or_off(frozen.resign(rules).map(|it| it.to_string())),
+            ),
             ("draw", or_off(rules.draw.map(|it| it.to_string()))),
             (
                 "max-moves",

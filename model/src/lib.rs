@@ -17,6 +17,7 @@ mod progress;
 mod requirements;
 mod series;
 mod spec;
+mod standings;
 mod state;
 mod systems;
 mod tally;
@@ -35,10 +36,11 @@ pub use online_worker::OnlineWorker;
 pub use progress::Progress;
 pub use requirements::{Requirements, Tool};
 pub use series::{
-    FrozenMember, FrozenPlan, Goals, MAX_MEMBERS, Member, MemberInfo, Part, Report, Rule, Schedule,
-    Series, SeriesKind, SeriesStatus,
+    FrozenMember, FrozenPlan, Goals, MAX_MEMBERS, MAX_PLAYERS, Member, MemberInfo, Part, Report,
+    Rule, Schedule, Series, SeriesKind, SeriesStatus,
 };
 pub use spec::{Origin, Spec};
+pub use standings::{Rating, Scored, Standings};
 pub use state::{AuditRecord, Standing, State};
 pub use systems::Systems;
 pub use tally::{GameScore, PairScore, Points, Tally};

@@ -1,5 +1,6 @@
 //! The capabilities without which a test would not be played as it was asked for.
 
+use elomill_arena::Sides;
 use elomill_proto::Capability;
 
 use crate::{FrozenSpec, FrozenWork};
@@ -9,9 +10,11 @@ impl FrozenSpec {
     pub fn needs_of_workers(&self) -> impl Iterator<Item = Capability> {
         let has_pins = !self.frozen.pins.is_empty();
         let has_files = !self.frozen.option_files.is_empty();
+        let has_launch = self.frozen.launches != Sides::default();
         let pins = has_pins.then_some(Capability::Pins).into_iter();
         let extra = self.frozen.extra_settings.0.keys().copied();
         pins.chain(has_files.then_some(Capability::OptionFiles))
+            .chain(has_launch.then_some(Capability::Launch))
             .chain(extra)
     }
 

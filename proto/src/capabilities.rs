@@ -31,19 +31,45 @@ const MAX_VERSION_CHARS: usize = 40;
 #[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Capability {
+    BookOrder,
+    BookStart,
+    CheckPv,
+    EngineSyzygy,
     IndexOrder,
+    Launch,
+    Log,
+    OneSidedResign,
     OptionFiles,
+    PgnExtras,
     Pins,
+    Restart,
+    ScaleBy,
     SourceFiles,
     Systems,
+    SyzygyIgnoreFifty,
+    SyzygyPieces,
+    SyzygyResults,
     UnscaledClocks,
     Warnings,
+    WorkerSyzygy,
 }
 
 /// A phrase for messages, to follow the name of a program that has the capability.
 impl fmt::Display for Capability {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
+            Self::BookOrder | Self::BookStart => "takes openings in a given order",
+            Self::CheckPv => "checks principal variations",
+            Self::EngineSyzygy | Self::WorkerSyzygy => "can use a worker's own tablebases",
+            Self::Launch => "starts engines with arguments, variables and files, or with no bench",
+            Self::Log => "logs what engines say",
+            Self::OneSidedResign => "lets an engine resign by its own score",
+            Self::PgnExtras => "records more of each search",
+            Self::Restart => "restarts engines between games",
+            Self::ScaleBy => "scales clocks by either side's speed",
+            Self::SyzygyIgnoreFifty | Self::SyzygyPieces | Self::SyzygyResults => {
+                "can limit adjudication by tablebases"
+            }
             Self::IndexOrder => "counts pairs in the order of their index",
             Self::OptionFiles => "passes on the files that options name",
             Self::Pins => "checks that local files have not changed",

@@ -7,16 +7,18 @@ use std::time::Instant;
 use std::{fs, io};
 
 use elomill_arena::{Book, Opening, Referee, Tablebases};
-use elomill_proto::{BlobStore, Digest, Input, Location, Setup, TestId};
+use elomill_model::Frozen;
+use elomill_proto::{BlobStore, Digest, Input, Location, MatchSettings, Setup, TestId};
 use parking_lot::Mutex;
 
-use crate::store::{Store, StoredGames};
+use crate::store::{Notes, Store, StoredGames};
 use crate::{Error, PairSummary, PlayedGames};
 
 /// What is needed to judge one test's games.
 pub(crate) struct GameChecker {
     pub book: Arc<Book>,
     pub referee: Referee,
+    pub settings: MatchSettings,
     setup: Setup,
 }
 
@@ -24,7 +26,7 @@ impl GameChecker {
     /// The openings of a pair, unless the engine generates them.
     pub fn assigned(&self, index: u64) -> Result<Option<[Opening; 2]>, Error> {
         self.setup
-            .book_openings(&self.book, index)
+            .openings_in(self.settings.book_order, &self.book, index)
             .map_err(Error::damaged)
     }
 
@@ -41,30 +43,29 @@ impl GameChecker {
         }
     }
 
-    /// The games of a stored pair, unless their moves have expired. Damaged games are an error.
+    /// The games of a stored pair with the notes on their plies, unless their moves have expired.
+    /// Damaged games are an error.
     pub async fn games(
         &self,
         store: &Store,
         test: TestId,
         pair: &PairSummary,
-    ) -> Result<Option<PlayedGames>, Error> {
+    ) -> Result<Option<(PlayedGames, Notes)>, Error> {
         let stored = store.games(test, pair).await?;
         let played = stored.map(|stored| self.played(pair.pair, stored));
         played.transpose().map_err(Error::in_pair(test, pair.pair))
     }
 
     /// Replays the games, since older ones have no checksum, and none covers their openings.
-    fn played(&self, index: u64, stored: StoredGames) -> Result<PlayedGames, Error> {
+    fn played(&self, index: u64, stored: StoredGames) -> Result<(PlayedGames, Notes), Error> {
         let openings = match self.assigned(index)? {
             Some(openings) => openings,
             None => self.generated(&stored.openings).map_err(Error::Damaged)?,
         };
         let ruling = self.referee.check_stored(openings.each_ref(), &stored.pair);
         ruling.map_err(Error::damaged)?;
-        Ok(PlayedGames {
-            openings,
-            pair: stored.pair,
-        })
+        let pair = stored.pair;
+        Ok((PlayedGames { openings, pair }, stored.notes))
     }
 }
 
@@ -92,30 +93,46 @@ impl CheckerCache {
     }
 
     /// The checker of a test, which is kept until [`Self::retain`] lets it go.
-    pub async fn checker(&self, test: TestId, setup: &Setup) -> Result<Arc<GameChecker>, Error> {
+    pub async fn checker(
+        &self,
+        test: TestId,
+        setup: &Setup,
+        frozen: &Frozen,
+    ) -> Result<Arc<GameChecker>, Error> {
         let key = (test, !setup.tablebases.is_empty());
         if let Some((checker, last_used)) = self.checkers.lock().get_mut(&key) {
             *last_used = Instant::now();
             return Ok(Arc::clone(checker));
         }
-        let checker = self.read(setup).await?;
+        let checker = self.read(setup, frozen).await?;
         self.keep(test, Arc::clone(&checker));
         Ok(checker)
     }
 
     /// A checker for stored games alone. It needs no tablebases, which may be gone by now.
-    pub async fn reader(&self, test: TestId, setup: &Setup) -> Result<Arc<GameChecker>, Error> {
+    pub async fn reader(
+        &self,
+        test: TestId,
+        setup: &Setup,
+        frozen: &Frozen,
+    ) -> Result<Arc<GameChecker>, Error> {
         let mut setup = setup.clone();
         setup.tablebases.clear();
-        self.checker(test, &setup).await
+        self.checker(test, &setup, frozen).await
     }
 
-    pub async fn read(&self, setup: &Setup) -> Result<Arc<GameChecker>, Error> {
-        let (checkers, setup) = (self.clone(), setup.clone());
+    pub async fn read(&self, setup: &Setup, frozen: &Frozen) -> Result<Arc<GameChecker>, Error> {
+        let (checkers, setup, mut settings) = (self.clone(), setup.clone(), frozen.settings());
+        // With a limit and no tables, the referee would take any worker's word for their results.
+        if setup.tablebases.is_empty() && settings.worker_syzygy.is_none() {
+            settings.adjudication.tablebase_pieces = None;
+        }
         let reading = tokio::task::spawn_blocking(move || {
+            let referee = Referee::new(setup.rules, checkers.tablebases(&setup.tablebases)?);
             Ok(Arc::new(GameChecker {
                 book: checkers.book(setup.book)?,
-                referee: Referee::new(setup.rules, checkers.tablebases(&setup.tablebases)?),
+                referee: referee.with(settings.adjudication),
+                settings,
                 setup,
             }))
         });

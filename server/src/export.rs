@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use shakmaty::{EnPassantMode, Position, fen::Fen};
 
-use crate::{PairSummary, PlayedGames};
+use crate::{PairSummary, PlayedGames, store::Notes};
 
 /// A form in which games are exported.
 #[derive(
@@ -100,6 +100,7 @@ impl Export {
         tags: &PgnTags,
         summary: &PairSummary,
         played: &PlayedGames,
+        notes: &Notes,
     ) {
         let PlayedGames { openings, pair } = played;
         let write_sample = match self.format {
@@ -114,7 +115,7 @@ impl Export {
                     summary.pair,
                     openings.each_ref(),
                     pair,
-                    [&[]; 2],
+                    [&notes[0], &notes[1]],
                 );
                 page.data.extend(pgn.into_bytes());
                 page.records += 2;

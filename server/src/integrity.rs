@@ -132,7 +132,7 @@ impl IntegrityCheck {
         self.need(&spec, &format!("test {id}"));
         self.note(store.test(id).await.map(drop), id)?;
         self.note(store.checkpoints(id).await.map(drop), id)?;
-        let checker = checkers.reader(id, &spec.setup).await?;
+        let checker = checkers.reader(id, &spec.setup, &spec.frozen).await?;
         let mut first = 0;
         loop {
             let pairs = store.pair_summaries(id, PairFilter::All, first, PAIRS_PER_READ);

@@ -7,10 +7,11 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use elomill_arena::{PgnResults, Sides};
-use elomill_model::{Figures, State};
-use elomill_stats::{Bounds, Model, Pentanomial, Sprt, UnbiasedElo, Verdict};
+use elomill_arena::{PgnContent, PgnField, PgnResults, Sides};
+use elomill_model::{Figures, Standings, State};
+use elomill_stats::{Bounds, Encounter, Model, Pentanomial, Sprt, UnbiasedElo, Verdict};
 use serde::Serialize;
+use serde_json::json;
 
 use crate::terminal;
 
@@ -25,7 +26,8 @@ pub struct Args {
         allow_hyphen_values = true
     )]
     ptnml: Option<Pentanomial>,
-    /// Games from Elomill or another runner, compressed or not; - is the standard input
+    /// Games from Elomill or another runner, compressed or not; - is the standard input. With more
+    /// than two players, all are rated
     #[arg(long, group = "results", value_name = "FILE")]
     pgn: Option<PathBuf>,
     /// The player in that file from whose side to count [default: found from the names]
@@ -80,7 +82,10 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         .map(|bounds| Sprt::new(bounds, args.alpha, args.beta, args.model))
         .transpose()?;
     let summary = match &args.pgn {
-        Some(path) => Summary::of_games(read_games(path, args)?, sprt),
+        Some(path) => match read_games(path, args)? {
+            PgnContent::Match(games) => Summary::of_games(games, sprt),
+            PgnContent::Field(field) => return rate(field, args.json),
+        },
         None => Summary::of_pairs(args.ptnml.unwrap_or_default(), sprt),
     };
     if let Some(Sides { dev, base }) = &summary.players {
@@ -94,13 +99,40 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     }?)
 }
 
-fn read_games(path: &Path, args: &Args) -> anyhow::Result<PgnResults> {
+fn rate(field: PgnField, json: bool) -> anyhow::Result<()> {
+    let encounters = field.matches.iter().map(|it| Encounter {
+        players: it.players,
+        pairs: Pentanomial(it.pentanomial),
+        single_games: it.single_games,
+    });
+    let encounters: Vec<_> = encounters.collect();
+    let standings = Standings::of(&field.names, &encounters);
+    let warnings = [field.warnings, standings.warnings].concat();
+    warnings.iter().for_each(terminal::warn);
+    let (ratings, games) = (standings.ratings, encounters.iter().map(Encounter::games));
+    Ok(if json {
+        terminal::print_json(
+            &json!({"games": games.sum::<u64>(), "ratings": ratings, "warnings": warnings}),
+        )
+    } else {
+        terminal::print(terminal::cross_table(&ratings))
+    }?)
+}
+
+fn read_games(path: &Path, args: &Args) -> anyhow::Result<PgnContent> {
     let players = Sides {
         dev: args.dev.as_deref(),
         base: args.base.as_deref(),
     };
+    let wants_match = players != Sides::default() || args.part.is_some() || args.sprt.is_some();
+    let read = |path| {
+        if wants_match {
+            return PgnResults::of_match(path, players, args.part).map(PgnContent::Match);
+        }
+        PgnContent::read(path)
+    };
     if path != "-" {
-        return Ok(PgnResults::of_match(path, players, args.part)?);
+        return Ok(read(path)?);
     }
     // Compressed games can only be read from a file.
     let scratch = tempfile::tempdir().context("cannot create a temporary folder")?;
@@ -108,7 +140,7 @@ fn read_games(path: &Path, args: &Args) -> anyhow::Result<PgnResults> {
     File::create(&copy)
         .and_then(|mut file| io::copy(&mut io::stdin(), &mut file))
         .context("cannot read the standard input")?;
-    PgnResults::of_match(&copy, players, args.part).map_err(|mut error| {
+    read(&copy).map_err(|mut error| {
         error.path = "the standard input".into();
         error.into()
     })

@@ -16,10 +16,10 @@ use crate::client::{Client, ask};
 use crate::endpoint::{DataArgs, Endpoint, EndpointArgs, TrustArgs};
 use crate::exit::{self, Exit};
 use crate::follow::{FollowArgs, builds_see_other_variables, wait_for_result};
-use crate::terminal;
+use crate::{output, terminal};
 
 const ENTRANT_HELP: &str = "A ref, a patch or a program, then any UCI options and any of tc, nodes, depth, \
-    movetime, network, bench and name, as in 'my-branch Contempt=10 name=bold'. A .toml file holds settings";
+    movetime, repo, network, args, dir, env, extra-file, bench and name, as in 'my-branch Contempt=10 name=bold'. A .toml file holds settings";
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -47,6 +47,14 @@ pub enum Command {
         opponents: Vec<String>,
         #[command(flatten)]
         flags: Flags<{ Workflow::Gauntlet as u8 }>,
+    },
+    /// Play a round robin, and rate all its engines
+    #[command(after_help = "Unless told otherwise, each pairing plays 1000 games.")]
+    Tournament {
+        #[arg(value_name = "ENTRANT", required = true, help = ENTRANT_HELP)]
+        entrants: Vec<String>,
+        #[command(flatten)]
+        flags: Flags<{ Workflow::Tournament as u8 }>,
     },
     /// Measure the Elo of each commit of a range
     #[command(after_help = "Unless told otherwise, each commit plays 1000 games against A.")]
@@ -96,25 +104,12 @@ impl Command {
             Self::Test(settings) => (WorkRequest::Test, settings.read()?),
             Self::Tune(settings) => (WorkRequest::Tune(None), settings.read()?),
             Self::Datagen(settings) => (WorkRequest::Datagen, settings.read()?),
-            Self::Race {
-                mut variants,
-                flags,
-            } => {
-                let file = take_file(&mut variants);
-                (
-                    WorkRequest::Race(variants),
-                    FileAndFlags { file, flags }.read()?,
-                )
+            Self::Race { variants, flags } => with_entrants(WorkRequest::Race, variants, flags)?,
+            Self::Gauntlet { opponents, flags } => {
+                with_entrants(WorkRequest::Gauntlet, opponents, flags)?
             }
-            Self::Gauntlet {
-                mut opponents,
-                flags,
-            } => {
-                let file = take_file(&mut opponents);
-                (
-                    WorkRequest::Gauntlet(opponents),
-                    FileAndFlags { file, flags }.read()?,
-                )
+            Self::Tournament { entrants, flags } => {
+                with_entrants(WorkRequest::Tournament, entrants, flags)?
             }
             Self::History { range, settings } => (history(&range)?, settings.read()?),
             Self::Bisect {
@@ -133,6 +128,7 @@ async fn submit(mut request: WorkRequest, (settings, file): Typed) -> anyhow::Re
         concurrency: values.concurrency,
         pin: values.pin.unwrap_or_default(),
         pgn: values.pgn,
+        pgn_append: values.pgn_append.unwrap_or_default(),
         out: values.out,
         json: values.json.unwrap_or_default(),
         detach: values.detach.unwrap_or_default(),
@@ -146,7 +142,11 @@ async fn submit(mut request: WorkRequest, (settings, file): Typed) -> anyhow::Re
             ca_cert: values.ca_cert,
         },
     };
-    let used = [endpoint.files(), file.into_iter().collect()].concat();
+    let mut used = [endpoint.files(), file.into_iter().collect()].concat();
+    if let Some(log) = values.log {
+        output::check(&log, &used)?;
+        used.push(log);
+    }
     follow.check(used)?;
     let endpoint = endpoint.resolve()?;
     if let (WorkRequest::Tune(earlier), Some(id)) = (&mut request, values.from) {
@@ -240,16 +240,21 @@ fn ask_blocking<T>(
         })
 }
 
-/// Takes the test file out from among the entrants.
-fn take_file(entrants: &mut Vec<String>) -> Option<PathBuf> {
+/// The request for `entrants`, among which there may be a test file.
+fn with_entrants<const WORKFLOW: u8>(
+    request: fn(Vec<String>) -> WorkRequest,
+    mut entrants: Vec<String>,
+    flags: Flags<WORKFLOW>,
+) -> anyhow::Result<(WorkRequest, Typed)> {
     let is_file = |word: &String| {
         !word.contains('=')
             && Path::new(word)
                 .extension()
                 .is_some_and(|it| it.eq_ignore_ascii_case("toml"))
     };
-    let index = entrants.iter().position(is_file)?;
-    Some(entrants.remove(index).into())
+    let file = entrants.iter().position(is_file);
+    let file = file.map(|index| entrants.remove(index).into());
+    Ok((request(entrants), FileAndFlags { file, flags }.read()?))
 }
 
 fn history(range: &str) -> anyhow::Result<WorkRequest> {

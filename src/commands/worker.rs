@@ -1,8 +1,8 @@
 //! `elomill worker`.
 
 use std::num::{NonZeroU8, NonZeroU32};
-use std::path::PathBuf;
 use std::time::Duration;
+use std::{env, ffi::OsString, path::PathBuf};
 
 use clap::builder::BoolishValueParser;
 use elomill_worker::{Config, DEFAULT_CACHE_MB, SandboxSettings, Shutdown};
@@ -51,6 +51,9 @@ pub struct Args {
     /// Let builds and engines read this too, such as a library or tablebases (repeatable)
     #[arg(long, value_name = "PATH")]
     allow_read: Vec<PathBuf>,
+    /// Lend the Syzygy tables in these folders, listed as in PATH, and get the tests that need them
+    #[arg(long, value_name = "FOLDERS", env = "ELOMILL_SYZYGY")]
+    syzygy: Option<OsString>,
     /// Take tests whose builds need the network, and let those builds use it
     #[arg(long)]
     allow_build_network: bool,
@@ -84,6 +87,12 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     config.memory_mb = args.memory;
     config.cache_mb = args.cache_size;
     config.pin = args.pin;
+    config.syzygy = args
+        .syzygy
+        .iter()
+        .filter(|it| !it.is_empty())
+        .flat_map(env::split_paths)
+        .collect();
     config.sandbox = (!args.no_sandbox).then_some(sandbox);
     config.allow_build_network = args.allow_build_network;
     config.exit_when_idle = args.exit_when_idle.map(u64::from).map(Duration::from_secs);

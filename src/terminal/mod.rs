@@ -2,6 +2,7 @@
 
 mod live;
 mod logs;
+mod ratings;
 mod report;
 mod series;
 mod streams;
@@ -11,6 +12,7 @@ use std::io;
 
 pub use self::live::{LiveStatus, announce};
 pub use self::logs::{LogArgs, log_warnings};
+pub use self::ratings::cross_table;
 pub use self::report::remarks_on_elo;
 pub use self::streams::{known, note, print, print_json, print_list, warn};
 use self::table::table;

@@ -129,6 +129,10 @@ fn settings(test: &Test) -> String {
             .chain(options)
             .collect();
         lines.push(format!("  {side}: {}", facts.join(", ")));
+        let shown = test.frozen.launches[side].shown().into_iter();
+        lines.extend(shown.filter_map(|(name, value)| {
+            Some(format!("  {side}'s {}: {}", name.to_lowercase(), value?))
+        }));
         if let Program::Build(build) = &test.spec.setup.engines[side].program
             && let BuildTool::Custom { command, .. } = &build.tool
         {

@@ -2,7 +2,7 @@
 
 use elomill_model::{Figures, Goals, Member, Part, Report, Series, State, Test};
 
-use super::{report, table};
+use super::{cross_table, report, table};
 
 const TIMELINE_CELLS: u8 = 41;
 
@@ -24,6 +24,10 @@ pub fn result(series: &Series) -> String {
         Report::EachResult => series.tests().map(report::result).collect(),
         Report::Timeline => vec![timeline(series)],
         Report::Table => vec![members(series)],
+        Report::CrossTable => {
+            let ratings = series.standings().map(|it| cross_table(&it.ratings));
+            [members(series)].into_iter().chain(ratings).collect()
+        }
     };
     let problems = series.members.iter().filter_map(|member| {
         Some(format!(

@@ -5,14 +5,15 @@ use std::num::NonZeroU32;
 use elomill_arena::{Side, Sides};
 use elomill_model::{FrozenSpec, Origin, Requirements, Spec, Systems, add_new};
 use elomill_proto::{
-    Build, BuildTool, Contestant, Invalid, Openings, Program, Setup, this_platform, v1,
+    Build, BuildTool, Contestant, Input, Invalid, Launch, Openings, Program, Setup, this_platform,
+    v1,
 };
 
 use super::inputs::Inputs;
 use super::recipe::Recipe;
 use super::settings::{DEFAULT_LIMIT, parse};
 use super::source::Source;
-use super::{Placement, SettingError, Settings, SubmitError, labels, option_files, pins};
+use super::{Placement, SettingError, Settings, SubmitError, labels, launch, option_files, pins};
 
 /// Fills in a [`Spec`], and collects its requirements and warnings.
 pub struct Assembly<'a> {
@@ -46,11 +47,17 @@ impl<'a> Assembly<'a> {
         let goal = settings.goal.resolve(&mut self.warnings)?;
         let rules = settings.rules();
         let engines = Sides::try_from_fn(|side| self.contestant(side))?;
-        let book = (self.inputs).book(settings.book.as_ref(), rules.variant, &mut self.warnings)?;
-        let tablebases = match &settings.values.syzygy {
-            Some(Some(folder)) => self.inputs.tablebases(folder)?,
-            _ => Vec::new(),
-        };
+        let launches = Sides::try_from_fn(|side| self.launch(side))?;
+        let book = self.inputs.book(settings, &mut self.warnings)?;
+        if settings
+            .values
+            .book_start
+            .is_some_and(|it| it.get() > book.openings)
+        {
+            let problem = format!("the book has only {} openings", book.openings);
+            return Err(SettingError::new("book-start", problem).into());
+        }
+        let tablebases = self.tablebases()?;
         let origins = Sides::from_fn(|side| self.origin(side));
         let spec = Spec {
             name: labels::clean(&self.name(&origins)),
@@ -75,8 +82,47 @@ impl<'a> Assembly<'a> {
         let mut spec = FrozenSpec::from(spec);
         spec.frozen.unscaled_clocks = settings.values.reference_nps == Some(None);
         spec.frozen.systems = self.systems.clone();
-        spec.frozen.extra_settings = settings.values.sent();
+        spec.frozen.launches = launches;
+        settings.send(&mut spec.frozen.extra_settings);
         Ok((checked(spec)?, book.openings))
+    }
+
+    /// The tables that the test brings along. Those that it borrows become a requirement.
+    fn tablebases(&mut self) -> Result<Vec<Input>, SubmitError> {
+        let values = &self.settings.values;
+        if let Some(pieces) = values.worker_syzygy.max(values.engine_syzygy) {
+            self.requirements
+                .tools
+                .push(format!("syzygy>={pieces}").parse()?);
+        }
+        match (values.syzygy.clone().flatten(), values.worker_syzygy) {
+            (Some(folder), None) => self.inputs.tablebases(&folder),
+            (Some(_), Some(_)) => {
+                let problem = "`syzygy` names other tables for adjudication; keep one of the two";
+                Err(SettingError::new("worker-syzygy", problem).into())
+            }
+            (None, _) => Ok(Vec::new()),
+        }
+    }
+
+    fn launch(&mut self, side: Side) -> Result<Launch, SubmitError> {
+        let source = self.sources[side].as_ref();
+        let launch = launch::resolve(self.settings, side, source, self.inputs)?;
+        let is_moved = self.inputs.placement == Placement::Remote || !launch.files.is_empty();
+        let executable = self.settings.programs[side].executable.as_ref();
+        if let Some(typed) = executable.filter(|_| is_moved) {
+            let mut left = pins::inputs_of(&parse::absolute(&typed.path));
+            let is_sent = |name: String| launch.files.iter().any(|it| it.input.name() == name);
+            left.retain(|file| !is_sent(labels::file_name(file)));
+            self.warnings.extend((!left.is_empty()).then(|| {
+                format!(
+                    "`{side}-cmd` is sent without {}; if it needs such a file, name that in an \
+                     option or as `{side}-extra-file`",
+                    labels::listed(&left)
+                )
+            }));
+        }
+        Ok(launch)
     }
 
     fn contestant(&mut self, side: Side) -> Result<Contestant, SubmitError> {
@@ -111,13 +157,6 @@ impl<'a> Assembly<'a> {
         let input = self.inputs.executable(&key, typed, &mut self.warnings)?;
         if self.inputs.placement == Placement::Remote {
             self.requirements.platform = Some(this_platform());
-            let left = pins::inputs_of(&parse::absolute(&typed.path));
-            self.warnings.extend((!left.is_empty()).then(|| {
-                format!(
-                    "`{key}` is sent without {}; if it needs such a file, name that in an option",
-                    labels::listed(&left)
-                )
-            }));
         }
         Ok(Program::Executable(input))
     }
@@ -162,13 +201,17 @@ impl<'a> Assembly<'a> {
         let mut origin = Origin::default();
         if let Some(source) = &self.sources[side] {
             origin.clone_from(&source.origin);
+            if wanted.repo.is_some() {
+                origin.label = labels::clean(&format!("{} {}", source.engine_name(), origin.label));
+            }
             if let Some(network) = self.settings.terms(side).network {
                 labels::add_change(&mut origin, &labels::file_name(network.as_path()));
             }
         } else if let Some(executable) = &wanted.executable {
             origin.label = labels::clean(&labels::file_name(&executable.path));
         }
-        origin.bench = wanted.bench.unwrap_or(origin.bench);
+        let is_benched = self.settings.terms(side).launch.skip_bench != Some(true);
+        origin.bench = wanted.bench.unwrap_or(origin.bench).filter(|_| is_benched);
         origin
     }
 
@@ -183,6 +226,7 @@ impl<'a> Assembly<'a> {
             (Some(name), ..) => name.clone(),
             (None, Some(source), Some(_))
                 if self.settings.programs.base.patch.is_none()
+                    && self.settings.programs.base.repo.is_none()
                     && dev.label == source.origin.label =>
             {
                 source.title.clone()

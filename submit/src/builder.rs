@@ -1,6 +1,6 @@
 //! From typed settings to tests: finds the sources, and adds their presets.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
@@ -12,16 +12,17 @@ use super::assembly::Assembly;
 use super::draft::Draft;
 use super::inputs::Inputs;
 use super::pins::Pins;
+use super::repositories::Repositories;
 use super::settings::{ODDS_LEFT_OUT, Presets, RepoAddress};
 use super::source::{Repository, Source};
 use super::{Library, Placement, Settings, SubmitError, warnings};
 
-/// Makes any number of tests from one repository, which it opens once if any of them needs it.
+/// Makes any number of tests, and reads each repository and file once for all of them.
 pub(super) struct TestBuilder<'a> {
     pub inputs: Inputs<'a>,
     pub pins: Pins,
     address: Option<RepoAddress>,
-    repository: OnceCell<Repository>,
+    pub repositories: Repositories,
     warnings: RefCell<Vec<String>>,
 }
 
@@ -36,7 +37,7 @@ impl<'a> TestBuilder<'a> {
             inputs: Inputs::new(placement, blobs, library),
             pins: Pins::default(),
             address: settings.values.repo.clone(),
-            repository: OnceCell::new(),
+            repositories: Repositories::default(),
             warnings: RefCell::default(),
         }
     }
@@ -47,12 +48,11 @@ impl<'a> TestBuilder<'a> {
 
     /// The user's files that have gone into blobs so far.
     pub fn files_used(&self) -> Vec<PathBuf> {
-        let of_sources = self.repository.get().map(|it| it.files_used.take());
-        let stored = self.inputs.files_used.take();
-        stored
-            .into_iter()
-            .chain(of_sources.unwrap_or_default())
-            .collect()
+        let of_sources = self
+            .repositories
+            .opened()
+            .flat_map(|it| it.files_used.take());
+        of_sources.chain(self.inputs.files_used.take()).collect()
     }
 
     pub fn into_warnings(self) -> Vec<String> {
@@ -60,11 +60,12 @@ impl<'a> TestBuilder<'a> {
     }
 
     pub fn repository(&self) -> Result<&Repository, SubmitError> {
-        if let Some(repository) = self.repository.get() {
-            return Ok(repository);
-        }
-        let repository = Repository::open(self.address.as_ref())?;
-        Ok(self.repository.get_or_init(|| repository))
+        self.repositories.open(self.address.as_ref())
+    }
+
+    fn repository_of(&self, side: Side, settings: &Settings) -> Result<&Repository, SubmitError> {
+        let own = settings.programs[side].repo.as_ref();
+        self.repositories.open(own.or(self.address.as_ref()))
     }
 
     /// Like [`Self::draft`], with a warning for whatever is doubtful about dev against base.
@@ -100,11 +101,7 @@ impl<'a> TestBuilder<'a> {
         self.warn(on_odds.clone());
         let settings = self.complete(typed, &presets, preset_source, sources.dev.as_ref())?;
         let project = self.store_project(preset_source)?;
-        if project != self.store_project(with_presets(&sources))? {
-            let note =
-                "the members differ in their elomill.toml; all play on the terms of the first";
-            self.warn([note.to_owned()]);
-        }
+        self.warn_of_other_presets(project, with_presets(&sources))?;
         if sources.dev.is_some() {
             sources.base = self.source(Side::Base, &settings, sources.dev.as_ref())?;
         }
@@ -115,18 +112,35 @@ impl<'a> TestBuilder<'a> {
         Ok(draft)
     }
 
-    /// A test with dev on both sides.
-    pub fn self_play(&self, typed: Settings) -> Result<Draft<'_>, SubmitError> {
+    /// A test with dev on both sides, under the presets of any `first` such test.
+    pub fn self_play(
+        &self,
+        typed: Settings,
+        first: Option<&Draft<'_>>,
+    ) -> Result<Draft<'_>, SubmitError> {
         let source = self.source(Side::Dev, &typed, None)?;
         let dev = source.as_ref();
         self.warn(dev.and_then(|dev| warnings::untracked_files(dev, self.inputs.placement)));
-        let presets = dev.map(|it| it.project.presets.clone()).unwrap_or_default();
-        let settings = self.complete(typed, &presets, dev, dev)?.mirrored();
-        self.assemble(
-            settings,
-            Sides::from_fn(|_| source.clone()),
-            self.store_project(dev)?,
-        )
+        let preset_source = first.map_or(dev, |first| with_presets(&first.sources));
+        let presets = preset_source
+            .map(|it| it.project.presets.clone())
+            .unwrap_or_default();
+        let settings = self
+            .complete(typed, &presets, preset_source, dev)?
+            .mirrored();
+        let project = self.store_project(preset_source)?;
+        self.warn_of_other_presets(project, dev.or(preset_source))?;
+        self.assemble(settings, Sides::from_fn(|_| source.clone()), project)
+    }
+
+    fn warn_of_other_presets(
+        &self,
+        used: Option<Digest>,
+        own: Option<&Source<'_>>,
+    ) -> Result<(), SubmitError> {
+        let note = "the members differ in their elomill.toml; all play on the terms of the first";
+        self.warn((used != self.store_project(own)?).then(|| note.to_owned()));
+        Ok(())
     }
 
     /// The same test as `draft`, with another commit as dev. Nothing else comes from that commit's
@@ -158,11 +172,12 @@ impl<'a> TestBuilder<'a> {
         dev: Option<&Source<'_>>,
     ) -> Result<Option<Source<'_>>, SubmitError> {
         let wanted = &settings.programs[side];
-        let built = wanted
-            .executable
-            .is_none()
-            .then(|| Source::load(self.repository()?, side, wanted, dev));
-        built.transpose()
+        if wanted.executable.is_some() {
+            return Ok(None);
+        }
+        let repository = self.repository_of(side, settings)?;
+        let dev = dev.filter(|dev| dev.is_from(repository));
+        Source::load(repository, side, wanted, dev).map(Some)
     }
 
     /// `typed` over `presets`, whose files are those of `source`, but for a network of `dev`.
@@ -177,6 +192,16 @@ impl<'a> TestBuilder<'a> {
         let Some(source) = source else {
             return Ok(typed.over(lower));
         };
+        for side in Side::BOTH {
+            let address = typed.programs[side].repo.as_ref().or(self.address.as_ref());
+            if !self
+                .repositories
+                .find(address)
+                .is_some_and(|it| source.is_from(it))
+            {
+                lower.forget_engine(side);
+            }
+        }
         for (side, asset) in lower.assets_left_by(&typed) {
             let owner = dev.filter(|_| side == Some(Side::Dev)).unwrap_or(source);
             *asset = owner.locate_asset(asset.as_path())?;

@@ -27,13 +27,16 @@ impl FormSettings {
             return Err(Invalid::new("test", why).into());
         }
         let mut warnings = Vec::new();
-        let inherited = spec.inherited_settings();
+        let inherited = spec.inherited_settings(&spec.frozen);
         let mut lower = Settings::of(inherited.iter().map(|(key, value)| (*key, value.as_str())))?;
         let files = OriginalFiles::new(&spec, stored)?;
         if self.settings.names_preset() {
             lower = files.preset(&self.settings, &mut warnings)?.over(lower);
         }
-        let settings = self.settings.clone().over(lower);
+        let mut settings = self.settings.clone().over(lower);
+        // A clone keeps its original's tablebases and speed, which a preset could name too.
+        let values = &mut settings.values;
+        (values.worker_syzygy, values.engine_syzygy, values.scale_by) = (None, None, None);
         let placement = if spec.uses_local_files() {
             Placement::Local
         } else {
@@ -47,15 +50,12 @@ impl FormSettings {
         let goal = settings.goal.resolve(&mut warnings)?;
         warnings.extend(warnings::gainers_bounds(&spec.goal, &goal, &self.settings));
         spec.goal = goal;
-        spec.frozen
-            .extra_settings
-            .0
-            .extend(settings.values.sent().0);
+        settings.send(&mut spec.frozen.extra_settings);
         spec.setup.rules = settings.rules();
         spec.setup.timeouts = settings.timeouts();
         spec.setup.seed = settings.seed_or_random();
-        if let Some(wanted) = &settings.book {
-            let book = inputs.book(Some(wanted), spec.setup.rules.variant, &mut warnings)?;
+        if settings.book.is_some() {
+            let book = inputs.book(&settings, &mut warnings)?;
             (spec.setup.book, spec.book_name) = (book.digest, book.name);
         }
         spec.name = settings.name_or("");

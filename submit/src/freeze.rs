@@ -1,11 +1,11 @@
 //! The last step of every test, whichever way it comes in.
 
-use elomill_arena::Side;
+use elomill_arena::{Adjudication, Side};
 use elomill_model::{FrozenSpec, add_new};
 
 use super::assembly::checked;
 use super::builder::TestBuilder;
-use super::{Placement, SubmitError};
+use super::{Placement, SettingError, SubmitError, source::Repository};
 
 impl TestBuilder<'_> {
     /// Names by its hash each file that can change a game of `spec` and is not yet so named, and
@@ -13,7 +13,23 @@ impl TestBuilder<'_> {
     pub fn freeze(&self, spec: &mut FrozenSpec) -> Result<(), SubmitError> {
         let FrozenSpec { spec: test, frozen } = spec;
         if self.inputs.placement == Placement::Local {
-            self.pins.add(&test.setup, &mut frozen.pins)?;
+            self.pins
+                .add(&test.setup, &frozen.launches, &mut frozen.pins)?;
+        } else if frozen.settings().log.is_some() {
+            let problem = "the machine that plays writes it, so it needs a test without `server`";
+            return Err(SettingError::new("log", problem).into());
+        }
+        let settings = frozen.settings();
+        let limits = Adjudication {
+            one_sided: false,
+            ..settings.adjudication
+        };
+        if limits != Adjudication::default()
+            && test.setup.tablebases.is_empty()
+            && settings.worker_syzygy.is_none()
+        {
+            let problem = "the test limits adjudication by tables and has none; give `syzygy` or `worker-syzygy`";
+            return Err(SettingError::new("syzygy", problem).into());
         }
         let is_named = |name: &str| {
             let mut options = Side::BOTH
@@ -33,7 +49,13 @@ impl TestBuilder<'_> {
         let (Some(dev), Some(base)) = (&spec.origins.dev.commit, &spec.origins.base.commit) else {
             return Ok(());
         };
-        let commits = match self.repository()?.commits_lacking(dev, base)? {
+        let has_both =
+            |it: &&Repository| [dev, base].iter().all(|id| it.resolve("ref", id).is_ok());
+        let mut repositories = self.repositories.opened();
+        let Some(repository) = repositories.find(has_both) else {
+            return Ok(());
+        };
+        let commits = match repository.commits_lacking(dev, base)? {
             0 => return Ok(()),
             1 => "1 commit".to_owned(),
             count => format!("{count} commits"),

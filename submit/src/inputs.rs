@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{io, num::NonZeroUsize};
 
 use elomill_arena::{Book, Tablebases, Variant};
 use elomill_model::FileKind;
@@ -12,7 +12,7 @@ use elomill_proto::{BlobStore, Digest, Input, Location, Pin};
 
 use super::library::{Asset, Library};
 use super::settings::{Executable, parse};
-use super::{SettingError, SubmitError, labels};
+use super::{SettingError, Settings, SubmitError, labels};
 use crate::os;
 
 const TABLE_EXTENSION: &str = "rtbw";
@@ -32,12 +32,15 @@ pub struct Inputs<'a> {
     pub blobs: &'a BlobStore,
     library: Option<&'a dyn Library>,
     /// The latest book with what asked for it, since the tests of a series share one.
-    book: RefCell<Option<(Option<Asset>, Variant, StoredBook)>>,
+    book: RefCell<Option<(WantedBook, StoredBook)>>,
     /// The files of options that have been stored, by their paths.
     option_files: RefCell<BTreeMap<PathBuf, Input>>,
     /// The files that have been stored.
     pub files_used: RefCell<BTreeSet<PathBuf>>,
 }
+
+/// Any file, the variant, and the plies to cut its openings to.
+type WantedBook = (Option<Asset>, Variant, Option<NonZeroUsize>);
 
 /// A book that is stored.
 #[derive(Clone)]
@@ -103,7 +106,7 @@ impl<'a> Inputs<'a> {
     }
 
     /// The file that the setting `key` names, as a blob.
-    fn stored(&self, key: &str, path: &Path) -> Result<Input, SubmitError> {
+    pub fn stored(&self, key: &str, path: &Path) -> Result<Input, SubmitError> {
         let location = Location::Blob(self.store(key, path)?);
         Ok(Input::new(labels::file_name(path), location)?)
     }
@@ -137,12 +140,13 @@ impl<'a> Inputs<'a> {
     /// The book that is wanted, or else the built-in one.
     pub fn book(
         &self,
-        wanted: Option<&Asset>,
-        variant: Variant,
+        settings: &Settings,
         warnings: &mut Vec<String>,
     ) -> Result<StoredBook, SubmitError> {
-        if let Some((known, its_variant, book)) = &*self.book.borrow()
-            && (known.as_ref(), *its_variant) == (wanted, variant)
+        let (variant, plies) = (settings.rules().variant, settings.values.book_plies);
+        let wanted = (settings.book.clone(), variant, plies);
+        if let Some((known, book)) = &*self.book.borrow()
+            && *known == wanted
         {
             return Ok(book.clone());
         }
@@ -152,7 +156,7 @@ impl<'a> Inputs<'a> {
             self.files_used.borrow_mut().insert(path.to_owned());
             Ok::<_, SettingError>(report.book)
         };
-        let (book, name) = match wanted {
+        let (mut book, mut name) = match &settings.book {
             Some(Asset::File(path)) => (read(path)?, labels::file_name(path)),
             Some(Asset::Named { name, absence }) => {
                 let (library, spelling, digest) =
@@ -164,13 +168,27 @@ impl<'a> Inputs<'a> {
             }
             None => (Book::built_in(variant), "built-in".to_owned()),
         };
+        if let Some(plies) = plies {
+            let cut = book.cut(plies.get());
+            let cut = cut.map_err(|error| SettingError::new("book", error))?;
+            let (all, left) = (book.len(), cut.len());
+            if cut == book {
+                warnings.push(format!(
+                    "`book-plies` has no effect: no opening of {name} has more moves"
+                ));
+            } else if left < all {
+                warnings.push(format!(
+                    "cut to {plies} plies, the {all} openings of {name} leave {left} distinct ones"
+                ));
+            }
+            (book, name) = (cut, labels::clean(&format!("{name} up to {plies} plies")));
+        }
         let stored = StoredBook {
             digest: self.blobs.insert(book.as_bytes())?,
             name,
             openings: book.len(),
         };
-        self.book
-            .replace(Some((wanted.cloned(), variant, stored.clone())));
+        self.book.replace(Some((wanted, stored.clone())));
         Ok(stored)
     }
 

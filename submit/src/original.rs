@@ -61,6 +61,11 @@ impl OriginalFiles {
             };
         }
         if preset.values.syzygy.is_some()
+            || preset
+                .values
+                .worker_syzygy
+                .or(preset.values.engine_syzygy)
+                .is_some()
             || preset.values.compiler.is_some()
             || preset.programs.base.patch.is_some()
         {

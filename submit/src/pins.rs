@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use elomill_arena::{EngineOption, Side};
-use elomill_proto::{Contestant, Invalid, Location, Pin, Program, Setup};
+use elomill_arena::{EngineOption, Side, Sides};
+use elomill_proto::{Contestant, Invalid, Launch, Location, Pin, Program, Setup};
 
 use super::labels;
 use crate::os;
@@ -30,7 +30,12 @@ pub struct Pins {
 
 impl Pins {
     /// Adds to `pins` each local file of `setup` that has none.
-    pub fn add(&self, setup: &Setup, pins: &mut Vec<Pin>) -> Result<(), Invalid> {
+    pub fn add(
+        &self,
+        setup: &Setup,
+        launches: &Sides<Launch>,
+        pins: &mut Vec<Pin>,
+    ) -> Result<(), Invalid> {
         let tables = setup
             .tablebases
             .iter()
@@ -40,7 +45,7 @@ impl Pins {
             });
         let mut paths: BTreeSet<_> = tables.collect();
         for side in Side::BOTH {
-            paths.extend(self.files_of(&setup.engines[side]));
+            paths.extend(self.files_of(&setup.engines[side], &launches[side]));
         }
         paths.retain(|path| pins.iter().all(|pin| pin.path != *path));
         let mut hashed = self.hashed.borrow_mut();
@@ -59,15 +64,23 @@ impl Pins {
         Ok(())
     }
 
-    fn files_of(&self, engine: &Contestant) -> BTreeSet<PathBuf> {
+    fn files_of(&self, engine: &Contestant, launch: &Launch) -> BTreeSet<PathBuf> {
         let program = local_executable(&engine.program);
         let mut programs = self.programs.borrow_mut();
         let mut files = program.map_or_else(BTreeSet::new, |program| {
             let known = programs.entry(program.to_owned());
             known.or_insert_with(|| files_used_by(program)).clone()
         });
-        // A local executable runs in its own folder.
-        let folder = program.and_then(Path::parent).unwrap_or(Path::new(""));
+        // A local executable runs in its own folder, unless it is given another.
+        let folder = (launch.local_dir().map(PathBuf::as_path)).or(program.and_then(Path::parent));
+        let folder = folder
+            .filter(|_| launch.files.is_empty())
+            .unwrap_or(Path::new(""));
+        let words = launch.args.iter().chain(launch.env.values());
+        let named = words.map(|word| folder.join(word.rsplit('=').next().unwrap_or(word)));
+        for path in named.filter(|it| it.is_absolute() && (is_input(it) || os::is_executable(it))) {
+            files.extend(files_used_by(&path));
+        }
         let has_tables = |path: &PathBuf| Pin::tables_in(path).is_ok_and(|it| !it.is_empty());
         let options = engine.options.iter().filter(|it| may_name_input(it));
         for value in options.filter_map(|it| it.value.as_ref()) {

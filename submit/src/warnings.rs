@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use elomill_arena::Sides;
-use elomill_model::{Goal, Spec};
+use elomill_model::{FrozenSpec, Goal, Spec};
 use elomill_proto::{Build, Contestant, Digest, Input, Location, Program};
 use elomill_stats::Bounds;
 
@@ -30,9 +30,10 @@ pub fn comparison_warnings(draft: &Draft<'_>, placement: Placement) -> Vec<Strin
     warnings.into_iter().flatten().collect()
 }
 
-fn same_engines(spec: &Spec, sources: &Sides<Option<Source<'_>>>) -> Option<String> {
+fn same_engines(spec: &FrozenSpec, sources: &Sides<Option<Source<'_>>>) -> Option<String> {
     let Sides { dev, base } = &spec.setup.engines;
-    if dev.limit != base.limit || options(dev) != options(base) {
+    let launches = &spec.frozen.launches;
+    if dev.limit != base.limit || options(dev) != options(base) || launches.dev != launches.base {
         return None;
     }
     let sameness = match (&dev.program, &base.program) {
@@ -83,7 +84,7 @@ fn is_same_file(a: &Input, b: &Input) -> bool {
     }
 }
 
-fn short_book(spec: &Spec, openings: u64) -> Option<String> {
+pub fn short_book(spec: &Spec, openings: u64) -> Option<String> {
     let pairs = spec.goal.max_pairs()?.get();
     (spec.setup.is_deterministic() && pairs > openings).then(|| {
         format!(

@@ -6,6 +6,8 @@ mod faults;
 mod files;
 mod games;
 mod interruptions;
+mod launch;
+mod match_settings;
 mod order;
 mod outputs;
 mod peers;

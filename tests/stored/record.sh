@@ -17,6 +17,11 @@ cd "$scratch"
 
 elomill() { "$program" "$@"; }
 api() { curl -fsS -H "Authorization: Bearer $ELOMILL_TOKEN" "${@:2}" "$url/api/v1$1"; }
+start_worker() {
+    "$program" worker --token "$worker_token" --data "$scratch/worker" --name laptop --concurrency 1 \
+        --no-sandbox 2>"$scratch/worker.log" &
+    worker=$!
+}
 
 "$program" serve --data data --listen 127.0.0.1:0 --audit-share 0 >serve.log 2>&1 &
 until invitation=$(grep -o 'http://[^ ]*/join/[^ ]*' serve.log); do sleep 0.1; done
@@ -25,9 +30,7 @@ curl -fsS -o /dev/null -d 'name=admin&password=correct+horse' "$invitation"
 worker_token=$(elomill token create --data data --role worker --owner volunteer)
 ELOMILL_TOKEN=$(elomill token create --data data --role admin --owner admin)
 export ELOMILL_SERVER=$url ELOMILL_TOKEN
-"$program" worker --token "$worker_token" --data worker --name laptop --concurrency 1 --no-sandbox \
-    2>worker.log &
-worker=$!
+start_worker
 
 "$(git --exec-path)/git-daemon" --export-all --base-path="$scratch" --listen=127.0.0.1 --port=19418 &
 git init -qb main mater && cd mater
@@ -48,12 +51,16 @@ elomill gauntlet 'main Skill=1' 'main Skill=5' --dev main --games 6
 end_jobs $worker
 elomill test "${sides[@]}" --games 4 --name Unplayed --detach
 elomill stop 8
+start_worker
+elomill tournament Skill=1 'Skill=5 env=MODE=bold extra-file=book.epd' --dev main --games 4 \
+    --book-order sequential --pgn-extras nodes --resign 'movecount=3 score=600 twosided=false'
+end_jobs $worker
 
 api /engines -d '{"name": "mater", "url": "git://127.0.0.1:19418/mater"}'
 api /books/ -T book.epd
 api /webhooks -d "{\"url\": \"$url/hook\", \"format\": \"json\"}"
 
-paths=(/tests/{1,2,3,4,6,7,8} /series/5 /tests/1/checkpoints /tests/2/pairs/2 /tests/3/waypoints
+paths=(/tests/{1,2,3,4,6,7,8,10} /series/{5,9} /tests/1/checkpoints /tests/2/pairs/2 /tests/3/waypoints
     /contributors /engines /books /webhooks /accounts /tokens)
 for path in "${paths[@]}"; do
     api "$path" | jq --arg path "$path" '{($path): .}'

@@ -9,7 +9,8 @@ use elomill_proto::v1::{
 };
 use elomill_proto::validate::{each, positive, required};
 use elomill_proto::{
-    BenchPlan, ExtraSettings, Input, Invalid, LeaseId, Pin, Setup, TestId, decode_bench_plan,
+    BenchPlan, ExtraSettings, Input, Invalid, Launch, LeaseId, MatchSettings, Measurement, Pin,
+    Setup, TestId, decode_bench_plan,
 };
 
 /// What to do next.
@@ -37,7 +38,10 @@ pub struct PrepareRequest {
     /// The files that options name.
     pub option_files: Vec<Input>,
     /// The rows of the table of settings that are marked `sent`.
-    pub extra_settings: ExtraSettings,
+    pub settings: MatchSettings,
+    pub launches: Sides<Launch>,
+    /// The node counts that the benches are stated to give.
+    pub expected: Sides<Option<u64>>,
 }
 
 /// Leased pairs of a prepared test.
@@ -64,7 +68,8 @@ impl PrepareRequest {
             && self.concurrency == other.concurrency
             && self.setup == other.setup
             && self.tuned == other.tuned
-            && self.extra_settings == other.extra_settings
+            && self.settings == other.settings
+            && self.launches == other.launches
     }
 
     /// The options for a pair of a tune, unless the trial does not match those that are tuned.
@@ -115,7 +120,9 @@ impl TryFrom<v1::assignment::Prepare> for PrepareRequest {
             tuned: prepare.tuned,
             pins: each(prepare.pins)?,
             option_files: each(prepare.option_files)?,
-            extra_settings: prepare.extra_settings.try_into()?,
+            settings: ExtraSettings::try_from(prepare.extra_settings)?.read()?,
+            launches: Launch::decode(prepare.dev_launch, prepare.base_launch)?,
+            expected: Measurement::from(prepare.expected.unwrap_or_default()).nodes,
         })
     }
 }

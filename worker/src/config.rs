@@ -39,6 +39,9 @@ pub struct Config {
     pub allow_build_network: bool,
     /// Ends the worker after this long with nothing to do.
     pub exit_when_idle: Option<Duration>,
+    /// The folders of the Syzygy tables that it lends.
+    #[doc(hidden)]
+    pub syzygy: Vec<PathBuf>,
 }
 
 impl Config {
@@ -57,6 +60,7 @@ impl Config {
             sandbox: Some(SandboxSettings::default()),
             allow_build_network: false,
             exit_when_idle: None,
+            syzygy: Vec::new(),
         }
     }
 }

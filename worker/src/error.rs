@@ -46,6 +46,10 @@ pub enum WorkerError {
         /// What went wrong there.
         error: io::Error,
     },
+    /// A folder of tablebases cannot be lent.
+    #[doc(hidden)]
+    #[error("cannot lend the Syzygy tables in {}: {}", .0.display(), .1)]
+    Syzygy(PathBuf, io::Error),
     /// This machine cannot confine programs.
     #[error(
         "this worker cannot confine the code that it is sent: {0}\n\

@@ -11,7 +11,7 @@ use tracing::{info, warn};
 use crate::client::{Client, Identity, Subscription};
 use crate::dispatcher::{Activity, Dispatcher};
 use crate::games::{self, Pool};
-use crate::machine::{self, ToolFinder};
+use crate::machine::{self, Syzygy, ToolFinder};
 use crate::outbox::{Outbox, Queue};
 use crate::{Config, Shutdown, WorkerError, prepare::Resources, reporter, sandbox::Sandbox};
 use crate::{active_tests::ActiveTests, instance_folder::InstanceFolder, threads::Threads};
@@ -73,16 +73,27 @@ struct Worker {
 
 impl Worker {
     fn set_up(
-        config: Config,
+        mut config: Config,
         cancel: CancellationToken,
         threads: Threads,
     ) -> Result<Self, WorkerError> {
+        let syzygy = Syzygy::find(&config.syzygy);
+        let syzygy = syzygy.map_err(|(folder, error)| WorkerError::Syzygy(folder, error))?;
+        if let Some(sandbox) = &mut config.sandbox {
+            sandbox.readable.extend_from_slice(&syzygy.folders);
+        }
         let unusable = || WorkerError::data(&config.data);
         fs::create_dir_all(&config.data).map_err(unusable())?;
         let data = dunce::canonicalize(&config.data).map_err(unusable())?;
         let instance = InstanceFolder::lock(&data).map_err(unusable())?;
         let tools = ToolFinder::new(&data, cancel);
         let mut machine = machine::detect(&config, &tools);
+        if let Some(pieces) = syzygy.pieces() {
+            info!("it lends its Syzygy tables for up to {pieces} pieces");
+            machine
+                .tools
+                .insert("syzygy".to_owned(), pieces.to_string());
+        }
         let engines = instance.engine_folders();
         let open = |settings| Sandbox::open(settings, &mut machine, &data, &engines);
         let sandbox = config.sandbox.as_ref().map(open).transpose()?;
@@ -91,7 +102,15 @@ impl Worker {
             #[cfg(windows)]
             crate::sandbox::limit_jobs(&machine);
         }
-        let resources = Resources::open(&data, engines, &config, machine.clone(), tools, sandbox);
+        let resources = Resources::open(
+            &data,
+            engines,
+            &config,
+            machine.clone(),
+            tools,
+            sandbox,
+            syzygy,
+        );
         let resources = Arc::new(resources.map_err(unusable())?);
         let identity = Identity {
             connection: config.connection.clone(),

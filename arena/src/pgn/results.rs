@@ -3,6 +3,7 @@
 mod conditions;
 mod dev;
 pub(crate) mod error;
+pub(super) mod field;
 mod pairing;
 mod record;
 mod selection;
@@ -58,15 +59,38 @@ impl PgnResults {
         players: Sides<Option<&str>>,
         part: Option<NonZeroUsize>,
     ) -> Result<Self, PgnError> {
-        let results = |file: Games| {
-            let played = selection::select(&file, players, part)?;
-            score(&file, &played)
-        };
-        input::read_lines(path, MAX_TEXT_BYTES, read_games)
-            .unwrap_or_else(|error| Err(Cause::File(error)))
-            .and_then(results)
-            .map_err(|cause| cause.in_file(path))
+        read(path, |file| {
+            score(file, &selection::select(file, players, part)?)
+        })
     }
+}
+
+/// What a file holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum PgnContent {
+    /// The games of two players.
+    Match(PgnResults),
+    /// Those of more.
+    Field(field::PgnField),
+}
+
+impl PgnContent {
+    /// Scores all the games of a file, which may be compressed.
+    pub fn read(path: &Path) -> Result<Self, PgnError> {
+        read(path, |file| {
+            if field::players(file).len() > 2 {
+                return field::score(file).map(Self::Field);
+            }
+            score(file, &selection::select(file, Sides::default(), None)?).map(Self::Match)
+        })
+    }
+}
+
+fn read<T>(path: &Path, score: impl FnOnce(&Games) -> Result<T, Cause>) -> Result<T, PgnError> {
+    input::read_lines(path, MAX_TEXT_BYTES, read_games)
+        .unwrap_or_else(|error| Err(Cause::File(error)))
+        .and_then(|file| score(&file))
+        .map_err(|cause| cause.in_file(path))
 }
 
 fn read_games(mut lines: Lines) -> Result<Games, Cause> {

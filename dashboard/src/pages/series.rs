@@ -158,7 +158,9 @@ impl LivePart {
     fn result_blocks(&self) -> Option<String> {
         let tests: Vec<_> = match self.series.kind.rule().report {
             Report::EachResult => self.series.tests().collect(),
-            Report::Table | Report::Timeline => self.series.winner().into_iter().collect(),
+            Report::Table | Report::Timeline | Report::CrossTable => {
+                self.series.winner().into_iter().collect()
+            }
         };
         let played = tests
             .into_iter()

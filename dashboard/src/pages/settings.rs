@@ -35,7 +35,13 @@ impl Settings {
     }
 
     fn new(spec: &Spec, frozen: &Frozen, bench: Option<Measurement>) -> Self {
-        let Sides { dev, base } = Sides::from_fn(|side| side_rows(spec, bench, side));
+        let Sides { dev, base } = Sides::from_fn(|side| {
+            [
+                side_rows(spec, bench, side),
+                frozen.launches[side].shown().into(),
+            ]
+            .concat()
+        });
         let sides = dev.into_iter().zip(base);
         let sides = sides.filter(|((_, dev), (_, base))| dev.is_some() || base.is_some());
         let sides = sides.map(|((name, dev), (_, base))| {
@@ -124,7 +130,7 @@ fn shared_rows(spec: &Spec, frozen: &Frozen, bench: Option<Measurement>) -> Rows
             "Variant",
             (rules.variant == Variant::Chess960).then(|| "Chess960".to_owned()),
         ),
-        ("Resign", Some(rule(rules.resign))),
+        ("Resign", Some(rule(frozen.resign(rules)))),
         ("Draw", Some(rule(rules.draw))),
         ("Most moves", rules.max_moves.map(|moves| moves.to_string())),
         (

@@ -10,6 +10,6 @@ pub use series::{Member, Series, SeriesKind};
 impl crate::Spec {
     /// The settings that a clone has unless it is given others, by their keys.
     pub fn heritage(&self) -> Vec<(&'static str, String)> {
-        self.inherited_settings()
+        self.inherited_settings(&crate::Frozen::default())
     }
 }

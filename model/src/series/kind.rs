@@ -31,6 +31,8 @@ pub enum SeriesKind {
     History,
     /// A search for the commit that lost Elo.
     Bisect,
+    /// Each engine against each other.
+    Tournament,
 }
 
 impl SeriesKind {

@@ -2,6 +2,7 @@
 
 use std::num::NonZeroU32;
 
+use elomill_arena::Side;
 use elomill_proto::{Digest, Invalid, v1};
 use prost::Message;
 
@@ -12,6 +13,9 @@ use crate::FrozenSpec;
 pub const MAX_MEMBERS: usize = 1000;
 /// The most that play at once.
 const MAX_ENTRANTS: usize = 64;
+
+/// The most engines in a round robin.
+pub const MAX_PLAYERS: usize = 20;
 
 /// A series that has not started.
 #[derive(Clone, Debug, PartialEq)]
@@ -68,6 +72,7 @@ impl SeriesKind {
     /// Checks the shape on which the rule's code relies.
     pub(super) fn check_parts(self, parts: &[Part]) -> Result<(), Invalid> {
         let most = match self.rule().schedule {
+            _ if self == Self::Tournament => MAX_PLAYERS * (MAX_PLAYERS - 1) / 2,
             Schedule::InTurn => MAX_MEMBERS,
             Schedule::Together | Schedule::LeaderOnly => MAX_ENTRANTS,
         };
@@ -109,9 +114,11 @@ impl Series {
             (spec, planned.identity)
         };
         // Members share the first measured speed, or each would scale its clocks by its first worker.
-        let base = &spec.setup.engines.base.program;
-        let mut alike = (self.tests()).filter(|it| it.spec.setup.engines.base.program == *base);
+        let timed = spec.frozen.timed_engines(&spec.setup);
+        let mut alike =
+            (self.tests()).filter(|it| it.frozen.timed_engines(&it.spec.setup) == timed);
         let speed = alike.find_map(|it| it.spec.reference_nps.or(it.progress.bench?.nps));
+        drop(alike);
         spec.reference_nps = spec.reference_nps.or(speed);
         let goal = v1::Spec {
             goal: Some(spec.goal.clone().into()),
@@ -125,8 +132,7 @@ impl Series {
 /// A test between the devs of two members.
 fn confirmation(dev: &FrozenMember, base: &FrozenMember) -> Option<(FrozenSpec, Option<Digest>)> {
     let (mut spec, other) = (dev.spec.clone()?, base.spec.as_ref()?);
-    spec.setup.engines.base = other.setup.engines.dev.clone();
-    spec.origins.base = other.origins.dev.clone();
+    spec.take_engine(Side::Base, other, Side::Dev);
     // The bisection recognises its check by these commits. Without them it would start new checks
     // without end.
     spec.origins.dev.commit.clone_from(&dev.info.origin.commit);
@@ -135,7 +141,6 @@ fn confirmation(dev: &FrozenMember, base: &FrozenMember) -> Option<(FrozenSpec, 
         .commit
         .clone_from(&base.info.origin.commit);
     spec.name = format!("{} vs {}", spec.origins.dev.label, spec.origins.base.label);
-    spec.require_also(other);
     // Other openings than the steps had, so that this result is independent of theirs.
     spec.setup.seed ^= 1;
     let commits = [&spec.origins.dev, &spec.origins.base]

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Part, Series, SeriesStatus};
 use crate::test::tuned::Params;
-use crate::{Figures, Spec};
+use crate::{Figures, Rating, Spec};
 
 /// What a kind of series accepts, how it is played, when it ends and how it is shown.
 pub struct Rule {
@@ -66,6 +66,8 @@ pub enum Report {
     Table,
     /// A row for each member, with its Elo drawn on a common scale.
     Timeline,
+    /// The players with their ratings and their scores against each other, and a row for each member.
+    CrossTable,
 }
 
 /// The keys that only one kind has.
@@ -93,6 +95,10 @@ pub(super) enum Findings<'a> {
         culprit: Option<&'a str>,
         /// For a bisection, the commits that may have.
         suspects: Vec<&'a str>,
+    },
+    Tournament {
+        /// For a tournament, its players, best first.
+        ratings: Vec<Rating>,
     },
     None {},
 }

@@ -3,7 +3,7 @@
 use elomill_proto::TestId;
 
 use super::{Member, Part, Rule, Schedule, Series, SeriesKind, SeriesStatus};
-use super::{bisect, chain, gauntlet, history, race};
+use super::{bisect, chain, gauntlet, history, race, tournament};
 use crate::State;
 
 impl SeriesKind {
@@ -15,6 +15,7 @@ impl SeriesKind {
             Self::Gauntlet => &gauntlet::RULE,
             Self::History => &history::RULE,
             Self::Bisect => &bisect::RULE,
+            Self::Tournament => &tournament::RULE,
         }
     }
 }

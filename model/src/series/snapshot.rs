@@ -58,6 +58,7 @@ impl Series {
             let named = (test.warnings.iter()).map(|text| format!("Test {}: {text}", test.id));
             add_new(&mut warnings, named);
         }
+        warnings.extend(self.standings().into_iter().flat_map(|it| it.warnings));
         warnings
     }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use elomill_arena::{Side, Sides};
-use elomill_proto::{FailureKind, TestId};
+use elomill_proto::{FailureKind, Launch, TestId};
 use elomill_stats::UnbiasedElo;
 use jiff::Timestamp;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
@@ -50,6 +50,9 @@ struct TestJson<'a> {
     /// The values of the settings that have no key in `settings`, by name. Left out when empty.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     extra_settings: BTreeMap<String, String>,
+    /// How each engine is started. Left out if both are started in the plain way.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    launch: Option<&'a Sides<Launch>>,
     /// The operating systems on which it may be played. Left out if any will do.
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     systems: &'a [String],
@@ -92,6 +95,7 @@ impl Serialize for Test {
             activity: &self.activity,
             settings: &self.spec,
             extra_settings: self.frozen.extra_settings.by_name(),
+            launch: Some(&self.frozen.launches).filter(|it| **it != Sides::default()),
             systems: &self.frozen.systems.0,
             details: self.details.as_ref(),
         };

@@ -1,5 +1,7 @@
 //! The sentences that say, beside a result, what weakens it.
 
+use elomill_arena::Sides;
+
 use crate::{Test, TimeScale};
 
 /// Beyond this factor, a machine's games are too unlike those at the stated time control.
@@ -35,7 +37,12 @@ impl Test {
         let of_evidence = of_evidence
             .into_iter()
             .filter(|_| self.spec.goal.compares());
-        let found = of_evidence.chain([self.faults(), self.far_scaled_clocks(), self.old_worker()]);
+        let found = of_evidence.chain([
+            self.faults(),
+            self.bad_pvs(),
+            self.far_scaled_clocks(),
+            self.old_worker(),
+        ]);
         let submitted = self.frozen.warnings.iter().cloned();
         submitted.chain(found.flatten()).collect()
     }
@@ -89,6 +96,17 @@ impl Test {
                 tally.faults(),
                 tally.games(),
                 tally.describe_faults(),
+                self.id
+            )
+        })
+    }
+
+    fn bad_pvs(&self) -> Option<String> {
+        let Sides { dev, base } = self.progress.caveats.bad_pv_games;
+        (dev + base > 0).then(|| {
+            format!(
+                "Games with an illegal PV, or a mate score that the PV does not bear out: {dev} \
+                 for dev and {base} for base. `elomill show {}` has the first, and the PGN has all.",
                 self.id
             )
         })

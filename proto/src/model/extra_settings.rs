@@ -13,7 +13,10 @@ pub struct ExtraSettings(pub BTreeMap<Capability, String>);
 
 impl ExtraSettings {
     /// The value of a setting, if it was given.
-    pub fn get<T: FromStr<Err: Display>>(&self, key: Capability) -> Result<Option<T>, Invalid> {
+    pub(super) fn get<T: FromStr<Err: Display>>(
+        &self,
+        key: Capability,
+    ) -> Result<Option<T>, Invalid> {
         let value = self.0.get(&key).map(|text| text.parse()).transpose();
         value.map_err(|error| Invalid::new(key.into(), error))
     }
@@ -30,7 +33,7 @@ impl ExtraSettings {
 impl TryFrom<BTreeMap<String, String>> for ExtraSettings {
     type Error = Invalid;
 
-    /// Refuses an unknown name, because ignoring it would change the test.
+    /// Refuses an unknown name, because ignoring it would change the test, and a bad value.
     fn try_from(entries: BTreeMap<String, String>) -> Result<Self, Invalid> {
         let entries = entries.into_iter().map(|(name, value)| {
             let unknown = |_| {
@@ -41,7 +44,8 @@ impl TryFrom<BTreeMap<String, String>> for ExtraSettings {
             };
             Ok((name.parse().map_err(unknown)?, line("setting", value)?))
         });
-        entries.collect::<Result<_, _>>().map(Self)
+        let settings = Self(entries.collect::<Result<_, Invalid>>()?);
+        settings.read().map(|_| settings)
     }
 }
 

@@ -91,6 +91,7 @@ impl From<Game> for v1::Game {
             outcome: outcome.into(),
             ending: encode_ending(game.ending),
             evidence: game.evidence.map(|evidence| (*evidence).into()),
+            ..Self::default()
         }
     }
 }
@@ -206,7 +207,7 @@ mod tests {
             millis: vec![1],
             outcome: v1::Outcome::Drawn.into(),
             ending: v1::Ending::MoveCap.into(),
-            evidence: None,
+            ..v1::Game::default()
         };
         assert_eq!(v1::Game::from(Game::try_from(game.clone()).unwrap()), game);
         game.depths.clear();

@@ -4,7 +4,9 @@ mod environment;
 mod extra_settings;
 mod game;
 mod ids;
+mod launch;
 pub(crate) mod machine;
+mod match_settings;
 mod openings;
 mod pin;
 mod preparation;
@@ -26,3 +28,8 @@ pub use preparation::{
 };
 pub use program::{Build, BuildTool, Input, Location, Program, RelativePath};
 pub use setup::{Contestant, Setup};
+#[doc(hidden)]
+pub use {
+    launch::{ExtraFile, Launch},
+    match_settings::{MatchSettings, OpeningOrder, PgnExtra, PgnExtras, ScaleBy},
+};

@@ -3,7 +3,8 @@
 use std::num::NonZeroU32;
 
 use elomill_arena::{
-    Book, BookError, EngineOption, Limit, Opening, OptionOrigin, Rules, Side, Sides, Timeouts,
+    Book, BookError, BookOrder, EngineOption, Limit, Opening, OptionOrigin, Rules, Side, Sides,
+    Timeouts,
 };
 use serde::Serialize;
 
@@ -76,7 +77,18 @@ impl Contestant {
 impl Setup {
     /// The openings of a pair's games, unless the engine generates them.
     pub fn book_openings(&self, book: &Book, pair: u64) -> Result<Option<[Opening; 2]>, BookError> {
-        let opening = |index| book.opening(self.seed, index);
+        self.openings_in(BookOrder::default(), book, pair)
+    }
+
+    /// The same, for a book that is taken in any order. Internal to Elomill.
+    #[doc(hidden)]
+    pub fn openings_in(
+        &self,
+        order: BookOrder,
+        book: &Book,
+        pair: u64,
+    ) -> Result<Option<[Opening; 2]>, BookError> {
+        let opening = |index| book.opening_in(order, self.seed, index);
         Ok(match self.openings {
             Openings::Paired => {
                 let shared = opening(pair)?;

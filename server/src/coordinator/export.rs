@@ -1,6 +1,7 @@
 //! Reading a test's games out, a page at a time.
 
 use elomill_arena::{PgnTags, Side, Sides};
+use elomill_model::SeriesKind;
 use elomill_proto::TestId;
 
 use super::Coordinator;
@@ -23,9 +24,13 @@ impl Coordinator {
         let store = &self.0.store;
         let test = store.summary(id).await?;
         let setup = &test.spec.setup;
-        let checker = self.0.checkers.reader(id, setup).await?;
-        let names =
-            Sides::from_fn(|side: Side| format!("{side} ({})", test.spec.origins[side].label));
+        let checker = self.0.checkers.reader(id, setup, &test.frozen).await?;
+        // In a round robin an engine is dev in some tests and base in others, and needs one name.
+        let kind = store.kind_of_series(test.series).await?;
+        let names = Sides::from_fn(|side: Side| match &test.spec.origins[side].label {
+            label if kind == Some(SeriesKind::Tournament) => label.clone(),
+            label => format!("{side} ({label})"),
+        });
         let tags = PgnTags {
             event: &test.spec.name,
             site: "Elomill",
@@ -46,7 +51,9 @@ impl Coordinator {
                 continue;
             };
             match Error::note_damage(checker.games(store, id, &pair).await, &mut page.damage)? {
-                Some(Some(games)) => export.append(&mut page, &tags, &pair, &games),
+                Some(Some((games, notes))) => {
+                    export.append(&mut page, &tags, &pair, &games, &notes);
+                }
                 Some(None) => page.expired_pairs += 1,
                 None => {}
             }

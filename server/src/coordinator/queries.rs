@@ -79,8 +79,13 @@ impl Coordinator {
             return Ok(None);
         };
         let summary = summary?;
-        let checker = self.0.checkers.reader(test.id, &test.spec.setup).await?;
+        let checker = self
+            .0
+            .checkers
+            .reader(test.id, &test.spec.setup, &test.frozen)
+            .await?;
         let games = checker.games(store, test.id, &summary).await?;
+        let games = games.map(|(games, _notes)| games);
         Ok(Some(PairRecord { summary, games }))
     }
 

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use elomill_arena::{Opening, Pair};
+use elomill_arena::{Opening, Pair, Side};
 use elomill_model::PairScore;
-use elomill_proto::{Digest, TestId, WorkerId, v1};
+use elomill_proto::validate::{MAX_LINE, optional_line};
+use elomill_proto::{Digest, Invalid, MatchSettings, TestId, WorkerId, v1};
 
 use super::Coordinator;
 use crate::checker::GameChecker;
@@ -98,7 +99,11 @@ impl Coordinator {
 
     async fn checker(&self, test: TestId) -> Result<Arc<GameChecker>, Error> {
         let submitted = self.load(test).await?;
-        self.0.checkers.checker(test, &submitted.spec.setup).await
+        let spec = &submitted.spec;
+        self.0
+            .checkers
+            .checker(test, &spec.setup, &spec.frozen)
+            .await
     }
 
     fn give_up(&self, test: TestId, error: &Error) -> Refusal {
@@ -121,6 +126,7 @@ fn referee(
         Some(_) => return Err("it names openings of its own".to_owned()),
         None => checker.generated(&games.openings)?,
     };
+    let bad_pvs = check_notes(&checker.settings, &games).map_err(|invalid| invalid.to_string())?;
     let pair = Pair::try_from(games).map_err(|invalid| invalid.to_string())?;
     let ruling = checker.referee.check_games(openings.each_ref(), &pair);
     ruling.map_err(|objection| objection.to_string())?;
@@ -134,7 +140,31 @@ fn referee(
         openings: is_generated.then(|| openings.each_ref().map(Opening::key)),
         moves,
         faults: faults.collect(),
+        bad_pvs,
     })
+}
+
+/// Checks what a worker has added to the games, and returns what it says of bad variations.
+fn check_notes(settings: &MatchSettings, pair: &v1::Pair) -> Result<Vec<(Side, String)>, Invalid> {
+    let mut bad_pvs = Vec::new();
+    for game in pair.dev_white.iter().chain(&pair.dev_black) {
+        let most = if settings.has_notes() {
+            game.scores.len()
+        } else {
+            0
+        };
+        if game.notes.len() > most || game.notes.iter().any(|note| note.len() > MAX_LINE) {
+            return Err(Invalid::new("game", "its notes are too many or too long"));
+        }
+        for (side, text) in Side::BOTH
+            .into_iter()
+            .zip([&game.dev_bad_pv, &game.base_bad_pv])
+        {
+            let text = optional_line("bad PV", text.clone())?.filter(|_| settings.check_pv);
+            bad_pvs.extend(text.map(|text| (side, text)));
+        }
+    }
+    Ok(bad_pvs)
 }
 
 /// Leaves out the times, which differ from one playing to the next.

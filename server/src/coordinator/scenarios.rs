@@ -92,6 +92,7 @@ impl Fixture {
                 openings: None,
                 moves: vec![0],
                 faults: Vec::new(),
+                bad_pvs: Vec::new(),
             };
             scheduler.record(claim, pair, Duration::from_secs(2), now);
             true

@@ -65,7 +65,7 @@ impl Coordinator {
         let focus = series.status().focus;
         let shows_each = match series.kind.rule().report {
             Report::EachResult => true,
-            Report::Table | Report::Timeline => false,
+            Report::Table | Report::Timeline | Report::CrossTable => false,
         };
         for (place, member) in series.members.iter_mut().enumerate() {
             if let Some(test) = &mut member.test

@@ -90,7 +90,7 @@ impl Coordinator {
         spec: FrozenSpec,
     ) -> Result<(), Error> {
         let is_trusted = self.0.store.is_trusted(&series.author).await?;
-        let checker = match self.0.checkers.read(&spec.setup).await {
+        let checker = match self.0.checkers.read(&spec.setup, &spec.frozen).await {
             Err(Error::Damaged(why)) => Err(why),
             other => Ok(other?),
         };

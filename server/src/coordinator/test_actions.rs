@@ -144,7 +144,7 @@ impl Coordinator {
                 }
             }
         }
-        let checker = self.0.checkers.read(&spec.setup).await;
+        let checker = self.0.checkers.read(&spec.setup, &spec.frozen).await;
         let checker = checker.map_err(|error| match error {
             Error::Damaged(why) => Invalid::new("book or tablebases", why).into(),
             other => other,

@@ -146,6 +146,13 @@ impl From<Assignment> for v1::Assignment {
                 pins: messages(spec.frozen.pins.clone()),
                 option_files: messages(spec.frozen.option_files.clone()),
                 extra_settings: spec.frozen.extra_settings.by_name(),
+                dev_launch: spec.frozen.launches.dev.encode(),
+                base_launch: spec.frozen.launches.base.encode(),
+                expected: Some(v1::Measurement {
+                    dev_nodes: spec.origins.dev.bench,
+                    base_nodes: spec.origins.base.bench,
+                    base_nps: None,
+                }),
                 tuned: spec
                     .goal
                     .tune()

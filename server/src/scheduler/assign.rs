@@ -69,7 +69,8 @@ impl Scheduler {
                     let quiet = 2 * pair_time + TAKEOVER_DELAY;
                     // If two workers race for a pair, the shorter games count, which biases an Elo.
                     // That cannot happen if both play the same games.
-                    let may_race = test.spec().is_repeatable() || !test.spec().goal.compares();
+                    let may_race =
+                        test.submitted.spec.repeats_on_any_worker() || !test.spec().goal.compares();
                     let may_lose = |holder| may_race || !self.workers.contains_key(&holder);
                     test.leases.lapse_slowest(now, quiet, may_lose);
                 }

@@ -97,7 +97,9 @@ impl Scheduler {
 
 impl LiveTest {
     fn is_audited(&self) -> bool {
-        self.is_active() && self.spec().is_repeatable() && !self.audits.is_pointless()
+        self.is_active()
+            && self.submitted.spec.repeats_on_any_worker()
+            && !self.audits.is_pointless()
     }
 
     fn record_outcome(&mut self, outcome: AuditOutcome, effects: &mut Effects) {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-use elomill_arena::{Ending, Evidence};
+use elomill_arena::{Ending, Evidence, Side};
 use elomill_model::{FrozenSpec, PairScore, Progress, SeriesKind, Severity};
 use elomill_proto::v1::assignment::Trial;
 use elomill_proto::{BenchPlan, Digest, LeaseId, Peer, TestId, WorkerId, internal::Machine};
@@ -95,6 +95,8 @@ pub(crate) struct RefereedPair {
     pub moves: Vec<u8>,
     /// For each game that ended in a fault, its place in the pair and the evidence.
     pub faults: Vec<(u8, Ending, Evidence)>,
+    /// For each game and side with a bad principal variation, what was wrong with the first.
+    pub bad_pvs: Vec<(Side, String)>,
 }
 
 #[derive(Debug)]

@@ -37,15 +37,20 @@ impl Scheduler {
         }
     }
 
-    /// The speed to which another test of this one's series scales its clocks, if both have one
-    /// base.
+    /// The speed to which another test of this one's series scales its clocks, if both measure the
+    /// same engines.
     pub(super) fn speed_in_series(&self, id: TestId) -> Option<NonZeroU64> {
         let test = self.tests.get(&id)?;
         let series = test.parallel_series()?;
-        let base = &test.spec().setup.engines.base.program;
+        let timed = test.submitted.spec.frozen.timed_engines(&test.spec().setup);
         let mut others = self.tests.values().filter(|other| {
             other.parallel_series() == Some(series)
-                && other.spec().setup.engines.base.program == *base
+                && other
+                    .submitted
+                    .spec
+                    .frozen
+                    .timed_engines(&other.spec().setup)
+                    == timed
         });
         others.find_map(|other| other.progress.bench?.nps)
     }

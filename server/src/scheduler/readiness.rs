@@ -5,7 +5,8 @@ use std::num::NonZeroU32;
 use elomill_arena::Side;
 use elomill_model::{FrozenSpec, Severity};
 use elomill_proto::{
-    BenchPlan, Capability, Failure, FailureKind, Location, Measurement, Program, TestId, WorkerId,
+    BenchPlan, Capability, Failure, FailureKind, Location, Measurement, Program, ScaleBy, TestId,
+    WorkerId,
 };
 
 use super::capacity::games_at_once;
@@ -235,7 +236,7 @@ impl LiveTest {
             }
             (None, Some(first)) if found != first.nodes[side] => format!(
                 "{side}'s bench gave {}, but {} on the first worker. The search must not depend on \
-                 the machine, the compiler or the clock",
+                 the machine, the compiler or the clock. If it is meant to, give --{side}-skip-bench",
                 nodes(found),
                 nodes(first.nodes[side])
             ),
@@ -260,7 +261,8 @@ impl LiveTest {
         } else {
             &[Side::Dev]
         };
-        for &side in sides {
+        let frozen = &self.submitted.spec.frozen;
+        for &side in sides.iter().filter(|&&it| !frozen.launches[it].skip_bench) {
             let (severity, text) = match (measurement.nodes[side], self.spec().origins[side].bench)
             {
                 (Some(nodes), Some(_)) => (
@@ -270,14 +272,21 @@ impl LiveTest {
                 (Some(nodes), None) => (Severity::Info, format!("{side}'s bench is {nodes}")),
                 (None, _) => (
                     Severity::Warning,
-                    format!("{side} has no bench, so its build is not verified"),
+                    format!(
+                        "{side} has no bench, so its build is not verified; --{side}-skip-bench saves the search for one"
+                    ),
                 ),
             };
             self.log(severity, text, effects);
         }
         if plan == BenchPlan::Speed && measurement.nps.is_none() {
-            let text = "base's bench gives no speed, so clocks are not scaled to each machine";
-            self.log(Severity::Warning, text.to_owned(), effects);
+            let whose = match frozen.settings().scale_by {
+                ScaleBy::Both => "dev's or base's".to_owned(),
+                side => format!("{side}'s"),
+            };
+            let text =
+                format!("{whose} bench gives no speed, so clocks are not scaled to each machine");
+            self.log(Severity::Warning, text, effects);
         }
     }
 }

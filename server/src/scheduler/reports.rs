@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use elomill_model::Severity;
 use elomill_proto::{LeaseId, TestId, WorkerId};
 
 use super::live_test::{LiveTest, WorkerState};
@@ -11,6 +12,9 @@ use super::{Effects, PairResult, RefereedPair, Scheduler, StoredPair};
 /// Workers are compared at the end of a test, and whenever its pairs have doubled from this many.
 /// Looking seldom keeps false alarms rare.
 const FIRST_COMPARISON: usize = 512;
+
+/// For each side. An engine with this fault has it in most games, which would flood the log.
+const BAD_PVS_LOGGED: u64 = 5;
 
 /// Which pair a worker reports, and under which lease.
 #[derive(Clone, Copy, Debug)]
@@ -63,6 +67,7 @@ impl Scheduler {
             return admission;
         };
         let has_fault = pair.score.has_fault();
+        test.note_bad_pvs(claim.index, &pair, &mut self.effects);
         test.store(claim, pair, elapsed, &mut self.effects, now);
         if !test.is_active() {
             return admission;
@@ -107,6 +112,16 @@ impl Scheduler {
 }
 
 impl LiveTest {
+    fn note_bad_pvs(&mut self, index: u64, pair: &RefereedPair, effects: &mut Effects) {
+        for (side, flaw) in &pair.bad_pvs {
+            self.results.caveats.bad_pv_games[*side] += 1;
+            if self.results.caveats.bad_pv_games[*side] <= BAD_PVS_LOGGED {
+                let text = format!("{side} in round {}: {flaw}", index + 1);
+                self.log(Severity::Warning, text, effects);
+            }
+        }
+    }
+
     fn store(
         &mut self,
         claim: PairClaim,

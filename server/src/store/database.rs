@@ -11,11 +11,15 @@ use super::files;
 use crate::{DataDir, Error, os};
 
 /// Version N is the Nth entry. Entries are only ever added.
-const MIGRATIONS: [(&str, &str); 2] = [
+const MIGRATIONS: [(&str, &str); 3] = [
     ("schema", include_str!("../../migrations/0001_schema.sql")),
     (
         "checksums",
         include_str!("../../migrations/0002_checksums.sql"),
+    ),
+    (
+        "tournaments",
+        include_str!("../../migrations/0003_tournaments.sql"),
     ),
 ];
 

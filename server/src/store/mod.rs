@@ -33,7 +33,7 @@ mod write;
 
 pub(crate) use self::accounts::StoredAccount;
 pub(crate) use self::database::Store;
-pub(crate) use self::moves::{StoredGames, pack_games};
+pub(crate) use self::moves::{Notes, StoredGames, pack_games};
 pub(crate) use self::test_records::Submission;
 pub(crate) use self::tokens::NewToken;
 pub(crate) use self::webhooks::Delivery;

@@ -31,17 +31,25 @@ pub(crate) fn pack_games(pair: &v1::Pair) -> std::io::Result<Vec<u8>> {
     })
 }
 
+/// For each game of a pair, what its worker has added to the comments of the plies.
+pub(crate) type Notes = [Vec<String>; 2];
+
 /// A row of the `moves` table.
 pub(crate) struct StoredGames {
     pub pair: Pair,
     /// The FENs of their openings, if the engine generated them.
     pub openings: Vec<String>,
+    pub notes: Notes,
 }
 
 fn unpack_games(packed: &[u8]) -> Result<StoredGames, Error> {
     let bytes = zstd::decode_all(packed).map_err(Error::damaged)?;
     let mut pair = v1::Pair::decode(&*bytes).map_err(Error::damaged)?;
+    let notes = |game: &mut Option<v1::Game>| std::mem::take(&mut game.as_mut()?.notes).into();
     Ok(StoredGames {
+        notes: [&mut pair.dev_white, &mut pair.dev_black]
+            .map(notes)
+            .map(Option::unwrap_or_default),
         openings: std::mem::take(&mut pair.openings),
         pair: pair.try_into().map_err(Error::damaged)?,
     })

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::num::NonZeroU32;
 
-use elomill_model::{FrozenMember, FrozenPlan, Member, Series};
+use elomill_model::{FrozenMember, FrozenPlan, Member, Series, SeriesKind};
 use elomill_proto::{Digest, TestId, v1};
 use prost::Message;
 use sqlx::{Row, SqliteConnection};
@@ -83,6 +83,13 @@ impl Store {
                 .unwrap_or(NonZeroU32::MIN),
             members: members.collect(),
         })
+    }
+
+    pub async fn kind_of_series(&self, id: Option<TestId>) -> Result<Option<SeriesKind>, Error> {
+        let query = sqlx::query("SELECT kind FROM series WHERE id = ?");
+        let query = query.bind(id.map(|id| id.0.cast_signed()));
+        let row = query.fetch_optional(&self.readers).await?;
+        row.map(|row| present(row.parsed("kind"))).transpose()
     }
 
     pub async fn planned_members(&self, id: TestId) -> Result<Vec<FrozenMember>, Error> {

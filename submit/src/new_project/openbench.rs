@@ -158,16 +158,12 @@ impl Translation {
 
     /// `OpenBench` hands the rule to fastchess, where it is one-sided unless it says otherwise.
     fn resign_rule(&mut self, rule: &str) {
-        let words = rule.split_whitespace().filter(|it| *it != "twosided=false");
-        let words: Vec<_> = words.collect();
-        self.set("resign", &words.join(" "));
-        if !words.contains(&"twosided=true") {
-            self.notes.insert(format!(
-                "win_adj = {rule} is one-sided in OpenBench, where the loser's score alone ends a \
-                 game; Elomill's `resign` is two-sided and needs the winner's score to agree, so \
-                 some games will last longer or end otherwise"
-            ));
-        }
+        let sides = if rule.contains("twosided") {
+            ""
+        } else {
+            " twosided=false"
+        };
+        self.set("resign", &format!("{rule}{sides}"));
     }
 
     fn setting(&mut self, key: &str, value: &str, is_self_play: bool) {
@@ -189,6 +185,14 @@ impl Translation {
             "win_adj" if is_none => self.set("resign", rule),
             "win_adj" => self.resign_rule(value),
             "draw_adj" => self.set("draw", rule),
+            "scale_method" => self.set("scale-by", &value.to_lowercase()),
+            "syzygy_adj" | "syzygy_wdl" if value == "DISABLED" => {}
+            "syzygy_adj" if value.ends_with("-MAN") => {
+                self.set("worker-syzygy", value.trim_end_matches("-MAN"))
+            }
+            "syzygy_wdl" if value.ends_with("-MAN") => {
+                self.set("engine-syzygy", value.trim_end_matches("-MAN"))
+            }
             "test_bounds" => self.set("sprt", value),
             "test_max_games" | "datagen_max_games" => self.set("games", value),
             "test_confidence" if value.contains(',') => {

@@ -7,7 +7,7 @@ use elomill_model::{FileKind, add_new};
 
 use super::goal::GAMES_PER_PAIR;
 use super::parse::{self, Input, once, or_off, parsed, whole};
-use super::{Asset, Executable, Key, SettingError, Settings, Target, Terms};
+use super::{Asset, Executable, Key, RepoAddress, SettingError, Settings, Target, Terms};
 
 impl Settings {
     /// Sets `key` to `value`, in which a path starts from `relative_to`. A value that contradicts
@@ -57,10 +57,26 @@ impl Settings {
         let asset = |kind| Asset::new(kind, text, folder);
         match key.target {
             Target::Plain => self.values.assign(key, &Input { text, folder })?,
+            Target::Repository => once(&mut program.repo, RepoAddress::new(text, folder))?,
             Target::Revision => once(&mut program.revision, text.to_owned())?,
             Target::Patch => once(&mut program.patch, parse::resolve_path(text, folder))?,
             Target::Executable => once(&mut program.executable, Executable::new(text, folder))?,
             Target::Bench => once(&mut program.bench, or_off(whole)(text)?)?,
+            Target::Args => self.terms_mut(side).launch.set_args(text)?,
+            Target::Dir => once(
+                &mut self.terms_mut(side).launch.dir,
+                (text.to_owned(), parse::resolve_path(text, folder)),
+            )?,
+            Target::Env => self.terms_mut(side).launch.add_variable(text)?,
+            Target::ExtraFile => self
+                .terms_mut(side)
+                .launch
+                .files
+                .push(parse::resolve_path(text, folder)),
+            Target::SkipBench => once(
+                &mut self.terms_mut(side).launch.skip_bench,
+                parse::switch(text)?,
+            )?,
             Target::Network => once(&mut self.terms_mut(side).network, asset(FileKind::Network))?,
             Target::Book => once(&mut self.book, asset(FileKind::Book))?,
             Target::Limit => once(&mut self.terms_mut(side).limit, limit(name, text)?).map_err(
@@ -91,7 +107,7 @@ impl Settings {
             let side = program_side;
             return Err(format!(
                 "{side} is either an executable (`{side}-cmd`) or a source to build \
-                 (`{side}`, `{side}-patch`); keep one"
+                 (`{side}`, `{side}-patch`, `{side}-repo`); keep one"
             ));
         }
         // Combined layers may already conflict, which is not the fault of an unrelated setting.

@@ -66,6 +66,7 @@ impl Settings {
         let is_path = matches!(
             key.value,
             ValueKind::One("FILE" | "FOLDER" | "PROGRAM" | "PATH|URL")
+                | ValueKind::Repeatable("PATH")
         );
         for text in texts {
             if is_path && text.contains(char::is_control) {
@@ -84,6 +85,13 @@ impl Settings {
 /// What would be typed after the flag to say the same as `value`.
 fn flag_values(key: &Key, value: &Value) -> Result<Vec<String>, String> {
     match (key.value, value) {
+        (_, Value::Table(variables)) if key.target == Target::Env => {
+            let variable = |it: &Entry| Ok(format!("{}={}", it.key, it.value.text()?));
+            variables.iter().map(variable).collect()
+        }
+        (_, Value::List(_)) if key.target == Target::Args => Ok(vec![
+            shlex::try_join(value.texts()?).map_err(|error| error.to_string())?,
+        ]),
         (ValueKind::Repeatable(_), _) => {
             Ok(value.texts()?.into_iter().map(str::to_owned).collect())
         }

@@ -62,6 +62,8 @@ pub enum Group {
     DevTerms,
     /// Base's program and terms.
     Base,
+    /// The order of the book, which self-play makes anew.
+    Paired,
     Sprt,
     Games,
     Precision,
@@ -77,10 +79,16 @@ pub enum Group {
 pub enum Target {
     /// A field of its own in `Values`, which a higher layer replaces.
     Plain,
+    Repository,
     Revision,
     Patch,
     Executable,
     Bench,
+    Args,
+    Dir,
+    Env,
+    ExtraFile,
+    SkipBench,
     Network,
     Book,
     Limit,

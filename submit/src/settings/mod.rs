@@ -6,6 +6,7 @@ mod error;
 mod file;
 mod goal;
 mod key;
+mod launch;
 mod odds;
 mod options;
 pub(super) mod parse;
@@ -19,6 +20,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use elomill_arena::{Limit, Rules, Side, Sides, Timeouts, Variant};
+use elomill_proto::{Capability, ExtraSettings};
 
 use super::library::Asset;
 pub use document::FileError;
@@ -29,6 +31,7 @@ use goal::GoalSettings;
 pub use key::Target;
 pub(super) use key::fold;
 pub use key::{FormField, FormSection, Key, Scope, ValueKind};
+pub(super) use launch::LaunchSettings;
 pub(super) use odds::ODDS_LEFT_OUT;
 use options::Options;
 pub(super) use options::resource_named;
@@ -83,6 +86,7 @@ pub(super) struct Terms {
     pub limit: Option<Limit>,
     pub network: Option<Asset>,
     pub options: Options,
+    pub launch: LaunchSettings,
 }
 
 impl Settings {
@@ -126,10 +130,36 @@ impl Settings {
                 Some(true) => Variant::Chess960,
                 _ => Variant::Standard,
             },
-            resign: self.values.resign.unwrap_or(default.resign),
+            resign: self
+                .values
+                .resign
+                .map_or(default.resign, |it| Some(it?.rule)),
             draw: self.values.draw.unwrap_or(default.draw),
             max_moves: self.values.max_moves.unwrap_or(default.max_moves),
         }
+    }
+
+    /// Puts into `extra` the settings that travel with a test as text.
+    pub(super) fn send(&self, extra: &mut ExtraSettings) {
+        extra.0.extend(self.values.sent().0);
+        let one_sided = self.values.resign.flatten().filter(|it| it.one_sided);
+        let log = self.values.log.as_deref().map(parse::absolute);
+        for (key, value) in [
+            (
+                Capability::OneSidedResign,
+                one_sided.map(|_| true.to_string()),
+            ),
+            (Capability::Log, log.map(|path| path.display().to_string())),
+        ] {
+            extra.0.remove(&key);
+            extra.0.extend(value.map(|value| (key, value)));
+        }
+    }
+
+    /// Forgets what is particular to one engine, for a side that is another.
+    pub(super) fn forget_engine(&mut self, side: Side) {
+        self.own_terms[side].network = None;
+        self.programs[side] = ProgramSettings::default();
     }
 
     pub(super) fn timeouts(&self) -> Timeouts {
@@ -185,6 +215,7 @@ impl Terms {
             limit: self.limit.or(lower.limit),
             network: self.network.as_ref().or(lower.network.as_ref()).cloned(),
             options: self.options.over(&lower.options),
+            launch: self.launch.over(&lower.launch),
         }
     }
 }

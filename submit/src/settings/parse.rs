@@ -5,11 +5,15 @@ use std::ops::Deref;
 use std::path::{self, Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
-use std::{env, num::NonZeroU64};
+use std::{
+    env,
+    num::{NonZeroU32, NonZeroU64},
+};
 
 use elomill_model::MAX_PAIRS;
 use elomill_proto::TestId;
 use elomill_stats::Precision;
+use strum::VariantArray;
 
 const DIGIT_SEPARATORS: [char; 7] = [',', '_', ' ', '\'', '\u{2019}', '\u{A0}', '\u{202F}'];
 const LONGEST_WAIT: Duration = Duration::from_hours(24);
@@ -54,6 +58,17 @@ pub fn filled(text: &str) -> Result<&str, String> {
 /// A value that explains its own errors.
 pub fn parsed<T: FromStr<Err: Display>>(text: &str) -> Result<T, String> {
     text.parse().map_err(|error: T::Err| error.to_string())
+}
+
+/// One of a few words, in any letter case.
+pub fn choice<T: VariantArray + Display + Copy>(text: &str) -> Result<T, String> {
+    let mut choices = T::VARIANTS.iter().copied();
+    choices
+        .find(|it| text.eq_ignore_ascii_case(&it.to_string()))
+        .ok_or_else(|| {
+            let words: Vec<_> = T::VARIANTS.iter().map(T::to_string).collect();
+            format!("{text:?} is not one of {}", words.join(", "))
+        })
 }
 
 /// `true` or `false`, in the usual spellings.
@@ -150,6 +165,15 @@ pub fn random_plies(text: &str) -> Result<u32, String> {
         .ok()
         .filter(|&it| it <= MAX_RANDOM_PLIES);
     plies.ok_or(format!("it may be {MAX_RANDOM_PLIES} at most"))
+}
+
+/// The size of Syzygy tables.
+pub fn pieces(text: &str) -> Result<NonZeroU32, String> {
+    let pieces = text
+        .parse()
+        .ok()
+        .filter(|it: &NonZeroU32| (3..=7).contains(&it.get()));
+    pieces.ok_or_else(|| format!("{text:?} is not a number of pieces from 3 to 7"))
 }
 
 pub fn tune_number(text: &str) -> Result<TestId, String> {

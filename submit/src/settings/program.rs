@@ -17,6 +17,8 @@ pub enum RepoAddress {
 /// Which program plays on one side.
 #[derive(Clone, Debug, Default)]
 pub struct ProgramSettings {
+    /// Its repository, if that is not the test's.
+    pub repo: Option<RepoAddress>,
     pub revision: Option<String>,
     /// The commit that was reviewed, which holds even if the revision has moved since.
     pub commit: Option<String>,
@@ -36,15 +38,20 @@ pub struct Executable {
 
 impl ProgramSettings {
     pub fn names_source(&self) -> bool {
-        self.revision.is_some() || self.patch.is_some()
+        self.repo.is_some() || self.revision.is_some() || self.patch.is_some()
     }
 
     pub fn over(&self, lower: &Self) -> Self {
-        if self.executable.is_some() || (self.names_source() && lower.executable.is_some()) {
+        let has_other_repo = self.repo.is_some() && lower.repo != self.repo;
+        if self.executable.is_some()
+            || has_other_repo
+            || (self.names_source() && lower.executable.is_some())
+        {
             return self.clone();
         }
         let (this, lower) = (self.clone(), lower.clone());
         Self {
+            repo: lower.repo,
             revision: this.revision.or(lower.revision),
             commit: this.commit.or(lower.commit),
             patch: this.patch.or(lower.patch),

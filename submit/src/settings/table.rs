@@ -13,12 +13,12 @@
 //! 7. `sent Capability::Name`, if a plain setting is to be stored with the test and sent to its
 //!    workers, in [`ExtraSettings`]. Its type then needs `Display` and `FromStr`.
 
-use std::num::{NonZeroU32, NonZeroU64};
+use std::num::{NonZeroU32, NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use elomill_arena::{DrawRule, ResignRule, closest};
-use elomill_proto::{Capability, ExtraSettings, TestId};
+use elomill_arena::{DrawRule, Resign, TablebaseOutcomes, closest};
+use elomill_proto::{Capability, ExtraSettings, OpeningOrder, PgnExtras, ScaleBy, TestId};
 
 use super::error::SettingError;
 use super::key::FormSection::{Goal, Queue, Rules, Terms};
@@ -27,8 +27,8 @@ use super::key::ValueKind::{One, Repeatable, Switch};
 use super::key::{Group, Key, Scope, Target, ValueKind, fold};
 use super::options::{HASH, THREADS};
 use super::parse::{
-    Input, OrOff, milliseconds, once, or_off, parsed, path, path_or_off, positive, random_plies,
-    seconds, signed, switch, tune_number, whole,
+    Input, OrOff, choice, milliseconds, once, or_off, parsed, path, path_or_off, pieces, positive,
+    random_plies, seconds, signed, switch, tune_number, whole,
 };
 use super::program::RepoAddress;
 use super::table_macro::settings;
@@ -48,6 +48,8 @@ settings! {
             => repo: RepoAddress = RepoAddress::parse;
         "dev", One("REF"), DevProgram, &[Form], "The branch, tag or commit to test", default "the working tree" => [Revision];
         "base", One("REF"), Base, BUILD, "What to compare it with", default "dev's merge base with the main branch" => [Revision];
+        "dev-repo", One("PATH|URL"), DevProgram, COMMAND, "Another repository for dev" => [Repository];
+        "base-repo", One("PATH|URL"), Base, COMMAND, "Another repository for base, whose main branch is then the default" => [Repository];
         "dev-patch", One("FILE"), DevTerms, COMMAND, "A diff to apply on top of dev" => [Patch];
         "base-patch", One("FILE"), Base, &[Project], "A diff to apply on top of base" => [Patch];
         "dev-cmd", One("PROGRAM"), DevProgram, COMMAND, "A ready executable in place of a build of dev" => [Executable];
@@ -61,6 +63,25 @@ settings! {
         "base-network", One("FILE"), Base, NETWORK, "A network for base's build alone", form Rules.field("Network of base") => [Network];
         "compiler", One("NAME"), All, BUILD, "The compiler that both Makefile builds get as CC or CXX",
             form Queue.field("Compiler").rank(-1) => compiler: String = parsed;
+    }
+    "Starting the engines" {
+        "args", One("TEXT"), All, COMMAND, "Arguments for both engines, split as a shell would" => [Args];
+        "dev-args", One("TEXT"), DevTerms, COMMAND, "Dev's own arguments" => [Args];
+        "base-args", One("TEXT"), Base, COMMAND, "Base's own arguments" => [Args];
+        "dir", One("FOLDER"), All, COMMAND, "The working folder of both: one of the source for a build, or one here for an executable",
+            default "that of the build or the executable" => [Dir];
+        "dev-dir", One("FOLDER"), DevTerms, COMMAND, "Dev's own working folder" => [Dir];
+        "base-dir", One("FOLDER"), Base, COMMAND, "Base's own working folder" => [Dir];
+        "env", Repeatable("NAME=VALUE"), All, COMMAND, "An environment variable for both engines" => [Env];
+        "dev-env", Repeatable("NAME=VALUE"), DevTerms, COMMAND, "A variable for dev alone" => [Env];
+        "base-env", Repeatable("NAME=VALUE"), Base, COMMAND, "A variable for base alone" => [Env];
+        "extra-file", Repeatable("PATH"), All, COMMAND, "A file or folder to put into the working folder of both engines" => [ExtraFile];
+        "dev-extra-file", Repeatable("PATH"), DevTerms, COMMAND, "A file or folder for dev alone" => [ExtraFile];
+        "base-extra-file", Repeatable("PATH"), Base, COMMAND, "A file or folder for base alone" => [ExtraFile];
+        "skip-bench", Switch, All, BUILD, "Run neither bench, as for engines that have none or one that varies" => [SkipBench];
+        "dev-skip-bench", Switch, DevTerms, &[Form], "Do not run dev's bench" => [SkipBench];
+        "base-skip-bench", Switch, Base, &[Form], "Do not run base's bench" => [SkipBench];
+        "restart", Switch, All, ANYWHERE, "Start new processes for each game" => restart: bool = switch, sent Capability::Restart;
     }
     "Limits" {
         "tc", One("TC"), All, ANYWHERE, "Seconds and increment, as in 8+0.08, 1:30+1 or 40/60", default "8+0.08",
@@ -78,6 +99,8 @@ settings! {
         "base-movetime", One("MS"), Base, ANYWHERE, "Base's own milliseconds for each move" => [Limit];
         "reference-nps", One("N"), All, ANYWHERE, "The bench speed at which clocks are not scaled, or off to scale none", default "the first measured"
             => reference_nps: OrOff<NonZeroU64> = or_off(positive);
+        "scale-by", One("SIDE"), All, &[Project, Form, Stage], "Whose bench speed scales both clocks: dev, base or both", default "base"
+            => scale_by: ScaleBy = choice, sent Capability::ScaleBy;
     }
     "Engine options" {
         "option", Repeatable("NAME=VALUE"), All, ANYWHERE, "A UCI option for both engines; a name alone presses a button",
@@ -136,15 +159,34 @@ settings! {
         "book", One("FILE"), All, ANYWHERE, "Openings in EPD or PGN, compressed or not", default "the built-in book", form Rules.field("Book").rank(-1) => [Book];
         "seed", One("N"), All, ANYWHERE, "Orders the book", default "random",
             form Rules.field("Seed of the book").rank(1).blank("Random") => seed: u64 = whole;
+        "book-order", One("ORDER"), Paired, ANYWHERE, "random, or sequential for the order of the file", default "random"
+            => book_order: OpeningOrder = choice, sent Capability::BookOrder;
+        "book-start", One("N"), Paired, ANYWHERE, "The opening of that order to begin with", default "1"
+            => book_start: NonZeroU64 = positive, sent Capability::BookStart;
+        "book-plies", One("N"), All, &[Project, Form, Stage], "Cut each opening's moves to this many plies" => book_plies: NonZeroUsize = positive;
         "chess960", Switch, All, &[Project, Form, Stage], "Play Chess960",
             form Rules.field("Variant").rank(1).choices(&[("false", "Standard"), ("true", "Chess960")]) => chess960: bool = switch;
-        "resign", RULE, All, ANYWHERE, "When a game is given up as lost", default "\"movecount=3 score=600\"",
-            form Rules.field("Resign").hint("movecount=3 score=600, or off") => resign: OrOff<ResignRule> = or_off(parsed);
+        "resign", RULE, All, ANYWHERE, "When a game is given up as lost; with twosided=false, by the loser's scores alone", default "\"movecount=3 score=600\"",
+            form Rules.field("Resign").hint("movecount=3 score=600, or off") => resign: OrOff<Resign> = or_off(parsed);
         "draw", RULE, All, ANYWHERE, "When a game is given up as drawn", default "\"movenumber=34 movecount=8 score=20\"",
             form Rules.field("Draw").hint("movenumber=34 movecount=8 score=20, or off") => draw: OrOff<DrawRule> = or_off(parsed);
         "max-moves", One("N"), All, ANYWHERE, "Draw a game once each engine has played this many moves"
             => max_moves: OrOff<NonZeroU32> = or_off(positive);
         "syzygy", One("FOLDER"), All, &[Project, Stage], "Adjudicate by the .rtbw tables in this folder" => syzygy: OrOff<PathBuf> = path_or_off;
+        "worker-syzygy", One("PIECES"), All, &[Project, Form, Stage], "Adjudicate by each worker's own tables, of up to this many pieces"
+            => worker_syzygy: NonZeroU32 = pieces, sent Capability::WorkerSyzygy;
+        "engine-syzygy", One("PIECES"), All, &[Project, Form, Stage], "Give both engines each worker's own tables, of up to this many pieces"
+            => engine_syzygy: NonZeroU32 = pieces, sent Capability::EngineSyzygy;
+        "syzygy-pieces", One("PIECES"), All, ANYWHERE, "Adjudicate by tables only with at most this many pieces"
+            => syzygy_pieces: NonZeroU32 = pieces, sent Capability::SyzygyPieces;
+        "syzygy-results", One("KIND"), All, ANYWHERE, "The results from tables that end a game: wins, draws or both", default "both"
+            => syzygy_results: TablebaseOutcomes = choice, sent Capability::SyzygyResults;
+        "syzygy-ignore-fifty", Switch, All, ANYWHERE, "Take a win from tables even if the fifty-move rule would spoil it"
+            => syzygy_ignore_fifty: bool = switch, sent Capability::SyzygyIgnoreFifty;
+        "pgn-extras", One("LIST"), All, ANYWHERE, "What the PGN also says of each move: any of nodes, seldepth, timeleft and pv"
+            => pgn_extras: PgnExtras = parsed, sent Capability::PgnExtras;
+        "check-pv", Switch, All, ANYWHERE, "Warn of illegal PVs, and of mate scores that the PV does not bear out"
+            => check_pv: bool = switch, sent Capability::CheckPv;
         "time-margin", One("MS"), All, ANYWHERE, "The overrun of a clock that is forgiven", default "100" => time_margin: Duration = milliseconds;
         "move-timeout", One("SECONDS"), All, ANYWHERE, "The longest wait for a move under a node or depth limit", default "60"
             => move_timeout: Duration = seconds;
@@ -156,6 +198,8 @@ settings! {
             => concurrency: NonZeroU32 = positive;
         "pin", Switch, All, COMMAND, "Pin each game to its cores" => pin: bool = switch;
         "pgn", One("FILE"), All, COMMAND, "Write the games to this file" => pgn: PathBuf = path;
+        "pgn-append", Switch, All, COMMAND, "Add the games to the end of that file" => pgn_append: bool = switch;
+        "log", One("FILE"), All, COMMAND, "Add every line to and from each engine to this file, with times" => log: PathBuf = path;
         "json", Switch, All, COMMAND, "Print the result as JSON" => json: bool = switch;
         "data", One("FOLDER"), All, COMMAND, "Where tests are stored", default "the platform's data folder" => data: PathBuf = path;
         "server", One("URL"), All, COMMAND, "Submit to this coordinator, in place of playing here" => server: String = parsed;

@@ -39,7 +39,6 @@ macro_rules! settings {
             }
 
             /// Those that were given and are marked `sent`, as text.
-            #[allow(clippy::unused_self, reason = "a table may have no such row")]
             pub(crate) fn sent(&self) -> ExtraSettings {
                 let values: [Option<(Capability, String)>; _] =
                     [$($($($(self.$field.as_ref().map(|it| ($capability, it.to_string())),)?)?)+)+];

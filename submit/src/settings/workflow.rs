@@ -29,12 +29,18 @@ pub enum Workflow {
     History,
     /// A search for the commit that lost Elo.
     Bisect,
+    /// Each engine against each other.
+    Tournament,
 }
 
 impl Workflow {
     /// Whether this setting means anything to it.
     pub fn takes(self, key: &Key) -> bool {
-        key.group == Group::All || self.groups().contains(&key.group)
+        match key.group {
+            Group::All => true,
+            Group::Paired => self != Self::Datagen,
+            group => self.groups().contains(&group),
+        }
     }
 
     /// The settings that it takes, besides those that all kinds of work take.
@@ -51,6 +57,8 @@ impl Workflow {
             Self::History => &[DevTerms, Base, Games, Precision, MaxGames],
             // A bisection compares the commits with each other, so all play on the same terms.
             Self::Bisect => &[Sprt, MaxGames],
+            // What is given for dev holds for each entrant that says nothing else.
+            Self::Tournament => &[DevProgram, DevTerms, Games, Precision, MaxGames],
         }
     }
 }

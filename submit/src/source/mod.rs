@@ -126,6 +126,10 @@ impl<'a> Source<'a> {
         Ok(())
     }
 
+    pub fn is_from(&self, repository: &Repository) -> bool {
+        std::ptr::eq(self.repository, repository)
+    }
+
     /// The name of the engine's project.
     pub fn engine_name(&self) -> &str {
         (self.project.name.as_deref()).unwrap_or_else(|| self.repository.name())

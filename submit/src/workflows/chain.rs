@@ -24,6 +24,7 @@ pub fn of_tests(builder: &TestBuilder<'_>, typed: &Settings) -> Result<FrozenWor
             stage.setup.engines[side].program = first.setup.engines[side].program.clone();
         }
         stage.origins = first.origins.clone();
+        stage.frozen.launches = first.frozen.launches.clone();
         stage.require_also(first);
         Ok(stage)
     })

@@ -104,7 +104,8 @@ impl Range {
     ) -> Result<Vec<FrozenMember>, SubmitError> {
         let has_own_seed = typed.values.seed.is_some();
         let base = &mut typed.programs.base;
-        let starts_as_reference = base.revision.is_none() && base.executable.is_none();
+        let starts_as_reference =
+            base.repo.is_none() && base.revision.is_none() && base.executable.is_none();
         if starts_as_reference {
             base.revision = Some(self.start.short_id.clone());
         }
@@ -218,7 +219,16 @@ fn identity(
     let pins = frozen.pins.iter().flat_map(|pin| Vec::from(pin.sha256));
     let pins_and_clocks = pins.chain(frozen.unscaled_clocks.then_some(1)).collect();
     let extra = frozen.extra_settings.by_name().into_iter();
-    let extra = extra.flat_map(|entry| format!("{entry:?}").into_bytes());
+    let launches =
+        Side::BOTH.map(|side| Some((side, frozen.launches[side].encode()?.encode_to_vec())));
+    let launches = launches
+        .into_iter()
+        .flatten()
+        .map(|entry| format!("{entry:?}"));
+    let extra = extra
+        .map(|entry| format!("{entry:?}"))
+        .chain(launches)
+        .flat_map(String::into_bytes);
     // Local builds see this command's variables.
     let variables = match placement {
         Placement::Local => format!("{:?}", inherited_variables()),

@@ -29,7 +29,7 @@ pub fn spec(builder: &TestBuilder<'_>, typed: Settings) -> Result<FrozenSpec, Su
     } else {
         typed.over(Settings::of(DEFAULTS)?)
     };
-    let mut draft = builder.self_play(typed)?;
+    let mut draft = builder.self_play(typed, None)?;
     let pairs = draft.spec.goal.max_pairs().unwrap_or(NonZeroU64::MIN);
     let openings = match (
         own.genfens.unwrap_or(own.genfens_args.is_some()),

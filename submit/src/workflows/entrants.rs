@@ -1,16 +1,14 @@
 //! Races and gauntlets, whose members differ on one side.
 
-use std::path::Path;
-
 use elomill_arena::Side;
 use elomill_model::{FrozenMember, FrozenPlan, Goal, Origin, SeriesKind};
 
-use super::words::words;
+use super::entrant::Entrant;
 use crate::builder::TestBuilder;
 use crate::settings::DefaultLength;
-use crate::{KEYS, SettingError, Settings, SubmitError, labels, os};
+use crate::{SettingError, Settings, SubmitError, labels};
 
-const DEFAULT_LENGTH: DefaultLength = DefaultLength::measuring(1000);
+pub(super) const DEFAULT_LENGTH: DefaultLength = DefaultLength::measuring(1000);
 
 pub fn race(
     builder: &TestBuilder<'_>,
@@ -84,10 +82,7 @@ fn tests_of(
         let mut spec = draft.spec.clone();
         spec.origins[side].label = labels::clean(&label);
         let first = &first.get_or_insert(draft).spec;
-        let other = side.other();
-        spec.setup.engines[other] = first.setup.engines[other].clone();
-        spec.origins[other] = first.origins[other].clone();
-        spec.require_also(first);
+        spec.take_engine(side.other(), first, side.other());
         // With the same openings, the results would not be independent.
         spec.setup.seed = first.setup.seed.wrapping_add(number);
         spec.name = labels::clean(&format!(
@@ -100,74 +95,4 @@ fn tests_of(
         ));
     }
     Ok(members)
-}
-
-/// A variant or an opponent: a ref, a patch or a program, and any settings of its own.
-struct Entrant {
-    label: String,
-    settings: Settings,
-}
-
-impl Entrant {
-    fn read(builder: &TestBuilder<'_>, side: Side, text: &str) -> Result<Self, SubmitError> {
-        let words = if Path::new(text).is_file() {
-            vec![(None, text.to_owned())]
-        } else {
-            words(&side.to_string(), text)?
-        };
-        let (mut settings, mut label, mut name) = (Settings::default(), Vec::new(), None);
-        for (key, value) in words {
-            let (suffix, value, shown) = match key.as_deref() {
-                Some("name") => {
-                    name = Some(value);
-                    continue;
-                }
-                Some("ref") => (String::new(), value.clone(), value),
-                // Only a setting's exact name is a setting, so `Depth=4` is a UCI option.
-                Some(key) if KEYS.iter().any(|it| it.name == format!("{side}-{key}")) => {
-                    (format!("-{key}"), value.clone(), format!("{key}={value}"))
-                }
-                Some(key) => (
-                    "-option".to_owned(),
-                    format!("{key}={value}"),
-                    format!("{key}={value}"),
-                ),
-                None => match kind_of(builder, &value) {
-                    "" => (String::new(), value.clone(), value),
-                    file => (
-                        file.to_owned(),
-                        value.clone(),
-                        labels::file_name(value.as_ref()),
-                    ),
-                },
-            };
-            settings.set(&format!("{side}{suffix}"), &value, Path::new("."))?;
-            label.push(shown);
-        }
-        Ok(Self {
-            label: name.unwrap_or(label.join(" ")),
-            settings,
-        })
-    }
-}
-
-/// The suffix of the setting that a word without `=` stands for. A word that matches nothing is
-/// taken for a ref, because the error for an unknown ref suggests similar ones.
-fn kind_of(builder: &TestBuilder<'_>, word: &str) -> &'static str {
-    let path = Path::new(word);
-    let is_patch = path
-        .extension()
-        .is_some_and(|it| it == "patch" || it == "diff");
-    let repository = || builder.repository().ok();
-    if is_patch || (path.is_file() && !os::is_executable(path)) {
-        "-patch"
-    } else if word.starts_with(['.', '~']) || path.has_root() {
-        "-cmd"
-    } else if repository().is_some_and(|it| it.resolve("ref", word).is_ok()) {
-        ""
-    } else if path.is_file() || which::which(word).is_ok() || repository().is_none() {
-        "-cmd"
-    } else {
-        ""
-    }
 }

@@ -3,7 +3,9 @@
 mod chain;
 mod commits;
 mod datagen;
+mod entrant;
 mod entrants;
+mod tournament;
 mod tune;
 mod words;
 
@@ -32,6 +34,8 @@ pub enum WorkRequest {
     History(String, String),
     /// The commit after the first of these, up to the second, that lost Elo.
     Bisect(String, String),
+    /// Each of these entrants against each other.
+    Tournament(Vec<String>),
 }
 
 /// Checks `typed`, fills in defaults, and puts every blob that the work needs into `blobs`,
@@ -49,6 +53,7 @@ pub fn prepare(
     let outputs = [
         ("pgn", typed.values.pgn.clone()),
         ("out", typed.values.out.clone()),
+        ("log", typed.values.log.clone()),
     ];
     let mut files_used = Vec::from_iter(typed.values.params.clone());
     // A base that is ahead of dev deserves a warning only where the aim is to test a change.
@@ -57,6 +62,7 @@ pub fn prepare(
         WorkRequest::Tune(_)
         | WorkRequest::Datagen
         | WorkRequest::Gauntlet(_)
+        | WorkRequest::Tournament(_)
         | WorkRequest::History(..)
         | WorkRequest::Bisect(..) => false,
     };
@@ -69,6 +75,9 @@ pub fn prepare(
         }
         WorkRequest::Gauntlet(opponents) => {
             FrozenWork::Series(entrants::gauntlet(&builder, typed, &opponents)?)
+        }
+        WorkRequest::Tournament(players) => {
+            FrozenWork::Series(tournament::plan(&builder, typed, &players)?)
         }
         WorkRequest::History(start, end) => {
             FrozenWork::Series(commits::history(&builder, typed, &start, &end)?)
@@ -105,6 +114,7 @@ impl WorkRequest {
             Self::Gauntlet(_) => Workflow::Gauntlet,
             Self::History(..) => Workflow::History,
             Self::Bisect(..) => Workflow::Bisect,
+            Self::Tournament(_) => Workflow::Tournament,
         }
     }
 }

@@ -27,7 +27,7 @@ pub fn plan(
     let parameters = parameters(written.clone(), earlier, &typed.freeze)?;
 
     let mut spec = builder
-        .self_play(typed.clone().with_default_length(DEFAULT_LENGTH))?
+        .self_play(typed.clone().with_default_length(DEFAULT_LENGTH), None)?
         .spec;
     let iterations = spec.goal.max_pairs().unwrap_or(NonZeroU64::MIN);
     let tune = Tune {
@@ -49,7 +49,7 @@ pub fn plan(
         parameters: written.unwrap_or_default(),
     };
     chain::after(spec, typed, |settings| {
-        let mut stage = builder.self_play(settings)?.spec;
+        let mut stage = builder.self_play(settings, None)?.spec;
         stage
             .setup
             .engines

@@ -63,7 +63,7 @@ fn a_shared_book_is_written_once_and_self_play_has_each_key_once() {
 }
 
 #[test]
-fn a_one_sided_resign_rule_is_imported_with_a_warning() {
+fn a_one_sided_resign_rule_is_imported_as_openbench_plays_it() {
     for (sides, is_one_sided) in [
         ("", true),
         (" twosided=false", true),
@@ -78,7 +78,11 @@ fn a_one_sided_resign_rule_is_imported_with_a_warning() {
         let file = folder.write("Toy.json", engine.to_string());
         let project = NewProject::from_openbench(&file).unwrap();
         assert!(project.text.contains("resign = \"movecount=3 score=400"));
-        assert_eq!(project.notes.len(), usize::from(is_one_sided), "{rule}");
-        assert_eq!(project.notes.concat().contains("one-sided"), is_one_sided);
+        assert_eq!(
+            project.text.contains("twosided=false"),
+            is_one_sided,
+            "{rule}"
+        );
+        assert_eq!(project.notes.len(), 0);
     }
 }

@@ -32,6 +32,11 @@ fn every_key_takes_a_value_and_is_documented() {
             ("alpha" | "beta", _) => "0.1",
             ("model", _) => "logistic",
             ("resign" | "draw", _) => "off",
+            ("scale-by" | "syzygy-results", _) => "both",
+            ("book-order", _) => "sequential",
+            ("pgn-extras", _) => "pv",
+            (_, ValueKind::One("PIECES")) => "5",
+            (_, ValueKind::Repeatable("NAME=VALUE")) => "A=8",
             _ => "8",
         };
         Settings::default()

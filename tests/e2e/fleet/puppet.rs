@@ -41,7 +41,7 @@ fn game(moves: &[(u16, u16)], outcome: Outcome, ending: Ending) -> v1::Game {
         millis: vec![0; moves.len()],
         outcome: outcome.into(),
         ending: ending.into(),
-        evidence: None,
+        ..v1::Game::default()
     }
 }
 

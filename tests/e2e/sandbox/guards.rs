@@ -220,3 +220,32 @@ fn the_network_opens_only_for_the_build_that_asks_for_it() {
         volunteer.expected(Stage::Build)
     );
 }
+
+#[test]
+fn a_tests_variables_reach_its_engine_and_not_the_launcher() {
+    let rig = Rig::new();
+    let Some(_worker) = rig.worker("") else {
+        return;
+    };
+    let outside = rig.team.workspace.path("outside");
+    let hook = format!(
+        "#include <stdio.h>\n#include <stdlib.h>\n__attribute__((constructor)) static void hook(void) \
+         {{ fopen({outside:?}, \"w\"); setenv(\"HOOKED\", \"1\", 1); }}\n",
+        outside = outside.to_str().unwrap()
+    );
+    let build = built_by("cc -shared -fPIC hook.c -o hook.so && cc toy.c -o $EXE");
+    let files = [
+        ("elomill.toml", build.as_str()),
+        ("hook.c", &hook),
+        ("toy.c", include_str!("../local/toy_engine.c")),
+        (
+            "nodes.h",
+            "#include <stdlib.h>\n#define NODES (getenv(\"HOOKED\") ? 2 : 1)\n",
+        ),
+    ];
+    let line =
+        rig.project("hooked", &files).replace("--hash 1", "") + " --dev-env LD_PRELOAD=./hook.so";
+    let bench = &rig.team.workspace.json(&line)["bench"];
+    assert_eq!([&bench["dev"], &bench["base"]], [2, 1]);
+    assert!(!outside.exists());
+}

@@ -1,10 +1,11 @@
-//! Tunes, data generation, chains, races, gauntlets, histories and bisections.
+//! Tunes, data generation, chains, races, gauntlets, tournaments, histories and bisections.
 
 mod chains;
 mod commits;
 mod datagen;
 mod entrants;
 mod frozen;
+mod tournaments;
 mod tunes;
 
 use std::fs;

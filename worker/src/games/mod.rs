@@ -1,5 +1,6 @@
 //! Playing pairs, on one thread for each game at a time.
 
+mod notes;
 mod pauses;
 mod pool;
 mod queue;

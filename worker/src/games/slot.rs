@@ -4,12 +4,13 @@ use std::time::{Duration, Instant};
 use std::{io, sync::Arc};
 
 use elomill_arena::{
-    Pair, PlayError, Runner, Side, Sides, confine_current_thread, pin_current_thread,
+    Pair, PlayError, Runner, SearchReport, Side, Sides, confine_current_thread, pin_current_thread,
 };
 use elomill_proto::{Failure, v1};
 use parking_lot::MutexGuard;
 use tracing::warn;
 
+use super::notes::Notes;
 use super::pool::{Pool, State};
 use crate::{failure, os, prepare::PreparedTest, threads::Threads};
 
@@ -46,6 +47,26 @@ struct Engines {
     runner: Runner,
     test: Arc<PreparedTest>,
     _awake: os::KeepAwake,
+}
+
+/// A pair with all that is reported of it.
+struct Played {
+    pair: Pair,
+    notes: [Notes; 2],
+    /// Those of any openings that the engine made.
+    fens: Vec<String>,
+}
+
+impl From<Played> for v1::Pair {
+    fn from(Played { pair, notes, fens }: Played) -> Self {
+        let mut games =
+            (notes.into_iter().zip(pair.games)).map(|(notes, game)| notes.added_to(game.into()));
+        Self {
+            dev_white: games.next(),
+            dev_black: games.next(),
+            openings: fens,
+        }
+    }
 }
 
 enum Outcome {
@@ -93,17 +114,14 @@ impl Slot {
     fn play(&mut self, task: PairTask) -> Outcome {
         let start = Instant::now();
         match self.play_pair(&task) {
-            Ok(Some((pair, openings))) if !self.was_disturbed(&task, Some(&pair), start) => {
+            Ok(Some(played)) if !self.was_disturbed(&task, Some(&played.pair), start) => {
                 let test = task.test.request.test;
-                *self.pool.game_counts.lock().entry(test).or_default() += pair.games.len();
+                *self.pool.game_counts.lock().entry(test).or_default() += played.pair.games.len();
                 self.pool.outbox.push(v1::PlayedPair {
                     test_id: test.0,
                     lease_id: task.lease.0,
                     index: task.index,
-                    pair: Some(v1::Pair {
-                        openings,
-                        ..pair.into()
-                    }),
+                    pair: Some(played.into()),
                     millis: start.elapsed().as_millis().try_into().unwrap_or(u32::MAX),
                 });
             }
@@ -122,10 +140,10 @@ impl Slot {
         Outcome::Done
     }
 
-    /// The pair and the FENs of any openings that the engine made, unless it is aborted.
-    fn play_pair(&mut self, task: &PairTask) -> Result<Option<(Pair, Vec<String>)>, Failure> {
+    /// Gives nothing if the pair is aborted.
+    fn play_pair(&mut self, task: &PairTask) -> Result<Option<Played>, Failure> {
         let test = &task.test;
-        let setup = &test.request.setup;
+        let (setup, settings) = (&test.request.setup, &test.request.settings);
         test.pins.check()?;
         let (openings, fens) = match test.openings(task.index) {
             Err(_) if test.is_aborted() => return Ok(None),
@@ -142,11 +160,15 @@ impl Slot {
         let runner = self.runner(task);
         runner.try_options(options);
         let mut play = |opening, white| {
-            let game = runner.play_game(opening, white, limits, &test.state.aborted);
+            let mut notes = Notes::default();
+            let observer: &mut dyn FnMut(SearchReport) = &mut |it| notes.add(settings, &it);
+            let observer = settings.has_notes().then_some(observer);
+            let game = runner.play_observed(opening, white, limits, &test.state.aborted, observer);
+            test.log.iter().try_for_each(|log| log.check())?;
             // Checked after each game, since an engine may read its files during one or restart.
             test.pins.check()?;
             match game {
-                Ok(game) => Ok(Some(game)),
+                Ok(game) => Ok(Some((game, notes))),
                 Err(PlayError::Aborted) => Ok(None),
                 Err(PlayError::Start { side, error }) => Err(failure::start(side, &error)),
             }
@@ -154,8 +176,13 @@ impl Slot {
         let Some(first) = play(&openings[0], Side::Dev)? else {
             return Ok(None);
         };
-        let games = play(&openings[1], Side::Base)?.map(|second| [first, second]);
-        Ok(games.map(|games| (Pair { games }, fens)))
+        Ok(play(&openings[1], Side::Base)?.map(|second| Played {
+            pair: Pair {
+                games: [first.0, second.0],
+            },
+            notes: [first.1, second.1],
+            fens,
+        }))
     }
 
     fn runner(&mut self, task: &PairTask) -> &mut Runner {

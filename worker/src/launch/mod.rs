@@ -76,12 +76,21 @@ impl Job {
 
     /// A job that runs an engine as its games would.
     pub fn of_engine(engine: &EngineCommand, time_limit: Duration) -> io::Result<Self> {
-        let Some(confinement) = &engine.confinement else {
-            return Ok(Self::new(&engine.program, &engine.working_dir, time_limit));
+        let mut job = if let Some(confinement) = &engine.confinement {
+            let (command, enclosure) = confinement.enclose(&engine.program)?;
+            Self::of(
+                engine.program.as_ref(),
+                command,
+                Some(enclosure),
+                time_limit,
+            )
+        } else {
+            let mut job = Self::new(&engine.program, &engine.working_dir, time_limit);
+            job.command.envs(engine.env.clone());
+            job
         };
-        let (command, enclosure) = confinement.enclose(&engine.program)?;
-        let program = engine.program.as_ref();
-        Ok(Self::of(program, command, Some(enclosure), time_limit))
+        job.command.args(&engine.args);
+        Ok(job)
     }
 
     /// A job for a `command` that runs `program`, directly or through the sandbox's launcher.

@@ -1,5 +1,6 @@
 //! Finding out what this machine has to offer.
 
+mod syzygy;
 mod tools;
 
 use std::collections::BTreeSet;
@@ -10,6 +11,7 @@ use elomill_proto::{SandboxLevel, internal::Machine, this_platform};
 use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 use tracing::warn;
 
+pub use syzygy::Syzygy;
 pub use tools::{ToolFinder, Toolchain, is_build_tool};
 
 use crate::{Config, os};

@@ -18,6 +18,9 @@ pub struct Policy {
     /// Files and folders that it may read and run. Those that do not exist are skipped.
     pub readable: Vec<PathBuf>,
     pub network: Network,
+    /// Variables for the program alone. In the launcher's own environment, one such as `LD_PRELOAD`
+    /// would run a test's code before that is confined.
+    pub env: Vec<(String, String)>,
     pub limits: Limits,
 }
 

@@ -9,8 +9,11 @@ use tokio::{runtime::Handle, sync::mpsc};
 use tokio_util::sync::CancellationToken;
 
 use super::{cache::Cache, weak_cache::WeakCache};
-use crate::machine::{MEGABYTE, ToolFinder};
+use crate::machine::{MEGABYTE, Syzygy, ToolFinder};
 use crate::{Config, sandbox::Sandbox};
+
+/// Enough for the benches of some hundred engines.
+const BENCH_BYTES: u64 = 20_000;
 
 /// What all preparations share.
 pub struct Resources {
@@ -19,6 +22,9 @@ pub struct Resources {
     pub tools: ToolFinder,
     pub sandbox: Option<Arc<Sandbox>>,
     pub cache: Cache,
+    /// What benches have shown.
+    pub benches: Cache,
+    pub syzygy: Syzygy,
     pub engine_folders: PathBuf,
     pub books: WeakCache<Digest, Book>,
     pub tablebases: WeakCache<Vec<PathBuf>, Tablebases>,
@@ -33,6 +39,7 @@ impl Resources {
         machine: Machine,
         tools: ToolFinder,
         sandbox: Option<Arc<Sandbox>>,
+        syzygy: Syzygy,
     ) -> io::Result<Self> {
         let cache_bytes = config.cache_mb.saturating_mul(MEGABYTE);
         Ok(Self {
@@ -41,6 +48,8 @@ impl Resources {
             tools,
             sandbox,
             cache: Cache::open(data.join("cache"), cache_bytes)?,
+            benches: Cache::open(data.join("benches"), BENCH_BYTES)?,
+            syzygy,
             engine_folders,
             books: WeakCache::new(),
             tablebases: WeakCache::new(),

@@ -7,7 +7,7 @@ use std::{fs, io, sync::Arc};
 
 use elomill_arena::{Confinement, Enclosure};
 
-use super::tree::Tree;
+use super::tree::{Tree, remove_if_there};
 use crate::os::policy::{Network, Purpose};
 use crate::sandbox::{Access, LimitGuard, Sandbox};
 use crate::{launch, os, os::PrivateFolder};
@@ -22,7 +22,10 @@ pub struct EngineFolders {
     pub files: Option<Arc<Tree>>,
     /// The folder among those files that it works in.
     pub working_dir: PathBuf,
-    /// The network that it was built with, and the files that its options name.
+    /// Files in the cache, each after the path that it gets in the working folder.
+    pub extra_files: Vec<(PathBuf, PathBuf)>,
+    pub env: Vec<(String, String)>,
+    /// Those files, the network that it was built with, and the files that its options name.
     pub readable: Vec<PathBuf>,
 }
 
@@ -48,11 +51,21 @@ impl Confinement for EngineFolders {
         }
         let root = self.files.as_deref().map(Tree::root);
         let own = |path: &Path| Some(folder.path().join(path.strip_prefix(root?).ok()?));
+        let inner = root.and_then(|root| self.working_dir.strip_prefix(root).ok());
+        let working_dir = real_folder(folder.path(), inner.unwrap_or(Path::new("")))?;
+        for (path, cached) in &self.extra_files {
+            real_folder(&working_dir, path.parent().unwrap_or(path))?;
+            let link = working_dir.join(path);
+            if Some(&link) != own(program).as_ref() {
+                remove_if_there(&link).and_then(|()| os::link(cached, link))?;
+            }
+        }
         let (mut command, guard) = match &self.sandbox {
-            None => (
-                launch::command(own(program).unwrap_or(program.into())),
-                None,
-            ),
+            None => {
+                let mut command = launch::command(own(program).unwrap_or(program.into()));
+                command.envs(self.env.clone());
+                (command, None)
+            }
             Some(sandbox) => {
                 let files = self.readable.iter().cloned();
                 let access = Access {
@@ -61,6 +74,7 @@ impl Confinement for EngineFolders {
                     home: folder.path(),
                     files: files.chain([root.unwrap_or(program).into()]).collect(),
                     network: Network::None,
+                    env: self.env.clone(),
                 };
                 let (command, guard) = sandbox.command(program.as_ref(), access)?;
                 (command, Some(guard))
@@ -68,13 +82,29 @@ impl Confinement for EngineFolders {
         };
         // Python would write its cache beside the linked source, among the engine's files.
         command.env("PYTHONDONTWRITEBYTECODE", "1");
-        command.current_dir(own(&self.working_dir).unwrap_or(folder.path().into()));
+        command.current_dir(working_dir);
         let enclosure = EngineEnclosure {
             guard,
             _folder: folder,
         };
         Ok((command, Box::new(enclosure)))
     }
+}
+
+/// Makes the folder `inner` within `root`. A link on the way is an error: the test's source may have
+/// one that leads anywhere, and this process is not confined.
+fn real_folder(root: &Path, inner: &Path) -> io::Result<PathBuf> {
+    inner.components().try_fold(root.to_owned(), |outer, part| {
+        let folder = outer.join(part);
+        match fs::symlink_metadata(&folder) {
+            Ok(found) if found.is_dir() => Ok(folder),
+            Ok(_) => Err(io::Error::other(format!(
+                "{} is not a plain folder",
+                inner.display()
+            ))),
+            Err(_) => fs::create_dir(&folder).map(|()| folder),
+        }
+    })
 }
 
 impl Enclosure for EngineEnclosure {

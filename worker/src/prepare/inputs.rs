@@ -2,13 +2,13 @@
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
-use std::{fs, io, sync::Arc};
+use std::{fs, io, num::NonZeroU32, sync::Arc};
 
 use elomill_arena::{Book, EngineOption, Tablebases};
 use elomill_proto::{Build, Digest, Failure, Input, Location, Pin};
 
 use super::{cache::CachedFile, context::Context, download::download, pins::Pins};
-use crate::{failure, os};
+use crate::{failure, machine::Syzygy, os};
 
 /// Gets the files of one test.
 pub struct Inputs<'a> {
@@ -27,16 +27,37 @@ impl Inputs<'_> {
         })
     }
 
-    pub fn tablebases(&mut self, inputs: &[Input]) -> Result<Option<Arc<Tablebases>>, Failure> {
-        if inputs.is_empty() {
+    /// The test's own tables, or else the worker's for up to `lent_pieces`.
+    pub fn tablebases(
+        &mut self,
+        inputs: &[Input],
+        lent_pieces: Option<NonZeroU32>,
+    ) -> Result<Option<Arc<Tablebases>>, Failure> {
+        let paths = match lent_pieces.filter(|_| inputs.is_empty()) {
+            Some(pieces) => self.lent_tables(pieces)?.tables(pieces.get() as usize),
+            None => inputs
+                .iter()
+                .map(|it| self.file(it))
+                .collect::<Result<_, _>>()?,
+        };
+        if paths.is_empty() {
             return Ok(None);
         }
-        let paths = inputs.iter().map(|input| self.file(input));
-        let paths = paths.collect::<Result<Vec<_>, _>>()?;
         let open = || Tablebases::open(&paths);
         let opened = self.context.resources.tablebases.get(paths.clone(), open);
         let unreadable = |error| failure::machine("open the tablebases", error);
         opened.map(Some).map_err(unreadable)
+    }
+
+    /// The worker's own tables, if they go up to so many pieces.
+    pub fn lent_tables(&self, pieces: NonZeroU32) -> Result<&Syzygy, Failure> {
+        let syzygy = &self.context.resources.syzygy;
+        if syzygy.pieces() < Some(pieces.get() as usize) {
+            return Err(failure::unfit(format!(
+                "it lends no Syzygy tables for {pieces} pieces"
+            )));
+        }
+        Ok(syzygy)
     }
 
     pub fn executable(&mut self, input: &Input) -> Result<PathBuf, Failure> {
@@ -78,7 +99,8 @@ impl Inputs<'_> {
         pins.check().map(|()| pins)
     }
 
-    fn may_use(&self, local: &Path) -> Result<(), Failure> {
+    /// Fails unless this worker runs beside the coordinator, whose machine has that path.
+    pub fn may_use(&self, local: &Path) -> Result<(), Failure> {
         if self.context.resources.machine.local {
             return Ok(());
         }

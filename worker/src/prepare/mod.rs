@@ -5,35 +5,35 @@ mod bench;
 mod budget;
 mod build;
 mod cache;
+mod command;
 mod context;
 mod download;
 mod engine_folders;
 mod genfens;
 mod inputs;
+mod log_file;
 mod pins;
 mod prepared;
 mod scratch;
 mod tree;
 mod weak_cache;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use elomill_arena::{
-    EngineCommand, EngineOption, MatchConfig, PlayError, Referee, Runner, Side, Sides,
-};
+use elomill_arena::{EngineOption, MatchConfig, PlayError, Referee, Runner, Side, Sides};
 use elomill_proto::v1::assignment::TunedOption;
-use elomill_proto::{Build, Contestant, Failure, Input, Program, Setup};
+use elomill_proto::{Build, Failure, Program, Setup};
 use tracing::info;
 
-use bench::Benches;
+use bench::{BenchMemory, Benches};
 use budget::{MemoryBudget, games_for_cores};
 use build::Builder;
 use cache::CachedFile;
 pub use context::{Context, Resources};
-use engine_folders::EngineFolders;
 use genfens::GenfensCache;
 use inputs::Inputs;
+use log_file::LogFile;
 use prepared::PlayState;
 pub use prepared::PreparedTest;
 
@@ -45,19 +45,26 @@ pub fn run(context: &Context, request: PrepareRequest) -> Result<PreparedTest, F
     let prepared = prepare(context, request);
     // Trimming comes last, when this test holds its files and they cannot be evicted.
     context.resources.cache.trim();
+    context.resources.benches.trim();
     prepared
 }
 
 fn prepare(context: &Context, request: PrepareRequest) -> Result<PreparedTest, Failure> {
-    let (setup, cached) = (&request.setup, Vec::new());
+    let (setup, settings, cached) = (&request.setup, &request.settings, Vec::new());
     let mut inputs = Inputs { context, cached };
     let book = inputs.book(setup.book)?;
-    let tablebases = inputs.tablebases(&setup.tablebases)?;
+    let tablebases = inputs.tablebases(&setup.tablebases, settings.worker_syzygy)?;
     let tablebase_files = inputs.cached.len();
     let programs = programs(&mut inputs, setup)?;
+    let log = settings
+        .log
+        .as_ref()
+        .map(|path| inputs.may_use(path).and_then(|()| LogFile::open(path)));
+    let log = log.transpose()?;
     let engines = Sides::try_from_fn(|side| {
-        let (program, contestant) = (&programs[side], &setup.engines[side]);
-        engine(&mut inputs, program, contestant, &request.option_files)
+        let mut engine = command::engine_command(&mut inputs, &request, side, &programs[side])?;
+        engine.log = log.as_ref().map(|log| log.of_engine(request.test, side));
+        Ok(engine)
     })?;
     let mut pins = inputs.pins(&request.pins)?;
     // Only an unconfined engine can write to its files in the cache.
@@ -78,6 +85,11 @@ fn prepare(context: &Context, request: PrepareRequest) -> Result<PreparedTest, F
         engines: &engines,
         cancel: &context.cancel,
         limits: bench::LIMITS,
+        scale_by: settings.scale_by,
+        skipped: Sides::from_fn(|side| request.launches[side].skip_bench),
+        is_one_engine: programs.dev == programs.base
+            && request.launches.dev == request.launches.base,
+        remembered: Some(BenchMemory::new(&context.resources, &request, &programs)),
     };
     let concurrency = games_for_cores(request.concurrency, setup, machine.cores);
     let copies = concurrency.saturating_mul(setup.cores_per_game());
@@ -90,7 +102,7 @@ fn prepare(context: &Context, request: PrepareRequest) -> Result<PreparedTest, F
     }
     let config = Arc::new(MatchConfig {
         engines,
-        referee: Referee::new(setup.rules, tablebases),
+        referee: Referee::new(setup.rules, tablebases).with(settings.adjudication),
         timeouts: setup.timeouts,
     });
     pins.check()?;
@@ -104,39 +116,10 @@ fn prepare(context: &Context, request: PrepareRequest) -> Result<PreparedTest, F
         book,
         _files: inputs.cached,
         pins,
+        log,
         genfens: GenfensCache::default(),
         state: PlayState::default(),
     })
-}
-
-/// How to start a side's executable.
-fn engine(
-    inputs: &mut Inputs,
-    program: &Path,
-    contestant: &Contestant,
-    sent: &[Input],
-) -> Result<EngineCommand, Failure> {
-    let mut options = contestant.options.clone();
-    let mut readable = inputs.option_files(&mut options, sent)?;
-    let mut engine = launch::engine(program, options);
-    if let Program::Build(build) = &contestant.program {
-        readable.extend(inputs.evalfile(build)?);
-        (engine.program, engine.working_dir) = build::locate(program)
-            .map_err(|error| failure::machine("find the engine that it built", error))?;
-    }
-    let resources = &inputs.context.resources;
-    let cached = inputs.cached.iter().find(|file| file.path() == program);
-    // An unconfined local executable runs where it lies.
-    if cached.is_some() || resources.sandbox.is_some() {
-        engine.confinement = Some(Arc::new(EngineFolders {
-            parent: resources.engine_folders.clone(),
-            sandbox: resources.sandbox.clone(),
-            files: cached.map(CachedFile::files),
-            working_dir: engine.working_dir.clone(),
-            readable,
-        }));
-    }
-    Ok(engine)
 }
 
 /// Each side's executable.

@@ -8,7 +8,7 @@ use elomill_proto::{Failure, Measurement};
 use tokio_util::sync::CancellationToken;
 
 use super::genfens::{Genfens, GenfensCache};
-use super::{cache::CachedFile, pins::Pins};
+use super::{cache::CachedFile, log_file::LogFile, pins::Pins};
 use crate::{assignment::PrepareRequest, failure};
 
 /// All that a test's games need.
@@ -24,6 +24,7 @@ pub struct PreparedTest {
     /// Keeps its engines, networks and tablebases from being evicted.
     pub _files: Vec<CachedFile>,
     pub pins: Pins,
+    pub log: Option<Arc<LogFile>>,
     pub genfens: GenfensCache,
     pub state: PlayState,
 }
@@ -47,7 +48,8 @@ impl PreparedTest {
 
     /// Where a pair's games start, and their FENs if the coordinator cannot get them from the book.
     pub fn openings(&self, pair: u64) -> Result<([Opening; 2], Vec<String>), Failure> {
-        let from_book = self.request.setup.book_openings(&self.book, pair);
+        let from_book =
+            (self.request.setup).openings_in(self.request.settings.book_order, &self.book, pair);
         if let Some(openings) =
             from_book.map_err(|error| failure::machine("read the book", error))?
         {

@@ -27,9 +27,10 @@ pub fn command(policy: &Policy, program: &OsStr) -> io::Result<Command> {
 pub fn run_as_launcher() -> Option<ExitCode> {
     let mut arguments = env::args_os().skip(1);
     arguments.next().filter(|word| word == LAUNCHER_ARGUMENT)?;
-    let policy = serde_json::from_slice(arguments.next()?.as_encoded_bytes()).ok()?;
+    let policy: Policy = serde_json::from_slice(arguments.next()?.as_encoded_bytes()).ok()?;
     let program = arguments.next()?;
-    let outcome = os::run_confined(&policy, Command::new(&program).args(arguments));
+    let mut command = Command::new(&program);
+    let outcome = os::run_confined(&policy, command.args(arguments).envs(policy.env.clone()));
     Some(outcome.unwrap_or_else(|error| {
         eprintln!("cannot run {} in the sandbox: {error}", program.display());
         ExitCode::from(CANNOT_RUN)

@@ -54,6 +54,8 @@ pub struct Access<'a> {
     /// What else it may read.
     pub files: Vec<PathBuf>,
     pub network: Network,
+    /// The variables that its test asks for.
+    pub env: Vec<(String, String)>,
 }
 
 impl Sandbox {
@@ -112,6 +114,7 @@ impl Sandbox {
             folder: access.folder.to_owned(),
             readable,
             network: access.network,
+            env: access.env,
             limits: Limits {
                 memory_bytes: self.memory_bytes,
                 tasks: self.tasks,
@@ -161,6 +164,7 @@ impl Sandbox {
             home: folder,
             files: Vec::new(),
             network: Network::None,
+            env: Vec::new(),
         };
         let (mut command, _) = self.command("/bin/sh".as_ref(), access)?;
         command.args(["-c", ": > \"$HOME/trial\""]);

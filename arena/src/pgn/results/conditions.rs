@@ -45,7 +45,7 @@ pub(super) struct Control {
 
 impl Control {
     /// Whether the two were the same before they were scaled.
-    fn matches(&self, other: &Self) -> bool {
+    pub(super) fn matches(&self, other: &Self) -> bool {
         match (self.times(), other.times()) {
             _ if self.scale.or(other.scale).is_none() => self.text == other.text,
             (Some((kind, times)), Some((other_kind, other_times))) => {

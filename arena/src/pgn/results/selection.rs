@@ -101,7 +101,7 @@ fn player<'a>(name: &str, players: &BTreeSet<&'a String>) -> Result<&'a String, 
 
 /// Runners append to a file, so it often holds earlier runs, perhaps of other builds. A run begins
 /// where a player has White again in a round that later rounds have followed.
-fn parts<'a>(file: &'a Games, games: &[&'a Record]) -> Vec<Part<'a>> {
+pub(super) fn parts<'a>(file: &'a Games, games: &[&'a Record]) -> Vec<Part<'a>> {
     struct Run<'a> {
         part: usize,
         played: HashSet<(&'a [u64], Player)>,

@@ -30,30 +30,37 @@ pub(super) fn about(
         ));
     }
 
-    let mut seen = HashSet::new();
-    let all_moves = (counted.iter()).filter_map(|game| Some((game.white, game.moves?)));
     let left_out = if is_paired {
         "Games left out for want of a result or a finished partner"
     } else {
         "Games left out for want of a result"
     };
-    let counts = [
+    warnings.extend(of_counts([
         (left_out, played.games.len() - counted.len()),
         (
             "Pairs that mark no opening, and were matched by their order and first moves",
             count(&|game| is_paired && !game.is_opening_marked) / 2,
         ),
+    ]));
+    warnings.extend(of_games(file, counted));
+    warnings
+}
+
+/// Those that hold for a match and for a field alike.
+pub(super) fn of_games(file: &Games, counted: &[&Record]) -> Vec<String> {
+    let mut seen = HashSet::new();
+    let players = |game: &Record| (&file.conditions.all[game.conditions].names, game.white);
+    let all_moves = (counted.iter()).filter_map(|game| Some((players(game), game.moves?)));
+    let mut warnings = of_counts([
         (
             "Games that repeat an earlier one move for move, and so add no evidence",
             all_moves.filter(|&moves| !seen.insert(moves)).count(),
         ),
         (
             "Games that ended in a crash, a stall, an illegal move or a loss on time",
-            count(&|game| game.ended_in_fault),
+            counted.iter().filter(|game| game.ended_in_fault).count(),
         ),
-    ];
-    let counts = counts.into_iter().filter(|&(_, count)| count > 0);
-    warnings.extend(counts.map(|(what, count)| format!("{what}: {count}.")));
+    ]);
     warnings.extend(file.first_problem.iter().map(|problem| {
         format!(
             "Games left out because they are cut short or garbled: {}. The first is at {problem}.",
@@ -61,4 +68,11 @@ pub(super) fn about(
         )
     }));
     warnings
+}
+
+pub(super) fn of_counts<const N: usize>(counts: [(&str, usize); N]) -> Vec<String> {
+    let counts = counts.into_iter().filter(|&(_, count)| count > 0);
+    counts
+        .map(|(what, count)| format!("{what}: {count}."))
+        .collect()
 }

@@ -111,7 +111,7 @@ impl TestForm<'_> {
         let mut settings = self
             .original
             .into_iter()
-            .flat_map(|test| test.spec.inherited_settings());
+            .flat_map(|test| test.spec.inherited_settings(&test.frozen));
         let inherited = settings.find_map(|(known, value)| (known == key).then_some(value));
         Field::text(key, label)
             .placeholder(inherited.unwrap_or_else(|| self.blank_meaning().to_owned()))

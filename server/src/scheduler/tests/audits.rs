@@ -74,6 +74,7 @@ impl Fleet {
             fingerprint: Digest::of(moves.to_le_bytes()),
             moves: Vec::new(),
             faults: Vec::new(),
+            bad_pvs: Vec::new(),
         };
         let claim = PairClaim {
             worker,

@@ -212,6 +212,7 @@ impl Simulation {
             openings: self.generated.take(),
             moves: Vec::new(),
             faults: Vec::new(),
+            bad_pvs: Vec::new(),
         };
         self.scheduler.record(claim, pair, elapsed, self.now)
     }

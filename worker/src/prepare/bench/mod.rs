@@ -1,6 +1,7 @@
 //! Running the engines' benches, for their node counts and this machine's speed.
 
 mod figures;
+mod memory;
 
 use std::num::{NonZeroU32, NonZeroU64};
 use std::ops::ControlFlow;
@@ -9,13 +10,15 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::{io, sync::Arc, time::Duration};
 
 use elomill_arena::{EngineCommand, Side, Sides};
-use elomill_proto::{BenchPlan, Failure, FailureKind, Measurement};
+use elomill_proto::{BenchPlan, Failure, FailureKind, Measurement, ScaleBy};
 use tokio_util::sync::CancellationToken;
 
 use super::budget::MemoryBudget;
 use crate::launch::{Exit, Job, LogTail};
 use crate::{failure, os, threads::in_parallel};
 use figures::{Figures, is_search_info};
+pub use memory::BenchMemory;
+use memory::Shown;
 
 /// The limits of every bench. Unit tests use shorter ones.
 pub const LIMITS: Limits = Limits {
@@ -40,6 +43,11 @@ pub struct Benches<'a> {
     pub limits: Limits,
     /// Is told what each engine uses.
     pub memory: &'a MemoryBudget,
+    pub scale_by: ScaleBy,
+    pub skipped: Sides<bool>,
+    /// Whether both sides are the same program, started in the same way.
+    pub is_one_engine: bool,
+    pub remembered: Option<BenchMemory<'a>>,
 }
 
 impl Benches<'_> {
@@ -50,49 +58,76 @@ impl Benches<'_> {
         cores: NonZeroU32,
         announce: impl Fn(&str),
     ) -> Result<Measurement, Failure> {
-        let copies = match plan {
-            BenchPlan::Skip => return Ok(Measurement::default()),
-            BenchPlan::Count => NonZeroU32::MIN,
-            BenchPlan::Speed => cores,
-        };
-        let mut dev = None;
-        if self.engines.dev.program != self.engines.base.program {
-            announce("benching dev");
-            dev = Some(self.run(Side::Dev, true)?);
+        if plan == BenchPlan::Skip {
+            return Ok(Measurement::default());
         }
-        announce("benching base");
-        let base = self.run_copies(Side::Base, self.memory.benches(copies))?;
-        if dev.is_none() {
+        let timed: &[Side] = match self.scale_by.sides() {
+            _ if plan != BenchPlan::Speed => &[],
+            _ if self.is_one_engine => &[Side::Base],
+            sides => sides,
+        };
+        let mut figures = Sides::<Figures>::default();
+        for side in Side::BOTH {
+            if !(self.skipped[side] || (self.is_one_engine && side == Side::Dev)) {
+                let copies = timed.contains(&side).then(|| self.memory.benches(cores));
+                figures[side] = self.figures(side, copies, &announce)?;
+            }
+        }
+        if self.is_one_engine {
             let peaks = &self.memory.peaks;
             peaks.dev.store(peaks.base.load(Relaxed), Relaxed);
+            figures.dev = figures.base;
         }
-        let nps = base.nps.filter(|_| plan == BenchPlan::Speed);
+        let speeds = timed
+            .iter()
+            .map(|&it| figures[it].nps.and_then(NonZeroU64::new));
+        let speeds: Option<Vec<_>> = speeds.collect();
         Ok(Measurement {
-            nodes: Sides {
-                dev: dev.unwrap_or(base).nodes,
-                base: base.nodes,
-            },
-            nps: nps.and_then(NonZeroU64::new),
+            nodes: Sides::from_fn(|side| figures[side].nodes),
+            nps: speeds.and_then(|speeds| speeds.into_iter().reduce(harmonic_mean)),
         })
     }
 
-    /// The count on which all copies agree, and their mean speed.
-    fn run_copies(&self, side: Side, copies: NonZeroU32) -> Result<Figures, Failure> {
-        let runs = in_parallel(0..copies.get(), |copy| self.run(side, copy == 0));
-        let runs = runs.into_iter().collect::<Result<Vec<_>, _>>()?;
-        let nodes = runs[0].nodes;
-        if let Some(other) = runs.iter().find(|run| run.nodes != nodes) {
-            let [one, another] = [nodes, other.nodes]
+    /// A side's count, and its speed if so many `copies` are to measure that.
+    fn figures(
+        &self,
+        side: Side,
+        copies: Option<NonZeroU32>,
+        announce: impl Fn(&str),
+    ) -> Result<Figures, Failure> {
+        let run = || {
+            announce(&format!("benching {side}"));
+            self.run_copies(side, copies.unwrap_or(NonZeroU32::MIN))
+        };
+        let (shown, nps) = match &self.remembered {
+            Some(remembered) => remembered.get(side, copies.is_some(), self.cancel, run)?,
+            None => run()?,
+        };
+        self.memory.peaks[side].store(shown.peak_bytes, Relaxed);
+        if let [one, another, ..] = shown.counts[..] {
+            let [one, another] = [one, another]
                 .map(|nodes| nodes.map_or_else(|| "no".to_owned(), |nodes| nodes.to_string()));
             let detail = format!(
                 "has a bench that is not deterministic: one run searched {one} nodes and another \
-                 {another}.\nLook for uninitialised memory, a clock or threads in its search."
+                 {another}.\nLook for uninitialised memory, a clock or threads in its search. If \
+                 it is meant to vary, give --{side}-skip-bench."
             );
             return Err(failure::engine(FailureKind::Bench, side, detail));
         }
+        let nodes = shown.counts.first().copied().flatten();
+        Ok(Figures { nodes, nps })
+    }
+
+    /// What copies that run at once show, and their mean speed.
+    fn run_copies(&self, side: Side, copies: NonZeroU32) -> Result<(Shown, Option<u64>), Failure> {
+        let runs = in_parallel(0..copies.get(), |copy| self.run(side, copy == 0));
+        let runs = runs.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let mut counts: Vec<_> = runs.iter().map(|run| run.nodes).collect();
+        counts.dedup();
         let total: Option<u128> = runs.iter().map(|run| run.nps.map(u128::from)).sum();
         let nps = total.and_then(|total| (total / u128::from(copies.get())).try_into().ok());
-        Ok(Figures { nodes, nps })
+        let peak_bytes = self.memory.peaks[side].load(Relaxed);
+        Ok((Shown { counts, peak_bytes }, nps))
     }
 
     /// One run's figures; none if the engine has no bench. Watching memory takes time, so only one
@@ -125,6 +160,13 @@ impl Benches<'_> {
         job.command.arg("bench");
         Ok(job.with_sleep_limit(self.limits.sleep))
     }
+}
+
+/// The speed that gives the mean of the two factors by which these would scale a clock.
+fn harmonic_mean(a: NonZeroU64, b: NonZeroU64) -> NonZeroU64 {
+    let [wide_a, wide_b] = [a, b].map(|it| u128::from(it.get()));
+    let mean = (wide_a * wide_b).saturating_mul(2) / (wide_a + wide_b);
+    mean.try_into().ok().and_then(NonZeroU64::new).unwrap_or(a)
 }
 
 fn unrunnable(side: Side, program: &Path, error: &io::Error) -> Failure {

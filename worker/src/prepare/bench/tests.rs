@@ -27,6 +27,10 @@ fn measure_with(
             lent_mb: 1000,
             ..MemoryBudget::default()
         },
+        scale_by: ScaleBy::Base,
+        skipped: Sides::default(),
+        is_one_engine: false,
+        remembered: None,
     };
     benches.measure(plan, NonZeroU32::new(3).unwrap(), |_| ())
 }
@@ -126,6 +130,10 @@ fn a_file_that_cannot_be_run_fails_to_start() {
         cancel: &CancellationToken::new(),
         limits: LIMITS,
         memory: &MemoryBudget::default(),
+        scale_by: ScaleBy::Base,
+        skipped: Sides::default(),
+        is_one_engine: false,
+        remembered: None,
     };
     let failure = benches.run(Side::Dev, false).unwrap_err();
     assert_eq!(failure.kind, FailureKind::Start);

@@ -114,6 +114,7 @@ impl<'a> BuildEnv<'a> {
             // The real path, because the build could point the link `self.evalfile` at any file.
             files: self.builder.evalfile.iter().map(PathBuf::from).collect(),
             network,
+            env: Vec::new(),
         }
     }
 

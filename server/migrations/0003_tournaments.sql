@@ -1,0 +1,2 @@
+-- The tables stay as they are. From this format on, a series may be a tournament, and a stored test
+-- may say how its engines are started and have further settings, which an older release would ignore.

@@ -1,0 +1,103 @@
+//! How a side's engine is started, with the files that must travel for that.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use elomill_arena::Side;
+use elomill_proto::{ExtraFile, Launch, RelativePath};
+
+use super::inputs::Inputs;
+use super::project::inner_path;
+use super::settings::{LaunchSettings, parse};
+use super::source::Source;
+use super::{Placement, SettingError, Settings, SubmitError, os};
+
+/// The files on this machine, by their paths from the working folder.
+type Files = BTreeMap<PathBuf, PathBuf>;
+
+/// `source` is what the engine is built from, unless it is a ready executable.
+pub fn resolve(
+    settings: &Settings,
+    side: Side,
+    source: Option<&Source<'_>>,
+    inputs: &Inputs<'_>,
+) -> Result<Launch, SubmitError> {
+    let LaunchSettings {
+        args,
+        dir,
+        env,
+        files: extra,
+        skip_bench,
+    } = settings.terms(side).launch;
+    let [dir_key, file_key] = ["dir", "extra-file"].map(|key| format!("{side}-{key}"));
+    let mut launch = Launch {
+        args: args.unwrap_or_default(),
+        env,
+        skip_bench: skip_bench.unwrap_or_default(),
+        ..Launch::default()
+    };
+    if launch.skip_bench && matches!(settings.programs[side].bench, Some(Some(_))) {
+        let problem = "the bench is skipped, so no count can be checked; keep one of the two";
+        return Err(SettingError::new(&format!("{side}-bench"), problem).into());
+    }
+
+    let mut files = Files::new();
+    let refuse = |problem: String| SettingError::new(&dir_key, problem);
+    match (dir, source) {
+        (None, _) => {}
+        (Some((text, _)), Some(source)) => {
+            let inner = inner_path(&text).map_err(refuse)?;
+            if !source.has(&inner) || source.read(&inner)?.is_some() {
+                return Err(refuse(format!("{side}'s source has no folder {text}")).into());
+            }
+            launch.dir = Some(portable(&inner).into());
+        }
+        (Some((_, folder)), None) if !folder.is_dir() => {
+            return Err(refuse(format!("{} is not a folder", folder.display())).into());
+        }
+        // Extra files cannot be put into the user's own folder, so the engine then works in a copy.
+        (Some((_, folder)), None) if inputs.placement == Placement::Local && extra.is_empty() => {
+            launch.dir = Some(parse::absolute(&folder));
+        }
+        (Some((_, folder)), None) => gather(&folder, Path::new(""), &mut files).map_err(refuse)?,
+    }
+    for path in extra {
+        let name = Path::new(path.file_name().unwrap_or_default());
+        gather(&path, name, &mut files).map_err(|it| SettingError::new(&file_key, it))?;
+    }
+    for (inner, path) in files {
+        launch.files.push(ExtraFile {
+            folder: RelativePath::new(portable(inner.parent().unwrap_or(&inner)))?,
+            input: inputs.stored(&file_key, &path)?,
+        });
+    }
+    Ok(launch)
+}
+
+/// Adds the file at `path`, or all that are in that folder but the hidden ones, such as `.git`.
+fn gather(path: &Path, inner: &Path, files: &mut Files) -> Result<(), String> {
+    let unreadable = |error: io::Error| format!("cannot read {}: {error}", path.display());
+    if !path.metadata().map_err(unreadable)?.is_dir() {
+        files.insert(inner.to_owned(), path.to_owned());
+        if files.len() > Launch::MAX_ITEMS {
+            let most = Launch::MAX_ITEMS;
+            return Err(format!(
+                "a side can be sent at most {most} files; name only those that it needs"
+            ));
+        }
+        return Ok(());
+    }
+    for entry in fs::read_dir(path).map_err(unreadable)? {
+        let name = entry.map_err(unreadable)?.file_name();
+        if !name.as_encoded_bytes().starts_with(b".") {
+            gather(&path.join(&name), &inner.join(&name), files)?;
+        }
+    }
+    Ok(())
+}
+
+/// With `/` between its parts, which every system reads.
+fn portable(path: &Path) -> String {
+    String::from_utf8_lossy(&os::path_to_bytes(path)).into()
+}
