@@ -47,7 +47,7 @@ async fn a_test_is_prepared_and_each_pair_is_reported_under_its_lease() {
 #[tokio::test]
 async fn a_repeated_prepare_is_answered_while_the_games_go_on() {
     let rig = Rig::new().await;
-    let worker = rig.start_held(batch(0, 2)).await;
+    let worker = rig.start_held(batch(0, 1)).await;
     rig.coordinator.with(|state| state.notices = None);
     rig.coordinator.until(|state| state.joins.len() == 2).await;
     rig.coordinator.assign([rig.prepare()]);
@@ -59,18 +59,14 @@ async fn a_repeated_prepare_is_answered_while_the_games_go_on() {
         assert_eq!(state.asks.last().unwrap().lease_ids, [100]);
     });
     rig.release();
-    rig.coordinator.until(|state| state.pairs.len() == 2).await;
+    rig.coordinator.until(|state| state.pairs.len() == 1).await;
     worker.stop().await;
 }
 
 #[tokio::test]
 async fn a_build_waits_for_the_games_and_a_cancel_ends_both_in_turn() {
     let mut rig = Rig::new().await;
-    // One slot stays free, so the worker asks for more while the other plays.
-    std::fs::write(rig.file("hold"), "").unwrap();
-    rig.coordinator.assign([rig.prepare(), batch(0, 1)]);
-    let worker = rig.start();
-    eventually(|| rig.processes("searches").len() == 1).await;
+    let worker = rig.start_held(batch(0, 1)).await;
     rig.build_dev_with("echo $$ >> $RIG/builds; sleep 600");
     let mut second = rig.prepare();
     if let v1::assignment::Kind::Prepare(prepare) = &mut second {

@@ -108,12 +108,16 @@ impl Rig {
         Worker { shutdown, task }
     }
 
-    /// Starts a worker on test 1 with `batch`, and waits until both slots are in a search.
+    /// Starts a worker on test 1 with `batch`, and waits until its pairs are in a search on the two
+    /// slots. The worker asks for more only while a slot is free.
     pub async fn start_held(&self, batch: assignment::Kind) -> Worker {
+        let assignment::Kind::Batch(assignment::Batch { pairs, .. }) = batch else {
+            panic!("it is no batch");
+        };
         fs::write(self.file("hold"), "").unwrap();
         self.coordinator.assign([self.prepare(), batch]);
         let worker = self.start();
-        eventually(|| self.processes("searches").len() == 2).await;
+        eventually(|| self.processes("searches").len() == pairs.min(2) as usize).await;
         worker
     }
 
