@@ -25,7 +25,8 @@ pub fn result(series: &Series) -> String {
         Report::Timeline => vec![timeline(series)],
         Report::Table => vec![members(series)],
         Report::CrossTable => {
-            let ratings = series.standings().map(|it| cross_table(&it.ratings));
+            let standings = series.standings().filter(|_| series.games() > 0);
+let ratings = standings.map(|it| cross_table(&it.ratings));
             [members(series)].into_iter().chain(ratings).collect()
         }
     };

@@ -116,7 +116,8 @@ impl LiveTest {
         for (side, flaw) in &pair.bad_pvs {
             self.results.caveats.bad_pv_games[*side] += 1;
             if self.results.caveats.bad_pv_games[*side] <= BAD_PVS_LOGGED {
-                let text = format!("{side} in round {}: {flaw}", index + 1);
+                let label = &self.spec().origins[*side].label;
+let text = format!("{side} ({label}) in round {}: {flaw}", index + 1);
                 self.log(Severity::Warning, text, effects);
             }
         }
