@@ -5,6 +5,7 @@ mod candidates;
 mod chess960;
 mod collector;
 mod encoding;
+mod entries;
 mod entry;
 mod epd;
 mod error;
@@ -19,6 +20,7 @@ mod read;
 mod report;
 mod threads;
 
+pub use entries::BookEntries;
 pub use error::BookError;
 pub use generate::{BookGenerator, GenerateError};
 pub use packed::{Book, BookOrder};

@@ -47,18 +47,21 @@ pub use uci::{Engine, Finding, Grade, SearchError, StartError};
 // Internal to Elomill, and so free to change.
 #[doc(hidden)]
 pub use {
-    book::{BookGenerator, BookOrder},
+    book::{BookEntries, BookGenerator, BookOrder},
     config::EngineCommand,
     os::{
-        OutputFile, Pipes, Topology, confine_current_thread, create_private_folder, sync,
-        text_of_lock,
+        OutputFile, Pipes, Topology, confine_current_thread, create_private_folder,
+        pin_current_thread_to, sync, text_of_lock,
     },
     pgn::{PgnContent, PgnField, PgnMatch},
     rules::{Adjudication, Resign, TablebaseOutcomes},
     runner::{MatchConfig, Runner},
     suggest::fold,
     text::decode as decode_line,
-    uci::{EngineLog, OutputLine, PvFlaw, SearchReport, Stream, check_conformance},
+    uci::{
+        Declaration, DirectEngine, EngineLog, Fault, OptionKind, OutputLine, PositionCommand,
+        PvFlaw, SearchReport, Stream, check_conformance, with_rook_files,
+    },
 };
 
 #[cfg(windows)]

@@ -2,6 +2,7 @@
 
 mod complaint;
 mod conformance;
+mod direct;
 mod engine;
 mod error;
 mod lines;
@@ -17,10 +18,11 @@ mod stray_output;
 mod tail;
 
 pub use conformance::{Finding, Grade, check_conformance};
+pub use direct::DirectEngine;
 pub use engine::Engine;
 pub(crate) use engine::NEVER_ABORT;
-pub(crate) use error::Fault;
-pub use error::{SearchError, StartError};
+pub use error::{Fault, SearchError, StartError};
 pub use log::{EngineLog, Stream};
-pub(crate) use position::PositionCommand;
+pub use options::{Declaration, Kind as OptionKind};
+pub use position::{PositionCommand, with_rook_files};
 pub use report::{OutputLine, PvFlaw, SearchReport};

@@ -16,7 +16,7 @@ use crate::pgn::token::{Token, is_blank_or_comment, next_token};
 use crate::{Problem, Variant};
 
 /// The most text in a file, once it is unpacked.
-const MAX_TEXT_BYTES: u64 = 2 << 30;
+pub(super) const MAX_TEXT_BYTES: u64 = 2 << 30;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum OnProblem {
@@ -74,7 +74,13 @@ struct Reader {
 impl Reader {
     fn feed(&mut self, line: u64, text: &str) {
         if self.format.is_none() && !is_blank_or_comment(text) {
-            self.format = detect(text, self.variant);
+            self.format = is_pgn(text).map(|is_pgn| {
+                if is_pgn {
+                    Format::Pgn(Scanner::default())
+                } else {
+                    Format::Epd(Batch::new(self.variant))
+                }
+            });
         }
         match &mut self.format {
             Some(Format::Pgn(scanner)) => scanner.feed(line, text, &mut self.games),
@@ -99,12 +105,13 @@ impl Reader {
     }
 }
 
-fn detect(mut text: &str, variant: Variant) -> Option<Format> {
+/// Whether a book with this first line is PGN or EPD; `None` if it is neither.
+pub(super) fn is_pgn(mut text: &str) -> Option<bool> {
     if epd::looks_like_board(text.split_whitespace().next()?) {
-        return Some(Format::Epd(Batch::new(variant)));
+        return Some(false);
     }
     match next_token(&mut text)? {
         Token::Move(word) if read_move(word, &Chess::new()) == Err(MoveError::Unreadable) => None,
-        _ => Some(Format::Pgn(Scanner::default())),
+        _ => Some(true),
     }
 }

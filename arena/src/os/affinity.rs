@@ -29,6 +29,17 @@ pub fn pin_current_thread(slot: usize, cores: usize) -> io::Result<()> {
     processors::set_affinity(own)
 }
 
+/// Like [`pin_current_thread`], but to the processors with these numbers.
+pub fn pin_current_thread_to(numbers: &[usize]) -> io::Result<()> {
+    let usable = Topology::detect().classes_of(numbers);
+    match numbers.iter().find(|number| !usable.contains(number)) {
+        Some(number) => Err(io::Error::other(format!(
+            "processor {number} is not available"
+        ))),
+        None => processors::set_affinity(numbers),
+    }
+}
+
 /// Like [`pin_current_thread`], but to the whole class of those cores, and only on a hybrid chip.
 /// Left alone, the system might run one engine of a game on a fast core and the other on a slow one.
 pub fn confine_current_thread(slot: usize, cores: usize) -> io::Result<()> {

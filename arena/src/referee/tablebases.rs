@@ -42,7 +42,8 @@ impl Tablebases {
     }
 
     /// The outcome with best play, where the tables know it exactly and `limits` let it end a game.
-    pub(super) fn probe(&self, position: &Chess, limits: Adjudication) -> Option<Outcome> {
+    #[doc(hidden)]
+    pub fn probe(&self, position: &Chess, limits: Adjudication) -> Option<Outcome> {
         if !limits.looks_up(position)
             || position.board().occupied().count() > self.tables.max_pieces()
         {

@@ -57,11 +57,7 @@ impl Engine {
         variant: Variant,
         timeouts: Timeouts,
     ) -> Result<Self, StartError> {
-        let mut engine = Self::spawn(config, variant, timeouts).map_err(|cause| StartError {
-            program: config.program.clone(),
-            cause,
-            stderr: String::new(),
-        })?;
+        let mut engine = Self::spawn_or_explain(config, variant, timeouts)?;
         let mut outcome = engine.set_up(abort);
         if !matches!(outcome, Err(StartCause::Option(_) | StartCause::Aborted))
             && let Some(refusal) = engine.complaint_caused_by_options(config, abort)
@@ -71,6 +67,20 @@ impl Engine {
         match outcome {
             Ok(()) => Ok(engine),
             Err(cause) => Err(engine.fail_start(cause)),
+        }
+    }
+
+    /// Starts the program and sets no option. `on_line` gets what it says up to `uciok`.
+    pub(super) fn greet(
+        abort: &AtomicBool,
+        config: &EngineCommand,
+        timeouts: Timeouts,
+        on_line: impl FnMut(&[u8]),
+    ) -> Result<Self, StartError> {
+        let mut engine = Self::spawn_or_explain(config, Variant::Standard, timeouts)?;
+        match engine.handshake(abort, on_line) {
+            Ok(_) => Ok(engine),
+            Err(no_reply) => Err(engine.fail_start(engine.explain(no_reply, "uciok"))),
         }
     }
 
@@ -136,8 +146,27 @@ impl Engine {
 
     /// Waits until the engine has dealt with all that it was sent, and drops what it says.
     pub(super) fn synchronize(&mut self, abort: &AtomicBool) -> Result<(), NoReply> {
-        let timeout = self.timeouts.startup_timeout;
+        self.synchronize_within(self.timeouts.startup_timeout, abort)
+    }
+
+    pub(super) fn synchronize_within(
+        &mut self,
+        timeout: Duration,
+        abort: &AtomicBool,
+    ) -> Result<(), NoReply> {
         await_ready(&mut self.process, &mut self.stray, timeout, abort, |_| {})
+    }
+
+    fn spawn_or_explain(
+        config: &EngineCommand,
+        variant: Variant,
+        timeouts: Timeouts,
+    ) -> Result<Self, StartError> {
+        Self::spawn(config, variant, timeouts).map_err(|cause| StartError {
+            program: config.program.clone(),
+            cause,
+            stderr: String::new(),
+        })
     }
 
     fn spawn(
@@ -192,7 +221,7 @@ impl Engine {
 
     fn set_up(&mut self, abort: &AtomicBool) -> Result<(), StartCause> {
         self.declared =
-            (self.handshake(abort)).map_err(|no_reply| self.explain(no_reply, "uciok"))?;
+            (self.handshake(abort, |_| {})).map_err(|no_reply| self.explain(no_reply, "uciok"))?;
         self.options = options::fitted(&self.declared, &self.options, &mut self.warnings);
         self.option_commands =
             options::commands(&self.declared, &self.options, self.variant).map_err(Box::new)?;
@@ -249,7 +278,11 @@ impl Engine {
         }
     }
 
-    fn handshake(&mut self, abort: &AtomicBool) -> Result<Vec<Declaration>, NoReply> {
+    fn handshake(
+        &mut self,
+        abort: &AtomicBool,
+        mut on_line: impl FnMut(&[u8]),
+    ) -> Result<Vec<Declaration>, NoReply> {
         self.process.send("uci\n");
         let mut wait = Wait::new(Instant::now(), self.timeouts.startup_timeout, abort);
         let mut declared = Vec::new();
@@ -262,6 +295,7 @@ impl Engine {
                     note(&mut self.complaints, complaint);
                 }
                 if declared.len() < MAX_OPTIONS {
+                    on_line(line);
                     declared.extend(Declaration::parse(line));
                 }
             }

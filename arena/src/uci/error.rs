@@ -75,7 +75,8 @@ pub enum SearchError {
 
 /// Why a search gave no move.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum Fault {
+#[expect(missing_docs, reason = "each variant has its message")]
+pub enum Fault {
     #[error("had {had:.1?} for its move and {}", overrun_note(*answered_after, *had))]
     Overtime {
         had: Duration,

@@ -32,13 +32,17 @@ pub(super) enum OptionError {
 
 /// An option as the engine declares it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Declaration {
-    name: String,
-    kind: Kind,
+pub struct Declaration {
+    /// Its name, in the engine's spelling.
+    pub name: String,
+    /// The values that it takes.
+    pub kind: Kind,
 }
 
+/// The type of an option.
 #[derive(Clone, Debug, PartialEq, Eq)]
-enum Kind {
+#[expect(missing_docs, reason = "the names are those of UCI")]
+pub enum Kind {
     Button,
     Check,
     Spin {

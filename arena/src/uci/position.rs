@@ -8,7 +8,7 @@ use crate::{Opening, Variant};
 
 /// A game so far as a `position` command, which grows by a word with each move.
 #[derive(Clone, Debug)]
-pub(crate) struct PositionCommand {
+pub struct PositionCommand {
     text: String,
     variant: Variant,
     has_moves: bool,
@@ -45,13 +45,14 @@ impl PositionCommand {
         uci
     }
 
+    /// The command, without a line end.
     pub fn as_str(&self) -> &str {
         &self.text
     }
 }
 
 /// A FEN with castling rights such as `HAha`. Engines differ in how they read `KQkq` in Chess960.
-fn with_rook_files(fen: &Fen) -> String {
+pub fn with_rook_files(fen: &Fen) -> String {
     const CASTLING_FIELD: usize = 2;
     let files = |color: Color| -> String {
         let rooks = fen.as_setup().castling_rights & color.backrank();

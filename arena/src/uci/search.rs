@@ -1,6 +1,6 @@
 //! One search: from `go` to `bestmove`.
 
-use std::fmt::Write;
+use std::fmt::{Display, Write};
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
@@ -99,6 +99,21 @@ impl Engine {
     ) -> Result<Reply, Fault> {
         let turn = position.turn();
         let go = Go { timers, turn };
+        let timeout = go.timeout(&self.timeouts);
+        self.search_by(position, command, go, go.time_left(), timeout, abort)
+    }
+
+    /// Like [`Self::search`], with any `go` command. Without `time_left`, to miss the `timeout` is
+    /// a stall.
+    pub(super) fn search_by(
+        &mut self,
+        position: &Chess,
+        command: &PositionCommand,
+        go: impl Display,
+        time_left: Option<Duration>,
+        timeout: Duration,
+        abort: &AtomicBool,
+    ) -> Result<Reply, Fault> {
         self.request.clear();
         // Writing to a string cannot fail.
         let _ = writeln!(self.request, "{}\n{go}", command.as_str());
@@ -106,11 +121,10 @@ impl Engine {
 
         let start = Instant::now();
         self.process.send(&self.request);
-        let timeout = go.timeout(&self.timeouts);
         // The deadline counts from after the write, so that a delay of ours cannot lose the engine
         // the game on time.
         let mut wait = Wait::new(Instant::now(), timeout, abort);
-        match (self.await_answer(position, &mut wait), go.time_left()) {
+        match (self.await_answer(position, &mut wait), time_left) {
             (Ok(answer), _) => self.accept(answer, position, start, &mut wait),
             (Err(NoReply::TimedOut), Some(had)) => {
                 let mut wait = Wait::new(Instant::now(), OVERRUN_TIMEOUT, abort);
@@ -214,7 +228,7 @@ fn keep(kept: &mut Vec<u8>, lines: &[u8]) {
     kept.extend_from_slice(lines);
 }
 
-fn fault_for(no_reply: NoReply, timeout: Duration, awaited: &'static str) -> Fault {
+pub(super) fn fault_for(no_reply: NoReply, timeout: Duration, awaited: &'static str) -> Fault {
     match no_reply {
         NoReply::TimedOut => Fault::Stall(timeout, awaited),
         NoReply::Exited(status) => Fault::Crash(status),
