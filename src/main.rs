@@ -13,7 +13,7 @@ mod serve_marker;
 mod terminal;
 mod typos;
 
-use std::process::ExitCode;
+use std::{env, path::PathBuf, process::ExitCode};
 
 use clap::Parser;
 
@@ -28,12 +28,23 @@ fn main() -> ExitCode {
     if let Some(status) = elomill_worker::run_as_launcher() {
         return status;
     }
+    if let Some(args) = fastchess_args() {
+        return elomill_fastchess::main(args);
+    }
     let cli = Cli::try_parse().unwrap_or_else(|error| typos::correct(error).exit());
     let exit = run(cli.command).unwrap_or_else(|error| {
         terminal::note(format!("error: {error:#}"));
         Exit::of_error(&error)
     });
     ExitCode::from(exit as u8)
+}
+
+/// The arguments for the stand-in for fastchess, if this program is called as that.
+fn fastchess_args() -> Option<env::ArgsOs> {
+    let mut args = env::args_os();
+    let program = PathBuf::from(args.next()?);
+    let name = program.file_name().unwrap_or_default().to_string_lossy();
+    (name.to_lowercase().starts_with("fastchess") || args.next()? == "fastchess").then_some(args)
 }
 
 fn run(command: Command) -> anyhow::Result<Exit> {

@@ -84,6 +84,8 @@ pub enum Command {
     Import(project::ImportArgs),
     /// Check this machine's tools, sandbox and timing, or an engine's UCI
     Doctor(doctor::Args),
+    /// Play a match with the command line and the output of fastchess
+    Fastchess,
     /// Print a script that completes commands and flags in a shell
     Completions {
         #[arg(ignore_case = true)]
@@ -119,6 +121,8 @@ impl Command {
             Self::Backup(args) => backup::run(args).await,
             Self::Init(args) => project::init(&args),
             Self::Import(args) => project::import(&args),
+            // `main` takes it before clap can, so only a line that clap reads otherwise gets here.
+            Self::Fastchess => Err(anyhow::anyhow!("`fastchess` must be the first argument")),
             Self::Completions { shell } => completions(shell),
         };
         done.map(|()| Exit::Success)

@@ -1,0 +1,321 @@
+//! Playing one game.
+
+use std::fmt::{Display, Write};
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::time::{Duration, Instant};
+
+use elomill_arena::{Fault, Opening, PositionCommand, Score, Tablebases, Variant, decode_line};
+use shakmaty::{ByColor, Color, Move, Position, uci::UciMove};
+
+use crate::adjudication::Judge;
+use crate::board::Board;
+use crate::clock::Clock;
+use crate::console::Console;
+use crate::info::{self, Info};
+use crate::pgn::{Comments, Search};
+use crate::player::Player;
+use crate::pv;
+use crate::record::{Record, Termination, Verdict, color_name};
+use crate::settings::{Level, Limit, Settings};
+
+/// What all games of a tournament share.
+pub struct Venue<'a> {
+    pub settings: &'a Settings,
+    pub console: &'a Console,
+    pub tables: Option<Tablebases>,
+    pub comments: Comments<'a>,
+}
+
+/// A game ends with its verdict, or with none if it was stopped.
+type Step<T = ()> = ControlFlow<Option<Verdict>, T>;
+
+struct Game<'a, 'p> {
+    venue: &'a Venue<'a>,
+    players: &'a mut ByColor<Player<'p>>,
+    board: Board,
+    command: PositionCommand,
+    clocks: ByColor<Clock>,
+    judge: Judge<'a>,
+    moves: Vec<(Move, Option<String>)>,
+    /// The mate that the last mover claimed, and its line.
+    claimed_mate: Option<(i32, String)>,
+}
+
+/// `None` if the game was stopped.
+pub fn play(venue: &Venue, players: &mut ByColor<Player>, opening: &Opening) -> Option<Record> {
+    let (began, start) = (jiff::Zoned::now(), Instant::now());
+    let mut game = Game {
+        venue,
+        board: Board::new(opening.start().clone()),
+        command: PositionCommand::new(opening, venue.settings.variant.into()),
+        clocks: players
+            .as_ref()
+            .map(|player| Clock::new(player.entrant.limit.tc)),
+        players,
+        judge: Judge::new(venue.settings, venue.tables.as_ref()),
+        moves: opening.moves().iter().map(|&mv| (mv, None)).collect(),
+        claimed_mate: None,
+    };
+    for &mv in opening.moves() {
+        game.board.play(mv);
+    }
+    let Break(verdict) = game.run();
+    Some(Record {
+        board: game.board,
+        moves: game.moves,
+        verdict: verdict?,
+        began,
+        duration: start.elapsed(),
+    })
+}
+
+impl Game<'_, '_> {
+    fn run(&mut self) -> Step<std::convert::Infallible> {
+        for color in [Color::White, Color::Black] {
+            if let Err(fault) =
+                self.players[color].new_game(self.venue.settings, self.venue.console)
+            {
+                return Break(self.forfeit(color, fault));
+            }
+        }
+        loop {
+            match self.judge.verdict(&self.board) {
+                None => self.take_turn(self.board.position().turn())?,
+                verdict => return Break(verdict),
+            }
+        }
+    }
+
+    fn take_turn(&mut self, turn: Color) -> Step {
+        let Venue {
+            settings,
+            console,
+            comments,
+            ..
+        } = self.venue;
+        let (mv, elapsed) = self.search(turn)?;
+        let millis = elapsed.as_millis().try_into().unwrap_or(i64::MAX);
+        let is_in_time = self.clocks[turn].charge(millis);
+
+        let Player {
+            engine, entrant, ..
+        } = &self.players[turn];
+        let (name, output) = (&entrant.name, decode_line(engine.output()));
+        let scored: Vec<_> = info::scored(&output).collect();
+        let info = info::decisive(&scored);
+        let score = info.and_then(Info::score);
+        match info {
+            // An engine that says nothing but its move is taken to mean that.
+            None if info::lines(&output).nth(1).is_none() => {}
+            None => console.warn(format_args!(
+                "Warning; No info line available to extract score from engine {name}"
+            )),
+            Some(Info { line, .. }) if score.is_none() => {
+                console.warn(format_args!(
+                    "Warning; Could not extract score from engine {name}: {line}"
+                ));
+            }
+            Some(_) => {}
+        }
+        let best = Some((
+            mv,
+            mv.to_uci(Variant::from(settings.variant).castling_mode()),
+        ));
+        for (flaw, line) in pv::flaws(&mut self.board, &scored, best, settings.check_mate_pvs) {
+            self.warn(
+                format_args!("{flaw} from {name}"),
+                format_args!("Info; {line}"),
+            );
+        }
+        if settings.show_latency {
+            let reported = info::reported_millis(&output);
+            let latency = millis.saturating_sub(reported);
+            console.log(
+                Level::Info,
+                format_args!(
+                    "Engine {name} latency: {latency}ms (elapsed: {millis}, reported: {reported})"
+                ),
+            );
+        }
+
+        let search = Search {
+            output: &output,
+            info: info.unwrap_or_default(),
+            score,
+            millis,
+            time_left: self.clocks[turn].left,
+        };
+        self.moves.push((mv, Some(comments.of(&search))));
+        self.board.play(mv);
+        self.command.push(mv);
+        if !is_in_time {
+            return Break(Some(self.time_loss(turn)));
+        }
+        self.judge.note(self.board.position(), score);
+
+        let theirs = self.claimed_mate.take();
+        if let Some(Score::Mate(ours)) = score {
+            if let Some((theirs, line)) = theirs.filter(|it| it.0.signum() * ours.signum() > 0) {
+                let [them, us] = [!turn, turn]
+                    .map(|it| format!("{} ({})", self.players[it].entrant.name, color_name(it)));
+                self.warn(
+                    format_args!(
+                        "Sign mismatch in mate scores {theirs} and {ours} from {them} and {us}"
+                    ),
+                    format_args!("Infos; {line} ; {}", search.info.line),
+                );
+            }
+            self.claimed_mate = Some((ours, search.info.line.to_owned()));
+        }
+        Continue(())
+    }
+
+    fn search(&mut self, turn: Color) -> Step<(Move, Duration)> {
+        let Venue {
+            settings, console, ..
+        } = self.venue;
+        let Player {
+            engine, entrant, ..
+        } = &mut self.players[turn];
+        let limit = &entrant.limit;
+        let go = go(limit, &self.clocks, turn);
+        let timeout = if limit.nodes > 0 || limit.plies > 0 {
+            Duration::MAX
+        } else {
+            self.clocks[turn].timeout()
+        };
+        let fault = match engine.search(
+            self.board.position(),
+            &self.command,
+            &go,
+            timeout,
+            &console.stop,
+        ) {
+            Ok(reply) => return Continue(reply),
+            // An engine that still answers has lost on time, and one that does not has stalled.
+            Err(Fault::Stall(_, "bestmove")) => match engine.tell(
+                "stop\n",
+                Duration::from_millis(settings.ping_ms),
+                &console.stop,
+            ) {
+                Ok(()) => {
+                    let clock = &mut self.clocks[turn];
+                    clock.left = clock.left.saturating_sub_unsigned(
+                        timeout.as_millis().try_into().unwrap_or(u64::MAX),
+                    );
+                    return Break(Some(self.time_loss(turn)));
+                }
+                Err(fault) => fault,
+            },
+            Err(fault) => fault,
+        };
+        Break(self.forfeit(turn, fault))
+    }
+
+    fn time_loss(&self, loser: Color) -> Verdict {
+        let (name, overrun) = (
+            &self.players[loser].entrant.name,
+            self.clocks[loser].left.unsigned_abs(),
+        );
+        self.venue.console.log(
+            Level::Warn,
+            format_args!("Engine {name} loses on time by {overrun}ms"),
+        );
+        Verdict::lost(
+            loser,
+            Termination::Time,
+            &format!(" loses on time ({overrun}ms overrun)"),
+        )
+    }
+
+    fn forfeit(&self, loser: Color, fault: Fault) -> Option<Verdict> {
+        let (console, name) = (self.venue.console, &self.players[loser].entrant.name);
+        let text = match fault {
+            Fault::Aborted => return None,
+            Fault::Crash(status) => {
+                console.log(
+                    Level::Warn,
+                    format_args!("Engine {name} disconnects ({status})"),
+                );
+                return Some(Verdict::lost(loser, Termination::Abandoned, " disconnects"));
+            }
+            Fault::Stall(..) | Fault::Overtime { .. } => {
+                console.warn(format_args!("Warning; Engine {name} is not responsive"));
+                return Some(Verdict::lost(
+                    loser,
+                    Termination::Abandoned,
+                    "'s connection stalls",
+                ));
+            }
+            Fault::NoMove => {
+                console.warn(format_args!("Warning; No bestmove found from {name}"));
+                None
+            }
+            Fault::IllegalMove(text) => {
+                if !text.parse().is_ok_and(UciMove::is_normal) {
+                    console.warn(format_args!(
+                        "Warning; Move does not match uci move format, lowercase and 4/5 chars. Move {text} played by {name}"
+                    ));
+                }
+                Some(text)
+            }
+        };
+        console.warn(format_args!(
+            "Warning; Illegal move {} played by {name}",
+            text.as_deref().unwrap_or("<none>")
+        ));
+        Some(Verdict::lost(
+            loser,
+            Termination::Illegal(text),
+            " makes an illegal move",
+        ))
+    }
+
+    /// Warns of what an engine said, with the game so far.
+    fn warn(&self, warning: impl Display, evidence: impl Display) {
+        let game = self.command.as_str().trim_start_matches("position ");
+        let (start, moves) = game.split_once(" moves ").unwrap_or((game, ""));
+        let gap = if self.venue.settings.test_env {
+            " :: "
+        } else {
+            "\n"
+        };
+        (self.venue.console).warn(format_args!(
+            "Warning; {warning}{gap}{evidence}{gap}Position; {start}{gap}Moves; {moves}"
+        ));
+    }
+}
+
+fn go(limit: &Limit, clocks: &ByColor<Clock>, turn: Color) -> String {
+    let (mut go, own) = (String::from("go"), clocks[turn]);
+    let mut add = |is_due: bool, key: &str, value: &dyn Display| {
+        if is_due {
+            // Writing to a string cannot fail.
+            _ = write!(go, " {key} {value}");
+        }
+    };
+    add(limit.nodes > 0, "nodes", &limit.nodes);
+    add(limit.plies > 0, "depth", &limit.plies);
+    add(
+        own.control.fixed_time > 0,
+        "movetime",
+        &own.control.fixed_time,
+    );
+    if own.control.has_clock() {
+        let ByColor { white, black } = clocks;
+        add(white.control.has_clock(), "wtime", &white.left);
+        add(black.control.has_clock(), "btime", &black.left);
+        add(
+            white.control.increment > 0,
+            "winc",
+            &white.control.increment,
+        );
+        add(
+            black.control.increment > 0,
+            "binc",
+            &black.control.increment,
+        );
+        add(own.moves_to_go > 0, "movestogo", &own.moves_to_go);
+    }
+    go
+}
