@@ -51,7 +51,7 @@ pub use {
     config::EngineCommand,
     os::{
         OutputFile, Pipes, Topology, confine_current_thread, create_private_folder,
-        pin_current_thread_to, sync, text_of_lock,
+        pin_current_thread_to, set_batch_scheduling, sync, text_of_lock,
     },
     pgn::{PgnContent, PgnField, PgnMatch},
     rules::{Adjudication, Resign, TablebaseOutcomes},

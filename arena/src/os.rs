@@ -7,7 +7,9 @@ mod output_file;
 mod system;
 mod topology;
 
-pub use affinity::{confine_current_thread, pin_current_thread, pin_current_thread_to};
+pub use affinity::{
+    confine_current_thread, pin_current_thread, pin_current_thread_to, set_batch_scheduling,
+};
 pub use output_file::OutputFile;
 pub use system::files::{create_private_folder, sync};
 pub use system::group::ProcessGroup;

@@ -44,7 +44,7 @@ pub fn reported_millis(output: &str) -> i64 {
 }
 
 fn is_info(line: &str) -> bool {
-    line.contains("info") && !line.contains("info string")
+    line.starts_with("info ") && !line.starts_with("info string")
 }
 
 impl<'a> Info<'a> {

@@ -5,7 +5,9 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
-use elomill_arena::{EngineCommand, Outcome, pin_current_thread, pin_current_thread_to};
+use elomill_arena::{
+    EngineCommand, Outcome, pin_current_thread, pin_current_thread_to, set_batch_scheduling,
+};
 use parking_lot::Mutex;
 use shakmaty::ByColor;
 
@@ -87,6 +89,8 @@ impl Tournament<'_> {
         if let Some(Err(error)) = settings.affinity.then(|| pin(settings, slot)) {
             console.warn(format_args!("Warning; Failed to set CPU affinity: {error}"));
         }
+        // Not for timed games, where the delay in reading a move would count on the clock.
+        set_batch_scheduling(!settings.engines.iter().any(|it| it.limit.tc.is_timed()));
         let mut idle: Vec<Option<Player>> = settings.engines.iter().map(|_| None).collect();
         while !console.is_halted()
             && let Some(fixture) = self

@@ -119,24 +119,3 @@ pub fn got_lock(attempt: Result<(), TryLockError>) -> io::Result<bool> {
         Err(TryLockError::Error(error)) => Err(error),
     }
 }
-
-/// Sets `SCHED_BATCH` for this thread and what it starts from now on. Such a thread preempts no
-/// other when it wakes, so an engine writes its whole answer before it is read. Off Linux, or if
-/// the user has chosen how the worker is scheduled, nothing changes.
-pub fn set_batch_scheduling(is_batch: bool) {
-    #[cfg(not(target_os = "linux"))]
-    let _ = is_batch;
-    #[cfg(target_os = "linux")]
-    #[allow(unsafe_code, reason = "scheduling policies have no safe wrapper")]
-    // SAFETY: zeros are a valid `sched_param`, and the calls touch no other memory.
-    unsafe {
-        if libc::sched_getscheduler(libc::getpid()) == libc::SCHED_OTHER {
-            let policy = if is_batch {
-                libc::SCHED_BATCH
-            } else {
-                libc::SCHED_OTHER
-            };
-            libc::sched_setscheduler(0, policy, &std::mem::zeroed());
-        }
-    }
-}

@@ -1,4 +1,4 @@
-//! Keeping each game slot, and its engines, to certain processors.
+//! Keeping each game slot, and its engines, to certain processors and one scheduling policy.
 
 use std::{io, sync::LazyLock};
 
@@ -48,5 +48,26 @@ pub fn confine_current_thread(slot: usize, cores: usize) -> io::Result<()> {
     match placements.iter().cycle().nth(slot) {
         Some(own) if topology.is_hybrid() => processors::set_affinity(&topology.classes_of(own)),
         _ => Ok(()),
+    }
+}
+
+/// Sets `SCHED_BATCH` for this thread and what it starts from now on. Such a thread preempts no
+/// other when it wakes, so an engine writes its whole answer before it is read. Off Linux, or if
+/// the user has chosen how this process is scheduled, nothing changes.
+pub fn set_batch_scheduling(is_batch: bool) {
+    #[cfg(not(target_os = "linux"))]
+    let _ = is_batch;
+    #[cfg(target_os = "linux")]
+    #[allow(unsafe_code, reason = "scheduling policies have no safe wrapper")]
+    // SAFETY: zeros are a valid `sched_param`, and the calls touch no other memory.
+    unsafe {
+        if libc::sched_getscheduler(libc::getpid()) == libc::SCHED_OTHER {
+            let policy = if is_batch {
+                libc::SCHED_BATCH
+            } else {
+                libc::SCHED_OTHER
+            };
+            libc::sched_setscheduler(0, policy, &std::mem::zeroed());
+        }
     }
 }

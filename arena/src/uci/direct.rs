@@ -30,6 +30,7 @@ impl DirectEngine {
         let mut engine = Engine::greet(abort, command, timeouts, on_line)?;
         engine.timeouts.startup_timeout = ping;
         engine.search_output = Some(Vec::new());
+        engine.reads_scores = false;
         Ok(Self(engine))
     }
 

@@ -35,6 +35,8 @@ pub struct Engine {
     pub(super) request: String,
     /// What it said during that search, if a caller wants it.
     pub(crate) search_output: Option<Vec<u8>>,
+    /// Off for a caller that reads the scores in that output itself.
+    pub(super) reads_scores: bool,
     /// How it was started, with absolute paths.
     command: EngineCommand,
     declared: Vec<Declaration>,
@@ -204,6 +206,7 @@ impl Engine {
             stray: StrayOutput::default(),
             request: String::new(),
             search_output: None,
+            reads_scores: true,
             command: EngineCommand {
                 program,
                 working_dir,

@@ -168,7 +168,9 @@ impl Engine {
             }
             // Only the last score matters, so earlier lines are seldom parsed.
             let before = Lines(&text[..text.len() - after.0.len()]);
-            evaluation = before.rev().find_map(message::evaluation).or(evaluation);
+            if self.reads_scores {
+                evaluation = before.rev().find_map(message::evaluation).or(evaluation);
+            }
             if let Some(kept) = &mut self.search_output {
                 keep(kept, &text[..text.len() - after.0.len()]);
             }

@@ -198,7 +198,7 @@ impl Slot {
                 warn!("cannot pin game slot {}: {error}", self.number);
             }
             // Not for timed games, where the delay in reading a move would count on the clock.
-            os::set_batch_scheduling(!task.test.request.setup.is_timed());
+            elomill_arena::set_batch_scheduling(!task.test.request.setup.is_timed());
             Engines {
                 runner: Runner::new(Arc::clone(&task.test.config)),
                 test: Arc::clone(&task.test),
