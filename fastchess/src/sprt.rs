@@ -69,3 +69,54 @@ fn logistic_elo(bayesian: f64, tally: Tally) -> f64 {
     let lead = chance_to_win(bayesian) - chance_to_win(-bayesian);
     400.0 * ((1.0 + lead) / (1.0 - lead)).log10()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::flags::{Request, parse};
+
+    /// The figures are those that fastchess 1.8.2 printed.
+    #[test]
+    fn each_model_gives_the_ratio_and_the_ratings_of_fastchess() {
+        // The pairs that were won and lost, won and drawn, and won twice.
+        for (flags, pairs, expected) in [
+            ("elo1=150", [2, 1, 4], [2.28, 265.10, 358.68, 181.99, 99.99]),
+            (
+                "elo0=300 elo1=400 model=logistic",
+                [4, 1, 5],
+                [-1.57, 214.85, 286.46, 152.27, 99.99],
+            ),
+            (
+                "elo1=100 model=bayesian -report penta=false",
+                [1, 1, 4],
+                [2.25, 338.04, 437.86, 196.58, 100.0],
+            ),
+            (
+                "elo1=150 -report penta=false",
+                [1, 1, 3],
+                [2.26, 301.33, 379.82, 215.34, 99.97],
+            ),
+        ] {
+            let line = format!("-sprt alpha=0.1 beta=0.1 {flags}");
+            let Ok(Request::Play(settings)) =
+                parse(&line.split(' ').map(String::from).collect::<Vec<_>>())
+            else {
+                panic!("{line} is refused");
+            };
+            let pairs = (0..)
+                .zip(pairs)
+                .flat_map(|(other, count)| vec![Tally::of(&[2, other]); count]);
+            let tally = pairs.fold(Tally::default(), std::ops::Add::add);
+            let (llr, it) = (
+                Test::new(&settings).unwrap().llr(tally),
+                tally.rating(settings.report_penta),
+            );
+            let figures = [llr, it.elo, it.nelo, it.nelo_error, it.los];
+            assert_eq!(
+                format!("{figures:.2?}"),
+                format!("{expected:.2?}"),
+                "{flags}"
+            );
+        }
+    }
+}

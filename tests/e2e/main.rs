@@ -5,6 +5,7 @@
 
 mod access;
 mod dashboard;
+mod fastchess;
 mod fleet;
 mod local;
 #[cfg(target_arch = "x86_64")]
