@@ -84,7 +84,7 @@ pub enum Command {
     Import(project::ImportArgs),
     /// Check this machine's tools, sandbox and timing, or an engine's UCI
     Doctor(doctor::Args),
-    /// Play a match with the command line and the output of fastchess
+    /// Play a match with the command line and the output of fastchess; see its -help
     Fastchess,
     /// Print a script that completes commands and flags in a shell
     Completions {
