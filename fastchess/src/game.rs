@@ -1,11 +1,11 @@
 //! Playing one game.
 
-use std::fmt::{Display, Write};
+use std::fmt::Display;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::time::{Duration, Instant};
 
 use elomill_arena::{Fault, Opening, PositionCommand, Score, Tablebases, Variant, decode_line};
-use shakmaty::{ByColor, Color, Move, Position, uci::UciMove};
+use shakmaty::{ByColor, Color, Move, Position};
 
 use crate::adjudication::Judge;
 use crate::board::Board;
@@ -14,9 +14,9 @@ use crate::console::Console;
 use crate::info::{self, Info};
 use crate::pgn::{Comments, Search};
 use crate::player::Player;
-use crate::pv;
-use crate::record::{Record, Termination, Verdict, color_name};
-use crate::settings::{Level, Limit, Settings};
+use crate::record::{Record, Verdict, color_name};
+use crate::settings::{Level, Settings};
+use crate::{forfeit, go::go, pv};
 
 /// What all games of a tournament share.
 pub struct Venue<'a> {
@@ -213,62 +213,17 @@ impl Game<'_, '_> {
     }
 
     fn time_loss(&self, loser: Color) -> Verdict {
-        let (name, overrun) = (
-            &self.players[loser].entrant.name,
-            self.clocks[loser].left.unsigned_abs(),
-        );
-        self.venue.console.log(
-            Level::Warn,
-            format_args!("Engine {name} loses on time by {overrun}ms"),
-        );
-        Verdict::lost(
-            loser,
-            Termination::Time,
-            &format!(" loses on time ({overrun}ms overrun)"),
-        )
+        let (name, clock) = (&self.players[loser].entrant.name, self.clocks[loser]);
+        forfeit::on_time(self.venue.console, name, loser, clock.left.unsigned_abs())
     }
 
     fn forfeit(&self, loser: Color, fault: Fault) -> Option<Verdict> {
-        let (console, name) = (self.venue.console, &self.players[loser].entrant.name);
-        let text = match fault {
-            Fault::Aborted => return None,
-            Fault::Crash(status) => {
-                console.log(
-                    Level::Warn,
-                    format_args!("Engine {name} disconnects ({status})"),
-                );
-                return Some(Verdict::lost(loser, Termination::Abandoned, " disconnects"));
-            }
-            Fault::Stall(..) | Fault::Overtime { .. } => {
-                console.warn(format_args!("Warning; Engine {name} is not responsive"));
-                return Some(Verdict::lost(
-                    loser,
-                    Termination::Abandoned,
-                    "'s connection stalls",
-                ));
-            }
-            Fault::NoMove => {
-                console.warn(format_args!("Warning; No bestmove found from {name}"));
-                None
-            }
-            Fault::IllegalMove(text) => {
-                if !text.parse().is_ok_and(UciMove::is_normal) {
-                    console.warn(format_args!(
-                        "Warning; Move does not match uci move format, lowercase and 4/5 chars. Move {text} played by {name}"
-                    ));
-                }
-                Some(text)
-            }
-        };
-        console.warn(format_args!(
-            "Warning; Illegal move {} played by {name}",
-            text.as_deref().unwrap_or("<none>")
-        ));
-        Some(Verdict::lost(
+        forfeit::by_fault(
+            self.venue.console,
+            &self.players[loser].entrant.name,
             loser,
-            Termination::Illegal(text),
-            " makes an illegal move",
-        ))
+            fault,
+        )
     }
 
     /// Warns of what an engine said, with the game so far.
@@ -284,38 +239,4 @@ impl Game<'_, '_> {
             "Warning; {warning}{gap}{evidence}{gap}Position; {start}{gap}Moves; {moves}"
         ));
     }
-}
-
-fn go(limit: &Limit, clocks: &ByColor<Clock>, turn: Color) -> String {
-    let (mut go, own) = (String::from("go"), clocks[turn]);
-    let mut add = |is_due: bool, key: &str, value: &dyn Display| {
-        if is_due {
-            // Writing to a string cannot fail.
-            _ = write!(go, " {key} {value}");
-        }
-    };
-    add(limit.nodes > 0, "nodes", &limit.nodes);
-    add(limit.plies > 0, "depth", &limit.plies);
-    add(
-        own.control.fixed_time > 0,
-        "movetime",
-        &own.control.fixed_time,
-    );
-    if own.control.has_clock() {
-        let ByColor { white, black } = clocks;
-        add(white.control.has_clock(), "wtime", &white.left);
-        add(black.control.has_clock(), "btime", &black.left);
-        add(
-            white.control.increment > 0,
-            "winc",
-            &white.control.increment,
-        );
-        add(
-            black.control.increment > 0,
-            "binc",
-            &black.control.increment,
-        );
-        add(own.moves_to_go > 0, "movestogo", &own.moves_to_go);
-    }
-    go
 }
