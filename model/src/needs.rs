@@ -10,8 +10,10 @@ impl FrozenSpec {
         let has_pins = !self.frozen.pins.is_empty();
         let has_files = !self.frozen.option_files.is_empty();
         let pins = has_pins.then_some(Capability::Pins).into_iter();
+        let unnamed = (self.setup.has_unnamed_engine()).then_some(Capability::UnnamedEngines);
         let extra = self.frozen.extra_settings.0.keys().copied();
         pins.chain(has_files.then_some(Capability::OptionFiles))
+            .chain(unnamed)
             .chain(extra)
     }
 

@@ -36,6 +36,7 @@ pub enum Capability {
     Pins,
     SourceFiles,
     Systems,
+    UnnamedEngines,
     UnscaledClocks,
     Warnings,
 }
@@ -49,6 +50,7 @@ impl fmt::Display for Capability {
             Self::Pins => "checks that local files have not changed",
             Self::SourceFiles => "gives an engine the files beside it in its source",
             Self::Systems => "gives a test only to the systems that its engine names",
+            Self::UnnamedEngines => "finds the engine that a build has made, or starts it by `run`",
             Self::UnscaledClocks => "can leave clocks unscaled",
             Self::Warnings => "shows what weakens a result",
         })

@@ -27,10 +27,11 @@ pub use transfer::{TransferError, read_chunks};
 pub use trust::crypto_provider;
 pub use validate::Invalid;
 
-/// The successors of released types of the same names. Internal to Elomill.
+/// The successors of released types of the same names, and what builds share. Internal to Elomill.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::model::machine::Machine;
+    pub use crate::model::product::{Product, is_aside, is_cpp};
 }
 
 /// The version of the protocol. It changes only when older workers could no longer take part.

@@ -4,9 +4,7 @@ use std::num::NonZeroU32;
 
 use elomill_arena::{Side, Sides};
 use elomill_model::{FrozenSpec, Origin, Requirements, Spec, Systems, add_new};
-use elomill_proto::{
-    Build, BuildTool, Contestant, Invalid, Openings, Program, Setup, this_platform, v1,
-};
+use elomill_proto::{Build, Contestant, Invalid, Openings, Program, Setup, this_platform, v1};
 
 use super::inputs::Inputs;
 use super::recipe::Recipe;
@@ -126,11 +124,19 @@ impl<'a> Assembly<'a> {
         let (project, compiler) = (&source.project, self.settings.values.compiler.as_ref());
         let recipe = Recipe::detect(source, compiler)?;
         let names_compiler = compiler.is_some() || project.build.compiler.is_some();
-        if names_compiler && !matches!(recipe.tool, BuildTool::Make { .. }) {
-            let unused = "`compiler` has no effect, because only a Makefile build is given it";
+        if names_compiler && !recipe.takes_compiler {
+            let unused = "`compiler` has no effect, because only make and CMake are given it";
             self.warnings.push(unused.to_owned());
         }
         self.warnings.extend_from_slice(&source.warnings);
+        let downloads = !recipe.downloads.is_empty();
+        if downloads && self.inputs.placement == Placement::Remote {
+            self.warnings.push(format!(
+                "the build downloads {}, so only workers with --allow-build-network take the test. \
+                 Any can once that is in your working tree, as after `make net`",
+                labels::listed(&recipe.downloads)
+            ));
+        }
         self.systems = self.systems.shared_with(&project.systems).ok_or_else(|| {
             let (dev, base) = (&self.systems, &project.systems);
             let problem = format!(
@@ -150,10 +156,10 @@ impl<'a> Assembly<'a> {
         let network = network.map(|it| self.inputs.network("network", &it));
         Ok(Build {
             network: network.transpose()?,
-            snapshot: source.snapshot(self.inputs.blobs)?,
+            snapshot: source.snapshot(&recipe.networks_beside, self.inputs.blobs)?,
             folder: recipe.folder,
             tool: recipe.tool,
-            needs_network: project.build.needs_network.unwrap_or(false),
+            needs_network: project.build.needs_network.unwrap_or(downloads),
         })
     }
 

@@ -1,15 +1,18 @@
 //! Writing an engine's first `elomill.toml`.
 
 mod openbench;
+mod proposal;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use serde_json::{Value, json};
+
 use super::labels::quoted;
 use super::project::{PROJECT_FILE, Project};
-use super::recipe::has_build_file;
+use super::recipe::{Files, Kind, find};
 use super::settings::{FilePosition, read_text};
-use super::source::Repository;
+use super::source::{Repository, working_files};
 use super::{FileError, SettingError, SubmitError, labels};
 
 const STARTER: &str = include_str!("new_project/starter.toml");
@@ -38,27 +41,26 @@ impl NewProject {
             .join(PROJECT_FILE))
     }
 
-    /// A file that explains each key, to be written to `path`.
+    /// A file that explains each key and sets those that the build needs, to be written to `path`.
     pub fn starter(path: &Path) -> Self {
         let root = path.parent().unwrap_or(path);
+        let paths = working_files(root).unwrap_or_default();
+        let read = |path: &Path| fs::read(root.join(path)).ok();
+        let (settings, note) = settings_for(&Files::new(paths.iter().map(PathBuf::as_path), &read));
         let name = quoted(&labels::file_name(root));
-        let mut text = STARTER.replacen("\"Toyfish\"", &name, 1);
-        let mut notes = Vec::new();
-        if !is_buildable(root) {
-            let children = fs::read_dir(root).into_iter().flatten().flatten();
-            let folders = children.map(|child| child.path());
-            match folders.filter(|folder| is_buildable(folder)).min() {
-                Some(folder) => {
-                    let line = format!("folder = {}", quoted(&labels::file_name(&folder)));
-                    text = text.replacen("#folder = \"engine\"", &line, 1);
-                }
-                None => notes.push(
-                    "there is no Makefile or Cargo.toml, so set `command` and `binary` under [build]"
-                        .to_owned(),
-                ),
+        let text = STARTER.replacen("\"Toyfish\"", &name, 1);
+        let lines = text.lines().map(|line| {
+            let key = line.strip_prefix('#').and_then(|it| it.split(' ').next());
+            // TOML writes strings, switches and lists as JSON does.
+            match key.map(|key| (key, &settings[key])) {
+                Some((key, value)) if !value.is_null() => format!("{key} = {value}\n"),
+                _ => format!("{line}\n"),
             }
+        });
+        Self {
+            text: lines.collect(),
+            notes: note.into_iter().collect(),
         }
-        Self { text, notes }
     }
 
     /// The equivalent of an engine's JSON file from `OpenBench`.
@@ -72,8 +74,23 @@ impl NewProject {
     }
 }
 
-fn is_buildable(folder: &Path) -> bool {
-    has_build_file(folder) || has_build_file(&folder.join("src"))
+/// An object of the keys to set, and what the user should know of them.
+fn settings_for(files: &Files) -> (Value, Option<String>) {
+    let found = find(files, Path::new(""), false);
+    if matches!(found, Err(_) | Ok((Kind::PlainMake, _)))
+        && let Some(settings) = proposal::propose(files)
+    {
+        let note = "the settings under [build] are a proposal; check that they start the engine";
+        return (settings, Some(note.to_owned()));
+    }
+    let Ok((_, file)) = found else {
+        let note =
+            "no one build was found, so set `folder`, or `command` and `binary`, under [build]";
+        return (Value::Null, Some(note.to_owned()));
+    };
+    let folder = file.parent().and_then(Path::to_str);
+    let folder = folder.filter(|folder| !["", "src"].contains(folder));
+    (json!({ "folder": folder }), None)
 }
 
 #[cfg(test)]

@@ -13,11 +13,12 @@ use super::{FileError, SettingError, Settings};
 pub const PROJECT_FILE: &str = "elomill.toml";
 
 const TABLES: [&str; 3] = ["build", "requires", "presets"];
-const BUILD_KEYS: [&str; 7] = [
+const BUILD_KEYS: [&str; 8] = [
     "folder",
     "self-contained",
     "command",
     "binary",
+    "run",
     "compiler",
     "network",
     "needs-network",
@@ -44,6 +45,7 @@ pub struct BuildSettings {
     self_contained: Option<bool>,
     pub command: Option<String>,
     pub binary: Option<String>,
+    pub run: Option<String>,
     pub compiler: Option<String>,
     pub network: Option<PathBuf>,
     pub needs_network: Option<bool>,
@@ -129,6 +131,7 @@ impl BuildSettings {
             "self-contained" => once(&mut self.self_contained, parse::switch(text)?),
             "command" => once(&mut self.command, text.to_owned()),
             "binary" => once(&mut self.binary, text.to_owned()),
+            "run" => once(&mut self.run, text.to_owned()),
             "compiler" => once(&mut self.compiler, text.to_owned()),
             "needs-network" => once(&mut self.needs_network, parse::switch(text)?),
             _ => once(&mut self.network, inner_path(text)?),

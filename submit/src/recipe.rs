@@ -1,17 +1,24 @@
 //! Working out how a source is built.
 
+mod files;
+mod find;
+mod stockfish;
+
 use std::path::{Path, PathBuf};
 
 use elomill_model::Tool;
+use elomill_proto::internal::{Product, is_cpp};
 use elomill_proto::{BuildTool, RelativePath};
 
-use super::project::PROJECT_FILE;
+use super::project::{BuildSettings, PROJECT_FILE};
 use super::source::Source;
-use super::{SettingError, SubmitError, os};
+use super::{SettingError, SubmitError, labels, os};
+pub use files::{Files, likeliest, word};
+use find::CARGO_MANIFEST;
+pub use find::{Kind, find};
 
-/// In the order in which make looks for them.
-const MAKEFILES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
-const CARGO_MANIFEST: &str = "Cargo.toml";
+/// Windows needs the extension, which does no harm elsewhere.
+const GO_OUTPUT: &str = "engine.exe";
 
 /// How to build a source, and what a worker needs for it.
 #[derive(Debug)]
@@ -19,104 +26,166 @@ pub struct Recipe {
     pub folder: RelativePath,
     pub tool: BuildTool,
     pub needs: Vec<Tool>,
+    /// Whether the build is told of a chosen compiler.
+    pub takes_compiler: bool,
+    /// Networks that git ignores, to be sent from the working tree.
+    pub networks_beside: Vec<PathBuf>,
+    /// Networks that the build will have to download.
+    pub downloads: Vec<PathBuf>,
 }
 
 impl Recipe {
-    /// Follows `elomill.toml`, or else a Makefile, or else `Cargo.toml`.
+    /// Follows `elomill.toml`, or else the source's own build file.
     pub fn detect(source: &Source<'_>, compiler: Option<&String>) -> Result<Self, SubmitError> {
-        let (folder, tool) = find_build(source, compiler)?;
-        let mut needs = source.project.tools.clone();
-        match &tool {
-            BuildTool::Make { compiler } => {
-                needs.push("make".parse()?);
-                if source.has(&folder.join(CARGO_MANIFEST)) {
-                    needs.push("cargo".parse()?);
-                }
-                if let Some(name) = compiler {
-                    needs.push(compiler_tool(name)?);
-                }
-            }
-            BuildTool::Cargo { .. } => needs.push("cargo".parse()?),
-            BuildTool::Custom { .. } => {}
+        let settings = &source.project.build;
+        let root = settings.folder.clone().unwrap_or_default();
+        if settings.folder.is_some() && !source.has(&root) {
+            return Err(source.unbuildable(format!(
+                "it has no folder {}; correct `folder` under [build] in {PROJECT_FILE}",
+                root.display()
+            )));
         }
+        let mut recipe = if settings.command.is_some() || settings.run.is_some() {
+            Self::new(&root, own_command(source, settings)?, &[])?
+        } else {
+            Self::of_build_file(source, &root, compiler.or(settings.compiler.as_ref()))?
+        };
+        recipe.needs.splice(..0, source.project.tools.clone());
+        Ok(recipe)
+    }
+
+    fn new(folder: &Path, tool: BuildTool, needs: &[&str]) -> Result<Self, SubmitError> {
         Ok(Self {
-            folder: RelativePath::new(String::from_utf8_lossy(&os::path_to_bytes(&folder)).into())?,
+            folder: RelativePath::new(String::from_utf8_lossy(&os::path_to_bytes(folder)).into())?,
             tool,
-            needs,
+            needs: (needs.iter().map(|name| name.parse())).collect::<Result<_, _>>()?,
+            takes_compiler: false,
+            networks_beside: Vec::new(),
+            downloads: Vec::new(),
         })
     }
+
+    fn of_build_file(
+        source: &Source<'_>,
+        root: &Path,
+        compiler: Option<&String>,
+    ) -> Result<Self, SubmitError> {
+        let read = |path: &Path| source.read(path).ok().flatten();
+        let files = Files::new(source.paths(), &read);
+        let binary = source.project.build.binary.as_deref();
+        let refuse = |problem| source.unbuildable(problem);
+        let (kind, file) = find(&files, root, binary.is_some()).map_err(refuse)?;
+        let folder = file.parent().unwrap_or(root);
+        let mut recipe = match kind {
+            Kind::Cargo => {
+                let binary = binary.map(str::to_owned);
+                return Self::new(folder, BuildTool::Cargo { binary }, &["cargo"]);
+            }
+            Kind::Go => {
+                let command = go_command(&files, folder, binary).map_err(refuse)?;
+                let tool = custom(command, Product::Named(GO_OUTPUT))?;
+                return Self::new(folder, tool, &["go>=1.18"]);
+            }
+            Kind::CMake => {
+                let product = binary.map_or(Product::Found, Product::Named);
+                let tool = custom(cmake_command(compiler), product)?;
+                Self::new(folder, tool, &["cmake"])?
+            }
+            Kind::Make | Kind::PlainMake if binary.is_some() => {
+                return Err(refuse(format!(
+                    "{PROJECT_FILE} sets `binary`, but a Makefile is told its output's name by \
+                     EXE=. Remove `binary`, or add the `command` that produces it"
+                )));
+            }
+            Kind::Make | Kind::PlainMake => {
+                Self::of_makefile(source, &files, folder, &files.text(&file), compiler)?
+            }
+        };
+        recipe.takes_compiler = true;
+        let compiler = compiler.map(|name| compiler_tool(name));
+        recipe.needs.extend(compiler.transpose()?);
+        Ok(recipe)
+    }
+
+    fn of_makefile(
+        source: &Source<'_>,
+        files: &Files,
+        folder: &Path,
+        makefile: &str,
+        compiler: Option<&String>,
+    ) -> Result<Self, SubmitError> {
+        let mut needs = vec!["make"];
+        needs.extend(files.has(&folder.join(CARGO_MANIFEST)).then_some("cargo"));
+        let Some(command) = stockfish::command(makefile, compiler) else {
+            let compiler = compiler.cloned();
+            return Self::new(folder, BuildTool::Make { compiler }, &needs);
+        };
+        let binary = None;
+        let mut recipe = Self::new(folder, BuildTool::Custom { command, binary }, &needs)?;
+        let networks = stockfish::missing_networks(files, folder).into_iter();
+        (recipe.networks_beside, recipe.downloads) =
+            networks.partition(|path| source.has_beside(path));
+        Ok(recipe)
+    }
 }
 
-/// Whether a folder has a file that a build could start from.
-pub fn has_build_file(folder: &Path) -> bool {
-    let mut names = MAKEFILES.iter().chain([&CARGO_MANIFEST]);
-    names.any(|name| folder.join(name).is_file())
+fn custom(command: String, product: Product) -> Result<BuildTool, SubmitError> {
+    let binary = Some(product.to_binary()?);
+    Ok(BuildTool::Custom { command, binary })
 }
 
-fn find_build(
-    source: &Source<'_>,
-    compiler: Option<&String>,
-) -> Result<(PathBuf, BuildTool), SubmitError> {
-    let settings = &source.project.build;
-    let root = settings.folder.clone().unwrap_or_default();
-    if settings.folder.is_some() && !source.has(&root) {
-        return Err(source.unbuildable(format!(
-            "it has no folder {}; correct `folder` under [build] in {PROJECT_FILE}",
-            root.display()
-        )));
-    }
-    let binary = settings.binary.clone();
-    if let Some(command) = settings.command.clone() {
-        let binary = binary.map(|path| RelativePath::new(path.replace('\\', "/")));
-        let binary = binary.transpose()?;
-        return Ok((root, BuildTool::Custom { command, binary }));
-    }
-    let has_manifest = source.has(&root.join(CARGO_MANIFEST));
-    match find_makefile(source, &root)? {
-        Some(makefile) if binary.is_none() && (makefile.may_take_exe || !has_manifest) => {
-            let compiler = compiler.or(settings.compiler.as_ref()).cloned();
-            Ok((makefile.folder, BuildTool::Make { compiler }))
-        }
-        _ if has_manifest => Ok((root, BuildTool::Cargo { binary })),
-        Some(_) => Err(source.unbuildable(format!(
-            "{PROJECT_FILE} sets `binary`, but a Makefile is told its output's name by EXE=. \
-             Remove `binary`, or add the `command` that produces it"
+fn own_command(source: &Source<'_>, settings: &BuildSettings) -> Result<BuildTool, SubmitError> {
+    let command = settings.command.as_deref().unwrap_or("exit 0").to_owned();
+    match (&settings.binary, &settings.run) {
+        (Some(_), Some(_)) => Err(source.unbuildable(format!(
+            "{PROJECT_FILE} sets both `binary` and `run`; keep the one that starts the engine"
         ))),
-        None => Err(source.unbuildable(format!(
-            "there is no Makefile in ./{0} or ./{1}, and no {CARGO_MANIFEST}. Add one, or set \
-             `folder` or `command` under [build] in {PROJECT_FILE}, or give ready executables by \
-             `dev-cmd` and `base-cmd`",
-            root.display(),
-            root.join("src").display()
-        ))),
+        (Some(path), None) => custom(command, Product::Named(path)),
+        (None, Some(line)) => custom(command, Product::Run(line)),
+        (None, None) => Ok(BuildTool::Custom {
+            command,
+            binary: None,
+        }),
     }
 }
 
-struct Makefile {
-    folder: PathBuf,
-    /// False for one that builds no engine, such as one for the documentation.
-    may_take_exe: bool,
+/// This and Go's command mean the same to `sh` and to `cmd`.
+fn cmake_command(compiler: Option<&String>) -> String {
+    let choice = compiler.map_or(String::new(), |name| {
+        let language = if is_cpp(name) { "CXX" } else { "C" };
+        format!(" -DCMAKE_{language}_COMPILER={name}")
+    });
+    format!(
+        "cmake -S . -B elomill-build -DCMAKE_BUILD_TYPE=Release{choice} && \
+         cmake --build elomill-build --config Release"
+    )
 }
 
-fn find_makefile(source: &Source<'_>, root: &Path) -> Result<Option<Makefile>, SubmitError> {
-    let mut found = Vec::new();
-    for folder in [root.to_owned(), root.join("src")] {
-        let mut paths = MAKEFILES.iter().map(|name| folder.join(name));
-        if let Some(path) = paths.find(|path| source.has(path)) {
-            let may_take_exe = source.read(&path)?.is_none_or(|bytes| {
-                let text = String::from_utf8_lossy(&bytes);
-                let hands_on = text.contains("$(MAKE)") || text.contains("include ");
-                text.contains("EXE") || hands_on
-            });
-            found.push(Makefile {
-                folder,
-                may_take_exe,
-            });
-        }
+/// Builds the package `chosen`, or else the engine's among the module's programs.
+fn go_command(files: &Files, module: &Path, chosen: Option<&str>) -> Result<String, String> {
+    let sources = files.with_extension(module, "go");
+    let programs = sources.filter_map(|path| {
+        let text = files.text(&module.join(path));
+        let is_program = text.contains("\nfunc main()") && !text.contains("build ignore");
+        Some((path.parent().filter(|_| is_program)?, text))
+    });
+    let packages = chosen.map_or_else(|| likeliest(programs), |path| vec![Path::new(path)]);
+    let remedy = format!("set `binary` under [build] in {PROJECT_FILE} to the engine's package");
+    match packages[..] {
+        [] => Err(format!("its Go module has no `func main()`; {remedy}")),
+        [package] => match word(&Path::new(".").join(package)) {
+            // Go would otherwise ask git about any repository around the worker's data folder.
+            Some(package) => Ok(format!("go build -buildvcs=false -o {GO_OUTPUT} {package}")),
+            None => Err(format!(
+                "{} cannot be the name of a Go package; {remedy}",
+                labels::listed([package])
+            )),
+        },
+        _ => Err(format!(
+            "its Go module has several programs ({}); {remedy}",
+            labels::listed(packages)
+        )),
     }
-    Ok(found
-        .into_iter()
-        .min_by_key(|makefile| !makefile.may_take_exe))
 }
 
 fn compiler_tool(name: &str) -> Result<Tool, SettingError> {

@@ -195,7 +195,7 @@ fn log_access(config: &Config, sandbox: SandboxLevel, data: &Path) {
     let network = if config.allow_build_network {
         "only builds that ask for the network get it"
     } else {
-        "it has no network, except that Cargo fetches its dependencies"
+        "it has no network, except that Cargo and Go fetch their dependencies"
     };
     match sandbox {
         SandboxLevel::None => {

@@ -28,11 +28,21 @@ pub use usage::{Group, Usage, memory_limit, memory_of, ticks_if_asleep, usage_of
 /// Whether a compiler on `PATH` is usually the real thing. On macOS it is a stub that picks one.
 pub const TOOLS_ARE_PLAIN_FILES: bool = cfg!(target_os = "linux");
 
-/// The program for a build tool. MinGW's `make` has another name.
+/// The program for a build tool. On Windows, MinGW's `make` and Python have other names.
 pub fn tool_program(name: &str) -> &str {
     match name {
         "make" if cfg!(windows) && which::which_global("make.exe").is_err() => "mingw32-make",
+        // `python3.exe` is most often a stub that opens the Microsoft Store.
+        "python3" if cfg!(windows) => "python",
         _ => name,
+    }
+}
+
+/// A command line that, if it begins with `python3`, has this system's name for that instead.
+pub fn with_python(line: &str) -> String {
+    match line.strip_prefix("python3 ") {
+        Some(rest) => format!("{} {rest}", tool_program("python3")),
+        None => line.to_owned(),
     }
 }
 

@@ -8,6 +8,7 @@ pub(crate) mod machine;
 mod openings;
 mod pin;
 mod preparation;
+pub(crate) mod product;
 mod program;
 mod rules;
 mod setup;

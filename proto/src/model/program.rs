@@ -30,7 +30,7 @@ pub struct Build {
     pub tool: BuildTool,
     /// The file that the build is given as `EVALFILE`.
     pub network: Option<Input>,
-    /// Whether it downloads more than Cargo's dependencies.
+    /// Whether it downloads more than Cargo's and Go's dependencies.
     pub needs_network: bool,
 }
 

@@ -146,6 +146,12 @@ impl Git {
         Ok(self.folder.join(path))
     }
 
+    /// Makes an object of a file as it is, and gives its name.
+    pub fn store_file(&self, path: &Path) -> Result<String, SubmitError> {
+        let args = ["hash-object", "-w", "--no-filters", "--"].map(OsStr::new);
+        self.text(&[&args[..], &[path.as_os_str()]].concat())
+    }
+
     /// The full name of the commit that `revision` stands for.
     pub fn commit(&self, revision: &str) -> Option<String> {
         let verify = |name: &str| self.ask(&["rev-parse", "--verify", "--quiet", name]);

@@ -1,6 +1,5 @@
 //! Files that Git LFS keeps, for which a commit holds only a pointer.
 
-use std::ffi::OsStr;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
@@ -24,10 +23,7 @@ impl Repository {
             let objects = self.git_folder.join("lfs/objects");
             let real = objects.join(&name[..2]).join(&name[2..4]).join(&name);
             match tree.get_mut(&path) {
-                Some(file) if real.is_file() => {
-                    let args = ["hash-object", "-w", "--no-filters", "--"].map(OsStr::new);
-                    file.object = self.git.text(&[&args[..], &[real.as_os_str()]].concat())?;
-                }
+                Some(file) if real.is_file() => file.object = self.git.store_file(&real)?,
                 _ => missing.push(path),
             }
         }

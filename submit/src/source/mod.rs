@@ -32,8 +32,9 @@ pub use range::Commit;
 pub use remote::GitUrl;
 pub use repository::Repository;
 pub use snapshot::extract;
+pub use start::working_files;
 use start::{Start, project_in};
-use tree::{Tree, within};
+use tree::{File, Kind, Tree, within};
 
 /// The files of one side, and where they came from.
 #[derive(Clone, Debug)]
@@ -139,6 +140,10 @@ impl<'a> Source<'a> {
             .is_some_and(|(it, _)| it.starts_with(path))
     }
 
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.tree.keys().map(PathBuf::as_path)
+    }
+
     /// The content of one of its files.
     pub fn read(&self, path: &Path) -> Result<Option<Vec<u8>>, SubmitError> {
         self.repository.git.read(&self.tree, path)
@@ -215,9 +220,19 @@ impl<'a> Source<'a> {
         within(&self.tree, self.project.scope())
     }
 
-    /// Stores the files that the build needs.
-    pub fn snapshot(&self, blobs: &BlobStore) -> Result<Digest, SubmitError> {
-        snapshot::store(&self.repository.git, &self.needed(), blobs)
+    /// Whether the working tree has a file at `path`, if only one that git ignores.
+    pub fn has_beside(&self, path: &Path) -> bool {
+        (self.repository.work_tree.as_ref()).is_some_and(|root| root.join(path).is_file())
+    }
+
+    /// Stores the files that the build needs, and the working tree's files at `also`.
+    pub fn snapshot(&self, also: &[PathBuf], blobs: &BlobStore) -> Result<Digest, SubmitError> {
+        let (git, mut tree) = (&self.repository.git, self.needed());
+        for path in also {
+            let (kind, object) = (Kind::Plain, git.store_file(path)?);
+            tree.insert(path.clone(), File { kind, object });
+        }
+        snapshot::store(git, &tree, blobs)
     }
 
     /// The error that it cannot be built because of `problem`.

@@ -1,16 +1,17 @@
 //! The commit or working tree that a side starts from.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use elomill_arena::Side;
 
 use super::Repository;
 use super::gather::{Gathered, Gatherer};
+use super::git::{Git, records};
 use super::tree::{Tree, within};
 use crate::project::{PROJECT_FILE, Project};
 use crate::settings::ProgramSettings;
-use crate::{SettingError, SubmitError};
+use crate::{SettingError, SubmitError, os};
 
 /// What a source is before any patch.
 pub struct Start<'a> {
@@ -96,6 +97,19 @@ impl<'a> Start<'a> {
         }
         Ok((files, is_edited))
     }
+}
+
+/// The files of the working tree in `root` that git does not ignore. It needs no commit.
+pub fn working_files(root: &Path) -> Result<Vec<PathBuf>, SubmitError> {
+    let args = [
+        "ls-files",
+        "-z",
+        "--cached",
+        "--others",
+        "--exclude-standard",
+    ];
+    let listing = Git::in_folder(root).run(&args)?;
+    Ok(records(&listing).map(os::path_from_bytes).collect())
 }
 
 /// The `elomill.toml` of `tree`, which is called `label`.

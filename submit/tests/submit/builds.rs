@@ -21,6 +21,7 @@ fn with_project(text: &str) -> Folder {
 #[test]
 fn the_build_is_found_with_no_configuration() {
     let (chores, manifest) = (("Makefile", "docs:\n\tdoxygen\n"), ("Cargo.toml", ""));
+    let cmake = ("CMakeLists.txt", "");
     for (files, folder, tool, needs) in [
         (&[("GNUmakefile", MAKEFILE)][..], "", MAKE, "make"),
         (&[("src/makefile", MAKEFILE)], "src", MAKE, "make"),
@@ -28,6 +29,21 @@ fn the_build_is_found_with_no_configuration() {
         (&[("Makefile", MAKEFILE), manifest], "", MAKE, "make cargo"),
         (&[manifest], "", CARGO, "cargo"),
         (&[chores, manifest], "", CARGO, "cargo"),
+        (&[("Makefile", ""), manifest], "", CARGO, "cargo"),
+        (&[chores, ("src/Cargo.toml", "")], "src", CARGO, "cargo"),
+        (&[cmake, ("src/Makefile", MAKEFILE)], "src", MAKE, "make"),
+        (
+            &[("a/b/Makefile", ""), ("docs/Makefile", "")],
+            "a/b",
+            MAKE,
+            "make",
+        ),
+        (
+            &[("a/Cargo.toml", ""), ("a/b/Cargo.toml", "")],
+            "a",
+            CARGO,
+            "cargo",
+        ),
     ] {
         let test = Folder::repository(files).prepare(&[]);
         assert_eq!(test.build(Dev).folder.as_ref().to_str(), Some(folder));
@@ -35,7 +51,13 @@ fn the_build_is_found_with_no_configuration() {
         assert_eq!(tools(&test), needs);
     }
     let refusal = Folder::repository(&[("main.c", "")]).refusal(&[]);
-    assert_mentions(&refusal, &["no Makefile", "elomill.toml"]);
+    assert_mentions(&refusal, &["no Makefile", "elomill init"]);
+    let refusal = Folder::repository(&[("a/go.mod", ""), ("b/Makefile", "")]).refusal(&[]);
+    assert_mentions(&refusal, &["(a, b)", "`folder`"]);
+    assert_eq!(
+        tools(&Folder::repository(&[chores, cmake]).prepare(&[])),
+        "cmake"
+    );
 }
 
 #[test]
@@ -174,6 +196,7 @@ fn a_wrong_project_file_is_explained_by_line() {
         ("dev-network = '~/x'", ["line 1", "out of the repository"]),
         ("[build]\nfolder = 'x'", ["no folder x", "[build]"]),
         ("[build]\nbinary = 'x'", ["`binary`", "`command`"]),
+        ("[build]\nbinary = 'x'\nrun = 'y'", ["`binary`", "`run`"]),
         ("\npreset = 'lct'", ["line 2", "did you mean `ltc`?"]),
         ("Server = 'x'", ["line 1", "cannot set"]),
         ("[presets.a]\nbase_cmd = 'x'", ["line 2", "cannot set"]),

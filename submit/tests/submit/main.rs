@@ -11,6 +11,7 @@ mod frozen;
 mod goals;
 mod imports;
 mod properties;
+mod recipes;
 mod settings;
 mod sources;
 mod submodules;

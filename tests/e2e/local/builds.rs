@@ -1,11 +1,12 @@
 //! From source to games.
 
-use std::fs;
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
+use std::{env, fs};
 
 use super::toy::{Toy, git};
-use crate::support::{Workspace, repository, word};
+use crate::support::{Running, Workspace, repository, word};
 
 const SAME_SOURCE: &str = "warning: dev and base are the same source";
 
@@ -133,4 +134,41 @@ fn a_wrong_option_is_not_blamed_on_a_file_in_the_cache() {
         said.contains("settings: it has no option \"Hsah\""),
         "{said}"
     );
+}
+
+#[test]
+fn a_makefile_like_stockfishs_is_built() {
+    let toy = Toy::in_c();
+    toy.write(
+        "Makefile",
+        "help:\n\t@echo Name a target\nbuild:\n\t$(CC) toy.c -o $(EXE)\n",
+    );
+    assert_eq!(toy.benches(""), [1000, 1000]);
+}
+
+#[test]
+fn gcc_stands_in_for_a_clang_that_is_missing_but_not_for_one_that_fails() {
+    let toy = Toy::in_c();
+    toy.write("Makefile", "CC = clang\nall:\n\t$(CC) toy.c -o $(EXE)\n");
+    toy.commit("Prefer Clang\n\nBench: 1000");
+    let tools = toy.workspace.path("tools");
+    fs::create_dir(&tools).unwrap();
+    let add = |name, program| {
+        let path = env::var_os("PATH").unwrap();
+        let mut places = env::split_paths(&path).map(|folder| folder.join(program));
+        symlink(places.find(|it| it.is_file()).unwrap(), tools.join(name)).unwrap();
+    };
+    for name in ["git", "make", "gcc", "as", "ld"] {
+        add(name, name);
+    }
+    let test = |nodes| {
+        toy.set_nodes(nodes);
+        let line = "test --repo toy --book start.epd --nodes 1 --games 2";
+        let mut command = toy.workspace.command(line);
+        command.env("PATH", &tools);
+        Running::start(command).finish()
+    };
+    test("1000").with_code(0);
+    add("clang", "false");
+    test("2000").with_code(3).saying("dev did not build");
 }

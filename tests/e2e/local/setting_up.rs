@@ -24,7 +24,7 @@ const OPENBENCH: &str = r#"{
     "tune_presets": { "default": { "dev_time_control": "5.0+0.05" } }
 }"#;
 
-/// A toy engine in a folder where Elomill would not look for it.
+/// A toy engine in a folder of its own.
 fn toy_in_code() -> Toy {
     let toy = Toy::in_c();
     toy.write("code/.keep", "");
@@ -36,8 +36,9 @@ fn toy_in_code() -> Toy {
 #[test]
 fn init_finds_the_build_and_overwrites_nothing() {
     let toy = toy_in_code();
-    toy.test("").with_code(2).saying("no Makefile");
+    assert_eq!(toy.benches(""), [1000, 1000]);
     toy.run("init").with_code(0);
+    toy.write("other/Makefile", "");
     assert_eq!(toy.benches(""), [1000, 1000]);
 
     toy.write("elomill.toml", "# Mine\n");

@@ -5,5 +5,6 @@
 
 mod builds;
 mod guards;
+mod languages;
 mod limits;
 mod rig;

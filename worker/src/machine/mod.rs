@@ -10,7 +10,7 @@ use elomill_proto::{SandboxLevel, internal::Machine, this_platform};
 use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 use tracing::warn;
 
-pub use tools::{ToolFinder, Toolchain, is_build_tool};
+pub use tools::{RUNTIMES, ToolFinder, Toolchain, is_build_tool};
 
 use crate::{Config, os};
 

@@ -17,6 +17,8 @@ use crate::{os, threads::in_parallel};
 const TOOLS: [&str; 11] = [
     "make", "cmake", "ninja", "cargo", "rustc", "cc", "c++", "go", "zig", "dotnet", "nim",
 ];
+/// What engines that are no executables are built and run by.
+pub const RUNTIMES: [&str; 4] = ["java", "javac", "python3", "pypy3"];
 /// These are also found with a version after their name, as in `g++-12`.
 const COMPILERS: [&str; 4] = ["gcc", "g++", "clang", "clang++"];
 /// Their versions are not cached, because they run another program, which may change by itself.
@@ -49,6 +51,12 @@ impl ToolFinder {
         }
     }
 
+    /// The same, with these folders in place of `PATH`.
+    pub fn searching(mut self, folders: &[PathBuf]) -> Self {
+        folders.clone_into(&mut self.search_path);
+        self
+    }
+
     /// The tools as they are now: the usual ones, and those in `also`, given by name or path.
     pub fn detect(&self, also: &[&str]) -> Toolchain {
         let known = self.read_cache();
@@ -78,7 +86,7 @@ impl ToolFinder {
             .flat_map(|file| file.file_name().into_string())
             .map(|name| name.trim_end_matches(env::consts::EXE_SUFFIX).to_owned())
             .filter(|name| is_versioned_compiler(name));
-        let wanted = TOOLS.iter().chain(&COMPILERS).chain(also);
+        let wanted = TOOLS.iter().chain(&RUNTIMES).chain(&COMPILERS).chain(also);
         let names = wanted.map(|&name| name.to_owned()).chain(versioned);
         let search_path = env::join_paths(&self.search_path).ok();
         let find = |name: String| {
@@ -136,7 +144,7 @@ impl Toolchain {
 
 /// Whether a program of this name is one of the tools that a worker looks for.
 pub fn is_build_tool(name: &str) -> bool {
-    TOOLS.contains(&name) || COMPILERS.contains(&name) || is_versioned_compiler(name)
+    [&TOOLS[..], &RUNTIMES, &COMPILERS].concat().contains(&name) || is_versioned_compiler(name)
 }
 
 fn is_versioned_compiler(name: &str) -> bool {
@@ -158,6 +166,10 @@ fn identity(name: &str, path: &Path) -> Option<String> {
 
 /// The first number with a dot in it, leaving aside a packager's note in brackets.
 fn dotted_version(banner: &str) -> Option<&str> {
+    // The first release of each Java has no dot, as in `openjdk 21 2023-09-19`.
+    if let Some(("java" | "javac" | "openjdk", rest)) = banner.split_once(' ') {
+        return rest.split([' ', '-']).next();
+    }
     let unbracketed = banner.split(')').filter_map(|part| part.split('(').next());
     unbracketed
         .flat_map(|part| part.split(|c: char| !c.is_ascii_digit() && c != '.'))

@@ -27,6 +27,8 @@ pub enum Purpose {
     /// To download dependencies. Nothing in its folder may be run.
     Fetch,
     Build,
+    /// A build whose processes may also read a few facts about themselves, as .NET must.
+    DotnetBuild,
     /// To bench or to play.
     Engine,
 }

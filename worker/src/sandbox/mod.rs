@@ -12,12 +12,13 @@ use std::process::{Command, Stdio};
 use std::{env, io, sync::Arc};
 
 use elomill_proto::{SandboxLevel, internal::Machine};
+use tokio_util::sync::CancellationToken;
 
 pub use launcher::run_as_launcher;
 pub use monitor::LimitGuard;
 pub use network::download_ports;
 
-use crate::machine::MEGABYTE;
+use crate::machine::{MEGABYTE, ToolFinder};
 use crate::os::policy::{Limits, Network, Policy, Purpose, SIGNAL_SCOPE_ABI};
 use crate::os::{self, PrivateFolder};
 use crate::{SandboxSettings, WorkerError, launch};
@@ -91,6 +92,11 @@ impl Sandbox {
             SIGNAL_SCOPE_ABI.. => SandboxLevel::Full,
             _ => SandboxLevel::Basic,
         };
+        if sandbox.readable.skips_a_shim {
+            let finder = ToolFinder::new(data, CancellationToken::new());
+            let finder = finder.searching(&sandbox.readable.search_path);
+            machine.tools = finder.detect(&[]).versions();
+        }
         if abi < RENAME_ABI {
             let is_rust = |tool: &str| matches!(tool, "cargo" | "rustc");
             machine.tools.retain(|tool, _| !is_rust(tool));
@@ -116,7 +122,7 @@ impl Sandbox {
                 memory_bytes: self.memory_bytes,
                 tasks: self.tasks,
                 file_bytes: match access.purpose {
-                    Purpose::Fetch | Purpose::Build => BUILD_FILE_BYTES,
+                    Purpose::Fetch | Purpose::Build | Purpose::DotnetBuild => BUILD_FILE_BYTES,
                     Purpose::Engine => ENGINE_FILE_BYTES,
                 },
             },
@@ -136,11 +142,16 @@ impl Sandbox {
         let mut own = vec![("PATH", search_path)];
         let libraries = env::var_os(LIBRARY_PATH).and_then(|path| absolute_entries(&path));
         own.extend(libraries.map(|path| (LIBRARY_PATH, path)));
+        // .NET would map its code through a file of 2 TB, which the limit on a file's size forbids.
+        own.push(("DOTNET_EnableWriteXorExecute", "0".into()));
         let mut variables = BTreeMap::new();
         if purpose != Purpose::Engine {
             variables = launch::confined_flag_variables();
             own.extend((self.rustup_home.iter()).map(|path| ("RUSTUP_HOME", path.into())));
             own.push(("RUSTUP_AUTO_INSTALL", "0".into()));
+            own.push(("GOTOOLCHAIN", "local".into()));
+            own.push(("DOTNET_CLI_TELEMETRY_OPTOUT", "1".into()));
+            own.push(("DOTNET_NOLOGO", "1".into()));
             // Git would fail on /etc/gitconfig, which the sandbox does not let it read.
             own.push(("GIT_CONFIG_NOSYSTEM", "1".into()));
         }
@@ -148,6 +159,7 @@ impl Sandbox {
             own.extend(network::variables());
         } else {
             own.push(("CARGO_NET_OFFLINE", "true".into()));
+            own.push(("GOPROXY", "off".into()));
         }
         variables.extend(own.into_iter().map(|(name, value)| (name.into(), value)));
         variables

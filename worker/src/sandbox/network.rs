@@ -37,12 +37,13 @@ const CERTIFICATE_VARIABLES: [&str; 6] = [
     "CARGO_HTTP_CAINFO",
     "CARGO_HTTP_PROXY_CAINFO",
 ];
-const OTHER_VARIABLES: [&str; 5] = [
+const OTHER_VARIABLES: [&str; 6] = [
     "no_proxy",
     "NO_PROXY",
     "CARGO_HTTP_MULTIPLEXING",
     "CARGO_HTTP_TIMEOUT",
     "CARGO_NET_RETRY",
+    "GOPROXY",
 ];
 const DNS_PORT: u16 = 53;
 const HTTPS_PORT: u16 = 443;

@@ -1,10 +1,10 @@
 //! What every confined program may read: the system's programs and libraries, and the toolchain.
 
 use std::collections::BTreeSet;
-use std::env;
 use std::path::{Path, PathBuf};
+use std::{env, fs::File, io::Read};
 
-use crate::machine::is_build_tool;
+use crate::machine::{RUNTIMES, is_build_tool};
 use crate::os::{self, children};
 
 const SYSTEM_PREFIXES: [&str; 3] = ["/", "/usr", "/usr/local"];
@@ -15,9 +15,19 @@ const PARTS: [&str; 9] = [
     "bin", "sbin", "games", "lib", "lib32", "lib64", "libexec", "include", "share",
 ];
 /// The same for tools with a layout of their own.
-const OWN_PARTS: [(&str, &[&str]); 3] = [
+const OWN_PARTS: [(&str, &[&str]); 4] = [
     ("go", &["pkg", "src", "go.env", "VERSION"]),
     ("nim", &["config"]),
+    // Debian's lead into `/etc`. The rest of `conf` may hold the passwords for remote management.
+    (
+        "java",
+        &[
+            "release",
+            "lib/jvm.cfg",
+            "conf/logging.properties",
+            "conf/security/java.security",
+        ],
+    ),
     (
         "dotnet",
         &["host", "packs", "sdk", "sdk-manifests", "shared"],
@@ -62,6 +72,8 @@ pub struct Readable {
     /// Canonical paths, none of them inside another.
     pub paths: BTreeSet<PathBuf>,
     pub search_path: Vec<PathBuf>,
+    /// Whether a tool on `PATH` cannot run confined, so that a later one or none takes its place.
+    pub skips_a_shim: bool,
 }
 
 impl UserPaths {
@@ -92,12 +104,17 @@ impl Readable {
         for prefix in SYSTEM_PREFIXES {
             readable.add_parts(prefix.as_ref());
         }
+        // Debian's Python links to this file, and complains at every start if it cannot read it.
+        let pythons = children("/etc".as_ref()).filter(|it| name(it).starts_with("python3"));
+        readable.add(pythons.map(|folder| folder.join("sitecustomize.py")));
         if let Some(rustup) = &user.rustup_home {
             readable.add([rustup.join("settings.toml"), rustup.join("toolchains")]);
             readable.add(children(&rustup.join("toolchains")));
         }
         for folder in &user.search_path {
-            let tools: Vec<_> = children(folder).filter(|path| is_tool(path)).collect();
+            let tools = children(folder).filter(|path| is_tool(path));
+            let (shims, tools): (Vec<_>, Vec<_>) = tools.partition(|path| is_shim(path));
+            readable.skips_a_shim |= !shims.is_empty();
             for tool in tools.iter().flat_map(dunce::canonicalize) {
                 readable.add_installation(&tool, user);
             }
@@ -153,6 +170,17 @@ fn is_tool(path: &Path) -> bool {
     is_build_tool(name(path)) && path.is_file()
 }
 
+/// Whether it is a runtime that needs files of the user's: the script of a version manager such as
+/// pyenv, or the Python of a virtual environment.
+fn is_shim(tool: &Path) -> bool {
+    let is_script = || {
+        let mut start = [0; 2];
+        let read = File::open(tool).and_then(|mut file| file.read_exact(&mut start));
+        read.is_ok() && &start == b"#!"
+    };
+    RUNTIMES.contains(&name(tool)) && (is_script() || tool.with_file_name("../pyvenv.cfg").exists())
+}
+
 fn name(path: &Path) -> &str {
     let name = path.file_name().and_then(|name| name.to_str());
     name.unwrap_or_default()
@@ -174,6 +202,8 @@ mod tests {
             "llvm/lib/libLLVM.so",
             "zig/zig",
             "zig/lib/std.zig",
+            "jdk/bin/java",
+            "jdk/conf/security/java.security",
         ];
         let closed = [
             ".cargo/credentials.toml",
@@ -184,6 +214,10 @@ mod tests {
             "llvm/etc/settings",
             "scripts/deploy.sh",
             "lib/notes",
+            "jdk/conf/management/jmxremote.password",
+            "venv/pyvenv.cfg",
+            "venv/bin/python3",
+            "venv/lib/mine.py",
         ];
         let root = tempfile::tempdir().unwrap();
         let home = dunce::canonicalize(root.path()).unwrap();
@@ -191,7 +225,16 @@ mod tests {
             fs::create_dir_all(file.parent().unwrap()).unwrap();
             fs::write(file, "").unwrap();
         }
-        let folders = [".cargo/bin", ".local/bin", "llvm/bin", "zig", "scripts", ""];
+        let folders = [
+            ".cargo/bin",
+            ".local/bin",
+            "llvm/bin",
+            "zig",
+            "jdk/bin",
+            "venv/bin",
+            "scripts",
+            "",
+        ];
         let user = UserPaths {
             home: Some(home.clone()),
             rustup_home: Some(home.join(".rustup")),
@@ -202,6 +245,7 @@ mod tests {
             let is_readable = readable.covering(&home.join(file)).is_some();
             assert_eq!(is_readable, open.contains(file), "{file}");
         }
-        assert_eq!(readable.search_path, user.search_path[..4]);
+        assert_eq!(readable.search_path, user.search_path[..5]);
+        assert!(readable.skips_a_shim);
     }
 }

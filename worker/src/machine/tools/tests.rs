@@ -18,6 +18,8 @@ fn versions_are_read_from_the_usual_banners() {
         ("rustc 1.97.0-nightly (0a1b2c 2026-05-01)", Some("1.97.0")),
         ("go version go1.22.1 linux/amd64", Some("1.22.1")),
         ("0.14.0-dev.2+abc", Some("0.14.0")),
+        ("openjdk 17.0.15 2025-04-15", Some("17.0.15")),
+        ("javac 21", Some("21")),
         ("No such version.", None),
     ] {
         assert_eq!(dotted_version(banner), version, "{banner}");

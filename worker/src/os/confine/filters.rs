@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::os::fd::OwnedFd;
-use std::{env, io, process};
+use std::{env, io, process, sync::mpsc::Sender};
 
 use libc::{c_int, c_long};
 use seccompiler::SeccompCmpOp::{Eq, MaskedEq, Ne};
@@ -36,32 +36,28 @@ const SOCKET_TYPE_BITS: c_int = 0xf;
 /// The access mode that is neither for reading nor for writing, which Landlock lets pass.
 const NO_ACCESS: c_int = 3;
 
-/// The calls that open a path, with the index of the argument that holds their flags.
-const OPENS: &[(c_long, u8)] = &[
-    (libc::SYS_openat, 2),
-    #[cfg(target_arch = "x86_64")]
-    (libc::SYS_open, 1),
-];
-
-/// Filters this thread's calls. Returns the listener for changes of mode, if there is one.
-pub fn enforce(policy: &Policy) -> io::Result<Option<OwnedFd>> {
-    let listener = match policy.purpose {
-        Purpose::Engine => None,
-        Purpose::Fetch | Purpose::Build => listen_for_mode_changes()?,
-    };
+/// Filters this thread's calls. The listener for those that the launcher answers goes to `server`.
+pub fn enforce(policy: &Policy, server: &Sender<OwnedFd>) -> io::Result<()> {
+    let is_served = policy.purpose != Purpose::Engine && listen(policy.purpose, server)?;
     let mut known = [calls::HARMLESS, calls::HARMLESS_HERE, calls::NETWORK].concat();
     let mut ignored = Calls::all(calls::IGNORED);
-    if listener.is_some() {
+    if is_served {
         known.extend(calls::MODE_CHANGES);
     } else {
         ignored.always(calls::MODE_CHANGES);
     }
-    if policy.purpose == Purpose::Build {
+    if matches!(policy.purpose, Purpose::Build | Purpose::DotnetBuild) {
         // `touch` gives an open file the present time, which Makefiles rely on.
         known.push(libc::SYS_utimensat);
         ignored.0.remove(&libc::SYS_utimensat);
         ignored.when(libc::SYS_utimensat, [Condition::Pointer(1)]);
         ignored.when(libc::SYS_utimensat, [Condition::Pointer(2)]);
+    }
+    let mut refused = refusals(policy);
+    if policy.purpose == Purpose::DotnetBuild {
+        // MSBuild gives up if it is refused a priority for its threads.
+        refused.0.remove(&libc::SYS_sched_setscheduler);
+        ignored.always(&[libc::SYS_sched_setscheduler]);
     }
     let mut ioctls = Calls::default();
     #[allow(
@@ -78,14 +74,19 @@ pub fn enforce(policy: &Policy) -> io::Result<Option<OwnedFd>> {
     ignored.answer(0)?;
     ioctls.answer(libc::ENOTTY)?;
     Calls::all(calls::ATTRIBUTES).answer(libc::EOPNOTSUPP)?;
-    refusals(policy).answer(libc::EPERM)?;
-    Ok(listener)
+    refused.answer(libc::EPERM)
 }
 
-fn listen_for_mode_changes() -> io::Result<Option<OwnedFd>> {
+/// Returns whether there is a listener.
+fn listen(purpose: Purpose, server: &Sender<OwnedFd>) -> io::Result<bool> {
+    let mut served = Calls::all(calls::MODE_CHANGES);
+    if purpose == Purpose::DotnetBuild {
+        for &(call, _) in calls::OPENS {
+            served.always(&[call]);
+        }
+    }
     // `seccompiler` has no action for a listener, so another is compiled and then replaced.
-    let mut filter =
-        Calls::all(calls::MODE_CHANGES).compile(SeccompAction::Trap, SeccompAction::Allow)?;
+    let mut filter = served.compile(SeccompAction::Trap, SeccompAction::Allow)?;
     for instruction in &mut filter {
         if instruction.k == libc::SECCOMP_RET_TRAP {
             instruction.k = libc::SECCOMP_RET_USER_NOTIF;
@@ -93,8 +94,9 @@ fn listen_for_mode_changes() -> io::Result<Option<OwnedFd>> {
     }
     match kernel::add_filter_with_listener(&filter) {
         // A process can have only one listener, and some container managers have taken it.
-        Err(error) if error.raw_os_error() == Some(libc::EBUSY) => Ok(None),
-        listener => listener.map(Some),
+        Err(error) if error.raw_os_error() == Some(libc::EBUSY) => Ok(false),
+        // It is sent at once, because from now on this thread's own calls may wait for an answer.
+        listener => (server.send(listener?).map(|()| true)).map_err(io::Error::other),
     }
 }
 
@@ -103,7 +105,7 @@ fn refusals(policy: &Policy) -> Calls {
     let mut refused = Calls::all(&[libc::SYS_seccomp]);
     refuse_sockets(&mut refused, &policy.network);
     refuse_reaching_others(&mut refused, policy.abi);
-    for &(call, flags) in OPENS {
+    for &(call, flags) in calls::OPENS {
         // Landlock's first versions let a file that is opened for reading be emptied.
         let emptying = Condition::bits(flags, libc::O_TRUNC | NO_ACCESS, libc::O_TRUNC);
         refused.when(call, [emptying]);

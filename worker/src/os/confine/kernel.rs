@@ -3,13 +3,15 @@
 #![allow(unsafe_code, reason = "these calls have no safe wrapper")]
 
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
-use std::{io, mem};
+use std::{fs::File, io, mem};
 
 use libc::{c_int, c_long, c_uint, c_ulong, seccomp_notif, seccomp_notif_resp, sock_fprog};
 use seccompiler::BpfProgramRef;
 
 /// Without this flag, kernels before 5.16 slow a filtered program down with Spectre mitigations.
 const FILTER_FLAGS: c_ulong = libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW;
+/// `SECCOMP_USER_NOTIF_FLAG_CONTINUE`, in the type that a response has.
+const CONTINUE: u32 = 1;
 const FIRST_AFTER_STDERR: c_uint = 3;
 
 /// Keeps files that the worker's own parent left open from reaching the confined program.
@@ -49,13 +51,45 @@ pub fn receive(listener: &OwnedFd) -> io::Result<seccomp_notif> {
 }
 
 /// Ends a received system call with `outcome`.
-pub fn reply(listener: &OwnedFd, id: u64, outcome: io::Result<()>) -> io::Result<()> {
-    let error = outcome.err();
+pub fn reply(listener: &OwnedFd, id: u64, outcome: io::Result<c_int>) -> io::Result<()> {
+    match outcome {
+        Ok(value) => send(listener, id, value, 0, 0),
+        Err(error) => send(
+            listener,
+            id,
+            0,
+            error.raw_os_error().unwrap_or(libc::EPERM),
+            0,
+        ),
+    }
+}
+
+/// Has the kernel make a received system call itself, with all its checks.
+pub fn let_continue(listener: &OwnedFd, id: u64) -> io::Result<()> {
+    send(listener, id, 0, 0, CONTINUE)
+}
+
+/// Ends a received `open` with a descriptor of `file`.
+pub fn reply_with_file(listener: &OwnedFd, id: u64, file: &File) -> io::Result<()> {
+    let addition = libc::seccomp_notif_addfd {
+        id,
+        flags: 0,
+        srcfd: file.as_raw_fd().cast_unsigned(),
+        newfd: 0,
+        newfd_flags: libc::O_CLOEXEC.cast_unsigned(),
+    };
+    let (fd, command) = (listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_ADDFD);
+    // SAFETY: the kernel reads one `seccomp_notif_addfd`, which outlives the call.
+    let added = checked(unsafe { libc::ioctl(fd, command, &raw const addition) });
+    reply(listener, id, added)
+}
+
+fn send(listener: &OwnedFd, id: u64, value: c_int, errno: c_int, flags: u32) -> io::Result<()> {
     let response = seccomp_notif_resp {
         id,
-        val: 0,
-        error: error.map_or(0, |error| -error.raw_os_error().unwrap_or(libc::EPERM)),
-        flags: 0,
+        val: value.into(),
+        error: -errno,
+        flags,
     };
     let (fd, command) = (listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND);
     // SAFETY: the kernel reads one `seccomp_notif_resp`, which outlives the call.

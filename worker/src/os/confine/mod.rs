@@ -4,13 +4,14 @@
 mod calls;
 mod filters;
 mod kernel;
+mod listener;
 mod modes;
 mod rules;
+mod stand_ins;
 
-use std::os::fd::OwnedFd;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Command, ExitCode};
-use std::{fs, io, thread};
+use std::{fs, io, sync::mpsc, thread};
 
 use elomill_arena::retry_while_busy;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
@@ -33,33 +34,31 @@ const MAX_OOM_SCORE_ADJ: &str = "1000";
 const SIGNAL_STATUS: i32 = 128;
 
 /// Runs `command` under `policy`. An engine replaces this process. A build runs as a child,
-/// because this process must stay to serve its changes of mode.
+/// because this process must stay to answer some of its system calls.
 pub fn run_confined(policy: &Policy, command: &mut Command) -> io::Result<ExitCode> {
     kernel::close_inherited_files_on_exec()?;
     set_limits(policy.limits)?;
     drop_privileges()?;
+    let (server, listeners) = mpsc::channel();
+    let restrict_thread = || {
+        rules::enforce(policy).map_err(io::Error::other)?;
+        filters::enforce(policy, &server)
+    };
     if policy.purpose == Purpose::Engine {
-        restrict_thread(policy)?;
+        restrict_thread()?;
         return retry_while_busy(|| Err(command.exec()));
     }
+    let folder = policy.folder.clone();
+    let serve = move || listeners.recv().map(|it| listener::serve(&it, &folder));
+    thread::Builder::new().spawn(serve)?;
     // Landlock and seccomp bind only the thread that asks for them, and its children.
-    let start = || io::Result::Ok((restrict_thread(policy)?, command.spawn()?));
+    let start = || restrict_thread().and_then(|()| command.spawn());
     let started = thread::scope(|scope| scope.spawn(start).join());
-    let (requests, mut child) = started.map_err(|_| io::Error::other("a thread panicked"))??;
-    if let Some(requests) = requests {
-        let folder = policy.folder.clone();
-        thread::Builder::new().spawn(move || modes::serve(&requests, &folder))?;
-    }
+    let mut child = started.map_err(|_| io::Error::other("a thread panicked"))??;
     let status = child.wait()?;
     let code = (status.code()).or(status.signal().map(|signal| SIGNAL_STATUS + signal));
     let code = code.and_then(|code| u8::try_from(code).ok());
     Ok(code.map_or(ExitCode::FAILURE, ExitCode::from))
-}
-
-/// Returns the listener on which requests to change a file's mode arrive, if they are to be served.
-fn restrict_thread(policy: &Policy) -> io::Result<Option<OwnedFd>> {
-    rules::enforce(policy).map_err(io::Error::other)?;
-    filters::enforce(policy)
 }
 
 /// Leaves root with no more power than the owner of its files, and set-user-id programs with none.

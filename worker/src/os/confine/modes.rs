@@ -6,7 +6,7 @@
 use std::ffi::{CStr, OsStr};
 use std::fs::{self, File, Permissions};
 use std::io;
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{FileExt, PermissionsExt};
 use std::path::{Path, PathBuf};
@@ -15,29 +15,12 @@ use libc::seccomp_notif;
 use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
 
-use super::kernel;
-
 /// Leaves out the set-user-id, set-group-id and sticky bits.
 const PERMISSION_BITS: u32 = 0o777;
 const MAX_PATH_BYTES: usize = 4096;
 
-/// Answers requests for as long as they can be received.
-pub fn serve(listener: &OwnedFd, folder: &Path) {
-    loop {
-        match kernel::receive(listener) {
-            // A reply fails only if the caller has been interrupted or killed.
-            Ok(request) => drop(kernel::reply(
-                listener,
-                request.id,
-                change(&request, folder),
-            )),
-            Err(error) if matches!(error.raw_os_error(), Some(libc::EINTR | libc::ENOENT)) => {}
-            Err(_) => return,
-        }
-    }
-}
-
-fn change(request: &seccomp_notif, folder: &Path) -> io::Result<()> {
+/// Makes the change that `request` asks for, if the file is within `folder`.
+pub fn change(request: &seccomp_notif, folder: &Path) -> io::Result<()> {
     let (path, mode) = decode(request)?;
     // The file is checked and changed through one descriptor, so that it cannot be swapped.
     let file = rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?;
@@ -72,7 +55,8 @@ fn decode(request: &seccomp_notif) -> io::Result<(PathBuf, u32)> {
     })
 }
 
-fn read_path(caller: &Path, address: u64) -> io::Result<PathBuf> {
+/// The path at `address` in the memory of the process whose folder in `/proc` is `caller`.
+pub fn read_path(caller: &Path, address: u64) -> io::Result<PathBuf> {
     let mut bytes = [0; MAX_PATH_BYTES];
     let count = File::open(caller.join("mem"))?.read_at(&mut bytes, address)?;
     let path = CStr::from_bytes_until_nul(&bytes[..count]).map_err(|_| Errno::NAMETOOLONG)?;

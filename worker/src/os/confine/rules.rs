@@ -54,6 +54,8 @@ pub fn enforce(policy: &Policy) -> Result<(), Error> {
     if policy.purpose == Purpose::Fetch {
         own.remove(AccessFs::Execute);
     }
+    // An engine takes over this process, and .NET finds its stack in that process's own map.
+    let own_map = (policy.purpose == Purpose::Engine).then_some("/proc/self/maps");
     let devices = AccessFs::ReadFile | AccessFs::WriteFile;
     let port_rule = |&port| Ok::<_, RulesetError>(NetPort::new(port, AccessNet::ConnectTcp));
     ruleset
@@ -63,6 +65,7 @@ pub fn enforce(policy: &Policy) -> Result<(), Error> {
             &policy.readable,
             AccessFs::from_read(abi),
         ))?
+        .add_rules(path_beneath_rules(own_map, AccessFs::ReadFile))?
         .add_rules(path_beneath_rules(WRITABLE_DEVICES, devices))?
         .add_rules(ports.iter().map(port_rule))?
         .restrict_self()?;

@@ -1,7 +1,7 @@
 //! Where a build runs, and what it is told and given there.
 
 use std::path::{Path, PathBuf};
-use std::{ffi::OsStr, fs::File, io, time::Duration};
+use std::{ffi::OsStr, fs, fs::File, io, time::Duration};
 
 use elomill_proto::Failure;
 
@@ -9,6 +9,7 @@ use super::unpack::{MAX_BYTES, unpack};
 use super::{builder::Builder, cargo};
 use crate::os::policy::{Network, Purpose};
 use crate::prepare::scratch::{ScratchFolder, is_plain};
+use crate::prepare::tree::Tree;
 use crate::{failure, launch::Job, os, sandbox::Access};
 
 pub const TIME_LIMIT: Duration = Duration::from_mins(30);
@@ -23,6 +24,7 @@ pub struct BuildEnv<'a> {
     pub exe: &'a str,
     /// The engine's network, by a path that a Makefile can use.
     pub evalfile: Option<PathBuf>,
+    purpose: Purpose,
 }
 
 impl<'a> BuildEnv<'a> {
@@ -59,10 +61,17 @@ impl<'a> BuildEnv<'a> {
             builder.failure(cause, "Name the engine's folder in elomill.toml.")
         })?;
         let evalfile = builder.evalfile.map(|path| scratch.plain_path_to(path));
+        let home = scratch.make_home().map_err(no_room)?;
+        let mut purpose = Purpose::Build;
+        if builder.sandbox.is_some() && has_dotnet_project(&source) {
+            purpose = Purpose::DotnetBuild;
+            skip_nuget_migrations(&home).map_err(no_room)?;
+        }
         Ok(Self {
             builder,
             evalfile: evalfile.transpose().map_err(no_room)?,
-            home: scratch.make_home().map_err(no_room)?,
+            home,
+            purpose,
             scratch,
             folder,
             exe,
@@ -75,7 +84,7 @@ impl<'a> BuildEnv<'a> {
         } else {
             Network::None
         };
-        let access = self.access(Purpose::Build, network);
+        let access = self.access(self.purpose, network);
         self.job_with(tool, &self.folder, access, TIME_LIMIT)
     }
 
@@ -149,4 +158,17 @@ impl<'a> BuildEnv<'a> {
             None => File::open(path),
         }
     }
+}
+
+fn has_dotnet_project(source: &Path) -> bool {
+    let is_project =
+        |path: PathBuf| (path.extension()).is_some_and(|it| it == "csproj" || it == "fsproj");
+    Tree::read(source).is_ok_and(|tree| tree.paths().any(is_project))
+}
+
+/// In a new home directory, `NuGet` would take a lock in the shared `/tmp` to migrate its files.
+fn skip_nuget_migrations(home: &Path) -> io::Result<()> {
+    let folder = home.join(".local/share/NuGet/Migrations");
+    fs::create_dir_all(&folder)?;
+    fs::write(folder.join("1"), "")
 }

@@ -1,4 +1,4 @@
-//! Fetching Cargo's dependencies for a build that will have no network.
+//! Fetching Cargo's and Go's dependencies for a build that will have no network.
 //!
 //! A project's `.cargo/config.toml` and `rust-toolchain.toml` can both name programs to run, but
 //! they apply only within its folder. So Cargo runs outside it and is pointed at the manifest.
@@ -14,41 +14,53 @@ use crate::os::policy::{Network, Purpose};
 use crate::{os, sandbox::download_ports};
 
 const TIME_LIMIT: Duration = Duration::from_mins(10);
-const MANIFEST: &str = "Cargo.toml";
 const MAX_MANIFESTS: usize = 8;
 /// In the order in which rustup prefers them.
 const TOOLCHAIN_FILES: [&str; 2] = ["rust-toolchain", "rust-toolchain.toml"];
 const MAX_TOOLCHAIN_FILE_BYTES: u64 = 64 * 1024;
 
-/// Fills the build's own Cargo home, and returns what Cargo said if it could not. The build
-/// may do without, as when its dependencies are vendored or its Makefile never calls Cargo.
+/// Fills the build's own home directory, and returns what a tool said if it could not. The build
+/// may do without, as when its dependencies are vendored or its Makefile never calls that tool.
 pub fn fetch(env: &BuildEnv) -> Result<Option<String>, Failure> {
-    if !env.builder.machine.tools.contains_key("cargo") {
-        return Ok(None);
-    }
-    let mut trouble = None;
-    for manifest in manifests(env) {
+    let job = |tool, folder: &Path| {
         let access = env.access(Purpose::Fetch, Network::Ports(download_ports()));
-        let mut job = env.job_with("cargo", &env.home, access, TIME_LIMIT)?;
+        env.job_with(tool, folder, access, TIME_LIMIT)
+    };
+    let mut jobs = Vec::new();
+    for manifest in manifests(env, "cargo", "Cargo.toml") {
+        let mut job = job("cargo", &env.home)?;
         job.command
             .args(["fetch", "--manifest-path"])
             .arg(&manifest);
         let channel = channel(env, &manifest);
         job.command
             .envs(channel.map(|name| ("RUSTUP_TOOLCHAIN", name)));
+        jobs.push(("cargo fetch", job));
+    }
+    for manifest in manifests(env, "go", "go.mod") {
+        let mut job = job("go", manifest.parent().unwrap_or(&env.folder))?;
+        job.command.args(["mod", "download"]);
+        jobs.push(("go mod download", job));
+    }
+    let mut trouble = None;
+    for (name, job) in jobs {
         let (exit, log) = env.builder.attempt(job, None)?;
         if !exit.is_success() {
-            trouble = Some(format!("Before that, `cargo fetch` {exit}.\n{log}"));
+            trouble = Some(format!("Before that, `{name}` {exit}.\n{log}"));
         }
     }
     Ok(trouble)
 }
 
-/// The manifest that Cargo would find from the build's folder, or else those just below it.
-fn manifests(env: &BuildEnv) -> Vec<PathBuf> {
+/// The manifest that `tool` would find from the build's folder, or else those just below it.
+/// There are none if the worker lacks the tool.
+fn manifests(env: &BuildEnv, tool: &str, name: &str) -> Vec<PathBuf> {
+    if !env.builder.machine.tools.contains_key(tool) {
+        return Vec::new();
+    }
     let source = env.scratch.source();
     let manifest_in = |folder: &Path| {
-        let manifest = folder.join(MANIFEST);
+        let manifest = folder.join(name);
         os::open_within(&source, &manifest).ok().map(|_| manifest)
     };
     if let Some(manifest) = env.folder.ancestors().find_map(manifest_in) {

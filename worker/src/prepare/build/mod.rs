@@ -5,14 +5,18 @@ mod cargo;
 mod environment;
 mod fetch;
 mod install;
+mod product;
 mod unpack;
 mod windows_source;
 
+use std::ffi::{OsStr, OsString};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{env::consts::EXE_EXTENSION, ffi::OsString, io};
 
 use elomill_arena::Side;
+use elomill_proto::internal::{Product, is_cpp};
 use elomill_proto::{Build, BuildTool, Failure, FailureKind, Program, Setup};
+use tracing::info;
 
 use super::context::Resources;
 use crate::{failure, launch::LogTail, machine::Toolchain, os};
@@ -20,6 +24,7 @@ pub use builder::Builder;
 use cargo::Artifacts;
 use environment::BuildEnv;
 pub use install::locate;
+use product::Programs;
 
 const OFFLINE_NOTE: &str = "The build ran in a sandbox, with only its own folder and no network. \
     If it must download something, set `needs-network = true` under [build] in elomill.toml.";
@@ -81,29 +86,53 @@ fn compile(env: &BuildEnv) -> Result<PathBuf, Failure> {
         BuildTool::Make { compiler } => make(env, compiler.as_deref()),
         BuildTool::Cargo { binary } => cargo(env, binary.as_deref()),
         BuildTool::Custom { command, binary } => {
-            let binary = binary.as_ref().map_or(env.exe.as_ref(), AsRef::as_ref);
-            custom(env, command, binary)
+            let product = binary.as_ref().map_or(Product::Named(env.exe), Product::of);
+            custom(env, command, product)
         }
     }
 }
 
 fn make(env: &BuildEnv, compiler: Option<&str>) -> Result<PathBuf, Failure> {
+    let before = Programs::of(env);
+    let choice = compiler.map(|name| format!("{}={name}", if is_cpp(name) { "CXX" } else { "CC" }));
+    let log = match run_make(env, choice.as_slice()) {
+        Err(failure) if compiler.is_none() && gcc_can_stand_in(env, &failure) => {
+            info!("the Makefile wants a part of LLVM that is not installed; trying GCC");
+            run_make(env, &["--always-make", "CC=gcc", "CXX=g++"])
+        }
+        outcome => outcome,
+    }?;
+    let remedy = "Have the Makefile name the engine $(EXE), or set a command in elomill.toml.";
+    product::named(env, env.exe.as_ref(), &log)
+        .or_else(|missing| before.only_new(env)?.ok_or(missing))
+        .map_err(|cause| env.builder.failure(cause, remedy))
+}
+
+/// Whether make failed for want of Clang or its profiler, as Ethereal's does. An error in the code
+/// must not count, or dev and base could be built by different compilers.
+fn gcc_can_stand_in(env: &BuildEnv, failure: &Failure) -> bool {
+    let is_missed = |tool: &str| {
+        let signs = [
+            format!(": {tool}: "),
+            format!("CreateProcess(NULL, {tool} "),
+        ];
+        signs.iter().any(|sign| failure.message.contains(sign))
+            && which::which_global(tool).is_err()
+    };
+    let tools = ["clang", "clang++", "llvm-profdata"];
+    env.builder.machine.tools.contains_key("gcc") && tools.into_iter().any(is_missed)
+}
+
+fn run_make(env: &BuildEnv, arguments: &[impl AsRef<OsStr>]) -> Result<LogTail, Failure> {
     let mut job = env.job(os::tool_program("make"))?;
     job.command.arg(format!("-j{}", env.builder.machine.cores));
-    job.command.arg(format!("EXE={}", env.exe));
-    if let Some(compiler) = compiler {
-        let is_cpp = compiler.contains("++") || compiler.ends_with("icpx");
-        let variable = if is_cpp { "CXX" } else { "CC" };
-        job.command.arg(format!("{variable}={compiler}"));
-    }
+    job.command.arg(format!("EXE={}", env.exe)).args(arguments);
     if let Some(evalfile) = env.evalfile_for_make() {
         let mut argument = OsString::from("EVALFILE=");
         argument.push(evalfile);
         job.command.arg(argument);
     }
-    let log = env.builder.run(job, None)?;
-    let remedy = "Have the Makefile name the engine $(EXE), or set a command in elomill.toml.";
-    product(env, env.exe.as_ref(), &log, remedy)
+    env.builder.run(job, None)
 }
 
 fn cargo(env: &BuildEnv, binary: Option<&str>) -> Result<PathBuf, Failure> {
@@ -139,33 +168,38 @@ fn cargo(env: &BuildEnv, binary: Option<&str>) -> Result<PathBuf, Failure> {
     executable.map_err(|cause| env.builder.failure(cause, remedy))
 }
 
-fn custom(env: &BuildEnv, command: &str, binary: &Path) -> Result<PathBuf, Failure> {
+fn custom(env: &BuildEnv, command: &str, product: Product) -> Result<PathBuf, Failure> {
+    let name = match product {
+        Product::Named(name) => name.into(),
+        Product::Run(line) => product::write_launcher(env, &os::with_python(line))?,
+        Product::Found => {
+            let before = Programs::of(env);
+            let log = run_command(env, command)?;
+            let missing = || format!("the build ran but made no executable.\n{log}");
+            let remedy = "Name the engine's file by `binary` under [build] in elomill.toml.";
+            let found = before.only_new(env).and_then(|it| it.ok_or_else(missing));
+            return found.map_err(|cause| env.builder.failure(cause, remedy));
+        }
+    };
+    let log = run_command(env, command)?;
+    let remedy = "Have the command write $EXE, or name its binary in elomill.toml.";
+    product::named(env, &name, &log).map_err(|cause| env.builder.failure(cause, remedy))
+}
+
+fn run_command(env: &BuildEnv, command: &str) -> Result<LogTail, Failure> {
     let shell = os::shell();
     let mut job = env.job_with_variables(&shell)?;
-    os::shell_command(&mut job.command, command);
-    let log = env.builder.run(job, None).map_err(|mut failure| {
+    let cores = env.builder.machine.cores.to_string();
+    let names = ["ELOMILL_CORES", "CMAKE_BUILD_PARALLEL_LEVEL"];
+    job.command.envs(names.map(|name| (name, &cores)));
+    os::shell_command(&mut job.command, &os::with_python(command));
+    env.builder.run(job, None).map_err(|mut failure| {
         if shell.ends_with("cmd.exe") {
             failure.message +=
                 "\nIt ran in cmd, since this worker has no sh; MSYS2 and Git have one.";
         }
         failure
-    })?;
-    let remedy = "Have the command write $EXE, or name its binary in elomill.toml.";
-    product(env, binary, &log, remedy)
-}
-
-fn product(env: &BuildEnv, name: &Path, log: &LogTail, remedy: &str) -> Result<PathBuf, Failure> {
-    // On Windows, a linker adds `.exe` to the name that it is given.
-    let path = env.folder.join(name);
-    let paths = [path.with_added_extension(EXE_EXTENSION), path];
-    if let Some(path) = paths.into_iter().find(|path| path.is_file()) {
-        return Ok(path);
-    }
-    let cause = format!(
-        "the build ran but left no file `{}`.\n{log}",
-        name.display()
-    );
-    Err(env.builder.failure(cause, remedy))
+    })
 }
 
 // They run shell scripts.

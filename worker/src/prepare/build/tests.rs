@@ -182,6 +182,33 @@ fn a_custom_command_may_name_its_binary() {
 }
 
 #[test]
+fn the_engine_is_the_one_program_that_the_build_made() {
+    let make = |names: &str| {
+        format!("for n in {names}; do echo \"#!/bin/sh\necho $n\" > $n; chmod +x $n; done")
+    };
+    let found = |names| Fixture::new("data", custom(&make(names), Some("*")));
+    for names in ["toy", "libtoy.so.1 perft toy unit_tests", "toy toy-gui"] {
+        assert_eq!(found(names).build(&[("main.c", "")]).unwrap(), "toy");
+    }
+    for (names, cause) in [("a b", "executables: a, b"), ("a.so", "no executable")] {
+        let message = found(names).refusal(&[("main.c", "")]);
+        assert!(message.contains(cause) && message.contains("`binary`"));
+    }
+    let files = [
+        ("Makefile", "all:\n\tcp toy.sh toy && chmod +x toy\n"),
+        ("toy.sh", "#!/bin/sh\necho plain"),
+    ];
+    assert_eq!(Fixture::new("data", MAKE).build(&files).unwrap(), "plain");
+}
+
+#[test]
+fn a_command_line_may_start_the_engine() {
+    let tool = custom("echo echo ran > made", Some("run:sh made"));
+    let output = Fixture::new("my data", tool).build(&[("main.c", "")]);
+    assert_eq!(output.unwrap(), "ran");
+}
+
+#[test]
 fn an_engine_finds_its_files_from_its_working_folder_and_from_its_own_path() {
     let command = "mkdir out && cp engine.sh out/e && echo b > out/made && ln -s $PWD/weights link";
     let engine = "#!/bin/sh\ncat weights made link ../top; cd \"${0%/*}\"; cat weights made";
