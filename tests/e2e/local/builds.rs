@@ -170,5 +170,5 @@ fn gcc_stands_in_for_a_clang_that_is_missing_but_not_for_one_that_fails() {
     };
     test("1000").with_code(0);
     add("clang", "false");
-    test("2000").with_code(3).saying("dev did not build");
+    test("2000").with_code(2).saying("dev did not build");
 }
