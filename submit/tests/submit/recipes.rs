@@ -1,4 +1,4 @@
-//! The commands that are worked out for CMake, Go and Stockfish, and those that `init` proposes.
+//! The commands that are worked out for `CMake`, Go and Stockfish, and those that `init` proposes.
 
 use elomill_arena::Side::{Base, Dev};
 use elomill_proto::{BlobStore, BuildTool, Capability, internal::Product};

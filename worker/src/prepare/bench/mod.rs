@@ -173,6 +173,8 @@ impl Output {
     /// The figures that count, or `None` if the bench failed.
     fn judge(&self, exit: Exit) -> Option<Figures> {
         let is_sound = match exit {
+            // Many a .NET engine with no bench aborts on reading null from its closed input.
+            _ if !self.has_begun && self.log.mentions("System.NullReferenceException") => true,
             Exit::Status(status) if os::died_of_signal(status) => false,
             // Some engines return a status other than 0 from a bench that went well.
             Exit::Status(status) => status.success() || self.ends_in_summary || !self.has_begun,
