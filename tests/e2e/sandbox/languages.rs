@@ -102,7 +102,9 @@ fn python_runs_as_proposed() {
 fn dotnet_runs_as_proposed() {
     let project = "<Project Sdk=\"Microsoft.NET.Sdk\"><PropertyGroup><OutputType>Exe</OutputType>\
                    <TargetFramework>net9.0</TargetFramework></PropertyGroup></Project>";
-    let main = "System.Console.Error.WriteLine($\"the answer is {6 * 7}\");";
+    // Its bench ends in an exception, since there is no line to read.
+    let main = "System.Console.ReadLine().Trim();\n\
+                System.Console.Error.WriteLine($\"the answer is {6 * 7}\");";
     assert_runs_anywhere(&[("Toy/Toy.csproj", project), ("Toy/Main.cs", main)]);
 }
 
