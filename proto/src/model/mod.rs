@@ -10,6 +10,7 @@ mod match_settings;
 mod openings;
 mod pin;
 mod preparation;
+pub(crate) mod product;
 mod program;
 mod rules;
 mod setup;

@@ -12,7 +12,7 @@ use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 use tracing::warn;
 
 pub use syzygy::Syzygy;
-pub use tools::{ToolFinder, Toolchain, is_build_tool};
+pub use tools::{RUNTIMES, ToolFinder, Toolchain, is_build_tool};
 
 use crate::{Config, os};
 
