@@ -52,14 +52,14 @@ fn foreign_bytes_are_refused() {
 }
 
 #[test]
-fn the_built_in_book_has_50_000_distinct_playable_positions() {
+fn the_built_in_book_has_500_000_distinct_playable_positions() {
     let mut keys = HashSet::new();
     for opening in openings(&Book::built_in(Variant::Standard)) {
         let position = opening.position();
         assert!(!position.is_game_over());
         assert!(keys.insert(position.zobrist_hash::<Zobrist64>(EnPassantMode::Legal)));
     }
-    assert!(keys.len() >= 50_000);
+    assert!(keys.len() >= 500_000);
 }
 
 #[test]
