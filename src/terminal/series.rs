@@ -26,7 +26,7 @@ pub fn result(series: &Series) -> String {
         Report::Table => vec![members(series)],
         Report::CrossTable => {
             let standings = series.standings().filter(|_| series.games() > 0);
-let ratings = standings.map(|it| cross_table(&it.ratings));
+            let ratings = standings.map(|it| cross_table(&it.ratings));
             [members(series)].into_iter().chain(ratings).collect()
         }
     };

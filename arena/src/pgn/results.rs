@@ -12,14 +12,12 @@ mod warnings;
 use std::num::NonZeroUsize;
 use std::path::Path;
 
-use shakmaty::Color;
-
 use super::scanner::Scanner;
 use super::token::split_before_game;
+use crate::Sides;
 use crate::input::{self, Lines};
-use crate::{Outcome, Sides};
 use error::{Cause, PgnError};
-use record::{Games, Player, Record, Recorder};
+use record::{Games, Recorder, half_points, tally};
 use selection::Match;
 
 /// The most text in a file, once it is unpacked: some ten million commented games.
@@ -148,23 +146,5 @@ fn score(file: &Games, played: &Match) -> Result<PgnResults, Cause> {
         unpaired: (played.games.len() - paired.len()) as u64 + file.unreadable,
         single_games: (!is_paired).then(|| tally(&finished, dev)),
         warnings: warnings::about(file, played, counted, is_paired, dev),
-    })
-}
-
-/// The player's losses, draws and wins.
-fn tally(games: &[&Record], player: Player) -> [u64; 3] {
-    let mut tally = [0; 3];
-    for points in games.iter().filter_map(|game| half_points(game, player)) {
-        tally[points] += 1;
-    }
-    tally
-}
-
-/// `None` if the game is unfinished.
-fn half_points(game: &Record, player: Player) -> Option<usize> {
-    Some(match game.outcome? {
-        Outcome::Drawn => 1,
-        Outcome::Won(color) if color == Color::from_white(game.white == player) => 2,
-        Outcome::Won(_) => 0,
     })
 }

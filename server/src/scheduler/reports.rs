@@ -117,7 +117,7 @@ impl LiveTest {
             self.results.caveats.bad_pv_games[*side] += 1;
             if self.results.caveats.bad_pv_games[*side] <= BAD_PVS_LOGGED {
                 let label = &self.spec().origins[*side].label;
-let text = format!("{side} ({label}) in round {}: {flaw}", index + 1);
+                let text = format!("{side} ({label}) in round {}: {flaw}", index + 1);
                 self.log(Severity::Warning, text, effects);
             }
         }

@@ -188,10 +188,10 @@ impl Translation {
             "scale_method" => self.set("scale-by", &value.to_lowercase()),
             "syzygy_adj" | "syzygy_wdl" if value == "DISABLED" => {}
             "syzygy_adj" if value.ends_with("-MAN") => {
-                self.set("worker-syzygy", value.trim_end_matches("-MAN"))
+                self.set("worker-syzygy", value.trim_end_matches("-MAN"));
             }
             "syzygy_wdl" if value.ends_with("-MAN") => {
-                self.set("engine-syzygy", value.trim_end_matches("-MAN"))
+                self.set("engine-syzygy", value.trim_end_matches("-MAN"));
             }
             "test_bounds" => self.set("sprt", value),
             "test_max_games" | "datagen_max_games" => self.set("games", value),

@@ -61,7 +61,7 @@ settings! {
         "network", One("FILE"), All, NETWORK, "A network that both builds get as EVALFILE" => [Network];
         "dev-network", One("FILE"), DevTerms, NETWORK, "A network for dev's build alone", form Rules.field("Network of dev") => [Network];
         "base-network", One("FILE"), Base, NETWORK, "A network for base's build alone", form Rules.field("Network of base") => [Network];
-        "compiler", One("NAME"), All, BUILD, "The compiler that both Makefile builds get as CC or CXX",
+        "compiler", One("NAME"), All, BUILD, "The compiler for both sides' builds by make or CMake",
             form Queue.field("Compiler").rank(-1) => compiler: String = parsed;
     }
     "Starting the engines" {

@@ -99,7 +99,9 @@ fn bad_variations_are_counted_logged_and_marked() {
         .with_code(0);
     let checked = workspace.run(&format!("test {flags} --check-pv --strict --pgn out.pgn"));
     let checked = checked.with_code(3).saying("2 for dev and 0 for base");
-    checked.saying("dev (engine) in round 1: its PV has the illegal move a1a8. In the position rnbqkbnr/");
+    checked.saying(
+        "dev (engine) in round 1: its PV has the illegal move a1a8. In the position rnbqkbnr/",
+    );
     assert_eq!(read(&workspace, "out.pgn").matches("a1a8}").count(), 8);
 }
 

@@ -3,7 +3,6 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use super::field::MAX_PLAYERS;
 use crate::{InputError, Problem};
 
 /// Why a PGN file gives no results.
@@ -32,9 +31,9 @@ pub(crate) enum Cause {
     #[error("it has no part {0}; the match consists of {1}")]
     NoSuchPart(NonZeroUsize, String),
     #[error(
-        "it has {0} players, and at most {MAX_PLAYERS} can be rated; choose a match with --dev and --base"
+        "it has {0} players, and at most {1} can be rated; choose a match with --dev and --base"
     )]
-    TooManyPlayers(usize),
+    TooManyPlayers(usize, usize),
     #[error("it holds no games")]
     NoGames,
     #[error("none of its {0} games is finished")]

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::conditions::Control;
 use super::error::Cause;
-use super::record::{Games, Player, Record};
-use super::{half_points, pairing, selection, tally, warnings};
+use super::record::{Games, Player, Record, half_points, tally};
+use super::{pairing, selection, warnings};
 
 /// Ratings take time by the cube of their number.
-pub(super) const MAX_PLAYERS: usize = 500;
+const MAX_PLAYERS: usize = 500;
 
 /// All the finished games of a file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -43,7 +43,7 @@ pub(super) fn players(file: &Games) -> BTreeSet<&String> {
 pub(super) fn score(file: &Games) -> Result<PgnField, Cause> {
     let names: Vec<_> = players(file).into_iter().cloned().collect();
     if names.len() > MAX_PLAYERS {
-        return Err(Cause::TooManyPlayers(names.len()));
+        return Err(Cause::TooManyPlayers(names.len(), MAX_PLAYERS));
     }
     let mut by_players = BTreeMap::<_, Vec<_>>::new();
     for game in &file.records {

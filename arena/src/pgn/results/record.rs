@@ -67,6 +67,24 @@ pub(super) struct Record {
     pub(super) is_from_openbench: bool,
 }
 
+/// The player's losses, draws and wins.
+pub(super) fn tally(games: &[&Record], player: Player) -> [u64; 3] {
+    let mut tally = [0; 3];
+    for points in games.iter().filter_map(|game| half_points(game, player)) {
+        tally[points] += 1;
+    }
+    tally
+}
+
+/// `None` if the game is unfinished.
+pub(super) fn half_points(game: &Record, player: Player) -> Option<usize> {
+    Some(match game.outcome? {
+        Outcome::Drawn => 1,
+        Outcome::Won(color) if color == Color::from_white(game.white == player) => 2,
+        Outcome::Won(_) => 0,
+    })
+}
+
 /// The games of a file, in its order.
 #[derive(Default)]
 pub(super) struct Games {
