@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use elomill_arena::{Rules, Side};
-use elomill_model::{Details, Fault, Figures, State, Test};
+use elomill_model::{Details, Fault, Figures, Frozen, State, Test};
 use elomill_proto::{BuildTool, Program};
 use elomill_stats::{Pentanomial, UnbiasedElo};
 
@@ -143,7 +143,7 @@ fn settings(test: &Test) -> String {
         "  book: {}, seed {}",
         test.spec.book_name, test.spec.setup.seed
     ));
-    lines.extend(adjudication(test.spec.setup.rules));
+    lines.extend(adjudication(test.spec.setup.rules, &test.frozen));
     if !test.spec.setup.tablebases.is_empty() {
         lines.push(format!(
             "  syzygy: {} files",
@@ -153,14 +153,14 @@ fn settings(test: &Test) -> String {
     if let (Some(cap), None) = (test.spec.goal.max_pairs(), test.spec.goal.fixed_pairs()) {
         lines.push(format!("  max games: {}", 2 * cap.get()));
     }
-    let extra = test.frozen.extra_settings.by_name().into_iter();
+    let extra = test.frozen.extra_settings.shown();
     lines.extend(extra.map(|(name, value)| format!("  {name}: {value}")));
     lines.join("\n")
 }
 
 /// The rules as `--resign`, `--draw` and `--max-moves` take them.
-fn adjudication(rules: Rules) -> Vec<String> {
-    let resign = rules.resign.map(|rule| rule.to_string());
+fn adjudication(rules: Rules, frozen: &Frozen) -> Vec<String> {
+    let resign = frozen.resign(rules).map(|rule| rule.to_string());
     let draw = rules.draw.map(|rule| rule.to_string());
     let mut lines = vec![
         format!("  resign: {}", resign.as_deref().unwrap_or("off")),

@@ -5,7 +5,8 @@ use std::num::NonZeroU32;
 use elomill_arena::{Side, Sides};
 use elomill_model::{FrozenSpec, Origin, Requirements, Spec, Systems, add_new};
 use elomill_proto::{
-    Build, Contestant, Input, Invalid, Launch, Openings, Program, Setup, this_platform, v1,
+    Build, Contestant, Input, Invalid, Launch, OpeningOrder, Openings, Program, Setup,
+    this_platform, v1,
 };
 
 use super::inputs::Inputs;
@@ -55,6 +56,11 @@ impl<'a> Assembly<'a> {
         {
             let problem = format!("the book has only {} openings", book.openings);
             return Err(SettingError::new("book-start", problem).into());
+        }
+        if settings.book.is_none() && settings.values.book_order == Some(OpeningOrder::Sequential) {
+            let problem =
+                "neighbours in the built-in book are nearly alike; give a `book` of your own";
+            return Err(SettingError::new("book-order", problem).into());
         }
         let tablebases = self.tablebases()?;
         let origins = Sides::from_fn(|side| self.origin(side));
@@ -107,6 +113,11 @@ impl<'a> Assembly<'a> {
     fn launch(&mut self, side: Side) -> Result<Launch, SubmitError> {
         let source = self.sources[side].as_ref();
         let launch = launch::resolve(self.settings, side, source, self.inputs)?;
+        if self.inputs.placement == Placement::Remote {
+            self.warnings.extend(launch::unsent_files(&launch, source).map(|word| {
+                format!("{word} is a file here, and is not sent; if {side} needs it, give it as `{side}-extra-file`")
+            }));
+        }
         let is_moved = self.inputs.placement == Placement::Remote || !launch.files.is_empty();
         let executable = self.settings.programs[side].executable.as_ref();
         if let Some(typed) = executable.filter(|_| is_moved) {
@@ -169,6 +180,7 @@ impl<'a> Assembly<'a> {
             self.warnings.push(unused.to_owned());
         }
         self.warnings.extend_from_slice(&source.warnings);
+        self.warnings.extend(recipe.warnings);
         let downloads = !recipe.downloads.is_empty();
         if downloads && self.inputs.placement == Placement::Remote {
             self.warnings.push(format!(
@@ -193,6 +205,13 @@ impl<'a> Assembly<'a> {
             (None, Some(path)) => Some(source.locate_asset(path)?),
             (typed, _) => typed,
         };
+        if network.is_some() && recipe.ignores_network {
+            let problem = format!(
+                "{side}'s build does not read EVALFILE, so it would play without the network; set its \
+                 UCI option instead, as in `{side}-option EvalFile=./PATH`"
+            );
+            return Err(SettingError::new("network", problem).into());
+        }
         let network = network.map(|it| self.inputs.network("network", &it));
         Ok(Build {
             network: network.transpose()?,

@@ -99,11 +99,15 @@ impl<'a> TestBuilder<'a> {
         let mut on_odds = Vec::new();
         let presets = presets.without_unasked_odds(&typed, &mut on_odds)?;
         self.warn(on_odds.clone());
-        let settings = self.complete(typed, &presets, preset_source, sources.dev.as_ref())?;
+        let mut settings = self.complete(typed, &presets, preset_source, sources.dev.as_ref())?;
         let project = self.store_project(preset_source)?;
         self.warn_of_other_presets(project, with_presets(&sources))?;
         if sources.dev.is_some() {
             sources.base = self.source(Side::Base, &settings, sources.dev.as_ref())?;
+        }
+        let preset_source = with_presets(first.map_or(&sources, |first| &first.sources));
+        for side in Side::BOTH {
+            take_own_network(&mut settings, side, sources[side].as_ref(), preset_source)?;
         }
         let mut draft = self.assemble(settings, sources, project)?;
         // The test is not the one that its elomill.toml describes, which its result must say too.
@@ -125,12 +129,15 @@ impl<'a> TestBuilder<'a> {
         let presets = preset_source
             .map(|it| it.project.presets.clone())
             .unwrap_or_default();
-        let settings = self
-            .complete(typed, &presets, preset_source, dev)?
-            .mirrored();
+        let mut settings = self.complete(typed, &presets, preset_source, dev)?;
+        take_own_network(&mut settings, Side::Dev, dev, preset_source)?;
         let project = self.store_project(preset_source)?;
         self.warn_of_other_presets(project, dev.or(preset_source))?;
-        self.assemble(settings, Sides::from_fn(|_| source.clone()), project)
+        self.assemble(
+            settings.mirrored(),
+            Sides::from_fn(|_| source.clone()),
+            project,
+        )
     }
 
     fn warn_of_other_presets(
@@ -176,8 +183,13 @@ impl<'a> TestBuilder<'a> {
             return Ok(None);
         }
         let repository = self.repository_of(side, settings)?;
-        let dev = dev.filter(|dev| dev.is_from(repository));
-        Source::load(repository, side, wanted, dev).map(Some)
+        let is_apart = dev.map_or(wanted.repo.is_some(), |dev| !dev.is_from(repository));
+        let mut wanted = wanted.clone();
+        if side == Side::Base && is_apart {
+            let main = || Some(repository.main_branch()?.0);
+            wanted.revision = wanted.revision.or_else(main);
+        }
+        Source::load(repository, side, &wanted, dev.filter(|_| !is_apart)).map(Some)
     }
 
     /// `typed` over `presets`, whose files are those of `source`, but for a network of `dev`.
@@ -236,6 +248,23 @@ impl<'a> TestBuilder<'a> {
             openings,
         })
     }
+}
+
+/// Gives a side the network that its own `elomill.toml` names, if the presets are another engine's.
+fn take_own_network(
+    settings: &mut Settings,
+    side: Side,
+    source: Option<&Source<'_>>,
+    preset_source: Option<&Source<'_>>,
+) -> Result<(), SubmitError> {
+    let is_other = |own: &&Source<'_>| preset_source.is_none_or(|it| !it.is_from(own.repository));
+    if let Some(source) = source.filter(is_other)
+        && settings.terms(side).network.is_none()
+        && let Some(network) = source.project.presets.defaults.terms(Side::Dev).network
+    {
+        settings.terms_mut(Some(side)).network = Some(source.locate_asset(network.as_path())?);
+    }
+    Ok(())
 }
 
 /// The source whose `elomill.toml` gives a test its presets.

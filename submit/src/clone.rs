@@ -1,7 +1,7 @@
 //! A clone of a test: the same engines under other settings.
 
 use elomill_arena::Side;
-use elomill_model::{FrozenSpec, Spec};
+use elomill_model::{FrozenSpec, Spec, add_new};
 use elomill_proto::{BlobStore, Invalid, Program};
 
 use super::builder::TestBuilder;
@@ -34,9 +34,16 @@ impl FormSettings {
             lower = files.preset(&self.settings, &mut warnings)?.over(lower);
         }
         let mut settings = self.settings.clone().over(lower);
-        // A clone keeps its original's tablebases and speed, which a preset could name too.
+        // A clone keeps its original's tablebases, speed and order of the book, which a preset could name too.
         let values = &mut settings.values;
         (values.worker_syzygy, values.engine_syzygy, values.scale_by) = (None, None, None);
+        (values.book_order, values.book_start) = (None, None);
+        if spec.frozen.settings().book_order.sequential && settings.book.is_none() {
+            add_new(
+                &mut spec.frozen.warnings,
+                [warnings::SAME_OPENINGS.to_owned()],
+            );
+        }
         let placement = if spec.uses_local_files() {
             Placement::Local
         } else {

@@ -255,7 +255,7 @@ fn find_executable(typed: &Executable, warnings: &mut Vec<String>) -> Result<Pat
             "there is no program {name:?} on PATH or in the folder; give its path"
         )),
         (Err(error), None) => Err(format!(
-            "cannot run {shown}: {error}. Give the path of an executable, with no arguments"
+            "cannot run {shown}: {error}. Give the path of an executable alone, and its arguments by `dev-args` or `base-args`"
         )),
     }
 }

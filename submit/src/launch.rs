@@ -75,6 +75,31 @@ pub fn resolve(
     Ok(launch)
 }
 
+/// The arguments and values of variables that may be paths, as `net.bin` in `--weights=net.bin`.
+pub fn possible_paths(launch: &Launch) -> impl Iterator<Item = &str> {
+    let words = launch.args.iter().chain(launch.env.values());
+    // A log is written, not read.
+    let inputs = words.filter(|word| {
+        !word
+            .to_lowercase()
+            .split(|c: char| !c.is_alphabetic())
+            .any(|it| it.starts_with("log"))
+    });
+    inputs.map(|word| word.rsplit('=').next().unwrap_or(word))
+}
+
+/// Those of them that name a file here, which a worker will not find by that path.
+pub fn unsent_files<'a>(
+    launch: &'a Launch,
+    source: Option<&'a Source<'_>>,
+) -> impl Iterator<Item = &'a str> {
+    possible_paths(launch).filter(move |word| {
+        let path = Path::new(word.trim_start_matches("./"));
+        let is_sent = launch.files.iter().any(|file| file.path() == path);
+        path.is_file() && !is_sent && (source.is_none() || path.is_absolute())
+    })
+}
+
 /// Adds the file at `path`, or all that are in that folder but the hidden ones, such as `.git`.
 fn gather(path: &Path, inner: &Path, files: &mut Files) -> Result<(), String> {
     let unreadable = |error: io::Error| format!("cannot read {}: {error}", path.display());

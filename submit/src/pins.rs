@@ -8,7 +8,7 @@ use std::{env, fs};
 use elomill_arena::{EngineOption, Side, Sides};
 use elomill_proto::{Contestant, Invalid, Launch, Location, Pin, Program, Setup};
 
-use super::labels;
+use super::{labels, launch::possible_paths};
 use crate::os;
 
 /// Networks, libraries, scripts and settings: what an engine reads, and does not write as it plays.
@@ -76,9 +76,8 @@ impl Pins {
         let folder = folder
             .filter(|_| launch.files.is_empty())
             .unwrap_or(Path::new(""));
-        let words = launch.args.iter().chain(launch.env.values());
-        let named = words.map(|word| folder.join(word.rsplit('=').next().unwrap_or(word)));
-        for path in named.filter(|it| it.is_absolute() && (is_input(it) || os::is_executable(it))) {
+        let named = possible_paths(launch).map(|word| folder.join(word));
+        for path in named.filter(|it| it.is_absolute() && it.is_file()) {
             files.extend(files_used_by(&path));
         }
         let has_tables = |path: &PathBuf| Pin::tables_in(path).is_ok_and(|it| !it.is_empty());

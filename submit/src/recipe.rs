@@ -7,7 +7,7 @@ mod stockfish;
 use std::path::{Path, PathBuf};
 
 use elomill_model::Tool;
-use elomill_proto::internal::{Product, is_cpp};
+use elomill_proto::internal::{Product, is_aside, is_cpp};
 use elomill_proto::{BuildTool, RelativePath};
 
 use super::project::{BuildSettings, PROJECT_FILE};
@@ -28,6 +28,10 @@ pub struct Recipe {
     pub needs: Vec<Tool>,
     /// Whether the build is told of a chosen compiler.
     pub takes_compiler: bool,
+    /// Whether its files show that a network would be ignored.
+    pub ignores_network: bool,
+    /// What was a guess.
+    pub warnings: Vec<String>,
     /// Networks that git ignores, to be sent from the working tree.
     pub networks_beside: Vec<PathBuf>,
     /// Networks that the build will have to download.
@@ -60,6 +64,8 @@ impl Recipe {
             tool,
             needs: (needs.iter().map(|name| name.parse())).collect::<Result<_, _>>()?,
             takes_compiler: false,
+            ignores_network: false,
+            warnings: Vec::new(),
             networks_beside: Vec::new(),
             downloads: Vec::new(),
         })
@@ -82,14 +88,26 @@ impl Recipe {
                 return Self::new(folder, BuildTool::Cargo { binary }, &["cargo"]);
             }
             Kind::Go => {
-                let command = go_command(&files, folder, binary).map_err(refuse)?;
+                let (command, guess) = go_command(&files, folder, binary).map_err(refuse)?;
                 let tool = custom(command, Product::Named(GO_OUTPUT))?;
-                return Self::new(folder, tool, &["go>=1.18"]);
+                return Ok(Self {
+                    ignores_network: true,
+                    warnings: Vec::from_iter(guess),
+                    ..Self::new(folder, tool, &["go>=1.18"])?
+                });
             }
             Kind::CMake => {
                 let product = binary.map_or(Product::Found, Product::Named);
                 let tool = custom(cmake_command(compiler), product)?;
-                Self::new(folder, tool, &["cmake"])?
+                let is_script = |it: &&Path| {
+                    it.ends_with("CMakeLists.txt") || it.extension().is_some_and(|it| it == "cmake")
+                };
+                let mut scripts = files.under(folder).filter(is_script);
+                Self {
+                    ignores_network: !scripts
+                        .any(|it| files.text(&folder.join(it)).contains("EVALFILE")),
+                    ..Self::new(folder, tool, &["cmake"])?
+                }
             }
             Kind::Make | Kind::PlainMake if binary.is_some() => {
                 return Err(refuse(format!(
@@ -120,8 +138,10 @@ impl Recipe {
             let compiler = compiler.cloned();
             return Self::new(folder, BuildTool::Make { compiler }, &needs);
         };
-        let binary = None;
+        let binary = (!makefile.contains("EXE")).then(|| Product::Found.to_binary());
+        let binary = binary.transpose()?;
         let mut recipe = Self::new(folder, BuildTool::Custom { command, binary }, &needs)?;
+        recipe.ignores_network = !makefile.contains("EVALFILE");
         let networks = stockfish::missing_networks(files, folder).into_iter();
         (recipe.networks_beside, recipe.downloads) =
             networks.partition(|path| source.has_beside(path));
@@ -141,7 +161,11 @@ fn own_command(source: &Source<'_>, settings: &BuildSettings) -> Result<BuildToo
             "{PROJECT_FILE} sets both `binary` and `run`; keep the one that starts the engine"
         ))),
         (Some(path), None) => custom(command, Product::Named(path)),
-        (None, Some(line)) => custom(command, Product::Run(line)),
+        (None, Some(line)) => custom(command, Product::Run(line)).map_err(|_| {
+            source.unbuildable(format!(
+                "`run` in {PROJECT_FILE} must be one short line, with no `..` in a path"
+            ))
+        }),
         (None, None) => Ok(BuildTool::Custom {
             command,
             binary: None,
@@ -161,21 +185,38 @@ fn cmake_command(compiler: Option<&String>) -> String {
     )
 }
 
-/// Builds the package `chosen`, or else the engine's among the module's programs.
-fn go_command(files: &Files, module: &Path, chosen: Option<&str>) -> Result<String, String> {
+/// Builds the package `chosen`, or else the engine's among the module's programs. With the command
+/// comes a warning if that was a guess.
+fn go_command(
+    files: &Files,
+    module: &Path,
+    chosen: Option<&str>,
+) -> Result<(String, Option<String>), String> {
     let sources = files.with_extension(module, "go");
     let programs = sources.filter_map(|path| {
         let text = files.text(&module.join(path));
         let is_program = text.contains("\nfunc main()") && !text.contains("build ignore");
         Some((path.parent().filter(|_| is_program)?, text))
     });
-    let packages = chosen.map_or_else(|| likeliest(programs), |path| vec![Path::new(path)]);
+    let programs: Vec<_> = programs.collect();
+    let has_rival = |package| {
+        programs
+            .iter()
+            .any(|(it, _)| *it != package && !is_aside(it))
+    };
+    let packages = chosen.map_or_else(
+        || likeliest(programs.iter().cloned()),
+        |path| vec![Path::new(path)],
+    );
     let remedy = format!("set `binary` under [build] in {PROJECT_FILE} to the engine's package");
     match packages[..] {
         [] => Err(format!("its Go module has no `func main()`; {remedy}")),
         [package] => match word(&Path::new(".").join(package)) {
             // Go would otherwise ask git about any repository around the worker's data folder.
-            Some(package) => Ok(format!("go build -buildvcs=false -o {GO_OUTPUT} {package}")),
+            Some(word) => Ok((
+                format!("go build -buildvcs=false -o {GO_OUTPUT} {word}"),
+                (chosen.is_none() && has_rival(package)).then(|| format!("of the Go module's programs, {word} is taken for the engine; to be sure, {remedy}")),
+            )),
             None => Err(format!(
                 "{} cannot be the name of a Go package; {remedy}",
                 labels::listed([package])

@@ -11,6 +11,9 @@ use super::draft::Draft;
 use super::source::Source;
 use super::{Placement, Settings, built_in_presets, labels};
 
+pub const SAME_OPENINGS: &str = "the book is taken in order, so this test has the openings of the \
+    one before it, and is no independent check of that";
+
 /// What is doubtful about a test of dev against base.
 pub fn comparison_warnings(draft: &Draft<'_>, placement: Placement) -> Vec<String> {
     let Draft {

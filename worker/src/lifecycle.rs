@@ -88,15 +88,15 @@ impl Worker {
         let instance = InstanceFolder::lock(&data).map_err(unusable())?;
         let tools = ToolFinder::new(&data, cancel);
         let mut machine = machine::detect(&config, &tools);
+        let engines = instance.engine_folders();
+        let open = |settings| Sandbox::open(settings, &mut machine, &data, &engines);
+        let sandbox = config.sandbox.as_ref().map(open).transpose()?;
         if let Some(pieces) = syzygy.pieces() {
             info!("it lends its Syzygy tables for up to {pieces} pieces");
             machine
                 .tools
                 .insert("syzygy".to_owned(), pieces.to_string());
         }
-        let engines = instance.engine_folders();
-        let open = |settings| Sandbox::open(settings, &mut machine, &data, &engines);
-        let sandbox = config.sandbox.as_ref().map(open).transpose()?;
         if !config.local {
             log_access(&config, machine.sandbox, &data);
             #[cfg(windows)]

@@ -48,13 +48,12 @@ impl Settings {
             let (dev, base) = (or_dash(dev), or_dash(base));
             (name, Sides { dev, base })
         });
-        let extra = frozen.extra_settings.0.iter();
         let shared = shared_rows(spec, frozen, bench).into_iter();
         Self {
             sides: sides.collect(),
             shared: shared
                 .filter_map(|(name, value)| Some((name, value?)))
-                .chain(extra.map(|(key, value)| (key.into(), value.clone())))
+                .chain(frozen.extra_settings.shown())
                 .collect(),
         }
     }

@@ -21,7 +21,16 @@ impl ExtraSettings {
         value.map_err(|error| Invalid::new(key.into(), error))
     }
 
-    /// Each name with its value, for messages and for display.
+    /// Those to show under their own names. One-sided resigning is shown as a part of `resign`.
+    pub fn shown(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let own = self
+            .0
+            .iter()
+            .filter(|(key, _)| **key != Capability::OneSidedResign);
+        own.map(|(key, value)| (key.into(), value.clone()))
+    }
+
+    /// Each name with its value, for messages.
     pub fn by_name(&self) -> BTreeMap<String, String> {
         let entries = self.0.iter();
         entries

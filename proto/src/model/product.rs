@@ -10,8 +10,9 @@ use crate::Invalid;
 const FOUND: &str = "*";
 const RUN_PREFIX: &str = "run:";
 
-/// How the names of a project's side programs, and of their folders, begin.
-const ASIDE: &str = "bench datagen example extern perft script test third tool train tune tuning \
+/// Words in the names of a project's side programs and their folders, less any plural's `s`.
+const ASIDE: &str = "bench benche benchmark datagen dep doc example extern external legacy old perft \
+    script test tester testing third thirdparty tool train trainer training tune tuner tuning \
     unittest vendor";
 
 /// What the `binary` of a custom build says.
@@ -64,8 +65,9 @@ pub fn is_aside(path: &Path) -> bool {
     let text = path.to_string_lossy().to_lowercase();
     let mut words = text.split(|c: char| !c.is_alphabetic());
     words.any(|word| {
-        matches!(word, "deps" | "doc" | "docs" | "legacy" | "old")
-            || ASIDE.split(' ').any(|start| word.starts_with(start))
+        ASIDE
+            .split(' ')
+            .any(|aside| word.strip_suffix('s').unwrap_or(word) == aside)
     })
 }
 

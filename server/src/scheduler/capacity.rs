@@ -44,7 +44,10 @@ pub(super) fn games_at_once(
         return Err(UnmetNeed::BuildNetwork);
     }
     if let Some(missing) = spec.requirements.missing_on(machine) {
-        return Err(UnmetNeed::Requirement(missing));
+        let hint = missing
+            .starts_with("syzygy")
+            .then_some(" (--syzygy or ELOMILL_SYZYGY)");
+        return Err(UnmetNeed::Requirement(missing + hint.unwrap_or_default()));
     }
     if !spec.frozen.systems.allows(&machine.platform) {
         return Err(UnmetNeed::Requirement(spec.frozen.systems.to_string()));

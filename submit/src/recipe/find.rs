@@ -41,10 +41,16 @@ pub fn find(files: &Files, root: &Path, names_binary: bool) -> Result<(Kind, Pat
             Kind::Make | Kind::PlainMake => 2,
         })
     };
-    if let Some(found) = best_in(root) {
-        return Ok(found);
-    }
     let folders = outermost_folders(files, root);
+    if let Some(found) = best_in(root) {
+        // A Makefile for chores at the top must not hide the engine's own.
+        let below = folders.iter().filter_map(|it| best_in(it));
+        let below: Vec<_> = below.filter(|(kind, _)| *kind == Kind::Make).collect();
+        return Ok(match &below[..] {
+            [only] if found.0 == Kind::PlainMake => only.clone(),
+            _ => found,
+        });
+    }
     if folders.len() > 1 {
         return Err(format!(
             "several folders have a build file ({}); set `folder` under [build] in {PROJECT_FILE}",
@@ -53,8 +59,8 @@ pub fn find(files: &Files, root: &Path, names_binary: bool) -> Result<(Kind, Pat
     }
     folders.first().and_then(|it| best_in(it)).ok_or_else(|| {
         format!(
-            "there is no Makefile, {CARGO_MANIFEST}, CMakeLists.txt or go.mod in or under ./{}. \
-             Run `elomill init`, which proposes an {PROJECT_FILE} for Zig, .NET, Java and Python, \
+            "there is no Makefile, {CARGO_MANIFEST}, CMakeLists.txt or go.mod in or under ./{}, apart \
+             from folders such as `tests`, which `folder` can name. Run `elomill init`, which proposes an {PROJECT_FILE} for Zig, .NET, Java and Python, \
              or set `command` under [build] in that file, or give ready executables by `dev-cmd` \
              and `base-cmd`",
             root.display()
@@ -68,7 +74,15 @@ fn build_files(files: &Files, folder: &Path) -> Vec<(Kind, PathBuf)> {
         let may_take_exe = (files.read)(&path).is_none_or(|bytes| {
             let text = String::from_utf8_lossy(&bytes);
             let hands_on = text.contains("$(MAKE)") || text.contains("include ");
-            text.contains("EXE") || hands_on
+            let is_given = |script: &str| {
+                files
+                    .text(&folder.join(script.trim_start_matches(['@', '.', '/'])))
+                    .contains("EXE")
+            };
+            let by_script = || {
+                !files.has(&folder.join(CARGO_MANIFEST)) && text.split_whitespace().any(is_given)
+            };
+            text.contains("EXE") || hands_on || by_script()
         });
         let kind = if may_take_exe {
             Kind::Make
@@ -87,7 +101,8 @@ fn outermost_folders(files: &Files, root: &Path) -> Vec<PathBuf> {
     let names = || MAKEFILES.into_iter().chain(OTHERS.map(|(_, name)| name));
     let is_build_file = |path: &&Path| names().any(|name| path.ends_with(name));
     let folders = files.under(root).filter(is_build_file);
-    let folders: BTreeSet<_> = folders.filter_map(Path::parent).collect();
+    let folders = folders.filter_map(Path::parent);
+    let folders: BTreeSet<_> = folders.filter(|it| *it != Path::new("")).collect();
     let is_outermost = |folder: &Path| !folder.ancestors().skip(1).any(|it| folders.contains(it));
     let wanted = (folders.iter()).filter(|folder| !is_aside(folder) && is_outermost(folder));
     wanted.map(|folder| root.join(folder)).collect()

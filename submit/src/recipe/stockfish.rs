@@ -9,7 +9,9 @@ const NETWORK_HASH_DIGITS: usize = 12;
 /// The command for such a Makefile. It is for `sh`, which the Makefile needs on Windows too.
 pub fn command(makefile: &str, compiler: Option<&String>) -> Option<String> {
     let mut lines = makefile.lines().map(str::trim_end);
-    let is_alike = lines.find(|line| may_set_default(line)) == Some("help:")
+    let is_alike = lines
+        .find(|line| may_set_default(line))
+        .is_some_and(|it| it.starts_with("help:"))
         && lines.any(|line| line.starts_with("build:"))
         && !makefile.contains(".DEFAULT_GOAL");
     if !is_alike {
@@ -18,6 +20,10 @@ pub fn command(makefile: &str, compiler: Option<&String>) -> Option<String> {
     // Workers of older releases do not say how many cores they lend.
     let make = "$(command -v make >/dev/null || echo mingw32-)make -j${ELOMILL_CORES:-2}";
     let mut words = vec![format!("{make} build EXE=$EXE")];
+    // As a variable alone, it would lose to the Makefile's own value.
+    if makefile.contains("EVALFILE") {
+        words.push(r#"${EVALFILE:+"EVALFILE=$EVALFILE"}"#.to_owned());
+    }
     // Stockfish has detected the processor since 16.1. This was its default from 12 on.
     if makefile.contains("x86-64-modern") && !makefile.contains("ARCH = native") {
         words.push("ARCH=x86-64-modern".to_owned());

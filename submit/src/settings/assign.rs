@@ -33,7 +33,7 @@ impl Settings {
         self.given.push(key);
     }
 
-    pub(super) fn terms_mut(&mut self, side: Option<Side>) -> &mut Terms {
+    pub(crate) fn terms_mut(&mut self, side: Option<Side>) -> &mut Terms {
         match side {
             Some(side) => &mut self.own_terms[side],
             None => &mut self.shared_terms,
@@ -71,8 +71,7 @@ impl Settings {
             Target::ExtraFile => self
                 .terms_mut(side)
                 .launch
-                .files
-                .push(parse::resolve_path(text, folder)),
+                .add_file(parse::resolve_path(text, folder))?,
             Target::SkipBench => once(
                 &mut self.terms_mut(side).launch.skip_bench,
                 parse::switch(text)?,

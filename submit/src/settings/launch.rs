@@ -42,6 +42,18 @@ impl LaunchSettings {
         )
     }
 
+    pub fn add_file(&mut self, path: PathBuf) -> Result<(), String> {
+        let mut others = self.files.iter().filter(|&other| *other != path);
+        if let Some(other) = others.find(|other| other.file_name() == path.file_name()) {
+            return Err(format!(
+                "{} has the same name, so only one could arrive",
+                other.display()
+            ));
+        }
+        add_new(&mut self.files, [path]);
+        Ok(())
+    }
+
     pub fn add_variable(&mut self, text: &str) -> Result<(), String> {
         let (name, value) = (text.split_once('='))
             .ok_or_else(|| format!("{text:?} is not of the form NAME=VALUE"))?;

@@ -42,16 +42,12 @@ impl ProgramSettings {
     }
 
     pub fn over(&self, lower: &Self) -> Self {
-        let has_other_repo = self.repo.is_some() && lower.repo != self.repo;
-        if self.executable.is_some()
-            || has_other_repo
-            || (self.names_source() && lower.executable.is_some())
-        {
+        if self.executable.is_some() || (self.names_source() && lower.executable.is_some()) {
             return self.clone();
         }
         let (this, lower) = (self.clone(), lower.clone());
         Self {
-            repo: lower.repo,
+            repo: this.repo.or(lower.repo),
             revision: this.revision.or(lower.revision),
             commit: this.commit.or(lower.commit),
             patch: this.patch.or(lower.patch),

@@ -159,9 +159,9 @@ settings! {
         "book", One("FILE"), All, ANYWHERE, "Openings in EPD or PGN, compressed or not", default "the built-in book", form Rules.field("Book").rank(-1) => [Book];
         "seed", One("N"), All, ANYWHERE, "Orders the book", default "random",
             form Rules.field("Seed of the book").rank(1).blank("Random") => seed: u64 = whole;
-        "book-order", One("ORDER"), Paired, ANYWHERE, "random, or sequential for the order of the file", default "random"
+        "book-order", One("ORDER"), Paired, &[Project, Form, Stage], "random, or sequential for the order of the file", default "random"
             => book_order: OpeningOrder = choice, sent Capability::BookOrder;
-        "book-start", One("N"), Paired, ANYWHERE, "The opening of that order to begin with", default "1"
+        "book-start", One("N"), Paired, &[Project, Form, Stage], "The opening of that order to begin with", default "1"
             => book_start: NonZeroU64 = positive, sent Capability::BookStart;
         "book-plies", One("N"), All, &[Project, Form, Stage], "Cut each opening's moves to this many plies" => book_plies: NonZeroUsize = positive;
         "chess960", Switch, All, &[Project, Form, Stage], "Play Chess960",

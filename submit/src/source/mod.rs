@@ -39,7 +39,7 @@ use tree::{File, Kind, Tree, within};
 /// The files of one side, and where they came from.
 #[derive(Clone, Debug)]
 pub struct Source<'a> {
-    repository: &'a Repository,
+    pub repository: &'a Repository,
     /// The commit that it is, or was changed from.
     commit: String,
     tree: Tree,

@@ -81,7 +81,7 @@ impl Repository {
 
     /// The main branch's name, and its commits here and on `origin`. Either may be ahead, and a
     /// base that is too old would credit dev with other changes.
-    fn main_branch(&self) -> Option<(String, Vec<String>)> {
+    pub fn main_branch(&self) -> Option<(String, Vec<String>)> {
         let default = if self.is_clone {
             self.current_branch()
         } else {

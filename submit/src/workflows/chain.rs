@@ -55,6 +55,13 @@ pub fn after(
         spec.name = labels::clean(&format!("{name}, {text}"));
         // A stage is new evidence only if it has other openings.
         spec.setup.seed = seed.wrapping_add(number);
+        let openings = |it: &FrozenSpec| (it.setup.book, it.frozen.settings().book_order);
+        let before = members.last().and_then(|member| member.spec.as_ref());
+        if openings(&spec).1.sequential && before.map(openings) == Some(openings(&spec)) {
+            spec.frozen
+                .warnings
+                .push(warnings::SAME_OPENINGS.to_owned());
+        }
         members.push(FrozenMember::tested(label(text), spec));
     }
     Ok(FrozenWork::Series(FrozenPlan {

@@ -33,6 +33,28 @@ fn the_build_is_found_with_no_configuration() {
         (&[chores, ("src/Cargo.toml", "")], "src", CARGO, "cargo"),
         (&[cmake, ("src/Makefile", MAKEFILE)], "src", MAKE, "make"),
         (
+            &[chores, ("engine/Makefile", MAKEFILE)],
+            "engine",
+            MAKE,
+            "make",
+        ),
+        (
+            &[
+                cmake,
+                ("Makefile", "all:\n\tsh build.sh"),
+                ("build.sh", "cc -o $EXE"),
+            ],
+            "",
+            MAKE,
+            "make",
+        ),
+        (
+            &[("Testarossa/Makefile", ""), ("tests/Makefile", "")],
+            "Testarossa",
+            MAKE,
+            "make",
+        ),
+        (
             &[("a/b/Makefile", ""), ("docs/Makefile", "")],
             "a/b",
             MAKE,

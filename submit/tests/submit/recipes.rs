@@ -28,6 +28,7 @@ fn a_go_module_builds_the_program_that_speaks_uci() {
         ("cmd/tuner/main.go", GO_ENGINE),
     ]);
     assert!(command(&repo.prepare(&[])).ends_with(" ./cmd/toy"));
+    assert!(repo.prepare(&[]).warns("./cmd/toy is taken for the engine"));
     repo.write("cmd/twin/main.go", GO_ENGINE);
     assert_mentions(&repo.refusal(&[]), &["cmd/toy, cmd/twin", "`binary`"]);
     repo.write("elomill.toml", "[build]\nbinary = 'cmd/twin'");

@@ -155,7 +155,13 @@ fn pairs_are_filtered_by_result_and_by_fault() {
         ["all", "crash", "time_loss", "decisive"].map(pairs),
         [json!([0, 1]), json!([0]), json!([]), json!([])]
     );
-    play(&team, "--dev-depth 5 --base-depth 1 --games 2");
+    // Only the deeper search sees the mate in two.
+    team.workspace
+        .write("mate.epd", "kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1\n");
+    play(
+        &team,
+        "--dev-depth 12 --base-depth 1 --games 2 --book mate.epd --max-moves 2",
+    );
     let pairs = |show| column(&api(&team, &format!("/tests/2/pairs?show={show}")), "pair");
     assert_eq!(
         ["decisive", "won", "lost"].map(pairs),

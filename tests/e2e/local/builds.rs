@@ -141,9 +141,21 @@ fn a_makefile_like_stockfishs_is_built() {
     let toy = Toy::in_c();
     toy.write(
         "Makefile",
-        "help:\n\t@echo Name a target\nbuild:\n\t$(CC) toy.c -o $(EXE)\n",
+        "EVALFILE = default.h\nhelp: ## Lists the targets\n\t@echo Name one\n\
+         build:\n\tcp $(EVALFILE) nodes.h\n\t$(CC) toy.c -o $(EXE)\n",
+    );
+    toy.write("default.h", "#define NODES 1000\n");
+    toy.commit("Take a network");
+    toy.workspace.write("other.h", "#define NODES 2000\n");
+    assert_eq!(toy.benches("--dev-network ../other.h"), [2000, 1000]);
+    toy.write(
+        "Makefile",
+        "help:\n\t@echo Name one\nbuild:\n\t$(CC) toy.c -o toy\n",
     );
     assert_eq!(toy.benches(""), [1000, 1000]);
+    toy.test("--dev-network ../other.h")
+        .with_code(2)
+        .saying("does not read EVALFILE");
 }
 
 #[test]
@@ -168,7 +180,16 @@ fn gcc_stands_in_for_a_clang_that_is_missing_but_not_for_one_that_fails() {
         command.env("PATH", &tools);
         Running::start(command).finish()
     };
-    test("1000").with_code(0);
+    test("1000").with_code(0).saying("dev is built by GCC");
     add("clang", "false");
     test("2000").with_code(2).saying("dev did not build");
+
+    fs::remove_file(tools.join("clang")).unwrap();
+    add("clang", "gcc");
+    let profiled =
+        "CC = clang\nall:\n\t$(CC) toy.c -o $(EXE)\n\t$(if $(filter clang,$(CC)),llvm-profdata)\n";
+    toy.write("Makefile", profiled);
+    test("2000")
+        .with_code(3)
+        .saying("base may be built by Clang");
 }

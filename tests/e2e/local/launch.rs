@@ -53,6 +53,9 @@ fn a_side_gets_the_same_arguments_variables_and_files_here_and_on_a_worker() {
     run("--dev-env 'A B=1'")
         .with_code(2)
         .saying("is not a name");
+    run("--extra-file a.txt --extra-file home/a.txt")
+        .with_code(2)
+        .saying("the same name");
     run("--dev-dir nowhere")
         .with_code(2)
         .saying("is not a folder");
@@ -116,6 +119,7 @@ fn base_comes_from_another_repository_and_either_speed_scales_the_clocks() {
     let rival = include_str!("toy_engine.c").replace("1000000 nps", "250000 nps");
     toy.workspace.write("rival/toy.c", rival);
     git(&toy.workspace.path("rival"), "commit -am 'Slow down'");
+    git(&toy.workspace.path("rival"), "switch --detach HEAD~1");
     // Nothing that dev's own file says of base or of its network is meant for the rival.
     toy.write("elomill.toml", "base = \"v1\"\nnetwork = \"nodes.h\"\n");
     let line = "test --base-repo ../rival --book ../start.epd --tc 60 --games 2 --reference-nps 500000 --json";
@@ -170,4 +174,59 @@ fn a_bench_can_be_skipped_and_what_it_showed_is_remembered() {
         benches_in("--dev-cmd ./v --base-cmd ./c --nodes 1 --dev-bench off", 0),
         "v"
     );
+}
+
+#[test]
+fn each_engine_keeps_the_network_that_its_own_file_names() {
+    let toy = Toy::in_c();
+    git(&toy.workspace.path(""), "clone toy rival");
+    for name in ["toy", "rival"] {
+        toy.workspace.write(&format!("{name}/{name}.net"), name);
+        toy.workspace.write(
+            &format!("{name}/elomill.toml"),
+            format!("network = '{name}.net'"),
+        );
+        git(&toy.workspace.path(name), "add --all");
+        git(&toy.workspace.path(name), "commit -m 'Add a network'");
+    }
+    toy.write_patch("idea.diff", "1000", "2000");
+    let networks = |test: &serde_json::Value| {
+        ["dev", "base"].map(|side| {
+            test["settings"]["engines"][side]["program"]["build"]["network"]["name"].clone()
+        })
+    };
+    assert_eq!(
+        networks(&toy.test("--base-repo ../rival").json()),
+        ["toy.net", "rival.net"]
+    );
+    assert_eq!(
+        networks(&toy.test("--base-repo .").json()),
+        ["toy.net", "toy.net"]
+    );
+    let entrants = "main 'repo=../rival main' --dev-patch ../idea.diff";
+    let played = toy.run(&format!(
+        "tournament {entrants} --book ../start.epd --nodes 1 --games 2 --json"
+    ));
+    let test = &played.with_code(0).json()["members"][0]["test"];
+    assert_eq!(networks(test), ["toy.net", "rival.net"]);
+    assert_eq!(test["bench"], json!({"dev": 2000, "base": 2000}));
+}
+
+#[test]
+fn a_remembered_bench_gives_way_to_a_newer_one() {
+    let workspace = Workspace::new();
+    let _engine = install(
+        &workspace,
+        "engine",
+        "if [ \"$1\" ]; then cat figures; exit; fi",
+    );
+    let bench = |figures: &str, flags: &str| {
+        workspace.write("figures", figures);
+        let engines = "--dev-cmd ./engine --base-cmd ./engine --reference-nps 9";
+        workspace.json(&format!("test {ONE_PAIR} {engines} {flags}"))["bench"]["base"].clone()
+    };
+    assert!(bench("", "").is_null());
+    assert!(bench("7 nodes 9 nps", "").is_null());
+    assert_eq!(bench("7 nodes 9 nps", "--base-bench 7"), 7);
+    assert_eq!(bench("", ""), 7);
 }

@@ -45,6 +45,16 @@ fn a_book_is_taken_in_order_from_a_start_and_cut() {
         .collect();
     assert_eq!(first_moves, ["c3", "c3", "a3", "a3", "b3", "b3"]);
     assert_eq!(pgn.matches("{book}").count(), 12);
+    let chain = format!(
+        "test {} --depth 1 --max-moves 1 --games 2 --book-order sequential",
+        self_play()
+    );
+    workspace
+        .run(&chain)
+        .with_code(2)
+        .saying("a `book` of your own");
+    let stages = workspace.run(&format!("{chain} --book book.pgn --then 'depth=1 games=2'"));
+    stages.with_code(0).saying("no independent check");
     run("--book-start 5").with_code(2).saying("only 4 openings");
     run("--book-order sorted")
         .with_code(2)
@@ -153,7 +163,7 @@ fn the_log_has_every_line_of_each_engine() {
 }
 
 #[test]
-#[ignore = "needs stockfish, and the Syzygy tables in ELOMILL_TEST_DATA"]
+#[ignore = "needs stockfish, Landlock, and the Syzygy tables in ELOMILL_TEST_DATA"]
 fn only_a_worker_that_lends_tables_gets_a_test_that_needs_them() {
     let tables = PathBuf::from(env::var_os("ELOMILL_TEST_DATA").unwrap()).join("syzygy");
     let team = Team::start("");
@@ -170,7 +180,9 @@ fn only_a_worker_that_lends_tables_gets_a_test_that_needs_them() {
         team.address, team.worker_token
     );
     let mut lender = workspace.command(&format!("{lend} --name lender"));
-    lender.env("ELOMILL_SYZYGY", &tables);
+    lender
+        .env("ELOMILL_SYZYGY", &tables)
+        .env_remove("ELOMILL_NO_SANDBOX");
     let _lender = Running::start(lender);
     let games = |flags: &str| {
         let test: Value = workspace.json(&format!("{line} --pgn out.pgn {flags}"));
@@ -180,12 +192,15 @@ fn only_a_worker_that_lends_tables_gets_a_test_that_needs_them() {
     let adjudicated = games("--worker-syzygy 3");
     assert_eq!(adjudicated.matches("White wins by tablebase").count(), 2);
     assert!(!games("--worker-syzygy 3 --syzygy-results draws").contains("wins by tablebase"));
-    // Only tables give Stockfish a score of over 100 pawns that is no mate.
+    // Each engine takes the rook in its turn. Only tables tell Stockfish that this wins.
     workspace.write("rook.epd", "4k3/8/8/8/8/8/r7/R3K3 w - - 0 40\n");
-    assert!(
-        games("--engine-syzygy 3 --max-moves 1").contains("1. Rxa2 {+1")
-            || read(workspace, "out.pgn").contains("Rxa2 {+15")
-    );
+    let pgn = games("--engine-syzygy 3 --max-moves 1 --base-option SyzygyProbeLimit=0");
+    let scores = pgn
+        .split("Rxa2 {")
+        .skip(1)
+        .map(|it| it.split('/').next()?.parse().ok());
+    let scores: Vec<f64> = scores.flatten().collect();
+    assert!(scores[0] > 80.0 && scores[1] < 80.0, "{pgn}");
 
     workspace
         .run(&format!("{line} --syzygy-pieces 3"))

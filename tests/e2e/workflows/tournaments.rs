@@ -26,16 +26,14 @@ fn a_round_robin_on_the_fleet_is_rated_as_its_pgn_is() {
     ];
     assert_eq!(column(&played, "/label"), json!(pairings));
     assert_eq!(column(&played, "/test/settings/seed"), json!([1, 2, 3]));
-    assert_eq!(
-        of_each(&played, "name"),
-        json!(["deep", "engine", "engine Depth=1"])
-    );
+    assert_eq!(played["ratings"][0]["name"], "deep");
     assert_eq!(of_each(&played, "games"), json!([24, 24, 24]));
 
     let read = workspace.json("stats --pgn all.pgn");
     assert_eq!(of_each(&read, "against"), of_each(&played, "against"));
     let figures = |result, key| serde_json::from_value::<Vec<f64>>(of_each(result, key)).unwrap();
     assert!(figures(&played, "elo").iter().sum::<f64>().abs() < 1e-6);
+    assert!(figures(&played, "elo").is_sorted_by(|a, b| a >= b));
     for key in ["elo", "error95"] {
         let mut both = figures(&read, key).into_iter().zip(figures(&played, key));
         assert!(

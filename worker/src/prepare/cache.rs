@@ -88,6 +88,13 @@ impl Cache {
         })
     }
 
+    /// Has the entry of `file` made anew the next time, unless another worker is using it.
+    pub fn discard(file: CachedFile) {
+        let entry = file.files.root().parent().map(|it| Entry(it.to_owned()));
+        drop(file);
+        entry.inspect(|entry| _ = entry.evict());
+    }
+
     /// Removes what killed workers left, then the entries used longest ago until the rest fit.
     pub fn trim(&self) {
         let mut entries = Vec::new();

@@ -19,13 +19,16 @@ pub fn engine_command(
     let (mut contestant, own) = (request.setup.engines[side].clone(), &request.launches[side]);
     let mut readable = inputs.option_files(&mut contestant.options, &request.option_files)?;
     if let Some(pieces) = request.settings.engine_syzygy {
-        contestant.set_options(vec![
+        let lent = [
             EngineOption::named("SyzygyPath", &inputs.lent_tables(pieces)?.option_value()),
             EngineOption {
                 origin: OptionOrigin::Default,
                 ..EngineOption::named("SyzygyProbeLimit", &pieces.to_string())
             },
-        ]);
+        ];
+        // The user's own win, as in a test of tables against none.
+        let own_options = std::mem::replace(&mut contestant.options, lent.into());
+        contestant.set_options(own_options);
     }
     let mut engine = EngineCommand {
         args: own.args.clone(),

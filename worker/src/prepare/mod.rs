@@ -56,6 +56,9 @@ fn prepare(context: &Context, request: PrepareRequest) -> Result<PreparedTest, F
     let tablebases = inputs.tablebases(&setup.tablebases, settings.worker_syzygy)?;
     let tablebase_files = inputs.cached.len();
     let programs = programs(&mut inputs, setup)?;
+    let is_built = |side| matches!(setup.engines[side].program, Program::Build(_));
+    let builds = Sides::from_fn(|side| is_built(side).then_some(programs[side].as_path()));
+    let mut warnings = build::notes(&builds, &context.resources.machine)?;
     let log = settings
         .log
         .as_ref()
@@ -106,7 +109,7 @@ fn prepare(context: &Context, request: PrepareRequest) -> Result<PreparedTest, F
         timeouts: setup.timeouts,
     });
     pins.check()?;
-    let warnings = try_engines(context, &config, &request.tuned)?;
+    warnings.extend(try_engines(context, &config, &request.tuned)?);
     Ok(PreparedTest {
         request,
         measurement,

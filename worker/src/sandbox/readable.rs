@@ -171,14 +171,16 @@ fn is_tool(path: &Path) -> bool {
 }
 
 /// Whether it is a runtime that needs files of the user's: the script of a version manager such as
-/// pyenv, or the Python of a virtual environment.
+/// pyenv, or one in a virtual or conda environment, which may hold private packages.
 fn is_shim(tool: &Path) -> bool {
     let is_script = || {
         let mut start = [0; 2];
         let read = File::open(tool).and_then(|mut file| file.read_exact(&mut start));
         read.is_ok() && &start == b"#!"
     };
-    RUNTIMES.contains(&name(tool)) && (is_script() || tool.with_file_name("../pyvenv.cfg").exists())
+    let mut markers = ["../pyvenv.cfg", "../conda-meta"].into_iter();
+    RUNTIMES.contains(&name(tool))
+        && (is_script() || markers.any(|it| tool.with_file_name(it).exists()))
 }
 
 fn name(path: &Path) -> &str {
@@ -218,6 +220,9 @@ mod tests {
             "venv/pyvenv.cfg",
             "venv/bin/python3",
             "venv/lib/mine.py",
+            "conda/conda-meta/history",
+            "conda/bin/python3",
+            "conda/lib/mine.py",
         ];
         let root = tempfile::tempdir().unwrap();
         let home = dunce::canonicalize(root.path()).unwrap();
@@ -232,6 +237,7 @@ mod tests {
             "zig",
             "jdk/bin",
             "venv/bin",
+            "conda/bin",
             "scripts",
             "",
         ];

@@ -59,20 +59,25 @@ impl<'a> BenchMemory<'a> {
     ) -> Result<(Shown, Option<u64>), Failure> {
         let trouble = |error: &dyn Display| failure::machine("keep what a bench showed", error);
         let mut fresh = None;
-        let file = self
-            .cache
-            .get(self.keys[side], "bench.json", cancel, |target| {
-                let (shown, _) = fresh.insert(run()?);
-                fs::write(target, serde_json::json!(shown).to_string()).map_err(|it| trouble(&it))
-            })?;
-        if let Some(fresh) = fresh {
-            return Ok(fresh);
-        }
+        let mut open = || {
+            self.cache
+                .get(self.keys[side], "bench.json", cancel, |target| {
+                    let (shown, _) = fresh.insert(run()?);
+                    fs::write(target, serde_json::json!(shown).to_string())
+                        .map_err(|it| trouble(&it))
+                })
+                .map(|file| (file, fresh.take()))
+        };
+        let file = match open()? {
+            (_, Some(fresh)) => return Ok(fresh),
+            (file, None) => file,
+        };
         let bytes = fs::read(file.path()).map_err(|error| trouble(&error))?;
         let shown: Shown = serde_json::from_slice(&bytes).map_err(|error| trouble(&error))?;
         let is_doubted = self.expected[side].is_some_and(|nodes| shown.counts != [Some(nodes)]);
         if is_doubted || (wants_speed && matches!(shown.counts[..], [Some(_)])) {
-            return run();
+            Cache::discard(file);
+            return open()?.1.map_or_else(&run, Ok);
         }
         Ok((shown, None))
     }

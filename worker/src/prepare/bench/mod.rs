@@ -110,7 +110,8 @@ impl Benches<'_> {
             let detail = format!(
                 "has a bench that is not deterministic: one run searched {one} nodes and another \
                  {another}.\nLook for uninitialised memory, a clock or threads in its search. If \
-                 it is meant to vary, give --{side}-skip-bench."
+                 it is meant to vary, give --{side}-skip-bench. The worker remembers this of the engine \
+                 until `benches` in its data folder is removed."
             );
             return Err(failure::engine(FailureKind::Bench, side, detail));
         }

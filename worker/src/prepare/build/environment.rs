@@ -1,5 +1,6 @@
 //! Where a build runs, and what it is told and given there.
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::{ffi::OsStr, fs, fs::File, io, time::Duration};
 
@@ -24,6 +25,8 @@ pub struct BuildEnv<'a> {
     pub exe: &'a str,
     /// The engine's network, by a path that a Makefile can use.
     pub evalfile: Option<PathBuf>,
+    /// What the user should know of the build, each worded to follow the side's name.
+    pub notes: RefCell<Vec<String>>,
     purpose: Purpose,
 }
 
@@ -71,6 +74,7 @@ impl<'a> BuildEnv<'a> {
             builder,
             evalfile: evalfile.transpose().map_err(no_room)?,
             home,
+            notes: RefCell::default(),
             purpose,
             scratch,
             folder,

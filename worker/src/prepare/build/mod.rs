@@ -10,22 +10,24 @@ mod unpack;
 mod windows_source;
 
 use std::ffi::{OsStr, OsString};
-use std::io;
 use std::path::{Path, PathBuf};
-
-use elomill_arena::Side;
-use elomill_proto::internal::{Product, is_cpp};
-use elomill_proto::{Build, BuildTool, Failure, FailureKind, Program, Setup};
-use tracing::info;
+use std::{fs, io};
 
 use super::context::Resources;
 use crate::{failure, launch::LogTail, machine::Toolchain, os};
 pub use builder::Builder;
 use cargo::Artifacts;
+use elomill_arena::{Side, Sides};
+use elomill_proto::internal::{Machine, Product, is_cpp};
+use elomill_proto::{Build, BuildTool, Failure, FailureKind, Program, Setup};
 use environment::BuildEnv;
 pub use install::locate;
 use product::Programs;
 
+/// The extension of the file that keeps a build's notes, beside the one that locates it.
+const NOTES: &str = "notes";
+const GCC_NOTE: &str =
+    "is built by GCC, since its Makefile wants a part of LLVM that is not installed";
 const OFFLINE_NOTE: &str = "The build ran in a sandbox, with only its own folder and no network. \
     If it must download something, set `needs-network = true` under [build] in elomill.toml.";
 
@@ -59,7 +61,16 @@ pub fn run(builder: &Builder, snapshot: &Path, exe: &str, target: &Path) -> Resu
     } else {
         compile(&env)
     }?;
-    install::install(&env, &executable, target).map_err(|error| {
+    let notes = env.notes.take().join("\n");
+    let keep_notes = || {
+        if notes.is_empty() {
+            Ok(())
+        } else {
+            fs::write(target.with_extension(NOTES), &notes)
+        }
+    };
+    let installed = install::install(&env, &executable, target);
+    installed.and_then(|()| keep_notes()).map_err(|error| {
         if error.kind() == io::ErrorKind::StorageFull {
             return failure::machine("keep the engine that it built", error);
         }
@@ -67,6 +78,30 @@ pub fn run(builder: &Builder, snapshot: &Path, exe: &str, target: &Path) -> Resu
         let remedy = "Have the build write the engine as a plain file, and clean up after itself.";
         builder.failure(cause, remedy)
     })
+}
+
+/// What the user should know of the sides that were built, each of which `targets` locates. It fails
+/// if GCC has stood in for one side while the other may have had Clang.
+pub fn notes(targets: &Sides<Option<&Path>>, machine: &Machine) -> Result<Vec<String>, Failure> {
+    let read = |target: &Path| fs::read_to_string(target.with_extension(NOTES)).unwrap_or_default();
+    let notes = Sides::from_fn(|side| targets[side].map(read));
+    let by_gcc = |side: Side| notes[side].as_ref().map(|it| it.contains(GCC_NOTE));
+    let is_alone = |side: &Side| (by_gcc(*side), by_gcc(side.other())) == (Some(true), Some(false));
+    let has_clang = machine.tools.contains_key("clang");
+    if let Some(side) = Side::BOTH.into_iter().find(is_alone).filter(|_| has_clang) {
+        return Err(failure::unfit(format!(
+            "{side} {GCC_NOTE}, and {} may be built by Clang. Install llvm-profdata, or give both \
+             sides one `compiler`",
+            side.other()
+        )));
+    }
+    let of_side = |side: Side| {
+        notes[side]
+            .iter()
+            .flat_map(|it| it.lines())
+            .map(move |note| format!("{side} {note}"))
+    };
+    Ok(Side::BOTH.into_iter().flat_map(of_side).collect())
 }
 
 fn compile_offline(env: &BuildEnv) -> Result<PathBuf, Failure> {
@@ -97,12 +132,13 @@ fn make(env: &BuildEnv, compiler: Option<&str>) -> Result<PathBuf, Failure> {
     let choice = compiler.map(|name| format!("{}={name}", if is_cpp(name) { "CXX" } else { "CC" }));
     let log = match run_make(env, choice.as_slice()) {
         Err(failure) if compiler.is_none() && gcc_can_stand_in(env, &failure) => {
-            info!("the Makefile wants a part of LLVM that is not installed; trying GCC");
+            env.notes.borrow_mut().push(GCC_NOTE.to_owned());
             run_make(env, &["--always-make", "CC=gcc", "CXX=g++"])
         }
         outcome => outcome,
     }?;
-    let remedy = "Have the Makefile name the engine $(EXE), or set a command in elomill.toml.";
+    let remedy = "Have the Makefile name the engine $(EXE), and keep what it builds out of the \
+        source. Or set `folder` or `command` in elomill.toml.";
     product::named(env, env.exe.as_ref(), &log)
         .or_else(|missing| before.only_new(env)?.ok_or(missing))
         .map_err(|cause| env.builder.failure(cause, remedy))

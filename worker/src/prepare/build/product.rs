@@ -55,20 +55,30 @@ impl Programs {
         if made.iter().any(|path| !is_aside(path)) {
             made.retain(|path| !is_aside(path));
         }
+        let is_guess = made.len() > 1;
+        let is_for_uci = |path: &&PathBuf| stem(path).split(['-', '_']).any(|word| word == "uci");
+        if made.iter().any(is_for_uci) {
+            made.retain(is_for_uci);
+        }
         // Of `toy` and `toy-gui`, the engine is the one that the others are named after.
-        let stem = |path: &Path| {
-            path.file_stem()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned()
+        let is_named_after = |a: &Path, b: &Path| {
+            stem(a)
+                .strip_prefix(&stem(b))
+                .is_some_and(|rest| rest.starts_with(['-', '_']))
         };
-        let is_named_after =
-            |a: &Path, b: &Path| stem(a) != stem(b) && stem(a).starts_with(&stem(b));
         let all = made.clone();
         made.retain(|path| !all.iter().any(|other| is_named_after(path, other)));
         let source = env.scratch.source();
         let paths: Vec<_> = made.iter().map(|path| source.join(path)).collect();
         if paths.len() < 2 {
+            env.notes
+                .borrow_mut()
+                .extend(made.first().filter(|_| is_guess).map(|it| {
+                    format!(
+                        "is taken to be {}, of the executables that its build made",
+                        it.display()
+                    )
+                }));
             return Ok(paths.into_iter().next());
         }
         let names = paths.iter().zip(made).map(|(path, inner)| {
@@ -78,6 +88,13 @@ impl Programs {
         let names = names.collect::<Vec<_>>().join(", ");
         Err(format!("the build made several executables: {names}"))
     }
+}
+
+fn stem(path: &Path) -> String {
+    path.file_stem()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase()
 }
 
 fn is_program(path: &Path) -> bool {

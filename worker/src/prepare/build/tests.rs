@@ -190,7 +190,15 @@ fn the_engine_is_the_one_program_that_the_build_made() {
     for names in ["toy", "libtoy.so.1 perft toy unit_tests", "toy toy-gui"] {
         assert_eq!(found(names).build(&[("main.c", "")]).unwrap(), "toy");
     }
-    for (names, cause) in [("a b", "executables: a, b"), ("a.so", "no executable")] {
+    assert_eq!(
+        found("toy toy-uci").build(&[("main.c", "")]).unwrap(),
+        "toy-uci"
+    );
+    for (names, cause) in [
+        ("gen genesis", "executables: gen, genesis"),
+        ("Testarossa bot", "Testarossa, bot"),
+        ("a.so", "no executable"),
+    ] {
         let message = found(names).refusal(&[("main.c", "")]);
         assert!(message.contains(cause) && message.contains("`binary`"));
     }
