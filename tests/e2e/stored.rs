@@ -94,3 +94,8 @@ fn the_data_of_0_1_0_opens_whole() {
 fn the_data_of_0_1_1_opens_whole() {
     opens_whole("0.1.1", |_| {});
 }
+
+#[test]
+fn the_data_of_0_1_2_opens_whole() {
+    opens_whole("0.1.2", |_| {});
+}
