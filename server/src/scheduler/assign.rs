@@ -93,6 +93,7 @@ impl Scheduler {
             }
         }
         self.prefer_unprepared(&mut candidates);
+        self.keep_to_few_members(worker, &mut candidates);
         self.keep_race_leaders(&mut candidates, now);
         let chosen = choose(&candidates);
         Ok(sizes
@@ -154,7 +155,9 @@ impl LiveTest {
             author_usage,
             needs_another_build: !self.worker_states.is_empty()
                 && !self.worker_states.contains_key(&worker),
-            has_pairs_due: self.pace(worker).is_some_and(|pace| pace.pairs_due > 0),
+            has_pairs_due: self
+                .pace(worker)
+                .is_some_and(|pace| pace.pairs_due > 0 || pace.is_owed_batch),
         }
     }
 

@@ -54,6 +54,7 @@ impl LiveTest {
             pace.pairs_due = 0;
             self.free_run(0, self.batch_size(pace, now))
         };
+        pace.is_owed_batch = false;
         self.worker_states.insert(worker, WorkerState::Ready(pace));
         let tuner = self.results.tuner.iter();
         let trials = tuner.flat_map(|tuner| pairs.clone().map(|pair| tuner.trial(pair)));

@@ -38,6 +38,8 @@ pub(super) struct Pace {
     pub measured: bool,
     /// What is left of a batch that is leased in parts.
     pub pairs_due: u64,
+    /// Whether it must play this test before it prepares another.
+    pub is_owed_batch: bool,
     /// How many of its latest pairs each had a fault.
     pub faults_in_a_row: u32,
     /// The index of its latest pair.
@@ -52,6 +54,7 @@ impl Pace {
             pair_time: guess_pair_time(setup, time_scale),
             measured: false,
             pairs_due: 0,
+            is_owed_batch: false,
             faults_in_a_row: 0,
             last_index: 0,
         }

@@ -1,13 +1,16 @@
 //! Series whose tests are all active at once, such as races and gauntlets.
 
-use std::num::NonZeroU64;
+use std::{collections::HashMap, num::NonZeroU64};
 
 use elomill_model::{Schedule, State};
-use elomill_proto::{FailureKind, TestId};
+use elomill_proto::{FailureKind, TestId, WorkerId};
 
-use super::Scheduler;
 use super::fair_share::Candidate;
 use super::live_test::LiveTest;
+use super::{Membership, Scheduler};
+
+/// Few enough for a worker to keep them all prepared, beside other tests.
+const MEMBERS_PER_WORKER: usize = 8;
 
 impl Scheduler {
     /// While a series has tests that no worker has prepared, drops its other tests from the
@@ -26,6 +29,27 @@ impl Scheduler {
                     .is_some_and(|series| all_series.contains(&series))
         };
         candidates.retain(|candidate| !test(candidate).is_some_and(must_wait));
+    }
+
+    /// Keeps a worker to the members of a large series that it has prepared, until one of them has no
+    /// more pairs. Taking turns among all would cost a preparation for each batch.
+    pub(super) fn keep_to_few_members(&self, worker: WorkerId, candidates: &mut Vec<Candidate>) {
+        let member = |candidate: &Candidate| {
+            let test = self
+                .tests
+                .get(&candidate.id)
+                .filter(|it| !it.is_unprepared())?;
+            let Membership { series, kind, .. } = test.submitted.membership?;
+            let is_held = test.worker_states.contains_key(&worker);
+            (kind.rule().schedule == Schedule::Together).then_some((series, is_held))
+        };
+        let mut held = HashMap::<_, usize>::new();
+        for (series, is_held) in candidates.iter().filter_map(member) {
+            *held.entry(series).or_default() += usize::from(is_held);
+        }
+        candidates.retain(|it| {
+            member(it).is_none_or(|(series, is_held)| is_held || held[&series] < MEMBERS_PER_WORKER)
+        });
     }
 
     /// Stops the rest of its series if this test has ended over an option that its engine lacks.

@@ -14,6 +14,10 @@ use super::live_test::{LiveTest, WorkerState};
 use super::pace::{Pace, time_scale};
 use super::{Effects, Scheduler};
 
+/// A worker forgets a test once it has prepared this many others since. Were it sent round more tests
+/// than that before it played any, it would prepare them over and over.
+const TESTS_KEPT_BY_WORKERS: usize = 16;
+
 /// What a worker reports of a test that it was told to prepare.
 pub(crate) enum Preparation {
     /// It has begun this step, and has these warnings about the engines.
@@ -70,6 +74,11 @@ impl Scheduler {
     /// A worker has built the test. It may play if its benches are the expected ones.
     pub fn ready(&mut self, worker: WorkerId, id: TestId, measurement: Measurement) {
         let (who, series_nps) = (self.describe(worker), self.speed_in_series(id));
+        let held = self
+            .tests
+            .values()
+            .filter(|it| it.worker_states.contains_key(&worker));
+        let is_owed_batch = held.count() >= TESTS_KEPT_BY_WORKERS;
         let online = self.workers.get(&worker);
         let test = self.tests.get_mut(&id).filter(|it| it.is_open_to(worker));
         let fitting = test.zip(online).and_then(|(test, online)| {
@@ -103,7 +112,10 @@ impl Scheduler {
         let reference = test.spec().reference_nps.or(first_nps);
         let is_scaled = !test.submitted.spec.frozen.unscaled_clocks;
         let scale = time_scale(reference.filter(|_| is_scaled), measurement.nps);
-        let pace = Pace::new(&test.spec().setup, games_at_once, scale);
+        let pace = Pace {
+            is_owed_batch,
+            ..Pace::new(&test.spec().setup, games_at_once, scale)
+        };
         test.worker_states.insert(worker, WorkerState::Ready(pace));
         test.results.contribution_mut(worker).nps = measurement.nps;
     }

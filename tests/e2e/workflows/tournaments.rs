@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{QUICK, column, install};
-use crate::support::{Team, Workspace};
+use crate::local::toy::START_POSITION;
+use crate::support::{Team, Workspace, wait_until};
 
 fn of_each(result: &Value, key: &str) -> Value {
     let ratings = result["ratings"].as_array().unwrap().iter();
@@ -92,4 +93,28 @@ fn single_games_are_rated_and_sweeps_are_named() {
         (&json!(3), &json!("A"))
     );
     assert!(rated["ratings"][4]["elo"].is_null());
+}
+
+#[test]
+fn a_worker_gets_through_more_tests_than_it_keeps_prepared() {
+    let team = Team::start("");
+    let workspace = &team.workspace;
+    install(workspace, "engine", 1);
+    workspace.write("start.epd", START_POSITION);
+    let flags = format!(
+        "--dev-cmd ./engine {QUICK} --skip-bench --book start.epd --max-moves 1 --games 2 {}",
+        team.remote()
+    );
+    for _ in 0..40 {
+        workspace.json(&format!("test --base-cmd ./engine {flags} --detach"));
+    }
+    let _worker = team.worker("one");
+    wait_until("the last test has ended", || {
+        team.show(40)["state"] == "finished"
+    });
+    let entrants = "name=a name=b name=c name=d name=e name=f name=g name=h name=i";
+    assert_eq!(
+        workspace.json(&format!("tournament {entrants} {flags}"))["games"],
+        72
+    );
 }
