@@ -60,7 +60,7 @@ pub use {
     text::decode as decode_line,
     uci::{
         Declaration, DirectEngine, EngineLog, Fault, OptionKind, OutputLine, PositionCommand,
-        PvFlaw, SearchReport, Stream, check_conformance, with_rook_files,
+        PvFlaw, SearchReport, Stream, check_conformance, plies_to_mate, with_rook_files,
     },
 };
 

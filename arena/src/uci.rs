@@ -25,4 +25,4 @@ pub use error::{Fault, SearchError, StartError};
 pub use log::{EngineLog, Stream};
 pub use options::{Declaration, Kind as OptionKind};
 pub use position::{PositionCommand, with_rook_files};
-pub use report::{OutputLine, PvFlaw, SearchReport};
+pub use report::{OutputLine, PvFlaw, SearchReport, plies_to_mate};

@@ -101,8 +101,3 @@ impl<'a> Info<'a> {
             .skip(1)
     }
 }
-
-/// The plies up to a mate in so many moves, which are negative for the side that is mated.
-pub fn plies_to_mate(moves: i32) -> u64 {
-    2 * u64::from(moves.unsigned_abs()) - u64::from(moves > 0)
-}

@@ -3,14 +3,14 @@
 use std::fmt::{Display, Write};
 
 use anyhow::{Context, Result};
-use elomill_arena::{Score, Variant};
+use elomill_arena::{Score, Variant, plies_to_mate};
 use regex_lite::Regex;
 use shakmaty::san::{SanPlus, Suffix};
 use shakmaty::{ByColor, Chess, Color, Move, Position};
 
 use crate::board::fen;
 use crate::clock::{Seconds, hours_minutes_seconds};
-use crate::info::{self, Info, plies_to_mate};
+use crate::info::{self, Info};
 use crate::player::Player;
 use crate::record::{Record, Termination, color_name};
 use crate::settings::{Notation, Pgn, Settings};

@@ -1,9 +1,10 @@
 //! Checks an engine's principal variations. Fishtest knows each flaw by its wording.
 
+use elomill_arena::plies_to_mate;
 use shakmaty::{Move, Position, uci::UciMove};
 
 use crate::board::{Board, End};
-use crate::info::{Info, plies_to_mate};
+use crate::info::Info;
 
 /// The flaws in the `scored` lines of a search that chose `best`, each with its line. The board is
 /// left as it was.

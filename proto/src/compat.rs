@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::{num::NonZeroU32, sync::Arc};
 
+use elomill_arena::{Book, BookError, BookOrder, Opening};
 use tokio_rustls::rustls::ClientConfig;
 
 use crate::trust::CertificateVerifier;
@@ -19,6 +20,11 @@ pub fn system_tls_config() -> Result<ClientConfig, BadEndpoint> {
 }
 
 impl Setup {
+    /// The openings of a pair's games, unless the engine generates them.
+    pub fn book_openings(&self, book: &Book, pair: u64) -> Result<Option<[Opening; 2]>, BookError> {
+        self.openings_in(BookOrder::default(), book, pair)
+    }
+
     /// Whether only a worker beside the coordinator can play it.
     pub fn uses_local_files(&self) -> bool {
         self.locations()

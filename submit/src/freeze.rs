@@ -12,14 +12,14 @@ impl TestBuilder<'_> {
     /// checks the whole. A clone keeps the pins that it has.
     pub fn freeze(&self, spec: &mut FrozenSpec) -> Result<(), SubmitError> {
         let FrozenSpec { spec: test, frozen } = spec;
+        let settings = frozen.settings();
         if self.inputs.placement == Placement::Local {
             self.pins
                 .add(&test.setup, &frozen.launches, &mut frozen.pins)?;
-        } else if frozen.settings().log.is_some() {
+        } else if settings.log.is_some() {
             let problem = "the machine that plays writes it, so it needs a test without `server`";
             return Err(SettingError::new("log", problem).into());
         }
-        let settings = frozen.settings();
         let limits = Adjudication {
             one_sided: false,
             ..settings.adjudication

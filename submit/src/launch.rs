@@ -51,7 +51,7 @@ pub fn resolve(
             if !source.has(&inner) || source.read(&inner)?.is_some() {
                 return Err(refuse(format!("{side}'s source has no folder {text}")).into());
             }
-            launch.dir = Some(portable(&inner).into());
+            launch.dir = Some(os::portable(&inner).into());
         }
         (Some((_, folder)), None) if !folder.is_dir() => {
             return Err(refuse(format!("{} is not a folder", folder.display())).into());
@@ -68,7 +68,7 @@ pub fn resolve(
     }
     for (inner, path) in files {
         launch.files.push(ExtraFile {
-            folder: RelativePath::new(portable(inner.parent().unwrap_or(&inner)))?,
+            folder: RelativePath::new(os::portable(inner.parent().unwrap_or(&inner)))?,
             input: inputs.stored(&file_key, &path)?,
         });
     }
@@ -120,9 +120,4 @@ fn gather(path: &Path, inner: &Path, files: &mut Files) -> Result<(), String> {
         }
     }
     Ok(())
-}
-
-/// With `/` between its parts, which every system reads.
-fn portable(path: &Path) -> String {
-    String::from_utf8_lossy(&os::path_to_bytes(path)).into()
 }

@@ -5,7 +5,7 @@ use std::path::{self, Component, Path, PathBuf};
 use elomill_proto::{Contestant, Digest, Program};
 
 use super::inputs::Inputs;
-use super::pins::{local_executable, may_name_input};
+use super::pins::may_name_input;
 use super::settings::parse;
 use super::source::Source;
 use super::{Placement, SettingError, Settings, SubmitError};
@@ -88,7 +88,7 @@ fn own_file(
         let content = source.read(&inner)?;
         return Ok(source.has(&inner).then(|| content.map(Digest::of)));
     }
-    let folder = local_executable(program).and_then(Path::parent);
+    let folder = program.local_executable().and_then(Path::parent);
     let path = folder.map(|folder| folder.join(text));
     Ok(path
         .filter(|path| path.exists())

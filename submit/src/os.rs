@@ -10,6 +10,11 @@ pub(crate) fn path_to_bytes(path: &Path) -> Vec<u8> {
     parts.join(&b'/')
 }
 
+/// The same as text, for a path that workers on any system will read.
+pub(crate) fn portable(path: &Path) -> String {
+    String::from_utf8_lossy(&path_to_bytes(path)).into()
+}
+
 #[cfg(unix)]
 mod system {
     use std::ffi::OsStr;

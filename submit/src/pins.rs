@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use elomill_arena::{EngineOption, Side, Sides};
-use elomill_proto::{Contestant, Invalid, Launch, Location, Pin, Program, Setup};
+use elomill_proto::{Contestant, Invalid, Launch, Location, Pin, Setup};
 
 use super::{labels, launch::possible_paths};
 use crate::os;
@@ -65,7 +65,7 @@ impl Pins {
     }
 
     fn files_of(&self, engine: &Contestant, launch: &Launch) -> BTreeSet<PathBuf> {
-        let program = local_executable(&engine.program);
+        let program = engine.program.local_executable();
         let mut programs = self.programs.borrow_mut();
         let mut files = program.map_or_else(BTreeSet::new, |program| {
             let known = programs.entry(program.to_owned());
@@ -100,17 +100,6 @@ pub fn may_name_input(option: &EngineOption) -> bool {
             .iter()
             .any(|it| name.contains(it));
     !is_log && option.value.as_ref().is_some_and(|it| !it.is_empty())
-}
-
-/// Its path, if it is an executable that runs where it lies.
-pub fn local_executable(program: &Program) -> Option<&Path> {
-    match program {
-        Program::Executable(file) => match file.location() {
-            Location::Local(path) => Some(path),
-            Location::Blob(_) => None,
-        },
-        Program::Build(_) => None,
-    }
 }
 
 /// The networks and other inputs that `program` seems to read.

@@ -60,7 +60,7 @@ impl Recipe {
 
     fn new(folder: &Path, tool: BuildTool, needs: &[&str]) -> Result<Self, SubmitError> {
         Ok(Self {
-            folder: RelativePath::new(String::from_utf8_lossy(&os::path_to_bytes(folder)).into())?,
+            folder: RelativePath::new(os::portable(folder))?,
             tool,
             needs: (needs.iter().map(|name| name.parse())).collect::<Result<_, _>>()?,
             takes_compiler: false,

@@ -83,7 +83,7 @@ impl<'a> OutputLine<'a> {
         let Some(Score::Mate(moves)) = message::exact_score(self.0).filter(|_| found > 0) else {
             return Ok(());
         };
-        let needed = 2 * u64::from(moves.unsigned_abs()) - u64::from(moves > 0);
+        let needed = plies_to_mate(moves);
         if found != needed {
             return Err(PvFlaw::MateLength { needed, found });
         }
@@ -96,6 +96,11 @@ impl<'a> OutputLine<'a> {
             .skip_while(move |&word| word != key.as_bytes())
             .skip(1)
     }
+}
+
+/// The plies up to a mate in so many moves, which are negative for the side that is mated.
+pub fn plies_to_mate(moves: i32) -> u64 {
+    2 * u64::from(moves.unsigned_abs()) - u64::from(moves > 0)
 }
 
 #[cfg(test)]

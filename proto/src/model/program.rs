@@ -82,6 +82,20 @@ pub enum Location {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct RelativePath(String);
 
+impl Program {
+    /// Its path, if it is an executable that runs where it lies. Internal to Elomill.
+    #[doc(hidden)]
+    pub fn local_executable(&self) -> Option<&Path> {
+        match self {
+            Self::Executable(file) => match file.location() {
+                Location::Local(path) => Some(path),
+                Location::Blob(_) => None,
+            },
+            Self::Build(_) => None,
+        }
+    }
+}
+
 impl RelativePath {
     /// Refuses an absolute path, and one with `..` in it.
     pub fn new(path: String) -> Result<Self, Invalid> {

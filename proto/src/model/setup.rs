@@ -75,12 +75,7 @@ impl Contestant {
 }
 
 impl Setup {
-    /// The openings of a pair's games, unless the engine generates them.
-    pub fn book_openings(&self, book: &Book, pair: u64) -> Result<Option<[Opening; 2]>, BookError> {
-        self.openings_in(BookOrder::default(), book, pair)
-    }
-
-    /// The same, for a book that is taken in any order. Internal to Elomill.
+    /// The openings of a pair's games, unless the engine generates them. Internal to Elomill.
     #[doc(hidden)]
     pub fn openings_in(
         &self,

@@ -5,8 +5,7 @@ use std::num::NonZeroU32;
 use elomill_arena::Side;
 use elomill_model::{FrozenSpec, Severity};
 use elomill_proto::{
-    BenchPlan, Capability, Failure, FailureKind, Location, Measurement, Program, ScaleBy, TestId,
-    WorkerId,
+    BenchPlan, Capability, Failure, FailureKind, Measurement, ScaleBy, TestId, WorkerId,
 };
 
 use super::capacity::games_at_once;
@@ -183,12 +182,13 @@ impl Scheduler {
 
 /// What a worker is to measure before it plays.
 pub(super) fn bench_plan(spec: &FrozenSpec) -> BenchPlan {
-    let is_local = |program: &Program| match program {
-        Program::Executable(file) => matches!(file.location(), Location::Local(_)),
-        Program::Build(_) => false,
+    let is_local = |side: Side| {
+        spec.setup.engines[side]
+            .program
+            .local_executable()
+            .is_some()
     };
-    let engines = &spec.setup.engines;
-    let one_machine = is_local(&engines.dev.program) && is_local(&engines.base.program);
+    let one_machine = Side::BOTH.into_iter().all(is_local);
     let stated = spec.origins.dev.bench.or(spec.origins.base.bench).is_some();
     if one_machine && !stated && spec.reference_nps.is_none() {
         // Only one machine plays and no figure is stated, so a bench would verify nothing.

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::{fs, path::PathBuf};
 
 use elomill_arena::{Side, Sides};
-use elomill_proto::{Digest, Failure, Location, Program, inherited_variables};
+use elomill_proto::{Digest, Failure, inherited_variables};
 use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
@@ -35,9 +35,8 @@ impl<'a> BenchMemory<'a> {
     ) -> Self {
         let variables = resources.sandbox.is_none().then(inherited_variables);
         let key = |side| {
-            let is_local = matches!(&request.setup.engines[side].program,
-                Program::Executable(file) if matches!(file.location(), Location::Local(_)));
-            let local = is_local.then(|| (os::file_identity(&programs[side]), &request.pins));
+            let local = request.setup.engines[side].program.local_executable();
+            let local = local.map(|path| (os::file_identity(path), &request.pins));
             let engine = (&programs[side], &request.launches[side], local, &variables);
             Digest::of(format!("bench {engine:?}"))
         };
