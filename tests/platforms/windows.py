@@ -121,7 +121,9 @@ class Scene(ExitStack):
         for process in Path("/proc").glob("[0-9]*"):
             with suppress(OSError):
                 is_here = (process / "cwd").readlink().is_relative_to(self.folder)
-                count += is_here and (process / "comm").read_text() == "engine.exe\n"
+                # Not by `comm`, which holds the program's name only until it names its main thread.
+                program = (process / "cmdline").read_bytes().split(b"\0")[0]
+                count += is_here and program.endswith(b"engine.exe")
         return count
 
 
