@@ -2,9 +2,10 @@
 
 use std::{env, error::Error, fs, path::PathBuf};
 
-const SERVICES: [&str; 5] = [
+const SERVICES: [&str; 6] = [
     "elomill/v1/accounts.proto",
     "elomill/v1/blobs.proto",
+    "elomill/v1/changes.proto",
     "elomill/v1/series.proto",
     "elomill/v1/tests.proto",
     "elomill/v1/work.proto",

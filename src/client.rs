@@ -17,7 +17,7 @@ use tonic::{Code, Response, Status};
 
 use crate::call_error::CallError;
 use crate::endpoint::Endpoint;
-use crate::job::{Job, JobRef, series_request, test_request};
+use crate::job::{Job, JobRef, series_request, submission_key, test_request};
 use crate::serve_marker::ServeMarker;
 
 /// How long a call is tried again before the coordinator counts as unreachable.
@@ -193,7 +193,7 @@ impl Client {
                 self.upload(digest, blobs).await?;
             }
         }
-        let key = format!("{:032x}", fastrand::u128(..));
+        let key = submission_key();
         Ok(match work {
             FrozenWork::Test(spec) => {
                 let request = v1::SubmitRequest {
@@ -229,8 +229,8 @@ impl Client {
             return self.get(id).await;
         }
         let request = v1::ListRequest {
-            before: 0,
             limit: 1,
+            ..v1::ListRequest::default()
         };
         let mut page = self.call(async |to| to.tests().list(request).await).await?;
         let newest: Test = page

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use anyhow::Context;
 use elomill_arena::text_of_lock;
+use elomill_model::Test;
 use elomill_proto::{Capability, Connection, Digest, inherited_variables, is_transient};
 use elomill_server::internal::{Export, Format};
 use elomill_worker::{Config, Shutdown};
@@ -17,7 +18,7 @@ use tonic::Status;
 use crate::client::Client;
 use crate::endpoint::{Endpoint, serve_command, variable, worker_folder};
 use crate::exit::Exit;
-use crate::job::{Job, awaits_approval};
+use crate::job::{Changes, Job};
 use crate::os::{self, Interrupts, Suspensions};
 use crate::output;
 use crate::terminal::{self, LiveStatus};
@@ -151,7 +152,8 @@ pub async fn wait_for_result(
             serve_command(dir)
         ));
     }
-    Ok(match job.exit() {
+    let failure = job.focus().and_then(|test| test.progress.failure);
+    Ok(match Exit::of(job.state(), failure) {
         Exit::Success | Exit::Failed if args.strict && !job.warnings().is_empty() => {
             Exit::NoVerdict
         }
@@ -214,7 +216,7 @@ async fn follow(client: &mut Client, job: &Job, args: &FollowArgs) -> anyhow::Re
 
 async fn watch(connection: &Connection, job: &Job, status: &mut LiveStatus) -> WatchEnd {
     let watching = async {
-        let mut changes = job.watch(connection).await?;
+        let mut changes = Changes::of(job, connection).await?;
         loop {
             let Ok(change) = timeout(IDLE_INTERVAL, changes.next()).await else {
                 status.log_long_wait();
@@ -327,7 +329,7 @@ fn detach(client: &Client, job: &Job, args: &FollowArgs) -> anyhow::Result<Exit>
     if args.json {
         terminal::print_json(job)?;
     } else {
-        let news = if job.tests().into_iter().any(awaits_approval) {
+        let news = if job.tests().into_iter().any(Test::awaits_approval) {
             "waits for an admin's approval"
         } else {
             "runs in the background"

@@ -1,21 +1,10 @@
-//! What a number names: a test, or a series of tests.
+//! Naming a test or a series on the command line, and watching it.
 
-use std::num::NonZeroU32;
 use std::str::FromStr;
 
-use elomill_model::{Series, State, Test};
+pub use elomill_model::Job;
 use elomill_proto::{Connection, TestId, v1};
-use serde::Serialize;
 use tonic::{Status, Streaming};
-
-use crate::exit::Exit;
-
-#[derive(Serialize)]
-#[serde(untagged)]
-pub enum Job {
-    Test(Box<Test>),
-    Series(Series),
-}
 
 /// A job, as the command line names it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,97 +19,6 @@ pub enum Changes {
     Series(Streaming<v1::Series>),
 }
 
-impl Job {
-    pub fn id(&self) -> TestId {
-        match self {
-            Self::Test(test) => test.id,
-            Self::Series(series) => series.id,
-        }
-    }
-
-    /// What messages call it, such as `Test 3` or `Race 4`.
-    pub fn title(&self) -> String {
-        match self {
-            Self::Test(test) => title(test),
-            Self::Series(series) => format!("{} {}", series.kind.rule().title, series.id),
-        }
-    }
-
-    /// Its page's address on the dashboard.
-    pub fn path(&self) -> String {
-        match self {
-            Self::Test(test) => format!("/tests/{}", test.id),
-            Self::Series(series) => format!("/series/{}", series.id),
-        }
-    }
-
-    pub fn is_active(&self) -> bool {
-        self.state().is_active()
-    }
-
-    pub fn tests(&self) -> Vec<&Test> {
-        match self {
-            Self::Test(test) => vec![test],
-            Self::Series(series) => series.tests().collect(),
-        }
-    }
-
-    /// The test that is being played, or that has decided the state.
-    pub fn focus(&self) -> Option<&Test> {
-        match self {
-            Self::Test(test) => Some(test),
-            Self::Series(series) => series.test_at(series.status().focus),
-        }
-    }
-
-    pub fn cores_per_game(&self) -> NonZeroU32 {
-        match self {
-            Self::Test(test) => test.spec.setup.cores_per_game(),
-            Self::Series(series) => series.cores_per_game,
-        }
-    }
-
-    pub fn warnings(&self) -> Vec<String> {
-        match self {
-            Self::Test(test) => test.warnings.clone(),
-            Self::Series(series) => series.warnings(),
-        }
-    }
-
-    pub fn exit(&self) -> Exit {
-        Exit::of(
-            self.state(),
-            self.focus().and_then(|test| test.progress.failure),
-        )
-    }
-
-    pub async fn watch(&self, connection: &Connection) -> Result<Changes, Status> {
-        Ok(match self {
-            Self::Test(test) => Changes::Test(
-                connection
-                    .tests()
-                    .watch(test_request(test.id))
-                    .await?
-                    .into_inner(),
-            ),
-            Self::Series(series) => Changes::Series(
-                connection
-                    .series()
-                    .watch(series_request(series.id))
-                    .await?
-                    .into_inner(),
-            ),
-        })
-    }
-
-    pub fn state(&self) -> State {
-        match self {
-            Self::Test(test) => test.progress.state,
-            Self::Series(series) => series.status().state,
-        }
-    }
-}
-
 impl FromStr for JobRef {
     type Err = &'static str;
 
@@ -133,6 +31,20 @@ impl FromStr for JobRef {
 }
 
 impl Changes {
+    pub async fn of(job: &Job, to: &Connection) -> Result<Self, Status> {
+        Ok(match job {
+            Job::Test(test) => {
+                Self::Test(to.tests().watch(test_request(test.id)).await?.into_inner())
+            }
+            Job::Series(series) => Self::Series(
+                to.series()
+                    .watch(series_request(series.id))
+                    .await?
+                    .into_inner(),
+            ),
+        })
+    }
+
     pub async fn next(&mut self) -> Result<Option<Job>, Status> {
         let job = match self {
             Self::Test(changes) => changes.message().await?.map(Job::try_from),
@@ -142,29 +54,9 @@ impl Changes {
     }
 }
 
-impl TryFrom<v1::Test> for Job {
-    type Error = elomill_proto::Invalid;
-
-    fn try_from(test: v1::Test) -> Result<Self, Self::Error> {
-        Ok(Self::Test(Box::new(test.try_into()?)))
-    }
-}
-
-impl TryFrom<v1::Series> for Job {
-    type Error = elomill_proto::Invalid;
-
-    fn try_from(series: v1::Series) -> Result<Self, Self::Error> {
-        Ok(Self::Series(series.try_into()?))
-    }
-}
-
-/// What messages call a test, such as `Test 3` or `Tune 4`.
-pub fn title(test: &Test) -> String {
-    format!("{} {}", test.spec.goal.title(), test.id)
-}
-
-pub fn awaits_approval(test: &Test) -> bool {
-    test.progress.awaits_approval && test.progress.state.is_active()
+/// A random text, by which a submission that is sent again is known.
+pub fn submission_key() -> String {
+    format!("{:032x}", fastrand::u128(..))
 }
 
 pub fn number(text: &str) -> Result<TestId, &'static str> {

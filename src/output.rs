@@ -161,7 +161,7 @@ fn append(mut text: fs::File, path: &Path) -> io::Result<()> {
 pub fn has_no_games(job: &Job) -> bool {
     job.tests()
         .iter()
-        .all(|test| test.progress.tally.pairs() == 0)
+        .all(|test| test.progress.tally.games() == 0 || !test.has_games_to_export())
 }
 
 /// Prints the job's games or positions.

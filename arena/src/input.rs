@@ -48,6 +48,17 @@ pub(crate) fn read_lines<T>(
     Ok(read(Lines::new(text, size_limit)))
 }
 
+/// The text of a file as [`read_lines`] finds it, with each line break as a line feed.
+pub fn unpacked_text(path: &Path, max_bytes: u64) -> Result<String, InputError> {
+    read_lines(path, max_bytes, |mut lines| {
+        let mut text = String::new();
+        while let Some(line) = lines.next_line()? {
+            text += &line.text.replace('\r', "\n");
+        }
+        Ok(text)
+    })?
+}
+
 fn is_tar_magic(bytes: &[u8]) -> bool {
     bytes.starts_with(b"ustar\0") || bytes.starts_with(b"ustar  \0")
 }

@@ -49,6 +49,7 @@ pub use uci::{Engine, Finding, Grade, SearchError, StartError};
 pub use {
     book::{BookEntries, BookGenerator, BookOrder},
     config::EngineCommand,
+    input::unpacked_text,
     os::{
         OutputFile, Pipes, Topology, confine_current_thread, create_private_folder,
         pin_current_thread_to, set_batch_scheduling, sync, text_of_lock,

@@ -20,12 +20,15 @@ pub enum Audience {
     Readers,
     /// Those who have this role or a higher one.
     AtLeast(Role),
+    /// Approvers and admins.
+    Approvers,
 }
 
 pub const READERS: Audience = Audience::Readers;
 /// Everyone with an account or a token.
 pub const MEMBERS: Audience = Audience::AtLeast(Role::Worker);
 pub const DEVELOPERS: Audience = Audience::AtLeast(Role::Developer);
+pub const APPROVERS: Audience = Audience::Approvers;
 pub const ADMINS: Audience = Audience::AtLeast(Role::Admin);
 
 /// Lets a route's audience through. A handler that needs a role gets its `Caller` as an extension.
@@ -38,9 +41,16 @@ pub async fn authorize(
         Audience::Anyone => return Ok(next.run(request).await),
         Audience::Readers => return authorize_reader(&app, request, next).await,
         Audience::AtLeast(role) => role,
+        Audience::Approvers => Role::Developer,
     };
     let caller = Viewer::current().into_identity()?;
     let caller = caller.ok_or(elomill_server::Error::NoToken)?;
+    if matches!(audience, Audience::Approvers) && !caller.is_approver() {
+        return Err(Error::new(
+            StatusCode::FORBIDDEN,
+            "this is for approvers and admins",
+        ));
+    }
     if caller.role() < least {
         let message = format!("this is for {least}s, and you act as a {}", caller.role());
         return Err(Error::new(StatusCode::FORBIDDEN, message));

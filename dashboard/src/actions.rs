@@ -1,15 +1,17 @@
 //! From the fields of a request to a call of the coordinator. Forms and the API share these.
 
+use std::num::NonZeroU32;
 use std::time::Duration;
 
 use axum::http::StatusCode;
-use elomill_model::{Series, State, Test};
+use elomill_model::{Edit, Job, Series, State, Test};
 use elomill_proto::{Digest, TestId};
 use elomill_server::{
-    Account, Basis, Caller, Coordinator, Draft, Engine, InvitationLink, Role, TokenId, Webhook,
+    Account, Basis, Caller, Coordinator, Engine, InvitationLink, Role, TokenId, Webhook,
     WebhookFormat,
-    internal::{AccountChange, Invite},
+    internal::{AccountChange, EngineChange, Invite, NamedRole, WorkDraft},
 };
+use elomill_submit::read_length;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -21,6 +23,7 @@ use crate::fields::{FieldSpec, Fields};
 pub const SUBMISSION_KEY: &str = "key";
 pub const INVITATION_DAYS: u16 = 7;
 const ROLE: &str = "admin, developer or worker";
+const NAMED_ROLE: &str = "admin, approver, developer or worker";
 const SWITCH: &str = "true or false";
 
 pub const PRIORITY_FIELDS: &[FieldSpec] = &[FieldSpec::required::<i32>("priority")];
@@ -28,6 +31,23 @@ pub const ENGINE_FIELDS: &[FieldSpec] = &[
     FieldSpec::required::<String>("name"),
     FieldSpec::required::<String>("url").help("https://HOST/PATH or git@HOST:PATH"),
 ];
+pub const ENGINE_CHANGE_FIELDS: &[FieldSpec] = &[
+    FieldSpec::optional::<String>("network").help("A name from /networks; blank for none"),
+    FieldSpec::optional::<String>("settings")
+        .help("The elomill.toml of commits that have none; blank for none"),
+];
+pub const EDIT_FIELDS: &[FieldSpec] = &[
+    FieldSpec::optional::<String>("name"),
+    FieldSpec::optional::<String>("notes").help("Blank removes them"),
+    FieldSpec::optional::<NonZeroU32>("weight"),
+];
+pub const EXTEND_FIELDS: &[FieldSpec] = &[
+    FieldSpec::optional::<serde_json::Value>("max-games")
+        .help("The new total of games, or off for no cap"),
+    FieldSpec::optional::<u64>("games").help("The same as max-games"),
+];
+pub const RERUN_FIELDS: &[FieldSpec] = &[FieldSpec::optional::<String>(SUBMISSION_KEY)
+    .help("Any text. A request that is sent again with it gives the first one's test")];
 pub const TOKEN_FIELDS: &[FieldSpec] = &[
     FieldSpec::optional::<String>("name"),
     FieldSpec::required::<Role>("role"),
@@ -37,11 +57,14 @@ pub const ACCOUNT_FIELDS: &[FieldSpec] = &[
     FieldSpec::optional::<Role>("role"),
     FieldSpec::optional::<bool>("trusted"),
     FieldSpec::optional::<bool>("disabled"),
+    FieldSpec::optional::<bool>("approver"),
 ];
 pub const INVITATION_FIELDS: &[FieldSpec] = &[
     FieldSpec::optional::<Role>("role"),
     FieldSpec::optional::<bool>("trusted"),
     FieldSpec::optional::<u16>("days"),
+    FieldSpec::optional::<bool>("approver"),
+    FieldSpec::optional::<u32>("uses").help("The accounts that it can make"),
 ];
 pub const WEBHOOK_FIELDS: &[FieldSpec] = &[
     FieldSpec::required::<String>("url"),
@@ -75,30 +98,79 @@ impl App {
 }
 
 impl Actions<'_> {
-    /// A new test of a registered engine, or a clone of `original`.
-    pub async fn draft(&self, original: Option<TestId>) -> Result<Draft> {
+    /// New work on a registered engine, or a clone of `original`.
+    pub async fn draft(&self, original: Option<TestId>) -> Result<WorkDraft> {
         let basis = match original {
             Some(id) => Basis::Test(id),
             None => Basis::Engine(self.fields.required("engine")?.to_owned()),
         };
         let mut settings: Vec<_> = self.fields.filled().collect();
         settings.retain(|&(key, _)| key != SUBMISSION_KEY && (key, original) != ("engine", None));
-        Ok(Box::pin(self.coordinator.draft(self.caller, basis, &settings)).await?)
+        Ok(Box::pin(self.coordinator.draft_work(self.caller, basis, &settings)).await?)
     }
 
-    pub async fn submit(&self, original: Option<TestId>) -> Result<Test> {
-        let draft = self.draft(original).await?;
-        // The same key with other settings, as after going back in a browser, is another test.
-        let key = if self.fields.get(SUBMISSION_KEY).is_some() {
-            let request: Vec<_> = self.fields.filled().collect();
-            Digest::of(format!("{original:?} {request:?}")).to_string()
-        } else {
-            new_submission_key()
+    pub async fn submit(&self, original: Option<TestId>, draft: WorkDraft) -> Result<Job> {
+        Ok(self
+            .coordinator
+            .submit_work(self.caller, draft, self.key(original))
+            .await?)
+    }
+
+    /// The same key with other settings, as after going back in a browser, is another test.
+    fn key(&self, original: Option<TestId>) -> String {
+        let request: Vec<_> = self.fields.filled().collect();
+        match self.fields.get(SUBMISSION_KEY) {
+            Some(_) => Digest::of(format!("{original:?} {request:?}")).to_string(),
+            None => new_submission_key(),
+        }
+    }
+
+    pub async fn rerun(&self, id: TestId) -> Result<Job> {
+        self.fields.only(RERUN_FIELDS)?;
+        let key = format!("rerun {}", self.key(Some(id)));
+        Ok(Box::pin(self.coordinator.rerun(self.caller, id, key)).await?)
+    }
+
+    pub async fn edit(&self, id: TestId) -> Result<Job> {
+        self.fields.only(EDIT_FIELDS)?;
+        let edit = Edit {
+            name: self.fields.given("name").map(str::to_owned),
+            notes: self.fields.given("notes").map(str::to_owned),
+            weight: self.fields.parsed("weight", "a whole number from 1 up")?,
+            priority: None,
+        };
+        Ok(self.coordinator.edit(self.caller, id, edit).await?)
+    }
+
+    pub async fn extend(&self, id: TestId) -> Result<Job> {
+        self.fields.only(EXTEND_FIELDS)?;
+        let [(key, text)] = self.fields.filled().collect::<Vec<_>>()[..] else {
+            return Err(Error::bad_request("give either max-games or games").at("max-games"));
+        };
+        let games = read_length(text).map_err(|problem| Error::bad_request(problem).at(key))?;
+        Ok(self.coordinator.extend(self.caller, id, games).await?)
+    }
+
+    pub async fn change_engine(&self, name: &str) -> Result<Engine> {
+        self.fields.only(ENGINE_CHANGE_FIELDS)?;
+        let change = EngineChange {
+            network: self.fields.given("network"),
+            settings: self.fields.given("settings"),
         };
         Ok(self
             .coordinator
-            .submit_draft(self.caller, draft, key)
+            .change_engine(self.caller, name, change)
             .await?)
+    }
+
+    /// The role and the flag for an approver, which a role that is given clears unless it is named.
+    fn role(&self) -> Result<(Option<Role>, Option<bool>)> {
+        let named: Option<NamedRole> = self.fields.parsed("role", NAMED_ROLE)?;
+        let approver = self.fields.parsed("approver", SWITCH)?;
+        Ok((
+            named.map(|it| it.role),
+            approver.or(named.map(|it| it.approver)),
+        ))
     }
 
     pub async fn set_priority(&self, id: TestId) -> Result<Test> {
@@ -149,8 +221,10 @@ impl Actions<'_> {
 
     pub async fn change_account(&self, name: &str) -> Result<Account> {
         self.fields.only(ACCOUNT_FIELDS)?;
+        let (role, approver) = self.role()?;
         let change = AccountChange {
-            role: self.fields.parsed("role", ROLE)?,
+            role,
+            approver,
             trusted: self.fields.parsed("trusted", SWITCH)?,
             disabled: self.fields.parsed("disabled", SWITCH)?,
         };
@@ -163,8 +237,11 @@ impl Actions<'_> {
     pub async fn invite(&self) -> Result<InvitationLink> {
         self.fields.only(INVITATION_FIELDS)?;
         let days = self.fields.parsed("days", "a whole number of days")?;
+        let (role, approver) = self.role()?;
         let invite = Invite {
-            role: self.fields.parsed("role", ROLE)?.unwrap_or(Role::Developer),
+            role: role.unwrap_or(Role::Developer),
+            approver: approver.unwrap_or(false),
+            uses: self.fields.parsed("uses", "a whole number")?.unwrap_or(1),
             trusted: self.fields.parsed("trusted", SWITCH)?.unwrap_or(false),
             lifetime: Duration::from_hours(24 * u64::from(days.unwrap_or(INVITATION_DAYS))),
         };
@@ -193,8 +270,9 @@ fn check_resumable(what: &str, state: State) -> Result<()> {
     if state.is_active() || state.is_interrupted() {
         return Ok(());
     }
-    let why =
-        format!("{what} has ended ({state}) and cannot go on; submit it again for more games");
+    let why = format!(
+        "{what} has ended ({state}) and cannot go on; extend it or rerun it for more games"
+    );
     Err(Error::new(StatusCode::CONFLICT, why))
 }
 

@@ -1,6 +1,8 @@
 //! The JSON API. Doc comments on the fields of its types are served as their descriptions.
 
+mod changes;
 mod library;
+mod machines;
 mod people;
 mod series;
 mod test_actions;
@@ -9,7 +11,7 @@ use std::sync::LazyLock;
 
 use axum::Json;
 use axum::extract::{Path, State};
-use elomill_model::{Figures, Test};
+use elomill_model::{Figures, Job, Test};
 use elomill_proto::TestId;
 use elomill_server::internal::TestFilter;
 use elomill_server::{Contributor, Facets, Fleet, Page, PairSummary, WorkerProfile};
@@ -18,11 +20,12 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::access::READERS;
+use crate::address::API_ROOT;
 use crate::app::App;
 use crate::calculator::{Calculator, CalculatorQuery, Prospect};
 use crate::diff::Diff;
 use crate::download::{self, BINARY, PGN, TEXT};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::openapi::{Endpoint, document, get};
 use crate::query::{DiffQuery, Paging, PairQuery, Query};
 use crate::replay::{Replay, find_pair};
@@ -64,6 +67,8 @@ fn endpoints() -> Vec<Endpoint> {
         get(READERS, "/openapi.json", description).summary("This description"),
     ];
     all.extend(test_actions::endpoints());
+    all.extend(changes::endpoints());
+    all.extend(machines::endpoints());
     all.extend(library::endpoints());
     all.extend(people::endpoints());
     all.extend(series::endpoints());
@@ -83,7 +88,12 @@ async fn tests(
 }
 
 async fn test(State(app): State<App>, Path(id): Path<TestId>) -> Result<Json<Test>> {
-    Ok(Json(app.coordinator.test(id).await?))
+    match app.coordinator.job(id).await? {
+        Job::Test(test) => Ok(Json(*test)),
+        Job::Series(_) => Err(Error::not_found(format!(
+            "{id} is a series; see {API_ROOT}/series/{id}"
+        ))),
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -230,7 +240,7 @@ mod description {
         let described: BTreeSet<_> = paths.keys().cloned().collect();
         let served: BTreeSet<_> = routes().paths().collect();
         assert_eq!(described, served);
-        assert_eq!(document["servers"][0]["url"], crate::address::API_ROOT);
+        assert_eq!(document["servers"][0]["url"], API_ROOT);
     }
 
     #[test]
@@ -259,7 +269,15 @@ mod description {
         };
         let cloned = described("TestSettings");
         assert_eq!(cloned, taken(Scope::Cloned, &["key"]));
-        let others = ["key", "engine", "dev-commit", "base-commit"];
+        let others = [
+            "key",
+            "engine",
+            "dev-commit",
+            "base-commit",
+            "kind",
+            "entrants",
+            "range",
+        ];
         assert_eq!(
             &cloned | &described("NewTest/allOf/1"),
             taken(Scope::Form, &others)

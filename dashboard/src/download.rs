@@ -1,13 +1,14 @@
-//! A test's games, or their positions, as a file.
+//! A test's games, their positions or a network, as a file.
 
+use axum::Extension;
 use axum::body::Body;
 use axum::extract::{Path, State};
-use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_LENGTH, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use elomill_arena::SampleFilter;
 use elomill_proto::TestId;
 use elomill_server::{
-    Coordinator, Error,
+    Caller, Coordinator, Error,
     internal::{Export, Format},
 };
 use futures_util::{FutureExt, StreamExt, future::OptionFuture, stream};
@@ -72,6 +73,24 @@ pub async fn export(
         skip_plies,
     };
     file(app, id, Export { format, filter }, skip_damaged).await
+}
+
+pub async fn network(
+    State(app): State<App>,
+    Path(name): Path<String>,
+    Extension(caller): Extension<Caller>,
+) -> Result<Response> {
+    let (file, chunks) = app.coordinator.download_network(&caller, &name).await?;
+    // A name in the library has no character that would need quoting.
+    let headers = [
+        (CONTENT_TYPE, BINARY.to_owned()),
+        (CONTENT_LENGTH, file.bytes.to_string()),
+        (
+            CONTENT_DISPOSITION,
+            format!("attachment; filename=\"{}\"", file.name),
+        ),
+    ];
+    Ok((headers, Body::from_stream(chunks)).into_response())
 }
 
 /// Streams the counted games a page at a time, as fast as the client takes them.

@@ -84,7 +84,7 @@ impl From<ServerError> for Error {
 /// The field that holds what the coordinator calls `what`.
 fn field_named(what: &'static str) -> Option<&'static str> {
     match what {
-        "name" | "password" | "owner" | "url" | "file" => Some(what),
+        "name" | "password" | "owner" | "url" | "file" | "notes" | "uses" | "games" => Some(what),
         "token name" => Some("name"),
         "webhook URL" => Some("url"),
         "lifetime" => Some("days"),

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use axum::body::to_bytes;
 use axum::extract::{FromRequest, Request};
 use axum::http::StatusCode;
-use elomill_server::Caller;
+use elomill_server::{Caller, Role};
 use elomill_submit::{Scope, Target};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Map, Value};
@@ -17,6 +17,8 @@ use crate::error::{Error, Result};
 /// The field that holds a session's CSRF secret.
 pub const CSRF: &str = "csrf";
 const MAX_BODY_KIB: usize = 64;
+/// For a developer, whose form may hold the 2,000 parameters of a tune.
+const MAX_DEVELOPERS_BODY_KIB: usize = 512;
 
 #[derive(Clone, Default, serde::Deserialize)]
 #[serde(transparent)]
@@ -72,6 +74,11 @@ impl Fields {
     /// Without the spaces around it. A blank field counts as absent.
     pub fn get(&self, name: &str) -> Option<&str> {
         Some(self.raw(name).trim()).filter(|text| !text.is_empty())
+    }
+
+    /// Like [`Self::get`], for a field whose blank value removes something.
+    pub fn given(&self, name: &str) -> Option<&str> {
+        self.0.get(name).map(|text| text.trim())
     }
 
     pub fn required(&self, name: &str) -> Result<&str> {
@@ -162,9 +169,15 @@ impl<S: Sync> FromRequest<S> for Fields {
 
     async fn from_request(request: Request, _: &S) -> Result<Self> {
         let is_json = is_api(request.uri());
-        let body = to_bytes(request.into_body(), MAX_BODY_KIB << 10).await;
+        let caller = request.extensions().get::<Caller>();
+        let limit = if caller.is_some_and(|it| it.role() >= Role::Developer) {
+            MAX_DEVELOPERS_BODY_KIB
+        } else {
+            MAX_BODY_KIB
+        };
+        let body = to_bytes(request.into_body(), limit << 10).await;
         let body = body.map_err(|_| {
-            let message = format!("the request was cut short, or is over {MAX_BODY_KIB} KiB");
+            let message = format!("the request was cut short, or is over {limit} KiB");
             Error::new(StatusCode::PAYLOAD_TOO_LARGE, message)
         })?;
         if is_json && !body.is_empty() {

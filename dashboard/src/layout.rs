@@ -25,12 +25,13 @@ pub enum Section {
     Contributors,
     Library,
     Calculator,
+    Approvals,
     Other,
 }
 
 /// What `layout.html` needs. Every page has one, in a field called `layout`.
 pub struct Layout {
-    section: Section,
+    pub section: Section,
     title: String,
     pub viewer: Viewer,
 }

@@ -60,6 +60,13 @@ pub struct DiffQuery {
     pub against: Option<TestId>,
 }
 
+/// Whose branches are wanted.
+#[derive(Clone, Deserialize, JsonSchema)]
+pub struct ForkQuery {
+    /// The address of a fork on the engine's host.
+    pub fork: Option<String>,
+}
+
 /// Which part of the audit log is wanted.
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
 pub struct LogQuery {

@@ -24,6 +24,8 @@ pub struct Viewer {
     identity: Result<Option<Caller>>,
     /// The page to come back to after logging in.
     page: Option<String>,
+    /// For an approver, the number of tests that wait for one.
+    pub approvals: Option<usize>,
 }
 
 /// Sets [`Viewer::current`] for the handler and the inner middleware.
@@ -42,7 +44,9 @@ pub async fn identify(State(app): State<App>, request: Request, next: Next) -> R
         .uri
         .path_and_query()
         .filter(|_| head.method == Method::GET);
+    let is_approver = matches!(&identity, Ok(Some(caller)) if caller.is_approver());
     let viewer = Viewer {
+        approvals: is_approver.then(|| coordinator.awaiting_approval().len()),
         identity: identity.map_err(Error::from),
         page: page.map(ToString::to_string),
     };
@@ -55,6 +59,7 @@ impl Viewer {
         VIEWER.try_with(Self::clone).unwrap_or(Self {
             identity: Ok(None),
             page: None,
+            approvals: None,
         })
     }
 
@@ -68,6 +73,10 @@ impl Viewer {
 
     pub fn is_admin(&self) -> bool {
         self.caller().is_some_and(|it| it.role() == Role::Admin)
+    }
+
+    pub fn is_approver(&self) -> bool {
+        self.approvals.is_some()
     }
 
     pub fn is_developer(&self) -> bool {

@@ -21,6 +21,9 @@ pub struct Caveats {
     pub has_old_worker: bool,
     /// The games in which each side gave a bad principal variation, if those were checked.
     pub bad_pv_games: Sides<u64>,
+    /// The usual choice of positions from the counted pairs of data generation, unless one of those
+    /// was stored without its count.
+    pub positions: Option<u64>,
 }
 
 /// A factor on the clocks, in thousandths.

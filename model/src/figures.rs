@@ -23,6 +23,19 @@ impl Figures {
         }
     }
 
+    /// Those of games that were not played in pairs. Internal to Elomill.
+    #[doc(hidden)]
+    pub fn of_single_games([losses, draws, wins]: [u64; 3]) -> Self {
+        // A game scores like a pair of two equal games, so Elo, its error and LOS follow from these
+        // counts. Normalized Elo is defined per game, and `Estimate` takes each count for two.
+        let mut figures = Self::of(Pentanomial([losses, 0, draws, 0, wins]), None);
+        figures.estimate.nelo = figures
+            .estimate
+            .nelo
+            .map(|nelo| nelo * std::f64::consts::SQRT_2);
+        figures
+    }
+
     /// A figure to two decimals: `n/a` if it does not exist, and never `-0.00`.
     pub fn format(figure: Option<f64>) -> String {
         // Adding zero turns a negative zero into a positive one.

@@ -11,7 +11,7 @@ use elomill_proto::{
     Program, Setup, v1,
 };
 
-use crate::{Spec, Systems};
+use crate::{Spec, Systems, checked_notes};
 
 /// All that is fixed about a test when it is submitted.
 #[doc(hidden)]
@@ -39,6 +39,9 @@ pub struct Frozen {
     pub extra_settings: ExtraSettings,
     pub systems: Systems,
     pub launches: Sides<Launch>,
+    pub notes: String,
+    /// The `http` or `https` address of each side's repository, if that is known.
+    pub repositories: Sides<Option<String>>,
 }
 
 impl Frozen {
@@ -81,6 +84,7 @@ impl FrozenSpec {
         self.setup.engines[side] = other.setup.engines[its_side].clone();
         self.origins[side] = other.origins[its_side].clone();
         self.frozen.launches[side] = other.frozen.launches[its_side].clone();
+        self.frozen.repositories[side].clone_from(&other.frozen.repositories[its_side]);
         self.require_also(other);
     }
 
@@ -121,6 +125,16 @@ impl FrozenSpec {
         );
         locations.extend(frozen.settings().log.map(Location::Local));
         locations
+    }
+
+    /// Those of its files that the coordinator stores.
+    pub fn blobs(&self) -> impl Iterator<Item = Digest> + use<> {
+        self.locations()
+            .into_iter()
+            .filter_map(|location| match location {
+                Location::Blob(digest) => Some(digest),
+                Location::Local(_) => None,
+            })
     }
 
     /// Whether only a worker beside the coordinator can play it.
@@ -166,6 +180,11 @@ impl TryFrom<v1::Spec> for FrozenSpec {
             extra_settings: mem::take(&mut spec.extra_settings).try_into()?,
             systems: mem::take(&mut spec.systems).try_into()?,
             launches: Launch::decode(spec.dev_launch.take(), spec.base_launch.take())?,
+            notes: checked_notes(&spec.notes)?,
+            repositories: Sides {
+                dev: spec.dev_repository.take().map(web_address).transpose()?,
+                base: spec.base_repository.take().map(web_address).transpose()?,
+            },
         };
         let spec = spec.try_into()?;
         Ok(Self { spec, frozen })
@@ -184,7 +203,21 @@ impl From<FrozenSpec> for v1::Spec {
             systems: frozen.systems.0,
             dev_launch: frozen.launches.dev.encode(),
             base_launch: frozen.launches.base.encode(),
+            notes: frozen.notes,
+            dev_repository: frozen.repositories.dev,
+            base_repository: frozen.repositories.base,
             ..spec.into()
         }
     }
+}
+
+/// Pages link to it, so another scheme, such as `javascript:`, is refused.
+fn web_address(text: String) -> Result<String, Invalid> {
+    if text.starts_with("https://") || text.starts_with("http://") {
+        return line("repository", text);
+    }
+    Err(Invalid::new(
+        "repository",
+        "it is not an http or https address",
+    ))
 }

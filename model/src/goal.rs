@@ -128,6 +128,22 @@ impl Goal {
         }
     }
 
+    /// The same goal with another length, or else why it cannot have that one.
+    #[doc(hidden)]
+    pub fn with_length(&self, length: Option<NonZeroU64>) -> Result<Self, &'static str> {
+        let mut goal = self.clone();
+        match &mut goal {
+            Self::Sprt { max_pairs, .. } | Self::Precision { max_pairs, .. } => *max_pairs = length,
+            Self::Games { pairs } | Self::Datagen { pairs } => {
+                *pairs = length.ok_or("it plays a fixed number of games, so give a number")?;
+            }
+            Self::Tune(_) => {
+                return Err("a tune's steps depend on its length; start a new one `from` it");
+            }
+        }
+        Ok(goal)
+    }
+
     /// What such a test is called at the start of a sentence.
     #[doc(hidden)]
     pub fn title(&self) -> &'static str {

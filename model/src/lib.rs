@@ -5,11 +5,14 @@
 mod caveats;
 pub mod compat;
 mod details;
+mod edit;
 mod figures;
 mod file_kind;
 mod frozen;
 mod goal;
+mod imported;
 mod inherited;
+mod job;
 mod lists;
 mod needs;
 mod online_worker;
@@ -27,17 +30,20 @@ mod work;
 
 pub use caveats::{Caveats, TimeScale};
 pub use details::{CpuSplit, Details, Event, Fault, Participant, Severity};
+pub use edit::{Edit, checked_notes};
 pub use figures::Figures;
 pub use file_kind::FileKind;
 pub use frozen::{Frozen, FrozenSpec};
 pub use goal::{Conclusion, Goal, MAX_PAIRS};
+pub use imported::Imported;
+pub use job::Job;
 pub use lists::add_new;
 pub use online_worker::OnlineWorker;
 pub use progress::Progress;
 pub use requirements::{Requirements, Tool};
 pub use series::{
-    FrozenMember, FrozenPlan, Goals, MAX_MEMBERS, MAX_PLAYERS, Member, MemberInfo, Part, Report,
-    Rule, Schedule, Series, SeriesKind, SeriesStatus,
+    FrozenMember, FrozenPlan, Goals, MAX_ENTRANTS, MAX_MEMBERS, MAX_PLAYERS, Member, MemberInfo,
+    Part, Report, Rule, Schedule, Series, SeriesKind, SeriesStatus,
 };
 pub use spec::{Origin, Spec};
 pub use standings::{Rating, Scored, Standings};

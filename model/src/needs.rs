@@ -24,7 +24,11 @@ impl FrozenSpec {
     fn needs_of_coordinator(&self) -> impl Iterator<Item = Capability> {
         let unscaled = (self.frozen.unscaled_clocks).then_some(Capability::UnscaledClocks);
         let systems = (!self.frozen.systems.0.is_empty()).then_some(Capability::Systems);
-        self.needs_of_workers().chain(unscaled).chain(systems)
+        let notes = (!self.frozen.notes.is_empty()).then_some(Capability::Changes);
+        self.needs_of_workers()
+            .chain(unscaled)
+            .chain(systems)
+            .chain(notes)
     }
 }
 

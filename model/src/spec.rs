@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::{Goal, Requirements};
 
-/// A test as it was submitted. Only its priority ever changes.
+/// A test as it was submitted. Only its name, priority, weight and length can change.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[schemars(rename = "Settings")]
 pub struct Spec {

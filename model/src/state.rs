@@ -47,6 +47,12 @@ impl State {
         matches!(self, Self::Pending | Self::Running)
     }
 
+    /// Whether an SPRT has crossed a bound. Internal to Elomill.
+    #[doc(hidden)]
+    pub fn has_verdict(self) -> bool {
+        matches!(self, Self::Passed | Self::Failed)
+    }
+
     /// Whether the test was cut short, so that it can be resumed.
     pub fn is_interrupted(self) -> bool {
         matches!(self, Self::Stopped | Self::Error)

@@ -84,7 +84,12 @@ impl Tally {
 
     /// The number of games.
     pub fn games(&self) -> u64 {
-        self.pairs().saturating_mul(2)
+        // An imported test may have games that were not counted in pairs.
+        let single = self
+            .wins
+            .saturating_add(self.draws)
+            .saturating_add(self.losses);
+        self.pairs().saturating_mul(2).max(single)
     }
 
     /// The games in which an engine failed, by the way in which it did.

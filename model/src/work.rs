@@ -22,6 +22,14 @@ impl FrozenWork {
         }
     }
 
+    /// Its kind, if it is a series.
+    pub fn kind_of_series(&self) -> Option<crate::SeriesKind> {
+        match self {
+            Self::Test(_) => None,
+            Self::Series(plan) => Some(plan.kind),
+        }
+    }
+
     /// As [`Self::specs`].
     pub fn specs_mut(&mut self) -> Vec<&mut FrozenSpec> {
         match self {

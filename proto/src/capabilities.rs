@@ -33,6 +33,7 @@ const MAX_VERSION_CHARS: usize = 40;
 pub enum Capability {
     BookOrder,
     BookStart,
+    Changes,
     CheckPv,
     EngineSyzygy,
     IndexOrder,
@@ -49,6 +50,7 @@ pub enum Capability {
     SyzygyIgnoreFifty,
     SyzygyPieces,
     SyzygyResults,
+    Teams,
     UnnamedEngines,
     UnscaledClocks,
     Warnings,
@@ -60,7 +62,11 @@ impl fmt::Display for Capability {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::BookOrder | Self::BookStart => "takes openings in a given order",
+            Self::Changes => "keeps notes, and can edit, extend, rerun and delete tests",
             Self::CheckPv => "checks principal variations",
+            Self::Teams => {
+                "has approvers, invitations for many uses and a worker's choice of engines"
+            }
             Self::EngineSyzygy | Self::WorkerSyzygy => "can use a worker's own tablebases",
             Self::Launch => "starts engines with arguments, variables and files, or with no bench",
             Self::Log => "logs what engines say",

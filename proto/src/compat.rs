@@ -72,6 +72,8 @@ impl From<Machine> for internal::Machine {
             local: machine.local,
             sandbox: machine.sandbox,
             allows_build_network: machine.allows_build_network,
+            only_engines: Vec::new(),
+            preferred_engines: Vec::new(),
         }
     }
 }
@@ -118,7 +120,7 @@ mod tests {
             tools: [("make".into(), "4.3".into())].into(),
             local: true,
             sandbox: SandboxLevel::Basic.encode(),
-            allows_build_network: false,
+            ..v1::Machine::default()
         };
         let machine = Machine::try_from(message.clone()).unwrap();
         assert_eq!(v1::Machine::from(machine), message);

@@ -155,6 +155,12 @@ impl Connection {
         TestSeriesClient::new(self.transport())
     }
 
+    /// The service that edits, extends and deletes tests. Internal to Elomill.
+    #[doc(hidden)]
+    pub fn changes(&self) -> crate::v1::changes_client::ChangesClient<Transport> {
+        crate::v1::changes_client::ChangesClient::new(self.transport())
+    }
+
     /// The service for accounts and tokens.
     pub fn accounts(&self) -> AccountsClient<Transport> {
         AccountsClient::new(self.transport())

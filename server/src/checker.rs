@@ -6,9 +6,9 @@ use std::sync::{Arc, Weak};
 use std::time::Instant;
 use std::{fs, io};
 
-use elomill_arena::{Book, Opening, Referee, Tablebases};
+use elomill_arena::{Book, Opening, Pair, Referee, SampleFilter, Tablebases};
 use elomill_model::Frozen;
-use elomill_proto::{BlobStore, Digest, Input, Location, MatchSettings, Setup, TestId};
+use elomill_proto::{BlobStore, Digest, Input, Location, MatchSettings, Openings, Setup, TestId};
 use parking_lot::Mutex;
 
 use crate::store::{Notes, Store, StoredGames};
@@ -28,6 +28,14 @@ impl GameChecker {
         self.setup
             .openings_in(self.settings.book_order, &self.book, index)
             .map_err(Error::damaged)
+    }
+
+    /// In data generation, the positions that an export with the default filter takes from a pair.
+    pub fn count_positions(&self, openings: &[Opening; 2], pair: &Pair) -> Option<u32> {
+        let games = openings.iter().zip(&pair.games);
+        let counts =
+            games.map(|(opening, game)| SampleFilter::default().samples(opening, game).len());
+        (self.setup.openings != Openings::Paired).then(|| counts.sum::<usize>().try_into().ok())?
     }
 
     /// The openings that a worker says its engine has generated.

@@ -20,6 +20,14 @@ pub enum Error {
     /// The worker has no pairs in the test.
     #[error("worker {0} has not played in test {1}; `elomill show {1}` lists those that have")]
     NotInTest(WorkerId, TestId),
+    /// The worker has never joined.
+    #[doc(hidden)]
+    #[error("there is no worker {0}")]
+    NoSuchWorker(WorkerId),
+    /// The request does not suit the state of what it is about.
+    #[doc(hidden)]
+    #[error("{0}")]
+    Conflict(String),
     /// The request makes no sense.
     #[error(transparent)]
     Invalid(#[from] Invalid),
@@ -205,6 +213,7 @@ impl Error {
         match self {
             Self::NoSuchTest(_)
             | Self::NotInTest(..)
+            | Self::NoSuchWorker(_)
             | Self::NoSuchAccount(_)
             | Self::NoSuchToken(_)
             | Self::NoSuchWebhook(_)
@@ -219,9 +228,11 @@ impl Error {
             Self::TooManyGuesses(_) | Self::OverLimit(_) | Self::Unstorable(_) => {
                 Code::ResourceExhausted
             }
-            Self::LastAdmin | Self::Protocol(_) | Self::Occupied(_) | Self::NewerDatabase(_) => {
-                Code::FailedPrecondition
-            }
+            Self::Conflict(_)
+            | Self::LastAdmin
+            | Self::Protocol(_)
+            | Self::Occupied(_)
+            | Self::NewerDatabase(_) => Code::FailedPrecondition,
             Self::Crowded(_)
             | Self::System(_)
             | Self::Stalled(_)

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashSet};
 
 use elomill_arena::{Finding, Grade};
-use elomill_model::{FileKind, FrozenSpec, Test};
-use elomill_proto::{BlobStore, Digest, Location, TestId};
+use elomill_model::FileKind;
+use elomill_proto::{BlobStore, Digest, TestId};
 
 use crate::checker::CheckerCache;
 use crate::store::Store;
@@ -99,17 +99,21 @@ impl IntegrityCheck {
         for id in store.test_ids().await? {
             let outcome = self.read_test(store, checkers, id).await;
             self.note(outcome, id)?;
-            self.note(store.saved(id).await.map(drop), id)?;
+            match store.saved(id).await {
+                // An imported test has no pairs to add up.
+                Err(Error::Conflict(_)) => {}
+                saved => self.note(saved.map(drop), id)?,
+            }
             self.tests_read += 1;
             // Neighbouring tests mostly share a book, which is then read once.
             checkers.retain(|test, _| test == id);
         }
-        for id in store.newest_series(None, u32::MAX).await? {
+        for id in store.newest_series(None, u32::MAX, None).await? {
             let outcome = store.series(id).await.and(store.planned_members(id).await);
             let outcome = outcome.map_err(Error::within(format!("series {id}")));
             let members = Error::note_damage(outcome, &mut self.tests)?;
             for spec in members.iter().flatten().flat_map(|member| &member.spec) {
-                self.need(spec, &format!("series {id}"));
+                self.need(spec.blobs(), &format!("series {id}"));
             }
         }
         for kind in [FileKind::Book, FileKind::Network] {
@@ -127,12 +131,14 @@ impl IntegrityCheck {
         checkers: &CheckerCache,
         id: TestId,
     ) -> Result<(), Error> {
-        let Test { spec, frozen, .. } = store.summary(id).await?;
-        let spec = FrozenSpec { spec, frozen };
-        self.need(&spec, &format!("test {id}"));
+        let test = store.summary(id).await?;
+        self.need(test.blobs(), &format!("test {id}"));
         self.note(store.test(id).await.map(drop), id)?;
         self.note(store.checkpoints(id).await.map(drop), id)?;
-        let checker = checkers.reader(id, &spec.setup, &spec.frozen).await?;
+        if test.imported.is_some() {
+            return Ok(());
+        }
+        let checker = checkers.reader(id, &test.spec.setup, &test.frozen).await?;
         let mut first = 0;
         loop {
             let pairs = store.pair_summaries(id, PairFilter::All, first, PAIRS_PER_READ);
@@ -154,11 +160,9 @@ impl IntegrityCheck {
         Error::note_damage(outcome.map_err(Error::in_test(id)), &mut self.tests).map(drop)
     }
 
-    fn need(&mut self, spec: &FrozenSpec, user: &str) {
-        for location in spec.locations() {
-            if let Location::Blob(digest) = location {
-                self.needed.entry(digest).or_insert_with(|| user.to_owned());
-            }
+    fn need(&mut self, blobs: impl IntoIterator<Item = Digest>, user: &str) {
+        for digest in blobs {
+            self.needed.entry(digest).or_insert_with(|| user.to_owned());
         }
     }
 }

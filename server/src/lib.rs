@@ -12,6 +12,8 @@ mod data_dir;
 mod error;
 mod export;
 mod grpc;
+mod http;
+mod import;
 mod integrity;
 mod local_admin;
 mod metrics;
@@ -30,8 +32,8 @@ pub use auth::{
 pub use catalog::{Engine, NamedFile};
 pub use compat::*;
 pub use coordinator::{
-    Basis, Coordinator, DEFAULT_UPLOAD_QUOTA_MB, Draft, InvitationLink, Login, Options,
-    SESSION_LIFETIME, SeriesList,
+    Basis, Coordinator, DEFAULT_UPLOAD_QUOTA_MB, InvitationLink, Login, Options, SESSION_LIFETIME,
+    SeriesList,
 };
 pub use data_dir::{DataDir, DataDirLock};
 pub use error::Error;
@@ -45,10 +47,14 @@ pub use view::{
 };
 pub use webhooks::{Webhook, WebhookFormat};
 
-/// The successors of the released types of the same names. They may change in any release.
+/// New types, and the successors of the released ones of the same names. They may change in any
+/// release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::auth::{AccountChange, Invite};
+    pub use crate::auth::{AccountChange, Invite, NamedRole};
+    pub use crate::catalog::{EngineChange, Preset};
+    pub use crate::coordinator::WorkDraft;
     pub use crate::export::{Export, Format};
-    pub use crate::view::TestFilter;
+    pub use crate::import::{ImportReport, OPENBENCH_DATABASE};
+    pub use crate::view::{MachineReport, MachineTest, TestFilter};
 }

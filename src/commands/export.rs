@@ -60,7 +60,10 @@ pub async fn pgn(args: PgnArgs) -> anyhow::Result<()> {
     Client::with(args.endpoint.resolve_to(Intent::Read)?, async |client| {
         let job = client.find(args.id).await?;
         if has_no_games(&job) {
-            terminal::note(format!("{} has no games.", job.title()));
+            terminal::note(format!(
+                "{} has no games, or none that were kept.",
+                job.title()
+            ));
         }
         if args.json {
             output::print_pgn_as_json(client, &job).await

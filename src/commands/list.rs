@@ -1,12 +1,12 @@
 //! `elomill list` and `elomill workers`.
 
 use elomill_model::{Figures, OnlineWorker, Series, State, Test};
-use elomill_proto::{Connection, Invalid, v1};
+use elomill_proto::{Capability, Connection, Invalid, v1};
 use tonic::{Response, Status};
 
 use crate::client::{Client, ask};
 use crate::endpoint::{Endpoint, EndpointArgs, Intent};
-use crate::job::awaits_approval;
+
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -19,6 +19,9 @@ pub struct TestsArgs {
     /// List series, such as chains and races, and not their tests
     #[arg(long)]
     series: bool,
+    /// List those that are deleted, in place of all others
+    #[arg(long)]
+    deleted: bool,
     /// Print an array of the tests as JSON
     #[arg(long)]
     json: bool,
@@ -35,21 +38,27 @@ pub struct WorkersArgs {
 
 pub async fn tests(args: TestsArgs) -> anyhow::Result<()> {
     let endpoint = args.endpoint.resolve_to(Intent::Read)?;
+    let wanted = Wanted {
+        limit: args.limit,
+        deleted: args.deleted,
+    };
     if args.series {
-        return series(endpoint, args.limit, args.json).await;
+        return series(endpoint, wanted, args.json).await;
     }
     let page = async |to: &Connection, request| {
         Ok(to.tests().list(request).await?.map(|reply| reply.tests))
     };
     let is_shared = matches!(endpoint, Endpoint::Remote(_));
-    let tests: Vec<Test> = newest(endpoint, args.limit, page, |test: &v1::Test| test.id).await?;
+    let tests: Vec<Test> = newest(endpoint, wanted, page, |test: &v1::Test| test.id).await?;
     if args.json {
         return Ok(terminal::print_json(&tests)?);
     }
     if tests.is_empty() {
-        return Ok(terminal::print(
-            "There are no tests yet; `elomill test` starts one.",
-        )?);
+        return Ok(terminal::print(if args.deleted {
+            "No test is deleted."
+        } else {
+            "There are no tests yet; `elomill test` starts one."
+        })?);
     }
     if is_shared || tests.iter().any(|test| test.author != tests[0].author) {
         let headings = ["ID", "STATE", "GAMES", "ELO", "LLR", "AUTHOR", "NAME"];
@@ -70,7 +79,7 @@ pub async fn tests(args: TestsArgs) -> anyhow::Result<()> {
 
 fn row(test: &Test) -> [String; 6] {
     let state = match test.progress.state {
-        _ if awaits_approval(test) => "unapproved".to_owned(),
+        _ if test.awaits_approval() => "unapproved".to_owned(),
         State::Running if test.activity.waiting.is_some() => "waiting".to_owned(),
         state => state.to_string(),
     };
@@ -85,21 +94,27 @@ fn row(test: &Test) -> [String; 6] {
 }
 
 fn explain_waits(tests: &[Test]) {
-    for test in tests.iter().filter(|test| !awaits_approval(test)) {
+    for test in tests.iter().filter(|test| !test.awaits_approval()) {
         if let Some(why) = &test.activity.waiting {
             terminal::note(format!("Test {} is not being played: {why}.", test.id));
         }
     }
-    if tests.iter().any(awaits_approval) {
+    if tests.iter().any(Test::awaits_approval) {
         terminal::note("An unapproved test waits until an admin runs `elomill approve ID`.");
     }
 }
 
-async fn series(endpoint: Endpoint, limit: usize, json: bool) -> anyhow::Result<()> {
+#[derive(Clone, Copy)]
+struct Wanted {
+    limit: usize,
+    deleted: bool,
+}
+
+async fn series(endpoint: Endpoint, wanted: Wanted, json: bool) -> anyhow::Result<()> {
     let page = async |to: &Connection, request| {
         Ok(to.series().list(request).await?.map(|reply| reply.series))
     };
-    let all: Vec<Series> = newest(endpoint, limit, page, |series: &v1::Series| series.id).await?;
+    let all: Vec<Series> = newest(endpoint, wanted, page, |series: &v1::Series| series.id).await?;
     let headings = ["ID", "KIND", "STATE", "GAMES", "NAME"];
     terminal::print_list(&all, json, headings, |series| {
         [
@@ -118,15 +133,19 @@ async fn series(endpoint: Endpoint, limit: usize, json: bool) -> anyhow::Result<
 /// Asks for page after page, up to the limit.
 async fn newest<M, T: TryFrom<M, Error = Invalid>>(
     endpoint: Endpoint,
-    limit: usize,
+    Wanted { limit, deleted }: Wanted,
     page: impl AsyncFn(&Connection, v1::ListRequest) -> Result<Response<Vec<M>>, Status>,
     id: impl Fn(&M) -> u64,
 ) -> anyhow::Result<Vec<T>> {
     Client::with(endpoint, async |client| {
+        if deleted {
+            client.require([Capability::Changes]).await?;
+        }
         let mut found = Vec::new();
         while found.len() < limit {
             let request = v1::ListRequest {
                 before: found.last().map_or(0, &id),
+                deleted,
                 limit: (limit - found.len()).try_into().unwrap_or(u32::MAX),
             };
             let more = client.call(async |to| page(to, request).await).await?;

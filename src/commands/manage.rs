@@ -28,12 +28,12 @@ pub struct ShowArgs {
 pub struct TestArgs {
     /// The number of the test, or of the series
     #[arg(value_parser = number)]
-    id: TestId,
+    pub id: TestId,
     #[command(flatten)]
-    endpoint: EndpointArgs,
+    pub endpoint: EndpointArgs,
     /// Print the test as JSON
     #[arg(long)]
-    json: bool,
+    pub json: bool,
 }
 
 #[derive(clap::Args)]
@@ -123,7 +123,12 @@ fn explain_resumption(job: &Job, before: State) {
              those, submit it again, as with `elomill test`."
         ));
     } else if !before.is_interrupted() && !job.is_active() {
-        terminal::note(format!("{title} has ended, and cannot go on."));
+        let remedy = if job.extendable_tests().is_empty() {
+            ""
+        } else {
+            " `elomill extend` gives it more games."
+        };
+        terminal::note(format!("{title} has ended, and cannot go on.{remedy}"));
     }
 }
 

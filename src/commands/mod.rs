@@ -3,9 +3,11 @@
 mod access;
 mod backup;
 mod book;
+mod changes;
 mod doctor;
 mod export;
 mod flags;
+mod import;
 mod list;
 mod manage;
 mod project;
@@ -41,6 +43,8 @@ pub enum Command {
     Stop(manage::TestArgs),
     /// Go on with a test or a series that was stopped or interrupted
     Resume(manage::ResumeArgs),
+    #[command(flatten)]
+    Change(changes::Command),
     /// Let workers have the test of a developer who is not yet trusted
     Approve(manage::TestArgs),
     /// Change a test's priority
@@ -70,7 +74,7 @@ pub enum Command {
     /// Manage accounts
     #[command(subcommand)]
     Account(access::account::Command),
-    /// Print a link with which one person can make an account
+    /// Print a link with which people can make their accounts
     Invite(access::invite::Args),
     /// Print a link that logs a browser in to the dashboard of a data folder
     Login(DataArgs),
@@ -80,8 +84,8 @@ pub enum Command {
     Backup(backup::Args),
     /// Write a commented elomill.toml for the engine in this repository
     Init(project::InitArgs),
-    /// Write an elomill.toml from the engine's JSON file for OpenBench
-    Import(project::ImportArgs),
+    /// Import a whole OpenBench installation, or write an elomill.toml from an engine's JSON file
+    Import(import::Args),
     /// Check this machine's tools, sandbox and timing, or an engine's UCI
     Doctor(doctor::Args),
     /// Play a match with the command line and the output of fastchess; see its -help
@@ -97,6 +101,7 @@ impl Command {
     pub async fn run(self) -> anyhow::Result<Exit> {
         let done = match self {
             Self::Submit(command) => return command.run().await,
+            Self::Change(command) => return command.run().await,
             Self::Resume(args) => return manage::resume(args).await,
             Self::Doctor(args) => return doctor::run(args).await,
             Self::List(args) => list::tests(args).await,
@@ -120,7 +125,7 @@ impl Command {
             Self::AuditLog(args) => access::audit_log::run(args).await,
             Self::Backup(args) => backup::run(args).await,
             Self::Init(args) => project::init(&args),
-            Self::Import(args) => project::import(&args),
+            Self::Import(args) => import::run(args).await,
             // `main` takes it before clap can, so only a line that clap reads otherwise gets here.
             Self::Fastchess => Err(anyhow::anyhow!("`fastchess` must be the first argument")),
             Self::Completions { shell } => completions(shell),

@@ -1,6 +1,4 @@
-//! `elomill init` and `elomill import`.
-
-use std::path::PathBuf;
+//! `elomill init`, and writing an `elomill.toml`.
 
 use anyhow::{Context, ensure};
 use elomill_arena::OutputFile;
@@ -12,27 +10,14 @@ use crate::terminal;
 pub struct InitArgs {
     /// Print the file, and do not write it
     #[arg(long)]
-    print: bool,
-}
-
-#[derive(clap::Args)]
-pub struct ImportArgs {
-    /// The engine's description, from the Engines folder
-    #[arg(value_name = "ENGINE.json")]
-    file: PathBuf,
-    #[command(flatten)]
-    output: InitArgs,
+    pub print: bool,
 }
 
 pub fn init(args: &InitArgs) -> anyhow::Result<()> {
     deliver(&NewProject::starter(&NewProject::path()?), args)
 }
 
-pub fn import(args: &ImportArgs) -> anyhow::Result<()> {
-    deliver(&NewProject::from_openbench(&args.file)?, &args.output)
-}
-
-fn deliver(project: &NewProject, args: &InitArgs) -> anyhow::Result<()> {
+pub fn deliver(project: &NewProject, args: &InitArgs) -> anyhow::Result<()> {
     if args.print {
         terminal::print(project.text.trim_end())?;
     } else {

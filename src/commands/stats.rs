@@ -163,11 +163,8 @@ impl Summary {
     }
 
     fn of_single_games([losses, draws, wins]: [u64; 3]) -> Self {
-        // A game scores like a pair of two equal games, so Elo, its error and LOS follow from these
-        // counts. Normalized Elo is defined per game, and `Figures` takes each count for two.
         let counts = Pentanomial([losses, 0, draws, 0, wins]);
-        let mut figures = Figures::of(counts, None);
-        figures.estimate.nelo = figures.estimate.nelo.map(|nelo| nelo * SQRT_2);
+        let figures = Figures::of_single_games([losses, draws, wins]);
         Self {
             games: counts.pairs(),
             figures,

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use elomill_model::FileKind;
 use elomill_proto::{BlobStore, Connection, Digest, v1};
-use elomill_submit::{Library, Placement, Settings, WorkRequest, Workflow, prepare};
+use elomill_submit::{Library, Placement, Settings, WorkRequest, Workflow, ends_of_range, prepare};
 use tokio::{runtime::Handle, task::spawn_blocking};
 use tonic::{Code, Response, Status};
 
@@ -258,15 +258,8 @@ fn with_entrants<const WORKFLOW: u8>(
 }
 
 fn history(range: &str) -> anyhow::Result<WorkRequest> {
-    match range.trim().split_once("..") {
-        Some((start, end)) if !start.is_empty() && !end.starts_with('.') => {
-            let end = if end.is_empty() { "HEAD" } else { end };
-            Ok(WorkRequest::History(start.to_owned(), end.to_owned()))
-        }
-        _ => anyhow::bail!(
-            "{range:?} is not a range of commits; write it as A..B, such as v1.0..main"
-        ),
-    }
+    let (start, end) = ends_of_range(range).map_err(anyhow::Error::msg)?;
+    Ok(WorkRequest::History(start, end))
 }
 
 #[cfg(test)]

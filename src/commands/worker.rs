@@ -42,6 +42,12 @@ pub struct Args {
     /// Pin each game to its cores
     #[arg(long)]
     pin: bool,
+    /// Take the tests of this engine alone (repeatable)
+    #[arg(long, value_name = "ENGINE", value_delimiter = ',')]
+    only: Vec<String>,
+    /// Among tests of one priority, take those of this engine first (repeatable)
+    #[arg(long, value_name = "ENGINE", value_delimiter = ',')]
+    prefer: Vec<String>,
     /// Exit after this long with nothing to do
     #[arg(long, value_name = "SECONDS")]
     exit_when_idle: Option<u32>,
@@ -87,6 +93,8 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     config.memory_mb = args.memory;
     config.cache_mb = args.cache_size;
     config.pin = args.pin;
+    let trimmed = |names: &[String]| names.iter().map(|it| it.trim().to_owned()).collect();
+    (config.only_engines, config.preferred_engines) = (trimmed(&args.only), trimmed(&args.prefer));
     config.syzygy = args
         .syzygy
         .iter()

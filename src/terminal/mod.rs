@@ -39,6 +39,16 @@ pub fn print_details(job: &Job, page: Option<&str>) -> io::Result<()> {
         format!("{}: {name}", job.title()),
         format!("  by {author} at {created_at}"),
     ];
+    lines.extend(
+        job.is_deleted()
+            .then(|| format!("  deleted; `elomill undelete {}` undoes that", job.id())),
+    );
+    lines.extend(
+        job.name_and_notes()
+            .1
+            .lines()
+            .map(|line| format!("  notes: {line}")),
+    );
     lines.extend(page.map(|page| format!("  dashboard: {page}")));
     lines.push(match job {
         Job::Test(test) => report::details(test),

@@ -8,7 +8,6 @@ use elomill_proto::{BuildTool, Program};
 use elomill_stats::{Pentanomial, UnbiasedElo};
 
 use super::{note, table};
-use crate::job::title;
 
 /// Tells why a test has ended in an error, if it has.
 pub fn note_error(test: &Test) {
@@ -30,7 +29,7 @@ pub fn note_error(test: &Test) {
 /// The verdict and the result block.
 pub fn result(test: &Test) -> String {
     match test.progress.state {
-        State::Error => format!("{} ended in an error, with no result.", title(test)),
+        State::Error => format!("{} ended in an error, with no result.", test.title()),
         _ => format!("{}\n\n{}", verdict(test), test.result_block()),
     }
 }
@@ -54,13 +53,21 @@ fn verdict(test: &Test) -> String {
         (State::Failed, _) => "failed: H0 is accepted.".to_owned(),
         (State::Finished, _) => "finished.".to_owned(),
         (State::Inconclusive, _) => format!("is inconclusive: {reason}."),
+        (State::Stopped, _) if test.imported.is_some() => format!("was {reason}."),
         (State::Stopped, _) => format!("was {reason}; `elomill resume {id}` goes on with it."),
         (State::Error, _) => format!("ended in an error: {reason}"),
         (state, Some(why)) => format!("is {state}, but no game is being played: {why}."),
         (state, None) => format!("is {state} on {} cores.", test.activity.cores),
     };
     let more = match &test.spec.goal {
-        goal if goal.generates_data() => format!("\n`elomill export {id}` writes its positions."),
+        goal if goal.generates_data() && test.imported.is_none() => {
+            let count = test
+                .progress
+                .caveats
+                .positions
+                .map_or(String::new(), |it| format!("{it} "));
+            format!("\n`elomill export {id}` writes its {count}positions.")
+        }
         goal if goal.compares() && test.progress.state != State::Error => {
             remarks_on_elo(test.progress.tally.pentanomial, test.unbiased_elo())
         }
@@ -69,7 +76,7 @@ fn verdict(test: &Test) -> String {
     let scale = test.time_scale_text();
     let scale = scale.map(|factor| format!("\nThe clocks were scaled by {factor}."));
     let scale = scale.unwrap_or_default();
-    format!("{} {news}{more}{scale}", title(test))
+    format!("{} {news}{more}{scale}", test.title())
 }
 
 /// What the result block does not say of its Elo. A line break leads each sentence.
@@ -103,6 +110,11 @@ fn parameters(test: &Test) -> String {
 fn settings(test: &Test) -> String {
     let mut lines = Vec::new();
     lines.extend(test.series.map(|id| format!("  part of series {id}")));
+    lines.extend(
+        test.imported
+            .iter()
+            .map(|it| format!("  imported from OpenBench, where it was test {}", it.number)),
+    );
     for side in Side::BOTH {
         let origin = &test.spec.origins[side];
         let commit = origin
@@ -139,10 +151,13 @@ fn settings(test: &Test) -> String {
             lines.push(format!("  {side} is built by: {command}"));
         }
     }
-    lines.push(format!(
-        "  book: {}, seed {}",
-        test.spec.book_name, test.spec.setup.seed
-    ));
+    lines.push(match test.imported {
+        Some(_) => format!("  book: {}", test.spec.book_name),
+        None => format!(
+            "  book: {}, seed {}",
+            test.spec.book_name, test.spec.setup.seed
+        ),
+    });
     lines.extend(adjudication(test.spec.setup.rules, &test.frozen));
     if !test.spec.setup.tablebases.is_empty() {
         lines.push(format!(

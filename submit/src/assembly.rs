@@ -10,6 +10,7 @@ use elomill_proto::{
 };
 
 use super::inputs::Inputs;
+use super::library::Asset;
 use super::recipe::Recipe;
 use super::settings::{DEFAULT_LIMIT, parse};
 use super::source::Source;
@@ -88,6 +89,9 @@ impl<'a> Assembly<'a> {
         spec.frozen.unscaled_clocks = settings.values.reference_nps == Some(None);
         spec.frozen.systems = self.systems.clone();
         spec.frozen.launches = launches;
+        spec.frozen.notes = settings.values.notes.clone().unwrap_or_default();
+        spec.frozen.repositories =
+            Sides::from_fn(|side| self.sources[side].as_ref()?.web_address.clone());
         settings.send(&mut spec.frozen.extra_settings);
         Ok((checked(spec)?, book.openings))
     }
@@ -203,7 +207,8 @@ impl<'a> Assembly<'a> {
         );
         let network = match (self.settings.terms(side).network, &project.build.network) {
             (None, Some(path)) => Some(source.locate_asset(path)?),
-            (typed, _) => typed,
+            (None, None) if !recipe.ignores_network => default_network(source),
+            (typed, _) => typed.filter(|it| !it.is_off()),
         };
         if network.is_some() && recipe.ignores_network {
             let problem = format!(
@@ -231,7 +236,7 @@ impl<'a> Assembly<'a> {
                 origin.label = labels::clean(&format!("{} {}", source.engine_name(), origin.label));
             }
             if let Some(network) = self.settings.terms(side).network {
-                labels::add_change(&mut origin, &labels::file_name(network.as_path()));
+                labels::add_change(&mut origin, &network.label());
             }
         } else if let Some(executable) = &wanted.executable {
             origin.label = labels::clean(&labels::file_name(&executable.path));
@@ -265,6 +270,12 @@ impl<'a> Assembly<'a> {
         let source = self.sources.dev.as_ref().or(self.sources.base.as_ref());
         source.map_or(&origins.dev.label, Source::engine_name)
     }
+}
+
+fn default_network(source: &Source<'_>) -> Option<Asset> {
+    let name = source.repository.registered.as_ref()?.network.clone()?;
+    let absence = format!("the engine's default network is {name}");
+    Some(Asset::Named { name, absence })
 }
 
 /// Refuses what the coordinator would refuse, before anything is uploaded.

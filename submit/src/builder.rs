@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use elomill_arena::{Side, Sides};
 use elomill_model::add_new;
@@ -15,13 +15,16 @@ use super::pins::Pins;
 use super::repositories::Repositories;
 use super::settings::{ODDS_LEFT_OUT, Presets, RepoAddress};
 use super::source::{Repository, Source};
-use super::{Library, Placement, Settings, SubmitError, warnings};
+use super::{
+    Library, Placement, Registration, Scope, SettingError, Settings, SubmitError, warnings,
+};
 
 /// Makes any number of tests, and reads each repository and file once for all of them.
 pub(super) struct TestBuilder<'a> {
     pub inputs: Inputs<'a>,
     pub pins: Pins,
     address: Option<RepoAddress>,
+    registry: Vec<Registration>,
     pub repositories: Repositories,
     warnings: RefCell<Vec<String>>,
 }
@@ -37,9 +40,25 @@ impl<'a> TestBuilder<'a> {
             inputs: Inputs::new(placement, blobs, library),
             pins: Pins::default(),
             address: settings.values.repo.clone(),
+            registry: settings.registry.clone(),
             repositories: Repositories::default(),
             warnings: RefCell::default(),
         }
+    }
+
+    /// Whether the coordinator makes the tests, so that no word may be taken for a file or a program.
+    pub fn is_for_form(&self) -> bool {
+        !self.registry.is_empty()
+    }
+
+    /// Sets what a stage or an entrant gives.
+    pub fn set(&self, settings: &mut Settings, key: &str, value: &str) -> Result<(), SettingError> {
+        if self.is_for_form() {
+            return settings
+                .set_from_form(Scope::Form, &self.registry, key, value)
+                .map(drop);
+        }
+        settings.set(key, value, Path::new("."))
     }
 
     pub fn warn(&self, warnings: impl IntoIterator<Item = String>) {
@@ -185,7 +204,7 @@ impl<'a> TestBuilder<'a> {
         let repository = self.repository_of(side, settings)?;
         let is_apart = dev.map_or(wanted.repo.is_some(), |dev| !dev.is_from(repository));
         let mut wanted = wanted.clone();
-        if side == Side::Base && is_apart {
+        if side == Side::Base && is_apart && wanted.fork.is_none() {
             let main = || Some(repository.main_branch()?.0);
             wanted.revision = wanted.revision.or_else(main);
         }

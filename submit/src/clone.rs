@@ -1,7 +1,7 @@
 //! A clone of a test: the same engines under other settings.
 
 use elomill_arena::Side;
-use elomill_model::{FrozenSpec, Spec, add_new};
+use elomill_model::{FrozenSpec, FrozenWork, Spec, add_new};
 use elomill_proto::{BlobStore, Invalid, Program};
 
 use super::builder::TestBuilder;
@@ -66,6 +66,7 @@ impl FormSettings {
             (spec.setup.book, spec.book_name) = (book.digest, book.name);
         }
         spec.name = settings.name_or("");
+        spec.frozen.notes = settings.values.notes.clone().unwrap_or_default();
         spec.priority = settings.values.priority.unwrap_or_default();
         spec.weight = settings.values.weight.unwrap_or(spec.weight);
         if let Some(speed) = settings.values.reference_nps {
@@ -74,7 +75,7 @@ impl FormSettings {
         builder.warn(warnings);
         builder.freeze(&mut spec)?;
         let warnings = builder.into_warnings();
-        Ok(Submission { spec, warnings })
+        Ok((FrozenWork::Test(Box::new(spec)), warnings))
     }
 }
 
@@ -97,10 +98,9 @@ fn revise_side(
         let problem = "a network is built into an engine, and this side is a ready executable";
         return Err(SettingError::new(&key, problem).into());
     };
-    build.network = Some(inputs.network(&key, &network)?);
-    labels::add_change(
-        &mut spec.origins[side],
-        &labels::file_name(network.as_path()),
-    );
+    build.network = (!network.is_off())
+        .then(|| inputs.network(&key, &network))
+        .transpose()?;
+    labels::add_change(&mut spec.origins[side], &network.label());
     Ok(())
 }

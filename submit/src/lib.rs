@@ -13,11 +13,13 @@ mod draft;
 mod error;
 mod form;
 mod freeze;
+mod imported;
 mod inputs;
 mod labels;
 mod launch;
 mod library;
 mod new_project;
+mod offered_presets;
 mod option_files;
 mod original;
 mod os;
@@ -25,19 +27,23 @@ mod pins;
 mod project;
 mod recipe;
 mod repositories;
+mod rerun;
 mod settings;
 mod source;
 mod warnings;
 mod workflows;
 
 pub use error::SubmitError;
-pub use form::{FormSettings, Submission};
+pub use form::{ENTRANTS, FormSettings, KIND, RANGE, Submission};
+pub use imported::NO_BOOK;
 pub use inputs::Placement;
+pub use labels::clean as clean_label;
 pub use library::Library;
-pub use new_project::NewProject;
+pub use new_project::{NewProject, is_chess960_book};
+pub use rerun::reseed;
 pub use settings::{
     FileError, FormField, FormSection, KEYS, Key, Scope, SettingError, Settings, Target, ValueKind,
-    Workflow, built_in_presets,
+    Workflow, built_in_presets, parse::read_length, read_options,
 };
-pub use source::GitUrl;
-pub use workflows::{WorkRequest, prepare};
+pub use source::{GitUrl, Registration};
+pub use workflows::{WorkRequest, ends_of_range, prepare};

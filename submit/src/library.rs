@@ -42,6 +42,20 @@ impl Asset {
         }
     }
 
+    /// Whether it is the word that asks for no network.
+    pub fn is_off(&self) -> bool {
+        matches!(self, Self::Named { name, .. } if name.eq_ignore_ascii_case("off"))
+    }
+
+    /// How a side's label names a network.
+    pub fn label(&self) -> String {
+        if self.is_off() {
+            "no network".to_owned()
+        } else {
+            super::labels::file_name(self.as_path())
+        }
+    }
+
     /// Its path or its name.
     pub fn as_path(&self) -> &Path {
         match self {

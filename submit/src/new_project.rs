@@ -15,6 +15,8 @@ use super::settings::{FilePosition, read_text};
 use super::source::{Repository, working_files};
 use super::{FileError, SettingError, SubmitError, labels};
 
+pub use openbench::is_chess960_book;
+
 const STARTER: &str = include_str!("new_project/starter.toml");
 
 /// The text of an `elomill.toml`, which is known to be valid.
@@ -65,9 +67,16 @@ impl NewProject {
 
     /// The equivalent of an engine's JSON file from `OpenBench`.
     pub fn from_openbench(file: &Path) -> Result<Self, FileError> {
+        Self::from_openbench_with(file, &[])
+    }
+
+    /// The same for a coordinator whose library has these `books`. Internal to Elomill.
+    #[doc(hidden)]
+    pub fn from_openbench_with(file: &Path, books: &[String]) -> Result<Self, FileError> {
         let fail = |problem| FilePosition::new(&file.display().to_string(), None).error(problem);
         let json = read_text(file, "description of an engine")?;
-        let (text, notes) = openbench::convert(&labels::file_stem(file), &json).map_err(fail)?;
+        let (text, notes) =
+            openbench::convert(&labels::file_stem(file), &json, books).map_err(fail)?;
         Project::parse("its translation", text.clone().into_bytes())
             .map_err(|error| fail(error.to_string()))?;
         Ok(Self { text, notes })

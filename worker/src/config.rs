@@ -42,6 +42,12 @@ pub struct Config {
     /// The folders of the Syzygy tables that it lends.
     #[doc(hidden)]
     pub syzygy: Vec<PathBuf>,
+    /// If there are any, it takes the tests of these engines alone.
+    #[doc(hidden)]
+    pub only_engines: Vec<String>,
+    /// Among the tests of one priority, it takes those of these engines first.
+    #[doc(hidden)]
+    pub preferred_engines: Vec<String>,
 }
 
 impl Config {
@@ -61,6 +67,8 @@ impl Config {
             allow_build_network: false,
             exit_when_idle: None,
             syzygy: Vec::new(),
+            only_engines: Vec::new(),
+            preferred_engines: Vec::new(),
         }
     }
 }

@@ -23,7 +23,7 @@ pub(crate) struct Lines<'a> {
 pub(crate) struct Line<'a> {
     /// Counted from 1.
     pub(crate) number: u64,
-    text: Cow<'a, str>,
+    pub(super) text: Cow<'a, str>,
 }
 
 impl Line<'_> {

@@ -5,15 +5,17 @@ use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::{Extension, Json};
 use elomill_model::FileKind;
-use elomill_server::{Caller, Engine, NamedFile};
+use elomill_server::{Caller, Engine, NamedFile, internal::Preset};
 use futures_util::TryStreamExt;
 
-use crate::access::{ADMINS, DEVELOPERS, READERS};
-use crate::actions::ENGINE_FIELDS;
+use crate::access::{ADMINS, APPROVERS, DEVELOPERS, READERS};
+use crate::actions::{ENGINE_CHANGE_FIELDS, ENGINE_FIELDS};
 use crate::app::App;
+use crate::download::{self, BINARY};
 use crate::error::{Error, Result};
 use crate::fields::Posted;
-use crate::openapi::{Endpoint, delete, get, post, put};
+use crate::openapi::{Endpoint, delete, get, patch, post, put};
+use crate::query::{ForkQuery, Query};
 
 pub fn endpoints() -> Vec<Endpoint> {
     let mut all = vec![
@@ -23,8 +25,17 @@ pub fn endpoints() -> Vec<Endpoint> {
             .fields(ENGINE_FIELDS),
         delete(ADMINS, "/engines/{name}", remove_engine)
             .summary("Forgets an engine, and keeps its tests"),
+        patch(APPROVERS, "/engines/{name}", change_engine)
+            .summary("Changes an engine's default network or its settings")
+            .fields(ENGINE_CHANGE_FIELDS),
         get(DEVELOPERS, "/engines/{name}/branches", branches)
-            .summary("The branches of an engine's repository"),
+            .summary("The branches of an engine's repository, or of a fork"),
+        get(DEVELOPERS, "/engines/{name}/presets", presets)
+            .summary("The presets of an engine's main branch"),
+        get(DEVELOPERS, "/networks/{name}", download::network)
+            .summary("Downloads a network")
+            .allowed("trusted developers, and any developer if it is a default or their own")
+            .downloads(&[BINARY]),
     ];
     all.extend(file_endpoints(FileKind::Book));
     all.extend(file_endpoints(FileKind::Network));
@@ -64,12 +75,39 @@ async fn remove_engine(
     Ok(StatusCode::NO_CONTENT)
 }
 
+async fn change_engine(
+    State(app): State<App>,
+    Path(name): Path<String>,
+    Posted(caller, fields): Posted,
+) -> Result<Json<Engine>> {
+    app.actions(&caller, &fields)
+        .change_engine(&name)
+        .await
+        .map(Json)
+}
+
 async fn branches(
     State(app): State<App>,
     Path(name): Path<String>,
+    Query(ForkQuery { fork }): Query<ForkQuery>,
     Extension(caller): Extension<Caller>,
 ) -> Result<Json<Vec<String>>> {
-    Ok(Json(app.coordinator.branches(&caller, &name).await?))
+    Ok(Json(match fork {
+        Some(fork) => {
+            app.coordinator
+                .branches_of_fork(&caller, &name, fork.trim())
+                .await?
+        }
+        None => app.coordinator.branches(&caller, &name).await?,
+    }))
+}
+
+async fn presets(
+    State(app): State<App>,
+    Path(name): Path<String>,
+    Extension(caller): Extension<Caller>,
+) -> Result<Json<Vec<Preset>>> {
+    Ok(Json(app.coordinator.presets(&caller, &name).await?))
 }
 
 async fn files(

@@ -39,7 +39,7 @@ pub fn endpoints() -> Vec<Endpoint> {
             .summary("Clears a password, and makes a link that sets a new one"),
         get(ADMINS, "/invitations", invitations).summary("The invitations that can still be used"),
         post(ADMINS, "/invitations", invite)
-            .summary("Makes a link; by default for an untrusted developer, within 7 days")
+            .summary("Makes a link; by default for one untrusted developer, within 7 days")
             .fields(INVITATION_FIELDS),
         delete(ADMINS, "/invitations/{id}", withdraw_invitation).summary("Withdraws an invitation"),
         get(ADMINS, "/webhooks", webhooks).summary("All webhooks"),
@@ -58,6 +58,8 @@ struct Me {
     name: String,
     role: Role,
     trusted: bool,
+    /// Whether it may approve tests, as an admin may too.
+    approver: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -80,6 +82,7 @@ async fn me(Extension(caller): Extension<Caller>) -> Json<Me> {
         name: caller.name().to_owned(),
         role: caller.role(),
         trusted: caller.is_trusted(),
+        approver: caller.is_approver(),
     })
 }
 

@@ -6,14 +6,13 @@ use elomill_model::{Series, Waypoint};
 use elomill_proto::TestId;
 use elomill_server::SeriesList;
 
-use crate::access::{DEVELOPERS, READERS};
+use super::test_actions::AUTHOR;
+use crate::access::{APPROVERS, DEVELOPERS, READERS};
 use crate::app::App;
 use crate::error::Result;
 use crate::fields::Posted;
 use crate::openapi::{Endpoint, get, post};
 use crate::query::{Query, SeriesQuery};
-
-const AUTHOR: &str = "the series' author, and admins";
 
 pub fn endpoints() -> Vec<Endpoint> {
     vec![
@@ -29,6 +28,8 @@ pub fn endpoints() -> Vec<Endpoint> {
                  it has run its course",
             )
             .allowed(AUTHOR),
+        post(APPROVERS, "/series/{series}/approve", approve)
+            .summary("Approves those of its tests that wait now"),
         get(READERS, "/tests/{id}/waypoints", waypoints)
             .summary("A tune's values at even steps, in the order of its parameters"),
     ]
@@ -38,7 +39,9 @@ async fn list(
     State(app): State<App>,
     Query(SeriesQuery { before }): Query<SeriesQuery>,
 ) -> Result<Json<SeriesList>> {
-    Ok(Json(app.coordinator.list_series(before, u32::MAX).await?))
+    Ok(Json(
+        app.coordinator.list_series(before, u32::MAX, false).await?,
+    ))
 }
 
 async fn series(State(app): State<App>, Path(id): Path<TestId>) -> Result<Json<Series>> {
@@ -59,6 +62,14 @@ async fn resume(
     Posted(caller, fields): Posted,
 ) -> Result<Json<Series>> {
     Ok(Json(app.actions(&caller, &fields).resume_series(id).await?))
+}
+
+async fn approve(
+    State(app): State<App>,
+    Path(id): Path<TestId>,
+    Posted(caller, _): Posted,
+) -> Result<Json<Series>> {
+    Ok(Json(app.coordinator.approve_series(&caller, id).await?))
 }
 
 async fn waypoints(State(app): State<App>, Path(id): Path<TestId>) -> Result<Json<Vec<Waypoint>>> {

@@ -2,21 +2,21 @@
 
 use axum::Json;
 use axum::extract::{Path, State};
-use elomill_model::{Spec, Test};
+use elomill_model::{FrozenWork, Series, SeriesKind, Spec, Test};
 use elomill_proto::{TestId, WorkerId};
-use elomill_server::Draft;
+use elomill_server::internal::WorkDraft;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::access::{ADMINS, DEVELOPERS};
+use crate::access::{ADMINS, APPROVERS, DEVELOPERS};
 use crate::actions::PRIORITY_FIELDS;
 use crate::app::App;
 use crate::cost::{self, Cost};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::fields::Posted;
 use crate::openapi::{Endpoint, NEW_TEST, TEST_SETTINGS, post};
 
-const AUTHOR: &str = "the test's author, and admins";
+pub const AUTHOR: &str = "its author, approvers and admins";
 const RESUME: &str = "Resumes a test that was stopped or ended in an error, or lets workers that \
     left it try again; 409 if it has run its course";
 
@@ -24,10 +24,13 @@ pub fn endpoints() -> Vec<Endpoint> {
     let (exclude, restore) = (set_excluded::<true>, set_excluded::<false>);
     vec![
         post(DEVELOPERS, "/tests", submit)
-            .summary("Submits a test of a registered engine")
+            .summary("Submits a test, a tune or data generation, of a registered engine")
+            .body(NEW_TEST),
+        post(DEVELOPERS, "/series", submit_series)
+            .summary("Submits a chain, a race, a gauntlet, a tournament, a history or a bisection")
             .body(NEW_TEST),
         post(DEVELOPERS, "/tests/preview", preview)
-            .summary("What a new test would be and cost. Nothing is stored")
+            .summary("What a new test or series would be and cost. Nothing is stored")
             .body(NEW_TEST),
         post(DEVELOPERS, "/tests/{id}/clone", submit)
             .summary("Submits the same engines with other settings and a new seed")
@@ -45,7 +48,7 @@ pub fn endpoints() -> Vec<Endpoint> {
             .summary("Changes a test's priority")
             .allowed(AUTHOR)
             .fields(PRIORITY_FIELDS),
-        post(ADMINS, "/tests/{id}/approve", approve)
+        post(APPROVERS, "/tests/{id}/approve", approve)
             .summary("Lets an untrusted developer's test run"),
         post(ADMINS, "/tests/{id}/workers/{worker}/exclude", exclude)
             .summary("Takes a worker's pairs out of a test"),
@@ -61,14 +64,42 @@ async fn submit(
 ) -> Result<Json<Test>> {
     let original = original.map(|Path(id)| id);
     let actions = app.actions(&caller, &fields);
-    Ok(Json(actions.submit(original).await?))
+    let draft = actions.draft(original).await?;
+    if let FrozenWork::Series(plan) = &draft.work {
+        return Err(Error::bad_request(format!(
+            "this makes a {}; send it to /series",
+            plan.kind
+        )));
+    }
+    let id = actions.submit(original, draft).await?.id();
+    Ok(Json(app.coordinator.test(id).await?))
+}
+
+async fn submit_series(
+    State(app): State<App>,
+    Posted(caller, fields): Posted,
+) -> Result<Json<Series>> {
+    let actions = app.actions(&caller, &fields);
+    let draft = actions.draft(None).await?;
+    if let FrozenWork::Test(_) = draft.work {
+        return Err(Error::bad_request(
+            "this makes a single test; send it to /tests",
+        ));
+    }
+    let id = actions.submit(None, draft).await?.id();
+    Ok(Json(app.coordinator.get_series(id).await?))
 }
 
 #[derive(Serialize, JsonSchema)]
 struct Preview {
+    /// For a series, those of its first test, as the costs are.
     settings: Spec,
     warnings: Vec<String>,
     costs: Vec<Cost>,
+    /// The kind of series, if it is one.
+    series: Option<SeriesKind>,
+    /// Each test that it may start.
+    tests: Vec<Spec>,
 }
 
 async fn preview(
@@ -77,11 +108,18 @@ async fn preview(
     Posted(caller, fields): Posted,
 ) -> Result<Json<Preview>> {
     let original = original.map(|Path(id)| id);
-    let Draft { spec, warnings, .. } = app.actions(&caller, &fields).draft(original).await?;
+    let WorkDraft { work, warnings, .. } = app.actions(&caller, &fields).draft(original).await?;
+    let tests: Vec<_> = work.specs().into_iter().map(|it| it.spec.clone()).collect();
+    let settings = tests
+        .first()
+        .cloned()
+        .ok_or_else(|| Error::internal("a plan has no test"))?;
     Ok(Json(Preview {
-        costs: cost::expected(&spec),
-        settings: spec,
+        costs: cost::expected(&settings),
+        series: work.kind_of_series(),
+        settings,
         warnings,
+        tests,
     }))
 }
 

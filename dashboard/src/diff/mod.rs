@@ -28,11 +28,11 @@ pub struct DiffCache {
     lock: Arc<tokio::sync::Mutex<()>>,
 }
 
-/// Both sides' sources, unless one is a ready executable.
+/// Both sides' sources, unless one is a ready executable or the test was imported.
 pub fn snapshots(test: &Test) -> Option<Sides<Digest>> {
     let snapshot = |side| match &test.spec.setup.engines[side].program {
-        Program::Build(build) => Ok(build.snapshot),
-        Program::Executable(_) => Err(()),
+        Program::Build(build) if test.imported.is_none() => Ok(build.snapshot),
+        _ => Err(()),
     };
     Sides::try_from_fn(snapshot).ok()
 }
@@ -47,7 +47,7 @@ impl DiffCache {
     ) -> Result<Diff> {
         let sources = |test: &Test| {
             let why = format!(
-                "test {} has no diff, since it plays a ready executable",
+                "test {} has no diff, since it plays a ready executable or was imported",
                 test.id
             );
             snapshots(test).ok_or_else(|| Error::not_found(why))

@@ -21,6 +21,8 @@ pub struct Field {
     /// What a password manager should take it for.
     autocomplete: &'static str,
     is_required: bool,
+    /// Whether it takes the whole width.
+    is_long: bool,
     value: String,
     mistake: Option<String>,
 }
@@ -48,6 +50,7 @@ impl Field {
             placeholder: String::new(),
             autocomplete: "off",
             is_required: false,
+            is_long: false,
             value: String::new(),
             mistake: None,
         }
@@ -59,6 +62,13 @@ impl Field {
 
     pub fn lines(name: &'static str, label: &'static str) -> Self {
         Self::new(name, label, Control::Lines)
+    }
+
+    pub fn long(name: &'static str, label: &'static str) -> Self {
+        Self {
+            is_long: true,
+            ..Self::lines(name, label)
+        }
     }
 
     pub fn password(name: &'static str, label: &'static str) -> Self {
@@ -123,6 +133,13 @@ impl Field {
 
     pub(super) fn is_in_use(&self) -> bool {
         !self.value.is_empty() || self.mistake.is_some()
+    }
+
+    fn rows(&self) -> usize {
+        self.value
+            .lines()
+            .count()
+            .clamp(2 + usize::from(self.is_long), 24)
     }
 
     fn input_type(&self) -> &'static str {

@@ -41,12 +41,14 @@ fn operation(endpoint: &Endpoint, schemas: &mut Schemas) -> Value {
         "summary": endpoint.summary,
         "responses": {"default": {"$ref": "#/components/responses/Error"}},
     });
-    if let Audience::AtLeast(role) = endpoint.audience {
-        let callers = endpoint.allowed.unwrap_or(match role {
-            Role::Worker => "any token",
-            Role::Developer => "developers",
-            Role::Admin => "admins",
-        });
+    let audience = match endpoint.audience {
+        Audience::Anyone | Audience::Readers => None,
+        Audience::AtLeast(Role::Worker) => Some("any token"),
+        Audience::AtLeast(Role::Developer) => Some("developers"),
+        Audience::Approvers => Some("approvers and admins"),
+        Audience::AtLeast(Role::Admin) => Some("admins"),
+    };
+    if let Some(callers) = endpoint.allowed.or(audience) {
         json["description"] = format!("For {callers}.").into();
         json["security"] = json!([{"token": []}]);
     }

@@ -1,7 +1,8 @@
 //! The bodies of a new test and a clone, which follow from the table of settings.
 
-use elomill_submit::{Key, Scope, Target, ValueKind};
+use elomill_submit::{ENTRANTS, KIND, Key, RANGE, Scope, Target, ValueKind, Workflow};
 use serde_json::{Map, Value, json};
+use strum::VariantArray;
 
 use super::schemas::reference;
 use crate::actions::SUBMISSION_KEY;
@@ -21,6 +22,15 @@ pub fn schemas() -> [(String, Value); 3] {
     let mut source = object(Scope::Form.keys().filter(is_not_cloned));
     source["required"] = json!(["engine"]);
     source["properties"]["engine"] = text("A name from /engines");
+    let kinds: Vec<_> = Workflow::VARIANTS.iter().map(ToString::to_string).collect();
+    source["properties"][KIND] =
+        json!({"type": "string", "enum": kinds, "description": "The command; by default, test"});
+    source["properties"][ENTRANTS] = json!({
+        "type": ["array", "string"],
+        "items": {"type": "string"},
+        "description": "For a race, a gauntlet or a tournament: each a ref, and any settings of its own",
+    });
+    source["properties"][RANGE] = text("For a history or a bisection: A..B");
     for side in ["dev", "base"] {
         let help =
             format!("The full hash from a preview, which is tested even if {side} has moved on");
@@ -51,6 +61,8 @@ fn setting(key: &Key) -> Value {
     let mut schema = if let Some(kind) = key.file_kind() {
         help = format!("{help}. A name from /{kind}s");
         json!({"type": "string"})
+    } else if key.field.is_some_and(|it| it.is_long) {
+        list(&["array", "string"], "string")
     } else if key.target == Target::Bounds {
         list(&["array", "string"], "number")
     } else if key.target == Target::Options {

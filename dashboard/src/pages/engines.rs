@@ -4,12 +4,13 @@ use askama::Template;
 use axum::extract::{Path, State};
 use axum::response::Response;
 use axum::routing::{get, post};
+use elomill_model::FileKind;
 use elomill_server::Engine;
 
-use crate::access::ADMINS;
+use crate::access::{ADMINS, APPROVERS};
 use crate::app::App;
 use crate::error::Result;
-use crate::fields::Posted;
+use crate::fields::{Fields, Posted};
 use crate::form::{Field, Form, FormState};
 use crate::layout::{Layout, Section, redirect};
 use crate::routes::Routes;
@@ -19,6 +20,7 @@ pub fn routes() -> Routes {
     Routes::default()
         .route("/engines", get(page))
         .route_for(ADMINS, "/engines", post(register))
+        .route_for(APPROVERS, "/engines/{name}", get(engine_page).post(change))
         .route_for(ADMINS, "/engines/{name}/remove", post(remove))
 }
 
@@ -62,5 +64,60 @@ async fn show(app: &App, state: FormState) -> Result<Response> {
         layout: Layout::new(Section::Library, "Engines"),
         engines,
         form: Form::new("/engines", "Register the engine", fields).showing(&state),
+    })
+}
+
+#[derive(Template)]
+#[template(path = "library/engine.html")]
+struct EnginePage {
+    layout: Layout,
+    engine: Engine,
+    form: Form,
+}
+
+async fn engine_page(State(app): State<App>, Path(name): Path<String>) -> Result<Response> {
+    let (engine, mut fields) = (app.coordinator.engine(&name).await?, Fields::default());
+    fields.insert("network", engine.network.clone().unwrap_or_default());
+    fields.insert("settings", engine.settings.clone().unwrap_or_default());
+    show_engine(&app, engine, FormState::keeping(fields)).await
+}
+
+async fn change(
+    State(app): State<App>,
+    Path(name): Path<String>,
+    Posted(caller, fields): Posted,
+) -> Result<Response> {
+    match app.actions(&caller, &fields).change_engine(&name).await {
+        Ok(_) => Ok(redirect("/engines")),
+        Err(error) => {
+            show_engine(
+                &app,
+                app.coordinator.engine(&name).await?,
+                FormState::refused(fields, error),
+            )
+            .await
+        }
+    }
+}
+
+async fn show_engine(app: &App, engine: Engine, state: FormState) -> Result<Response> {
+    let networks = app.coordinator.named_files(FileKind::Network).await?;
+    let choices = networks
+        .iter()
+        .map(|it| (it.name.as_str(), it.name.as_str()));
+    let fields = vec![
+        Field::select(
+            "network",
+            "Default network",
+            [("", "None")].into_iter().chain(choices),
+        )
+        .hint("For builds that are given no other, by the test or by their elomill.toml"),
+        Field::long("settings", "Settings")
+            .hint("The elomill.toml of the commits that have none, with the build and the presets"),
+    ];
+    state.respond(&EnginePage {
+        layout: Layout::new(Section::Library, "Engines"),
+        form: Form::new(format!("/engines/{}", engine.name), "Save", fields).showing(&state),
+        engine,
     })
 }

@@ -6,7 +6,7 @@ use axum::extract::{Path, State};
 use axum::response::Response;
 use axum::routing::{get, post};
 use elomill_model::FileKind;
-use elomill_server::NamedFile;
+use elomill_server::{Engine, NamedFile};
 
 use crate::access::DEVELOPERS;
 use crate::app::App;
@@ -38,6 +38,7 @@ struct FilesPage {
     layout: Layout,
     kind: FileKind,
     files: Vec<NamedFile>,
+    engines: Vec<Engine>,
     form: Form,
 }
 
@@ -90,8 +91,29 @@ async fn show(app: &App, kind: FileKind, state: FormState) -> Result<Response> {
         layout: Layout::new(Section::Library, format!("{kind}s").capitalized()),
         kind,
         files,
+        engines: app.coordinator.engines().await?,
         form: Form::new(address(kind), "Upload", fields).showing(&state),
     })
+}
+
+impl FilesPage {
+    /// The engines whose default network this is.
+    fn users(&self, file: &NamedFile) -> Vec<&str> {
+        let users = self
+            .engines
+            .iter()
+            .filter(|it| self.kind == FileKind::Network && it.network.as_ref() == Some(&file.name));
+        users.map(|it| it.name.as_str()).collect()
+    }
+
+    fn may_download(&self, file: &NamedFile) -> bool {
+        let caller = self
+            .layout
+            .viewer
+            .caller()
+            .filter(|_| self.kind == FileKind::Network);
+        caller.is_some_and(|it| it.may_download(file, !self.users(file).is_empty()))
+    }
 }
 
 fn address(kind: FileKind) -> String {

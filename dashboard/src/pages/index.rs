@@ -6,7 +6,7 @@ use askama::Template;
 use askama::filters::HtmlSafe;
 use axum::extract::State;
 use axum::response::{Html, Response};
-use elomill_model::State as TestState;
+use elomill_model::{Report, Schedule, Series, SeriesStatus, State as TestState};
 use elomill_server::{Coordinator, Facets, Fleet, internal::TestFilter};
 use strum::VariantArray;
 
@@ -34,13 +34,47 @@ struct IndexPage {
 #[template(path = "parts/tests.html")]
 struct LivePart {
     fleet: Fleet,
-    groups: [(&'static str, Vec<Summary>); 3],
+    groups: [(&'static str, Vec<Row>); 3],
     total: u64,
     is_filtered: bool,
     pager: Pager,
 }
 
 impl HtmlSafe for LivePart {}
+
+enum Row {
+    Test(Box<Summary>),
+    Series(Box<SeriesRow>),
+}
+
+struct SeriesRow {
+    series: Series,
+    status: SeriesStatus,
+    /// The test whose figures stand for the series: a chain's latest stage, or a race's leader.
+    focus: Option<Summary>,
+    faults: u64,
+}
+
+impl SeriesRow {
+    fn new(series: Series) -> Self {
+        let (status, rule) = (series.status(), series.kind.rule());
+        let has_focus = rule.report == Report::EachResult || rule.schedule == Schedule::LeaderOnly;
+        Self {
+            focus: series
+                .test_at(status.focus)
+                .filter(|_| has_focus)
+                .cloned()
+                .map(Summary::new),
+            faults: series
+                .own_tests()
+                .iter()
+                .map(|test| test.progress.tally.faults())
+                .sum(),
+            series,
+            status,
+        }
+    }
+}
 
 pub async fn page(
     State(app): State<App>,
@@ -74,6 +108,24 @@ fn feed_address(filter: &TestFilter, page: NonZeroU32) -> String {
 }
 
 impl IndexPage {
+    fn has_further_filters(&self) -> bool {
+        let TestFilter {
+            words,
+            engine,
+            author,
+            state,
+            ..
+        } = self.filter.clone();
+        self.filter
+            != TestFilter {
+                words,
+                engine,
+                author,
+                state,
+                ..TestFilter::default()
+            }
+    }
+
     /// Each state with its name, and whether it is the chosen one.
     fn states(&self) -> impl Iterator<Item = (TestState, String, bool)> {
         let states = TestState::VARIANTS.iter();
@@ -87,16 +139,25 @@ impl LivePart {
         filter: &TestFilter,
         page: NonZeroU32,
     ) -> Result<Self> {
-        let found = coordinator.find_tests(filter, page).await?;
+        let found = coordinator.find_rows(filter, page).await?;
         let (pager, total) = (Pager::new(&link("/", filter), &found), found.total);
         let (mut running, mut waiting, mut ended) = (Vec::new(), Vec::new(), Vec::new());
-        for summary in found.items.into_iter().map(Summary::new) {
+        for test in found.items {
             // By the stored state, so that tests that take turns on a worker keep their places.
-            match summary.test.progress.state {
-                TestState::Running => running.push(summary),
-                _ if summary.test.ended_at.is_none() => waiting.push(summary),
-                _ => ended.push(summary),
-            }
+            let group = match test.progress.state {
+                TestState::Running => &mut running,
+                _ if test.ended_at.is_none() => &mut waiting,
+                _ => &mut ended,
+            };
+            let series = match test.series.filter(|_| filter.state.is_none()) {
+                // A series that cannot be read still has its test in the list.
+                Some(id) => coordinator.series_summary(id).await.ok(),
+                None => None,
+            };
+            group.push(match series {
+                Some(series) => Row::Series(Box::new(SeriesRow::new(series))),
+                None => Row::Test(Box::new(Summary::new(test))),
+            });
         }
         Ok(Self {
             fleet: coordinator.fleet(),

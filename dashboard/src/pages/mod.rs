@@ -1,8 +1,11 @@
 //! The pages, each in a module, and their routes.
 
 mod account;
+mod action_bar;
 mod admin;
+mod approvals;
 mod calculator;
+mod changes;
 mod diff;
 mod engines;
 mod files;
@@ -10,7 +13,9 @@ mod game;
 mod games;
 mod index;
 mod login;
+mod machine;
 mod new_test;
+mod old_links;
 mod pager;
 mod series;
 mod settings;
@@ -36,6 +41,10 @@ pub fn routes() -> Routes {
         .merge(new_test::routes())
         .merge(test_actions::routes())
         .merge(series::routes())
+        .merge(changes::routes())
+        .merge(approvals::routes())
+        .merge(machine::routes())
+        .merge(old_links::routes())
         .route("/", get(index::page))
         .route("/live/tests", get(index::feed))
         .route("/tests/{id}", get(test::page))

@@ -3,15 +3,17 @@
 use askama::Template;
 use askama::filters::HtmlSafe;
 use axum::extract::{Path, State};
-use axum::response::{Html, Response};
+use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{get, post};
-use elomill_model::{Member, Part, Report, Series, SeriesStatus, Test};
+use elomill_arena::Side;
+use elomill_model::{Job, Member, Part, Series, SeriesStatus};
 use elomill_proto::TestId;
 use elomill_server::Coordinator;
 
+use super::action_bar::{self, ActionBar};
+use super::settings::commit_link;
 use super::summary::{Summary, state_name};
-use super::test_actions::phase_of;
-use crate::access::DEVELOPERS;
+use crate::access::{APPROVERS, DEVELOPERS};
 use crate::app::App;
 use crate::chart::{Axis, Chart, Estimate, Stroke};
 use crate::error::Result;
@@ -35,6 +37,7 @@ struct ListPage {
 struct SeriesPage<'a> {
     layout: Layout,
     report: &'a LivePart,
+    actions: ActionBar,
 }
 
 #[derive(Template)]
@@ -60,6 +63,7 @@ pub fn routes() -> Routes {
         .route("/series", get(list))
         .route("/series/{series}", get(page))
         .route("/live/series/{series}", get(feed))
+        .route_for(APPROVERS, "/series/{series}/approve", post(approve))
         .route_for(DEVELOPERS, "/series/{series}/stop", post(stop))
         .route_for(DEVELOPERS, "/series/{series}/resume", post(resume))
 }
@@ -68,7 +72,7 @@ async fn list(
     State(app): State<App>,
     Query(SeriesQuery { before }): Query<SeriesQuery>,
 ) -> Result<Html<String>> {
-    let found = app.coordinator.list_series(before, u32::MAX).await?;
+    let found = app.coordinator.list_series(before, u32::MAX, false).await?;
     let with_status = |series: Series| {
         let status = series.status();
         (series, status)
@@ -80,12 +84,30 @@ async fn list(
     })
 }
 
-async fn page(State(app): State<App>, Path(id): Path<TestId>) -> Result<Html<String>> {
-    let report = LivePart::load(&app.coordinator, id).await?;
-    render(&SeriesPage {
+async fn page(State(app): State<App>, Path(id): Path<TestId>) -> Result<Response> {
+    let job = app.coordinator.job(id).await?;
+    let Job::Series(series) = job.clone() else {
+        return Ok(redirect(&job.path()));
+    };
+    let report = LivePart {
+        status: series.status(),
+        series,
+    };
+    let page = SeriesPage {
         layout: Layout::new(Section::Series, report.title()),
         report: &report,
-    })
+        actions: ActionBar::new(job),
+    };
+    Ok(render(&page)?.into_response())
+}
+
+async fn approve(
+    State(app): State<App>,
+    Path(id): Path<TestId>,
+    Posted(caller, _): Posted,
+) -> Result<Response> {
+    app.coordinator.approve_series(&caller, id).await?;
+    Ok(redirect(&format!("/series/{id}")))
 }
 
 async fn feed(State(app): State<App>, Path(id): Path<TestId>) -> Result<Response> {
@@ -127,9 +149,18 @@ impl LivePart {
         format!("{}: {}", verdict(&self.status), self.series.name)
     }
 
-    /// Decides which buttons it has.
     fn phase(&self) -> &'static str {
-        phase_of(self.status.state)
+        action_bar::phase(&Job::Series(self.series.clone()))
+    }
+
+    /// Where a forge shows a member that is a commit.
+    fn commit_link(&self, row: &Row) -> Option<String> {
+        let test = row
+            .member
+            .test
+            .as_ref()
+            .filter(|_| self.series.kind.rule().has_commits)?;
+        commit_link(&test.spec, &test.frozen, Side::Dev)
     }
 
     /// The number by which the timeline knows a commit.
@@ -152,22 +183,6 @@ impl LivePart {
             is_found: self.status.found.contains(&place),
             test: member.test.clone().map(Summary::new),
         })
-    }
-
-    /// The results that are ready to paste: a race's winner's, or those of a chain's stages.
-    fn result_blocks(&self) -> Option<String> {
-        let tests: Vec<_> = match self.series.kind.rule().report {
-            Report::EachResult => self.series.tests().collect(),
-            Report::Table | Report::Timeline | Report::CrossTable => {
-                self.series.winner().into_iter().collect()
-            }
-        };
-        let played = tests
-            .into_iter()
-            .filter(|test| test.progress.tally.pairs() > 0);
-        played
-            .map(Test::result_block)
-            .reduce(|blocks, block| format!("{blocks}\n\n{block}"))
     }
 
     /// Elo with its interval along the commits, once any has been measured.

@@ -1,5 +1,6 @@
 //! A test's settings, as rows of text.
 
+use askama::{Template, filters::HtmlSafe};
 use elomill_arena::{EngineOption, Side, Sides, Variant};
 use elomill_model::{Frozen, Spec, Test};
 use elomill_proto::{BuildTool, Measurement, Program};
@@ -12,13 +13,49 @@ const SHORT_COMMIT_CHARS: usize = 12;
 /// Rows without a value are left out.
 pub struct Settings {
     /// What each side has of its own.
-    pub sides: Vec<(&'static str, Sides<String>)>,
+    pub sides: Vec<(&'static str, Sides<Cell>)>,
     pub shared: Vec<(&'static str, String)>,
+}
+
+/// A text, which may be a link.
+#[derive(PartialEq, Template)]
+#[template(
+    ext = "html",
+    source = r#"{% if let Some(link) = link %}<a href="{{ link }}" rel="noreferrer">{{ text }}</a>{% else %}{{ text }}{% endif %}"#
+)]
+pub struct Cell {
+    text: String,
+    link: Option<String>,
+}
+
+impl HtmlSafe for Cell {}
+
+/// The page of a side's commit. GitHub, GitLab, Gitea and Forgejo all have it at this path.
+pub fn commit_link(spec: &Spec, frozen: &Frozen, side: Side) -> Option<String> {
+    let repository = frozen.repositories[side]
+        .as_ref()?
+        .trim_end_matches('/')
+        .trim_end_matches(".git");
+    Some(format!(
+        "{repository}/commit/{}",
+        spec.origins[side].commit.as_ref()?
+    ))
 }
 
 impl Settings {
     pub fn of(test: &Test) -> Self {
         let mut settings = Self::new(&test.spec, &test.frozen, test.progress.bench);
+        if test.imported.is_some() {
+            // Neither its builds nor its seed are known.
+            settings.sides.retain(|(name, _)| *name != "Build");
+            settings.replace("Book", &test.spec.book_name);
+        }
+        if let Some(sprt) = test.spec.goal.sprt() {
+            settings.replace(
+                "SPRT",
+                &format!("{} {}", sprt.bounds(), test.unit_of_bounds()),
+            );
+        }
         let scale = test.time_scale_text();
         (settings.shared).extend(scale.map(|factor| ("Clocks scaled by", factor)));
         settings
@@ -27,11 +64,16 @@ impl Settings {
     /// Those of a test under review. Its seed is drawn at submission, so only a given one is shown.
     pub fn planned(spec: &Spec, frozen: &Frozen, has_seed: bool) -> Self {
         let mut settings = Self::new(spec, frozen, None);
-        let mut rows = settings.shared.iter_mut();
-        if let Some((_, book)) = rows.find(|(name, _)| *name == "Book" && !has_seed) {
-            book.clone_from(&spec.book_name);
+        if !has_seed {
+            settings.replace("Book", &spec.book_name);
         }
         settings
+    }
+
+    fn replace(&mut self, row: &str, text: &str) {
+        if let Some((_, value)) = self.shared.iter_mut().find(|(name, _)| *name == row) {
+            text.clone_into(value);
+        }
     }
 
     fn new(spec: &Spec, frozen: &Frozen, bench: Option<Measurement>) -> Self {
@@ -45,7 +87,11 @@ impl Settings {
         let sides = dev.into_iter().zip(base);
         let sides = sides.filter(|((_, dev), (_, base))| dev.is_some() || base.is_some());
         let sides = sides.map(|((name, dev), (_, base))| {
-            let (dev, base) = (or_dash(dev), or_dash(base));
+            let cell = |text, side| Cell {
+                text: or_dash(text),
+                link: commit_link(spec, frozen, side).filter(|_| name == "Commit"),
+            };
+            let (dev, base) = (cell(dev, Side::Dev), cell(base, Side::Base));
             (name, Sides { dev, base })
         });
         let shared = shared_rows(spec, frozen, bench).into_iter();

@@ -1,6 +1,6 @@
 //! How a test stands, in the words and figures that its row and its page share.
 
-use elomill_arena::Sides;
+use elomill_arena::{Side, Sides};
 use elomill_model::{Figures, State, Test};
 
 use crate::chart::Axis;
@@ -75,12 +75,19 @@ impl Summary {
                 State::Failed => (bounds.elo0, bounds.elo1),
                 _ => return None,
             };
-            let unit = sprt.model().unit();
+            let unit = self.test.unit_of_bounds();
             Some(format!("The games favour {winner} over {loser} {unit}"))
         });
         self.headline().or(favoured).unwrap_or_else(|| {
             if !self.state().is_active() {
-                return format!("It has played {}", self.games().of("game"));
+                let sweep = self
+                    .sweeper()
+                    .map(|side| format!(", and {side} won them all"));
+                return format!(
+                    "It has played {}{}",
+                    self.games().of("game"),
+                    sweep.unwrap_or_default()
+                );
             }
             let waiting = match activity.waiting_pairs {
                 0 => String::new(),
@@ -115,8 +122,26 @@ impl Summary {
         self.test.progress.tally.games()
     }
 
+    /// Whether it has games between two engines to show.
+    pub fn has_result(&self) -> bool {
+        self.test.spec.goal.compares() && self.games() > 0 && self.state() != State::Error
+    }
+
+    /// The side that has won every game, which leaves Elo without a finite estimate.
+    pub fn sweeper(&self) -> Option<Side> {
+        let tally = self.test.progress.tally;
+        let wins = [(Side::Dev, tally.wins), (Side::Base, tally.losses)];
+        wins.into_iter()
+            .find(|&(_, wins)| self.has_result() && wins == self.games())
+            .map(|(side, _)| side)
+    }
+
     pub fn elo(&self) -> String {
-        or_dash(self.figures.estimate.elo.map(|elo| elo.signed()))
+        match self.sweeper() {
+            Some(Side::Dev) => "+∞".to_owned(),
+            Some(Side::Base) => "−∞".to_owned(),
+            None => or_dash(self.figures.estimate.elo.map(|elo| elo.signed())),
+        }
     }
 
     pub fn elo_error(&self) -> Option<String> {

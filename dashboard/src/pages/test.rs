@@ -6,12 +6,15 @@ use std::collections::HashSet;
 use askama::Template;
 use askama::filters::HtmlSafe;
 use axum::extract::{Path, State};
-use axum::response::{Html, Response};
-use elomill_model::{Details, Fault, Figures, Severity, Test};
+use axum::response::{IntoResponse, Response};
+use elomill_arena::Sides;
+use elomill_model::{Details, Fault, Figures, Job, Severity, Test};
 use elomill_proto::TestId;
 use elomill_server::Coordinator;
 use elomill_stats::{Estimate, Pentanomial, Sprt};
+use elomill_submit::GitUrl;
 
+use super::action_bar;
 use super::game::Round;
 use super::settings::Settings;
 use super::summary::{Summary, or_dash};
@@ -19,7 +22,7 @@ use super::tune::{Plot, plots};
 use crate::app::App;
 use crate::chart::{Axis, Chart, Stroke};
 use crate::error::Result;
-use crate::layout::{Layout, Section, Tab, render};
+use crate::layout::{Layout, Section, Tab, redirect, render};
 use crate::text::{FormatCount, FormatFloat, FormatText, FormatTime};
 
 const PAIR_SCORES: [&str; 5] = ["0", "½", "1", "1½", "2"];
@@ -37,6 +40,7 @@ struct TestPage<'a> {
 #[template(path = "test/report.html")]
 struct LivePart {
     summary: Summary,
+    phase: &'static str,
     details: Details,
     settings: Settings,
     path: Option<Chart>,
@@ -55,37 +59,51 @@ struct Column {
     height: f64,
 }
 
-pub async fn page(State(app): State<App>, Path(id): Path<TestId>) -> Result<Html<String>> {
-    let report = LivePart::load(&app.coordinator, id).await?;
-    render(&TestPage {
+pub async fn page(State(app): State<App>, Path(id): Path<TestId>) -> Result<Response> {
+    let report = match app.coordinator.job(id).await? {
+        Job::Test(test) => LivePart::of(&app.coordinator, *test).await?,
+        series @ Job::Series(_) => return Ok(redirect(&series.path())),
+    };
+    let page = TestPage {
         layout: Layout::new(Section::Tests, report.title()),
         test: &report.summary.test,
         tab: Tab::Result,
         report: &report,
-    })
+    };
+    Ok(render(&page)?.into_response())
 }
 
 pub async fn feed(State(app): State<App>, Path(id): Path<TestId>) -> Result<Response> {
     app.coordinator.summary(id).await?;
     app.follow(format!("/live/tests/{id}"), move |coordinator| async move {
-        LivePart::load(&coordinator, id).await
+        LivePart::of(&coordinator, coordinator.test(id).await?).await
     })
 }
 
 impl LivePart {
-    async fn load(coordinator: &Coordinator, id: TestId) -> Result<Self> {
-        let mut test = coordinator.test(id).await?;
+    async fn of(coordinator: &Coordinator, mut test: Test) -> Result<Self> {
+        // A test from an older release does not name its repository, which is likely its engine's.
+        if test.frozen.repositories == Sides::default() {
+            let engine = coordinator
+                .engines()
+                .await?
+                .into_iter()
+                .find(|it| it.name == test.spec.engine);
+            let address = engine.and_then(|it| Some(it.url.parse::<GitUrl>().ok()?.web_address()));
+            test.frozen.repositories = Sides::from_fn(|_| address.clone());
+        }
         let path = coordinator.path(&test).await?;
         let plots = match test.spec.goal.tune() {
-            Some(_) => plots(&test, &coordinator.waypoints(id).await?),
+            Some(_) => plots(&test, &coordinator.waypoints(test.id).await?),
             None => Vec::new(),
         };
         let result_block = test.result_block();
         let details = test.details.take().unwrap_or_default();
         let summary = Summary::new(test);
-        let has_figures = summary.figures != Figures::default();
+        let has_path = summary.figures != Figures::default() && summary.test.imported.is_none();
         Ok(Self {
-            path: has_figures.then(|| match summary.test.spec.goal.sprt() {
+            phase: action_bar::phase(&summary.test.clone().into()),
+            path: has_path.then(|| match summary.test.spec.goal.sprt() {
                 Some(sprt) => llr_chart(&path, sprt),
                 None => elo_chart(&path),
             }),

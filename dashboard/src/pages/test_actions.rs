@@ -1,4 +1,4 @@
-//! The buttons on a test's page.
+//! Stopping, resuming and approving a test, its priority, and its workers' standing.
 
 use axum::extract::{Path, State};
 use axum::response::Response;
@@ -6,7 +6,7 @@ use axum::routing::post;
 use elomill_model::{Participant, Standing, Test};
 use elomill_proto::{TestId, WorkerId};
 
-use crate::access::{ADMINS, DEVELOPERS};
+use crate::access::{ADMINS, APPROVERS, DEVELOPERS};
 use crate::app::App;
 use crate::error::Result;
 use crate::fields::Posted;
@@ -18,7 +18,7 @@ pub fn routes() -> Routes {
         .route_for(DEVELOPERS, "/stop", post(stop))
         .route_for(DEVELOPERS, "/resume", post(resume))
         .route_for(DEVELOPERS, "/priority", post(set_priority))
-        .route_for(ADMINS, "/approve", post(approve))
+        .route_for(APPROVERS, "/approve", post(approve))
         .route_for(
             ADMINS,
             "/workers/{worker}/exclude",
@@ -30,23 +30,6 @@ pub fn routes() -> Routes {
             post(set_excluded::<false>),
         );
     Routes::default().nest("/tests/{id}", routes)
-}
-
-/// Decides which buttons a test has. The live part carries it, so that `forms.js` can update them.
-pub fn phase(test: &Test) -> &'static str {
-    match phase_of(test.progress.state) {
-        "active" if test.progress.awaits_approval => "unapproved",
-        phase => phase,
-    }
-}
-
-/// The phase of a series, or of a test that needs no approval.
-pub fn phase_of(state: elomill_model::State) -> &'static str {
-    match state {
-        _ if state.is_active() => "active",
-        _ if state.is_interrupted() => "interrupted",
-        _ => "ended",
-    }
 }
 
 /// What an admin can do about a worker's pairs.
@@ -106,6 +89,6 @@ async fn set_excluded<const EXCLUDED: bool>(
     Ok(redirect_to_test(&changed.await?))
 }
 
-pub fn redirect_to_test(test: &Test) -> Response {
+fn redirect_to_test(test: &Test) -> Response {
     redirect(&format!("/tests/{}", test.id))
 }

@@ -13,9 +13,11 @@ pub struct Plot {
     pub name: String,
     pub start: String,
     pub now: String,
-    /// None for one that is frozen, or that has moved less than all that are drawn.
+    /// None for one that is frozen, that has moved less than all that are drawn, or whose course
+    /// was not imported.
     pub chart: Option<Chart>,
-    pub is_frozen: bool,
+    pub change: String,
+    pub range: String,
 }
 
 /// First those that have moved furthest for the size of their perturbation, if not all are drawn.
@@ -57,9 +59,26 @@ pub fn plots(test: &Test, path: &[Waypoint]) -> Vec<Plot> {
                 name: parameter.name.clone(),
                 start: parameter.text(parameter.start),
                 now: parameter.text(value),
-                chart: (!parameter.is_frozen() && rank < MAX_PLOTS).then(chart),
-                is_frozen: parameter.is_frozen(),
+                chart: (!parameter.is_frozen() && rank < MAX_PLOTS && test.imported.is_none())
+                    .then(chart),
+                change: change(parameter, value),
+                range: format!(
+                    "{} to {}",
+                    parameter.text(parameter.min),
+                    parameter.text(parameter.max)
+                ),
             }
         });
     plots.collect()
+}
+
+/// The difference of the two values as they are shown, so that it adds up after their rounding.
+fn change(parameter: &Parameter, value: f64) -> String {
+    let [start, now] = [parameter.start, value].map(|it| parameter.text(it).parse().unwrap_or(it));
+    match now - start {
+        _ if parameter.is_frozen() => "frozen".to_owned(),
+        0.0 => "0".to_owned(),
+        change @ 0.0.. => format!("+{}", parameter.text(change)),
+        change => format!("−{}", parameter.text(-change)),
+    }
 }

@@ -107,6 +107,8 @@ impl Series {
             id: self.id,
             author: self.author.clone(),
             name: self.name.clone(),
+            notes: String::new(),
+            is_deleted: false,
             kind: self.kind.into(),
             created_at: self.created_at,
             cores_per_game: self.cores_per_game,

@@ -18,6 +18,9 @@ struct SeriesJson<'a> {
     kind: SeriesKind,
     name: &'a str,
     author: &'a str,
+    notes: &'a str,
+    /// Whether lists leave it out.
+    deleted: bool,
     state: State,
     summary: &'a str,
     /// Those of its tests.
@@ -73,6 +76,8 @@ impl Serialize for Series {
             kind: self.kind,
             name: &self.name,
             author: &self.author,
+            notes: &self.notes,
+            deleted: self.is_deleted,
             state: status.state,
             summary: &status.summary,
             warnings: self.warnings(),

@@ -23,7 +23,7 @@ mod wire;
 
 pub use self::kind::SeriesKind;
 pub use self::member::{FrozenMember, Member, MemberInfo, Part};
-pub use self::plan::{FrozenPlan, MAX_MEMBERS, MAX_PLAYERS};
+pub use self::plan::{FrozenPlan, MAX_ENTRANTS, MAX_MEMBERS, MAX_PLAYERS};
 pub use self::rule::{Goals, Report, Rule, Schedule};
 pub use self::snapshot::Series;
 pub use self::status::SeriesStatus;

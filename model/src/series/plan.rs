@@ -12,7 +12,7 @@ use crate::FrozenSpec;
 /// The most members of a series.
 pub const MAX_MEMBERS: usize = 1000;
 /// The most that play at once.
-const MAX_ENTRANTS: usize = 64;
+pub const MAX_ENTRANTS: usize = 64;
 
 /// The most engines in a round robin.
 pub const MAX_PLAYERS: usize = 20;

@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use elomill_proto::TestId;
 use jiff::Timestamp;
 
-use super::{Member, SeriesKind};
+use super::{Member, Report, SeriesKind};
 use crate::{Test, add_new};
 
 /// A series at one moment. As JSON, it is what `--json` prints and the API returns.
@@ -17,6 +17,10 @@ pub struct Series {
     pub author: String,
     /// What it is called.
     pub name: String,
+    /// What its author says of it.
+    pub notes: String,
+    /// Whether lists leave it out.
+    pub is_deleted: bool,
     /// Its rule.
     pub kind: SeriesKind,
     /// When it was submitted.
@@ -40,15 +44,37 @@ impl Series {
         self.members.get(index?)?.test.as_ref()
     }
 
-    /// The games that were played for it, without those of results that it used again.
-    pub fn games(&self) -> u64 {
+    /// Its tests, each once, without those whose results it has from an earlier series.
+    pub fn own_tests(&self) -> Vec<&Test> {
         let mut own: Vec<_> = self
             .tests()
             .filter(|test| test.series == Some(self.id))
             .collect();
         own.sort_by_key(|test| test.id);
         own.dedup_by_key(|test| test.id);
-        own.iter().map(|test| test.progress.tally.games()).sum()
+        own
+    }
+
+    /// The games that were played for it.
+    pub fn games(&self) -> u64 {
+        let own = self.own_tests().into_iter();
+        own.map(|test| test.progress.tally.games()).sum()
+    }
+
+    /// The results that are ready to paste: a race's winner's, or those of a chain's stages.
+    pub fn result_blocks(&self) -> Option<String> {
+        let tests: Vec<_> = match self.kind.rule().report {
+            Report::EachResult => self.tests().collect(),
+            Report::Table | Report::Timeline | Report::CrossTable => {
+                self.winner().into_iter().collect()
+            }
+        };
+        let played = tests
+            .into_iter()
+            .filter(|test| test.progress.tally.pairs() > 0);
+        played
+            .map(Test::result_block)
+            .reduce(|blocks, block| format!("{blocks}\n\n{block}"))
     }
 
     /// The sentences on what weakens the results of its tests.

@@ -54,6 +54,8 @@ fn bisect() -> (Series, Vec<usize>) {
         id: TestId(1),
         author: "author".to_owned(),
         name: "bisection".to_owned(),
+        notes: String::new(),
+        is_deleted: false,
         kind: SeriesKind::Bisect,
         created_at: Timestamp::UNIX_EPOCH,
         cores_per_game: NonZeroU32::MIN,

@@ -4,7 +4,7 @@ use elomill_proto::Contestant;
 use elomill_stats::Parameter;
 
 use super::Test;
-use crate::Tally;
+use crate::{Spec, Tally};
 
 impl Test {
     /// The result, ready to paste: a tune's lines of `name, value`, or else the figures in the
@@ -39,13 +39,21 @@ impl Test {
         lines.push(format!(
             "Games | N: {games} W: {wins} L: {losses} D: {draws}"
         ));
-        lines.push(format!("Penta | {pentanomial}"));
+        lines.extend((!self.counts_single_games()).then(|| format!("Penta | {pentanomial}")));
         lines.join("\n")
     }
 
     /// The limit, threads and hash, given for each side where there are odds.
     pub fn conditions(&self) -> String {
-        let engines = &self.spec.setup.engines;
+        self.spec.conditions()
+    }
+}
+
+impl Spec {
+    /// See [`Test::conditions`]. Internal to Elomill.
+    #[doc(hidden)]
+    pub fn conditions(&self) -> String {
+        let engines = &self.setup.engines;
         let (dev, base) = (conditions_of(&engines.dev), conditions_of(&engines.base));
         if dev == base {
             dev

@@ -11,15 +11,20 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Serialize, Serializer};
 
 use super::tuned::Params;
-use crate::{Activity, Details, Figures, Spec, State, Tally, Test};
+use crate::{Activity, Details, Figures, Imported, Spec, State, Tally, Test};
 
 #[derive(Serialize, JsonSchema)]
 struct TestJson<'a> {
     id: TestId,
     name: &'a str,
     author: &'a str,
+    notes: &'a str,
+    /// Whether lists leave it out.
+    deleted: bool,
+    /// Null unless it was imported from `OpenBench`.
+    imported: Option<&'a Imported>,
     state: State,
-    /// False while it waits for an admin.
+    /// False while it waits for approval.
     approved: bool,
     /// Why it ended without a verdict.
     reason: Option<&'a str>,
@@ -40,6 +45,11 @@ struct TestJson<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "BTreeMap<String, f64>")]
     params: Option<Params<'a>>,
+    /// For data generation, the positions that an export with the default filter has, if known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    positions: Option<u64>,
+    /// The address of each side's repository, if that is known.
+    repositories: &'a Sides<Option<String>>,
     bench: Sides<Option<u64>>,
     /// The least and the greatest factor on the clocks of its counted pairs.
     time_scale: Option<[f64; 2]>,
@@ -76,6 +86,11 @@ impl Serialize for Test {
             id: self.id,
             name: &self.spec.name,
             author: &self.author,
+            notes: &self.frozen.notes,
+            deleted: self.is_deleted,
+            imported: self.imported.as_ref(),
+            positions: self.progress.caveats.positions,
+            repositories: &self.frozen.repositories,
             state: self.progress.state,
             approved: !self.progress.awaits_approval,
             reason: self.progress.reason.as_deref(),

@@ -6,13 +6,13 @@ pub(crate) mod tuned;
 mod warnings;
 pub(crate) mod wire;
 
-use elomill_proto::TestId;
+use elomill_proto::{Digest, TestId};
 use elomill_stats::UnbiasedElo;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{Details, Figures, Frozen, FrozenSpec, Progress, Spec, State};
+use crate::{Details, Figures, Frozen, FrozenSpec, Imported, Progress, Spec, State};
 
 /// A test at one moment. As JSON, it is what `--json` prints and the API returns.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,6 +42,12 @@ pub struct Test {
     /// Sentences on what weakens its result. Internal to Elomill.
     #[doc(hidden)]
     pub warnings: Vec<String>,
+    /// Whether lists leave it out. Internal to Elomill.
+    #[doc(hidden)]
+    pub is_deleted: bool,
+    /// Present if `OpenBench` played it. Internal to Elomill.
+    #[doc(hidden)]
+    pub imported: Option<Imported>,
 }
 
 /// What is happening to an active test.
@@ -77,6 +83,72 @@ impl Test {
             activity: Activity::default(),
             details: None,
             warnings: Vec::new(),
+            is_deleted: false,
+            imported: None,
+        }
+    }
+
+    /// What messages call it, such as `Test 3` or `Tune 4`.
+    #[doc(hidden)]
+    pub fn title(&self) -> String {
+        format!("{} {}", self.spec.goal.title(), self.id)
+    }
+
+    #[doc(hidden)]
+    pub fn frozen_spec(&self) -> FrozenSpec {
+        FrozenSpec {
+            spec: self.spec.clone(),
+            frozen: self.frozen.clone(),
+        }
+    }
+
+    /// The stored files that it needs.
+    #[doc(hidden)]
+    pub fn blobs(&self) -> Vec<Digest> {
+        let mut blobs: Vec<_> = self.frozen_spec().blobs().collect();
+        if let Some(imported) = &self.imported {
+            blobs.retain(|&digest| digest != Imported::no_file());
+            blobs.extend(imported.archive);
+        }
+        blobs
+    }
+
+    #[doc(hidden)]
+    pub fn awaits_approval(&self) -> bool {
+        self.progress.awaits_approval && self.progress.state.is_active()
+    }
+
+    /// False for an imported test whose games were not kept.
+    #[doc(hidden)]
+    pub fn has_games_to_export(&self) -> bool {
+        self.imported.as_ref().is_none_or(|it| it.archive.is_some())
+    }
+
+    /// Whether it has a length that could be made greater.
+    #[doc(hidden)]
+    pub fn can_be_extended(&self) -> bool {
+        let (goal, state) = (&self.spec.goal, self.progress.state);
+        let has_its_precision = goal.precision().is_some() && state == State::Finished;
+        goal.max_pairs().is_some()
+            && goal.tune().is_none()
+            && self.imported.is_none()
+            && !(state.has_verdict() || state == State::Error || has_its_precision)
+    }
+
+    /// Whether its figures come from single games, as those of an old imported test do.
+    #[doc(hidden)]
+    pub fn counts_single_games(&self) -> bool {
+        let tally = self.progress.tally;
+        (self.imported.as_ref())
+            .is_some_and(|it| it.trinomial || tally.games() != 2 * tally.pairs())
+    }
+
+    /// The scale of an SPRT's bounds.
+    #[doc(hidden)]
+    pub fn unit_of_bounds(&self) -> &'static str {
+        match (&self.imported, self.spec.goal.sprt()) {
+            (Some(imported), _) if imported.trinomial => "BayesElo",
+            (_, sprt) => sprt.map_or("Elo", |sprt| sprt.model().unit()),
         }
     }
 
@@ -84,15 +156,24 @@ impl Test {
     /// error.
     pub fn figures(&self) -> Figures {
         let Progress { state, tally, .. } = self.progress;
-        if state == State::Error || tally.pairs() == 0 || !self.spec.goal.compares() {
+        if state == State::Error || tally.games() == 0 || !self.spec.goal.compares() {
             return Figures::default();
         }
-        Figures::of(tally.pentanomial, self.spec.goal.sprt())
+        let Some(Imported { llr, .. }) = self.imported else {
+            return Figures::of(tally.pentanomial, self.spec.goal.sprt());
+        };
+        let figures = if self.counts_single_games() {
+            Figures::of_single_games([tally.losses, tally.draws, tally.wins])
+        } else {
+            Figures::of(tally.pentanomial, None)
+        };
+        Figures { llr, ..figures }
     }
 
     /// The Elo of an SPRT that has its verdict, corrected for the way in which it stopped.
     pub fn unbiased_elo(&self) -> Option<UnbiasedElo> {
-        let has_verdict = matches!(self.progress.state, State::Passed | State::Failed);
+        // The correction needs a test that stopped at its first crossing, as `OpenBench`'s do not.
+        let has_verdict = self.progress.state.has_verdict() && self.imported.is_none();
         let sprt = self.spec.goal.sprt().filter(|_| has_verdict)?;
         sprt.unbiased_elo(self.progress.tally.pentanomial)
     }

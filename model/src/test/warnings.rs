@@ -33,6 +33,7 @@ impl Test {
             openings.and_then(|openings| self.reused_openings(openings)),
             self.repeated_pairs(),
             self.recount(),
+            self.single_games(),
         ];
         let of_evidence = of_evidence
             .into_iter()
@@ -79,6 +80,14 @@ impl Test {
         ))
     }
 
+    /// It names the games, since an older client would take their number from the pairs.
+    fn single_games(&self) -> Option<String> {
+        let games = self.progress.tally.games();
+        (self.counts_single_games() && games > 0).then(|| {
+            format!("OpenBench counted its {games} games singly, so its error bar takes no account of pairs.")
+        })
+    }
+
     fn old_worker(&self) -> Option<String> {
         let text = "An older worker took part, which runs engines without the files of their \
                     source. If the engine opens any, upgrade that worker and test again.";
@@ -91,12 +100,15 @@ impl Test {
     fn faults(&self) -> Option<String> {
         let tally = self.progress.tally;
         (tally.faults() > 0).then(|| {
+            let evidence = match self.imported {
+                Some(_) => String::new(),
+                None => format!("; `elomill show {}` has the evidence", self.id),
+            };
             format!(
-                "An engine failed in {} of {} games ({}); `elomill show {}` has the evidence.",
+                "An engine failed in {} of {} games ({}){evidence}.",
                 tally.faults(),
                 tally.games(),
-                tally.describe_faults(),
-                self.id
+                tally.describe_faults()
             )
         })
     }

@@ -70,6 +70,9 @@ impl From<Test> for v1::Test {
             details: test.details.map(Into::into),
             warnings: test.warnings,
             time_scale,
+            deleted: test.is_deleted,
+            imported: test.imported.map(Into::into),
+            positions: test.progress.caveats.positions,
         }
     }
 }
@@ -106,6 +109,7 @@ impl TryFrom<v1::Test> for Test {
                 bench: test.bench.map(Into::into),
                 caveats: Caveats {
                     time_scales,
+                    positions: test.positions,
                     ..Caveats::default()
                 },
             },
@@ -120,6 +124,8 @@ impl TryFrom<v1::Test> for Test {
             },
             details: test.details.map(Details::try_from).transpose()?,
             warnings: test.warnings,
+            is_deleted: test.deleted,
+            imported: test.imported.map(TryInto::try_into).transpose()?,
         };
         // A coordinator of release 0.1.0 sends none, but its tally still shows the faults.
         if test.warnings.is_empty() {

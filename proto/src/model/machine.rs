@@ -35,6 +35,26 @@ pub struct Machine {
     pub sandbox: SandboxLevel,
     /// Whether it takes builds that need the network.
     pub allows_build_network: bool,
+    /// If there are any, it takes the tests of these engines alone.
+    pub only_engines: Vec<String>,
+    /// Among the tests of one priority, it takes those of these engines first.
+    pub preferred_engines: Vec<String>,
+}
+
+impl Machine {
+    /// Whether it takes the tests of this engine.
+    pub fn takes(&self, engine: &str) -> bool {
+        self.only_engines.is_empty() || is_among(engine, &self.only_engines)
+    }
+
+    /// Whether it takes them before others.
+    pub fn prefers(&self, engine: &str) -> bool {
+        is_among(engine, &self.preferred_engines)
+    }
+}
+
+fn is_among(engine: &str, names: &[String]) -> bool {
+    names.iter().any(|name| name.eq_ignore_ascii_case(engine))
 }
 
 /// How a worker confines builds and engines.
@@ -88,14 +108,26 @@ impl TryFrom<v1::Machine> for Machine {
                 format!("it has over {MAX_CORES} cores"),
             ));
         }
-        if machine.cpu_features.len().max(machine.tools.len()) > MAX_LIST_ENTRIES {
+        let engines = machine.only_engines.len() + machine.preferred_engines.len();
+        if machine
+            .cpu_features
+            .len()
+            .max(machine.tools.len())
+            .max(engines)
+            > MAX_LIST_ENTRIES
+        {
             return Err(Invalid::new(
                 "machine",
-                "it lists too many features or tools",
+                "it lists too many features, tools or engines",
             ));
         }
         let features = machine.cpu_features.into_iter();
         let tools = machine.tools.into_iter();
+        let names = |all: Vec<String>| {
+            all.into_iter()
+                .map(|it| line("engine name", it))
+                .collect::<Result<_, _>>()
+        };
         Ok(Self {
             name: line("machine name", machine.name)?,
             platform: line("platform", machine.platform)?,
@@ -110,6 +142,8 @@ impl TryFrom<v1::Machine> for Machine {
                 .collect::<Result<_, Invalid>>()?,
             local: machine.local,
             sandbox: SandboxLevel::decode(machine.sandbox),
+            only_engines: names(machine.only_engines)?,
+            preferred_engines: names(machine.preferred_engines)?,
             allows_build_network: machine.allows_build_network,
         })
     }
@@ -127,6 +161,8 @@ impl From<Machine> for v1::Machine {
             tools: machine.tools,
             local: machine.local,
             sandbox: machine.sandbox.encode(),
+            only_engines: machine.only_engines,
+            preferred_engines: machine.preferred_engines,
             allows_build_network: machine.allows_build_network,
         }
     }

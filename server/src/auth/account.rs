@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::NamedRole;
 use crate::{Role, os};
 
 const MAX_NAME_CHARS: usize = 32;
@@ -26,6 +27,10 @@ pub struct TokenId(pub i64);
 /// A person, or a name for some tokens. It is never deleted or renamed, as tests carry its name.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
+#[expect(
+    clippy::struct_excessive_bools,
+    reason = "each is a flag of the account"
+)]
 pub struct Account {
     /// Unique, whatever the case.
     pub name: String,
@@ -33,6 +38,9 @@ pub struct Account {
     pub role: Role,
     /// Whether its tests run without approval. An admin's always do.
     pub trusted: bool,
+    /// Whether a developer may approve and manage everyone's tests, as an admin always may.
+    #[doc(hidden)]
+    pub approver: bool,
     /// Whether it is shut out, with all of its tokens.
     pub disabled: bool,
     /// Whether it can log in.
@@ -50,6 +58,8 @@ pub struct AccountChange {
     pub trusted: Option<bool>,
     /// See [`Account::disabled`].
     pub disabled: Option<bool>,
+    /// See [`Account::approver`].
+    pub approver: Option<bool>,
 }
 
 /// A token that has not been revoked, without its secret.
@@ -88,6 +98,10 @@ pub struct Invite {
     pub role: Role,
     /// Whether the new account is trusted from the start.
     pub trusted: bool,
+    /// See [`Account::approver`].
+    pub approver: bool,
+    /// The accounts that it can make.
+    pub uses: u32,
     /// How long it can be used.
     pub lifetime: Duration,
 }
@@ -102,6 +116,12 @@ pub struct Invitation {
     pub role: Role,
     /// Whether the account is trusted.
     pub trusted: bool,
+    /// Whether the account may approve tests.
+    #[doc(hidden)]
+    pub approver: bool,
+    /// How many more times it can be used.
+    #[doc(hidden)]
+    pub uses: u32,
     /// The account whose password it sets, if it does not make a new one.
     pub account: Option<String>,
     /// The admin who made it. The one for the first admin has none.
@@ -110,12 +130,39 @@ pub struct Invitation {
     pub expires_at: Timestamp,
 }
 
+impl Account {
+    /// Its role as people choose it.
+    #[doc(hidden)]
+    pub fn role_name(&self) -> &'static str {
+        NamedRole {
+            role: self.role,
+            approver: self.approver,
+        }
+        .name()
+    }
+}
+
+impl Invitation {
+    /// The role of its accounts as people choose it.
+    #[doc(hidden)]
+    pub fn role_name(&self) -> &'static str {
+        NamedRole {
+            role: self.role,
+            approver: self.approver,
+        }
+        .name()
+    }
+}
+
 impl AccountChange {
     /// The change as the audit log words it.
     pub(crate) fn describe(self) -> String {
         let either = |yes, no| move |flag| String::from(if flag { yes } else { no });
         let words = [
             self.role.map(|role| role.to_string()),
+            self.approver
+                .filter(|&it| it || self.role.is_none())
+                .map(either("approver", "no approver")),
             self.trusted.map(either("trusted", "untrusted")),
             self.disabled.map(either("disabled", "enabled")),
         ];

@@ -32,6 +32,16 @@ pub(crate) enum Action {
     SetPriority,
     ExcludeWorker,
     RestoreWorker,
+    EditTest,
+    ExtendTest,
+    RerunTest,
+    DeleteTest,
+    UndeleteTest,
+    PurgeTest,
+    ChangeEngine,
+    BlockWorker,
+    UnblockWorker,
+    Import,
 }
 
 /// A line of the audit log.

@@ -23,6 +23,7 @@ pub(crate) struct Rights {
     pub name: String,
     pub role: Role,
     pub trusted: bool,
+    pub approver: bool,
     /// Only browser sessions expire.
     pub expires_at: Option<Timestamp>,
 }
@@ -94,7 +95,22 @@ impl Caller {
         super::is_local(self.name())
     }
 
-    /// Whether this caller may stop, resume and reprioritise the tests of `author`.
+    /// Whether this caller may approve and manage everyone's tests. Internal to Elomill.
+    #[doc(hidden)]
+    pub fn is_approver(&self) -> bool {
+        self.role() == Role::Admin || (self.role() == Role::Developer && self.0.rights.approver)
+    }
+
+    pub(crate) fn require_approver(&self) -> Result<(), Error> {
+        if !self.is_approver() {
+            return Err(Error::Forbidden(
+                "this needs an approver's or an admin's token",
+            ));
+        }
+        self.require(Role::Developer)
+    }
+
+    /// Whether this caller may stop, resume and change the tests of `author`.
     pub fn may_manage(&self, author: &str) -> bool {
         self.require_author(author).is_ok()
     }
@@ -129,11 +145,11 @@ impl Caller {
     /// Checks that the caller may manage a test of this author.
     pub(crate) fn require_author(&self, author: &str) -> Result<(), Error> {
         self.require(Role::Developer)?;
-        if self.role() == Role::Admin || self.name() == author {
+        if self.is_approver() || self.name() == author {
             Ok(())
         } else {
             Err(Error::Forbidden(
-                "only the test's author or an admin can do this",
+                "only the test's author, an approver or an admin can do this",
             ))
         }
     }

@@ -1,9 +1,12 @@
 //! Passwords, hashed with Argon2id away from the threads that serve requests.
 
+use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use argon2::{Argon2, PasswordHasher, PasswordVerifier};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use elomill_proto::Invalid;
+use ring::pbkdf2;
 use tokio::sync::Semaphore;
 
 use super::secret::random_bytes;
@@ -50,9 +53,7 @@ impl Passwords {
         }
         let password = password.to_owned();
         self.in_turn(move || match stored {
-            Some(stored) => Ok(Argon2::default()
-                .verify_password(password.as_bytes(), stored.as_str())
-                .is_ok()),
+            Some(stored) => Ok(matches(&password, &stored)),
             None => hash(&password).map(|_| false),
         })
         .await?
@@ -78,4 +79,32 @@ fn hash(password: &str) -> Result<String, Error> {
     let salt = random_bytes::<SALT_BYTES>()?;
     let hash = Argon2::default().hash_password_with_salt(password.as_bytes(), &salt);
     Ok(hash.map_err(Error::system)?.to_string())
+}
+
+fn matches(password: &str, stored: &str) -> bool {
+    let password = password.as_bytes();
+    match django_pbkdf2(stored) {
+        Some((rounds, salt, hash)) => pbkdf2::verify(
+            pbkdf2::PBKDF2_HMAC_SHA256,
+            rounds,
+            salt.as_bytes(),
+            password,
+            &hash,
+        )
+        .is_ok(),
+        None => Argon2::default().verify_password(password, stored).is_ok(),
+    }
+}
+
+/// The parts of Django's default hash, which an imported account keeps until its password changes.
+fn django_pbkdf2(stored: &str) -> Option<(NonZeroU32, &str, Vec<u8>)> {
+    let mut parts = stored.strip_prefix("pbkdf2_sha256$")?.split('$');
+    let (rounds, salt) = (parts.next()?.parse().ok()?, parts.next()?);
+    Some((rounds, salt, BASE64_STANDARD.decode(parts.next()?).ok()?))
+}
+
+/// What to store for a password that Django has hashed, if it can be verified here.
+pub(crate) fn hash_from_django(stored: &str) -> Option<&str> {
+    let argon2 = stored.strip_prefix("argon2");
+    argon2.or(django_pbkdf2(stored).map(|_| stored))
 }

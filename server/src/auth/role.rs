@@ -32,3 +32,39 @@ pub enum Role {
     /// Manages accounts and everyone's tests.
     Admin,
 }
+
+/// A role as people choose it for an account. An approver is a developer with that flag.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct NamedRole {
+    /// The level of access.
+    pub role: Role,
+    /// Whether it may approve and manage everyone's tests.
+    pub approver: bool,
+}
+
+impl NamedRole {
+    /// The names, from the weakest to the strongest.
+    pub const NAMES: [&str; 4] = ["worker", "developer", "approver", "admin"];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self.role {
+            Role::Developer if self.approver => "approver",
+            role => role.into(),
+        }
+    }
+}
+
+impl std::str::FromStr for NamedRole {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let approver = text.eq_ignore_ascii_case("approver");
+        let role = if approver {
+            Ok(Role::Developer)
+        } else {
+            text.parse()
+        };
+        let role = role.map_err(|_| "the roles are admin, approver, developer and worker")?;
+        Ok(Self { role, approver })
+    }
+}

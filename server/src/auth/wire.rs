@@ -14,6 +14,7 @@ impl From<Account> for v1::Account {
             role: encode_role(account.role),
             trusted: account.trusted,
             disabled: account.disabled,
+            approver: account.approver,
             has_password: account.has_password,
             created_at: account.created_at.as_second(),
         }
@@ -29,6 +30,7 @@ impl TryFrom<v1::Account> for Account {
             role: decode_role(account.role)?,
             trusted: account.trusted,
             disabled: account.disabled,
+            approver: account.approver,
             has_password: account.has_password,
             created_at: timestamp(account.created_at)?,
         })
@@ -70,6 +72,8 @@ impl From<Invitation> for v1::Invitation {
             account: invitation.account,
             invited_by: invitation.invited_by,
             expires_at: invitation.expires_at.as_second(),
+            approver: invitation.approver,
+            uses: invitation.uses,
         }
     }
 }
@@ -85,6 +89,8 @@ impl TryFrom<v1::Invitation> for Invitation {
             account: invitation.account,
             invited_by: invitation.invited_by,
             expires_at: timestamp(invitation.expires_at)?,
+            approver: invitation.approver,
+            uses: invitation.uses.max(1),
         })
     }
 }

@@ -1,5 +1,6 @@
 //! Released items that have since moved, been renamed or got a successor.
 
+mod draft;
 mod export;
 mod requests;
 
@@ -11,6 +12,7 @@ pub use elomill_model::{
 };
 use elomill_proto::TestId;
 
+pub use self::draft::Draft;
 pub use self::export::{Export, Format};
 pub use self::requests::{AccountChange, Invite, TestFilter};
 use crate::{Caller, Coordinator, Error};
@@ -54,7 +56,7 @@ impl Coordinator {
         before: Option<TestId>,
         limit: u32,
     ) -> Result<SeriesPage, Error> {
-        let list = self.list_series(before, limit).await?;
+        let list = self.list_series(before, limit, false).await?;
         Ok(SeriesPage {
             items: list.items.into_iter().flat_map(Series::try_from).collect(),
             next: list.next,

@@ -53,6 +53,7 @@ impl From<AccountChange> for internal::AccountChange {
             role: old.role,
             trusted: old.trusted,
             disabled: old.disabled,
+            approver: None,
         }
     }
 }
@@ -63,6 +64,8 @@ impl From<Invite> for internal::Invite {
             role: old.role,
             trusted: old.trusted,
             lifetime: old.lifetime,
+            approver: false,
+            uses: 1,
         }
     }
 }
@@ -74,6 +77,7 @@ impl From<TestFilter> for internal::TestFilter {
             engine: old.engine,
             author: old.author,
             state: old.state,
+            ..Self::default()
         }
     }
 }

@@ -1,23 +1,30 @@
 //! Registering engines, and uploading books and networks.
 
-use std::fs;
-use std::path::Path;
+use std::collections::BTreeMap;
 
-use elomill_arena::{Book, Variant};
 use elomill_model::FileKind;
-use elomill_proto::Invalid;
-use elomill_submit::GitUrl;
-use futures_util::Stream;
-use jiff::Timestamp;
+use elomill_proto::{Invalid, read_chunks};
+use elomill_submit::{GitUrl, Registration};
+use futures_util::{Stream, TryStreamExt};
 
 use super::Coordinator;
-use crate::catalog::check_name;
+use crate::auth::SlotKind;
+use crate::catalog::{EngineChange, Preset, check_name};
 use crate::{Caller, Engine, Error, NamedFile, Role};
+
+/// An engine's presets, with the registration and the main branch from which they were read.
+pub(super) type KnownPresets = BTreeMap<String, ((Registration, String), Vec<Preset>)>;
 
 impl Coordinator {
     /// The registered engines, by name.
     pub async fn engines(&self) -> Result<Vec<Engine>, Error> {
         self.0.store.engines().await
+    }
+
+    /// The engine that is registered under this name.
+    #[doc(hidden)]
+    pub async fn engine(&self, name: &str) -> Result<Engine, Error> {
+        self.0.store.engine(name).await
     }
 
     /// Registers an engine, if its repository answers. For admins, since the coordinator will
@@ -45,6 +52,107 @@ impl Coordinator {
         caller.require(Role::Developer)?;
         let engine = self.0.store.engine(engine).await?;
         self.branches_at(&engine.url).await
+    }
+
+    /// The branches of a fork on an engine's host. For developers.
+    #[doc(hidden)]
+    pub async fn branches_of_fork(
+        &self,
+        caller: &Caller,
+        engine: &str,
+        fork: &str,
+    ) -> Result<Vec<String>, Error> {
+        caller.require(Role::Developer)?;
+        let engine = self.0.store.engine(engine).await?.registration()?;
+        engine.check_fork("fork", &fork.parse()?)?;
+        self.branches_at(fork).await
+    }
+
+    /// The presets that an engine's main branch has now. For developers.
+    #[doc(hidden)]
+    pub async fn presets(&self, caller: &Caller, engine: &str) -> Result<Vec<Preset>, Error> {
+        caller.require(Role::Developer)?;
+        let (engine, this) = (
+            self.0.store.engine(engine).await?.registration()?,
+            self.clone(),
+        );
+        let read = move || {
+            // Reading them takes a clone, which is spared while the branch has not moved.
+            let (name, head) = (engine.name.clone(), engine.url.list("HEAD")?);
+            let source = (engine, head);
+            if let Some((_, presets)) = this.0.presets.lock().get(&name).filter(|it| it.0 == source)
+            {
+                return Ok(presets.clone());
+            }
+            let presets = source.0.presets()?.into_iter();
+            let presets: Vec<_> = presets
+                .map(|(name, summary)| Preset { name, summary })
+                .collect();
+            this.0
+                .presets
+                .lock()
+                .insert(name, (source, presets.clone()));
+            Ok(presets)
+        };
+        self.0.blocking.run(read).await
+    }
+
+    /// Changes an engine's default network or its settings. For approvers.
+    #[doc(hidden)]
+    pub async fn change_engine(
+        &self,
+        caller: &Caller,
+        name: &str,
+        change: EngineChange<'_>,
+    ) -> Result<Engine, Error> {
+        caller.require_approver()?;
+        if change == EngineChange::default() {
+            return Err(Invalid::new("change", "it names nothing to change").into());
+        }
+        let mut engine = self.0.store.engine(name).await?.registration()?;
+        engine.project = change.settings.map(str::to_owned);
+        engine.check()?;
+        self.0
+            .store
+            .change_engine(name, change, caller.name())
+            .await
+    }
+
+    /// A network and its content.
+    #[doc(hidden)]
+    pub async fn download_network(
+        &self,
+        caller: &Caller,
+        name: &str,
+    ) -> Result<
+        (
+            NamedFile,
+            impl Stream<Item = Result<Vec<u8>, Error>> + use<>,
+        ),
+        Error,
+    > {
+        let file = self.named_file(caller, FileKind::Network, name).await?;
+        let is_default =
+            (self.engines().await?.iter()).any(|it| it.network.as_ref() == Some(&file.name));
+        if !caller.may_download(&file, is_default) {
+            return Err(Error::Forbidden(
+                "until you are trusted, you can download only default networks and your own",
+            ));
+        }
+        let (slot, path) = (
+            caller.take_slot(SlotKind::Stream)?,
+            self.0.blobs.path(file.sha256),
+        );
+        let chunks = read_chunks(
+            tokio::fs::File::open(&path)
+                .await
+                .map_err(Error::at(path))?,
+        );
+        let chunks = slot.guard_stream(chunks);
+        Ok((
+            file,
+            chunks.and_then(async |chunk| Ok(chunk.map_err(Error::system)?.data)),
+        ))
     }
 
     /// The books or the networks, newest first.
@@ -79,25 +187,13 @@ impl Coordinator {
         }
         let sha256 = self.upload(caller, chunks).await?;
         let path = self.0.blobs.path(sha256);
-        let mut file = NamedFile {
-            name: name.to_owned(),
-            sha256,
-            bytes: path.metadata().map_err(Error::at(&path))?.len(),
-            openings: None,
-            chess960: None,
-            added_by: caller.name().to_owned(),
-            created_at: Timestamp::now(),
-        };
-        if file.bytes == 0 {
-            return Err(Error::from(Invalid::new("file", "the file is empty")).into());
-        }
-        if kind == FileKind::Book {
-            let name = name.to_owned();
-            let book = self.0.blocking.run(move || read_book(&path, &name)).await?;
-            file.openings = Some(book.len());
-            file.chess960 = Some(book.variant() == Variant::Chess960);
-        }
-        self.0.store.add_named_file(kind, &file).await?;
+        let (own_name, by) = (name.to_owned(), caller.name().to_owned());
+        let describe = move || NamedFile::of(kind, &own_name, &path, sha256, &by);
+        let file = self.0.blocking.run(describe).await?;
+        self.0
+            .store
+            .add_named_file(kind, &file, caller.name())
+            .await?;
         Ok(self.0.store.named_file(kind, name).await?)
     }
 
@@ -115,6 +211,17 @@ impl Coordinator {
             let why = "only whoever uploaded a file, or an admin, can remove it";
             return Err(Error::Forbidden(why));
         }
+        let mut engines = self.engines().await?.into_iter();
+        if let (FileKind::Network, Some(engine)) = (
+            kind,
+            engines.find(|it| it.network.as_ref() == Some(&file.name)),
+        ) {
+            let why = format!(
+                "{name} is the default network of {}; choose another there first",
+                engine.name
+            );
+            return Err(Error::Conflict(why));
+        }
         store.remove_named_file(kind, name, caller.name()).await
     }
 
@@ -124,15 +231,11 @@ impl Coordinator {
     }
 }
 
-/// Reads a copy under the book's own name, which is what messages should call it.
-fn read_book(blob: &Path, name: &str) -> Result<Book, Error> {
-    let scratch = tempfile::tempdir().map_err(Error::system)?;
-    let path = scratch.path().join(name);
-    fs::copy(blob, &path).map_err(Error::at(&path))?;
-    let report = Book::read(&path, Variant::Standard)
-        .or_else(|error| Book::read(&path, Variant::Chess960).map_err(|_| error));
-    report.map(|report| report.book).map_err(|error| {
-        let why = error.to_string().replace(&*path.to_string_lossy(), name);
-        Invalid::new("file", why).into()
-    })
+impl Caller {
+    /// An untrusted developer gets only their own networks, and those that engines have as defaults.
+    #[doc(hidden)]
+    pub fn may_download(&self, network: &NamedFile, is_default: bool) -> bool {
+        self.role() >= Role::Developer
+            && (is_default || self.is_trusted() || self.may_manage(&network.added_by))
+    }
 }

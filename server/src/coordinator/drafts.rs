@@ -1,17 +1,18 @@
-//! Tests that the coordinator puts together itself, from a form.
+//! Work that the coordinator puts together itself, from a form.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::{fs, io};
 
-use elomill_model::{FileKind, Frozen, FrozenSpec, Spec, Test};
+use elomill_model::{FileKind, FrozenWork, Job, Test};
 use elomill_proto::{BlobStore, Digest, Location, TestId, read_chunks};
-use elomill_submit::{FormSettings, Library, Submission};
+use elomill_submit::{FormSettings, Library, Registration, Submission};
 use futures_util::TryStreamExt;
 use tempfile::TempDir;
 
 use super::Coordinator;
 use super::moderation::check_priority;
-use crate::{Caller, Error, NamedFile, Role};
+use crate::{Caller, Engine, Error, NamedFile, Role};
 
 /// Where a new test's engines come from.
 #[derive(Clone, Debug)]
@@ -23,73 +24,65 @@ pub enum Basis {
     Test(TestId),
 }
 
-/// A test that is ready to be submitted. Until then, the coordinator keeps nothing of it.
+/// Work that is ready to be submitted. Until then, the coordinator keeps nothing of it.
 #[derive(Debug)]
-pub struct Draft {
-    /// The test.
-    pub spec: Spec,
+pub struct WorkDraft {
+    /// The test or the series.
+    pub work: FrozenWork,
     /// What its author should know first.
     pub warnings: Vec<String>,
-    #[doc(hidden)]
-    pub frozen: Frozen,
-    blobs: BlobStore,
-    _scratch: TempDir,
+    /// Its files that the coordinator may not have yet, and their folder.
+    files: Option<(BlobStore, TempDir)>,
+}
+
+impl WorkDraft {
+    /// Of work whose files are all stored.
+    pub(super) fn of(work: FrozenWork) -> Self {
+        Self {
+            work,
+            warnings: Vec::new(),
+            files: None,
+        }
+    }
 }
 
 impl Coordinator {
-    /// Makes a test from settings by their keys. Books and networks are given by their names in
-    /// the catalog, and no key can name a file. For developers.
-    pub async fn draft(
+    /// Makes work of any kind from settings by their keys. Books and networks are given by their
+    /// names in the catalog, and no key can name a file. For developers.
+    #[doc(hidden)]
+    pub async fn draft_work(
         &self,
         caller: &Caller,
         basis: Basis,
         typed: &[(&str, &str)],
-    ) -> Result<Draft, Error> {
+    ) -> Result<WorkDraft, Error> {
         caller.require(Role::Developer)?;
-        let form = FormSettings::read(typed, matches!(basis, Basis::Test(_)))?;
         let draft = match basis {
-            Basis::Engine(name) => {
-                let engine = self.0.store.engine(&name).await?;
-                let make =
-                    move |form: FormSettings, blobs: &BlobStore, catalog: &CatalogSnapshot| {
-                        let mut submission = form.prepare(engine.url.parse()?, blobs, catalog)?;
-                        submission.spec.engine = engine.name;
-                        Ok(submission)
-                    };
-                self.assemble(form, make).await?
-            }
-            Basis::Test(id) => {
-                let Test { spec, frozen, .. } = self.0.store.summary(id).await?;
-                let original = FrozenSpec { spec, frozen };
-                if original.uses_local_files() {
-                    // The clone reads files of this machine in order to pin them.
-                    caller.require(Role::Admin)?;
-                }
-                let make = |form: FormSettings, blobs: &BlobStore, catalog: &CatalogSnapshot| {
-                    Ok(form.revise(original, &catalog.blobs, blobs, catalog)?)
-                };
-                self.assemble(form, make).await?
-            }
+            Basis::Engine(name) => self.draft_of_engine(&name, typed).await?,
+            Basis::Test(id) => self.draft_of_clone(caller, id, typed).await?,
         };
-        check_priority(caller, draft.spec.priority)?;
+        draft
+            .work
+            .specs()
+            .iter()
+            .try_for_each(|spec| check_priority(caller, spec.priority))?;
         Ok(draft)
     }
 
-    /// Queues the draft's test, whose files count as the caller's uploads. A second call with the
+    /// Queues the draft's work, whose files count as the caller's uploads. A second call with the
     /// same `key` finds the first's.
-    pub async fn submit_draft(
+    #[doc(hidden)]
+    pub async fn submit_work(
         &self,
         caller: &Caller,
-        draft: Draft,
+        draft: WorkDraft,
         key: String,
-    ) -> Result<Test, Error> {
-        let Draft { spec, frozen, .. } = draft;
-        let spec = FrozenSpec { spec, frozen };
-        for location in spec.locations() {
-            let Location::Blob(digest) = location else {
+    ) -> Result<Job, Error> {
+        for location in draft.work.locations() {
+            let (Location::Blob(digest), Some((blobs, _))) = (location, &draft.files) else {
                 continue;
             };
-            let path = draft.blobs.path(digest);
+            let path = blobs.path(digest);
             if path.exists() && !self.has_file(caller, digest).await? {
                 let file = tokio::fs::File::open(&path).await;
                 let chunks = read_chunks(file.map_err(Error::at(path))?);
@@ -97,16 +90,114 @@ impl Coordinator {
                 self.upload(caller, chunks).await?;
             }
         }
-        self.submit(caller, spec, key).await
+        match draft.work {
+            FrozenWork::Test(spec) => self.submit(caller, *spec, key).await.map(Job::from),
+            FrozenWork::Series(plan) => {
+                self.submit_series(caller, plan, key).await.map(Job::Series)
+            }
+        }
+    }
+
+    /// The fields with which the caller's form starts.
+    #[doc(hidden)]
+    pub async fn last_used(&self, caller: &Caller) -> Result<BTreeMap<String, String>, Error> {
+        self.0.store.last_used(caller.account()).await
+    }
+
+    /// Replaces [`Self::last_used`].
+    #[doc(hidden)]
+    pub async fn set_last_used(
+        &self,
+        caller: &Caller,
+        fields: &BTreeMap<&str, &str>,
+    ) -> Result<(), Error> {
+        self.0.store.set_last_used(caller.account(), fields).await
+    }
+
+    async fn draft_of_engine(
+        &self,
+        name: &str,
+        typed: &[(&str, &str)],
+    ) -> Result<WorkDraft, Error> {
+        let engines = [
+            vec![self.0.store.engine(name).await?],
+            self.engines().await?,
+        ]
+        .concat();
+        let registry = engines
+            .into_iter()
+            .map(Engine::registration)
+            .collect::<Result<_, _>>()?;
+        let form = Box::new(FormSettings::read(typed, registry)?);
+        let earlier = match form.earlier_tune() {
+            Some(id) => Some(self.test(id).await?),
+            None => None,
+        };
+        self.assemble(form, |form, blobs, catalog| {
+            Ok(form.prepare(earlier, blobs, catalog)?)
+        })
+        .await
+    }
+
+    async fn draft_of_clone(
+        &self,
+        caller: &Caller,
+        id: TestId,
+        typed: &[(&str, &str)],
+    ) -> Result<WorkDraft, Error> {
+        let (form, test) = (
+            Box::new(FormSettings::read_for_clone(typed)?),
+            self.0.store.summary(id).await?,
+        );
+        let (original, engines) = (test.frozen_spec(), self.engines_of_imported(&test).await?);
+        if original.uses_local_files() {
+            // The clone reads files of this machine in order to pin them.
+            caller.require(Role::Admin)?;
+        }
+        self.assemble(form, |form, blobs, catalog| {
+            Ok(match engines {
+                Some(engines) => {
+                    let original = form.with_sources(original, engines, blobs, catalog)?;
+                    form.revise(original, blobs, blobs, catalog)?
+                }
+                None => form.revise(original, &catalog.blobs, blobs, catalog)?,
+            })
+        })
+        .await
+    }
+
+    /// An imported test as it is, with its sources.
+    pub(super) async fn draft_of_imported(&self, test: Test) -> Result<WorkDraft, Error> {
+        let engines = self
+            .engines_of_imported(&test)
+            .await?
+            .ok_or(Error::NoSuchTest(test.id))?;
+        self.assemble(
+            Box::new(FormSettings::read_for_clone(&[])?),
+            move |form, blobs, catalog| {
+                let spec = form.with_sources(test.frozen_spec(), engines, blobs, catalog)?;
+                Ok((FrozenWork::Test(Box::new(spec)), Vec::new()))
+            },
+        )
+        .await
+    }
+
+    async fn engines_of_imported(&self, test: &Test) -> Result<Option<[Registration; 2]>, Error> {
+        let Some(imported) = &test.imported else {
+            return Ok(None);
+        };
+        let dev = self.0.store.engine(&test.spec.engine).await?;
+        let base = self.0.store.engine(&imported.base_engine).await?;
+        Ok(Some([dev.registration()?, base.registration()?]))
     }
 
     async fn assemble(
         &self,
-        form: FormSettings,
+        form: Box<FormSettings>,
         make: impl FnOnce(FormSettings, &BlobStore, &CatalogSnapshot) -> Result<Submission, Error>
         + Send
         + 'static,
-    ) -> Result<Draft, Error> {
+    ) -> Result<WorkDraft, Error> {
         for (kind, name) in form.wanted_files() {
             self.0.store.named_file(*kind, name).await?;
         }
@@ -118,14 +209,11 @@ impl Coordinator {
         let work = move || {
             let scratch = tempfile::tempdir().map_err(Error::system)?;
             let blobs = BlobStore::open(scratch.path()).map_err(Error::system)?;
-            let Submission { spec, warnings, .. } = make(form, &blobs, &catalog)?;
-            let FrozenSpec { spec, frozen } = spec;
-            Ok(Draft {
-                spec,
-                frozen,
+            let (work, warnings) = make(*form, &blobs, &catalog)?;
+            Ok(WorkDraft {
+                work,
                 warnings,
-                blobs,
-                _scratch: scratch,
+                files: Some((blobs, scratch)),
             })
         };
         self.0.blocking.run(work).await

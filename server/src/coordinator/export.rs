@@ -3,9 +3,12 @@
 use elomill_arena::{PgnTags, Side, Sides};
 use elomill_model::SeriesKind;
 use elomill_proto::TestId;
+use tokio::task::spawn_blocking;
 
 use super::Coordinator;
-use crate::{Error, ExportPage, PairFilter, internal::Export};
+use crate::import::archive;
+use crate::internal::{Export, Format};
+use crate::{Error, ExportPage, PairFilter};
 
 const PAIRS_PER_PAGE: u32 = 200;
 /// Keeps a page of very long games well inside the size of a message.
@@ -23,6 +26,19 @@ impl Coordinator {
     ) -> Result<ExportPage, Error> {
         let store = &self.0.store;
         let test = store.summary(id).await?;
+        if let Some(imported) = test.imported {
+            if export.format != Format::Pgn {
+                return Err(Error::Conflict(format!(
+                    "test {id} is imported, so its games can be had only as PGN"
+                )));
+            }
+            let Some(path) = imported.archive.map(|it| self.0.blobs.path(it)) else {
+                return Ok(ExportPage::default());
+            };
+            return spawn_blocking(move || archive::page(&path, first_pair))
+                .await
+                .map_err(Error::system);
+        }
         let setup = &test.spec.setup;
         let checker = self.0.checkers.reader(id, setup, &test.frozen).await?;
         // In a round robin an engine is dev in some tests and base in others, and needs one name.

@@ -1,4 +1,4 @@
-//! One-use links that make an account, or give one a new password.
+//! Links that make accounts, or give one a new password.
 
 use std::net::IpAddr;
 use std::ops::RangeInclusive;
@@ -11,6 +11,7 @@ use crate::auth::{AuditEvent, SecretKind, check_new_name};
 use crate::{Action, Caller, Error, Invitation, Role, internal::Invite};
 
 const DAY: Duration = Duration::from_hours(24);
+const MAX_USES: u32 = 1000;
 const LIFETIMES: RangeInclusive<Duration> = Duration::from_mins(1)..=DAY.saturating_mul(90);
 
 /// An invitation with its code, which cannot be had again.
@@ -40,6 +41,13 @@ impl Coordinator {
         if !LIFETIMES.contains(&invite.lifetime) {
             let why = "an invitation lasts from a minute to 90 days";
             return Err(Invalid::new("lifetime", why).into());
+        }
+        if !(1..=MAX_USES).contains(&invite.uses) {
+            return Err(Invalid::new(
+                "uses",
+                format!("an invitation makes from 1 to {MAX_USES} accounts"),
+            )
+            .into());
         }
         invite.trusted |= invite.role == Role::Admin;
         let code = SecretKind::Invitation.generate()?;
@@ -100,7 +108,7 @@ impl Coordinator {
             check_new_name(name, invitation.role)?;
         }
         let hash = self.0.passwords.hash(password).await?;
-        let detail = format!("invitation {}: {}", invitation.id, invitation.role);
+        let detail = format!("invitation {}: {}", invitation.id, invitation.role_name());
         let event = AuditEvent::new(name, Action::AcceptInvitation, detail);
         let code = Digest::of(code);
         let account = self.0.store.accept_invitation(code, name, &hash, &event);
@@ -123,6 +131,8 @@ impl Coordinator {
             role: Role::Admin,
             trusted: true,
             lifetime: DAY,
+            approver: false,
+            uses: 1,
         };
         let hash = Digest::of(&code);
         store.replace_first_invitation(Some((hash, invite))).await?;

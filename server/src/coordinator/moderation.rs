@@ -1,6 +1,6 @@
 //! Approving tests and changing their priority, with a line in the audit log for each act.
 
-use elomill_model::Test;
+use elomill_model::{Edit, Series, Test};
 use elomill_proto::TestId;
 
 use super::Coordinator;
@@ -9,13 +9,38 @@ use crate::scheduler::Scheduler;
 use crate::{Action, Caller, Error, Role};
 
 /// Above this, a test takes every worker from the others.
-const DEFAULT_PRIORITY: i32 = 0;
+pub(super) const DEFAULT_PRIORITY: i32 = 0;
 
 impl Coordinator {
-    /// Lets workers have a test that waits for approval. For admins.
+    /// The numbers of the tests that wait for approval, oldest first.
+    #[doc(hidden)]
+    pub fn awaiting_approval(&self) -> Vec<TestId> {
+        self.scheduler().awaiting_approval().collect()
+    }
+
+    /// Approves the tests of a series that wait now. Those that start later wait in their turn.
+    #[doc(hidden)]
+    pub async fn approve_series(&self, caller: &Caller, id: TestId) -> Result<Series, Error> {
+        caller.require_approver()?;
+        for test in self
+            .get_series(id)
+            .await?
+            .tests()
+            .filter(|it| it.awaits_approval())
+        {
+            self.approve(caller, test.id).await?;
+        }
+        self.get_series(id).await
+    }
+
+    /// Lets workers have a test that waits for approval. For approvers and admins.
     pub async fn approve(&self, caller: &Caller, id: TestId) -> Result<Test, Error> {
-        caller.require(Role::Admin)?;
-        self.load(id).await?;
+        caller.require_approver()?;
+        if self.load(id).await?.author == caller.name() && !caller.is_trusted() {
+            return Err(Error::Forbidden(
+                "until you are trusted, another approver must approve your own tests",
+            ));
+        }
         let approve = |scheduler: &mut Scheduler| scheduler.approve(id, caller.name());
         self.act_on(id, audit_event(caller, Action::ApproveTest, id), approve)
             .await
@@ -28,12 +53,15 @@ impl Coordinator {
         id: TestId,
         priority: i32,
     ) -> Result<Test, Error> {
-        self.require_author_of(caller, id).await?;
+        self.job_of(caller, id).await?;
         check_priority(caller, priority)?;
         let detail = format!("test {id}: {priority}");
         let event = AuditEvent::new(caller.name(), Action::SetPriority, detail);
-        let set = |scheduler: &mut Scheduler| scheduler.set_priority(id, priority, caller.name());
-        self.act_on(id, event, set).await
+        let edit = Edit {
+            priority: Some(priority),
+            ..Edit::default()
+        };
+        self.edit_test(id, &edit, event).await
     }
 
     pub(super) async fn require_author_of(&self, caller: &Caller, id: TestId) -> Result<(), Error> {
@@ -42,7 +70,7 @@ impl Coordinator {
         caller.require_author(&self.load(id).await?.author)
     }
 
-    /// Does something to a test that is in memory. `event` is logged unless that changes nothing.
+    /// Does something to a test. `event` is logged unless that changes nothing.
     pub(super) async fn act_on(
         &self,
         id: TestId,

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use elomill_model::{Test, Waypoint};
-use elomill_proto::{Digest, TestId};
+use elomill_proto::{Digest, TestId, WorkerId};
 use elomill_stats::Pentanomial;
 
 use super::Coordinator;
-use crate::view::PageNumber;
+use crate::store::Grouping;
+use crate::view::{MachineReport, PageNumber};
 use crate::{
     Contributor, Error, Facets, Fleet, Page, PairFilter, PairList, PairRecord, WorkerProfile,
     internal::TestFilter,
@@ -23,7 +24,33 @@ impl Coordinator {
         filter: &TestFilter,
         page: NonZeroU32,
     ) -> Result<Page<Test>, Error> {
-        let mut page = self.0.store.search(filter, PageNumber(page)).await?;
+        self.search_tests(filter, Grouping::EachTest, page).await
+    }
+
+    /// The same with one test for each series, unless the filter is on the state of each test.
+    #[doc(hidden)]
+    pub async fn find_rows(
+        &self,
+        filter: &TestFilter,
+        page: NonZeroU32,
+    ) -> Result<Page<Test>, Error> {
+        let grouping = filter
+            .state
+            .map_or(Grouping::FirstOfSeries, |_| Grouping::EachTest);
+        self.search_tests(filter, grouping, page).await
+    }
+
+    async fn search_tests(
+        &self,
+        filter: &TestFilter,
+        grouping: Grouping,
+        page: NonZeroU32,
+    ) -> Result<Page<Test>, Error> {
+        let mut page = self
+            .0
+            .store
+            .search(filter, grouping, PageNumber(page))
+            .await?;
         let tests = page.items.into_iter();
         page.items = tests.map(|test| self.with_activity(test)).collect();
         Ok(page)
@@ -122,6 +149,14 @@ impl Coordinator {
             })
         });
         Ok(number.page(profiles.collect(), online.len() as u64))
+    }
+
+    /// One worker, connected or not.
+    #[doc(hidden)]
+    pub async fn machine(&self, id: WorkerId) -> Result<MachineReport, Error> {
+        let mut machine = self.0.store.machine(id).await?;
+        machine.status = self.scheduler().profile(id).map(|it| it.worker.status);
+        Ok(machine)
     }
 
     /// Those whose workers have played, by the core-hours that they have given.

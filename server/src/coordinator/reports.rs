@@ -24,7 +24,7 @@ pub(crate) struct PlayedPair {
 /// Why a pair will never be accepted.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Refusal {
-    #[error("it was not leased to this worker")]
+    #[error("it was not leased to this worker, or an admin has blocked the machine")]
     NotLeased,
     #[error("the coordinator has no such test; it may have been restored from an older backup")]
     NoSuchTest,
@@ -132,11 +132,13 @@ fn referee(
     ruling.map_err(|objection| objection.to_string())?;
 
     let (score, fingerprint) = (PairScore::of(&pair), fingerprint(&pair));
+    let positions = checker.count_positions(&openings, &pair);
     let games = (0..).zip(pair.games);
     let faults = games.filter_map(|(place, game)| Some((place, game.ending, *game.evidence?)));
     Ok(RefereedPair {
         score,
         fingerprint,
+        positions,
         openings: is_generated.then(|| openings.each_ref().map(Opening::key)),
         moves,
         faults: faults.collect(),

@@ -87,6 +87,7 @@ impl Fixture {
                 index,
             };
             let pair = RefereedPair {
+                positions: None,
                 score,
                 fingerprint: Digest::of("moves"),
                 openings: None,

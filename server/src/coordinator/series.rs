@@ -34,6 +34,7 @@ impl Coordinator {
     ) -> Result<Series, Error> {
         caller.require(Role::Developer)?;
         plan.check()?;
+        let _files_stay = self.0.deleting.read().await;
         // A book is cached only while in use, so each checker is held until the next has been read.
         let mut checker = None;
         for spec in plan.specs() {
@@ -83,9 +84,14 @@ impl Coordinator {
         &self,
         before: Option<TestId>,
         limit: u32,
+        deleted: bool,
     ) -> Result<SeriesList, Error> {
         let limit = limit.min(MAX_SERIES_PER_PAGE);
-        let ids = self.0.store.newest_series(before, limit + 1).await?;
+        let ids = self
+            .0
+            .store
+            .newest_series(before, limit + 1, Some(deleted))
+            .await?;
         let mut items = Vec::new();
         for &id in ids.iter().take(limit as usize) {
             items.push(self.series_summary(id).await?);
@@ -118,6 +124,7 @@ impl Coordinator {
     /// Goes on with a series that was stopped or ended in an error.
     #[doc(hidden)]
     pub async fn resume_series_tests(&self, caller: &Caller, id: TestId) -> Result<Series, Error> {
+        let _undeleted = self.keep_undeleted(caller, id).await?;
         let series = self.series_of(caller, id).await?;
         let tests = [series.interrupted_tests(), active_tests(&series)].concat();
         let resume = |scheduler: &mut Scheduler, test| scheduler.resume_as(test, caller);
@@ -146,7 +153,9 @@ impl Coordinator {
         .await
     }
 
-    async fn series_summary(&self, id: TestId) -> Result<Series, Error> {
+    /// A series without its tests' details.
+    #[doc(hidden)]
+    pub async fn series_summary(&self, id: TestId) -> Result<Series, Error> {
         let mut series = self.0.store.series(id).await?;
         for member in &mut series.members {
             member.test = member.test.take().map(|test| self.with_activity(test));

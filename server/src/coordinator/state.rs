@@ -14,6 +14,7 @@ use tokio::sync::{Semaphore, mpsc};
 use super::backlog::Backlog;
 use super::blocking_pool::BlockingPool;
 use super::caller_cache::CallerCache;
+use super::catalog::KnownPresets;
 use super::journal::Journal;
 use crate::auth::{AccountId, LoginThrottle, Passwords};
 use crate::checker::CheckerCache;
@@ -68,6 +69,10 @@ pub(super) struct Shared {
     pub loading: tokio::sync::Mutex<()>,
     /// Held while a series is changed, so that no member is started twice or after a stop.
     pub series_guard: tokio::sync::Mutex<()>,
+    /// Held for writing while something is deleted or purged, and for reading by whatever makes a
+    /// test active. So no deleted test plays, and no new one loses its files.
+    pub deleting: tokio::sync::RwLock<()>,
+    pub presets: Mutex<KnownPresets>,
 }
 
 /// Under one lock, so that notices and commit numbers always agree with the scheduler.
@@ -94,6 +99,7 @@ impl Coordinator {
         let store = Store::open(dir).await?;
         dir.ensure_local_token(&store).await?;
         let mut scheduler = Scheduler::new(options.policy, fastrand::Rng::new());
+        scheduler.blocked = store.blocked_workers().await?;
         for id in store.active_test_ids().await? {
             match store.saved(id).await {
                 Err(error @ Error::Damaged(_)) => {
@@ -128,6 +134,8 @@ impl Coordinator {
             report_permits: Semaphore::new(REPORTS_IN_PROGRESS),
             loading: tokio::sync::Mutex::default(),
             series_guard: tokio::sync::Mutex::default(),
+            deleting: tokio::sync::RwLock::default(),
+            presets: Mutex::default(),
             store,
         })))
     }

@@ -33,6 +33,7 @@ impl Coordinator {
         if let Some(id) = known.await? {
             return self.test(id).await;
         }
+        let _files_stay = self.0.deleting.read().await;
         let checker = self.check_inputs(caller, &spec).await?;
         let id = self.commit(|scheduler| {
             if let Some(id) = scheduler.submitted_with(caller.name(), &key) {
@@ -72,9 +73,15 @@ impl Coordinator {
         &self,
         before: Option<TestId>,
         limit: u32,
+        deleted: bool,
     ) -> Result<Vec<Test>, Error> {
         let limit = limit.min(MAX_TESTS_PER_PAGE);
-        let tests = self.0.store.newest_tests(before, limit).await?.into_iter();
+        let tests = self
+            .0
+            .store
+            .newest_tests(before, limit, deleted)
+            .await?
+            .into_iter();
         Ok(tests.map(|test| self.with_activity(test)).collect())
     }
 
@@ -89,6 +96,7 @@ impl Coordinator {
     /// Goes on with a test that was stopped or ended in an error. Unless the caller is trusted, it
     /// waits for approval again. An active test is offered again to the workers that failed at it.
     pub async fn resume(&self, caller: &Caller, id: TestId) -> Result<Test, Error> {
+        let _undeleted = self.keep_undeleted(caller, id).await?;
         self.require_author_of(caller, id).await?;
         let event = audit_event(caller, Action::ResumeTest, id);
         self.act_on(id, event, |scheduler| scheduler.resume_as(id, caller))
@@ -104,6 +112,7 @@ impl Coordinator {
         excluded: bool,
     ) -> Result<Test, Error> {
         caller.require(Role::Admin)?;
+        let _undeleted = self.keep_undeleted(caller, id).await?;
         self.load(id).await?;
         let action = if excluded {
             Action::ExcludeWorker

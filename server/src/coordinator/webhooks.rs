@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBuilder};
-use elomill_model::State;
+use elomill_model::{Job, Series, State};
+use elomill_proto::TestId;
 use futures_util::future::join_all;
 
 use super::Coordinator;
@@ -68,15 +69,41 @@ impl Coordinator {
         Ok(due.len())
     }
 
-    async fn deliver(&self, delivery: &Delivery) -> Result<(), Error> {
+    /// What has ended by itself, if anything. A chat hears of a series once, at its end.
+    async fn news_of(&self, delivery: &Delivery) -> Result<Option<Job>, Error> {
         let test = self.0.store.listed(delivery.test).await?;
-        // A test that was reopened meanwhile gets another message at its next end.
-        let outcome = if test.progress.state.is_active() || test.progress.state == State::Stopped {
-            Ok(())
-        } else {
-            let link = format!("{}/tests/{}", self.base_url(), test.id);
-            let message = delivery.format.message(&test, &link);
-            delivery.url.post(message.to_string()).await
+        let job = match test
+            .series
+            .filter(|_| delivery.format != WebhookFormat::Json)
+        {
+            None => test.into(),
+            Some(id) => match self.advanced_series(id).await {
+                Err(Error::Damaged(_)) => test.into(),
+                Ok(_) if self.0.store.has_later_delivery(delivery, id).await? => return Ok(None),
+                series => Job::Series(series?),
+            },
+        };
+        // What was reopened meanwhile gets another message at its next end.
+        Ok(Some(job).filter(|job| !job.is_active() && job.state() != State::Stopped))
+    }
+
+    /// Results that are used again can end a series without another test, and so without a message.
+    async fn advanced_series(&self, id: TestId) -> Result<Series, Error> {
+        self.start_due_members(id, &self.0.series_guard.lock().await)
+            .await?;
+        self.get_series(id).await
+    }
+
+    async fn deliver(&self, delivery: &Delivery) -> Result<(), Error> {
+        let outcome = match self.news_of(delivery).await? {
+            Some(job) => {
+                let link = self.base_url() + &job.path();
+                delivery
+                    .url
+                    .post(delivery.format.message(&job, &link).to_string())
+                    .await
+            }
+            None => Ok(()),
         };
         let store = &self.0.store;
         let Err(mut failure) = outcome else {
@@ -89,7 +116,7 @@ impl Coordinator {
             pause = Some(FOREVER);
         }
         let error = failure.reason.as_str();
-        tracing::warn!(webhook = delivery.webhook, test = %test.id, error, "a webhook failed");
+        tracing::warn!(webhook = delivery.webhook, test = %delivery.test, error, "a webhook failed");
         let retry = RETRIES.build().nth(delivery.failures as usize);
         let retry = retry.filter(|_| !failure.is_gone);
         store

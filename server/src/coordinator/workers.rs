@@ -8,8 +8,10 @@ use elomill_proto::{LeaseId, Peer, TestId, WorkerId, internal::Machine};
 use tokio::sync::mpsc;
 
 use super::state::{Connection, Coordinator};
+use crate::auth::AuditEvent;
 use crate::scheduler::{Assignment, Notice, Preparation, Scheduler, WorkerRecord};
-use crate::{Caller, Error, Role};
+use crate::view::MachineReport;
+use crate::{Action, Caller, Error, Role};
 
 /// A worker is online until this is dropped, or until it joins again.
 pub(crate) struct WorkerSession {
@@ -35,6 +37,26 @@ impl Coordinator {
     /// The workers that are connected.
     pub fn online_workers(&self) -> Vec<OnlineWorker> {
         self.scheduler().online_workers()
+    }
+
+    /// Keeps all work from a machine, or lets it play again. For admins.
+    #[doc(hidden)]
+    pub async fn set_blocked(
+        &self,
+        caller: &Caller,
+        worker: WorkerId,
+        blocked: bool,
+    ) -> Result<MachineReport, Error> {
+        caller.require(Role::Admin)?;
+        let action = if blocked {
+            Action::BlockWorker
+        } else {
+            Action::UnblockWorker
+        };
+        let event = AuditEvent::new(caller.name(), action, format!("worker {worker}"));
+        self.0.store.set_blocked(worker, blocked, &event).await?;
+        self.with_scheduler(|scheduler| scheduler.set_blocked(worker, blocked));
+        self.machine(worker).await
     }
 
     pub(crate) async fn join(

@@ -28,6 +28,7 @@ impl Accounts for Service {
             role: request.role.map(decode_role).transpose()?,
             trusted: request.trusted,
             disabled: request.disabled,
+            approver: request.approver,
         };
         let changed = self.0.update_account(&caller, &request.name, change);
         reply(changed.await)
@@ -48,6 +49,8 @@ impl Accounts for Service {
             role: decode_role(request.role)?,
             trusted: request.trusted,
             lifetime: Duration::from_secs(request.lifetime_seconds),
+            approver: request.approver,
+            uses: request.uses.max(1),
         };
         Ok(self.invitation_link(self.0.create_invitation(&caller, invite).await?))
     }

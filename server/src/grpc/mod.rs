@@ -2,13 +2,15 @@
 
 mod account_service;
 mod blob_service;
+mod change_service;
 mod series_service;
 mod test_service;
 mod work_service;
 
 use elomill_proto::v1::{
     self, accounts_server::AccountsServer, blobs_server::BlobsServer,
-    test_series_server::TestSeriesServer, tests_server::TestsServer, work_server::WorkServer,
+    changes_server::ChangesServer, test_series_server::TestSeriesServer, tests_server::TestsServer,
+    work_server::WorkServer,
 };
 use elomill_proto::{Invalid, Peer, validate::line};
 use futures_util::stream::{BoxStream, Stream, StreamExt};
@@ -35,6 +37,7 @@ pub(crate) fn router(coordinator: Coordinator) -> Result<axum::Router, Error> {
     let routes = Routes::new(WorkServer::new(service.clone()))
         .add_service(TestsServer::new(service.clone()))
         .add_service(TestSeriesServer::new(service.clone()))
+        .add_service(ChangesServer::new(service.clone()))
         .add_service(AccountsServer::new(service.clone()))
         .add_service(BlobsServer::new(service))
         .add_service(tonic_health::server::health_reporter().1)

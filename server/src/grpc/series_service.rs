@@ -33,9 +33,13 @@ impl TestSeries for Service {
 
     async fn list(&self, request: Request<v1::ListRequest>) -> Reply<v1::ListSeriesReply> {
         let client = Peer::of(request.metadata().as_ref());
-        let v1::ListRequest { before, limit } = self.read(request).await?;
+        let v1::ListRequest {
+            before,
+            limit,
+            deleted,
+        } = self.read(request).await?;
         let before = (before > 0).then_some(TestId(before));
-        let mut series = self.0.list_series(before, limit).await?.items;
+        let mut series = self.0.list_series(before, limit, deleted).await?.items;
         // Release 0.1.0 fails the whole list on one kind that it does not know.
         series.retain(|it| it.kind.in_protocol_enum().is_some() || client.version != "0.1.0");
         let series = messages(series);

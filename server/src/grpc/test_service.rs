@@ -37,9 +37,13 @@ impl Tests for Service {
     }
 
     async fn list(&self, request: Request<v1::ListRequest>) -> Reply<v1::ListReply> {
-        let v1::ListRequest { before, limit } = self.read(request).await?;
+        let v1::ListRequest {
+            before,
+            limit,
+            deleted,
+        } = self.read(request).await?;
         let before = (before > 0).then_some(TestId(before));
-        let tests = messages(self.0.tests(before, limit).await?);
+        let tests = messages(self.0.tests(before, limit, deleted).await?);
         Ok(Response::new(v1::ListReply { tests }))
     }
 

@@ -109,7 +109,7 @@ impl Scheduler {
             return format!("test {leader} leads the race, and must be played or stopped first");
         }
         let mut ineligible = Vec::new();
-        for (&worker, online) in &self.workers {
+        for (&worker, online) in self.usable_workers() {
             match test.eligibility(worker, &online.record, &self.policy) {
                 Ok(_) if self.is_outranked(test) => {
                     return "tests of a higher priority have the workers".to_owned();
@@ -132,6 +132,9 @@ impl Scheduler {
             }
             Some(Ineligible::Blocked) => {
                 "the online workers that fit it have left it; see its log".to_owned()
+            }
+            None if !self.workers.is_empty() => {
+                "an admin has blocked every online worker".to_owned()
             }
             None if self.policy.followed_only => "starting the worker".to_owned(),
             Some(Ineligible::Unapproved | Ineligible::Unwatched | Ineligible::OtherOwner)

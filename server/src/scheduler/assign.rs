@@ -32,6 +32,20 @@ impl Scheduler {
         lease: LeaseId,
         now: Instant,
     ) -> Result<Assignment, Error> {
+        if let Some(online) = self
+            .workers
+            .get_mut(&worker)
+            .filter(|_| self.blocked.contains(&worker))
+        {
+            let reason = online
+                .idle
+                .insert("an admin has blocked this machine".to_owned())
+                .clone();
+            return Ok(Assignment::Idle {
+                reason,
+                retry: IDLE_RETRY,
+            });
+        }
         self.reclaim_for(worker, held, now);
         self.fail_unplayable_local_tests(worker);
 
@@ -95,6 +109,16 @@ impl Scheduler {
         self.prefer_unprepared(&mut candidates);
         self.keep_to_few_members(worker, &mut candidates);
         self.keep_race_leaders(&mut candidates, now);
+        let is_preferred = |it: &Candidate| {
+            (self.tests.get(&it.id)).is_some_and(|test| record.machine.prefers(&test.spec().engine))
+        };
+        let priority = candidates.iter().map(|it| it.priority).max();
+        if candidates
+            .iter()
+            .any(|it| Some(it.priority) == priority && is_preferred(it))
+        {
+            candidates.retain(is_preferred);
+        }
         let chosen = choose(&candidates);
         Ok(sizes
             .into_iter()

@@ -14,6 +14,8 @@ const ENGINE_OVERHEAD_MB: u64 = 64;
 /// What a test needs that a machine does not have.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
 pub(super) enum UnmetNeed {
+    #[error("a worker that takes the engine {0} (--only)")]
+    Engine(String),
     #[error("files on the coordinator's own machine")]
     LocalFiles,
     #[error("a newer worker, which {0}")]
@@ -34,6 +36,9 @@ pub(super) fn games_at_once(
     worker: &WorkerRecord,
 ) -> Result<NonZeroU32, UnmetNeed> {
     let machine = &worker.machine;
+    if !machine.takes(&spec.engine) {
+        return Err(UnmetNeed::Engine(spec.engine.clone()));
+    }
     if !machine.local && spec.uses_local_files() {
         return Err(UnmetNeed::LocalFiles);
     }

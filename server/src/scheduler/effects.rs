@@ -21,8 +21,8 @@ use crate::auth::{AuditEvent, TokenId};
 pub(crate) struct Changes {
     pub workers: BTreeMap<WorkerId, WorkerRecord>,
     pub new_tests: Vec<SubmittedTest>,
-    /// Of the tests whose priority has changed.
-    pub specs: BTreeMap<TestId, Arc<FrozenSpec>>,
+    /// Of the tests that were edited or extended, each after its author.
+    pub specs: BTreeMap<TestId, (String, Arc<FrozenSpec>)>,
     pub progress: BTreeMap<TestId, (Progress, Cursor)>,
     /// A test in here is also in `progress`, so `is_empty` need not look.
     pub checkpoints: BTreeMap<TestId, Vec<Pentanomial>>,
@@ -91,6 +91,8 @@ pub(crate) struct RefereedPair {
     pub fingerprint: Digest,
     /// The keys of the games' openings, if the engine generated them.
     pub openings: Option<[u64; 2]>,
+    /// As in [`PairResult`].
+    pub positions: Option<u32>,
     /// Both games, packed for storage.
     pub moves: Vec<u8>,
     /// For each game that ended in a fault, its place in the pair and the evidence.

@@ -20,6 +20,8 @@ pub(crate) struct PairResult {
     pub fingerprint: Option<i64>,
     /// The factor on its clocks, if it had any.
     pub time_scale: Option<TimeScale>,
+    /// In data generation, the positions that the default filter takes from it.
+    pub positions: Option<u32>,
 }
 
 /// Which of a test's stored pairs have been counted, or passed over as excluded.

@@ -1,6 +1,4 @@
-//! What people allow: which tests may run, which come first, and whose workers get their files.
-
-use std::sync::Arc;
+//! What people allow: which tests may run, and whose workers get their files.
 
 use elomill_model::{Severity, State};
 use elomill_proto::{Digest, Location, TestId, WorkerId};
@@ -61,18 +59,13 @@ impl Scheduler {
         Ok(())
     }
 
-    /// Workers follow the new priority from their next batch on.
-    pub fn set_priority(&mut self, id: TestId, priority: i32, by: &str) -> Result<(), Error> {
-        let test = self.tests.get_mut(&id).ok_or(Error::NoSuchTest(id))?;
-        let before = test.spec().priority;
-        if before != priority {
-            Arc::make_mut(&mut test.submitted.spec).priority = priority;
-            let spec = Arc::clone(&test.submitted.spec);
-            self.effects.changes.specs.insert(id, spec);
-            let text = format!("{by} changed the priority from {before} to {priority}");
-            test.log(Severity::Info, text, &mut self.effects);
-        }
-        Ok(())
+    /// The active tests that wait for approval, oldest first.
+    pub fn awaiting_approval(&self) -> impl Iterator<Item = TestId> {
+        let waiting = self
+            .tests
+            .values()
+            .filter(|test| test.is_active() && test.progress.awaits_approval);
+        waiting.map(LiveTest::id)
     }
 
     /// Does `act`, and has `event` stored with it if it changed anything, which shows as a new line
@@ -94,13 +87,18 @@ impl Scheduler {
     pub(super) fn grant_access(&mut self, worker: WorkerId, id: TestId) {
         if let Some((test, online)) = self.tests.get_mut(&id).zip(self.workers.get(&worker))
             && test.is_open_to(worker)
+            && !self.blocked.contains(&worker)
         {
             test.granted_tokens.insert(online.record.token);
         }
     }
 
     pub(super) fn is_granted(&self, worker: WorkerId, id: TestId) -> bool {
-        let found = self.tests.get(&id).zip(self.workers.get(&worker));
+        let found = self
+            .tests
+            .get(&id)
+            .zip(self.workers.get(&worker))
+            .filter(|_| !self.blocked.contains(&worker));
         found.is_some_and(|(test, online)| test.granted_tokens.contains(&online.record.token))
     }
 

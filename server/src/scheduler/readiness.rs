@@ -163,7 +163,9 @@ impl Scheduler {
             return;
         };
         let could_try = self.workers.iter().any(|(&worker, online)| {
-            !test.blocks(worker) && games_at_once(&test.submitted.spec, &online.record).is_ok()
+            !test.blocks(worker)
+                && !self.blocked.contains(&worker)
+                && games_at_once(&test.submitted.spec, &online.record).is_ok()
         });
         let has_others = || {
             test.leases

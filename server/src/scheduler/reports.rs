@@ -33,7 +33,7 @@ pub(crate) enum Admission {
     Replay,
     /// It is stored already, so the report is acknowledged and changes nothing.
     Duplicate,
-    /// It was never leased to this worker.
+    /// It was never leased to this worker, or the worker has been blocked since.
     NotLeased,
 }
 
@@ -41,6 +41,7 @@ impl Scheduler {
     pub fn admission(&self, claim: PairClaim) -> Admission {
         let (worker, lease, index) = (claim.worker, claim.lease, claim.index);
         match self.tests.get(&claim.test) {
+            _ if self.blocked.contains(&worker) => Admission::NotLeased,
             Some(test) if test.audits.expects(worker, lease, index) => Admission::Replay,
             Some(test) if test.leases.is_stored(index) => Admission::Duplicate,
             Some(test) if test.leases.covering(worker, lease, index).is_some() => Admission::New,
@@ -148,6 +149,7 @@ impl LiveTest {
             worker,
             score: pair.score,
             is_repeat,
+            positions: pair.positions,
             fingerprint: Vec::from(pair.fingerprint)
                 .first_chunk()
                 .copied()

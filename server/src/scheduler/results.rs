@@ -29,7 +29,7 @@ pub(crate) struct Contribution {
 /// their turn, or are only kept if the test has ended.
 #[derive(Debug)]
 pub(super) struct Results {
-    goal: Goal,
+    pub goal: Goal,
     /// The number of different pairs that exist, if repeating an opening repeats its games.
     distinct_pairs: Option<u64>,
     pub order: CountingOrder,
@@ -141,6 +141,7 @@ impl Results {
         self.llr.take();
         self.repeats = 0;
         self.fingerprints.clear();
+        self.caveats.positions = None;
         (self.caveats.repeated_pairs, self.caveats.time_scales) = (0, None);
         self.checkpoints = Checkpoints::new();
         if let Some(tuner) = &mut self.tuner {
@@ -198,6 +199,14 @@ impl Results {
     }
 
     fn add_to_total(&mut self, entry: PairResult) {
+        let before = if self.total.pairs() == 0 {
+            Some(0)
+        } else {
+            self.caveats.positions
+        };
+        self.caveats.positions = before
+            .zip(entry.positions)
+            .map(|(sum, own)| sum + u64::from(own));
         self.total.record(entry.score);
         self.llr.take();
         self.checkpoints.note(self.total.pentanomial);

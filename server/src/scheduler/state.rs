@@ -1,6 +1,6 @@
 //! The scheduler's tests and workers, and how they come and go.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use elomill_model::Severity;
@@ -29,6 +29,8 @@ pub(crate) struct Scheduler {
     /// The active tests, and those that ended or were asked for lately.
     pub(super) tests: BTreeMap<TestId, LiveTest>,
     pub(super) workers: HashMap<WorkerId, ConnectedWorker>,
+    /// The workers from which an admin keeps all work.
+    pub blocked: HashSet<WorkerId>,
     /// The core-seconds handed out to each author, which outlast the tests that had them.
     pub(super) authors: HashMap<String, DecayingSum>,
     /// Draws the pairs to audit.
@@ -42,6 +44,7 @@ impl Scheduler {
             policy,
             tests: BTreeMap::new(),
             workers: HashMap::new(),
+            blocked: HashSet::new(),
             authors: HashMap::new(),
             random,
             effects: Effects::default(),
@@ -73,6 +76,11 @@ impl Scheduler {
         self.tests.contains_key(&id)
     }
 
+    /// Drops a test that is about to be purged.
+    pub fn forget(&mut self, id: TestId) {
+        self.tests.remove(&id);
+    }
+
     /// The test in memory that was submitted with this key.
     pub fn submitted_with(&self, author: &str, key: &str) -> Option<TestId> {
         let mut submissions = self.tests.values().map(|test| &test.submitted);
@@ -97,12 +105,7 @@ impl Scheduler {
         if test.progress.state.is_interrupted() {
             let text = format!("resumed by {by}");
             test.log(Severity::Info, text, &mut self.effects);
-            test.reopen(&mut self.effects);
-            // A race waits for the next tick, since counting before all its variants are resumed
-            // could pick the wrong leader.
-            if test.race().is_none() {
-                self.review_recount(id);
-            }
+            self.reopen(id);
         } else if test.is_active() && !test.failures.is_empty() {
             test.failures.clear();
             let text = format!("{by} let the workers that had left the test try again");
@@ -110,6 +113,19 @@ impl Scheduler {
         }
         self.wake_idle_workers();
         Ok(())
+    }
+
+    /// Goes on with a test that has ended, and counts the pairs that were waiting.
+    pub(super) fn reopen(&mut self, id: TestId) {
+        let Some(test) = self.tests.get_mut(&id) else {
+            return;
+        };
+        test.reopen(&mut self.effects);
+        // A race waits for the next tick, since counting before all its variants are resumed could
+        // pick the wrong leader.
+        if test.race().is_none() {
+            self.review_recount(id);
+        }
     }
 
     /// Ends a test because the coordinator itself lacks something that it needs.
@@ -139,7 +155,7 @@ impl Scheduler {
         self.disconnect(worker);
         for &id in held {
             match self.tests.get_mut(&id) {
-                Some(test) if test.is_open_to(worker) => {
+                Some(test) if test.is_open_to(worker) && !self.blocked.contains(&worker) => {
                     test.worker_states.insert(worker, WorkerState::Rejoined);
                 }
                 _ => self.cancel(worker, id),

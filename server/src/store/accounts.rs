@@ -115,12 +115,12 @@ pub(super) async fn update(
 ) -> Result<(), Error> {
     sqlx::query(
         "UPDATE accounts SET role = coalesce(?, role), trusted = coalesce(?, trusted),
-             disabled = coalesce(?, disabled)
-         WHERE id = ?",
+             disabled = coalesce(?, disabled), approver = coalesce(?, approver) WHERE id = ?",
     )
     .bind(change.role.map(<&str>::from))
     .bind(change.trusted)
     .bind(change.disabled)
+    .bind(change.approver)
     .bind(id.0)
     .execute(db)
     .await?;
@@ -194,6 +194,7 @@ fn stored(row: &SqliteRow) -> Result<StoredAccount, Error> {
             role,
             trusted: role == Role::Admin || row.try_get("trusted")?,
             disabled: row.try_get("disabled")?,
+            approver: role == Role::Developer && row.try_get("approver")?,
             has_password: password_hash.is_some(),
             created_at: present(row.time("created_at"))?,
         },

@@ -1,12 +1,14 @@
 //! Registered engines, and the names of books and networks.
 
 use elomill_model::FileKind;
+use elomill_proto::Digest;
 use sqlx::{Row, sqlite::SqliteRow};
 
 use super::Store;
 use super::audit_log::commit_as;
 use super::codec::{Columns, present};
 use crate::auth::AuditEvent;
+use crate::catalog::EngineChange;
 use crate::{Action, Engine, Error, NamedFile};
 
 impl Store {
@@ -36,6 +38,35 @@ impl Store {
         Ok(added)
     }
 
+    pub async fn change_engine(
+        &self,
+        name: &str,
+        change: EngineChange<'_>,
+        by: &str,
+    ) -> Result<Engine, Error> {
+        let network = match change.network {
+            Some(network) if !network.is_empty() => {
+                Some(self.named_file(FileKind::Network, network).await?.name)
+            }
+            other => other.map(str::to_owned),
+        };
+        let mut db = self.begin().await?;
+        let query = sqlx::query(
+            "UPDATE engines SET network = nullif(coalesce(?, network), ''),
+                                settings = nullif(coalesce(?, settings), '')
+             WHERE name = ? RETURNING *",
+        );
+        let query = query.bind(network).bind(change.settings).bind(name);
+        let row = query.fetch_optional(&mut *db).await?;
+        let changed = engine(&row.ok_or_else(|| Error::NotInCatalog("engine", name.to_owned()))?)?;
+        let network = changed.network.as_deref().unwrap_or("none");
+        let settings = (changed.settings.as_ref())
+            .map_or("none".to_owned(), |it| format!("{:.12}", Digest::of(it)));
+        let detail = format!("{name}: network {network}, settings {settings}");
+        commit_as(db, &AuditEvent::new(by, Action::ChangeEngine, detail)).await?;
+        Ok(changed)
+    }
+
     pub async fn remove_engine(&self, name: &str, by: &str) -> Result<(), Error> {
         let mut db = self.begin().await?;
         let query = sqlx::query("DELETE FROM engines WHERE name = ?").bind(name);
@@ -62,7 +93,12 @@ impl Store {
 
     /// The same content cannot be added under a second name, so that an upload quota also bounds
     /// the number of names.
-    pub async fn add_named_file(&self, kind: FileKind, file: &NamedFile) -> Result<(), Error> {
+    pub async fn add_named_file(
+        &self,
+        kind: FileKind,
+        file: &NamedFile,
+        by: &str,
+    ) -> Result<(), Error> {
         let mut db = self.begin().await?;
         let query =
             sqlx::query_scalar("SELECT name FROM named_files WHERE shelf = ? AND sha256 = ?");
@@ -71,8 +107,8 @@ impl Store {
             return Err(Error::SameFile(twin));
         }
         let query = sqlx::query(
-            "INSERT INTO named_files (shelf, name, sha256, bytes, openings, chess960, added_by)
-             VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+            "INSERT INTO named_files (shelf, name, sha256, bytes, openings, chess960, added_by, created_at)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
         )
         .bind(<&str>::from(kind))
         .bind(&file.name)
@@ -80,16 +116,12 @@ impl Store {
         .bind(file.bytes.cast_signed())
         .bind(file.openings.map(u64::cast_signed))
         .bind(file.chess960)
-        .bind(&file.added_by);
+        .bind(&file.added_by).bind(file.created_at.as_second());
         if query.execute(&mut *db).await?.rows_affected() == 0 {
             return Err(Error::NameTaken(file.name.clone()));
         }
         let detail = format!("{kind} {}: {}", file.name, file.sha256);
-        commit_as(
-            db,
-            &AuditEvent::new(&file.added_by, Action::AddFile, detail),
-        )
-        .await
+        commit_as(db, &AuditEvent::new(by, Action::AddFile, detail)).await
     }
 
     pub async fn remove_named_file(
@@ -111,6 +143,8 @@ fn engine(row: &SqliteRow) -> Result<Engine, Error> {
     Ok(Engine {
         name: row.try_get("name")?,
         url: row.try_get("url")?,
+        network: row.try_get("network")?,
+        settings: row.try_get("settings")?,
         added_by: row.try_get("added_by")?,
         created_at: present(row.time("created_at"))?,
     })

@@ -14,7 +14,7 @@ const SECONDS_PER_HOUR: f64 = 3600.0;
 impl Store {
     pub async fn given_by(&self, workers: &[WorkerId]) -> Result<HashMap<WorkerId, Given>, Error> {
         let rows = sqlx::query(
-            "SELECT id, pairs_given, core_seconds FROM workers
+            "SELECT id, 2 * pairs_given AS games, core_seconds FROM workers
              WHERE id IN (SELECT value FROM json_each(?))",
         )
         .bind(serde_json::json!(workers).to_string())
@@ -24,19 +24,16 @@ impl Store {
         rows.iter().map(entry).collect()
     }
 
-    /// Those who have given the most come first.
+    /// Those who have given the most time come first. Imported games have no times, so if there are
+    /// any, the order is that of games.
     pub async fn contributors(&self, number: PageNumber) -> Result<Page<Contributor>, Error> {
         let mut db = self.readers.begin().await?;
-        let count = sqlx::query_scalar(
-            "SELECT count(DISTINCT owner) FROM workers JOIN token_owners USING (token_id)
-             WHERE pairs_given > 0",
-        );
+        let count = sqlx::query_scalar("SELECT count(*) FROM contributors");
         let total = count.fetch_one(&mut *db).await?;
         let rows = sqlx::query(
-            "SELECT owner, count(*) AS workers, sum(pairs_given) AS pairs_given,
-                 sum(core_seconds) AS core_seconds
-             FROM workers JOIN token_owners USING (token_id) WHERE pairs_given > 0
-             GROUP BY owner ORDER BY sum(core_seconds) DESC, owner LIMIT ? OFFSET ?",
+            "SELECT * FROM contributors
+             ORDER BY iif(max(imported_games) OVER () > 0, games, core_seconds) DESC, owner
+             LIMIT ? OFFSET ?",
         )
         .bind(PageNumber::SIZE)
         .bind(number.offset())
@@ -46,6 +43,7 @@ impl Store {
             Ok(Contributor {
                 name: row.try_get("owner")?,
                 workers: row.try_get("workers")?,
+                imported_games: row.try_get("imported_games")?,
                 given: given(row)?,
             })
         };
@@ -54,9 +52,9 @@ impl Store {
     }
 }
 
-fn given(row: &SqliteRow) -> Result<Given, Error> {
+pub(super) fn given(row: &SqliteRow) -> Result<Given, Error> {
     Ok(Given {
-        games: 2 * row.try_get::<u64, _>("pairs_given")?,
+        games: row.try_get("games")?,
         core_hours: row.try_get::<f64, _>("core_seconds")? / SECONDS_PER_HOUR,
     })
 }

@@ -11,7 +11,7 @@ use super::files;
 use crate::{DataDir, Error, os};
 
 /// Version N is the Nth entry. Entries are only ever added.
-const MIGRATIONS: [(&str, &str); 3] = [
+const MIGRATIONS: [(&str, &str); 4] = [
     ("schema", include_str!("../../migrations/0001_schema.sql")),
     (
         "checksums",
@@ -21,6 +21,7 @@ const MIGRATIONS: [(&str, &str); 3] = [
         "tournaments",
         include_str!("../../migrations/0003_tournaments.sql"),
     ),
+    ("teams", include_str!("../../migrations/0004_teams.sql")),
 ];
 
 const READERS: u32 = 4;
@@ -60,11 +61,15 @@ impl Store {
         let store = Self::connect(dir, SqliteConnectOptions::new().create_if_missing(true));
         let version = store.version(dir).await?;
         // Larger pages waste less room on records of a kilobyte or two.
-        let page_size = sqlx::raw_sql("PRAGMA page_size = 8192");
-        page_size.execute(&store.writer).await?;
+        // A purge can then give pages back without copying the database.
+        if version == 0 {
+            let layout = sqlx::raw_sql("PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL");
+            layout.execute(&store.writer).await?;
+        }
         store.migrate().await?;
         if version > 0 {
             store.note_restore().await?;
+            store.fill_search_columns().await?;
         }
         let journal_mode = sqlx::raw_sql("PRAGMA journal_mode = WAL");
         journal_mode.execute(&store.writer).await?;

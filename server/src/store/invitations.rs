@@ -9,7 +9,8 @@ use super::audit_log::commit_as;
 use super::codec::{Columns, present};
 use super::{Store, StoredAccount, accounts};
 use crate::auth::{AccountId, AuditEvent};
-use crate::{Action, Caller, Error, Invitation, Role, internal::Invite};
+use crate::internal::{AccountChange, Invite};
+use crate::{Action, Caller, Error, Invitation, Role};
 
 impl Store {
     pub async fn invitations(&self) -> Result<Vec<Invitation>, Error> {
@@ -31,7 +32,16 @@ impl Store {
         let mut db = self.begin().await?;
         let made = insert(&mut db, hash, invite, None, Some(by.account())).await?;
         let trust = if made.trusted { "trusted" } else { "untrusted" };
-        let detail = format!("invitation {}: {}, {trust}", made.id, made.role);
+        let uses = if made.uses > 1 {
+            format!(", {} uses", made.uses)
+        } else {
+            String::new()
+        };
+        let detail = format!(
+            "invitation {}: {}, {trust}{uses}",
+            made.id,
+            made.role_name()
+        );
         commit_as(db, &AuditEvent::new(by.name(), Action::Invite, detail)).await?;
         Ok(made)
     }
@@ -66,6 +76,8 @@ impl Store {
         let invite = Invite {
             role: account.role,
             trusted: account.trusted,
+            approver: account.approver,
+            uses: 1,
             lifetime,
         };
         let made = insert(&mut db, hash, invite, Some(id), Some(by.account())).await?;
@@ -76,13 +88,14 @@ impl Store {
 
     pub async fn withdraw_invitation(&self, id: i64, event: &AuditEvent) -> Result<(), Error> {
         let mut db = self.begin().await?;
-        if !delete(&mut db, id).await? {
+        let query = sqlx::query("DELETE FROM invitations WHERE id = ?").bind(id);
+        if query.execute(&mut *db).await?.rows_affected() == 0 {
             return Err(Error::NoSuchInvitation);
         }
         commit_as(db, event).await
     }
 
-    /// Uses the invitation up. `name` is that of the new account, if it makes one.
+    /// Takes one of the invitation's uses. `name` is that of the new account, if it makes one.
     pub async fn accept_invitation(
         &self,
         hash: Digest,
@@ -92,12 +105,25 @@ impl Store {
     ) -> Result<StoredAccount, Error> {
         let mut db = self.begin().await?;
         let invitation = find(&mut db, hash).await?;
-        delete(&mut db, invitation.id).await?;
+        for sql in [
+            "UPDATE invitations SET uses = uses - 1 WHERE id = ?",
+            "DELETE FROM invitations WHERE id = ? AND uses = 0",
+        ] {
+            sqlx::query(sql)
+                .bind(invitation.id)
+                .execute(&mut *db)
+                .await?;
+        }
         let name = invitation.account.as_deref().unwrap_or(name);
-        let id = match invitation.account {
-            Some(_) => accounts::get(&mut db, name).await?.id,
-            None => accounts::insert(&mut db, name, invitation.role, invitation.trusted).await?,
-        };
+        if invitation.account.is_none() {
+            let id = accounts::insert(&mut db, name, invitation.role, invitation.trusted).await?;
+            let change = AccountChange {
+                approver: Some(invitation.approver),
+                ..AccountChange::default()
+            };
+            accounts::update(&mut db, id, change).await?;
+        }
+        let id = accounts::get(&mut db, name).await?.id;
         accounts::set_password(&mut db, id, Some(password_hash)).await?;
         let account = accounts::get(&mut db, name).await?;
         if account.account.role == Role::Admin {
@@ -122,12 +148,12 @@ async fn insert(
     invited_by: Option<AccountId>,
 ) -> Result<Invitation, Error> {
     sqlx::query(
-        "INSERT INTO invitations (sha256, role, trusted, account_id, invited_by, expires_at)
-         VALUES (?, ?, ?, ?, ?, unixepoch() + ?)",
+        "INSERT INTO invitations (sha256, role, trusted, approver, uses, account_id, invited_by, expires_at)
+         VALUES (?, ?, ?, ?, ?, ?, ?, unixepoch() + ?)",
     )
     .bind(Vec::from(hash))
     .bind(<&str>::from(invite.role))
-    .bind(invite.trusted)
+    .bind(invite.trusted).bind(invite.approver).bind(invite.uses)
     .bind(account.map(|id| id.0))
     .bind(invited_by.map(|id| id.0))
     .bind(invite.lifetime.as_secs().cast_signed())
@@ -143,17 +169,13 @@ async fn withdraw_first(db: &mut SqliteConnection) -> Result<(), Error> {
     Ok(())
 }
 
-/// Says whether there was one.
-async fn delete(db: &mut SqliteConnection, id: i64) -> Result<bool, Error> {
-    let query = sqlx::query("DELETE FROM invitations WHERE id = ?").bind(id);
-    Ok(query.execute(db).await?.rows_affected() > 0)
-}
-
 fn invitation(row: &SqliteRow) -> Result<Invitation, Error> {
     Ok(Invitation {
         id: row.try_get("id")?,
         role: present(row.parsed("role"))?,
         trusted: row.try_get("trusted")?,
+        approver: row.try_get("approver")?,
+        uses: row.try_get("uses")?,
         account: row.try_get("account")?,
         invited_by: row.try_get("inviter")?,
         expires_at: present(row.time("expires_at"))?,

@@ -78,6 +78,7 @@ pub(super) fn entry(test: TestId, row: &SqliteRow) -> Result<PairResult, Error> 
             score: PairScore([white, black]),
             is_repeat: row.try_get("is_repeat")?,
             fingerprint: row.try_get("fingerprint")?,
+            positions: row.try_get("positions")?,
             time_scale: row.try_get::<Option<u32>, _>("time_scale")?.map(TimeScale),
         };
         let expected = checksum(test, index, &result_bytes(entry));
@@ -155,8 +156,7 @@ pub(super) async fn write(db: &mut SqliteConnection, pairs: &[StoredPair]) -> sq
 async fn write_games(db: &mut SqliteConnection, pairs: &[StoredPair]) -> sqlx::Result<()> {
     let sql = [
         "INSERT INTO pairs (test_id, pair_index, arrival, worker_id,
-             white_points, white_ending, black_points, black_ending, is_repeat, fingerprint,
-             time_scale, checksum)",
+             white_points, white_ending, black_points, black_ending, is_repeat, fingerprint, time_scale, positions, checksum)",
         "ON CONFLICT DO NOTHING",
     ];
     with_rows(db, sql, pairs.iter().collect(), |row, stored| {
@@ -169,6 +169,7 @@ async fn write_games(db: &mut SqliteConnection, pairs: &[StoredPair]) -> sqlx::R
         row.push_bind(stored.entry.is_repeat)
             .push_bind(stored.entry.fingerprint)
             .push_bind(stored.entry.time_scale.map(|it| it.0))
+            .push_bind(stored.entry.positions)
             .push_bind(checksum(stored.test, stored.entry.index, &content));
     })
     .await?;

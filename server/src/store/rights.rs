@@ -131,6 +131,7 @@ fn rights(row: &SqliteRow) -> Result<Rights, Error> {
         name: row.try_get("owner")?,
         role: own.map_or(ceiling, |role| role.min(ceiling)),
         trusted: ceiling == Role::Admin || row.try_get("trusted")?,
+        approver: row.try_get("approver")?,
         expires_at: row.time("expires_at")?,
     })
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::num::NonZeroU32;
 
-use elomill_model::{FrozenMember, FrozenPlan, Member, Series, SeriesKind};
+use elomill_model::{Edit, FrozenMember, FrozenPlan, Member, Series, SeriesKind};
 use elomill_proto::{Digest, TestId, v1};
 use prost::Message;
 use sqlx::{Row, SqliteConnection};
@@ -27,8 +27,8 @@ impl Store {
         let id = id.0.cast_signed();
         let mut db = self.begin().await?;
         sqlx::query(
-            "INSERT INTO series (id, author, submission_key, name, kind, cores_per_game)
-             VALUES (?, ?, ?, ?, ?, ?)",
+            "INSERT INTO series (id, author, submission_key, name, kind, cores_per_game, notes)
+             VALUES (?, ?, ?, ?, ?, ?, ?)",
         )
         .bind(id)
         .bind(&event.actor)
@@ -36,6 +36,7 @@ impl Store {
         .bind(&plan.name)
         .bind(<&str>::from(plan.kind))
         .bind(plan.cores_per_game().get())
+        .bind(plan.specs().next().map_or("", |spec| &spec.frozen.notes))
         .execute(&mut *db)
         .await?;
         for (place, member) in (0_u32..).zip(&plan.members) {
@@ -77,12 +78,32 @@ impl Store {
             id,
             author: row.try_get("author")?,
             name: row.try_get("name")?,
+            notes: row.try_get("notes")?,
+            is_deleted: row.try_get("deleted")?,
             kind: present(row.parsed("kind"))?,
             created_at: present(row.time("created_at"))?,
             cores_per_game: NonZeroU32::new(row.try_get("cores_per_game")?)
                 .unwrap_or(NonZeroU32::MIN),
             members: members.collect(),
         })
+    }
+
+    pub async fn edit_series(
+        &self,
+        id: TestId,
+        edit: &Edit,
+        event: &AuditEvent,
+    ) -> Result<(), Error> {
+        let mut db = self.begin().await?;
+        let query = sqlx::query(
+            "UPDATE series SET name = coalesce(?, name), notes = coalesce(?, notes) WHERE id = ?",
+        );
+        let query = query
+            .bind(&edit.name)
+            .bind(&edit.notes)
+            .bind(id.0.cast_signed());
+        query.execute(&mut *db).await?;
+        commit_as(db, event).await
     }
 
     pub async fn kind_of_series(&self, id: Option<TestId>) -> Result<Option<SeriesKind>, Error> {
@@ -100,11 +121,14 @@ impl Store {
         &self,
         before: Option<TestId>,
         limit: u32,
+        deleted: Option<bool>,
     ) -> Result<Vec<TestId>, Error> {
-        let query =
-            sqlx::query_scalar("SELECT id FROM series WHERE id < ? ORDER BY id DESC LIMIT ?");
+        let query = sqlx::query_scalar(
+            "SELECT id FROM series WHERE id < ? AND deleted = coalesce(?, deleted) ORDER BY id DESC LIMIT ?",
+        );
         let ids = query
             .bind(id_bound(before))
+            .bind(deleted)
             .bind(limit)
             .fetch_all(&self.readers)
             .await?;
@@ -138,8 +162,7 @@ impl Store {
         let query = sqlx::query_scalar(
             "UPDATE members SET identity = ?1, test_id = (
                  SELECT max(tests.id) FROM members AS earlier JOIN tests ON tests.id = earlier.test_id
-                 WHERE earlier.identity = ?1 AND author = ?2
-                     AND state IN ('passed', 'failed', 'finished'))
+                 WHERE earlier.identity = ?1 AND author = ?2 AND NOT deleted AND state IN ('passed', 'failed', 'finished'))
              WHERE series_id = ?3 AND place = ?4 RETURNING test_id NOT NULL",
         );
         let query = query

@@ -9,9 +9,9 @@ use sqlx::{Row, SqliteConnection, sqlite::SqliteRow};
 
 use super::bulk::with_rows;
 use super::codec::{id_bound, tally_json};
-use super::search::keywords;
+
 use super::test_rows::{listed, view};
-use super::{Store, events, leases, pairs, series, tunes, workers};
+use super::{Store, events, leases, pairs, search, series, tunes, workers};
 use crate::Error;
 use crate::scheduler::{Changes, Cursor, SavedTest, SubmittedTest};
 
@@ -51,12 +51,16 @@ impl Store {
         &self,
         before: Option<TestId>,
         limit: u32,
+        deleted: bool,
     ) -> Result<Vec<Test>, Error> {
-        let rows = sqlx::query("SELECT * FROM tests WHERE id < ? ORDER BY id DESC LIMIT ?")
-            .bind(id_bound(before))
-            .bind(limit)
-            .fetch_all(&self.readers)
-            .await?;
+        let rows = sqlx::query(
+            "SELECT * FROM tests NOT INDEXED WHERE id < ? AND deleted = ? ORDER BY id DESC LIMIT ?",
+        )
+        .bind(id_bound(before))
+        .bind(deleted)
+        .bind(limit)
+        .fetch_all(&self.readers)
+        .await?;
         rows.iter().map(listed).collect()
     }
 
@@ -66,11 +70,21 @@ impl Store {
         Ok(ids.into_iter().map(TestId).collect())
     }
 
-    /// The highest number that a test or a series has.
+    /// The test that had this number in `OpenBench`.
+    pub async fn imported_as(&self, number: u64) -> Result<Option<TestId>, Error> {
+        let query = sqlx::query_scalar("SELECT min(id) FROM tests WHERE imported_number = ?");
+        let id: Option<u64> = query
+            .bind(number.cast_signed())
+            .fetch_one(&self.readers)
+            .await?;
+        Ok(id.map(TestId))
+    }
+
+    /// The highest number that a test or a series has had.
     pub async fn last_test_id(&self) -> Result<u64, Error> {
         let query = sqlx::query_scalar(
-            "SELECT max((SELECT coalesce(max(id), 0) FROM tests),
-                        (SELECT coalesce(max(id), 0) FROM series))",
+            "SELECT max((SELECT coalesce(max(id), 0) FROM tests), (SELECT coalesce(max(id), 0) FROM series),
+                        (SELECT coalesce(max(id), 0) FROM purged))",
         );
         Ok(query.fetch_one(&self.readers).await?)
     }
@@ -99,8 +113,15 @@ impl Store {
             spec,
             frozen,
             progress,
+            imported,
             ..
         } = view(&row).map_err(Error::in_test(id))?;
+        if imported.is_some() {
+            let why = format!(
+                "test {id} was imported without its pairs, so it cannot go on here; clone it or run it again"
+            );
+            return Err(Error::Conflict(why));
+        }
         let count =
             |column| usize::try_from(row.try_get::<u64, _>(column)?).map_err(Error::damaged);
         Ok(SavedTest {
@@ -133,15 +154,18 @@ async fn test_row(db: &mut SqliteConnection, id: TestId) -> Result<SqliteRow, Er
 
 pub(super) async fn write(db: &mut SqliteConnection, changes: &Changes) -> sqlx::Result<()> {
     let sql = [
-        "INSERT INTO tests (id, author, submission_key, engine, keywords, spec, openings, tally,
-             series_id)",
+        "INSERT INTO tests (id, author, submission_key, engine, keywords, limits, networks, network_hashes,
+                            spec, openings, tally, series_id)",
         "ON CONFLICT DO NOTHING",
     ];
     with_rows(db, sql, changes.new_tests.iter().collect(), |row, test| {
         row.push_bind(test.id.0.cast_signed())
             .push_bind(&test.author)
             .push_bind(&test.key);
-        row.push_bind(&test.spec.engine).push_bind(keywords(test));
+        row.push_bind(&test.spec.engine);
+        for text in search::columns(&test.author, &test.spec) {
+            row.push_bind(text);
+        }
         row.push_bind(v1::Spec::from((*test.spec).clone()).encode_to_vec());
         row.push_bind(test.openings.cast_signed())
             .push_bind(tally_json(&Tally::default()));
@@ -154,7 +178,8 @@ pub(super) async fn write(db: &mut SqliteConnection, changes: &Changes) -> sqlx:
         }
     }
 
-    for (id, spec) in &changes.specs {
+    for (id, (author, spec)) in &changes.specs {
+        search::index(db, *id, author, spec).await?;
         sqlx::query("UPDATE tests SET spec = ? WHERE id = ?")
             .bind(v1::Spec::from((**spec).clone()).encode_to_vec())
             .bind(id.0.cast_signed())

@@ -18,6 +18,11 @@ pub(super) fn view(row: &SqliteRow) -> Result<Test, Error> {
     );
     test.series = row.try_get::<Option<u64>, _>("series_id")?.map(TestId);
     test.ended_at = row.time("ended_at")?;
+    test.is_deleted = row.try_get("deleted")?;
+    let imported = row
+        .message::<v1::Imported>("imported")?
+        .map(TryInto::try_into);
+    test.imported = imported.transpose().map_err(Error::damaged)?;
     let progress = &mut test.progress;
     progress.state = present(row.parsed("state"))?;
     progress.awaits_approval = !row.try_get::<bool, _>("approved")?;

@@ -82,6 +82,23 @@ impl Store {
         rows.iter().map(delivery).collect()
     }
 
+    /// Whether the same webhook has a later message waiting for another test of `series`.
+    pub async fn has_later_delivery(
+        &self,
+        delivery: &Delivery,
+        series: TestId,
+    ) -> Result<bool, Error> {
+        let query = sqlx::query_scalar(
+            "SELECT count(*) > 0 FROM deliveries JOIN tests ON tests.id = test_id
+             WHERE webhook_id = ? AND deliveries.id > ? AND series_id = ?",
+        );
+        let query = query
+            .bind(delivery.webhook)
+            .bind(delivery.id)
+            .bind(series.0.cast_signed());
+        Ok(query.fetch_one(&self.readers).await?)
+    }
+
     /// Records an attempt. With no `retry`, the message is done with. A `pause` holds back all
     /// of the webhook's messages.
     pub async fn note_attempt(

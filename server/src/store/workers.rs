@@ -3,8 +3,9 @@
 use std::num::NonZeroU64;
 
 use elomill_model::{AuditRecord, CpuSplit, Participant};
-use elomill_proto::{TestId, WorkerId};
+use elomill_proto::{TestId, WorkerId, v1};
 use elomill_stats::Pentanomial;
+use prost::Message;
 use sqlx::{Row, SqliteConnection, sqlite::SqliteRow};
 
 use super::Store;
@@ -113,8 +114,9 @@ fn contribution(row: &SqliteRow) -> Result<(WorkerId, Contribution), Error> {
 
 pub(super) async fn write(db: &mut SqliteConnection, changes: &Changes) -> sqlx::Result<()> {
     let sql = [
-        "INSERT INTO workers (id, token_id, key, name, cpu)",
-        "ON CONFLICT DO UPDATE SET name = excluded.name, cpu = excluded.cpu, joined_at = unixepoch()",
+        "INSERT INTO workers (id, token_id, key, name, cpu, machine, version)",
+        "ON CONFLICT DO UPDATE SET name = excluded.name, cpu = excluded.cpu, joined_at = unixepoch(),
+                                   machine = excluded.machine, version = excluded.version",
     ];
     let workers = changes.workers.iter().collect();
     with_rows(db, sql, workers, |row, (id, worker)| {
@@ -122,7 +124,9 @@ pub(super) async fn write(db: &mut SqliteConnection, changes: &Changes) -> sqlx:
             .push_bind(worker.token.0)
             .push_bind(&worker.key)
             .push_bind(&worker.machine.name)
-            .push_bind(&worker.machine.cpu);
+            .push_bind(&worker.machine.cpu)
+            .push_bind(v1::Machine::from(worker.machine.clone()).encode_to_vec())
+            .push_bind(&worker.peer.version);
     })
     .await
 }

@@ -71,7 +71,10 @@ pub struct Contributor {
     pub name: String,
     /// Their workers that have played, connected or not.
     pub workers: u64,
-    /// The sum over those workers.
+    /// Those of their games that were played for `OpenBench`, whose time is not known.
+    #[doc(hidden)]
+    pub imported_games: u64,
+    /// The sum over those workers, and their imported games.
     #[serde(flatten)]
     pub given: Given,
 }

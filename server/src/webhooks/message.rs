@@ -1,6 +1,6 @@
 //! What each kind of webhook is sent.
 
-use elomill_model::{State, Test};
+use elomill_model::{Job, State};
 use serde_json::{Value, json};
 
 use crate::WebhookFormat;
@@ -11,16 +11,16 @@ const MAX_BODY_CHARS: usize = 1500;
 const MAX_WARNING_CHARS: usize = 1100;
 
 impl WebhookFormat {
-    /// The body that tells of the end of `test`, whose page is at `link`.
-    pub(crate) fn message(self, test: &Test, link: &str) -> Value {
+    /// The body that tells of the end of `job`, whose page is at `link`.
+    pub(crate) fn message(self, job: &Job, link: &str) -> Value {
         match self {
-            Self::Json => json!({ "url": link, "test": test }),
+            Self::Json => json!({ "url": link, "test": job }),
             Self::Discord => json!({
-                "content": format!("{}\n<{link}>", chat_text(test)),
+                "content": format!("{}\n<{link}>", chat_text(job)),
                 "allowed_mentions": { "parse": [] },
             }),
             Self::Slack => {
-                let text = chat_text(test)
+                let text = chat_text(job)
                     .replace('&', "&amp;")
                     .replace('<', "&lt;")
                     .replace('>', "&gt;");
@@ -31,17 +31,36 @@ impl WebhookFormat {
 }
 
 /// All that users wrote goes in a code block, where neither chat reads it as markup.
-fn chat_text(test: &Test) -> String {
-    let (id, state) = (test.id, test.progress.state);
-    let (verb, body) = match (state, &test.progress.reason) {
-        (State::Error, Some(reason)) => ("ended in an ", reason.clone()),
-        (State::Inconclusive, _) => ("is ", test.result_block()),
-        _ => ("", test.result_block()),
+fn chat_text(job: &Job) -> String {
+    let state = job.state();
+    let verb = match state {
+        State::Error => "ended in an ",
+        State::Inconclusive => "is ",
+        _ => "",
     };
-    let warnings = test
-        .warnings
-        .iter()
-        .map(|text| ["\nWarning: ", text].concat());
+    let (title, body) = match job {
+        Job::Test(test) => {
+            let error = test
+                .progress
+                .reason
+                .clone()
+                .filter(|_| state == State::Error);
+            (
+                format!("Test {}", test.id),
+                error.unwrap_or_else(|| test.result_block()),
+            )
+        }
+        Job::Series(series) => {
+            let parts = [Some(series.status().summary), series.result_blocks()]
+                .into_iter()
+                .flatten();
+            (job.title(), parts.collect::<Vec<_>>().join("\n"))
+        }
+    };
+    let warnings = job
+        .warnings()
+        .into_iter()
+        .map(|text| ["\nWarning: ", &text].concat());
     let mut warnings: String = warnings.collect();
     if warnings.chars().count() > MAX_WARNING_CHARS {
         warnings = format!("{warnings:.MAX_WARNING_CHARS$}... The page has all warnings.");
@@ -50,10 +69,11 @@ fn chat_text(test: &Test) -> String {
     let body = format!("{body:.room$}{warnings}");
     let quoted = format!(
         "{:.MAX_NAME_CHARS$}, by {}\n{body}",
-        test.spec.name, test.author
+        job.name_and_notes().0,
+        job.author()
     );
     format!(
-        "Test {id} {verb}{state}\n```\n{}\n```",
+        "{title} {verb}{state}\n```\n{}\n```",
         quoted.replace('`', "'")
     )
 }

@@ -6,10 +6,9 @@ use std::time::Duration;
 use elomill_proto::Invalid;
 use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
+use ureq::Body;
 use ureq::http::header::RETRY_AFTER;
 use ureq::http::{Response, StatusCode, Uri};
-use ureq::tls::{Certificate, TlsConfig};
-use ureq::{Agent, Body, Proxy};
 
 use crate::WebAddress;
 
@@ -90,20 +89,10 @@ impl WebhookUrl {
     }
 
     fn send(&self, json: &str) -> Result<Response<Body>, ureq::Error> {
-        let roots = rustls_native_certs::load_native_certs().certs;
-        let roots = roots.iter().map(|it| Certificate::from_der(it).to_owned());
-        let tls = TlsConfig::builder()
-            .root_certs(roots.into())
-            .unversioned_rustls_crypto_provider(elomill_proto::crypto_provider());
-        let config = Agent::config_builder()
-            .tls_config(tls.build())
-            // Only `https` uses a proxy: ureq would ask for a tunnel for `http` too, which most
-            // proxies refuse.
-            .proxy(Proxy::try_from_env().filter(|_| self.address.secure))
+        let config = crate::http::config(self.address.secure)
             .timeout_global(Some(TIMEOUT))
             .max_redirects(0)
-            .http_status_as_error(false)
-            .user_agent(concat!("elomill/", env!("CARGO_PKG_VERSION")));
+            .http_status_as_error(false);
         let request = config.build().new_agent().post(&self.uri);
         request.content_type("application/json").send(json)
     }

@@ -1,10 +1,10 @@
 //! `elomill account`.
 
-use elomill_proto::v1;
-use elomill_server::{Account, Role, encode_role};
+use elomill_proto::{Capability, v1};
+use elomill_server::{Account, encode_role, internal::NamedRole};
 
-use super::{ListArgs, ROLES, print_link, role, yes_or_no};
-use crate::client::ask;
+use super::{ListArgs, NAMED_ROLES, print_link, yes_or_no};
+use crate::client::{Client, ask};
 use crate::endpoint::{EndpointArgs, Intent};
 use crate::terminal;
 
@@ -38,8 +38,8 @@ pub struct SetArgs {
 #[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 struct Change {
     /// The most that it and its tokens may do
-    #[arg(long, value_name = ROLES, value_parser = role)]
-    role: Option<Role>,
+    #[arg(long, value_name = NAMED_ROLES)]
+    role: Option<NamedRole>,
     /// Run its new tests without approval
     #[arg(long, conflicts_with = "untrusted")]
     trusted: bool,
@@ -65,7 +65,7 @@ pub async fn run(command: Command) -> anyhow::Result<()> {
         Command::Set(args) => set(args).await,
         Command::Reset { name, endpoint } => {
             let request = v1::ResetPasswordRequest { name };
-            print_link(endpoint.resolve_to(Intent::Change)?, async |to| {
+            print_link(endpoint.resolve_to(Intent::Change)?, None, async |to| {
                 to.accounts().reset_password(request.clone()).await
             })
             .await
@@ -77,12 +77,18 @@ async fn set(SetArgs { name, change, list }: SetArgs) -> anyhow::Result<()> {
     let switch = |on: bool, off: bool| (on || off).then_some(on);
     let request = v1::ChangeAccountRequest {
         name,
-        role: change.role.map(encode_role),
+        role: change.role.map(|it| encode_role(it.role)),
+        approver: change.role.map(|it| it.approver),
         trusted: switch(change.trusted, change.untrusted),
         disabled: switch(change.disabled, change.enabled),
     };
-    let changed = ask(list.endpoint.resolve_to(Intent::Change)?, async |to| {
-        to.accounts().change_account(request.clone()).await
+    let changed = Client::with(list.endpoint.resolve_to(Intent::Change)?, async |client| {
+        if request.approver == Some(true) {
+            client.require([Capability::Teams]).await?;
+        }
+        client
+            .call(async |to| to.accounts().change_account(request.clone()).await)
+            .await
     });
     print(vec![changed.await?], list.json)
 }
@@ -93,7 +99,7 @@ fn print(accounts: Vec<v1::Account>, json: bool) -> anyhow::Result<()> {
     terminal::print_list(&accounts, json, headings, |account| {
         [
             account.name.clone(),
-            account.role.to_string(),
+            account.role_name().to_owned(),
             yes_or_no(account.trusted),
             yes_or_no(account.disabled),
             yes_or_no(account.has_password),

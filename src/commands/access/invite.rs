@@ -1,11 +1,12 @@
 //! `elomill invite`.
 
+use std::num::NonZeroU32;
 use std::time::Duration;
 
-use elomill_proto::v1;
-use elomill_server::{Invitation, Role, encode_role};
+use elomill_proto::{Capability, v1};
+use elomill_server::{Invitation, encode_role, internal::NamedRole};
 
-use super::{ListArgs, ROLES, TIME_FORMAT, print_link, role, yes_or_no};
+use super::{ListArgs, NAMED_ROLES, TIME_FORMAT, print_link, yes_or_no};
 use crate::client::ask;
 use crate::endpoint::{EndpointArgs, Intent};
 use crate::terminal;
@@ -16,8 +17,11 @@ pub struct Args {
     #[command(subcommand)]
     command: Option<Command>,
     /// The role of the new account
-    #[arg(long, value_name = ROLES, default_value = "developer", value_parser = role)]
-    role: Role,
+    #[arg(long, value_name = NAMED_ROLES, default_value = "developer")]
+    role: NamedRole,
+    /// How many people can use the link
+    #[arg(long, value_name = "N", default_value_t = NonZeroU32::MIN)]
+    uses: NonZeroU32,
     /// Run the new account's tests without approval
     #[arg(long)]
     trusted: bool,
@@ -45,12 +49,18 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     match args.command {
         None => {
             let request = v1::InviteRequest {
-                role: encode_role(args.role),
+                role: encode_role(args.role.role),
+                approver: args.role.approver,
+                uses: args.uses.get(),
                 trusted: args.trusted,
                 lifetime_seconds: Duration::from_hours(24 * u64::from(args.days)).as_secs(),
             };
             let endpoint = args.endpoint.resolve_to(Intent::Add)?;
-            print_link(endpoint, async |to| to.accounts().invite(request).await).await
+            let need = (request.approver || request.uses > 1).then_some(Capability::Teams);
+            print_link(endpoint, need, async |to| {
+                to.accounts().invite(request).await
+            })
+            .await
         }
         Some(Command::List(args)) => list(args).await,
         Some(Command::Revoke { id, endpoint }) => {
@@ -71,14 +81,15 @@ async fn list(args: ListArgs) -> anyhow::Result<()> {
     let invitations: Vec<Invitation> = terminal::known(reply.await?.invitations, |it| {
         format!("Invitation {}", it.id)
     });
-    let headings = ["ID", "ROLE", "TRUSTED", "EXPIRES", "BY", "RESETS"];
+    let headings = ["ID", "ROLE", "TRUSTED", "EXPIRES", "BY", "USES", "RESETS"];
     terminal::print_list(&invitations, args.json, headings, |invitation| {
         [
             invitation.id.to_string(),
-            invitation.role.to_string(),
+            invitation.role_name().to_owned(),
             yes_or_no(invitation.trusted),
             invitation.expires_at.strftime(TIME_FORMAT).to_string(),
             invitation.invited_by.clone().unwrap_or_default(),
+            invitation.uses.to_string(),
             invitation.account.clone().unwrap_or_default(),
         ]
     })

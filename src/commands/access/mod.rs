@@ -8,7 +8,7 @@ pub mod login;
 pub mod token;
 
 use elomill_proto::validate::required;
-use elomill_proto::{Connection, v1};
+use elomill_proto::{Capability, Connection, v1};
 use elomill_server::{Invitation, Role};
 use tonic::{Response, Status};
 
@@ -18,6 +18,7 @@ use crate::serve_marker::ServeMarker;
 use crate::terminal;
 
 const ROLES: &str = "admin|developer|worker";
+const NAMED_ROLES: &str = "admin|approver|developer|worker";
 const TIME_FORMAT: &str = "%Y-%m-%d %H:%M UTC";
 
 /// The flags of a command that lists something.
@@ -35,12 +36,16 @@ fn role(text: &str) -> Result<Role, &'static str> {
         .map_err(|_| "the roles are admin, developer and worker")
 }
 
-/// Asks for a one-use link, and prints it alone on stdout.
+/// Asks for a link, and prints it alone on stdout.
 async fn print_link(
     endpoint: Endpoint,
+    need: Option<Capability>,
     call: impl AsyncFn(&Connection) -> Result<Response<v1::InvitationLink>, Status>,
 ) -> anyhow::Result<()> {
     Client::with(endpoint, async |client| {
+        if need.is_some() {
+            client.require(need).await?;
+        }
         let link = client.call(call).await?;
         let invitation: Invitation = required("invitation", link.invitation)?;
         let base = match &client.endpoint {
@@ -57,7 +62,12 @@ async fn print_link(
         };
         terminal::print(format!("{base}{}", link.path))?;
         let end = invitation.expires_at.strftime(TIME_FORMAT);
-        terminal::note(format!("The link works once, until {end}."));
+        let times = if invitation.uses > 1 {
+            format!("{} times", invitation.uses)
+        } else {
+            "once".to_owned()
+        };
+        terminal::note(format!("The link works {times}, until {end}."));
         Ok(())
     })
     .await

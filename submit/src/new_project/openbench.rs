@@ -46,14 +46,19 @@ struct Translation {
     notes: BTreeSet<String>,
     /// The book of all test presets, which is written once.
     usual_book: Option<String>,
+    /// The books that are known to be in the library.
+    library: Vec<String>,
 }
 
 /// Gives the text of the file, and notes for the user.
-pub fn convert(name: &str, json: &str) -> Result<(String, Vec<String>), String> {
+pub fn convert(name: &str, json: &str, books: &[String]) -> Result<(String, Vec<String>), String> {
     let engine: Engine = serde_json::from_str(json)
         .map_err(|error| format!("it is not a file from OpenBench's Engines folder: {error}"))?;
 
-    let mut translation = Translation::default();
+    let mut translation = Translation {
+        library: books.to_vec(),
+        ..Translation::default()
+    };
     translation.lines.push(format!(
         "# For the root of {}",
         labels::clean(&engine.source)
@@ -202,6 +207,12 @@ impl Translation {
                 }
             }
             "book_name" if is_none || self.usual_book.as_deref() == Some(value) => {}
+            "book_name" if self.library.iter().any(|it| it == value) => {
+                self.set("book", value);
+                if is_chess960_book(value) {
+                    self.set("chess960", "true");
+                }
+            }
             "book_name" => {
                 self.lines.push(format!("#book = {}", quoted(value)));
                 self.notes.insert(format!(
@@ -238,6 +249,13 @@ fn merged(mut presets: BTreeMap<String, Preset>, is_self_play: bool) -> BTreeMap
         own.retain(|key, _| !yields(key, "both_", "dev_", &preset));
     }
     presets
+}
+
+/// `OpenBench` tells the variant by the name of the book.
+pub fn is_chess960_book(name: &str) -> bool {
+    ["FRC", "960", "FISCHER"]
+        .iter()
+        .any(|word| name.to_uppercase().contains(word))
 }
 
 fn gives(preset: &Preset, key: &str) -> bool {

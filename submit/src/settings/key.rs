@@ -119,11 +119,14 @@ pub struct FormField {
     pub blank: Option<&'static str>,
     /// The values to choose from, each with its label. With none, any text can be typed.
     pub choices: &'static [(&'static str, &'static str)],
+    /// Whether its one value may have several lines.
+    pub is_long: bool,
 }
 
-/// A folding part of that form.
+/// A part of that form. All but the first are folded away.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
 pub enum FormSection {
+    Main,
     #[strum(to_string = "Limits and options")]
     Terms,
     #[strum(to_string = "When it ends")]
@@ -143,6 +146,7 @@ impl FormSection {
             hint: None,
             blank: None,
             choices: &[],
+            is_long: false,
         }
     }
 }
@@ -150,6 +154,13 @@ impl FormSection {
 impl FormField {
     pub(super) const fn rank(self, rank: i8) -> Self {
         Self { rank, ..self }
+    }
+
+    pub(super) const fn long(self) -> Self {
+        Self {
+            is_long: true,
+            ..self
+        }
     }
 
     pub(super) const fn hint(mut self, hint: &'static str) -> Self {

@@ -4,6 +4,8 @@ mod assign;
 mod document;
 mod error;
 mod file;
+mod form_fields;
+mod from_form;
 mod goal;
 mod key;
 mod launch;
@@ -34,6 +36,7 @@ pub use key::{FormField, FormSection, Key, Scope, ValueKind};
 pub(super) use launch::LaunchSettings;
 pub(super) use odds::ODDS_LEFT_OUT;
 use options::Options;
+pub use options::read_options;
 pub(super) use options::resource_named;
 pub use presets::built_in_presets;
 pub(super) use presets::{DEFAULT_LIMIT, Presets};
@@ -43,7 +46,7 @@ use table::Values;
 pub use workflow::Workflow;
 
 /// A random seed stays below this, so that JavaScript reads it exactly.
-const SEED_BOUND: u64 = 1 << 53;
+pub(super) const SEED_BOUND: u64 = 1 << 53;
 
 /// One layer of settings, or several that were combined. Whatever is not set has a default.
 ///
@@ -78,6 +81,10 @@ pub struct Settings {
     /// The values of `then`.
     pub(super) stages: Vec<String>,
     pub(super) freeze: Vec<String>,
+    /// A tune's parameters, which a form gives as text.
+    pub(super) written_params: Option<String>,
+    /// The engines that a form may name, its own first. Other settings have none.
+    pub(super) registry: Vec<crate::Registration>,
 }
 
 /// The settings that can be given for both sides or for one.
@@ -110,6 +117,8 @@ impl Settings {
             book: self.book.or(lower.book),
             stages: or(self.stages, lower.stages),
             freeze: or(self.freeze, lower.freeze),
+            written_params: self.written_params.or(lower.written_params),
+            registry: self.registry,
         }
     }
 

@@ -174,6 +174,12 @@ fn checked(name: &str, value: Option<&str>) -> Result<EngineOption, String> {
     })
 }
 
+/// The options in `text`, as the setting `option` reads them.
+pub fn read_options(text: &str) -> Result<Vec<EngineOption>, String> {
+    let mut options = Options::default();
+    options.add_text(text.trim()).map(|()| options.0)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use super::parse::{self, Input, OrOff};
-use crate::source::GitUrl;
+use crate::source::{GitUrl, Registration};
 
 /// Where the engine's repository is.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum RepoAddress {
     Folder(PathBuf),
     Url(String),
-    /// One that the coordinator fetches for a form, with submodules from its own host alone.
-    Registered(GitUrl),
+    /// One that the coordinator fetches for a form.
+    Registered(Registration),
 }
 
 /// Which program plays on one side.
@@ -19,6 +19,8 @@ pub enum RepoAddress {
 pub struct ProgramSettings {
     /// Its repository, if that is not the test's.
     pub repo: Option<RepoAddress>,
+    /// Where a form's revision is to be found, if not in the repository itself.
+    pub fork: Option<GitUrl>,
     pub revision: Option<String>,
     /// The commit that was reviewed, which holds even if the revision has moved since.
     pub commit: Option<String>,
@@ -46,8 +48,15 @@ impl ProgramSettings {
             return self.clone();
         }
         let (this, lower) = (self.clone(), lower.clone());
+        let has_own = this.repo.is_some() || this.fork.is_some();
+        let (repo, fork) = if has_own {
+            (this.repo, this.fork)
+        } else {
+            (lower.repo, lower.fork)
+        };
         Self {
-            repo: this.repo.or(lower.repo),
+            repo,
+            fork,
             revision: this.revision.or(lower.revision),
             commit: this.commit.or(lower.commit),
             patch: this.patch.or(lower.patch),

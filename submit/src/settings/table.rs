@@ -21,7 +21,7 @@ use elomill_arena::{DrawRule, Resign, TablebaseOutcomes, closest};
 use elomill_proto::{Capability, ExtraSettings, OpeningOrder, PgnExtras, ScaleBy, TestId};
 
 use super::error::SettingError;
-use super::key::FormSection::{Goal, Queue, Rules, Terms};
+use super::key::FormSection::{Goal, Main, Queue, Rules, Terms};
 use super::key::Scope::{Cloned, Form, Project, Stage};
 use super::key::ValueKind::{One, Repeatable, Switch};
 use super::key::{Group, Key, Scope, Target, ValueKind, fold};
@@ -48,8 +48,10 @@ settings! {
             => repo: RepoAddress = RepoAddress::parse;
         "dev", One("REF"), DevProgram, &[Form], "The branch, tag or commit to test", default "the working tree" => [Revision];
         "base", One("REF"), Base, BUILD, "What to compare it with", default "dev's merge base with the main branch" => [Revision];
-        "dev-repo", One("PATH|URL"), DevProgram, COMMAND, "Another repository for dev" => [Repository];
-        "base-repo", One("PATH|URL"), Base, COMMAND, "Another repository for base, whose main branch is then the default" => [Repository];
+        "dev-repo", One("PATH|URL"), DevProgram, &[Form], "Another repository for dev",
+            form Main.field("Repository of dev").rank(-1).hint("A fork on the engine's host, or another engine's name").blank("The engine's own") => [Repository];
+        "base-repo", One("PATH|URL"), Base, &[Form], "Another repository for base, whose main branch is then the default",
+            form Queue.field("Repository of base").hint("A fork on the engine's host, or another engine's name").blank("The engine's own") => [Repository];
         "dev-patch", One("FILE"), DevTerms, COMMAND, "A diff to apply on top of dev" => [Patch];
         "base-patch", One("FILE"), Base, &[Project], "A diff to apply on top of base" => [Patch];
         "dev-cmd", One("PROGRAM"), DevProgram, COMMAND, "A ready executable in place of a build of dev" => [Executable];
@@ -58,7 +60,8 @@ settings! {
             form Queue.field("Bench of dev").hint("Nodes, or off").blank("From its commit") => [Bench];
         "base-bench", One("NODES"), Base, BUILD, "The bench that base must give, or off", default "its commit's `Bench:`",
             form Queue.field("Bench of base").hint("Nodes, or off").blank("From its commit") => [Bench];
-        "network", One("FILE"), All, NETWORK, "A network that both builds get as EVALFILE" => [Network];
+        "network", One("FILE"), All, NETWORK, "A network that both builds get as EVALFILE, or off",
+            form Rules.field("Network") => [Network];
         "dev-network", One("FILE"), DevTerms, NETWORK, "A network for dev's build alone", form Rules.field("Network of dev") => [Network];
         "base-network", One("FILE"), Base, NETWORK, "A network for base's build alone", form Rules.field("Network of base") => [Network];
         "compiler", One("NAME"), All, BUILD, "The compiler for both sides' builds by make or CMake",
@@ -78,7 +81,8 @@ settings! {
         "extra-file", Repeatable("PATH"), All, COMMAND, "A file or folder to put into the working folder of both engines" => [ExtraFile];
         "dev-extra-file", Repeatable("PATH"), DevTerms, COMMAND, "A file or folder for dev alone" => [ExtraFile];
         "base-extra-file", Repeatable("PATH"), Base, COMMAND, "A file or folder for base alone" => [ExtraFile];
-        "skip-bench", Switch, All, BUILD, "Run neither bench, as for engines that have none or one that varies" => [SkipBench];
+        "skip-bench", Switch, All, BUILD, "Run neither bench, as for engines that have none or one that varies",
+            form Queue.field("Skip the benches").rank(1) => [SkipBench];
         "dev-skip-bench", Switch, DevTerms, &[Form], "Do not run dev's bench" => [SkipBench];
         "base-skip-bench", Switch, Base, &[Form], "Do not run base's bench" => [SkipBench];
         "restart", Switch, All, ANYWHERE, "Start new processes for each game" => restart: bool = switch, sent Capability::Restart;
@@ -97,9 +101,11 @@ settings! {
         "base-nodes", One("N"), Base, ANYWHERE, "Base's own nodes for each move" => [Limit];
         "base-depth", One("N"), Base, ANYWHERE, "Base's own depth" => [Limit];
         "base-movetime", One("MS"), Base, ANYWHERE, "Base's own milliseconds for each move" => [Limit];
-        "reference-nps", One("N"), All, ANYWHERE, "The bench speed at which clocks are not scaled, or off to scale none", default "the first measured"
+        "reference-nps", One("N"), All, ANYWHERE, "The bench speed at which clocks are not scaled, or off to scale none", default "the first measured",
+            form Terms.field("Reference speed").rank(1).hint("Nodes a second, or off for unscaled clocks")
             => reference_nps: OrOff<NonZeroU64> = or_off(positive);
-        "scale-by", One("SIDE"), All, &[Project, Form, Stage], "Whose bench speed scales both clocks: dev, base or both", default "base"
+        "scale-by", One("SIDE"), All, &[Project, Form, Stage], "Whose bench speed scales both clocks: dev, base or both", default "base",
+            form Terms.field("Scale the clocks by").rank(1).choices(&[("base", "Base's speed"), ("dev", "Dev's speed"), ("both", "Both")])
             => scale_by: ScaleBy = choice, sent Capability::ScaleBy;
     }
     "Engine options" {
@@ -118,41 +124,54 @@ settings! {
         "sprt", One("ELO0,ELO1"), Sprt, ANYWHERE, "The bounds of the SPRT", default "0,5",
             form Goal.field("SPRT bounds").hint("Such as 0,5 or -5,0") => [Bounds];
         "games", One("N"), Games, ANYWHERE, "A fixed number of games, in place of an SPRT",
-            form Goal.field("Fixed number of games").rank(2).hint("In place of an SPRT") => [Games];
-        "precision", One("ELO"), Precision, ANYWHERE, "Play until the 95% error of Elo is this small, in place of an SPRT" => [Precision];
+            form Goal.field("Fixed number of games").rank(2).hint("A test plays these in place of an SPRT") => [Games];
+        "precision", One("ELO"), Precision, ANYWHERE, "Play until the 95% error of Elo is this small, in place of an SPRT",
+            form Goal.field("Precision").rank(2).hint("Play until the 95% error of Elo is this small") => [Precision];
         "alpha", One("RATE"), Sprt, ANYWHERE, "The SPRT's false-pass rate", default "0.05", form Goal.field("False passes (α)").rank(1) => [Alpha];
         "beta", One("RATE"), Sprt, ANYWHERE, "The SPRT's false-fail rate", default "0.05", form Goal.field("False failures (β)").rank(1) => [Beta];
         "model", One("MODEL"), Sprt, ANYWHERE, "The scale of the bounds: normalized or logistic", default "normalized",
             form Goal.field("Scale of the bounds").choices(&[("normalized", "Normalized Elo"), ("logistic", "Logistic Elo")]) => [Model];
         "max-games", One("N"), MaxGames, ANYWHERE, "End an SPRT or a test for precision after this many games",
             form Goal.field("Most games") => [MaxGames];
-        "then", Repeatable("STAGE"), Stages, COMMAND, "An SPRT to start once this has passed: a preset, settings such as \"tc=40+0.4 sprt=0,3\", or both"
+        "then", Repeatable("STAGE"), Stages, &[Form], "An SPRT to start once this has passed: a preset, settings such as \"tc=40+0.4 sprt=0,3\", or both",
+            form Main.field("Then, as a chain").rank(1).hint("A stage a line, such as ltc or tc=40+0.4 sprt=0,3").blank("Nothing")
             => [Stages];
         "name", One("TEXT"), All, &[Form, Cloned, Stage], "What to call the test", default "dev's branch, patch or commit subject"
             => name: String = parsed;
+        "notes", One("TEXT"), All, &[Form, Cloned], "What to say of the test, on its page",
+            form Main.field("Notes").rank(2).long().blank("None")
+            => notes: String = parsed;
         "priority", One("N"), All, ANYWHERE, "Tests of a higher priority are played first", default "0",
             form Queue.field("Priority").rank(-2).hint("Higher ones are played first").blank("0") => priority: i32 = signed;
         "weight", One("N"), All, ANYWHERE, "The test's share of the workers among those of its priority", default "1",
             form Queue.field("Weight").rank(-2).hint("Its share among those of its priority") => weight: NonZeroU32 = positive;
     }
     "Tuning" {
-        "params", One("FILE"), Tune, COMMAND, "Lines of `name, int|float, start, min, max, c_end, r_end`, with or without the type"
+        "params", One("FILE"), Tune, &[Form], "Lines of `name, int|float, start, min, max, c_end, r_end`, with or without the type",
+            form Main.field("Parameters").long().blank("name, int, start, min, max, c_end, r_end")
             => params: PathBuf = path;
-        "iterations", One("N"), Tune, COMMAND, "The pairs to play, in place of `games`", default "10000" => [Iterations];
-        "freeze", Repeatable("NAME"), Tune, COMMAND, "A parameter that keeps its starting value" => [Freeze];
-        "from", One("ID"), Tune, COMMAND, "Start from the values of this earlier tune, and without `params` take its parameters"
+        "iterations", One("N"), Tune, &[Form], "The pairs to play, in place of `games`", default "10000",
+            form Goal.field("Iterations").hint("One pair each").blank("10000") => [Iterations];
+        "freeze", Repeatable("NAME"), Tune, &[Form], "A parameter that keeps its starting value",
+            form Terms.field("Frozen parameters").rank(2).blank("Names, one a line") => [Freeze];
+        "from", One("ID"), Tune, &[Form], "Start from the values of this earlier tune, and without `params` take its parameters",
+            form Main.field("From the values of tune").hint("Its parameters too, unless you give some").blank("A number")
             => from: TestId = tune_number;
     }
     "Data" {
-        "genfens", Switch, Datagen, COMMAND, "Take the openings from the engine's genfens command" => genfens: bool = switch;
-        "genfens-args", One("TEXT"), Datagen, COMMAND, "What to add to that command" => genfens_args: String = parsed;
-        "random-plies", One("N"), Datagen, COMMAND, "The random moves after each opening of the book, or one more", default "4"
+        "genfens", Switch, Datagen, &[Form], "Take the openings from the engine's genfens command",
+            form Main.field("Openings").choices(&[("false", "The book, and random moves"), ("true", "The engine's genfens")]).blank("The book, and random moves") => genfens: bool = switch;
+        "genfens-args", One("TEXT"), Datagen, &[Form], "What to add to that command",
+            form Rules.field("Arguments of genfens").blank("None") => genfens_args: String = parsed;
+        "random-plies", One("N"), Datagen, &[Form], "The random moves after each opening of the book, or one more", default "4",
+            form Rules.field("Random plies").blank("4")
             => random_plies: u32 = random_plies;
         "out", One("FILE"), Datagen, COMMAND, "Write the positions to this file: bulletformat for .bin or .data, PGN for .pgn, or else text"
             => out: PathBuf = path;
     }
     "Race" {
-        "hold-alpha", Switch, Race, COMMAND, "Make `alpha` the false-pass rate of the whole race, and not of each variant"
+        "hold-alpha", Switch, Race, &[Form], "Make `alpha` the false-pass rate of the whole race, and not of each variant",
+            form Goal.field("α holds for the whole race").rank(1).blank("Off")
             => hold_alpha: bool = switch;
     }
     "Games" {
@@ -173,9 +192,11 @@ settings! {
         "max-moves", One("N"), All, ANYWHERE, "Draw a game once each engine has played this many moves"
             => max_moves: OrOff<NonZeroU32> = or_off(positive);
         "syzygy", One("FOLDER"), All, &[Project, Stage], "Adjudicate by the .rtbw tables in this folder" => syzygy: OrOff<PathBuf> = path_or_off;
-        "worker-syzygy", One("PIECES"), All, &[Project, Form, Stage], "Adjudicate by each worker's own tables, of up to this many pieces"
+        "worker-syzygy", One("PIECES"), All, &[Project, Form, Stage], "Adjudicate by each worker's own tables, of up to this many pieces",
+            form Rules.field("Adjudicate by Syzygy").rank(2).hint("Pieces; only workers with such tables play")
             => worker_syzygy: NonZeroU32 = pieces, sent Capability::WorkerSyzygy;
-        "engine-syzygy", One("PIECES"), All, &[Project, Form, Stage], "Give both engines each worker's own tables, of up to this many pieces"
+        "engine-syzygy", One("PIECES"), All, &[Project, Form, Stage], "Give both engines each worker's own tables, of up to this many pieces",
+            form Rules.field("Syzygy for the engines").rank(2).hint("Pieces; only workers with such tables play")
             => engine_syzygy: NonZeroU32 = pieces, sent Capability::EngineSyzygy;
         "syzygy-pieces", One("PIECES"), All, ANYWHERE, "Adjudicate by tables only with at most this many pieces"
             => syzygy_pieces: NonZeroU32 = pieces, sent Capability::SyzygyPieces;

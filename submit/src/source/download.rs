@@ -14,17 +14,26 @@ use super::snapshot::MIB;
 use crate::SubmitError;
 use crate::settings::parse;
 
+const CLONE: &str = "clone.git";
 const MAX_CLONE_BYTES: u64 = 2048 * MIB;
 /// A host does not tell a repository's size, so the clone is measured this often as it grows.
 const MEASURING_INTERVAL: Duration = Duration::from_millis(20);
 
 /// Clones `url` without a working tree into a folder of `parent`, and gives that folder.
 pub fn clone(url: &str, parent: &Path) -> Result<PathBuf, SubmitError> {
-    let folder = parse::absolute(&parent.join("clone.git"));
+    let folder = parse::absolute(&parent.join(CLONE));
     let options = ["clone", "--bare", "--quiet", "--", url].map(OsStr::new);
     let args = [&options[..], &[folder.as_os_str()]].concat();
     download(&Git::in_folder(parent), &args, &folder, MAX_CLONE_BYTES)?;
     Ok(folder)
+}
+
+/// The commit that `name` means in the clone that was made in `parent`.
+pub fn find(parent: &Path, name: &str) -> Option<String> {
+    let folder = parent.join(CLONE);
+    let is_hash = name.chars().all(|c| c.is_ascii_hexdigit());
+    let found = Git::in_folder(&folder).commit(name);
+    found.or_else(|| is_hash.then(|| fetch(&folder, name).ok()?)?)
 }
 
 /// Fetches one commit or ref that the clone in `folder` lacks, and gives its commit.

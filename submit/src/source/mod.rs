@@ -2,12 +2,14 @@
 
 mod bench;
 mod download;
+mod fork;
 mod gather;
 mod git;
 mod lfs;
 mod patch;
 mod range;
 mod refs;
+mod registration;
 mod remote;
 mod repository;
 mod snapshot;
@@ -29,6 +31,7 @@ use super::settings::ProgramSettings;
 use super::{SubmitError, labels};
 
 pub use range::Commit;
+pub use registration::Registration;
 pub use remote::GitUrl;
 pub use repository::Repository;
 pub use snapshot::extract;
@@ -47,6 +50,8 @@ pub struct Source<'a> {
     pub untracked: BTreeSet<PathBuf>,
     pub project: Project,
     pub origin: Origin,
+    /// Where a forge shows its repository.
+    pub web_address: Option<String>,
     /// What to call a test of it.
     pub title: String,
     pub warnings: Vec<String>,
@@ -60,10 +65,17 @@ impl<'a> Source<'a> {
         wanted: &ProgramSettings,
         dev: Option<&Source<'_>>,
     ) -> Result<Self, SubmitError> {
-        let start = Start::find(repository, side, wanted, dev.map(|it| it.commit.as_str()))?;
+        let mut wanted = wanted.clone();
+        if let Some(fork) = &wanted.fork {
+            wanted.commit = Some(repository.commit_of_fork(fork, side, &wanted)?);
+            wanted.revision.get_or_insert_with(|| "HEAD".to_owned());
+        }
+        let start = Start::find(repository, side, &wanted, dev.map(|it| it.commit.as_str()))?;
         let project = start.project(repository)?;
-        let project = project.or_else(|| Some(dev?.project.clone()));
-        let project = project.unwrap_or_default();
+        let project = match project.or_else(|| Some(dev?.project.clone())) {
+            Some(project) => project,
+            None => repository.registered_project()?,
+        };
         let (files, is_edited) = start.gather(repository, project.scope())?;
         let message = |folder| repository.message(&start.commit, folder);
         let mut origin = Origin {
@@ -86,6 +98,8 @@ impl<'a> Source<'a> {
             untracked: files.untracked,
             project,
             origin,
+            web_address: (wanted.fork.or_else(|| repository.upstream.parse().ok()))
+                .map(|url| url.web_address()),
             title,
             warnings: files.warnings,
         };
@@ -133,7 +147,9 @@ impl<'a> Source<'a> {
 
     /// The name of the engine's project.
     pub fn engine_name(&self) -> &str {
-        (self.project.name.as_deref()).unwrap_or_else(|| self.repository.name())
+        let registered = self.repository.registered.as_ref().map(|it| &it.name);
+        let name = registered.or(self.project.name.as_ref());
+        name.map_or_else(|| self.repository.name(), String::as_str)
     }
 
     /// Whether it has a file at or under `path`.
@@ -243,5 +259,23 @@ impl<'a> Source<'a> {
     pub fn unbuildable(&self, problem: String) -> SubmitError {
         let label = self.origin.label.clone();
         SubmitError::Build { label, problem }
+    }
+}
+
+impl Repository {
+    /// The settings of the main branch.
+    pub fn main_project(&self) -> Result<Project, SubmitError> {
+        let tree = self.git.commit_tree(&self.head()?)?;
+        project_in(self, &tree, "the main branch")?.map_or_else(|| self.registered_project(), Ok)
+    }
+
+    /// The settings of a commit that has none of its own.
+    fn registered_project(&self) -> Result<Project, SubmitError> {
+        let project = self
+            .registered
+            .as_ref()
+            .map(Registration::project)
+            .transpose()?;
+        Ok(project.flatten().unwrap_or_default())
     }
 }

@@ -27,15 +27,49 @@ impl GitUrl {
         (other.parse::<Self>()).is_ok_and(|other| other.host.eq_ignore_ascii_case(&self.host))
     }
 
+    /// Where a forge shows the repository.
+    pub fn web_address(&self) -> String {
+        let path = match self.text.split_once("://") {
+            Some(("http" | "https", _)) => return self.text.clone(),
+            Some((_, rest)) => rest.split_once('/'),
+            None => self.text.split_once(':'),
+        };
+        // The port is that of git or SSH.
+        let host = self.host.split(':').next().unwrap_or_default();
+        format!(
+            "https://{host}/{}",
+            path.unwrap_or_default().1.trim_start_matches('/')
+        )
+    }
+
+    /// Whether `other` names the same repository, if perhaps by another protocol.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        let plain = |url: &Self| {
+            url.web_address()
+                .trim_end_matches('/')
+                .trim_end_matches(".git")
+                .to_lowercase()
+        };
+        plain(self) == plain(other)
+    }
+
     /// Asks the host for the names of the branches.
     pub fn branches(&self) -> Result<Vec<String>, SubmitError> {
+        let name = |line: &str| Some(line.split_once("\trefs/heads/")?.1.to_owned());
+        Ok(self
+            .list("refs/heads/*")?
+            .lines()
+            .filter_map(name)
+            .collect())
+    }
+
+    /// Asks the host for the refs that match `pattern`, each on a line after its commit.
+    pub fn list(&self, pattern: &str) -> Result<String, SubmitError> {
         let nowhere = tempfile::tempdir()?;
         let listing =
-            Git::in_folder(nowhere.path()).text(&["ls-remote", "--heads", "--", &self.text]);
+            Git::in_folder(nowhere.path()).text(&["ls-remote", "--", &self.text, pattern]);
         let explain = |words: &str| format!("the coordinator cannot read the repository: {words}");
-        let listing = listing.map_err(|error| error.for_setting("url", explain))?;
-        let name = |line: &str| Some(line.split_once("\trefs/heads/")?.1.to_owned());
-        Ok(listing.lines().filter_map(name).collect())
+        listing.map_err(|error| error.for_setting("url", explain))
     }
 }
 

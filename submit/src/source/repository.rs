@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use super::GitUrl;
+use super::Registration;
 use super::download::clone;
 use super::git::Git;
 use crate::settings::{RepoAddress, parse};
@@ -27,8 +27,8 @@ pub struct Repository {
     pub(super) upstream: String,
     /// Whether this is a temporary clone of `upstream`.
     pub(super) is_clone: bool,
-    /// The address on whose host all submodules must be, if they are so confined.
-    pub(super) registered: Option<GitUrl>,
+    /// The engine, if the coordinator has fetched it for a form.
+    pub registered: Option<Registration>,
     /// The user's files that its sources were made from, or that they name.
     pub files_used: RefCell<BTreeSet<PathBuf>>,
     scratch: TempDir,
@@ -43,11 +43,10 @@ impl Repository {
         let folder = match address {
             None => parse::absolute(Path::new(".")),
             Some(RepoAddress::Folder(folder)) => parse::absolute(folder),
-            Some(RepoAddress::Registered(url)) => {
-                clone(url.as_str(), scratch.path()).map_err(|error| {
+            Some(RepoAddress::Registered(engine)) => clone(engine.url.as_str(), scratch.path())
+                .map_err(|error| {
                     error.for_setting("engine", |words| format!("cannot clone it: {words}"))
-                })?
-            }
+                })?,
             Some(RepoAddress::Url(url)) => clone(url, scratch.path()).map_err(|error| {
                 error.for_setting("repo", |words| {
                     format!(
@@ -85,7 +84,7 @@ impl Repository {
                 Some(RepoAddress::Url(_) | RepoAddress::Registered(_))
             ),
             registered: match address {
-                Some(RepoAddress::Registered(url)) => Some(url.clone()),
+                Some(RepoAddress::Registered(engine)) => Some(engine.clone()),
                 _ => None,
             },
             files_used: RefCell::default(),
@@ -114,6 +113,16 @@ impl Repository {
     pub(super) fn scratch_folder(&self) -> io::Result<PathBuf> {
         let folder = tempfile::tempdir_in(self.scratch.path())?.keep();
         Ok(parse::absolute(&folder))
+    }
+
+    /// A path in the scratch folder that is the same for the same `name`.
+    pub(super) fn folder_for(&self, name: &str) -> PathBuf {
+        parse::absolute(
+            &self
+                .scratch
+                .path()
+                .join(format!("{:.16}", elomill_proto::Digest::of(name))),
+        )
     }
 
     /// Git in a submodule's working tree, writing where [`Self::git`] does.

@@ -89,7 +89,7 @@ impl Module {
             let reason = "a repository from another machine may not name a folder of this one";
             return Err(fail(format!("its URL is {url}, and {reason}")));
         }
-        if (repository.registered.as_ref()).is_some_and(|own| !own.shares_host_with(url)) {
+        if (repository.registered.as_ref()).is_some_and(|own| !own.url.shares_host_with(url)) {
             let reason = "the coordinator fetches only from the engine's own host; submit this \
                           test with `elomill test`";
             return Err(fail(format!("its URL is {url}, and {reason}")));

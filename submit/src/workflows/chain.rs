@@ -1,7 +1,5 @@
 //! `then`: the stages that follow a test or a tune.
 
-use std::path::Path;
-
 use elomill_arena::Side;
 use elomill_model::{FrozenMember, FrozenPlan, FrozenSpec, FrozenWork, Origin, SeriesKind};
 
@@ -13,7 +11,7 @@ use crate::{Key, Scope, SettingError, Settings, SubmitError, Workflow, labels, w
 pub fn of_tests(builder: &TestBuilder<'_>, typed: &Settings) -> Result<FrozenWork, SubmitError> {
     let draft = builder.comparison(typed.clone(), None)?;
     let first = &draft.spec;
-    after(first.clone(), typed, |settings| {
+    after(builder, first.clone(), typed, |settings| {
         let mut stage = builder.comparison(settings.clone(), Some(&draft))?.spec;
         builder.warn(warnings::gainers_bounds(
             &first.goal,
@@ -25,6 +23,7 @@ pub fn of_tests(builder: &TestBuilder<'_>, typed: &Settings) -> Result<FrozenWor
         }
         stage.origins = first.origins.clone();
         stage.frozen.launches = first.frozen.launches.clone();
+        stage.frozen.repositories = first.frozen.repositories.clone();
         stage.require_also(first);
         Ok(stage)
     })
@@ -32,6 +31,7 @@ pub fn of_tests(builder: &TestBuilder<'_>, typed: &Settings) -> Result<FrozenWor
 
 /// `first`, and the stages that `typed` asks for, which `stage` makes from their settings.
 pub fn after(
+    builder: &TestBuilder<'_>,
     first: FrozenSpec,
     typed: &Settings,
     stage: impl Fn(Settings) -> Result<FrozenSpec, SubmitError>,
@@ -50,7 +50,7 @@ pub fn after(
     };
     let mut members = vec![FrozenMember::tested(label(&first_label), first)];
     for (number, text) in (1..).zip(typed.stages.iter().flat_map(|text| stages(text))) {
-        let made = settings(text).and_then(|own| stage(own.over(typed.for_next_stage())));
+        let made = settings(builder, text).and_then(|own| stage(own.over(typed.for_next_stage())));
         let mut spec = made.map_err(|error| error.within(format!("the stage {text:?}")))?;
         spec.name = labels::clean(&format!("{name}, {text}"));
         // A stage is new evidence only if it has other openings.
@@ -80,14 +80,14 @@ fn stages(text: &str) -> Vec<&str> {
     }
 }
 
-fn settings(text: &str) -> Result<Settings, SubmitError> {
+fn settings(builder: &TestBuilder<'_>, text: &str) -> Result<Settings, SubmitError> {
     let mut settings = Settings::default();
     for (name, value) in words("then", text)? {
         let name = name.as_deref().unwrap_or("preset");
         if Key::find(name).is_ok_and(|key| !key.scopes.contains(&Scope::Stage)) {
             return Err(SettingError::new(name, "it is the same for the whole chain").into());
         }
-        settings.set(name, &value, Path::new("."))?;
+        builder.set(&mut settings, name, &value)?;
     }
     settings.check_for(Workflow::Test)?;
     Ok(settings)

@@ -61,6 +61,19 @@ pub fn bisect(
     Ok(plan)
 }
 
+/// The ends of `A..B`. Without B, it ends at `HEAD`.
+pub fn ends_of_range(range: &str) -> Result<(String, String), String> {
+    match range.trim().split_once("..") {
+        Some((start, end)) if !start.is_empty() && !end.starts_with('.') => {
+            let end = if end.is_empty() { "HEAD" } else { end };
+            Ok((start.trim().to_owned(), end.trim().to_owned()))
+        }
+        _ => Err(format!(
+            "{range:?} is not a range of commits; write it as A..B, such as v1.0..main"
+        )),
+    }
+}
+
 struct Range {
     text: String,
     start: Commit,
@@ -104,8 +117,10 @@ impl Range {
     ) -> Result<Vec<FrozenMember>, SubmitError> {
         let has_own_seed = typed.values.seed.is_some();
         let base = &mut typed.programs.base;
-        let starts_as_reference =
-            base.repo.is_none() && base.revision.is_none() && base.executable.is_none();
+        let starts_as_reference = base.repo.is_none()
+            && base.fork.is_none()
+            && base.revision.is_none()
+            && base.executable.is_none();
         if starts_as_reference {
             base.revision = Some(self.start.short_id.clone());
         }

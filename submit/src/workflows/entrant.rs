@@ -16,7 +16,7 @@ pub struct Entrant {
 
 impl Entrant {
     pub fn read(builder: &TestBuilder<'_>, side: Side, text: &str) -> Result<Self, SubmitError> {
-        let words = if Path::new(text).is_file() {
+        let words = if !builder.is_for_form() && Path::new(text).is_file() {
             vec![(None, text.to_owned())]
         } else {
             words(&side.to_string(), text)?
@@ -53,7 +53,7 @@ impl Entrant {
                     ),
                 },
             };
-            settings.set(&format!("{side}{suffix}"), &value, Path::new("."))?;
+            builder.set(&mut settings, &format!("{side}{suffix}"), &value)?;
             label.push(shown);
         }
         Ok(Self {
@@ -71,7 +71,9 @@ fn kind_of(builder: &TestBuilder<'_>, word: &str, has_repo: bool) -> &'static st
         .extension()
         .is_some_and(|it| it == "patch" || it == "diff");
     let repository = || builder.repository().ok();
-    if is_patch || (path.is_file() && !os::is_executable(path)) {
+    if builder.is_for_form() {
+        ""
+    } else if is_patch || (path.is_file() && !os::is_executable(path)) {
         "-patch"
     } else if word.starts_with(['.', '~']) || path.has_root() {
         "-cmd"

@@ -16,6 +16,8 @@ use elomill_proto::BlobStore;
 use super::builder::TestBuilder;
 use super::{Library, Placement, Settings, SubmitError, Workflow};
 
+pub use commits::ends_of_range;
+
 /// What a user asks for, besides the settings.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

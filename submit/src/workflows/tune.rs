@@ -3,7 +3,6 @@
 mod heading;
 
 use std::num::NonZeroU64;
-use std::path::Path;
 
 use elomill_arena::closest;
 use elomill_model::{FrozenWork, Goal, MAX_PARAMETERS, Test, Tune};
@@ -23,7 +22,16 @@ pub fn plan(
     typed: &Settings,
     earlier: Option<&Test>,
 ) -> Result<FrozenWork, SubmitError> {
-    let written = typed.values.params.as_deref().map(read).transpose()?;
+    let written = match (&typed.values.params, &typed.written_params) {
+        (Some(path), _) => Some(read(
+            &path.display().to_string(),
+            &read_text(path, "file of parameters")?,
+        )?),
+        (None, Some(text)) => {
+            Some(read("parameters", text).map_err(|error| SettingError::new("params", error))?)
+        }
+        (None, None) => None,
+    };
     let parameters = parameters(written.clone(), earlier, &typed.freeze)?;
 
     let mut spec = builder
@@ -48,7 +56,7 @@ pub fn plan(
         iterations,
         parameters: written.unwrap_or_default(),
     };
-    chain::after(spec, typed, |settings| {
+    chain::after(builder, spec, typed, |settings| {
         let mut stage = builder.self_play(settings, None)?.spec;
         stage
             .setup
@@ -82,7 +90,7 @@ fn parameters(
         (None, None) => {
             return Err(SettingError::new(
                 "params",
-                "it is missing; name the file of parameters",
+                "it is missing; give the parameters, or an earlier tune as `from`",
             ));
         }
     };
@@ -122,12 +130,10 @@ fn find<'a>(parameters: &'a mut [Parameter], name: &str) -> Option<&'a mut Param
         .find(|parameter| parameter.name.eq_ignore_ascii_case(name))
 }
 
-fn read(path: &Path) -> Result<Vec<Parameter>, FileError> {
-    let name = path.display().to_string();
-    let text = read_text(path, "file of parameters")?;
+fn read(name: &str, text: &str) -> Result<Vec<Parameter>, FileError> {
     let mut parameters = Vec::new();
     for (number, line) in (1_u32..).zip(text.lines()) {
-        let fail = |problem: String| FilePosition::new(&name, Some(number as usize)).error(problem);
+        let fail = |problem: String| FilePosition::new(name, Some(number as usize)).error(problem);
         if parameters.is_empty() && heading::is_heading(content(line).unwrap_or(line)) {
             heading::check_order(content(line).unwrap_or(line)).map_err(fail)?;
             continue;
@@ -144,7 +150,7 @@ fn read(path: &Path) -> Result<Vec<Parameter>, FileError> {
     if parameters.is_empty() {
         let problem =
             "it has no parameters; write lines of `name, int|float, start, min, max, c_end, r_end`";
-        return Err(FilePosition::new(&name, None).error(problem));
+        return Err(FilePosition::new(name, None).error(problem));
     }
     Ok(parameters)
 }

@@ -134,7 +134,7 @@ fn a_form_takes_no_path_and_has_no_field_that_it_would_refuse() {
             "{} needs the scope Form",
             key.name
         );
-        let refusal = FormSettings::read(&[(key.name, "8")], false).err();
+        let refusal = FormSettings::read(&[(key.name, "8")], Vec::new()).err();
         let is_refused = refusal.is_some_and(|it| it.problem().contains("no such setting here"));
         assert_eq!(is_refused, !is_in_form, "{}", key.name);
     }

@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 
 use elomill_proto::v1::{self, notice::Kind, notice::Welcome};
 use elomill_proto::{
-    Connection, PROTOCOL_VERSION, Peer, TestId, internal::Machine, is_transient, reason_for,
+    Capability, Connection, PROTOCOL_VERSION, Peer, TestId, internal::Machine, is_transient,
+    reason_for,
 };
 use semver::Version;
 use tokio::{sync::Notify, time::timeout};
@@ -86,7 +87,13 @@ impl Identity {
         };
         let connection = self.connection.clone().announcing();
         let reply = connection.work().join(request).await?;
-        let theirs = Peer::of(reply.metadata().as_ref()).version;
+        let coordinator = Peer::of(reply.metadata().as_ref());
+        let chosen = [&self.machine.only_engines, &self.machine.preferred_engines];
+        if chosen.iter().any(|it| !it.is_empty()) && !coordinator.has(Capability::Teams) {
+            let why = "the coordinator is too old to follow a choice of engines; upgrade it, or leave out --only and --prefer";
+            return Err(Status::failed_precondition(why));
+        }
+        let theirs = coordinator.version;
         let mut notices = reply.into_inner();
         let first = notices.message().await?.and_then(|notice| notice.kind);
         let Some(Kind::Welcome(welcome)) = first else {

@@ -46,6 +46,8 @@ pub fn detect(config: &Config, tools: &ToolFinder) -> Machine {
         memory_mb: config.memory_mb.unwrap_or(found.memory_mb),
         local: config.local,
         allows_build_network: config.allow_build_network,
+        only_engines: config.only_engines.clone(),
+        preferred_engines: config.preferred_engines.clone(),
         ..found
     }
 }
@@ -70,6 +72,8 @@ pub fn detect_all(tools: &ToolFinder) -> Machine {
         local: false,
         sandbox: SandboxLevel::None,
         allows_build_network: false,
+        only_engines: Vec::new(),
+        preferred_engines: Vec::new(),
     }
 }
 

@@ -4,7 +4,7 @@ use askama::Template;
 use axum::Extension;
 use axum::extract::{Path, State};
 use axum::response::{Html, Response};
-use elomill_server::{Account, Caller, Role};
+use elomill_server::{Account, Caller, Role, internal::NamedRole};
 
 use crate::app::App;
 use crate::error::Result;
@@ -38,7 +38,7 @@ pub async fn change(
     Ok(redirect("/admin/accounts"))
 }
 
-/// Each role, and whether it is the account's.
-fn roles(account: &Account) -> [(Role, bool); 3] {
-    [Role::Worker, Role::Developer, Role::Admin].map(|role| (role, role == account.role))
+/// Each role's name, and whether it is the account's.
+fn roles(account: &Account) -> [(&'static str, bool); 4] {
+    NamedRole::NAMES.map(|name| (name, name == account.role_name()))
 }

@@ -83,6 +83,7 @@ fn show(
 ) -> Result<Response> {
     let roles = [
         ("developer", "Developer"),
+        ("approver", "Approver"),
         ("worker", "Worker"),
         ("admin", "Admin"),
     ];
@@ -90,6 +91,7 @@ fn show(
     let fields = vec![
         Field::select("role", "Role", roles),
         Field::select("trusted", "Their tests", trust),
+        Field::text("uses", "People who can use it").placeholder("1"),
         Field::text("days", "Days to accept").placeholder(INVITATION_DAYS.to_string()),
     ];
     state.respond(&InvitationsPage {

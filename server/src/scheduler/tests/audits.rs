@@ -69,6 +69,7 @@ impl Fleet {
             index
         };
         let pair = RefereedPair {
+            positions: None,
             openings: None,
             score: LEVEL,
             fingerprint: Digest::of(moves.to_le_bytes()),

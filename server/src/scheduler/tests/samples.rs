@@ -113,6 +113,8 @@ pub fn machine(cores: u32) -> Machine {
         local: false,
         sandbox: SandboxLevel::Full,
         allows_build_network: false,
+        only_engines: Vec::new(),
+        preferred_engines: Vec::new(),
     }
 }
 

@@ -207,6 +207,7 @@ impl Simulation {
             index,
         };
         let pair = RefereedPair {
+            positions: None,
             score,
             fingerprint: Digest::of(format!("{score:?}")),
             openings: self.generated.take(),

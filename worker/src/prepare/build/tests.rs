@@ -43,6 +43,8 @@ impl Fixture {
                 local: false,
                 sandbox: SandboxLevel::None,
                 allows_build_network: false,
+                only_engines: Vec::new(),
+                preferred_engines: Vec::new(),
             },
             build: Build {
                 snapshot: Digest::of(""),

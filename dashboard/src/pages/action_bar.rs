@@ -1,0 +1,93 @@
+//! The buttons on the page of a test or a series.
+
+use askama::Template;
+use askama::filters::{HtmlSafe, Safe};
+use elomill_model::{Job, State, Test};
+
+use crate::actions::new_submission_key;
+use crate::viewer::Viewer;
+
+#[derive(Template)]
+#[template(path = "parts/actions.html")]
+pub struct ActionBar {
+    job: Job,
+    viewer: Viewer,
+    key: String,
+}
+
+impl HtmlSafe for ActionBar {}
+
+/// Decides which buttons it has. The live part carries it, so that `forms.js` can update them.
+pub fn phase(job: &Job) -> &'static str {
+    let is_imported = job.tests().iter().any(|test| test.imported.is_some());
+    match job.state() {
+        _ if job.is_deleted() => "deleted",
+        _ if job.tests().iter().any(|test| test.awaits_approval()) => "unapproved",
+        State::Passed => "passed",
+        state if state.is_active() => "active",
+        state if state.is_interrupted() && !is_imported => "interrupted",
+        _ if !job.extendable_tests().is_empty() => "extendable",
+        _ => "ended",
+    }
+}
+
+impl ActionBar {
+    pub fn new(job: Job) -> Self {
+        Self {
+            job,
+            viewer: Viewer::current(),
+            key: new_submission_key(),
+        }
+    }
+
+    pub fn of_test(test: &Test) -> Self {
+        Self::new(test.clone().into())
+    }
+
+    /// The attributes of a control that is shown in these phases.
+    fn when(&self, phases: &'static str) -> Safe<String> {
+        let is_shown = phases.split(' ').any(|it| it == phase(&self.job));
+        Safe(format!(
+            "data-when=\"{phases}\"{}",
+            if is_shown { "" } else { " hidden" }
+        ))
+    }
+
+    fn test(&self) -> Option<&Test> {
+        match &self.job {
+            Job::Test(test) => Some(test),
+            Job::Series(_) => None,
+        }
+    }
+
+    /// A series is deleted as a whole.
+    fn is_whole(&self) -> bool {
+        self.test().is_none_or(|test| test.series.is_none())
+    }
+
+    /// Twice its length, as a suggestion.
+    fn longer(&self) -> Option<u64> {
+        let lengths = self
+            .job
+            .tests()
+            .into_iter()
+            .filter_map(|test| test.spec.goal.max_pairs());
+        lengths.max().map(|pairs| 4 * pairs.get())
+    }
+
+    /// The fields of its clone at a long time control. A simplification keeps its bounds, as the
+    /// preset has a gainer's.
+    fn at_ltc(&self) -> Option<Vec<(&'static str, String)>> {
+        let test = self.test()?;
+        let bounds = test.spec.goal.sprt()?.bounds();
+        let mut fields = vec![
+            ("preset", "ltc".to_owned()),
+            ("name", format!("{}, ltc", test.spec.name)),
+        ];
+        fields.extend(
+            (bounds.elo0 + bounds.elo1 < 0.0)
+                .then(|| ("sprt", format!("{},{}", bounds.elo0, bounds.elo1))),
+        );
+        Some(fields)
+    }
+}
