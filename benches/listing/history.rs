@@ -69,7 +69,13 @@ async fn totals(coordinator: &Coordinator) -> anyhow::Result<(u64, u64)> {
     let (mut tests, mut pairs, mut before) = (0, 0, 0);
     loop {
         let limit = u32::MAX;
-        let page = client.list(v1::ListRequest { before, limit }).await?;
+        let page = client
+            .list(v1::ListRequest {
+                before,
+                limit,
+                deleted: false,
+            })
+            .await?;
         let page = page.into_inner().tests;
         if page.is_empty() {
             return Ok((tests, pairs));

@@ -128,7 +128,13 @@ impl Site {
         match request {
             Request::List => {
                 let (before, limit) = (0, TESTS_PER_PAGE);
-                client.list(v1::ListRequest { before, limit }).await?;
+                client
+                    .list(v1::ListRequest {
+                        before,
+                        limit,
+                        deleted: false,
+                    })
+                    .await?;
             }
             Request::Get(test_id) => _ = client.get(v1::TestRequest { test_id }).await?,
             Request::Page(path) => {
