@@ -152,7 +152,7 @@ impl Client {
             if start.elapsed() > limit {
                 return Err(error.into());
             }
-            self.reconnect().await?;
+            Box::pin(self.reconnect()).await?;
         }
     }
 

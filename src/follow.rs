@@ -330,7 +330,7 @@ fn detach(client: &Client, job: &Job, args: &FollowArgs) -> anyhow::Result<Exit>
         terminal::print_json(job)?;
     } else {
         let news = if job.tests().into_iter().any(Test::awaits_approval) {
-            "waits for an admin's approval"
+            "waits for approval"
         } else {
             "runs in the background"
         };

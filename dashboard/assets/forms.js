@@ -55,6 +55,7 @@ async function suggestBranches(side) {
 async function offerPresets(field, buttons, form) {
   const chosen = () => form.engine || valueOf("engine");
   const engine = chosen();
+  if (!engine) return;
   /** @type {{name: string, summary: string}[]} */
   const all = await listOf(engine, "presets");
   if (chosen() !== engine) return;

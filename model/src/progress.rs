@@ -11,7 +11,7 @@ use crate::{Caveats, State, Tally};
 pub struct Progress {
     /// Its stage.
     pub state: State,
-    /// Whether it is kept from all workers until an admin approves it.
+    /// Whether it is kept from all workers until it is approved.
     pub awaits_approval: bool,
     /// Why it ended without a verdict.
     pub reason: Option<String>,

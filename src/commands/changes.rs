@@ -31,7 +31,7 @@ pub enum Command {
     /// Change the name, the notes or the weight of a test or a series
     Edit {
         #[command(flatten)]
-        edit: Edit,
+        edit: NewValues,
         #[command(flatten)]
         test: TestArgs,
     },
@@ -67,7 +67,7 @@ pub struct Length {
 
 #[derive(clap::Args)]
 #[group(required = true)]
-pub struct Edit {
+pub struct NewValues {
     /// What to call it
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     name: Option<String>,
@@ -114,7 +114,7 @@ impl Command {
             }
             Self::Edit {
                 edit:
-                    Edit {
+                    NewValues {
                         name,
                         notes,
                         weight,

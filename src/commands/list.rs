@@ -100,7 +100,9 @@ fn explain_waits(tests: &[Test]) {
         }
     }
     if tests.iter().any(Test::awaits_approval) {
-        terminal::note("An unapproved test waits until an admin runs `elomill approve ID`.");
+        terminal::note(
+            "An unapproved test waits until an approver or an admin runs `elomill approve ID`.",
+        );
     }
 }
 

@@ -1,6 +1,5 @@
 //! `elomill stats`.
 
-use std::f64::consts::SQRT_2;
 use std::fs::File;
 use std::io;
 use std::num::NonZeroUsize;

@@ -60,7 +60,11 @@ api /engines -d '{"name": "mater", "url": "git://127.0.0.1:19418/mater"}'
 api /books/ -T book.epd
 api /webhooks -d "{\"url\": \"$url/hook\", \"format\": \"json\"}"
 
-paths=(/tests/{1,2,3,4,6,7,8,10} /series/{5,9} /tests/1/checkpoints /tests/2/pairs/2 /tests/3/waypoints
+api /engines/mater -X PATCH -d '{"settings": "tc = \"60+0\""}'
+elomill edit 1 --notes 'Worth keeping'
+elomill delete 9
+
+paths=(/workers/1 /tests/{1,2,3,4,6,7,8,10} /series/{5,9} /tests/1/checkpoints /tests/2/pairs/2 /tests/3/waypoints
     /contributors /engines /books /webhooks /accounts /tokens)
 for path in "${paths[@]}"; do
     api "$path" | jq --arg path "$path" '{($path): .}'

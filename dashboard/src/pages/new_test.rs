@@ -45,7 +45,7 @@ struct NewTestPage {
     layout: Layout,
     server: ServerUrl,
     kind: Workflow,
-    /// The engine that the links to the other kinds keep.
+    /// The engine that the links to the other kinds keep, or a clone's if it is registered.
     engine: String,
     original: Option<Test>,
     /// None while there is no engine to test.
@@ -90,7 +90,8 @@ async fn recall(app: &App, caller: &Caller, query: &mut Fields) -> Result<()> {
 
 async fn remember(app: &App, caller: &Caller, fields: &Fields) -> Result<()> {
     let last = app.coordinator.last_used(caller).await?;
-    let mut used = BTreeMap::from(["engine", KIND, "preset"].map(|key| (key, fields.raw(key))));
+    let mut used = BTreeMap::from(["engine", "preset"].map(|key| (key, fields.raw(key))));
+    used.insert(KIND, fields.get(KIND).unwrap_or("test"));
     // Some kinds have no field for a fork, and leave the engine's as it was.
     let is_same_engine = last
         .get("engine")
@@ -198,7 +199,14 @@ async fn show(
         Some(_) => "Clone a test".to_owned(),
         None => format!("New {}", wording(kind).name.to_lowercase()),
     };
-    let engine = state.typed.raw("engine").to_owned();
+    let engine = match &original {
+        Some(test) => coordinator
+            .engine(&test.spec.engine)
+            .await
+            .map(|it| it.name)
+            .unwrap_or_default(),
+        None => state.typed.raw("engine").to_owned(),
+    };
     state.respond(&NewTestPage {
         layout: Layout::new(Section::Tests, title),
         server,

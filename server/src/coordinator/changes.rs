@@ -10,6 +10,7 @@ use super::jobs::{event_about, mention};
 use super::moderation::DEFAULT_PRIORITY;
 use super::{Coordinator, WorkDraft};
 use crate::auth::AuditEvent;
+use crate::store::Submission;
 use crate::{Action, Caller, Error, Role};
 
 impl Coordinator {
@@ -114,8 +115,22 @@ impl Coordinator {
     pub async fn rerun(&self, caller: &Caller, id: TestId, key: String) -> Result<Job, Error> {
         caller.require(Role::Developer)?;
         let original = self.job(id).await?;
+        let kind = match original {
+            Job::Test(_) => Submission::Test,
+            Job::Series(_) => Submission::Series,
+        };
+        if let Some(known) = self
+            .0
+            .store
+            .submitted_with(kind, caller.name(), &key)
+            .await?
+        {
+            return self.job(known).await;
+        }
         let mut draft = match original.clone() {
-            Job::Test(test) if test.imported.is_some() => Box::pin(self.draft_of_imported(*test)).await?,
+            Job::Test(test) if test.imported.is_some() => {
+                Box::pin(self.draft_of_imported(*test)).await?
+            }
             Job::Test(test) => WorkDraft::of(FrozenWork::Test(Box::new(test.frozen_spec()))),
             Job::Series(series) => WorkDraft::of(FrozenWork::Series(FrozenPlan {
                 members: self.0.store.planned_members(id).await?,

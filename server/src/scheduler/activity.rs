@@ -92,7 +92,7 @@ impl Scheduler {
     fn why_waiting(&self, test: &LiveTest) -> String {
         if test.progress.awaits_approval {
             return format!(
-                "waiting for an admin's approval, on its page or by `elomill approve {} --server URL`",
+                "waiting for an approver's or an admin's approval, on its page or by `elomill approve {} --server URL`",
                 test.id()
             );
         }

@@ -120,12 +120,12 @@ pub fn games(text: &str) -> Result<NonZeroU64, String> {
     Ok(games)
 }
 
-/// A whole number of either sign.
 /// A number of games, or `off` for no end.
 pub fn read_length(text: &str) -> Result<OrOff<NonZeroU64>, String> {
     or_off(games)(text)
 }
 
+/// A whole number of either sign.
 pub fn signed(text: &str) -> Result<i32, String> {
     text.parse()
         .map_err(|_| format!("{text:?} is not a whole number such as 1 or -1"))

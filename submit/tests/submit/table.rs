@@ -123,8 +123,10 @@ fn a_form_takes_no_path_and_has_no_field_that_it_would_refuse() {
         let is_path = ["FILE", "FOLDER", "PATH", "PROGRAM"]
             .iter()
             .any(|it| value.contains(it));
+        // A form gives the parameters themselves, and a repository by its URL or its name.
+        let is_no_path_there = ["params", "dev-repo", "base-repo"].contains(&key.name);
         assert!(
-            !(is_in_form && is_path) || key.file_kind().is_some(),
+            !(is_in_form && is_path) || key.file_kind().is_some() || is_no_path_there,
             "{}",
             key.name
         );

@@ -131,7 +131,7 @@ fn a_developer_is_told_where_a_test_is_and_what_it_waits_for() {
     for _ in 0..2 {
         let test = run(&format!("test {} --depth 1 --detach --pin", self_play()));
         let test = test.saying("do nothing with a server");
-        assert!(test.stdout.contains("waits for an admin"), "{test:?}");
+        assert!(test.stdout.contains("waits for approval"), "{test:?}");
     }
 
     let list = run("list");

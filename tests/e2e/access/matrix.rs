@@ -34,7 +34,7 @@ const AUTHOR: [Marks; 2] = ["??---++"; 2];
 const ADMIN: [Marks; 2] = ["??----+"; 2];
 
 /// Each call, who may make it, and the answer to those who may.
-const CALLS: [(&str, [Marks; 2], Code); 38] = [
+const CALLS: [(&str, [Marks; 2], Code); 43] = [
     ("Accounts/ChangeAccount", ADMIN, Code::Ok),
     ("Accounts/CreateToken", DEVELOPERS, Code::Ok),
     ("Accounts/Invite", ADMIN, Code::Ok),
@@ -49,6 +49,11 @@ const CALLS: [(&str, [Marks; 2], Code); 38] = [
     ("Blobs/Find", DEVELOPERS, Code::Ok),
     ("Blobs/LookUp", DEVELOPERS, Code::NotFound),
     ("Blobs/Upload", DEVELOPERS, Code::Ok),
+    ("Changes/Edit", AUTHOR, Code::Ok),
+    ("Changes/Extend", AUTHOR, Code::FailedPrecondition),
+    ("Changes/Purge", ADMIN, Code::FailedPrecondition),
+    ("Changes/Rerun", DEVELOPERS, Code::Ok),
+    ("Changes/SetDeleted", AUTHOR, Code::Ok),
     ("Tests/Approve", ADMIN, Code::Ok),
     ("Tests/Export", READERS, Code::Ok),
     ("Tests/Get", READERS, Code::Ok),
@@ -168,6 +173,7 @@ async fn try_everything(instance: &Instance, column: usize) {
             let answer = match name.split_once('/').unwrap() {
                 ("Accounts", method) => call_accounts(method, &to).await,
                 ("Blobs", method) => call_blobs(method, &to).await,
+                ("Changes", method) => call_changes(method, &to, test, series).await,
                 ("Tests", method) => call_tests(method, &to, test, &spec).await,
                 ("TestSeries", method) => call_series(method, &to, series, &spec).await,
                 (_, method) => call_work(method, &to, worker_id).await,
@@ -206,8 +212,8 @@ async fn call_accounts(method: &str, to: &Connection) -> Code {
             accounts
                 .invite(v1::InviteRequest {
                     role,
-                    trusted: false,
                     lifetime_seconds: 3600,
+                    ..Default::default()
                 })
                 .await,
         ),
@@ -240,6 +246,44 @@ async fn call_blobs(method: &str, to: &Connection) -> Code {
             code(to.blobs().look_up(v1::LookUpRequest { shelf, name }).await)
         }
         "Upload" => code(upload(to, b"another file").await),
+        _ => panic!("no request for {method}"),
+    }
+}
+
+async fn call_changes(method: &str, to: &Connection, TestId(id): TestId, series: u64) -> Code {
+    let mut changes = to.changes();
+    match method {
+        "Edit" => code(
+            changes
+                .edit(v1::EditRequest {
+                    id,
+                    weight: Some(2),
+                    ..Default::default()
+                })
+                .await,
+        ),
+        "Extend" => code(
+            changes
+                .extend(v1::ExtendRequest {
+                    id: series,
+                    games: 2,
+                })
+                .await,
+        ),
+        "Purge" => code(changes.purge(v1::TestRequest { test_id: id }).await),
+        "Rerun" => code(
+            changes
+                .rerun(v1::RerunRequest {
+                    id,
+                    key: "again".to_owned(),
+                })
+                .await,
+        ),
+        "SetDeleted" => code(
+            changes
+                .set_deleted(v1::SetDeletedRequest { id, deleted: false })
+                .await,
+        ),
         _ => panic!("no request for {method}"),
     }
 }

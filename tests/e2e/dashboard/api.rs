@@ -39,6 +39,7 @@ fn every_endpoint_answers_as_it_is_described() {
             let url = format!("/api/v1{path}")
                 .replace("{id}", id)
                 .replace("{series}", id)
+                .replace("{worker}", id)
                 .replace("{pair}", "0");
             let reply = get(&team, &url);
             let kind = reply.header("content-type").unwrap().to_owned();

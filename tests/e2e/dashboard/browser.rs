@@ -104,6 +104,20 @@ impl Browser {
         self.post("/actions", &json!({ "actions": [keyboard] }));
     }
 
+    /// Presses the button that `css` finds, and answers the question that it must ask.
+    pub fn answer(&self, css: &str, is_sure: bool) {
+        self.wait_until(&format!(
+            "document.readyState === 'complete' && $('{css}')?.checkVisibility()"
+        ));
+        self.eval(&format!("void setTimeout(() => $('{css}').click())"));
+        let head = format!(
+            "POST {}/alert/{} HTTP/1.1\r\nHost: localhost",
+            self.session,
+            if is_sure { "accept" } else { "dismiss" }
+        );
+        wait_until("it asks", || send(&self.address, &head, "{}").status == 200);
+    }
+
     /// Script errors, failed requests and breaches of the content security policy.
     pub fn errors(&self) -> Value {
         self.post("/se/log", &json!({ "type": "browser" }))

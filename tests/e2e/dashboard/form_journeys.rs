@@ -32,10 +32,9 @@ fn the_first_admin_gets_from_the_printed_link_to_a_result() {
 
     browser.open(&team, "/tests/new");
     browser.wait_until("$('#choices-dev option')?.value === 'faster'");
-    browser.fill(
-        "#field-dev",
-        &format!("fastre{TAB}{TAB}quick{TAB}{MARKUP}{ENTER}"),
-    );
+    browser.fill("#field-dev", "fastre");
+    browser.wait_until("$('#presets button')?.innerText === 'stc'");
+    browser.fill("#field-preset", &format!("quick{TAB}{MARKUP}{ENTER}"));
     browser.wait_until("document.activeElement.matches('#field-dev[aria-invalid]')");
     assert_eq!(
         browser.errors().as_array().unwrap().len(),
@@ -51,7 +50,9 @@ fn the_first_admin_gets_from_the_printed_link_to_a_result() {
 
     let _worker = team.worker("rack");
     browser.wait_until("document.title.startsWith('Finished') && $('[formaction$=stop]').hidden");
-    browser.fill("[formaction$=exclude]", ENTER);
+    browser.answer("[formaction$=exclude]", false);
+    assert_eq!(browser.eval("$('[formaction$=restore]')"), json!(null));
+    browser.answer("[formaction$=exclude]", true);
     browser.wait_until("$('[formaction$=restore]')");
 
     let own = [
@@ -62,6 +63,10 @@ fn the_first_admin_gets_from_the_printed_link_to_a_result() {
         "/networks",
         "/tests/1",
         "/tests/1/clone",
+        "/tests/1/edit",
+        "/engines/Toy",
+        "/workers/1",
+        "/approvals",
     ];
     let admins =
         ["accounts", "invitations", "webhooks", "audit-log"].map(|it| format!("/admin/{it}"));
@@ -90,20 +95,20 @@ fn the_buttons_of_a_test_follow_the_viewer_and_the_state() {
     shows("");
     browser.fill(".viewer-links a", ENTER);
     browser.fill("#field-name", &format!("newcomer{TAB}{PASSWORD}{ENTER}"));
-    shows("Stop,Set priority,Clone");
+    shows("Stop,Set priority,Clone,Edit,Delete");
     browser.fill("[name=priority]", &format!("-2{ENTER}"));
     browser.wait_until("$('#log')?.innerText.includes('from 0 to -2')");
     admin.call("POST /tests/1/stop", &json!({}));
-    shows("Resume,Clone");
+    shows("Resume,Clone,Rerun,Edit,Delete");
     browser.fill("[formaction$=resume]", ENTER);
-    shows("Stop,Set priority,Clone");
+    shows("Stop,Set priority,Clone,Edit,Delete");
 
     let link = team.workspace.run("login").with_code(0).stdout;
     browser.open(&team, &format!("{}?next=/tests/1", path_of(&link)));
     browser.fill("#form button", ENTER);
-    shows("Approve,Stop,Set priority,Clone");
+    shows("Approve,Stop,Set priority,Clone,Edit,Delete");
     browser.fill("[formaction$=approve]", ENTER);
-    shows("Stop,Set priority,Clone");
+    shows("Stop,Set priority,Clone,Edit,Delete");
     browser.fill(".actions a", ENTER);
     browser.fill("#field-preset", &format!("ltc{ENTER}"));
     browser.fill("[value=submit]", ENTER);

@@ -103,6 +103,36 @@ impl Published {
         published
     }
 
+    /// Its `main` mates in 2 games of 5. The branches `strong` and `weak` always and never do, and
+    /// each has the tag `start` two commits back.
+    pub fn mater() -> Self {
+        let published = Self::new();
+        let toy = &published.toy;
+        let script = include_str!("../../stored/engine.sh");
+        toy.write("engine.sh", script);
+        toy.write("Makefile", "all:\n\tinstall engine.sh $(EXE)\n");
+        toy.write(
+            "book.epd",
+            &["1P6", "2P5", "3P4", "4P3"]
+                .map(|it| format!("7k/8/6K1/8/8/8/{it}/R7 w - - 0 1\n"))
+                .concat(),
+        );
+        toy.write(
+            "elomill.toml",
+            "book = 'book.epd'\ntc = '600+0'\nmax-moves = 1\n[presets.ltc]\ntc = '40+0.4'\n[presets.brief]\ngames = 4",
+        );
+        toy.commit("Mate\n\nBench: 7");
+        toy.git("tag start");
+        toy.write("notes.txt", "");
+        toy.commit("Add notes\n\nBench: 7");
+        for (name, skill) in [("strong", "skill=5"), ("weak", "skill=0")] {
+            published.branch(name, |toy| {
+                toy.write("engine.sh", &script.replace("skill=2", skill));
+            });
+        }
+        published
+    }
+
     pub fn branch(&self, name: &str, change: impl FnOnce(&Toy)) {
         self.toy.git(&format!("switch --create {name}"));
         change(&self.toy);

@@ -10,16 +10,17 @@ use super::user::{User, between, operation};
 use crate::support::Team;
 
 /// A mark each for a stranger, a wrong token, a worker, an untrusted developer, another developer,
-/// the test's author and an admin: `+` is let through, `?` gets 401 and `-` gets 403.
+/// an approver, the test's author and an admin: `+` is let through, `?` gets 401 and `-` gets 403.
 type Marks = &'static str;
 
 /// On a public coordinator, and on a private one.
-const ANYONE: [Marks; 2] = ["+++++++"; 2];
-const READERS: [Marks; 2] = ["+?+++++", "??-++++"];
-const MEMBERS: [Marks; 2] = ["??+++++"; 2];
-const DEVELOPERS: [Marks; 2] = ["??-++++"; 2];
-const AUTHOR: [Marks; 2] = ["??---++"; 2];
-const ADMIN: [Marks; 2] = ["??----+"; 2];
+const ANYONE: [Marks; 2] = ["++++++++"; 2];
+const READERS: [Marks; 2] = ["+?++++++", "??-+++++"];
+const MEMBERS: [Marks; 2] = ["??++++++"; 2];
+const DEVELOPERS: [Marks; 2] = ["??-+++++"; 2];
+const AUTHOR: [Marks; 2] = ["??---+++"; 2];
+const APPROVERS: [Marks; 2] = ["??---+-+"; 2];
+const ADMIN: [Marks; 2] = ["??-----+"; 2];
 
 /// Each request, who may make it, and the status that they get. Pages are asked with a session and
 /// the API with a token. Most requests are left incomplete, so that they change nothing.
@@ -46,6 +47,13 @@ const ROUTES: &[(&str, [Marks; 2], u16)] = &[
     ("POST /series/{series}/stop", AUTHOR, 303),
     ("POST /series/{series}/resume", AUTHOR, 303),
     ("GET /workers", READERS, 200),
+    ("GET /workers/{worker}", READERS, 404),
+    ("GET /index/", READERS, 303),
+    ("GET /user/{*rest}", READERS, 303),
+    ("GET /test/{*rest}", READERS, 404),
+    ("GET /tune/{*rest}", READERS, 404),
+    ("GET /datagen/{*rest}", READERS, 404),
+    ("GET /viewTest/{*rest}", READERS, 404),
     ("GET /contributors", READERS, 200),
     ("GET /calculator", READERS, 200),
     ("GET /engines", READERS, 200),
@@ -67,7 +75,22 @@ const ROUTES: &[(&str, [Marks; 2], u16)] = &[
     ("POST /tests/{id}/stop", AUTHOR, 303),
     ("POST /tests/{id}/resume", AUTHOR, 303),
     ("POST /tests/{id}/priority", AUTHOR, 303),
-    ("POST /tests/{id}/approve", ADMIN, 303),
+    ("GET /tests/{id}/edit", DEVELOPERS, 200),
+    ("POST /tests/{id}/edit", AUTHOR, 303),
+    ("POST /tests/{id}/extend", AUTHOR, 303),
+    ("POST /tests/{id}/rerun", DEVELOPERS, 303),
+    ("POST /tests/{id}/delete", AUTHOR, 303),
+    ("POST /tests/{id}/undelete", AUTHOR, 303),
+    ("POST /tests/{id}/purge", ADMIN, 409),
+    ("POST /tests/{id}/approve", APPROVERS, 303),
+    ("POST /series/{series}/approve", APPROVERS, 303),
+    ("GET /approvals", APPROVERS, 200),
+    ("POST /approvals/{id}/approve", APPROVERS, 404),
+    ("POST /approvals/{id}/reject", APPROVERS, 404),
+    ("GET /engines/{name}", APPROVERS, 404),
+    ("POST /engines/{name}", APPROVERS, 404),
+    ("POST /workers/{worker}/block", ADMIN, 404),
+    ("POST /workers/{worker}/unblock", ADMIN, 404),
     ("POST /tests/{id}/workers/{worker}/exclude", ADMIN, 404),
     ("POST /tests/{id}/workers/{worker}/restore", ADMIN, 404),
     ("POST /engines", ADMIN, 400),
@@ -121,7 +144,21 @@ const ROUTES: &[(&str, [Marks; 2], u16)] = &[
     ("POST /api/v1/tests/{id}/stop", AUTHOR, 200),
     ("POST /api/v1/tests/{id}/resume", AUTHOR, 200),
     ("POST /api/v1/tests/{id}/priority", AUTHOR, 200),
-    ("POST /api/v1/tests/{id}/approve", ADMIN, 200),
+    ("PATCH /api/v1/tests/{id}", AUTHOR, 200),
+    ("POST /api/v1/tests/{id}/extend", AUTHOR, 409),
+    ("POST /api/v1/tests/{id}/rerun", DEVELOPERS, 200),
+    ("DELETE /api/v1/tests/{id}", AUTHOR, 200),
+    ("POST /api/v1/tests/{id}/undelete", AUTHOR, 200),
+    ("POST /api/v1/tests/{id}/purge", ADMIN, 409),
+    ("POST /api/v1/tests/{id}/approve", APPROVERS, 200),
+    ("POST /api/v1/series/{series}/approve", APPROVERS, 200),
+    ("POST /api/v1/series", DEVELOPERS, 400),
+    ("PATCH /api/v1/engines/{name}", APPROVERS, 400),
+    ("GET /api/v1/engines/{name}/presets", DEVELOPERS, 404),
+    ("GET /api/v1/networks/{name}", DEVELOPERS, 404),
+    ("GET /api/v1/workers/{worker}", READERS, 404),
+    ("POST /api/v1/workers/{worker}/block", ADMIN, 404),
+    ("POST /api/v1/workers/{worker}/unblock", ADMIN, 404),
     ("POST /api/v1/tests/{id}/workers/{worker}/exclude", ADMIN, 404),
     ("POST /api/v1/tests/{id}/workers/{worker}/restore", ADMIN, 404),
     ("POST /api/v1/engines", ADMIN, 400),
@@ -150,10 +187,12 @@ fn callers(team: &mut Team) -> Vec<[User; 2]> {
         ("volunteer", "worker", false),
         ("newcomer", "developer", false),
         ("colleague", "developer", true),
+        ("reviewer", "approver", true),
         ("author", "developer", true),
         ("keeper", "admin", true),
     ] {
         let session = operator.invite(team, name, role, trusted);
+        let role = role.replace("approver", "developer");
         let token = operator.call("POST /tokens", &json!({ "owner": name, "role": role }));
         let token = token["secret"].as_str().unwrap();
         callers.push([session, User::holding(team, token)]);
@@ -182,6 +221,10 @@ fn ask(user: &User, request: &str) -> Reply {
         "POST /books" | "POST /networks" => user.upload(&request[5..], "empty", ""),
         "POST /tests/1/priority" => user.post(&request[5..], &[("priority", "0")]),
         "POST /api/v1/tests/1/priority" => user.send(&request, r#"{"priority": 0}"#),
+        "POST /tests/1/edit" => user.post(&request[5..], &[("weight", "2")]),
+        "PATCH /api/v1/tests/1" => user.send(&request, r#"{"weight": 3}"#),
+        "POST /tests/1/extend" => user.post(&request[5..], &[("max-games", "off")]),
+        "POST /api/v1/tests/1/extend" => user.send(&request, r#"{"games": 2}"#),
         "POST /api/v1/tokens" => user.send(&request, r#"{"role": "worker"}"#),
         _ if request.starts_with("POST") && !request.contains("/api/") => {
             user.post(&request[5..], &[])
@@ -231,7 +274,7 @@ fn each_route_lets_exactly_its_own_callers_through() {
                     ('-', _) => 403,
                     // These send on whoever has no need of them.
                     (_, "GET /login") if column < 2 => 200,
-                    (_, "GET /enter/{code}") if column == 6 => 303,
+                    (_, "GET /enter/{code}") if column == 7 => 303,
                     _ => success,
                 };
                 let status = ask(&from_elsewhere(user, row, column), request).status;

@@ -3,16 +3,21 @@
 mod accounts;
 mod api;
 mod browser;
+mod changes;
 mod form_journeys;
 mod frozen;
 mod host;
 mod http;
+mod import;
 mod journeys;
+mod kinds;
 mod library;
 mod matrix;
 mod new_tests;
 mod pages;
 mod schema;
+mod team_journeys;
+mod teams;
 mod user;
 mod webhooks;
 

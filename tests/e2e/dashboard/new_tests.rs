@@ -27,7 +27,7 @@ fn a_branch_is_reviewed_submitted_once_approved_and_played() {
         ("name", MARKUP),
     ];
     let review = author.post("/tests/new", &fields).expect(200);
-    assert!(review.contains("core-hours") && review.contains("until an admin approves"));
+    assert!(review.contains("core-hours") && review.contains("an admin approves"));
     assert!(!review.contains(MARKUP));
     assert_eq!(admin.read("/tests")["total"], 0);
 
@@ -127,23 +127,14 @@ fn a_request_cannot_name_a_file_an_option_or_another_host() {
         assert!(matches!(status, 400 | 404), "{key}: {answer}");
         answer["error"].as_str().unwrap().to_owned()
     };
-    for key in [
-        "repo",
-        "dev-cmd",
-        "dev-patch",
-        "syzygy",
-        "pgn",
-        "data",
-        "Book",
-        "dev_network",
-    ] {
+    for key in ["repo", "dev-cmd", "dev-patch", "syzygy", "pgn", "data"] {
         assert!(
             refusal(key, &book).contains("no such setting here"),
             "{key}"
         );
     }
-    for key in ["book", "network"] {
-        assert!(refusal(key, &book).starts_with(&format!("there is no {key}")));
+    for key in ["book", "network", "Book", "dev_network"] {
+        assert!(refusal(key, &book).starts_with("there is no "), "{key}");
     }
     let proof = team.workspace.path("ran");
     assert!(

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::http::{Reply, send};
 use super::schema::mismatches;
-use crate::support::Team;
+use crate::support::{Team, wait_until};
 
 pub const PASSWORD: &str = "correct horse";
 
@@ -110,6 +110,39 @@ impl User {
     #[track_caller]
     pub fn read(&self, path: &str) -> Value {
         self.call(&format!("GET {path}"), &Value::Null)
+    }
+
+    /// Makes a call that must be refused with this status and these words.
+    #[track_caller]
+    pub fn is_refused(&self, request: &str, body: &Value, status: u16, cause: &str) {
+        let (found, answer) = self.try_call(request, body);
+        let error = answer["error"].as_str().unwrap_or_default();
+        assert!(
+            found == status && error.contains(cause),
+            "{request} {body}: {found} {answer}"
+        );
+    }
+
+    /// The numbers of the tests that a search finds, from the lowest.
+    #[track_caller]
+    pub fn found(&self, query: &str) -> Vec<u64> {
+        let page = self.read(&format!("/tests?{query}"));
+        let tests = page["items"].as_array().unwrap().iter();
+        let mut ids: Vec<_> = tests.map(|it| it["id"].as_u64().unwrap()).collect();
+        ids.sort_unstable();
+        ids
+    }
+
+    /// Waits for the end of the test or the series at `path`.
+    #[track_caller]
+    pub fn ended(&self, path: &str) -> Value {
+        wait_until(path, || {
+            !matches!(
+                self.read(path)["state"].as_str(),
+                Some("pending" | "running")
+            )
+        });
+        self.read(path)
     }
 
     /// The status and the answer, which is held against the API's description.

@@ -94,6 +94,34 @@ fn each_format_tells_of_a_verdict_once_and_of_a_stop_never() {
 }
 
 #[test]
+fn a_chat_hears_of_a_chain_once_at_its_end_and_json_of_each_stage() {
+    let ((team, _engine, admin), receiver) = (super::kinds::with_mater(), Receiver::answering(204));
+    for format in ["json", "discord"] {
+        admin.call(
+            "POST /webhooks",
+            &json!({ "url": receiver.host.url(&format!("/{format}")), "format": format }),
+        );
+    }
+    let _worker = team.worker("rack");
+    let chain = json!({"engine": "Toy", "dev": "strong", "sprt": "0,100", "then": "sprt=0,100 dev-option=Skill=0"});
+    admin.call("POST /series", &chain);
+    assert_eq!(admin.ended("/series/1")["state"], "failed");
+
+    let states: Vec<_> = receiver
+        .messages(&admin, "/json")
+        .into_iter()
+        .map(|mut it| it["test"]["state"].take())
+        .collect();
+    assert_eq!(states, ["passed", "failed"]);
+    let [message] = <[Value; 1]>::try_from(receiver.messages(&admin, "/discord")).unwrap();
+    let text = message["content"].as_str().unwrap();
+    assert!(
+        text.starts_with("Chain 1 failed") && text.ends_with("/series/1>"),
+        "{text}"
+    );
+}
+
+#[test]
 fn each_format_has_the_warnings_of_its_result() {
     let (team, receiver) = (Team::start(""), Receiver::answering(204));
     let admin = User::admin(&team);

@@ -4,6 +4,7 @@ use elomill_model::{FileKind, Test};
 use elomill_server::{Engine, NamedFile};
 use elomill_submit::{
     ENTRANTS, FormField, FormSection, KIND, Key, RANGE, Scope, ValueKind, Workflow,
+    built_in_presets,
 };
 use strum::VariantArray;
 
@@ -95,7 +96,7 @@ impl TestForm<'_> {
         first.splice(place..place, early.into_iter().map(|(_, field)| field));
         first.extend(match self.original {
     Some(_) => [
-        self.text("preset", "Preset").hint("Replaces the limit, threads, hash and bounds, as the engine's elomill.toml has them"),
+        self.text("preset", "Preset").suggesting(built_in_presets()).hint("Replaces the limit, threads, hash and bounds, as the engine's elomill.toml has them"),
         self.text("name", "Name"),
     ],
     None => [
