@@ -6,9 +6,7 @@ use std::num::NonZeroU32;
 use elomill_proto::Invalid;
 use elomill_proto::validate::line;
 
-use crate::FrozenSpec;
-
-const MAX_NOTES_CHARS: usize = 4000;
+use crate::{FrozenSpec, checked_notes};
 
 /// What to change. `None` leaves a setting as it is.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -54,17 +52,4 @@ impl Edit {
         ];
         changes.into_iter().flatten().collect()
     }
-}
-
-/// Notes with plain line feeds, as a browser's are not.
-pub fn checked_notes(text: &str) -> Result<String, Invalid> {
-    let notes = text.trim().replace("\r\n", "\n");
-    if notes.chars().count() > MAX_NOTES_CHARS {
-        let why = format!("they are longer than {MAX_NOTES_CHARS} characters");
-        return Err(Invalid::new("notes", why));
-    }
-    if notes.contains(|c: char| c.is_control() && c != '\n' && c != '\t') {
-        return Err(Invalid::new("notes", "they have a control character"));
-    }
-    Ok(notes)
 }

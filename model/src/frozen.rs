@@ -11,7 +11,9 @@ use elomill_proto::{
     Program, Setup, v1,
 };
 
-use crate::{Spec, Systems, checked_notes};
+use crate::{Spec, Systems};
+
+const MAX_NOTES_CHARS: usize = 4000;
 
 /// All that is fixed about a test when it is submitted.
 #[doc(hidden)]
@@ -220,4 +222,17 @@ fn web_address(text: String) -> Result<String, Invalid> {
         "repository",
         "it is not an http or https address",
     ))
+}
+
+/// Notes with plain line feeds, as a browser's are not.
+pub fn checked_notes(text: &str) -> Result<String, Invalid> {
+    let notes = text.trim().replace("\r\n", "\n");
+    if notes.chars().count() > MAX_NOTES_CHARS {
+        let why = format!("they are longer than {MAX_NOTES_CHARS} characters");
+        return Err(Invalid::new("notes", why));
+    }
+    if notes.contains(|c: char| c.is_control() && c != '\n' && c != '\t') {
+        return Err(Invalid::new("notes", "they have a control character"));
+    }
+    Ok(notes)
 }

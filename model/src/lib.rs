@@ -30,10 +30,10 @@ mod work;
 
 pub use caveats::{Caveats, TimeScale};
 pub use details::{CpuSplit, Details, Event, Fault, Participant, Severity};
-pub use edit::{Edit, checked_notes};
+pub use edit::Edit;
 pub use figures::Figures;
 pub use file_kind::FileKind;
-pub use frozen::{Frozen, FrozenSpec};
+pub use frozen::{Frozen, FrozenSpec, checked_notes};
 pub use goal::{Conclusion, Goal, MAX_PAIRS};
 pub use imported::Imported;
 pub use job::Job;

@@ -1,6 +1,6 @@
 //! The engines, books and networks that forms can choose from.
 
-use std::{fs, path::Path};
+use std::{collections::BTreeMap, fs, path::Path};
 
 use elomill_arena::{Book, Variant};
 use elomill_model::FileKind;
@@ -138,3 +138,6 @@ fn read_book(blob: &Path, name: &str) -> Result<Book, Error> {
         Invalid::new("file", why).into()
     })
 }
+
+/// An engine's presets, with the registration and the main branch from which they were read.
+pub(crate) type KnownPresets = BTreeMap<String, ((Registration, String), Vec<Preset>)>;

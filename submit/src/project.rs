@@ -7,7 +7,7 @@ use elomill_model::{Systems, Tool};
 
 use super::settings::parse::{self, once};
 use super::settings::{Document, Entry, Key, Presets, Scope, Target, Value, fold};
-use super::{FileError, SettingError, Settings};
+use super::{FileError, Registration, SettingError, Settings};
 
 /// The file's name, at the root of the repository.
 pub const PROJECT_FILE: &str = "elomill.toml";
@@ -203,4 +203,20 @@ pub fn inner_path(text: &str) -> Result<PathBuf, String> {
             )),
         })
         .collect()
+}
+
+impl Registration {
+    pub(crate) fn project(&self) -> Result<Option<Project>, FileError> {
+        let name = format!("the settings of {}", self.name);
+        let text = self.project.clone();
+        text.map(|text| Project::parse(&name, text.into_bytes()))
+            .transpose()
+    }
+
+    /// Refuses settings that are not those of an `elomill.toml`.
+    pub fn check(&self) -> Result<(), SettingError> {
+        self.project()
+            .map(drop)
+            .map_err(|error| SettingError::new("settings", error))
+    }
 }

@@ -2,9 +2,9 @@
 
 use elomill_proto::TestId;
 
-use super::{Member, Part, Rule, Schedule, Series, SeriesKind, SeriesStatus};
+use super::{Member, Part, Report, Rule, Schedule, Series, SeriesKind, SeriesStatus};
 use super::{bisect, chain, gauntlet, history, race, tournament};
-use crate::State;
+use crate::{State, Test};
 
 impl SeriesKind {
     /// All that is particular to this kind.
@@ -21,6 +21,22 @@ impl SeriesKind {
 }
 
 impl Series {
+    /// The results that are ready to paste: a race's winner's, or those of a chain's stages.
+    pub fn result_blocks(&self) -> Option<String> {
+        let tests: Vec<_> = match self.kind.rule().report {
+            Report::EachResult => self.tests().collect(),
+            Report::Table | Report::Timeline | Report::CrossTable => {
+                self.winner().into_iter().collect()
+            }
+        };
+        let played = tests
+            .into_iter()
+            .filter(|test| test.progress.tally.pairs() > 0);
+        played
+            .map(Test::result_block)
+            .reduce(|blocks, block| format!("{blocks}\n\n{block}"))
+    }
+
     /// Where it stands.
     pub fn status(&self) -> SeriesStatus {
         (self.kind.rule().status)(self)

@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use elomill_proto::TestId;
 use jiff::Timestamp;
 
-use super::{Member, Report, SeriesKind};
+use super::{Member, SeriesKind};
 use crate::{Test, add_new};
 
 /// A series at one moment. As JSON, it is what `--json` prints and the API returns.
@@ -59,22 +59,6 @@ impl Series {
     pub fn games(&self) -> u64 {
         let own = self.own_tests().into_iter();
         own.map(|test| test.progress.tally.games()).sum()
-    }
-
-    /// The results that are ready to paste: a race's winner's, or those of a chain's stages.
-    pub fn result_blocks(&self) -> Option<String> {
-        let tests: Vec<_> = match self.kind.rule().report {
-            Report::EachResult => self.tests().collect(),
-            Report::Table | Report::Timeline | Report::CrossTable => {
-                self.winner().into_iter().collect()
-            }
-        };
-        let played = tests
-            .into_iter()
-            .filter(|test| test.progress.tally.pairs() > 0);
-        played
-            .map(Test::result_block)
-            .reduce(|blocks, block| format!("{blocks}\n\n{block}"))
     }
 
     /// The sentences on what weakens the results of its tests.

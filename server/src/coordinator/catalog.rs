@@ -1,19 +1,14 @@
 //! Registering engines, and uploading books and networks.
 
-use std::collections::BTreeMap;
-
 use elomill_model::FileKind;
 use elomill_proto::{Invalid, read_chunks};
-use elomill_submit::{GitUrl, Registration};
+use elomill_submit::GitUrl;
 use futures_util::{Stream, TryStreamExt};
 
 use super::Coordinator;
 use crate::auth::SlotKind;
 use crate::catalog::{EngineChange, Preset, check_name};
 use crate::{Caller, Engine, Error, NamedFile, Role};
-
-/// An engine's presets, with the registration and the main branch from which they were read.
-pub(super) type KnownPresets = BTreeMap<String, ((Registration, String), Vec<Preset>)>;
 
 impl Coordinator {
     /// The registered engines, by name.

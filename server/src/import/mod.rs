@@ -8,35 +8,17 @@ pub(crate) mod archive;
 mod books;
 mod installation;
 mod library;
+mod report;
 mod results;
 mod test_row;
 
 use std::path::Path;
 
-use serde::Serialize;
-
 use self::installation::Installation;
 pub use self::installation::OPENBENCH_DATABASE;
+pub use self::report::ImportReport;
 use crate::store::Store;
 use crate::{DataDir, Error};
-
-/// What an import has added.
-#[derive(Debug, Default, Serialize)]
-#[expect(missing_docs, reason = "the names say it")]
-pub struct ImportReport {
-    pub tests: usize,
-    /// Those of the new tests whose numbers were taken.
-    pub renumbered: usize,
-    /// The tests of an earlier import that have played on since.
-    pub updated: usize,
-    pub archives: usize,
-    pub accounts: usize,
-    pub engines: usize,
-    pub books: usize,
-    pub networks: usize,
-    /// What was not imported, and why.
-    pub left_out: Vec<String>,
-}
 
 impl DataDir {
     /// Imports the installation in `folder`. No coordinator may be running, since one keeps the
