@@ -13,7 +13,8 @@ use elomill_proto::{
 
 use crate::{Spec, Systems};
 
-const MAX_NOTES_CHARS: usize = 4000;
+/// The length of a test's notes.
+pub const MAX_NOTES_CHARS: usize = 4000;
 
 /// All that is fixed about a test when it is submitted.
 #[doc(hidden)]

@@ -23,6 +23,9 @@ pub struct Imported {
     /// The size of that archive.
     #[serde(skip)]
     pub archive_bytes: u64,
+    /// Whether it was deleted in `OpenBench`.
+    #[serde(skip)]
+    pub deleted: bool,
 }
 
 impl Imported {
@@ -43,6 +46,7 @@ impl TryFrom<v1::Imported> for Imported {
             base_engine: line("engine name", message.base_engine)?,
             archive: message.archive.map(Digest::try_from).transpose()?,
             archive_bytes: message.archive_bytes,
+            deleted: message.deleted,
         })
     }
 }
@@ -56,6 +60,7 @@ impl From<Imported> for v1::Imported {
             base_engine: imported.base_engine,
             archive: imported.archive.map(Into::into),
             archive_bytes: imported.archive_bytes,
+            deleted: imported.deleted,
         }
     }
 }

@@ -33,7 +33,7 @@ pub use details::{CpuSplit, Details, Event, Fault, Participant, Severity};
 pub use edit::Edit;
 pub use figures::Figures;
 pub use file_kind::FileKind;
-pub use frozen::{Frozen, FrozenSpec, checked_notes};
+pub use frozen::{Frozen, FrozenSpec, MAX_NOTES_CHARS, checked_notes};
 pub use goal::{Conclusion, Goal, MAX_PAIRS};
 pub use imported::Imported;
 pub use job::Job;

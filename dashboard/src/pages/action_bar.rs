@@ -2,7 +2,9 @@
 
 use askama::Template;
 use askama::filters::{HtmlSafe, Safe};
+use elomill_arena::Sides;
 use elomill_model::{Job, State, Test};
+use elomill_proto::Openings;
 
 use crate::actions::new_submission_key;
 use crate::viewer::Viewer;
@@ -65,6 +67,12 @@ impl ActionBar {
         self.test().is_none_or(|test| test.series.is_none())
     }
 
+    /// Random openings that were drawn at submission would give the same games.
+    fn can_be_rerun(&self) -> bool {
+        self.test()
+            .is_none_or(|test| test.spec.setup.openings != Openings::Single)
+    }
+
     /// Twice its length, as a suggestion.
     fn longer(&self) -> Option<u64> {
         let lengths = self
@@ -76,9 +84,14 @@ impl ActionBar {
     }
 
     /// The fields of its clone at a long time control. A simplification keeps its bounds, as the
-    /// preset has a gainer's.
+    /// preset has a gainer's, and a test of several threads keeps those. Time odds would be lost, so
+    /// such a test has none.
     fn at_ltc(&self) -> Option<Vec<(&'static str, String)>> {
         let test = self.test()?;
+        let Sides { dev, base } = &test.spec.setup.engines;
+        if dev.limit != base.limit {
+            return None;
+        }
         let bounds = test.spec.goal.sprt()?.bounds();
         let mut fields = vec![
             ("preset", "ltc".to_owned()),
@@ -88,6 +101,12 @@ impl ActionBar {
             (bounds.elo0 + bounds.elo1 < 0.0)
                 .then(|| ("sprt", format!("{},{}", bounds.elo0, bounds.elo1))),
         );
+        if test.spec.setup.cores_per_game().get() > 1 {
+            fields.extend(
+                [("dev-option", dev), ("base-option", base)]
+                    .map(|(key, side)| (key, format!("Threads={}", side.threads()))),
+            );
+        }
         Some(fields)
     }
 }

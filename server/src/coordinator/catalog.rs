@@ -105,6 +105,17 @@ impl Coordinator {
             return Err(Invalid::new("change", "it names nothing to change").into());
         }
         let mut engine = self.0.store.engine(name).await?.registration()?;
+        // The settings hold a build command, which would run on workers with no approval.
+        let old = engine.project.as_deref().unwrap_or_default().trim();
+        if !caller.is_trusted()
+            && change
+                .settings
+                .is_some_and(|new| new.trim().lines().ne(old.lines()))
+        {
+            return Err(Error::Forbidden(
+                "only a trusted approver or an admin can change an engine's settings",
+            ));
+        }
         engine.project = change.settings.map(str::to_owned);
         engine.check()?;
         self.0

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU64;
 
-use elomill_model::{Edit, FrozenPlan, FrozenWork, Job, MAX_PAIRS, Test};
+use elomill_model::{Edit, FrozenPlan, FrozenWork, Job, MAX_PAIRS, State, Test};
 use elomill_proto::{Invalid, TestId};
 use elomill_submit::reseed;
 
@@ -19,6 +19,15 @@ impl Coordinator {
     #[doc(hidden)]
     pub async fn edit(&self, caller: &Caller, id: TestId, edit: Edit) -> Result<Job, Error> {
         let (job, edit) = (self.job_of(caller, id).await?, edit.checked()?);
+        let is_raised = job
+            .own_tests()
+            .iter()
+            .any(|test| edit.weight > Some(test.spec.weight));
+        if is_raised && !caller.is_trusted() {
+            return Err(Error::Forbidden(
+                "only a trusted developer or an admin can raise a weight",
+            ));
+        }
         let given = [
             edit.name.as_ref().map(|name| format!("name {name:?}")),
             edit.notes.as_ref().map(|_| "notes".to_owned()),
@@ -90,12 +99,24 @@ impl Coordinator {
                 job.clone(),
             ),
         };
-        if matches!(whole, Job::Series(_)) && (whole.state().has_verdict() || tests.is_empty()) {
-            let why = format!(
-                "{} cannot be extended: it has a verdict, or no test with a length",
-                mention(&whole)
-            );
-            return Err(Error::Conflict(why));
+        if let Job::Series(series) = &whole {
+            let shares_results = series.tests().any(|it| it.series != Some(series.id))
+                || self.0.store.series_relying_on(id).await?.is_some();
+            let refusal = match whole.state() {
+                state if state.has_verdict() => Some("it has a verdict"),
+                State::Error => Some("it has ended in an error; resume it"),
+                _ if tests.is_empty() => Some("it has no test with a length"),
+                _ if shares_results => {
+                    Some("it shares results with another series; submit it anew with more games")
+                }
+                _ => None,
+            };
+            if let Some(why) = refusal {
+                return Err(Error::Conflict(format!(
+                    "{} cannot be extended: {why}",
+                    mention(&whole)
+                )));
+            }
         }
         for &test in &tests {
             self.load(test).await?;
@@ -132,11 +153,20 @@ impl Coordinator {
                 Box::pin(self.draft_of_imported(*test)).await?
             }
             Job::Test(test) => WorkDraft::of(FrozenWork::Test(Box::new(test.frozen_spec()))),
-            Job::Series(series) => WorkDraft::of(FrozenWork::Series(FrozenPlan {
-                members: self.0.store.planned_members(id).await?,
-                name: series.name,
-                kind: series.kind,
-            })),
+            Job::Series(series) => {
+                let mut members = self.0.store.planned_members(id).await?;
+                // The plan has the lengths from before any extension.
+                for (planned, played) in members.iter_mut().zip(series.members) {
+                    if let (Some(spec), Some(test)) = (&mut planned.spec, played.test) {
+                        spec.goal = test.spec.goal;
+                    }
+                }
+                WorkDraft::of(FrozenWork::Series(FrozenPlan {
+                    members,
+                    name: series.name,
+                    kind: series.kind,
+                }))
+            }
         };
         reseed(&mut draft.work)?;
         for spec in draft.work.specs_mut() {

@@ -44,6 +44,14 @@ impl Coordinator {
     #[doc(hidden)]
     pub async fn purge(&self, caller: &Caller, id: TestId) -> Result<u64, Error> {
         caller.require(Role::Admin)?;
+        // In a task of its own, since a request that was dropped half-way would leave files behind.
+        let (this, caller) = (self.clone(), caller.clone());
+        tokio::spawn(async move { this.remove(&caller, id).await })
+            .await
+            .map_err(Error::system)?
+    }
+
+    async fn remove(&self, caller: &Caller, id: TestId) -> Result<u64, Error> {
         let store = &self.0.store;
         let deleting = self.0.deleting.write().await;
         let series_guard = self.0.series_guard.lock().await;

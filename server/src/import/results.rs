@@ -48,8 +48,7 @@ pub(super) async fn import(
         if let (Some(files), Some(imported)) = (games.get(&number), &mut found.test.imported) {
             add_games(imported, mark, files, blobs, report);
         }
-        let since = earlier.and_then(|it| it.ended_at);
-        found.events = events(&rows.events, number, since);
+        found.events = events(&rows.events, number);
         match earlier {
             None => new.push(found),
             Some(earlier) => {
@@ -61,6 +60,10 @@ pub(super) async fn import(
                 }
                 if has_played_on(earlier, &found.test) {
                     found.test.id = earlier.id;
+                    // A deletion here holds, or its undoing, until OpenBench's own flag changes.
+                    if mark.is_some_and(|it| it.deleted == found.test.is_deleted) {
+                        found.test.is_deleted = earlier.is_deleted;
+                    }
                     old_archives.extend(mark.and_then(|it| it.archive));
                     played_on.push(found);
                 }
@@ -124,6 +127,7 @@ fn has_played_on(earlier: &Test, now: &Test) -> bool {
     let result = |test: &Test| {
         (
             test.progress.state,
+            test.progress.reason.clone(),
             test.progress.tally,
             test.imported.clone(),
         )
@@ -142,11 +146,7 @@ fn renumber(tests: &mut [ImportedTest], taken: u64) -> usize {
 }
 
 /// The test's log. An entry that names a machine is an error.
-fn events(
-    all: &HashMap<u64, Vec<SqliteRow>>,
-    test: u64,
-    since: Option<Timestamp>,
-) -> Vec<(Timestamp, Severity, String)> {
+fn events(all: &HashMap<u64, Vec<SqliteRow>>, test: u64) -> Vec<(Timestamp, Severity, String)> {
     let event = |row: &SqliteRow| {
         let (author, summary): (String, String) = (row.field("author")?, row.field("summary")?);
         let severity = if row.field::<i64>("machine_id")? == 0 {
@@ -160,11 +160,10 @@ fn events(
             clean_label(&format!("{author}: {summary}")),
         ))
     };
-    let is_new = |at: &Timestamp| since.is_none_or(|since| at.as_second() > since.as_second());
+
     all.get(&test)
         .into_iter()
         .flatten()
         .flat_map(event)
-        .filter(|(at, ..)| is_new(at))
         .collect()
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use elomill_arena::{Resign, Side, Sides, Variant};
 use elomill_model::{
-    FrozenSpec, Goal, Imported, Origin, Spec, State, Tally, Test, Tune, checked_notes,
+    FrozenSpec, Goal, Imported, MAX_NOTES_CHARS, Origin, Spec, State, Tally, Test, Tune,
 };
 use elomill_proto::{
     Build, BuildTool, Capability, Contestant, Input, Location, Openings, Program, RelativePath,
@@ -48,6 +48,7 @@ pub(super) fn read(
         base_engine: clean_label(&row.field::<String>("base_engine")?),
         archive: None,
         archive_bytes: 0,
+        deleted: test.is_deleted,
     });
     let key = format!("OpenBench {number} {}", test.created_at);
     Ok(ImportedTest {
@@ -187,8 +188,9 @@ fn tune(row: &SqliteRow, rows: &[SqliteRow]) -> Result<(Goal, Vec<f64>), String>
             ParameterKind::Int
         },
         start: it.start,
-        min: it.min,
-        max: it.max,
+        // `OpenBench` takes fractions for the limits of a whole number.
+        min: if it.float { it.min } else { it.min.floor() },
+        max: if it.float { it.max } else { it.max.ceil() },
         c_end: it.c_end,
         r_end: it.r_end,
         line,
@@ -229,6 +231,12 @@ fn spec(row: &SqliteRow, goal: Goal, networks: &Networks) -> Result<FrozenSpec, 
                 .filter(|&nodes| nodes > 0),
         };
         spec.setup.engines[side] = contestant(row, side, &network_names[side], networks)?;
+        spec.setup.engines[side].options = setting(
+            row,
+            &format!("{side}_options"),
+            read_options,
+            &mut spec.frozen.warnings,
+        )?;
     }
     let Sides { dev, base } = &spec.origins;
     spec.name = if engines.dev == engines.base {
@@ -241,7 +249,12 @@ fn spec(row: &SqliteRow, goal: Goal, networks: &Networks) -> Result<FrozenSpec, 
     spec.frozen.repositories = Sides::from_fn(|side| {
         Some(repositories[side].trim().to_owned()).filter(|it| it.starts_with("http"))
     });
-    spec.frozen.notes = checked_notes(&row.or_default::<String>("info")?).map_err(text)?;
+    let notes: String = row.or_default("info")?;
+    spec.frozen.notes = notes
+        .chars()
+        .filter(|&c| c == '\n' || !c.is_control())
+        .take(MAX_NOTES_CHARS)
+        .collect();
     spec.priority = row.field("priority")?;
     spec.reference_nps = NonZeroU64::new(row.or_default("scale_nps")?);
     if goal.generates_data() {
@@ -250,11 +263,30 @@ fn spec(row: &SqliteRow, goal: Goal, networks: &Networks) -> Result<FrozenSpec, 
             .eq_ignore_ascii_case(NO_BOOK);
         spec.setup.openings = Openings::Genfens {
             from_book,
-            arguments: row.or_default("genfens_args")?,
+            arguments: row
+                .or_default::<String>("genfens_args")?
+                .replace(char::is_control, " "),
         };
     }
     spec.goal = goal;
     set_rules(row, &mut spec).map(|()| spec)
+}
+
+/// A setting that cannot be read costs the test only that setting. The warning passes to clones,
+/// which would otherwise play without it in silence.
+fn setting<T: Default>(
+    row: &SqliteRow,
+    column: &str,
+    read: impl Fn(&str) -> Result<T, String>,
+    warnings: &mut Vec<String>,
+) -> Result<T, String> {
+    let value: String = row.or_default(column)?;
+    Ok(read(&value).unwrap_or_else(|why| {
+        warnings.push(clean_label(&format!(
+            "OpenBench's {column} was not imported: {value:?}: {why}"
+        )));
+        T::default()
+    }))
 }
 
 fn contestant(
@@ -279,7 +311,7 @@ fn contestant(
             needs_network: false,
         }),
         limit: field("time_control")?.parse().map_err(text)?,
-        options: read_options(&field("options")?)?,
+        options: Vec::new(),
     })
 }
 
@@ -291,13 +323,21 @@ fn set_rules(row: &SqliteRow, spec: &mut FrozenSpec) -> Result<(), String> {
     }
     let field = |column| row.or_default::<String>(column);
     // OpenBench hands the rule to fastchess, where it is one-sided unless it says otherwise.
-    let resign = field("win_adj")?;
-    let sides = if resign.contains("twosided") {
-        ""
-    } else {
-        " twosided=false"
+    let sides = |text: &str| {
+        if text.contains("twosided") {
+            ""
+        } else {
+            " twosided=false"
+        }
     };
-    let resign: Option<Resign> = rule(&(resign + sides))?;
+    let warnings = &mut spec.frozen.warnings;
+    let resign: Option<Resign> = setting(
+        row,
+        "win_adj",
+        |text| rule(&[text, sides(text)].concat()),
+        warnings,
+    )?;
+    spec.setup.rules.draw = setting(row, "draw_adj", rule, &mut spec.frozen.warnings)?;
     spec.book_name = clean_label(&field("book_name")?);
     spec.setup.rules.variant = if is_chess960_book(&spec.book_name) {
         Variant::Chess960
@@ -305,7 +345,7 @@ fn set_rules(row: &SqliteRow, spec: &mut FrozenSpec) -> Result<(), String> {
         Variant::Standard
     };
     spec.setup.rules.resign = resign.map(|it| it.rule);
-    spec.setup.rules.draw = rule(&field("draw_adj")?)?;
+
     spec.setup.timeouts.time_margin = TIME_MARGIN;
     let pieces = |column| field(column).map(|it| it.strip_suffix("-MAN").map(str::to_owned));
     let extra = [

@@ -49,7 +49,8 @@ impl Store {
     /// Another series that has used one of its results again.
     pub async fn series_relying_on(&self, id: TestId) -> Result<Option<TestId>, Error> {
         let sql = format!(
-            "SELECT min(series_id) FROM members WHERE series_id != ?1 AND test_id IN {OWN_TESTS}"
+            "SELECT min(series_id) FROM members WHERE test_id IN {OWN_TESTS}
+                 AND series_id IS NOT (SELECT series_id FROM tests WHERE id = test_id)"
         );
         let query = sqlx::query_scalar(AssertSqlSafe(sql)).bind(id.0.cast_signed());
         let series: Option<u64> = query.fetch_one(&self.readers).await?;

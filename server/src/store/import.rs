@@ -145,9 +145,10 @@ impl Store {
             },
         )
         .await?;
-        for ImportedTest { test, .. } in played_on {
-            replace_result(&mut db, test).await?;
-        }
+        // Accounts' names match in any letter case, and authors' do not.
+        let sql = "UPDATE tests SET author = name FROM accounts
+                   WHERE imported_number NOT NULL AND name = author AND name != author COLLATE BINARY";
+        sqlx::query(sql).execute(&mut *db).await?;
         let all = || new.iter().chain(played_on);
         let events = all().flat_map(|it| it.events.iter().map(|event| (it.test.id, event)));
         let sql = ["INSERT INTO events (test_id, at, severity, text)", ""];
@@ -162,6 +163,9 @@ impl Store {
             },
         )
         .await?;
+        for ImportedTest { test, .. } in played_on {
+            replace_result(&mut db, test).await?;
+        }
         tunes::write(
             &mut db,
             &all().filter_map(path_of_tune).collect::<BTreeMap<_, _>>(),
@@ -173,7 +177,7 @@ impl Store {
 
 async fn replace_result(db: &mut SqliteConnection, test: &Test) -> sqlx::Result<()> {
     let query = sqlx::query(
-        "UPDATE tests SET state = ?, reason = ?, tally = ?, ended_at = ?, imported = ? WHERE id = ?",
+        "UPDATE tests SET state = ?, reason = ?, tally = ?, ended_at = ?, imported = ?, deleted = ? WHERE id = ?",
     );
     let query = query
         .bind(<&str>::from(test.progress.state))
@@ -183,16 +187,23 @@ async fn replace_result(db: &mut SqliteConnection, test: &Test) -> sqlx::Result<
         .bind(test.ended_at.map(Timestamp::as_second));
     query
         .bind(mark(test))
+        .bind(test.is_deleted)
         .bind(test.id.0.cast_signed())
         .execute(&mut *db)
         .await?;
-    // A trigger has queued its verdict for the webhooks, though it is no news.
-    let query = sqlx::query("DELETE FROM deliveries WHERE test_id = ?");
-    query
-        .bind(test.id.0.cast_signed())
-        .execute(db)
-        .await
-        .map(drop)
+    for sql in [
+        // A trigger has queued its verdict for the webhooks, though it is no news.
+        "DELETE FROM deliveries WHERE test_id = ?1",
+        // Its whole log has been added again.
+        "DELETE FROM events WHERE test_id = ?1
+             AND rowid NOT IN (SELECT min(rowid) FROM events WHERE test_id = ?1 GROUP BY at, text)",
+    ] {
+        sqlx::query(sql)
+            .bind(test.id.0.cast_signed())
+            .execute(&mut *db)
+            .await?;
+    }
+    Ok(())
 }
 
 fn mark(test: &Test) -> Option<Vec<u8>> {

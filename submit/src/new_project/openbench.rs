@@ -14,6 +14,7 @@ const DEFAULT: &str = "default";
 const C_COMPILERS: [&str; 4] = ["gcc", "g++", "clang", "clang++"];
 /// Elomill sizes batches and keeps games by itself.
 const NEEDLESS: [&str; 2] = ["workload_size", "upload_pgns"];
+const LENGTH_OF_TUNE: [&str; 2] = ["spsa_iterations", "spsa_pairs_per"];
 
 type Preset = BTreeMap<String, Value>;
 
@@ -144,7 +145,7 @@ impl Translation {
     }
 
     fn presets(&mut self, prefix: &str, presets: BTreeMap<String, Preset>) {
-        for (name, preset) in presets {
+        for (name, mut preset) in presets {
             let words = name.split(|c: char| !c.is_alphanumeric());
             let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
             let name = format!("{prefix}{}", words.join("-").to_lowercase());
@@ -153,6 +154,17 @@ impl Translation {
             self.lines.push(format!("\n[presets.{name}]"));
 
             let is_self_play = !prefix.is_empty();
+            // A tune here is as long as its games, and one of `OpenBench`'s iterations has several pairs.
+            let factors = LENGTH_OF_TUNE.map(|key| text_of(preset.get(key)?)?.parse::<u32>().ok());
+            if let [Some(iterations), Some(pairs)] = factors {
+                self.set(
+                    "games",
+                    &(u64::from(iterations) * u64::from(pairs))
+                        .saturating_mul(2)
+                        .to_string(),
+                );
+                preset.retain(|key, _| !LENGTH_OF_TUNE.contains(&key.as_str()));
+            }
             for (key, value) in preset {
                 if let Some(text) = text_of(&value) {
                     self.setting(&key, &text, is_self_play);

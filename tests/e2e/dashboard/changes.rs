@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::kinds::with_mater;
-use super::user::User;
+use super::user::{User, between};
 use super::{MARKUP, play, submit};
 use crate::support::{Team, Workspace, self_play};
 
@@ -18,7 +18,7 @@ fn logged(admin: &User, action: &str) -> usize {
 #[test]
 fn an_extended_test_ends_as_if_it_had_had_that_length_from_the_start() {
     let workspace = Workspace::new();
-    let flags = format!("{} --dev-depth 3 --base-depth 1 --json", self_play());
+    let flags = format!("{} --dev-depth 4 --base-depth 1 --json", self_play());
     let result = |line: &str, code| {
         let test = workspace.run(line).with_code(code).json();
         ["state", "games", "pentanomial", "llr"].map(|key| test[key].clone())
@@ -71,6 +71,7 @@ fn a_series_is_extended_edited_rerun_and_deleted_as_a_whole() {
     assert_eq!(admin.call("POST /tests/1/rerun", &Value::Null)["id"], 4);
     let again = admin.ended("/series/4");
     assert_eq!([&again["name"], &again["notes"]], ["Field", "Two rivals"]);
+    assert_eq!(again["games"], 12);
     assert_eq!(admin.found(""), [2, 3, 5, 6]);
 
     admin.is_refused("DELETE /tests/2", &Value::Null, 409, "deleted as a whole");
@@ -100,6 +101,58 @@ fn a_series_is_extended_edited_rerun_and_deleted_as_a_whole() {
         &json!({"games": 2000}),
         409,
         "verdict",
+    );
+}
+
+#[test]
+fn series_that_share_a_result_are_neither_extended_nor_purged_apart() {
+    let (team, _engine, admin) = with_mater();
+    let _worker = team.worker("rack");
+    for (range, id) in [("start..main", 1), ("start..strong", 3)] {
+        admin.call(
+            "POST /series",
+            &json!({"engine": "Toy", "kind": "history", "range": range, "games": 2}),
+        );
+        assert_eq!(admin.ended(&format!("/series/{id}"))["games"], 2);
+    }
+    for id in 1..=3 {
+        admin.is_refused(
+            &format!("POST /tests/{id}/extend"),
+            &json!({"games": 4}),
+            409,
+            "shares results",
+        );
+    }
+    admin.call("DELETE /tests/1", &Value::Null);
+    admin.is_refused(
+        "POST /tests/1/purge",
+        &Value::Null,
+        409,
+        "series 3 uses results",
+    );
+}
+
+#[test]
+fn run_at_ltc_keeps_the_threads_and_the_bounds_of_a_simplification() {
+    let team = Team::start("");
+    let admin = User::admin(&team);
+    submit(&team, "--threads 3 --sprt -5,0");
+    submit(&team, "--dev-tc 1+0.01 --base-tc 2+0.02");
+    assert!(!admin.page("/tests/2").contains("Run at LTC"));
+
+    let page = admin.page("/tests/1");
+    let inputs = between(&page, "action=\"/tests/1/clone\"", "</form>")
+        .split("<input")
+        .skip(2);
+    let mut fields: Vec<_> = inputs
+        .map(|it| (between(it, "name=\"", "\""), between(it, "value=\"", "\"")))
+        .collect();
+    fields.push(("step", "submit"));
+    admin.post("/tests/1/clone", &fields).expect(303);
+    let block = admin.read("/tests/3/outlook").to_string();
+    assert!(
+        block.contains("40.0+0.4s Threads=3 Hash=64MB") && block.contains("[-5.00, 0.00]"),
+        "{block}"
     );
 }
 

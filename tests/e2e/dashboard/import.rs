@@ -265,11 +265,12 @@ fn a_later_import_adds_what_is_new_and_leaves_what_was_changed_here() {
 #[test]
 fn an_imported_test_is_cloned_and_run_again_if_its_commits_can_be_had() {
     let old = Installation::copy("present");
-    for (side, branch, bench) in [("dev", "faster", 2000), ("base", "main", 1000)] {
+    old.engine.branch("patch", |toy| toy.set_nodes("2000"));
+    for (side, branch, bench) in [("dev", "patch", 2000), ("base", "main", 1000)] {
         let commit = old.engine.toy.git(&format!("rev-parse {branch}"));
         old.change(format!(
             "UPDATE OpenBench_engine SET sha = '{}', bench = {bench} WHERE id = (SELECT {side}_id FROM OpenBench_test WHERE id = 12);
-             UPDATE OpenBench_test SET {side}_options = '', {side}_time_control = '600.0+0.00', max_games = 2 WHERE id = 12",
+             UPDATE OpenBench_test SET {side}_options = '', {side}_time_control = '600.0+0.00', max_games = 2, scale_nps = 0 WHERE id = 12",
             commit.trim()
         ));
     }
@@ -289,6 +290,7 @@ fn an_imported_test_is_cloned_and_run_again_if_its_commits_can_be_had() {
         admin.call(request, &json!({}));
         let test = admin.ended(&format!("/tests/{id}"));
         assert_eq!(test["bench"], json!({"dev": 2000, "base": 1000}), "{test}");
+        assert_eq!(test["settings"]["reference_nps"], 1_000_000);
         assert!(test["games"] == 2 && test["imported"].is_null());
     }
     let preview = admin.call(
@@ -296,6 +298,47 @@ fn an_imported_test_is_cloned_and_run_again_if_its_commits_can_be_had() {
         &json!({"engine": "Toy", "preset": "stc-regression"}),
     );
     assert_eq!(preview["settings"]["book_name"], "openings.epd");
+    let tune = json!({"engine": "Toy", "kind": "tune", "preset": "tune-stc", "params": "A, int, 1, 0, 5, 1, 0.002"});
+    assert_eq!(
+        admin.call("POST /tests/preview", &tune)["settings"]["goal"]["iterations"],
+        5000 * 8
+    );
+}
+
+#[test]
+fn an_odd_setting_costs_no_test_and_a_later_stop_or_deletion_is_carried_over() {
+    let old = Installation::copy("present");
+    old.workspace
+        .run("token create --role developer --owner DEVELOPER")
+        .with_code(0);
+    old.change(
+        "UPDATE OpenBench_test SET dev_options = 'Hash=16 Hash=32', win_adj = 'movecount=0 score=0',
+             info = char(7) || hex(zeroblob(3000)), genfens_args = 'a' || char(9) || 'b';
+         UPDATE OpenBench_spsaparameter SET min_value = min_value - 0.5, max_value = max_value + 0.5".to_owned(),
+    );
+    assert_eq!(old.import()["tests"], 20);
+    let show = |id| old.workspace.json(&format!("show {id}"));
+    let (test, log) = (show(1), show(3)["events"].take());
+    assert!(
+        test["state"] == "passed"
+            && test["author"] == "DEVELOPER"
+            && test["notes"] == "0".repeat(4000)
+    );
+    for column in ["dev_options", "win_adj"] {
+        assert!(
+            test["warnings"].to_string().contains(column),
+            "{}",
+            test["warnings"]
+        );
+    }
+
+    old.workspace.run("delete 3").with_code(0);
+    old.change(
+        "UPDATE OpenBench_test SET finished = 1, deleted = id = 1 WHERE id IN (1, 3)".to_owned(),
+    );
+    assert_eq!(old.import()["updated"], 2);
+    assert_eq!([1, 3].map(|id| show(id)["deleted"].take()), [true; 2]);
+    assert!(show(3)["reason"] == "stopped in OpenBench" && show(3)["events"] == log);
 }
 
 #[test]

@@ -44,6 +44,26 @@ fn an_approver_reads_the_diff_and_approves_all_but_their_own() {
         [[3], [2]]
     );
 
+    assert!(
+        newcomer
+            .post("/tests/1/edit", &[("weight", "1000000")])
+            .expect(403)
+            .contains("raise a weight")
+    );
+    let build = [
+        ("network", ""),
+        ("settings", "[build]\ncommand = 'true'\nbinary = 'toy'"),
+    ];
+    assert!(
+        reviewer
+            .post("/engines/Toy", &build)
+            .expect(403)
+            .contains("trusted approver")
+    );
+    reviewer
+        .post("/engines/Toy", &[("network", ""), ("settings", "")])
+        .expect(303);
+
     let _worker = team.worker("rack");
     admin.ended("/tests/1");
     newcomer
