@@ -69,6 +69,8 @@ async function offerPresets(field, buttons, form) {
     });
     return button;
   }));
+  // Left blank, a tune would get the book and the rules of the engine's tests.
+  if (own.length && !field.value && !document.getElementById("review")) field.value = own[0].name;
   markPreset(field, buttons);
 }
 
@@ -86,7 +88,7 @@ function markPreset(field, buttons) {
 function improveTestForm(form) {
   const preset = /** @type {HTMLInputElement} */ (document.getElementById("field-preset"));
   const buttons = Object.assign(document.createElement("div"), { id: "presets", className: "chips" });
-  preset.before(buttons);
+  preset.after(buttons);
   preset.addEventListener("input", () => markPreset(preset, buttons));
   const sides = ["dev", "base"].filter((side) => document.getElementById(`choices-${side}`));
   const offer = () => {

@@ -43,7 +43,7 @@ pub fn router(coordinator: Coordinator) -> Router {
     let app = app::App::new(coordinator);
     routes()
         .into_router(&app)
-        .fallback(async || error::Error::not_found("there is nothing at this address"))
+        .fallback(pages::old_links::fallback)
         .layer(from_fn_with_state(app.clone(), security::check_origin))
         .layer(from_fn_with_state(app.clone(), security::check_host))
         .layer(middleware::from_fn(error_response::format_errors))

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::ensure;
+use anyhow::{bail, ensure};
+use elomill_server::Error;
 use elomill_server::internal::{ImportReport, OPENBENCH_DATABASE};
 use elomill_submit::NewProject;
 
@@ -30,6 +31,10 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         _ => return deliver(&NewProject::from_openbench(&args.path)?, &args.output),
     };
     ensure!(
+        !folder.is_file(),
+        "--data is for a whole installation; give its folder, or leave out --data to translate an engine's file"
+    );
+    ensure!(
         folder.join(OPENBENCH_DATABASE).is_file(),
         "{} has no {OPENBENCH_DATABASE}; give the folder of an OpenBench installation, which also has manage.py",
         folder.display()
@@ -39,7 +44,12 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         "--print is for an engine's file; to try an import, name a new --data folder"
     );
     let data = args.data.open_to(Intent::Add)?;
-    let report = data.import_openbench(folder).await?;
+    let report = match data.import_openbench(folder).await {
+        Err(Error::Occupied(_)) => {
+            bail!("a coordinator is using the data folder; stop it for the import")
+        }
+        report => report?,
+    };
     if args.json {
         return Ok(terminal::print_json(&report)?);
     }
@@ -50,7 +60,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
 
 fn summary(report: &ImportReport, folder: &Path) -> String {
     let counts = [
-        (report.tests, "tests, tunes and runs of data generation"),
+        (report.tests, "tests of every kind"),
         (report.archives, "archives of games"),
         (report.accounts, "accounts"),
         (report.engines, "engines"),
@@ -58,7 +68,7 @@ fn summary(report: &ImportReport, folder: &Path) -> String {
         (report.networks, "networks"),
     ];
     let mut lines = vec![format!("New from {}:", folder.display())];
-    lines.extend(counts.map(|(count, what)| format!("{count:>7} {what}")));
+    lines.extend(counts.map(|(count, what)| format!("  {what}: {count}")));
     lines.extend((report.updated > 0).then(|| {
         format!(
             "Tests that have played on since the last import: {}.",

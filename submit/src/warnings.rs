@@ -112,7 +112,7 @@ pub fn gainers_bounds(first: &Goal, next: &Goal, typed: &Settings) -> Option<Str
     )
     .to_lowercase();
     let remedy = if built_in_presets().any(|(name, _)| name == twin) {
-        format!("use the preset `{twin}`")
+        format!("use the preset `{twin}`, or the engine's own for that")
     } else {
         "set `sprt` for it too".to_owned()
     };

@@ -2,11 +2,13 @@
 
 use askama::Template;
 use askama::filters::{HtmlSafe, Safe};
-use elomill_arena::Sides;
+use elomill_arena::{OptionOrigin, Sides};
 use elomill_model::{Job, State, Test};
 use elomill_proto::Openings;
+use elomill_submit::KIND;
 
 use crate::actions::new_submission_key;
+use crate::query::link;
 use crate::viewer::Viewer;
 
 #[derive(Template)]
@@ -71,6 +73,34 @@ impl ActionBar {
     fn can_be_rerun(&self) -> bool {
         self.test()
             .is_none_or(|test| test.spec.setup.openings != Openings::Single)
+    }
+
+    /// The form for more work like a tune or a run of data generation, which cannot be cloned.
+    fn sequel(test: &Test) -> String {
+        let (engine, is_tune) = (
+            &test.spec.setup.engines.dev,
+            test.spec.goal.tune().is_some(),
+        );
+        let options = engine
+            .options
+            .iter()
+            .filter(|it| it.origin != OptionOrigin::Default);
+        let options: Vec<_> = options
+            .filter_map(|it| Some(format!("{}=\"{}\"", it.name, it.value.as_ref()?)))
+            .collect();
+        let fields = [
+            (
+                KIND,
+                Some(if is_tune { "tune" } else { "datagen" }.to_owned()),
+            ),
+            ("engine", Some(test.spec.engine.clone())),
+            ("dev", test.spec.origins.dev.commit.clone()),
+            ("dev-repo", test.frozen.repositories.dev.clone()),
+            ("tc", Some(engine.limit.to_string())),
+            ("option", Some(options.join("\n"))),
+            ("from", is_tune.then(|| test.id.to_string())),
+        ];
+        link("/tests/new", &fields)
     }
 
     /// Twice its length, as a suggestion.

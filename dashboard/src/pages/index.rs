@@ -53,11 +53,12 @@ struct SeriesRow {
     /// The test whose figures stand for the series: a chain's latest stage, or a race's leader.
     focus: Option<Summary>,
     faults: u64,
+    ended_at: Option<jiff::Timestamp>,
 }
 
 impl SeriesRow {
     fn new(series: Series) -> Self {
-        let (status, rule) = (series.status(), series.kind.rule());
+        let (status, rule) = (super::summary::shown_status(&series), series.kind.rule());
         let has_focus = rule.report == Report::EachResult || rule.schedule == Schedule::LeaderOnly;
         Self {
             focus: series
@@ -70,6 +71,11 @@ impl SeriesRow {
                 .iter()
                 .map(|test| test.progress.tally.faults())
                 .sum(),
+            ended_at: series
+                .tests()
+                .filter_map(|test| test.ended_at)
+                .max()
+                .filter(|_| !status.state.is_active()),
             series,
             status,
         }

@@ -15,7 +15,7 @@ mod index;
 mod login;
 mod machine;
 mod new_test;
-mod old_links;
+pub mod old_links;
 mod pager;
 mod series;
 mod settings;

@@ -12,7 +12,7 @@ use elomill_server::Coordinator;
 
 use super::action_bar::{self, ActionBar};
 use super::settings::commit_link;
-use super::summary::{Summary, state_name};
+use super::summary::{Summary, shown_status, state_name};
 use crate::access::{APPROVERS, DEVELOPERS};
 use crate::app::App;
 use crate::chart::{Axis, Chart, Estimate, Stroke};
@@ -74,7 +74,7 @@ async fn list(
 ) -> Result<Html<String>> {
     let found = app.coordinator.list_series(before, u32::MAX, false).await?;
     let with_status = |series: Series| {
-        let status = series.status();
+        let status = shown_status(&series);
         (series, status)
     };
     render(&ListPage {
@@ -90,7 +90,7 @@ async fn page(State(app): State<App>, Path(id): Path<TestId>) -> Result<Response
         return Ok(redirect(&job.path()));
     };
     let report = LivePart {
-        status: series.status(),
+        status: shown_status(&series),
         series,
     };
     let page = SeriesPage {
@@ -140,7 +140,7 @@ impl LivePart {
     async fn load(coordinator: &Coordinator, id: TestId) -> Result<Self> {
         let series = coordinator.get_series(id).await?;
         Ok(Self {
-            status: series.status(),
+            status: shown_status(&series),
             series,
         })
     }
@@ -190,7 +190,9 @@ impl LivePart {
         let members = self.series.members.iter();
         let commits = members.filter(|it| it.info.part != Part::Confirmation);
         let estimates: Vec<_> = (0..).zip(commits.clone()).filter_map(estimate).collect();
-        if !self.series.kind.rule().has_commits || estimates.iter().all(|it| it.error == 0.0) {
+        if !self.series.kind.rule().has_commits
+            || estimates.iter().all(|it| it.error == 0.0 && it.y == 0.0)
+        {
             return None;
         }
         let ends = estimates.iter().flat_map(Estimate::interval);
@@ -207,7 +209,8 @@ fn estimate((place, member): (u32, &Member)) -> Option<Estimate> {
     let (elo, error) = match &member.test {
         Some(test) => {
             let estimate = test.figures().estimate;
-            estimate.elo.zip(estimate.elo_error95)?
+            // A lopsided result has no finite interval, and is the one that most needs to show.
+            (estimate.elo?, estimate.elo_error95.unwrap_or_default())
         }
         None if member.info.part == Part::Reference => (0.0, 0.0),
         None => return None,

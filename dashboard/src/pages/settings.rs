@@ -79,6 +79,7 @@ impl Settings {
     fn new(spec: &Spec, frozen: &Frozen, bench: Option<Measurement>) -> Self {
         let Sides { dev, base } = Sides::from_fn(|side| {
             [
+                vec![("Repository", frozen.repositories[side].clone())],
                 side_rows(spec, bench, side),
                 frozen.launches[side].shown().into(),
             ]

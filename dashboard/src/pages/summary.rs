@@ -1,7 +1,7 @@
 //! How a test stands, in the words and figures that its row and its page share.
 
 use elomill_arena::{Side, Sides};
-use elomill_model::{Figures, State, Test};
+use elomill_model::{Figures, Series, SeriesStatus, State, Test};
 
 use crate::chart::Axis;
 use crate::text::{FormatCount, FormatFloat, FormatText};
@@ -209,4 +209,16 @@ pub fn state_name(state: State) -> String {
 /// A dash stands for a figure that does not exist yet.
 pub fn or_dash(figure: Option<String>) -> String {
     figure.unwrap_or_else(|| "–".to_owned())
+}
+
+/// A series counts as running from its submission on, but is shown as waiting for an approval.
+pub fn shown_status(series: &Series) -> SeriesStatus {
+    let mut status = series.status();
+    if series
+        .test_at(status.focus)
+        .is_some_and(Test::awaits_approval)
+    {
+        status.state = State::Pending;
+    }
+    status
 }

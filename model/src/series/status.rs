@@ -55,6 +55,7 @@ impl Series {
             .and_then(|it| it.lines().next())
             .unwrap_or_default();
         let news = match state {
+            _ if test.awaits_approval() => "waits for approval".to_owned(),
             State::Pending | State::Running => "is running".to_owned(),
             State::Stopped => format!("was {reason}"),
             State::Error => format!("ended in an error {reason}"),

@@ -6,7 +6,7 @@ pub(crate) mod tuned;
 mod warnings;
 pub(crate) mod wire;
 
-use elomill_proto::{Digest, TestId};
+use elomill_proto::{Digest, Openings, TestId};
 use elomill_stats::UnbiasedElo;
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -131,6 +131,8 @@ impl Test {
         let has_its_precision = goal.precision().is_some() && state == State::Finished;
         goal.max_pairs().is_some()
             && goal.tune().is_none()
+// Random openings are drawn at submission, and only as many as its length needs.
+&& self.spec.setup.openings != Openings::Single
             && self.imported.is_none()
             && !(state.has_verdict() || state == State::Error || has_its_precision)
     }

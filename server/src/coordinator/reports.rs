@@ -24,7 +24,7 @@ pub(crate) struct PlayedPair {
 /// Why a pair will never be accepted.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Refusal {
-    #[error("it was not leased to this worker, or an admin has blocked the machine")]
+    #[error("it was not leased to this worker")]
     NotLeased,
     #[error("the coordinator has no such test; it may have been restored from an older backup")]
     NoSuchTest,

@@ -30,7 +30,9 @@ impl Repository {
             fs::create_dir(&folder)?;
             let clone = download::clone(fork.as_str(), &folder);
             let clone = clone.map_err(|error| {
-                error.for_setting(&key, |words| format!("cannot clone it: {words}"))
+                error.for_setting(&key, |words| {
+                    format!("cannot fetch the repository: {words}")
+                })
             })?;
             self.borrow_objects(&clone)?;
         }

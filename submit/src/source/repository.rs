@@ -45,7 +45,9 @@ impl Repository {
             Some(RepoAddress::Folder(folder)) => parse::absolute(folder),
             Some(RepoAddress::Registered(engine)) => clone(engine.url.as_str(), scratch.path())
                 .map_err(|error| {
-                    error.for_setting("engine", |words| format!("cannot clone it: {words}"))
+                    error.for_setting("engine", |words| {
+                        format!("cannot fetch the repository: {words}")
+                    })
                 })?,
             Some(RepoAddress::Url(url)) => clone(url, scratch.path()).map_err(|error| {
                 error.for_setting("repo", |words| {

@@ -34,7 +34,8 @@ fn the_first_admin_gets_from_the_printed_link_to_a_result() {
     browser.wait_until("$('#choices-dev option')?.value === 'faster'");
     browser.fill("#field-dev", "fastre");
     browser.wait_until("$('#presets button')?.innerText === 'stc'");
-    browser.fill("#field-preset", &format!("quick{TAB}{MARKUP}{ENTER}"));
+    browser.fill("#field-preset", "quick");
+    browser.fill("#field-name", &format!("{MARKUP}{ENTER}"));
     browser.wait_until("document.activeElement.matches('#field-dev[aria-invalid]')");
     assert_eq!(
         browser.errors().as_array().unwrap().len(),

@@ -156,6 +156,10 @@ fn is_imported_whole(name: &str) {
         assert!(reader.page(&path).contains("Imported"));
     }
     reader.send("GET /test/15/", "").expect(404);
+    assert_eq!(
+        reader.send("GET /greens/2/", "").header("location"),
+        Some("/?state=passed")
+    );
     assert!(reader.page("/tests/7").contains("BayesElo"));
     for id in [9, 18] {
         assert_eq!(
@@ -259,7 +263,7 @@ fn a_later_import_adds_what_is_new_and_leaves_what_was_changed_here() {
     team.workspace
         .run("import old --data data")
         .with_code(2)
-        .saying("coordinator");
+        .saying("stop it for the import");
 }
 
 #[test]

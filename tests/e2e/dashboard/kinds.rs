@@ -88,7 +88,7 @@ fn every_kind_of_series_is_played_to_its_end() {
 
 #[test]
 fn a_tune_shows_its_changes_and_data_generation_its_positions() {
-    let (team, _engine, admin) = with_mater();
+    let (team, engine, admin) = with_mater();
     let _worker = team.worker("rack");
     let params = "# Name, type, start\r\nSkill, int, 1, 0, 5, 1, 0.5\r\n";
     admin.call(
@@ -133,10 +133,19 @@ fn a_tune_shows_its_changes_and_data_generation_its_positions() {
         count > 1 && count == exported as u64,
         "{count} and {exported}"
     );
+    let page = admin.page("/tests/3");
+    assert!(page.contains(&format!("{count} positions")) && !page.contains("/rerun"));
+    assert!(
+        page.contains("data-phase=\"ended\"")
+            && page.contains(engine.toy.git("rev-parse weak").trim())
+    );
+    let link = between(&page, "href=\"/tests/new?", "\">Generate more").replace("&#38;", "&");
+    let body = format!("csrf=&games=2&{link}");
     assert!(
         admin
-            .page("/tests/3")
-            .contains(&format!("{count} positions"))
+            .send("POST /tests/new", &body)
+            .expect(200)
+            .contains("Submit the data generation")
     );
 }
 
@@ -241,10 +250,9 @@ fn a_fork_must_share_the_host_and_the_history_and_is_remembered() {
 
     send(&fork, "mine").expect(303);
     let link = format!("{}/commit/{}", engine.host.url("/fork"), commit.trim());
+    let page = author.page("/tests/1");
     assert!(
-        author
-            .page("/tests/1")
-            .contains(&format!("href=\"{link}\""))
+        page.contains(&format!("href=\"{link}\"")) && page.contains(&format!("<td>{fork}</td>"))
     );
     assert_eq!(team.show(1)["settings"]["engine"], "Toy");
     let diff = admin.read("/tests/1/diff");

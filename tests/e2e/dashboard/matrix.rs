@@ -48,7 +48,6 @@ const ROUTES: &[(&str, [Marks; 2], u16)] = &[
     ("POST /series/{series}/resume", AUTHOR, 303),
     ("GET /workers", READERS, 200),
     ("GET /workers/{worker}", READERS, 404),
-    ("GET /index/", READERS, 303),
     ("GET /user/{*rest}", READERS, 303),
     ("GET /test/{*rest}", READERS, 404),
     ("GET /tune/{*rest}", READERS, 404),

@@ -83,6 +83,36 @@ fn an_approver_reads_the_diff_and_approves_all_but_their_own() {
 }
 
 #[test]
+fn a_chain_that_waits_for_approval_is_not_shown_as_running() {
+    let (team, _engine, admin) = with_mater();
+    let newcomer = admin.invite(&team, "newcomer", "developer", false);
+    newcomer
+        .post(
+            "/tests/new",
+            &[
+                ("engine", "Toy"),
+                ("dev", "strong"),
+                ("then", "ltc"),
+                ("step", "submit"),
+            ],
+        )
+        .expect(303);
+    for (path, start, end) in [
+        ("/", "id=\"series-1\"", "</tr>"),
+        ("/series/1", "id=\"verdict\"", "</section>"),
+    ] {
+        let page = admin.page(path);
+        let part = between(&page, start, end);
+        assert!(
+            part.contains("waits for approval") && !part.contains("Running"),
+            "{part}"
+        );
+    }
+    admin.call("POST /series/1/approve", &Value::Null);
+    assert!(admin.found("approved=false").is_empty());
+}
+
+#[test]
 fn an_invitation_makes_as_many_accounts_as_it_has_uses() {
     let team = Team::start("");
     team.workspace
