@@ -70,7 +70,8 @@ async function offerPresets(field, buttons, form) {
     return button;
   }));
   // Left blank, a tune would get the book and the rules of the engine's tests.
-  if (own.length && !field.value && !document.getElementById("review")) field.value = own[0].name;
+  const usual = own.find(({ name }) => name.endsWith("-stc")) || own[0];
+  if (usual && !field.value && !document.getElementById("review")) field.value = usual.name;
   markPreset(field, buttons);
 }
 

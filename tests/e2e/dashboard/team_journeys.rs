@@ -73,7 +73,7 @@ fn each_kind_of_work_is_submitted_from_the_one_form() {
 #[test]
 #[ignore = "needs Chromium"]
 fn a_test_is_approved_extended_edited_rerun_and_purged() {
-    let (team, _engine, admin) = with_mater();
+    let (team, engine, admin) = with_mater();
     admin.invite(&team, "keeper", "admin", true);
     let newcomer = admin.invite(&team, "newcomer", "developer", false);
     let order = [
@@ -127,6 +127,16 @@ fn a_test_is_approved_extended_edited_rerun_and_purged() {
     browser.open(&team, "/tests/new");
     browser.fill("#presets :last-child", ENTER);
     assert_eq!(browser.eval("$('#field-preset').value"), "brief");
+    let settings = json!({"name": "Tunable", "url": engine.url()});
+    engine
+        .toy
+        .write("elomill.toml", "[presets.tune-ltc]\n[presets.tune-stc]");
+    engine.toy.commit("Add presets");
+    engine.toy.git("update-server-info");
+    admin.call("POST /engines", &settings);
+    browser.open(&team, "/tests/new?kind=tune&engine=Tunable");
+    browser.wait_until("$('#field-preset').value === 'tune-stc'");
+
     browser.open(&team, "/workers/1");
     browser.answer("[formaction$=block]", true);
     browser.wait_until("$('h1 .badge')?.innerText === 'Blocked'");
