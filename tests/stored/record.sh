@@ -24,6 +24,7 @@ start_worker() {
 }
 
 "$program" serve --data data --listen 127.0.0.1:0 --audit-share 0 >serve.log 2>&1 &
+server=$!
 until invitation=$(grep -o 'http://[^ ]*/join/[^ ]*' serve.log); do sleep 0.1; done
 url=${invitation%/join/*}
 curl -fsS -o /dev/null -d 'name=admin&password=correct+horse' "$invitation"
@@ -64,7 +65,15 @@ api /engines/mater -X PATCH -d '{"settings": "tc = \"60+0\""}'
 elomill edit 1 --notes 'Worth keeping'
 elomill delete 9
 
-paths=(/workers/1 /tests/{1,2,3,4,6,7,8,10} /series/{5,9} /tests/1/checkpoints /tests/2/pairs/2 /tests/3/waypoints
+# An import needs the data folder to itself. With no books and engines, it names no other host.
+mkdir -p ../old/Config && echo '{}' >../old/Config/config.json
+cp -R "$here"/../openbench/present/{db.sqlite3,Media} ../old
+end_jobs $server
+elomill import ../old --data ../data
+"$program" serve --data ../data --listen "${url#http://}" >../serve.log 2>&1 &
+until api /fleet >/dev/null 2>&1; do sleep 0.1; done
+
+paths=(/tests/{1,2,3,4,6,7,8,10,13,16,28} /series/{5,9} /tests/1/checkpoints /tests/2/pairs/2 /tests/3/waypoints
     /contributors /engines /books /webhooks /accounts /tokens)
 for path in "${paths[@]}"; do
     api "$path" | jq --arg path "$path" '{($path): .}'
