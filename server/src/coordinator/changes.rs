@@ -155,10 +155,13 @@ impl Coordinator {
             Job::Test(test) => WorkDraft::of(FrozenWork::Test(Box::new(test.frozen_spec()))),
             Job::Series(series) => {
                 let mut members = self.0.store.planned_members(id).await?;
-                // The plan has the lengths from before any extension.
+                // The plan has the lengths from before any extension. Only those are taken, since a
+                // bisection widens the bounds of its tests by its own results.
                 for (planned, played) in members.iter_mut().zip(series.members) {
-                    if let (Some(spec), Some(test)) = (&mut planned.spec, played.test) {
-                        spec.goal = test.spec.goal;
+                    if let (Some(spec), Some(test)) = (&mut planned.spec, played.test)
+                        && let Ok(goal) = spec.goal.with_length(test.spec.goal.max_pairs())
+                    {
+                        spec.goal = goal;
                     }
                 }
                 WorkDraft::of(FrozenWork::Series(FrozenPlan {
