@@ -53,6 +53,12 @@ pub struct Preset {
 }
 
 impl Engine {
+    /// Whether this network is its default. Internal to Elomill.
+    #[doc(hidden)]
+    pub fn defaults_to(&self, network: &NamedFile) -> bool {
+        self.network.as_ref() == Some(&network.name)
+    }
+
     pub(crate) fn registration(self) -> Result<Registration, Invalid> {
         Ok(Registration {
             name: self.name,

@@ -39,7 +39,7 @@ pub use imported::NO_BOOK;
 pub use inputs::Placement;
 pub use labels::clean as clean_label;
 pub use library::Library;
-pub use new_project::{NewProject, is_chess960_book};
+pub use new_project::{NewProject, is_chess960_book, resign_rule};
 pub use rerun::reseed;
 pub use settings::{
     FileError, FormField, FormSection, KEYS, Key, Scope, SettingError, Settings, Target, ValueKind,

@@ -15,7 +15,7 @@ use super::settings::{FilePosition, read_text};
 use super::source::{Repository, working_files};
 use super::{FileError, SettingError, SubmitError, labels};
 
-pub use openbench::is_chess960_book;
+pub use openbench::{is_chess960_book, resign_rule};
 
 const STARTER: &str = include_str!("new_project/starter.toml");
 

@@ -102,7 +102,7 @@ impl FilesPage {
         let users = self
             .engines
             .iter()
-            .filter(|it| self.kind == FileKind::Network && it.network.as_ref() == Some(&file.name));
+            .filter(|it| self.kind == FileKind::Network && it.defaults_to(file));
         users.map(|it| it.name.as_str()).collect()
     }
 

@@ -138,8 +138,7 @@ impl Coordinator {
         Error,
     > {
         let file = self.named_file(caller, FileKind::Network, name).await?;
-        let is_default =
-            (self.engines().await?.iter()).any(|it| it.network.as_ref() == Some(&file.name));
+        let is_default = (self.engines().await?.iter()).any(|it| it.defaults_to(&file));
         if !caller.may_download(&file, is_default) {
             return Err(Error::Forbidden(
                 "until you are trusted, you can download only default networks and your own",
@@ -218,10 +217,8 @@ impl Coordinator {
             return Err(Error::Forbidden(why));
         }
         let mut engines = self.engines().await?.into_iter();
-        if let (FileKind::Network, Some(engine)) = (
-            kind,
-            engines.find(|it| it.network.as_ref() == Some(&file.name)),
-        ) {
+        if let (FileKind::Network, Some(engine)) = (kind, engines.find(|it| it.defaults_to(&file)))
+        {
             let why = format!(
                 "{name} is the default network of {}; choose another there first",
                 engine.name

@@ -10,6 +10,7 @@ use super::jobs::{event_about, mention};
 use super::moderation::DEFAULT_PRIORITY;
 use super::{Coordinator, WorkDraft};
 use crate::auth::AuditEvent;
+use crate::scheduler::length_in_words;
 use crate::store::Submission;
 use crate::{Action, Caller, Error, Role};
 
@@ -121,8 +122,7 @@ impl Coordinator {
         for &test in &tests {
             self.load(test).await?;
         }
-        let length = pairs.map_or("no cap".to_owned(), |it| format!("{} games", 2 * it.get()));
-        let event = event_about(&job, caller, Action::ExtendTest, &length);
+        let event = event_about(&job, caller, Action::ExtendTest, &length_in_words(pairs));
         self.commit(|scheduler| {
             scheduler.with_audit_event(event, |scheduler| scheduler.extend(&tests, pairs, caller))
         })

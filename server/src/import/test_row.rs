@@ -14,7 +14,7 @@ use elomill_proto::{
     TestId, v1,
 };
 use elomill_stats::{Bounds, Model, Parameter, ParameterKind, Pentanomial, Sprt};
-use elomill_submit::{NO_BOOK, clean_label, is_chess960_book, read_options};
+use elomill_submit::{NO_BOOK, clean_label, is_chess960_book, read_options, resign_rule};
 use serde::Deserialize;
 use sqlx::sqlite::SqliteRow;
 
@@ -322,21 +322,9 @@ fn set_rules(row: &SqliteRow, spec: &mut FrozenSpec) -> Result<(), String> {
             .transpose()
     }
     let field = |column| row.or_default::<String>(column);
-    // OpenBench hands the rule to fastchess, where it is one-sided unless it says otherwise.
-    let sides = |text: &str| {
-        if text.contains("twosided") {
-            ""
-        } else {
-            " twosided=false"
-        }
-    };
     let warnings = &mut spec.frozen.warnings;
-    let resign: Option<Resign> = setting(
-        row,
-        "win_adj",
-        |text| rule(&[text, sides(text)].concat()),
-        warnings,
-    )?;
+    let resign: Option<Resign> =
+        setting(row, "win_adj", |text| rule(&resign_rule(text)), warnings)?;
     spec.setup.rules.draw = setting(row, "draw_adj", rule, &mut spec.frozen.warnings)?;
     spec.book_name = clean_label(&field("book_name")?);
     spec.setup.rules.variant = if is_chess960_book(&spec.book_name) {

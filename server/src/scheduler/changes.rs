@@ -108,14 +108,10 @@ impl LiveTest {
     }
 
     fn set_goal(&mut self, goal: Goal, by: &str, effects: &mut super::Effects) {
-        let length = |goal: &Goal| {
-            goal.max_pairs()
-                .map_or("no cap".to_owned(), |it| format!("{} games", 2 * it.get()))
-        };
         let text = format!(
             "{by} extended it from {} to {}",
-            length(&self.spec().goal),
-            length(&goal)
+            length_in_words(self.spec().goal.max_pairs()),
+            length_in_words(goal.max_pairs())
         );
         self.log(Severity::Info, text, effects);
         self.results.goal = goal.clone();
@@ -126,4 +122,8 @@ impl LiveTest {
         );
         effects.changes.specs.insert(self.id(), entry);
     }
+}
+
+pub(crate) fn length_in_words(pairs: Option<NonZeroU64>) -> String {
+    pairs.map_or("no cap".to_owned(), |it| format!("{} games", 2 * it.get()))
 }

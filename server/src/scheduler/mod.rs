@@ -38,6 +38,7 @@ mod tuner;
 mod usage;
 
 pub(crate) use self::activity::Load;
+pub(crate) use self::changes::length_in_words;
 pub(crate) use self::effects::{
     Assignment, Changes, Effects, Membership, Notice, RefereedPair, StoredPair, SubmittedTest,
     WorkerRecord,

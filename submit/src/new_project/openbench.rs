@@ -173,16 +173,6 @@ impl Translation {
         }
     }
 
-    /// `OpenBench` hands the rule to fastchess, where it is one-sided unless it says otherwise.
-    fn resign_rule(&mut self, rule: &str) {
-        let sides = if rule.contains("twosided") {
-            ""
-        } else {
-            " twosided=false"
-        };
-        self.set("resign", &format!("{rule}{sides}"));
-    }
-
     fn setting(&mut self, key: &str, value: &str, is_self_play: bool) {
         let (side, field) = match key.split_once('_') {
             Some(("dev", field)) if !is_self_play => ("dev-", field),
@@ -200,7 +190,7 @@ impl Translation {
             "branch" if ["main", "master"].contains(&value) => {}
             "branch" if side == "base-" => self.set("base", value),
             "win_adj" if is_none => self.set("resign", rule),
-            "win_adj" => self.resign_rule(value),
+            "win_adj" => self.set("resign", &resign_rule(value)),
             "draw_adj" => self.set("draw", rule),
             "scale_method" => self.set("scale-by", &value.to_lowercase()),
             "syzygy_adj" | "syzygy_wdl" if value == "DISABLED" => {}
@@ -261,6 +251,15 @@ fn merged(mut presets: BTreeMap<String, Preset>, is_self_play: bool) -> BTreeMap
         own.retain(|key, _| !yields(key, "both_", "dev_", &preset));
     }
     presets
+}
+
+/// `OpenBench` hands its `win_adj` to fastchess, where it is one-sided unless it says otherwise.
+pub fn resign_rule(win_adj: &str) -> String {
+    if win_adj.contains("twosided") {
+        win_adj.to_owned()
+    } else {
+        format!("{win_adj} twosided=false")
+    }
 }
 
 /// `OpenBench` tells the variant by the name of the book.
