@@ -21,7 +21,7 @@ pub(crate) use self::caller::{Rights, SlotKind};
 pub use self::password::MIN_PASSWORD_CHARS;
 pub(crate) use self::password::{Passwords, hash_from_django};
 pub use self::role::{NamedRole, Role};
-pub(crate) use self::secret::SecretKind;
+pub(crate) use self::secret::{SecretKind, random_bytes};
 pub use self::site::{Readers, Site, Visitor, WebAddress};
 pub(crate) use self::throttle::LoginThrottle;
 pub use self::tls::Tls;

@@ -37,7 +37,7 @@ impl SecretKind {
     }
 }
 
-pub(super) fn random_bytes<const N: usize>() -> Result<[u8; N], Error> {
+pub(crate) fn random_bytes<const N: usize>() -> Result<[u8; N], Error> {
     let mut bytes = [0; N];
     getrandom::fill(&mut bytes).map_err(Error::system)?;
     Ok(bytes)

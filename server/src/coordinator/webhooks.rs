@@ -9,7 +9,7 @@ use futures_util::future::join_all;
 
 use super::Coordinator;
 use crate::store::Delivery;
-use crate::webhooks::WebhookUrl;
+use crate::webhooks::{Message, WebhookUrl};
 use crate::{Caller, Error, Role, Webhook, WebhookFormat};
 
 const POLL_INTERVAL: Duration = Duration::from_secs(2);
@@ -98,10 +98,13 @@ impl Coordinator {
         let outcome = match self.news_of(delivery).await? {
             Some(job) => {
                 let link = self.base_url() + &job.path();
-                delivery
-                    .url
-                    .post(delivery.format.message(&job, &link).to_string())
-                    .await
+                let message = Message {
+                    // A restored backup uses the numbers of deliveries again, but not those of tests.
+                    id: format!("{}-{}-{}", self.id(), delivery.test, delivery.id),
+                    json: delivery.format.message(&job, &link).to_string(),
+                    key: delivery.signing_key.clone(),
+                };
+                delivery.url.post(message).await
             }
             None => Ok(()),
         };

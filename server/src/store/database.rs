@@ -11,7 +11,7 @@ use super::files;
 use crate::{DataDir, Error, os};
 
 /// Version N is the Nth entry. Entries are only ever added.
-const MIGRATIONS: [(&str, &str); 4] = [
+const MIGRATIONS: [(&str, &str); 5] = [
     ("schema", include_str!("../../migrations/0001_schema.sql")),
     (
         "checksums",
@@ -22,6 +22,7 @@ const MIGRATIONS: [(&str, &str); 4] = [
         include_str!("../../migrations/0003_tournaments.sql"),
     ),
     ("teams", include_str!("../../migrations/0004_teams.sql")),
+    ("forges", include_str!("../../migrations/0005_forges.sql")),
 ];
 
 const READERS: u32 = 4;

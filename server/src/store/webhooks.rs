@@ -9,14 +9,14 @@ use sqlx::{Row, sqlite::SqliteRow};
 use super::Store;
 use super::audit_log::commit_as;
 use super::codec::{Columns, present};
-use crate::auth::AuditEvent;
-use crate::webhooks::WebhookUrl;
+use crate::auth::{AuditEvent, random_bytes};
+use crate::webhooks::{WebhookUrl, secret_of};
 use crate::{Action, Error, Webhook, WebhookFormat};
 
 /// A message that a webhook has yet to accept.
-#[derive(Debug)]
 pub(crate) struct Delivery {
-    id: i64,
+    pub id: i64,
+    pub signing_key: Vec<u8>,
     pub webhook: i64,
     pub url: WebhookUrl,
     pub format: WebhookFormat,
@@ -42,9 +42,12 @@ impl Store {
     ) -> Result<Webhook, Error> {
         let mut db = self.begin().await?;
         let query = sqlx::query(
-            "INSERT INTO webhooks (url, format) VALUES (?, ?) RETURNING *, 0 AS waiting",
+            "INSERT INTO webhooks (url, format, signing_key) VALUES (?, ?, ?) RETURNING *, 0 AS waiting",
         );
-        let query = query.bind(url).bind(<&str>::from(format));
+        let query = query
+            .bind(url)
+            .bind(<&str>::from(format))
+            .bind(random_bytes::<32>()?.to_vec());
         let added = webhook(&query.fetch_one(&mut *db).await?)?;
         let detail = format!("webhook {}: {format} to {}", added.id, added.host);
         commit_as(db, &AuditEvent::new(by, Action::AddWebhook, detail)).await?;
@@ -64,7 +67,7 @@ impl Store {
     /// For each webhook, the oldest message that is due.
     pub async fn due_deliveries(&self) -> Result<Vec<Delivery>, Error> {
         let query = sqlx::query(
-            "SELECT min(deliveries.id) AS id, webhook_id, url, format, test_id, failures
+            "SELECT min(deliveries.id) AS id, webhook_id, url, format, signing_key, test_id, failures
              FROM deliveries JOIN webhooks ON webhooks.id = webhook_id
              WHERE due_at <= unixepoch() AND paused_until < unixepoch() GROUP BY webhook_id",
         );
@@ -72,6 +75,7 @@ impl Store {
             Ok(Delivery {
                 id: row.try_get("id")?,
                 webhook: row.try_get("webhook_id")?,
+                signing_key: row.try_get("signing_key")?,
                 url: present(row.parsed("url"))?,
                 format: present(row.parsed("format"))?,
                 test: TestId(row.try_get("test_id")?),
@@ -138,5 +142,6 @@ fn webhook(row: &SqliteRow) -> Result<Webhook, Error> {
         created_at: present(row.time("created_at"))?,
         waiting: row.try_get("waiting")?,
         last_error: row.try_get("last_error")?,
+        secret: secret_of(row.try_get("signing_key")?),
     })
 }

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::post::WebhookUrl;
+pub(crate) use self::post::{Message, WebhookUrl, secret_of};
 
 /// An address that is told whenever a test comes to its end by itself.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -25,6 +25,9 @@ pub struct Webhook {
     pub waiting: u64,
     /// Why the latest attempt failed, if it did.
     pub last_error: Option<String>,
+    /// With which its messages are signed, as Standard Webhooks specifies.
+    #[doc(hidden)]
+    pub secret: String,
 }
 
 /// The shape of a webhook's messages.

@@ -3,24 +3,49 @@
 use std::str::FromStr;
 use std::time::Duration;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use elomill_proto::Invalid;
 use jiff::Timestamp;
-use jiff::fmt::rfc2822::DateTimeParser;
+use ring::hmac;
 use ureq::Body;
 use ureq::http::header::RETRY_AFTER;
 use ureq::http::{Response, StatusCode, Uri};
 
 use crate::WebAddress;
+use crate::http::retry_after;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_URL_BYTES: usize = 2048;
-const LONGEST_RETRY_AFTER: Duration = Duration::from_hours(24);
 
 /// An `http` or `https` URL.
 #[derive(Clone, Debug)]
 pub(crate) struct WebhookUrl {
     address: WebAddress,
     uri: Uri,
+}
+
+/// What a webhook is sent. It is signed as Standard Webhooks 1.0 specifies.
+pub(crate) struct Message {
+    /// The same in every attempt.
+    pub id: String,
+    pub json: String,
+    pub key: Vec<u8>,
+}
+
+impl Message {
+    fn signature(&self, second: i64) -> String {
+        let key = hmac::Key::new(hmac::HMAC_SHA256, &self.key);
+        let tag = hmac::sign(
+            &key,
+            format!("{}.{second}.{}", self.id, self.json).as_bytes(),
+        );
+        format!("v1,{}", BASE64_STANDARD.encode(tag))
+    }
+}
+
+/// A signing key, as the libraries for Standard Webhooks take it.
+pub(crate) fn secret_of(key: &[u8]) -> String {
+    format!("whsec_{}", BASE64_STANDARD.encode(key))
 }
 
 /// Why a message was not accepted.
@@ -62,9 +87,9 @@ impl WebhookUrl {
     }
 
     /// Succeeds on a 2xx status. Redirects are not followed.
-    pub async fn post(&self, json: String) -> Result<(), Failure> {
+    pub async fn post(&self, message: Message) -> Result<(), Failure> {
         let url = self.clone();
-        let sent = tokio::task::spawn_blocking(move || url.send(&json)).await;
+        let sent = tokio::task::spawn_blocking(move || url.send(&message)).await;
         let reason = match sent {
             Ok(Ok(answer)) if answer.status().is_success() => return Ok(()),
             Ok(Ok(answer)) => {
@@ -88,25 +113,20 @@ impl WebhookUrl {
         })
     }
 
-    fn send(&self, json: &str) -> Result<Response<Body>, ureq::Error> {
+    fn send(&self, message: &Message) -> Result<Response<Body>, ureq::Error> {
         let config = crate::http::config(self.address.secure)
             .timeout_global(Some(TIMEOUT))
             .max_redirects(0)
             .http_status_as_error(false);
         let request = config.build().new_agent().post(&self.uri);
-        request.content_type("application/json").send(json)
+        let second = Timestamp::now().as_second();
+        request
+            .content_type("application/json")
+            .header("webhook-id", &message.id)
+            .header("webhook-timestamp", second)
+            .header("webhook-signature", message.signature(second))
+            .send(&message.json)
     }
-}
-
-/// The header holds seconds or a date.
-fn retry_after(text: &str, now: Timestamp) -> Option<Duration> {
-    let wait = if let Ok(seconds) = text.parse() {
-        Duration::try_from_secs_f64(seconds).ok()?
-    } else {
-        let date = DateTimeParser::new().parse_timestamp(text).ok()?;
-        date.duration_since(now).try_into().ok()?
-    };
-    Some(wait.min(LONGEST_RETRY_AFTER))
 }
 
 #[cfg(test)]
@@ -114,21 +134,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn retry_after_is_seconds_or_a_date_and_at_most_a_day() {
-        let now = "2026-03-01T12:00:00Z".parse().unwrap();
-        for (text, millis) in [
-            ("120", Some(120_000)),
-            ("0.25", Some(250)),
-            ("Sun, 01 Mar 2026 12:01:30 GMT", Some(90_000)),
-            ("99999999999", Some(86_400_000)),
-            ("Sun, 01 Mar 2026 11:00:00 GMT", None),
-            ("-1", None),
-            ("NaN", None),
-            ("soon", None),
-        ] {
-            let expected = millis.map(Duration::from_millis);
-            assert_eq!(retry_after(text, now), expected, "{text}");
-        }
+    fn the_signature_is_that_of_the_reference_library() {
+        let message = Message {
+            id: "m-1".into(),
+            json: r#"{"a":1}"#.into(),
+            key: vec![b'k'; 32],
+        };
+        // From the Python package standardwebhooks.
+        assert_eq!(
+            message.signature(1_800_000_000),
+            "v1,OHvf7vzBsfAISx5r46YakcVntxdRcZE4qPuzAafkBQk="
+        );
     }
 
     #[test]

@@ -1,5 +1,6 @@
-//! Small web servers on loopback, which stand in for a git host and for a webhook's receiver.
+//! Small web servers on loopback, which stand in for a git host, a forge or a webhook's receiver.
 
+use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::sync::Arc;
@@ -14,15 +15,36 @@ use crate::local::toy::{START_POSITION, Toy};
 /// What each 429 asks for.
 pub const RETRY_AFTER_SECONDS: u64 = 4;
 
+pub struct Request {
+    pub method: String,
+    pub path: String,
+    pub query: String,
+    /// By their names in lower case.
+    pub headers: HashMap<String, String>,
+    pub body: Vec<u8>,
+}
+
+/// A status, header lines that each end in a line break, and a body.
+pub type Answer = (u16, String, Vec<u8>);
+
 /// Serves until it is dropped.
 pub struct Host {
-    address: SocketAddr,
+    pub address: SocketAddr,
     is_closed: Arc<AtomicBool>,
 }
 
 impl Host {
     /// `answer` is given each request's path and body, and returns a status and a body.
     pub fn start(mut answer: impl FnMut(&str, &[u8]) -> (u16, Vec<u8>) + Send + 'static) -> Self {
+        Self::with_headers(move |request| {
+            let (status, content) = answer(&request.path, &request.body);
+            let headers =
+                (status == 429).then(|| format!("Retry-After: {RETRY_AFTER_SECONDS}\r\n"));
+            (status, headers.unwrap_or_default(), content)
+        })
+    }
+
+    pub fn with_headers(mut answer: impl FnMut(Request) -> Answer + Send + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let host = Self {
             address: listener.local_addr().unwrap(),
@@ -51,29 +73,39 @@ impl Drop for Host {
     }
 }
 
-fn serve(
-    mut socket: &TcpStream,
-    answer: &mut impl FnMut(&str, &[u8]) -> (u16, Vec<u8>),
-) -> io::Result<()> {
+fn serve(mut socket: &TcpStream, answer: &mut impl FnMut(Request) -> Answer) -> io::Result<()> {
     let mut reader = BufReader::new(socket);
     let lines = reader.by_ref().lines().map_while(Result::ok);
     let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
-    let path = head.first().and_then(|line| line.split([' ', '?']).nth(1));
-    let length = |line: &String| {
-        line.to_lowercase()
-            .strip_prefix("content-length: ")?
-            .parse()
-            .ok()
-    };
-    let mut body = vec![0; head.iter().find_map(length).unwrap_or(0)];
+    let start = head
+        .first()
+        .and_then(|line| line.rsplit_once(' ')?.0.split_once(' '));
+    let (method, target) = start.ok_or(io::ErrorKind::UnexpectedEof)?;
+    let (path, query) = target.split_once('?').unwrap_or((target, ""));
+    let headers = head.iter().filter_map(|line| line.split_once(": "));
+    let headers: HashMap<_, _> = headers
+        .map(|(name, value)| (name.to_lowercase(), value.to_owned()))
+        .collect();
+    let mut body = vec![
+        0;
+        headers
+            .get("content-length")
+            .map_or(0, |it| it.parse().unwrap())
+    ];
     reader.read_exact(&mut body)?;
-    let (status, content) = answer(path.ok_or(io::ErrorKind::UnexpectedEof)?, &body);
+    let [method, path, query] = [method, path, query].map(str::to_owned);
+    let (status, headers, content) = answer(Request {
+        method,
+        path,
+        query,
+        headers,
+        body,
+    });
     let length = content.len();
-    write!(socket, "HTTP/1.1 {status} X\r\nConnection: close\r\n")?;
-    if status == 429 {
-        write!(socket, "Retry-After: {RETRY_AFTER_SECONDS}\r\n")?;
-    }
-    write!(socket, "Content-Length: {length}\r\n\r\n")?;
+    write!(
+        socket,
+        "HTTP/1.1 {status} X\r\nConnection: close\r\n{headers}Content-Length: {length}\r\n\r\n"
+    )?;
     socket.write_all(&content)
 }
 

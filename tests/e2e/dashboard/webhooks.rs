@@ -7,11 +7,14 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 use std::time::Instant;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+use ring::hmac;
 use serde_json::{Value, json};
 
-use super::host::{Host, RETRY_AFTER_SECONDS};
+use super::host::{Host, RETRY_AFTER_SECONDS, Request};
 use super::user::{User, mistake_at};
 use super::{play, submit};
+use crate::support::scripted::GENEROUS;
 use crate::support::{Team, wait_until, word};
 
 /// Answers with a status of the test's choosing, and keeps what it has accepted.
@@ -91,6 +94,46 @@ fn each_format_tells_of_a_verdict_once_and_of_a_stop_never() {
         );
     }
     assert!(slack["text"].as_str().unwrap().contains("&lt;!channel&gt;"));
+}
+
+#[test]
+fn every_attempt_is_signed_with_the_secret_that_admins_see() {
+    let (team, (sender, received)) = (Team::start(""), mpsc::channel());
+    let mut statuses = [500, 204].into_iter();
+    let host = Host::with_headers(move |request| {
+        sender.send(request).unwrap();
+        (statuses.next().unwrap(), String::new(), Vec::new())
+    });
+    let admin = User::admin(&team);
+    let webhook = admin.call(
+        "POST /webhooks",
+        &json!({ "url": host.url("/"), "format": "json" }),
+    );
+    let secret = webhook["secret"].as_str().unwrap();
+    assert!(admin.page("/admin/webhooks").contains(secret));
+    let _worker = team.worker("rack");
+    play(&team, "--depth 1 --games 2");
+
+    let key = BASE64_STANDARD
+        .decode(secret.strip_prefix("whsec_").unwrap())
+        .unwrap();
+    let [first, second] = [(); 2].map(|()| {
+        let Request { headers, body, .. } = received.recv_timeout(GENEROUS).unwrap();
+        let start = format!(
+            "{}.{}.",
+            headers["webhook-id"], headers["webhook-timestamp"]
+        );
+        let tag = hmac::sign(
+            &hmac::Key::new(hmac::HMAC_SHA256, &key),
+            &[start.as_bytes(), &body].concat(),
+        );
+        assert_eq!(
+            headers["webhook-signature"],
+            format!("v1,{}", BASE64_STANDARD.encode(tag))
+        );
+        headers["webhook-id"].clone()
+    });
+    assert_eq!(first, second);
 }
 
 #[test]
