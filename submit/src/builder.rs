@@ -26,6 +26,8 @@ pub(super) struct TestBuilder<'a> {
     address: Option<RepoAddress>,
     registry: Vec<Registration>,
     pub repositories: Repositories,
+    /// The commit that a pull request is aimed at, whose `elomill.toml` gives the terms.
+    pub target: Option<String>,
     warnings: RefCell<Vec<String>>,
 }
 
@@ -42,6 +44,7 @@ impl<'a> TestBuilder<'a> {
             address: settings.values.repo.clone(),
             registry: settings.registry.clone(),
             repositories: Repositories::default(),
+            target: None,
             warnings: RefCell::default(),
         }
     }
@@ -111,7 +114,9 @@ impl<'a> TestBuilder<'a> {
             None => self.source(Side::Base, &typed, None)?,
         };
         let mut sources = Sides { dev, base };
-        let preset_source = with_presets(first.map_or(&sources, |first| &first.sources));
+        let target = self.target_source()?;
+        let preset_source =
+            (target.as_ref()).or(with_presets(first.map_or(&sources, |first| &first.sources)));
         let presets = preset_source
             .map(|it| it.project.presets.clone())
             .unwrap_or_default();
@@ -120,13 +125,25 @@ impl<'a> TestBuilder<'a> {
         self.warn(on_odds.clone());
         let mut settings = self.complete(typed, &presets, preset_source, sources.dev.as_ref())?;
         let project = self.store_project(preset_source)?;
-        self.warn_of_other_presets(project, with_presets(&sources))?;
+        if target.is_none() {
+            self.warn_of_other_presets(project, with_presets(&sources))?;
+        }
         if sources.dev.is_some() {
-            sources.base = self.source(Side::Base, &settings, sources.dev.as_ref())?;
+            // A base with no `elomill.toml` is built by dev's, which a pull request must not control.
+            sources.base = self.source(
+                Side::Base,
+                &settings,
+                target.as_ref().or(sources.dev.as_ref()),
+            )?;
         }
         let preset_source = with_presets(first.map_or(&sources, |first| &first.sources));
         for side in Side::BOTH {
-            take_own_network(&mut settings, side, sources[side].as_ref(), preset_source)?;
+            take_own_network(
+                &mut settings,
+                side,
+                sources[side].as_ref(),
+                preset_source.filter(|_| target.is_none()),
+            )?;
         }
         let mut draft = self.assemble(settings, sources, project)?;
         // The test is not the one that its elomill.toml describes, which its result must say too.
@@ -157,6 +174,15 @@ impl<'a> TestBuilder<'a> {
             Sides::from_fn(|_| source.clone()),
             project,
         )
+    }
+
+    fn target_source(&self) -> Result<Option<Source<'_>>, SubmitError> {
+        let Some(commit) = &self.target else {
+            return Ok(None);
+        };
+        let mut settings = Settings::default();
+        settings.programs.base.revision = Some(commit.clone());
+        self.source(Side::Base, &settings, None)
     }
 
     fn warn_of_other_presets(
@@ -223,6 +249,10 @@ impl<'a> TestBuilder<'a> {
         let Some(source) = source else {
             return Ok(typed.over(lower));
         };
+        if self.target.is_some() {
+            // A network is a part of the change, and not of the terms.
+            lower.forget_networks();
+        }
         for side in Side::BOTH {
             let address = typed.programs[side].repo.as_ref().or(self.address.as_ref());
             if !self

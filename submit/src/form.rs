@@ -7,8 +7,8 @@ use strum::VariantArray;
 
 use super::settings::{RepoAddress, parse};
 use super::{
-    Library, Placement, Registration, Scope, SettingError, Settings, SubmitError, WorkRequest,
-    Workflow, ends_of_range, prepare,
+    Library, Placement, PullRequest, Registration, Scope, SettingError, Settings, SubmitError,
+    WorkRequest, Workflow, ends_of_range, prepare,
 };
 
 /// The keys for what a command takes as its name and its arguments.
@@ -80,6 +80,13 @@ impl FormSettings {
         form.settings.values.repo = registry.first().cloned().map(RepoAddress::Registered);
         form.settings.registry = registry;
         Ok(form)
+    }
+
+    /// Makes a pull request the subject of a test.
+    #[must_use]
+    pub fn about(mut self, pull: PullRequest) -> Self {
+        self.request = WorkRequest::PullRequest(pull);
+        self
     }
 
     /// Reads the values in which a clone differs from its original.

@@ -25,6 +25,7 @@ mod original;
 mod os;
 mod pins;
 mod project;
+mod pull_request_rules;
 mod recipe;
 mod repositories;
 mod rerun;
@@ -40,10 +41,11 @@ pub use inputs::Placement;
 pub use labels::clean as clean_label;
 pub use library::Library;
 pub use new_project::{NewProject, is_chess960_book, resign_rule};
+pub use pull_request_rules::{PullRequestRules, read_chain};
 pub use rerun::reseed;
 pub use settings::{
     FileError, FormField, FormSection, KEYS, Key, Scope, SettingError, Settings, Target, ValueKind,
     Workflow, built_in_presets, parse::read_length, read_options,
 };
 pub use source::{GitUrl, Registration};
-pub use workflows::{WorkRequest, ends_of_range, prepare};
+pub use workflows::{PullRequest, WorkRequest, ends_of_range, prepare};

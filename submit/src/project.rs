@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use elomill_arena::closest;
 use elomill_model::{Systems, Tool};
 
+use super::pull_request_rules::{PullRequestRules, read_chain};
 use super::settings::parse::{self, once};
 use super::settings::{Document, Entry, Key, Presets, Scope, Target, Value, fold};
 use super::{FileError, Registration, SettingError, Settings};
@@ -12,7 +13,7 @@ use super::{FileError, Registration, SettingError, Settings};
 /// The file's name, at the root of the repository.
 pub const PROJECT_FILE: &str = "elomill.toml";
 
-const TABLES: [&str; 3] = ["build", "requires", "presets"];
+const TABLES: [&str; 4] = ["build", "requires", "presets", "pull-requests"];
 const BUILD_KEYS: [&str; 8] = [
     "folder",
     "self-contained",
@@ -24,6 +25,7 @@ const BUILD_KEYS: [&str; 8] = [
     "needs-network",
 ];
 const REQUIRES_KEYS: [&str; 3] = ["cpu", "systems", "tools"];
+const PULL_REQUEST_KEYS: [&str; 4] = ["gate", "automatic", "same-bench", "labels"];
 
 /// What an engine's repository says about itself. Paths start from the repository's root.
 #[derive(Clone, Debug, Default)]
@@ -34,6 +36,7 @@ pub struct Project {
     pub systems: Systems,
     pub tools: Vec<Tool>,
     pub presets: Presets,
+    pub pull_requests: PullRequestRules,
     /// The file as it was read; none if there is no file.
     pub bytes: Option<Vec<u8>>,
 }
@@ -59,7 +62,10 @@ impl Project {
             bytes: Some(bytes),
             ..Self::default()
         };
-        for entry in &document.entries {
+        // The chains of pull requests name presets, which may come later in the file.
+        let mut entries: Vec<_> = document.entries.iter().collect();
+        entries.sort_by_key(|entry| fold(&entry.key) == "pullrequests");
+        for entry in entries {
             project.read_entry(&document, entry)?;
         }
         Ok(project)
@@ -86,6 +92,16 @@ impl Project {
             }),
             "requires" => (table(entry)?.iter())
                 .try_for_each(|field| self.require(field).map_err(|problem| fail(field, problem))),
+            "pullrequests" => table(entry)?.iter().try_for_each(|field| {
+                if fold(&field.key) != "labels" {
+                    return self.set_rule(field).map_err(|problem| fail(field, problem));
+                }
+                for label in table(field)? {
+                    let chain = self.chain(label).map_err(|problem| fail(label, problem))?;
+                    self.pull_requests.labels.push((label.key.clone(), chain));
+                }
+                Ok(())
+            }),
             "presets" => table(entry)?.iter().try_for_each(|preset| {
                 let mut settings = Settings::default();
                 for field in fields(preset).map_err(|problem| fail(preset, problem))? {
@@ -101,6 +117,33 @@ impl Project {
                 Some(problem) => Err(fail(entry, problem)),
                 None => set_test_key(&mut self.presets.defaults, document, entry),
             },
+        }
+    }
+
+    fn set_rule(&mut self, field: &Entry) -> Result<(), String> {
+        match one_of(&field.key, &PULL_REQUEST_KEYS)? {
+            "gate" => self
+                .chain(field)
+                .and_then(|chain| once(&mut self.pull_requests.gate, chain)),
+            "automatic" => once(
+                &mut self.pull_requests.automatic,
+                parse::switch(field.value.text()?)?,
+            ),
+            _ => match fold(field.value.text()?).as_str() {
+                choice @ ("pass" | "test") => {
+                    once(&mut self.pull_requests.same_bench_passes, choice == "pass")
+                }
+                _ => Err("it is either \"test\" or \"pass\"".to_owned()),
+            },
+        }
+    }
+
+    fn chain(&self, field: &Entry) -> Result<Vec<String>, String> {
+        let chain = read_chain(&field.value.texts()?.join(","))?;
+        let unknown = chain.iter().find(|name| !self.presets.has(name));
+        match unknown {
+            Some(name) => Err(self.presets.unknown(name).problem().to_owned()),
+            None => Ok(chain),
         }
     }
 
@@ -163,7 +206,11 @@ fn misplaced(entry: &Entry) -> Option<String> {
         let table = closest(&entry.key, TABLES)?;
         return Some(format!("there is no such table; did you mean `{table}`?"));
     }
-    let homes = [("build", &BUILD_KEYS[..]), ("requires", &REQUIRES_KEYS[..])];
+    let homes = [
+        ("build", &BUILD_KEYS[..]),
+        ("requires", &REQUIRES_KEYS[..]),
+        ("pull-requests", &PULL_REQUEST_KEYS[..]),
+    ];
     let (table, _) = (homes.iter()).find(|(_, keys)| one_of(&entry.key, keys).is_ok())?;
     Key::find(&entry.key)
         .is_err()

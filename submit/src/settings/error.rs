@@ -11,7 +11,8 @@ pub struct SettingError {
 }
 
 impl SettingError {
-    pub(crate) fn new(key: &str, problem: impl Display) -> Self {
+    #[doc(hidden)]
+    pub fn new(key: &str, problem: impl Display) -> Self {
         Self {
             key: key.to_owned(),
             problem: problem.to_string(),

@@ -165,6 +165,13 @@ impl Settings {
         }
     }
 
+    /// Leaves each side's network to its own `elomill.toml`.
+    pub(super) fn forget_networks(&mut self) {
+        for side in [None, Some(Side::Dev), Some(Side::Base)] {
+            self.terms_mut(side).network = None;
+        }
+    }
+
     /// Forgets what is particular to one engine, for a side that is another.
     pub(super) fn forget_engine(&mut self, side: Side) {
         self.own_terms[side].network = None;

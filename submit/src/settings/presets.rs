@@ -95,9 +95,17 @@ impl Presets {
         Ok(lower)
     }
 
-    fn unknown(&self, typed: &str) -> SettingError {
-        let mut names: Vec<&str> = BUILT_IN.iter().map(|preset| preset.name).collect();
-        names.extend(self.named.iter().map(|(name, _)| name.as_str()));
+    pub fn has(&self, name: &str) -> bool {
+        self.names().any(|known| fold(known) == fold(name))
+    }
+
+    fn names(&self) -> impl Iterator<Item = &str> {
+        let own = self.named.iter().map(|(name, _)| name.as_str());
+        own.chain(BUILT_IN.iter().map(|preset| preset.name))
+    }
+
+    pub fn unknown(&self, typed: &str) -> SettingError {
+        let mut names: Vec<&str> = self.names().collect();
         names.sort_unstable();
         names.dedup();
         let guess = closest(typed, names.iter().copied());

@@ -7,6 +7,7 @@ mod gather;
 mod git;
 mod lfs;
 mod patch;
+mod pull_request;
 mod range;
 mod refs;
 mod registration;
@@ -265,8 +266,13 @@ impl<'a> Source<'a> {
 impl Repository {
     /// The settings of the main branch.
     pub fn main_project(&self) -> Result<Project, SubmitError> {
-        let tree = self.git.commit_tree(&self.head()?)?;
-        project_in(self, &tree, "the main branch")?.map_or_else(|| self.registered_project(), Ok)
+        self.project_at(&self.head()?, "the main branch")
+    }
+
+    /// The settings of `commit`, which is called `label`.
+    pub fn project_at(&self, commit: &str, label: &str) -> Result<Project, SubmitError> {
+        let tree = self.git.commit_tree(commit)?;
+        project_in(self, &tree, label)?.map_or_else(|| self.registered_project(), Ok)
     }
 
     /// The settings of a commit that has none of its own.

@@ -1,5 +1,6 @@
 //! The addresses from which a coordinator is willing to fetch.
 
+use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use elomill_proto::Invalid;
@@ -55,11 +56,17 @@ impl GitUrl {
 
     /// Asks the host for the names of the branches.
     pub fn branches(&self) -> Result<Vec<String>, SubmitError> {
-        let name = |line: &str| Some(line.split_once("\trefs/heads/")?.1.to_owned());
-        Ok(self
-            .list("refs/heads/*")?
+        Ok(self.tips()?.into_keys().collect())
+    }
+
+    /// Asks the host for the commit of each branch.
+    pub fn tips(&self) -> Result<BTreeMap<String, String>, SubmitError> {
+        let listing = self.list("refs/heads/*")?;
+        let pairs = listing
             .lines()
-            .filter_map(name)
+            .filter_map(|line| line.split_once("\trefs/heads/"));
+        Ok(pairs
+            .map(|(commit, name)| (name.to_owned(), commit.to_owned()))
             .collect())
     }
 

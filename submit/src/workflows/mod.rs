@@ -5,6 +5,7 @@ mod commits;
 mod datagen;
 mod entrant;
 mod entrants;
+mod pull_request;
 mod tournament;
 mod tune;
 mod words;
@@ -17,6 +18,7 @@ use super::builder::TestBuilder;
 use super::{Library, Placement, Settings, SubmitError, Workflow};
 
 pub use commits::ends_of_range;
+pub use pull_request::PullRequest;
 
 /// What a user asks for, besides the settings.
 #[derive(Clone, Debug)]
@@ -38,6 +40,9 @@ pub enum WorkRequest {
     Bisect(String, String),
     /// Each of these entrants against each other.
     Tournament(Vec<String>),
+    /// Internal to Elomill.
+    #[doc(hidden)]
+    PullRequest(PullRequest),
 }
 
 /// Checks `typed`, fills in defaults, and puts every blob that the work needs into `blobs`,
@@ -51,7 +56,7 @@ pub fn prepare(
     library: Option<&dyn Library>,
 ) -> Result<(FrozenWork, Vec<String>), SubmitError> {
     typed.check_for(request.workflow())?;
-    let builder = TestBuilder::new(&typed, placement, blobs, library);
+    let mut builder = TestBuilder::new(&typed, placement, blobs, library);
     let outputs = [
         ("pgn", typed.values.pgn.clone()),
         ("out", typed.values.out.clone()),
@@ -60,7 +65,7 @@ pub fn prepare(
     let mut files_used = Vec::from_iter(typed.values.params.clone());
     // A base that is ahead of dev deserves a warning only where the aim is to test a change.
     let tests_change = match request {
-        WorkRequest::Test | WorkRequest::Race(_) => true,
+        WorkRequest::Test | WorkRequest::PullRequest(_) | WorkRequest::Race(_) => true,
         WorkRequest::Tune(_)
         | WorkRequest::Datagen
         | WorkRequest::Gauntlet(_)
@@ -70,6 +75,10 @@ pub fn prepare(
     };
     let mut work = match request {
         WorkRequest::Test => chain::of_tests(&builder, &typed)?,
+        WorkRequest::PullRequest(pull) => {
+            builder.target = Some(pull.target_commit.clone());
+            pull_request::plan(&builder, typed, pull)?
+        }
         WorkRequest::Tune(earlier) => tune::plan(&builder, &typed, earlier.as_deref())?,
         WorkRequest::Datagen => FrozenWork::Test(Box::new(datagen::spec(&builder, typed)?)),
         WorkRequest::Race(variants) => {
@@ -109,7 +118,7 @@ pub fn prepare(
 impl WorkRequest {
     fn workflow(&self) -> Workflow {
         match self {
-            Self::Test => Workflow::Test,
+            Self::Test | Self::PullRequest(_) => Workflow::Test,
             Self::Tune(_) => Workflow::Tune,
             Self::Datagen => Workflow::Datagen,
             Self::Race(_) => Workflow::Race,
