@@ -9,7 +9,7 @@ use elomill_proto::{Digest, TestId};
 use elomill_server::{
     Account, Basis, Caller, Coordinator, Engine, InvitationLink, Role, TokenId, Webhook,
     WebhookFormat,
-    internal::{AccountChange, EngineChange, Invite, NamedRole, WorkDraft},
+    internal::{AccountChange, EngineChange, ForgeChange, ForgeKind, Invite, NamedRole, WorkDraft},
 };
 use elomill_submit::read_length;
 use schemars::JsonSchema;
@@ -35,6 +35,14 @@ pub const ENGINE_CHANGE_FIELDS: &[FieldSpec] = &[
     FieldSpec::optional::<String>("network").help("A name from /networks; blank for none"),
     FieldSpec::optional::<String>("settings")
         .help("The elomill.toml of commits that have none; blank for none"),
+];
+pub const FORGE_FIELDS: &[FieldSpec] = &[
+    FieldSpec::optional::<ForgeKind>("kind").help("Needed unless the repository is on github.com"),
+    FieldSpec::optional::<String>("url")
+        .help("https://HOST/OWNER/NAME; by default, from the engine's address"),
+    FieldSpec::optional::<String>("token").help("Needed for a new repository"),
+    FieldSpec::optional::<String>("secret").help("That of the repository's webhook"),
+    FieldSpec::optional::<u32>("poll").help("The seconds between polls; by default, 60"),
 ];
 pub const EDIT_FIELDS: &[FieldSpec] = &[
     FieldSpec::optional::<String>("name"),
@@ -160,6 +168,21 @@ impl Actions<'_> {
         Ok(self
             .coordinator
             .change_engine(self.caller, name, change)
+            .await?)
+    }
+
+    pub async fn connect_forge(&self, engine: &str) -> Result<()> {
+        self.fields.only(FORGE_FIELDS)?;
+        let change = ForgeChange {
+            kind: self.fields.parsed("kind", "github, gitea or forgejo")?,
+            url: self.fields.get("url"),
+            token: self.fields.get("token"),
+            secret: self.fields.get("secret"),
+            poll: self.fields.parsed("poll", "a whole number of seconds")?,
+        };
+        Ok(self
+            .coordinator
+            .connect_forge(self.caller, engine, change)
             .await?)
     }
 

@@ -11,6 +11,7 @@ mod coordinator;
 mod data_dir;
 mod error;
 mod export;
+mod forge;
 mod grpc;
 mod http;
 mod import;
@@ -55,6 +56,7 @@ pub mod internal {
     pub use crate::catalog::{EngineChange, Preset};
     pub use crate::coordinator::WorkDraft;
     pub use crate::export::{Export, Format};
+    pub use crate::forge::{ForgeChange, ForgeKind, ForgeReport};
     pub use crate::import::{ImportReport, OPENBENCH_DATABASE};
     pub use crate::view::{MachineReport, MachineTest, TestFilter};
 }

@@ -10,7 +10,7 @@ use tokio::net::{TcpListener, TcpSocket};
 use tokio::task::JoinSet;
 
 use self::connections::HttpServer;
-use crate::{Coordinator, DataDirLock, Error, Options, Site, grpc};
+use crate::{Coordinator, DataDirLock, Error, Options, Site, forge, grpc};
 
 /// Large, because a whole fleet connects at once after a restart.
 const BACKLOG: u32 = 4096;
@@ -47,6 +47,8 @@ impl Server {
     ) -> Result<Self, Error> {
         let address = listener.local_addr().map_err(Error::system)?;
         let site = options.site.clone();
+        // A command that only borrows the data folder has no address that a forge could link to.
+        let is_served = !options.policy.followed_only;
         let coordinator = Coordinator::open(&lock.dir, address, options).await?;
         let router = router(&coordinator, pages(coordinator.clone()))?;
 
@@ -64,6 +66,9 @@ impl Server {
         let (writer, background) = (coordinator.clone(), coordinator.clone());
         journal.spawn(async move { writer.write_journal().await });
         tasks.spawn(HttpServer::new(router, site).accept(listener));
+        if is_served {
+            tasks.spawn(forge::watch(coordinator.clone()));
+        }
         tasks.spawn(async move {
             let (time, records) = (background.run_ticks(), background.expire_old_records());
             tokio::join!(

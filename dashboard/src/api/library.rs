@@ -5,11 +5,12 @@ use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::{Extension, Json};
 use elomill_model::FileKind;
-use elomill_server::{Caller, Engine, NamedFile, internal::Preset};
+use elomill_server::internal::{ForgeReport, Preset};
+use elomill_server::{Caller, Engine, NamedFile};
 use futures_util::TryStreamExt;
 
 use crate::access::{ADMINS, APPROVERS, DEVELOPERS, READERS};
-use crate::actions::{ENGINE_CHANGE_FIELDS, ENGINE_FIELDS};
+use crate::actions::{ENGINE_CHANGE_FIELDS, ENGINE_FIELDS, FORGE_FIELDS};
 use crate::app::App;
 use crate::download::{self, BINARY};
 use crate::error::{Error, Result};
@@ -32,7 +33,10 @@ pub fn endpoints() -> Vec<Endpoint> {
             .summary("The branches of an engine's repository, or of a fork"),
         get(DEVELOPERS, "/engines/{name}/presets", presets)
             .summary("The presets of an engine's main branch"),
-        get(DEVELOPERS, "/networks/{name}", download::network)
+        get(ADMINS, "/engines/{name}/forge", check_forge).summary("Tries an engine's connection to its forge, and says what it lacks"),
+put(ADMINS, "/engines/{name}/forge", connect_forge).summary("Connects an engine to its forge, or changes the fields that are given, and tries it").fields(FORGE_FIELDS),
+delete(ADMINS, "/engines/{name}/forge", disconnect_forge).summary("Forgets the token and the secret. Running chains go on"),
+get(DEVELOPERS, "/networks/{name}", download::network)
             .summary("Downloads a network")
             .allowed("trusted developers, and any developer if it is a default or their own")
             .downloads(&[BINARY]),
@@ -84,6 +88,32 @@ async fn change_engine(
         .change_engine(&name)
         .await
         .map(Json)
+}
+
+async fn check_forge(
+    State(app): State<App>,
+    Path(name): Path<String>,
+    Extension(caller): Extension<Caller>,
+) -> Result<Json<ForgeReport>> {
+    Ok(Json(app.coordinator.check_forge(&caller, &name).await?))
+}
+
+async fn connect_forge(
+    State(app): State<App>,
+    Path(name): Path<String>,
+    Posted(caller, fields): Posted,
+) -> Result<Json<ForgeReport>> {
+    app.actions(&caller, &fields).connect_forge(&name).await?;
+    Ok(Json(app.coordinator.check_forge(&caller, &name).await?))
+}
+
+async fn disconnect_forge(
+    State(app): State<App>,
+    Path(name): Path<String>,
+    Posted(caller, _): Posted,
+) -> Result<StatusCode> {
+    app.coordinator.disconnect_forge(&caller, &name).await?;
+    Ok(StatusCode::NO_CONTENT)
 }
 
 async fn branches(

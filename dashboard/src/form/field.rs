@@ -75,6 +75,11 @@ impl Field {
         Self::new(name, label, Control::Password).required()
     }
 
+    /// Like a password, but it may be left blank, and browsers do not fill it with a saved one.
+    pub fn secret(name: &'static str, label: &'static str) -> Self {
+        Self::new(name, label, Control::Password).autocomplete("new-password")
+    }
+
     pub fn file(name: &'static str, label: &'static str) -> Self {
         Self::new(name, label, Control::File).required()
     }

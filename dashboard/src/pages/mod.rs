@@ -9,6 +9,7 @@ mod changes;
 mod diff;
 mod engines;
 mod files;
+mod forge;
 mod game;
 mod games;
 mod index;
@@ -37,6 +38,7 @@ pub fn routes() -> Routes {
         .merge(tokens::routes())
         .nest("/admin", admin::routes())
         .merge(engines::routes())
+        .merge(forge::routes())
         .merge(files::routes())
         .merge(new_test::routes())
         .merge(test_actions::routes())

@@ -42,6 +42,8 @@ pub(crate) enum Action {
     BlockWorker,
     UnblockWorker,
     Import,
+    ConnectForge,
+    DisconnectForge,
 }
 
 /// A line of the audit log.

@@ -24,10 +24,8 @@ impl Coordinator {
         if job.is_deleted() == deleted {
             return Ok(job);
         }
-        match &job {
-            Job::Series(_) if deleted => drop(self.stop_series_tests(caller, id).await?),
-            Job::Test(_) if job.is_active() => drop(self.stop(caller, id).await?),
-            _ => {}
+        if deleted {
+            self.stop_job(caller, &job).await?;
         }
         let action = if deleted {
             Action::DeleteTest

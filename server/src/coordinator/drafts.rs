@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use elomill_model::{FileKind, FrozenWork, Job, Test};
 use elomill_proto::{BlobStore, Digest, Location, TestId, read_chunks};
-use elomill_submit::{FormSettings, Library, Registration, Submission};
+use elomill_submit::{FormSettings, Library, PullRequest, Registration, Submission};
 use futures_util::TryStreamExt;
 use tempfile::TempDir;
 
@@ -58,7 +58,7 @@ impl Coordinator {
     ) -> Result<WorkDraft, Error> {
         caller.require(Role::Developer)?;
         let draft = match basis {
-            Basis::Engine(name) => self.draft_of_engine(&name, typed).await?,
+            Basis::Engine(name) => self.draft_of_engine(&name, typed, None).await?,
             Basis::Test(id) => self.draft_of_clone(caller, id, typed).await?,
         };
         draft
@@ -114,10 +114,11 @@ impl Coordinator {
         self.0.store.set_last_used(caller.account(), fields).await
     }
 
-    async fn draft_of_engine(
+    pub(crate) async fn draft_of_engine(
         &self,
         name: &str,
         typed: &[(&str, &str)],
+        pull: Option<PullRequest>,
     ) -> Result<WorkDraft, Error> {
         let engines = [
             vec![self.0.store.engine(name).await?],
@@ -128,7 +129,11 @@ impl Coordinator {
             .into_iter()
             .map(Engine::registration)
             .collect::<Result<_, _>>()?;
-        let form = Box::new(FormSettings::read(typed, registry)?);
+        let form = FormSettings::read(typed, registry)?;
+        let form = Box::new(match pull {
+            Some(pull) => form.about(pull),
+            None => form,
+        });
         let earlier = match form.earlier_tune() {
             Some(id) => Some(self.test(id).await?),
             None => None,

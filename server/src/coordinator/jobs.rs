@@ -5,6 +5,7 @@ use elomill_proto::TestId;
 
 use super::Coordinator;
 use crate::auth::AuditEvent;
+use crate::store::Submission;
 use crate::{Action, Caller, Error, Role};
 
 impl Coordinator {
@@ -14,6 +15,36 @@ impl Coordinator {
         match self.test(id).await {
             Err(Error::NoSuchTest(_)) => self.get_series(id).await.map(Job::Series),
             test => test.map(Job::from),
+        }
+    }
+
+    /// The test or the series of this number, without its details.
+    pub(crate) async fn job_summary(&self, id: TestId) -> Result<Job, Error> {
+        match self.summary(id).await {
+            Err(Error::NoSuchTest(_)) => self.series_summary(id).await.map(Job::Series),
+            test => test.map(Job::from),
+        }
+    }
+
+    /// The test or the series that this author has submitted with this key.
+    pub(crate) async fn submitted_with(
+        &self,
+        author: &str,
+        key: &str,
+    ) -> Result<Option<TestId>, Error> {
+        self.flush().await?;
+        let find = |kind| self.0.store.submitted_with(kind, author, key);
+        Ok(find(Submission::Test)
+            .await?
+            .or(find(Submission::Series).await?))
+    }
+
+    /// Stops whatever is active of a test or a series.
+    pub(crate) async fn stop_job(&self, caller: &Caller, job: &Job) -> Result<(), Error> {
+        match job {
+            Job::Series(series) => self.stop_series_tests(caller, series.id).await.map(drop),
+            Job::Test(test) if job.is_active() => self.stop(caller, test.id).await.map(drop),
+            Job::Test(_) => Ok(()),
         }
     }
 

@@ -154,6 +154,18 @@ impl Coordinator {
         &self.0.blobs
     }
 
+    pub(crate) fn store(&self) -> &Store {
+        &self.0.store
+    }
+
+    /// Runs git, or other slow work, on one of the few threads for that.
+    pub(crate) async fn run_blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> Result<T, Error> + Send + 'static,
+    ) -> Result<T, Error> {
+        self.0.blocking.run(work).await
+    }
+
     /// The figures in Prometheus's text format.
     pub(crate) fn metrics_text(&self) -> String {
         let load = self.scheduler().load_figures();

@@ -12,6 +12,7 @@ mod database;
 mod deletion;
 mod events;
 mod files;
+mod forges;
 mod games;
 mod import;
 mod invitations;
