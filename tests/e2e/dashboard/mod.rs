@@ -4,6 +4,7 @@ mod accounts;
 mod api;
 mod browser;
 mod changes;
+mod forge;
 mod form_journeys;
 mod frozen;
 mod host;

@@ -1,0 +1,7 @@
+//! Pull requests, on a mock of GitHub and on a real Gitea.
+
+mod faults;
+mod gitea;
+mod github;
+mod journeys;
+mod project;
