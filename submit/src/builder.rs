@@ -27,7 +27,7 @@ pub(super) struct TestBuilder<'a> {
     registry: Vec<Registration>,
     pub repositories: Repositories,
     /// The commit that a pull request is aimed at, whose `elomill.toml` gives the terms.
-    pub target: Option<String>,
+    pub target_commit: Option<String>,
     warnings: RefCell<Vec<String>>,
 }
 
@@ -44,7 +44,7 @@ impl<'a> TestBuilder<'a> {
             address: settings.values.repo.clone(),
             registry: settings.registry.clone(),
             repositories: Repositories::default(),
-            target: None,
+            target_commit: None,
             warnings: RefCell::default(),
         }
     }
@@ -138,6 +138,9 @@ impl<'a> TestBuilder<'a> {
         }
         let preset_source = with_presets(first.map_or(&sources, |first| &first.sources));
         for side in Side::BOTH {
+            if let Some((own, target)) = sources[side].as_ref().zip(target.as_ref()) {
+                take_network_of_preset(&mut settings, side, own, target)?;
+            }
             take_own_network(
                 &mut settings,
                 side,
@@ -177,7 +180,7 @@ impl<'a> TestBuilder<'a> {
     }
 
     fn target_source(&self) -> Result<Option<Source<'_>>, SubmitError> {
-        let Some(commit) = &self.target else {
+        let Some(commit) = &self.target_commit else {
             return Ok(None);
         };
         let mut settings = Settings::default();
@@ -249,7 +252,7 @@ impl<'a> TestBuilder<'a> {
         let Some(source) = source else {
             return Ok(typed.over(lower));
         };
-        if self.target.is_some() {
+        if self.target_commit.is_some() {
             // A network is a part of the change, and not of the terms.
             lower.forget_networks();
         }
@@ -312,6 +315,21 @@ fn take_own_network(
         && let Some(network) = source.project.presets.defaults.terms(Side::Dev).network
     {
         settings.terms_mut(Some(side)).network = Some(source.locate_asset(network.as_path())?);
+    }
+    Ok(())
+}
+
+/// Gives a side of a pull request its own copy of any network that the preset names.
+fn take_network_of_preset(
+    settings: &mut Settings,
+    side: Side,
+    own: &Source<'_>,
+    target: &Source<'_>,
+) -> Result<(), SubmitError> {
+    let name = settings.values.preset.as_deref().unwrap_or_default();
+    let named_by = |source: &Source<'_>| source.project.presets.own(name)?.terms(side).network;
+    if let Some(network) = named_by(own).or_else(|| named_by(target)) {
+        settings.terms_mut(Some(side)).network = Some(own.locate_asset(network.as_path())?);
     }
     Ok(())
 }

@@ -47,5 +47,5 @@ pub use settings::{
     FileError, FormField, FormSection, KEYS, Key, Scope, SettingError, Settings, Target, ValueKind,
     Workflow, built_in_presets, parse::read_length, read_options,
 };
-pub use source::{GitUrl, Registration};
-pub use workflows::{PullRequest, WorkRequest, ends_of_range, prepare};
+pub use source::{GitUrl, PullRequest, Registration};
+pub use workflows::{WorkRequest, ends_of_range, prepare};

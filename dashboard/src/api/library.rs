@@ -33,10 +33,14 @@ pub fn endpoints() -> Vec<Endpoint> {
             .summary("The branches of an engine's repository, or of a fork"),
         get(DEVELOPERS, "/engines/{name}/presets", presets)
             .summary("The presets of an engine's main branch"),
-        get(ADMINS, "/engines/{name}/forge", check_forge).summary("Tries an engine's connection to its forge, and says what it lacks"),
-put(ADMINS, "/engines/{name}/forge", connect_forge).summary("Connects an engine to its forge, or changes the fields that are given, and tries it").fields(FORGE_FIELDS),
-delete(ADMINS, "/engines/{name}/forge", disconnect_forge).summary("Forgets the token and the secret. Running chains go on"),
-get(DEVELOPERS, "/networks/{name}", download::network)
+        get(ADMINS, "/engines/{name}/forge", check_forge)
+            .summary("Tries an engine's connection to its forge, and says what it lacks"),
+        put(ADMINS, "/engines/{name}/forge", connect_forge)
+            .summary("Connects an engine to its forge, or changes that connection, and tries it")
+            .fields(FORGE_FIELDS),
+        delete(ADMINS, "/engines/{name}/forge", disconnect_forge)
+            .summary("Forgets the token and the secret. Running chains go on"),
+        get(DEVELOPERS, "/networks/{name}", download::network)
             .summary("Downloads a network")
             .allowed("trusted developers, and any developer if it is a default or their own")
             .downloads(&[BINARY]),

@@ -12,7 +12,7 @@ use crate::Error;
 /// GitHub refuses longer ones.
 const MAX_DESCRIPTION_CHARS: usize = 140;
 
-/// A head commit, and the branch that it is aimed at. An approval and a result hold for one such.
+/// A head commit, and the branch that it is aimed at. A result holds for one such.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Revision {
     pub head: String,
@@ -34,6 +34,8 @@ pub(super) struct Pull {
     /// Whether the head is in the repository itself, or in its author's fork.
     pub is_authors_code: bool,
     pub updated_at: Timestamp,
+    /// What is older than the repository was imported, and is shown under the importer's name.
+    pub repository_created_at: Timestamp,
 }
 
 /// Something that has happened to a pull request.
@@ -197,6 +199,11 @@ impl Api {
         self.client.write(Method::POST, &path, body).await.map(drop)
     }
 
+    pub async fn has_commit(&self, commit: &str) -> Result<bool, Failure> {
+        let path = format!("{}/git/commits/{commit}", self.path);
+        Ok(self.find(&path, &[404, 422]).await?.is_some())
+    }
+
     pub async fn add_comment(&self, number: u64, body: &str) -> Result<Option<u64>, Failure> {
         let path = format!("{}/issues/{number}/comments", self.path);
         Ok(self
@@ -240,6 +247,7 @@ fn time(value: &Value) -> Option<Timestamp> {
 fn pull(item: &Value) -> Option<Pull> {
     let (head, base, author) = (&item["head"], &item["base"], &item["user"]["login"]);
     let labels = item["labels"].as_array().into_iter().flatten();
+    let repository_created_at = time(&base["repo"]["created_at"]).unwrap_or_default();
     Some(Pull {
         number: item["number"].as_u64()?,
         revision: Revision {
@@ -253,7 +261,9 @@ fn pull(item: &Value) -> Option<Pull> {
         labels: labels.map(|label| text(&label["name"])).collect(),
         is_open: item["state"] == "open",
         is_draft: item["draft"] == true,
+        repository_created_at,
         is_authors_code: head["repo"].is_object()
+            && time(&item["created_at"]) >= Some(repository_created_at)
             && (head["repo"]["id"] == base["repo"]["id"]
                 || head["repo"]["owner"]["login"] == *author),
         updated_at: time(&item["updated_at"])?,

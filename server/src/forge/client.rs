@@ -28,7 +28,7 @@ pub(super) struct Failure {
     pub reason: String,
     /// The status with which the forge refused this one request.
     pub status: Option<u16>,
-    /// If every request would fail alike, the least time to wait.
+    /// The least time to wait before any other request.
     pub pause: Option<Duration>,
 }
 
@@ -136,13 +136,8 @@ impl Client {
             return Err(limited(pause));
         }
         let answer = self.exchange(method.clone(), path, body).await;
-        let answer = answer.map_err(|cause| {
-            fail(
-                format!("the forge cannot be reached ({cause})"),
-                None,
-                Some(Duration::ZERO),
-            )
-        })?;
+        let answer = answer
+            .map_err(|cause| fail(format!("the forge cannot be reached ({cause})"), None, None))?;
 
         let header = |name: &str| answer.headers().get(name)?.to_str().ok();
         let date = header("date").and_then(|it| DateTimeParser::new().parse_timestamp(it).ok());
@@ -184,7 +179,7 @@ impl Client {
                 limited(asked.unwrap_or(UNSTATED_PAUSE))
             }
             429 => limited(asked.unwrap_or(UNSTATED_PAUSE)),
-            401 | 502..=504 => fail(said, None, Some(asked.unwrap_or_default())),
+            401 | 502..=504 => fail(said, None, asked),
             300..=399 => fail(
                 "the repository has moved; connect it at its new address".to_owned(),
                 None,

@@ -62,11 +62,10 @@ impl Comment<'_> {
             }));
         }
         parts.extend(self.warnings(progress));
-        let earlier = record
-            .runs
-            .iter()
-            .rev()
-            .filter(|run| run.revision != *revision);
+        let earlier = record.runs.iter().rev().filter(|run| !record.counts(run));
+        parts.extend(earlier.clone().any(|run| run.revision == *revision).then(|| {
+    "The merge base has changed, and results against the earlier one no longer count.".to_owned()
+}));
         let links = earlier.filter_map(|run| {
             let pages = if run.chain.len() > 1 {
                 "series"
@@ -84,13 +83,10 @@ impl Comment<'_> {
     }
 
     fn run(&self, played: &Played, is_last: bool, progress: bool) -> Vec<String> {
-        let (Some(job), Some((_, first))) = (&played.job, played.stages().next()) else {
+        let Some(job) = &played.job else {
             return Vec::new();
         };
-        let (revision, base) = (
-            &played.run.revision,
-            first.spec.origins.base.commit.as_deref(),
-        );
+        let revision = &played.run.revision;
         let mut parts = vec![format!(
             "{}[{}]({}{}) of {} against {}, its merge base with {}.",
             if is_last { "" } else { "Before that: " },
@@ -98,7 +94,7 @@ impl Comment<'_> {
             self.site,
             job.path(),
             revision.head,
-            base.unwrap_or_default(),
+            played.run.base,
             code(&revision.target),
         )];
         for (preset, test) in played.stages() {

@@ -17,7 +17,7 @@ pub(super) struct Order {
     pub id: u64,
     pub at: Timestamp,
     pub by: String,
-    /// The head when it was read.
+    /// The head when it was read; empty once a later push is known.
     pub head: String,
     pub action: Action,
 }

@@ -36,14 +36,21 @@ impl Publisher<'_> {
         else {
             return Ok(());
         };
+        let commit = sent.revision.head.clone();
         let last = Status {
             state: StatusState::Error,
             description: description.to_owned(),
             ..sent
         };
         match self.set_status(record, last).await {
-            // The forge may have dropped a commit that was pushed away.
-            Err(failure) if failure.status.is_some() => Ok(()),
+            Err(Failure {
+                status: Some(..500),
+                ..
+            }) => Ok(()),
+            // Gitea answers 500 for a commit that it has dropped since it was pushed away.
+            Err(Failure {
+                status: Some(500), ..
+            }) if !self.api.has_commit(&commit).await? => Ok(()),
             outcome => outcome,
         }
     }

@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 
 use elomill_proto::TestId;
-use elomill_submit::PullRequestRules;
+use elomill_submit::{PullRequest, PullRequestRules};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +23,8 @@ pub(super) struct Record {
     /// the forge's clock.
     pub read_at: Timestamp,
     pub unchanged_since: Timestamp,
+    /// The latest event of a push.
+    pub last_push: Option<u64>,
     /// Whether its commits need no approval.
     pub is_trusted: bool,
     /// Those of its labels that a writer has added, in that order.
@@ -43,6 +45,11 @@ pub(super) struct Record {
 pub(super) struct Run {
     pub revision: Revision,
     pub target_commit: String,
+    /// The merge base that it plays against.
+    pub base: String,
+    /// The target's commit when the merge base was last looked up, and whether that was another one.
+    pub checked_against: String,
+    pub is_outdated: bool,
     pub chain: Vec<String>,
     /// The number of the order that it serves; none if it is automatic.
     pub order: Option<u64>,
@@ -112,9 +119,14 @@ impl Record {
         writers: &BTreeSet<String>,
         rules: &PullRequestRules,
     ) {
-        if pull.revision != self.pull.revision {
+        // After a push that it has not seen, the head may have been another and come back.
+        let push = events.iter().rfind(|it| matches!(it.kind, EventKind::Push));
+        if pull.revision != self.pull.revision
+            || push.is_some_and(|it| Some(it.id) != self.last_push && it.at >= self.read_at)
+        {
             self.unchanged_since = now;
         }
+        self.last_push = push.map(|it| it.id);
         // An order is obeyed once, and deleting it does not bring back the one before.
         let known = self.order.clone();
         let known_place = events.iter().position(|event| {
@@ -124,10 +136,13 @@ impl Record {
         });
         (self.labels, self.mistake) = (Vec::new(), None);
         for (place, event) in events.iter().enumerate() {
-            let is_writers = writers.contains(&event.by);
+            let is_writers = writers.contains(&event.by) && event.at >= pull.repository_created_at;
             let action = match &event.kind {
                 EventKind::Push => {
                     self.unchanged_since = self.unchanged_since.max(event.at);
+                    if let Some(order) = self.order.as_mut().filter(|it| it.at < event.at) {
+                        order.head.clear();
+                    }
                     None
                 }
                 EventKind::Comment(text) => command_in(text),
@@ -199,7 +214,8 @@ impl Record {
         }
     }
 
-    /// An order that names no commit approves the head only if it certainly came after that.
+    /// An order that names no commit approves the head only if it certainly came after that. It
+    /// approves one run, or else a stranger could close and reopen until a chain goes well.
     pub fn is_approved(&self) -> bool {
         let approves = |order: &Order| match &order.action {
             Action::Start {
@@ -209,16 +225,57 @@ impl Record {
             Action::Start { .. } | Action::Label(_) => order.at > self.unchanged_since,
             Action::Stop => false,
         };
-        self.is_trusted || self.order_in_force().is_some_and(approves)
+        let is_unused = |order: &&Order| self.runs.iter().all(|run| run.order != Some(order.id));
+        self.is_trusted
+            || self
+                .order_in_force()
+                .filter(is_unused)
+                .is_some_and(approves)
     }
 
-    /// The runs of this revision, oldest first.
-    pub fn runs_of<'a>(
-        &'a self,
-        revision: &'a Revision,
-    ) -> impl DoubleEndedIterator<Item = &'a Run> {
-        self.runs
-            .iter()
-            .filter(move |run| run.revision == *revision)
+    /// Whether a run plays the present head against the present merge base.
+    pub fn counts(&self, run: &Run) -> bool {
+        run.revision == self.pull.revision && !run.is_outdated
+    }
+
+    /// Oldest first.
+    pub fn runs_that_count(&self) -> impl Iterator<Item = &Run> {
+        self.runs.iter().filter(|run| self.counts(run))
+    }
+
+    pub fn has_status(&self) -> bool {
+        self.hold.is_some() || self.sent.status.is_some() || !self.runs.is_empty()
+    }
+
+    /// Whether its merge base must be looked up again, now that the target is at this commit.
+    pub fn has_unchecked_run(&self, target_commit: &str) -> bool {
+        let mut runs = self.runs.iter();
+        self.pull.is_open
+            && runs.any(|run| {
+                run.revision == self.pull.revision && run.checked_against != target_commit
+            })
+    }
+
+    /// If the target has taken in a part of the request, the rest alone may well be a loss. If it
+    /// has taken in the whole, the request is about to be closed.
+    pub fn set_merge_base(&mut self, base: Option<&str>, target_commit: &str) {
+        let revision = &self.pull.revision;
+        for run in self.runs.iter_mut().filter(|run| run.revision == *revision) {
+            target_commit.clone_into(&mut run.checked_against);
+            if base != Some(&revision.head) {
+                run.is_outdated = base != Some(&run.base);
+            }
+        }
+    }
+
+    /// What is tested if the target is at this commit.
+    pub fn subject(&self, target_commit: &str) -> PullRequest {
+        PullRequest {
+            number: self.pull.number,
+            head: self.pull.revision.head.clone(),
+            branch: self.pull.branch.clone(),
+            target: self.pull.revision.target.clone(),
+            target_commit: target_commit.to_owned(),
+        }
     }
 }

@@ -38,11 +38,7 @@ impl Runner {
         names: Vec<String>,
         known: &BTreeMap<String, Target>,
     ) -> Result<BTreeMap<String, Target>, Error> {
-        let engine = self
-            .coordinator
-            .engine(&self.connection.engine)
-            .await?
-            .registration()?;
+        let engine = self.engine().await?;
         let known = known.clone();
         let read = move || {
             let (tips, mut targets) = (engine.url.tips()?, BTreeMap::new());
@@ -74,6 +70,22 @@ impl Runner {
         self.coordinator.run_blocking(read).await
     }
 
+    /// Looks up the merge bases of these requests, with one clone.
+    pub async fn merge_bases(
+        &self,
+        pulls: Vec<PullRequest>,
+    ) -> Result<Vec<Result<Option<String>, SubmitError>>, Error> {
+        let engine = self.engine().await?;
+        self.coordinator
+            .run_blocking(move || Ok(engine.merge_bases(&pulls)?))
+            .await
+    }
+
+    async fn engine(&self) -> Result<Registration, Error> {
+        let engine = self.coordinator.engine(&self.connection.engine).await?;
+        Ok(engine.registration()?)
+    }
+
     pub async fn save(&self, record: &Record, is_settled: bool) -> Result<(), Error> {
         let store = self.coordinator.store();
         store
@@ -81,10 +93,10 @@ impl Runner {
             .await
     }
 
-    /// The runs of the record's present revision.
+    /// The runs that count, with their jobs.
     pub async fn played(&self, record: &Record) -> Result<Vec<Played>, Error> {
         let mut played = Vec::new();
-        for run in record.runs_of(&record.pull.revision) {
+        for run in record.runs_that_count() {
             played.push(self.look_up(run).await?);
         }
         Ok(played)
@@ -121,7 +133,7 @@ impl Runner {
         let wanted = rules.map_or(Ok(None), |rules| rules.map(|rules| record.wanted(rules)));
         if let Some(run) = record.runs.last().filter(|run| !run.is_cancelled) {
             let last = self.look_up(run).await?;
-            if run.revision != record.pull.revision || wanted == Ok(None) {
+            if !record.counts(run) || wanted == Ok(None) {
                 self.cancel(record).await?;
             } else if run.may_skip && last.same_bench().is_some() {
                 self.stop(&last).await?;
@@ -166,6 +178,9 @@ impl Runner {
             if let Some(run) = record.runs.iter_mut().find(|run| run.key == same.run.key) {
                 run.order = order.or(run.order);
             }
+            if !same.is_active() {
+                self.cancel(record).await?;
+            }
             return Ok(());
         }
         let revision = record.pull.revision.clone();
@@ -193,6 +208,9 @@ impl Runner {
         let run = Run {
             revision,
             target_commit: target.commit.clone(),
+            base: String::new(),
+            checked_against: target.commit.clone(),
+            is_outdated: false,
             chain,
             order,
             key: format!("pull request {:032x}", fastrand::u128(..)),
@@ -206,7 +224,7 @@ impl Runner {
             return Ok(());
         };
         let is_lasting = match &error {
-            Error::Submit(cause) => cause.key() != Some("engine"),
+            Error::Submit(cause) => !may_pass(cause),
             other => matches!(other, Error::Invalid(_)),
         };
         if is_lasting {
@@ -232,6 +250,11 @@ impl Runner {
         }
         let draft = Box::pin(self.draft(record, &run)).await?;
         let specs = draft.work.specs();
+        run.base.extend(
+            specs
+                .first()
+                .and_then(|spec| spec.origins.base.commit.clone()),
+        );
         run.warnings.clone_from(&draft.warnings);
         run.warnings
             .retain(|text| !specs.iter().any(|spec| spec.frozen.warnings.contains(text)));
@@ -265,13 +288,7 @@ impl Runner {
         let mut typed = vec![("name", name.as_str()), ("notes", notes.as_str())];
         typed.extend(first.iter().map(|preset| ("preset", preset.as_str())));
         typed.extend(later.iter().map(|preset| ("then", preset.as_str())));
-        let subject = PullRequest {
-            number: pull.number,
-            head: run.revision.head.clone(),
-            branch: pull.branch.clone(),
-            target: run.revision.target.clone(),
-            target_commit: run.target_commit.clone(),
-        };
+        let subject = record.subject(&run.target_commit);
         self.coordinator
             .draft_of_engine(&self.connection.engine, &typed, Some(subject))
             .await
@@ -314,5 +331,17 @@ impl Runner {
             expires_at: None,
         };
         Ok((Caller::new(rights, ""), is_enabled))
+    }
+}
+
+/// Whether the same request may succeed later, as the fault is not in its commits or settings.
+fn may_pass(error: &SubmitError) -> bool {
+    match error {
+        SubmitError::Member { cause, .. } => may_pass(cause),
+        SubmitError::NoGit(_)
+        | SubmitError::Git { .. }
+        | SubmitError::Library(_)
+        | SubmitError::Scratch(_) => true,
+        other => other.key() == Some("engine"),
     }
 }

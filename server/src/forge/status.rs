@@ -38,8 +38,12 @@ impl Played {
             .filter(|&count| count > 0 && nodes.dev == nodes.base)
     }
 
+    /// While the forge is down nothing stops the games, so they may have come to a verdict.
     pub fn is_skipped(&self) -> bool {
-        self.run.may_skip && self.same_bench().is_some() && self.state() == Some(State::Stopped)
+        self.run.may_skip
+            && self.same_bench().is_some()
+            && !self.is_active()
+            && self.state() != Some(State::Error)
     }
 }
 
@@ -60,7 +64,11 @@ pub(super) fn status(
     site: &str,
 ) -> Option<Status> {
     let revision = record.pull.revision.clone();
-    let (state, description) = match (rules.zip(played.last()), &record.hold) {
+    // What holds up the next chain matters more than that the last was cancelled.
+    let last = played
+        .last()
+        .filter(|it| !it.run.is_cancelled || record.hold.is_none());
+    let (state, description) = match (rules.zip(last), &record.hold) {
         (Some((rules, last)), _) => of_runs(last, played, record.required(rules)),
         (None, Some(Hold::Approval(_))) => (
             StatusState::Pending,
@@ -68,7 +76,7 @@ pub(super) fn status(
         ),
         (None, Some(Hold::Delay)) => (StatusState::Pending, "Waits to be started".to_owned()),
         (None, Some(Hold::Refusal { .. })) => (StatusState::Error, "Cannot be tested".to_owned()),
-        (None, None) if record.sent.status.is_some() || !record.runs.is_empty() => {
+        (None, None) if record.has_status() => {
             (StatusState::Pending, "Waits for a command".to_owned())
         }
         (None, None) => return None,
@@ -107,14 +115,17 @@ fn of_runs(last: &Played, played: &[Played], required: Option<&[String]>) -> (St
         Some(State::Pending | State::Running) => {
             (StatusState::Pending, format!("Testing at {stage}"))
         }
+        _ if last.is_skipped() => (
+            StatusState::Success,
+            "The search is unchanged, and needs no test".to_owned(),
+        ),
         Some(State::Failed) => (StatusState::Failure, format!("Failed {stage}")),
         Some(State::Inconclusive) => (StatusState::Error, format!("Inconclusive at {stage}")),
         Some(State::Error) => (StatusState::Error, format!("Ended in an error at {stage}")),
         _ if is_through && results.contains(&Some(State::Passed)) => {
-            let has_warnings = played
-                .iter()
-                .flat_map(Played::stages)
-                .any(|it| !it.1.warnings.is_empty());
+            let has_warnings = played.iter().any(|it| {
+                !it.run.warnings.is_empty() || it.stages().any(|stage| !stage.1.warnings.is_empty())
+            });
             let caveat = match (has_failed_before(played), has_warnings) {
                 (true, _) => ", after a failure",
                 (false, true) => ", with warnings",
@@ -122,10 +133,6 @@ fn of_runs(last: &Played, played: &[Played], required: Option<&[String]>) -> (St
             };
             (StatusState::Success, format!("Passed {required}{caveat}"))
         }
-        _ if last.is_skipped() => (
-            StatusState::Success,
-            "The search is unchanged, and needs no test".to_owned(),
-        ),
         Some(State::Stopped) => (StatusState::Error, format!("Stopped at {stage}")),
         _ if is_through => (
             StatusState::Pending,

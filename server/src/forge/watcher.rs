@@ -64,7 +64,9 @@ impl Watcher {
         let records = store.pull_requests::<Record>(&connection.url, None).await?;
         self.records
             .extend(records.into_iter().map(|it| (it.pull.number, it)));
-        let (mut deliveries, mut failures) = (0, 0_u32);
+        let mut deliveries = 0;
+        // The rounds in a row that have failed as a whole, and in which some request has.
+        let (mut outages, mut setbacks) = (0_u32, 0_u32);
         let (mut next_poll, mut next_retry) = (Instant::now(), None);
         while let Some((_, health)) = store.forge(engine).await? {
             let is_poll = Instant::now() >= next_poll;
@@ -91,22 +93,20 @@ impl Watcher {
                 store.note_forge_problem(engine, problem.as_deref()).await?;
             }
             let mut wait = TICK;
-            let doubled = |first: Duration| first.saturating_mul(2_u32.saturating_pow(failures));
-            match (outcome, problem) {
-                (Err(failure), _) => {
-                    let asked = failure.pause.unwrap_or_default();
-                    wait = doubled(TICK)
-                        .min(LONGEST_BACK_OFF)
-                        .max(doubled(asked).min(LONGEST_RATE_BACK_OFF))
-                        .max(asked);
-                    (next_retry, failures) = (Some(Instant::now()), failures.saturating_add(1));
-                }
-                (Ok(()), Some(_)) if is_scan || next_retry.is_none() => {
-                    next_retry = Some(Instant::now() + doubled(TICK).min(LONGEST_BACK_OFF));
-                    failures = failures.saturating_add(1);
-                }
-                (Ok(()), Some(_)) => {}
-                (Ok(()), None) => (next_retry, failures) = (None, 0),
+            let doubled =
+                |first: Duration, times| first.saturating_mul(2_u32.saturating_pow(times));
+            if let Err(failure) = outcome {
+                let asked = failure.pause.unwrap_or_default();
+                wait = doubled(TICK, outages)
+                    .min(LONGEST_BACK_OFF)
+                    .max(doubled(asked, outages).min(LONGEST_RATE_BACK_OFF))
+                    .max(asked);
+                (next_retry, outages) = (Some(Instant::now()), outages.saturating_add(1));
+            } else if problem.is_none() {
+                (next_retry, outages, setbacks) = (None, 0, 0);
+            } else if is_scan || next_retry.is_none() {
+                next_retry = Some(Instant::now() + doubled(TICK, setbacks).min(LONGEST_BACK_OFF));
+                (outages, setbacks) = (0, setbacks.saturating_add(1));
             }
             tokio::time::sleep(wait).await;
         }
@@ -153,7 +153,7 @@ impl Watcher {
         saved
     }
 
-    /// Keeps a failure that concerns one request from holding up the others.
+    /// Only a rate limit holds up the other requests. An outage shows when they are next listed.
     fn note(&mut self, number: u64, outcome: Result<(), Failure>) -> Result<(), Failure> {
         match outcome {
             Err(failure) if failure.pause.is_none() => {
@@ -201,6 +201,31 @@ impl Watcher {
                 .read(number, listed.contains_key(&number), &mut rights)
                 .await;
             self.note(number, outcome)?;
+        }
+        self.check_merge_bases().await
+    }
+
+    async fn check_merge_bases(&mut self) -> Result<(), Failure> {
+        let unchecked = |record: &Record| {
+            let commit = &self.targets.get(&record.pull.revision.target)?.commit;
+            record
+                .has_unchecked_run(commit)
+                .then(|| (record.subject(commit), record.clone()))
+        };
+        let (pulls, records): (Vec<_>, Vec<_>) =
+            self.records.values().filter_map(unchecked).unzip();
+        if pulls.is_empty() {
+            return Ok(());
+        }
+        let bases = self.runner.merge_bases(pulls.clone()).await?;
+        for ((pull, mut record), base) in pulls.iter().zip(records).zip(bases) {
+            match base {
+                Ok(base) => {
+                    record.set_merge_base(base.as_deref(), &pull.target_commit);
+                    self.keep(record).await?;
+                }
+                Err(error) => self.note(pull.number, Err(Error::from(error).into()))?,
+            }
         }
         Ok(())
     }
@@ -332,10 +357,10 @@ impl Watcher {
             .filter(|it| it.pull.number != current.pull.number);
         let open = others
             .chain([current])
-            .filter(|it| it.pull.is_open && it.pull.revision == *revision);
+            .filter(|it| it.pull.is_open && it.pull.revision == *revision && it.has_status());
         let first = open.max_by_key(|it| {
             (
-                it.runs_of(revision).filter_map(|run| run.job).max(),
+                it.runs_that_count().filter_map(|run| run.job).max(),
                 Reverse(it.pull.number),
             )
         });

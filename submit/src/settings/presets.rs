@@ -67,7 +67,7 @@ impl Presets {
             &self.defaults
         };
         let name = chooser.values.preset.as_deref().unwrap_or(DEFAULT_PRESET);
-        let own = self.named.iter().find(|(own, _)| fold(own) == fold(name));
+        let own = self.own(name);
         let built_in = BUILT_IN.iter().find(|it| fold(it.name) == fold(name));
         if own.is_none() && built_in.is_none() {
             return Err(match chooser.preset_position.clone() {
@@ -75,7 +75,7 @@ impl Presets {
                 None => self.unknown(name).into(),
             });
         }
-        let own = own.map(|(_, preset)| preset.clone()).unwrap_or_default();
+        let own = own.cloned().unwrap_or_default();
         let has_limit = |layer: &Settings| layer.terms(Side::Dev).limit.is_some();
         if typed.values.preset.is_some()
             && built_in.is_some()
@@ -93,6 +93,12 @@ impl Presets {
             lower.goal = usual.under(typed.goal, lower.goal, typed.names_preset())?;
         }
         Ok(lower)
+    }
+
+    /// The file's table for this preset.
+    pub fn own(&self, name: &str) -> Option<&Settings> {
+        let found = self.named.iter().find(|(own, _)| fold(own) == fold(name))?;
+        Some(&found.1)
     }
 
     pub fn has(&self, name: &str) -> bool {

@@ -31,6 +31,7 @@ use super::project::{PROJECT_FILE, Project, inner_path};
 use super::settings::ProgramSettings;
 use super::{SubmitError, labels};
 
+pub use pull_request::PullRequest;
 pub use range::Commit;
 pub use registration::Registration;
 pub use remote::GitUrl;

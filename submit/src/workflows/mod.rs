@@ -15,10 +15,9 @@ use elomill_model::{FrozenWork, Test};
 use elomill_proto::BlobStore;
 
 use super::builder::TestBuilder;
-use super::{Library, Placement, Settings, SubmitError, Workflow};
+use super::{Library, Placement, PullRequest, Settings, SubmitError, Workflow};
 
 pub use commits::ends_of_range;
-pub use pull_request::PullRequest;
 
 /// What a user asks for, besides the settings.
 #[derive(Clone, Debug)]
@@ -76,7 +75,7 @@ pub fn prepare(
     let mut work = match request {
         WorkRequest::Test => chain::of_tests(&builder, &typed)?,
         WorkRequest::PullRequest(pull) => {
-            builder.target = Some(pull.target_commit.clone());
+            builder.target_commit = Some(pull.target_commit.clone());
             pull_request::plan(&builder, typed, pull)?
         }
         WorkRequest::Tune(earlier) => tune::plan(&builder, &typed, earlier.as_deref())?,

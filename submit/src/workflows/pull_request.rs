@@ -5,19 +5,8 @@ use elomill_model::FrozenWork;
 use super::chain;
 use crate::builder::TestBuilder;
 use crate::settings::RepoAddress;
-use crate::source::Repository;
-use crate::{PullRequestRules, Registration, Settings, SubmitError};
-
-/// What is tested of a pull request. Commits are given by their full hashes.
-#[derive(Clone, Debug)]
-pub struct PullRequest {
-    pub number: u64,
-    pub head: String,
-    /// The name of the head's branch, which is only shown.
-    pub branch: String,
-    pub target: String,
-    pub target_commit: String,
-}
+use crate::source::{PullRequest, Repository};
+use crate::{PullRequestRules, Registration, SettingError, Settings, SubmitError};
 
 impl Registration {
     /// The rules that this commit has. It clones the repository.
@@ -27,6 +16,18 @@ impl Registration {
             .project_at(commit, "the target branch")?
             .pull_requests)
     }
+
+    /// The merge base of each of these, if it has one. It clones the repository once.
+    pub fn merge_bases(
+        &self,
+        pulls: &[PullRequest],
+    ) -> Result<Vec<Result<Option<String>, SubmitError>>, SubmitError> {
+        let repository = Repository::open(Some(&RepoAddress::Registered(self.clone())))?;
+        Ok(pulls
+            .iter()
+            .map(|pull| repository.merge_base_of(pull))
+            .collect())
+    }
 }
 
 pub fn plan(
@@ -35,8 +36,12 @@ pub fn plan(
     pull: PullRequest,
 ) -> Result<FrozenWork, SubmitError> {
     let (repository, target) = (builder.repository()?, &pull.target);
-    let base =
-        repository.fetch_pull_request(pull.number, &pull.head, target, &pull.target_commit)?;
+    let base = repository.merge_base_of(&pull)?.ok_or_else(|| {
+        SettingError::new(
+            "base",
+            format!("the request shares no commit with {target}"),
+        )
+    })?;
     let lacking = repository.commits_lacking(&base, &pull.target_commit)?;
     builder.warn((lacking > 0).then(|| {
         format!("neither side has the latest commits of {target}, {lacking} in all; rebase to test the change with them")

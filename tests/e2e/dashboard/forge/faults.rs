@@ -154,26 +154,38 @@ fn rate_limits_are_waited_out_and_every_page_is_read() {
 }
 
 #[test]
-fn a_strangers_copy_of_a_request_leaves_its_status_alone_and_a_draft_waits() {
+fn a_request_that_the_forge_cannot_serve_holds_up_no_other() {
     let project = Project::new(GitHub::new, AUTOMATIC);
-    let draft = json!({ "title": "Soon", "base": "main", "head": "weak", "draft": true });
-    project.forge.call("member", "POST /pulls", &draft);
-    let _worker = project.team.worker("rack");
+    let mut has_failed = false;
+    project.forge.state().fault = Some(Box::new(move |request, carry_out| {
+        let is_closing = request.body.windows(6).any(|it| it == b"Closed");
+        if request.path.ends_with("/issues/1/timeline") {
+            refusal(502, "", "Server Error")
+        } else if is_closing && !std::mem::replace(&mut has_failed, true) {
+            refusal(500, "", "Server Error")
+        } else {
+            carry_out()
+        }
+    }));
+    project.open("stranger", "Too long to list", 4);
     let pull = project.open("member", "Mate more", 5);
-    project.expect_status(&pull.head, "success");
-    let copy =
-        json!({ "title": "Mine", "base": "main", "head": format!("stranger:{}", pull.head) });
-    project.forge.call("stranger", "POST /pulls", &copy);
-    wait_until("the copy is answered", || {
-        project
-            .forge
-            .state()
-            .log
-            .iter()
-            .any(|it| it.ends_with("/issues/3/comments"))
-    });
-    assert!(project.status(&pull.head).starts_with("success"));
-    assert_eq!(project.states(), ["passed", "passed"]);
+    project.expect_status(&pull.head, "pending: Testing at stc");
+    project.set_state(&pull, "closed");
+    project.expect_status(&pull.head, "error: Closed");
+    assert!(missing(&project).contains("pull request 1: GET"));
+}
+
+#[test]
+fn an_equal_bench_passes_even_if_its_games_were_played_during_an_outage() {
+    let project = Project::new(GitHub::new, &format!("{AUTOMATIC}\nsame-bench = 'pass'"));
+    let pull = project.open("member", "Tidy", 2);
+    project.expect_status(&pull.head, "pending");
+    project.forge.state().fault = Some(Box::new(|_, _| refusal(503, "", "Down")));
+    Project::<GitHub>::expect("repeated: GET /repos/club/toy/pulls?", || missing(&project));
+    let _worker = project.team.worker("rack");
+    assert_eq!(project.admin.ended("/series/1")["state"], "failed");
+    project.forge.state().fault = None;
+    project.expect_status(&pull.head, "success: The search is unchanged");
 }
 
 #[test]

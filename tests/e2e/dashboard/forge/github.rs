@@ -220,8 +220,9 @@ impl State {
                 None => refusal(404, "", "Not Found"),
             },
             ("POST", ["statuses", _]) => refusal(422, "", "Validation Failed"),
+            ("GET", ["git", "commits", commit]) => reply(200, &json!({ "sha": commit })),
 
-            // Only people make these calls.
+            // Only tests make these calls, in the name of people.
             ("DELETE", ["issues", "comments", _]) => reply(204, &self.events[number].1.take()),
             ("POST", ["pulls"]) => self.add_pull(&user, &body),
             ("PATCH", ["pulls", _]) => {
@@ -229,6 +230,11 @@ impl State {
                 self.add_event(number, json!({ "event": "closed", "actor": user }))
             }
             ("POST", ["labels"]) => reply(201, &body),
+            ("POST", ["issues", _, "timeline"]) => self.add_event(number, body),
+            ("DELETE", ["issues", _, "labels"]) => {
+                self.pulls[number - 1]["labels"] = json!([]);
+                self.add_event(number, json!({ "event": "unlabeled", "actor": user }))
+            }
             ("POST", ["issues", _, "labels"]) => {
                 let label = json!({ "name": body["labels"][0] });
                 self.pulls[number - 1]["labels"] = json!([label]);
@@ -251,9 +257,10 @@ impl State {
     fn add_pull(&mut self, user: &Value, fields: &Value) -> Answer {
         let (number, head) = (self.pulls.len() + 1, fields["head"].as_str().unwrap());
         let (fork, branch) = head.split_once(':').unwrap_or(("club", head));
-        let repository = |owner| json!({ "id": if owner == "club" { 1 } else { 2 }, "owner": { "login": owner } });
+        let repository = |owner| json!({ "id": if owner == "club" { 1 } else { 2 }, "owner": { "login": owner }, "created_at": "2020-01-01T00:00:00Z" });
         self.pulls.push(json!({
             "number": number, "state": "open", "draft": fields["draft"] == true, "title": fields["title"], "user": user, "labels": [],
+            "created_at": fields.get("created_at").cloned().unwrap_or_else(now),
             "html_url": format!("https://github.example/club/toy/pull/{number}"),
             "head": { "ref": branch, "repo": repository(fork) },
             "base": { "ref": fields["base"], "repo": repository("club") },

@@ -31,6 +31,7 @@ on_both_forges!(
     a_gain_passes_and_a_regression_fails,
     a_stranger_needs_approval_for_each_commit,
     commands_and_labels_start_and_stop_chains,
+    a_pass_ends_when_a_part_of_the_request_is_merged,
     the_target_says_whether_an_equal_bench_needs_games
 );
 
@@ -110,6 +111,10 @@ fn a_stranger_needs_approval_for_each_commit<F: Forge>(forge: fn(&Published) -> 
     thread::sleep(Duration::from_secs(1));
     project.say("member", &pull, "/elomill");
     project.expect_status(&pull.head, "pending: Testing at stc");
+    project.set_state(&pull, "closed");
+    project.expect_status(&pull.head, "error: Closed");
+    project.set_state(&pull, "open");
+    project.expect_status(&pull.head, WAITING);
     project.push(&mut pull, 3, None);
     project.expect_status(&pull.head, WAITING);
     assert_eq!(project.states(), ["stopped", "stopped"]);
@@ -159,6 +164,20 @@ fn commands_and_labels_start_and_stop_chains<F: Forge>(forge: fn(&Published) -> 
     let _worker = project.team.worker("rack");
     project.expect_status(&pull.head, "success: Passed ltc");
     assert_eq!(project.states()[2..], ["stopped", "stopped", "passed"]);
+}
+
+fn a_pass_ends_when_a_part_of_the_request_is_merged<F: Forge>(forge: fn(&Published) -> F) {
+    let project = Project::new(forge, "gate = 'stc'\nautomatic = true");
+    let mut pull = project.open("member", "A gain, and a smaller loss", 5);
+    let gain = pull.head.clone();
+    project.push(&mut pull, 4, None);
+    let _worker = project.team.worker("rack");
+    project.expect_status(&pull.head, "success");
+    project.engine.toy.git(&format!("merge {gain}"));
+    project.forge.push(&project.engine, "member", "main");
+    project.expect_status(&pull.head, "failure");
+    project.expect_comment(&pull, &format!("against {gain}"));
+    project.expect_comment(&pull, "The merge base has changed");
 }
 
 fn the_target_says_whether_an_equal_bench_needs_games<F: Forge>(forge: fn(&Published) -> F) {

@@ -63,7 +63,7 @@ pub struct Pull {
     pub number: u64,
     pub head: String,
     author: &'static str,
-    branch: String,
+    pub branch: String,
 }
 
 impl<F: Forge> Project<F> {
