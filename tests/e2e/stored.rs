@@ -104,3 +104,8 @@ fn the_data_of_0_1_2_opens_whole() {
 fn the_data_of_0_1_3_opens_whole() {
     opens_whole("0.1.3", |_| {});
 }
+
+#[test]
+fn the_data_of_0_1_4_opens_whole() {
+    opens_whole("0.1.4", |_| {});
+}

@@ -106,6 +106,7 @@ async fn show(app: &App, caller: &Caller, name: &str, mut state: FormState) -> R
         ("", "Connect and check")
     };
     let kinds = [
+        ("", "Choose"),
         ("github", "GitHub"),
         ("gitea", "Gitea"),
         ("forgejo", "Forgejo"),
@@ -120,7 +121,7 @@ async fn show(app: &App, caller: &Caller, name: &str, mut state: FormState) -> R
             .hint("It is never shown again"),
         Field::secret("secret", "Webhook secret")
             .placeholder(unchanged)
-            .hint("Any long random text. With none, the forge is only polled"),
+            .hint("Any long random text. If none is ever given, the forge is only polled"),
         Field::text("poll", "Seconds between polls").placeholder("60"),
     ];
     state.respond(&ForgePage {

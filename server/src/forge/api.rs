@@ -49,8 +49,10 @@ pub(super) struct Event {
 pub(super) enum EventKind {
     Comment(String),
     Label(String),
-    /// GitHub reports only the pushes that are forced.
-    Push,
+    Push {
+        /// GitHub reports only the pushes that are forced, so others may have followed.
+        is_every_one_reported: bool,
+    },
 }
 
 /// A commit's status.
@@ -277,7 +279,12 @@ fn event(item: &Value) -> Option<Event> {
         ("commented" | "comment", _) => (EventKind::Comment(text(&item["body"])), "user"),
         ("labeled", _) => (EventKind::Label(text(&item["label"]["name"])), "actor"),
         ("label", Some("1")) => (EventKind::Label(text(&item["label"]["name"])), "user"),
-        ("head_ref_force_pushed" | "pull_push", _) => (EventKind::Push, "user"),
+        ("head_ref_force_pushed" | "pull_push", _) => (
+            EventKind::Push {
+                is_every_one_reported: name == "pull_push",
+            },
+            "user",
+        ),
         _ => return None,
     };
     Some(Event {

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::api::{Api, context};
 use super::client::Failure;
 use super::connection::{Connection, ForgeKind, Health};
-use super::runner::Runner;
+use super::target::Source;
 use crate::{Coordinator, Error};
 
 /// An engine's connection to its forge, as it has just been tried.
@@ -45,17 +45,28 @@ pub(super) async fn report(
         missing: Vec::new(),
     };
     let (api, has_secret) = (Api::new(&connection), connection.secret.is_some());
+    let (source, root) = (
+        Source {
+            coordinator,
+            engine: &connection.engine,
+        },
+        connection.api().0,
+    );
     match report.check_token(&api).await {
-        Ok(branch) => {
-            let runner = Runner {
-                coordinator: coordinator.clone(),
-                connection,
-            };
-            report.check_rules(runner, branch).await;
-        }
+        Ok(branch) => report.check_rules(&source, branch).await,
         Err(Failure { reason, .. }) => report.missing.push(format!(
-            "The forge cannot be used. Check the address, the kind and the token. {reason}"
-        )),
+    "The API of {} at {root} cannot be used. Check the choice of forge, the address and the token. {reason}", report.kind
+)),
+    }
+    let name = api.path.trim_start_matches("/repos").to_lowercase();
+    let git = source.registration().await?.url.web_address();
+    if !git
+        .to_lowercase()
+        .trim_end_matches('/')
+        .trim_end_matches(".git")
+        .ends_with(&name)
+    {
+        report.missing.push(format!("The engine's code comes from {git}, which does not end in {name}. Check that both are the same repository."));
     }
     report.check_deliveries(has_secret, &health);
     if coordinator.site().public_url.is_none() {
@@ -75,6 +86,10 @@ impl ForgeReport {
         self.working.push(format!(
             "The token is that of {login}, who can see the repository."
         ));
+        let branch = repository["default_branch"]
+            .as_str()
+            .unwrap_or_default()
+            .to_owned();
         let missing_before = self.missing.len();
         let (right, role) = if is_github {
             ("push", "write access")
@@ -88,6 +103,8 @@ impl ForgeReport {
             self.missing.push(format!(
                 "In the repository's settings, give {login} {role}."
             ));
+            // Until then a refusal says nothing of the token.
+            return Ok(branch);
         }
         // These writes are invalid, so they change nothing. A token that may not make them gets 403.
         let write = async |to: &str| {
@@ -149,16 +166,13 @@ impl ForgeReport {
                     .to_owned(),
             );
         }
-        Ok(repository["default_branch"]
-            .as_str()
-            .unwrap_or_default()
-            .to_owned())
+        Ok(branch)
     }
 
-    async fn check_rules(&mut self, runner: Runner, branch: String) {
-        let targets = runner.targets(vec![branch.clone()], &BTreeMap::new()).await;
+    async fn check_rules(&mut self, source: &Source<'_>, branch: String) {
+        let targets = source.targets(vec![branch.clone()], &BTreeMap::new()).await;
         let rules = targets
-            .map_err(|error| error.to_string())
+            .map_err(|error| format!("git, which does not use the token, failed. {error}"))
             .and_then(|it| it[&branch].rules.clone());
         match rules {
             Err(problem) => self.missing.push(format!("The rules of {branch} cannot be read: {problem}")),
@@ -180,6 +194,7 @@ impl ForgeReport {
                 "No signed delivery has come. Add a webhook to the repository with the address `{}` and the same secret, for pull requests, their labels and comments, and pushes.",
                 self.webhook_url
             )),
+            None if self.working.is_empty() => {}
             None => self.working.push(format!("There is no webhook secret, so the forge is only polled, every {} s.", self.poll)),
         }
         self.missing.extend(refused.map(|time| {

@@ -42,13 +42,22 @@ impl Comment<'_> {
             Hold::Refusal { reason, .. } => format!("The chain cannot be started:\n{}", block(reason)),
             Hold::Delay => "The chain could not be started yet, and will be tried again. The coordinator's admins can see why.".to_owned(),
         }));
+        match (&record.hold, &record.order) {
+    (Some(Hold::Approval(_)), Some(_)) => parts.push(
+        "The last command or label does not approve it: that was for another commit or chain, or came before this commit had been seen.".to_owned(),
+    ),
+    (hold, _) if record.mistake.is_some() || matches!(hold, Some(Hold::Refusal { .. })) || (hold.is_none() && played.is_empty()) => {
+        parts.push(format!("The commands are `{COMMAND}`, `{COMMAND} PRESET,PRESET` and `{COMMAND} stop`, each in a new comment."));
+    }
+    _ => {}
+}
         for (place, one) in played.iter().enumerate().rev() {
             parts.extend(self.run(one, place + 1 == played.len(), progress));
         }
         if let Some(last) = played.last() {
             parts.extend(last.same_bench().map(|nodes| {
                 let effect = if last.is_skipped() {
-                    format!(" By `elomill.toml` that needs no test; comment `{COMMAND}` to play it anyway.")
+                    format!(" By `elomill.toml` that needs no test; a command such as `{COMMAND} stc-simplify` plays it anyway, and the gate then applies.")
                 } else {
                     String::new()
                 };

@@ -87,7 +87,12 @@ impl ForgeChange<'_> {
         let kind = kind
             .ok_or_else(|| refuse("kind", "say whether the forge is github, gitea or forgejo"))?;
         let token = self.token.or(old.map(|old| old.token.as_str()));
-        let token = token.ok_or_else(|| refuse("token", "a new repository needs a token"))?;
+        let token = token.ok_or_else(|| {
+            refuse(
+                "token",
+                "give a token; a stored one is kept only for the same address",
+            )
+        })?;
         if token.is_empty()
             || token.len() > MAX_SECRET_BYTES
             || !token.bytes().all(|it| it.is_ascii_graphic())

@@ -16,6 +16,7 @@ mod publisher;
 mod record;
 mod runner;
 mod status;
+mod target;
 mod watcher;
 
 use std::time::Duration;

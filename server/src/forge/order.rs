@@ -45,14 +45,16 @@ pub(super) fn command_in(comment: &str) -> Option<Result<Action, String>> {
         is_code ^= ["```", "~~~"]
             .iter()
             .any(|fence| line.trim_start().starts_with(fence));
-        let line = line.trim_end().to_lowercase();
+        // Four spaces or a tab make it code.
+        let is_code = is_code || line.starts_with("    ") || line.starts_with('\t');
+        let line = line.trim().trim_end_matches(['.', '!']).to_lowercase();
         let rest = line.strip_prefix(COMMAND).filter(|_| !is_code)?;
         (rest.is_empty() || rest.starts_with(char::is_whitespace)).then(|| rest.to_owned())
     })?;
     let mut words: Vec<_> = arguments.split_whitespace().collect();
     if words
         .first()
-        .is_some_and(|word| word.trim_end_matches(['.', ',', '!']) == "stop")
+        .is_some_and(|word| matches!(word.trim_end_matches(['.', ',', '!']), "stop" | "cancel"))
     {
         return Some(Ok(Action::Stop));
     }
@@ -95,6 +97,8 @@ mod tests {
                 start("stc", Some(&hash)),
             ),
             ("/elomill stop, please", Action::Stop),
+            ("  /elomill stc.", start("stc", None)),
+            ("/elomill cancel", Action::Stop),
         ] {
             assert_eq!(command_in(comment), Some(Ok(action)), "{comment}");
         }

@@ -23,7 +23,7 @@ pub(super) struct Record {
     /// the forge's clock.
     pub read_at: Timestamp,
     pub unchanged_since: Timestamp,
-    /// The latest event of a push.
+    /// The latest event of a push that unreported ones may have followed.
     pub last_push: Option<u64>,
     /// Whether its commits need no approval.
     pub is_trusted: bool,
@@ -102,7 +102,7 @@ impl Record {
         let matters = |event: &&Event| match &event.kind {
             EventKind::Comment(text) => command_in(text).is_some(),
             EventKind::Label(name) => pull.labels.contains(name),
-            EventKind::Push => false,
+            EventKind::Push { .. } => false,
         };
         let actors = events.iter().filter(matters).map(|event| event.by.as_str());
         actors
@@ -120,7 +120,14 @@ impl Record {
         rules: &PullRequestRules,
     ) {
         // After a push that it has not seen, the head may have been another and come back.
-        let push = events.iter().rfind(|it| matches!(it.kind, EventKind::Push));
+        let push = events.iter().rfind(|it| {
+            matches!(
+                it.kind,
+                EventKind::Push {
+                    is_every_one_reported: false
+                }
+            )
+        });
         if pull.revision != self.pull.revision
             || push.is_some_and(|it| Some(it.id) != self.last_push && it.at >= self.read_at)
         {
@@ -138,7 +145,7 @@ impl Record {
         for (place, event) in events.iter().enumerate() {
             let is_writers = writers.contains(&event.by) && event.at >= pull.repository_created_at;
             let action = match &event.kind {
-                EventKind::Push => {
+                EventKind::Push { .. } => {
                     self.unchanged_since = self.unchanged_since.max(event.at);
                     if let Some(order) = self.order.as_mut().filter(|it| it.at < event.at) {
                         order.head.clear();
@@ -276,6 +283,21 @@ impl Record {
             branch: self.pull.branch.clone(),
             target: self.pull.revision.target.clone(),
             target_commit: target_commit.to_owned(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, from_str, to_value};
+
+    use super::*;
+
+    #[test]
+    fn the_records_that_0_1_4_stored_are_read_whole() {
+        for line in include_str!("../../../tests/stored/0.1.4/pull-requests.jsonl").lines() {
+            let record: Record = from_str(line).unwrap();
+            assert_eq!(to_value(record).unwrap(), from_str::<Value>(line).unwrap());
         }
     }
 }

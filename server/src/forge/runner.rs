@@ -1,14 +1,13 @@
 //! Starting and stopping the chains of one engine's pull requests.
 
-use std::collections::BTreeMap;
-
 use elomill_proto::Digest;
-use elomill_submit::{PullRequest, PullRequestRules, Registration, SubmitError, clean_label};
+use elomill_submit::{SubmitError, clean_label};
 
 use super::connection::Connection;
 use super::order::COMMAND;
 use super::record::{Hold, Record, Run};
 use super::status::Played;
+use super::target::Target;
 use crate::auth::Rights;
 use crate::coordinator::WorkDraft;
 use crate::{Caller, Coordinator, Error, Role, TokenId};
@@ -16,76 +15,12 @@ use crate::{Caller, Coordinator, Error, Role, TokenId};
 /// The runs that a record keeps.
 const MAX_RUNS: usize = 10;
 
-/// A branch that requests are aimed at.
-#[derive(Clone, PartialEq, Eq)]
-pub(super) struct Target {
-    pub commit: String,
-    /// Or what is wrong with its `elomill.toml`.
-    pub rules: Result<PullRequestRules, String>,
-    /// It has the settings of commits with no such file.
-    engine: Registration,
-}
-
 pub(super) struct Runner {
     pub coordinator: Coordinator,
     pub connection: Connection,
 }
 
 impl Runner {
-    /// The branches of these `names` as they are now. Only those that differ from `known` are fetched.
-    pub async fn targets(
-        &self,
-        names: Vec<String>,
-        known: &BTreeMap<String, Target>,
-    ) -> Result<BTreeMap<String, Target>, Error> {
-        let engine = self.engine().await?;
-        let known = known.clone();
-        let read = move || {
-            let (tips, mut targets) = (engine.url.tips()?, BTreeMap::new());
-            for name in names {
-                let commit = tips.get(&name).cloned().unwrap_or_default();
-                let same = targets.get(&name).or(known.get(&name));
-                let rules = match same.filter(|it| it.commit == commit && it.engine == engine) {
-                    Some(same) => same.rules.clone(),
-                    None if commit.is_empty() => Err(format!(
-                        "the repository of {} has no branch {name}",
-                        engine.name
-                    )),
-                    None => match engine.pull_request_rules(&commit) {
-                        Err(SubmitError::File(error)) => Err(error.to_string()),
-                        rules => Ok(rules?),
-                    },
-                };
-                targets.insert(
-                    name,
-                    Target {
-                        commit,
-                        rules,
-                        engine: engine.clone(),
-                    },
-                );
-            }
-            Ok(targets)
-        };
-        self.coordinator.run_blocking(read).await
-    }
-
-    /// Looks up the merge bases of these requests, with one clone.
-    pub async fn merge_bases(
-        &self,
-        pulls: Vec<PullRequest>,
-    ) -> Result<Vec<Result<Option<String>, SubmitError>>, Error> {
-        let engine = self.engine().await?;
-        self.coordinator
-            .run_blocking(move || Ok(engine.merge_bases(&pulls)?))
-            .await
-    }
-
-    async fn engine(&self) -> Result<Registration, Error> {
-        let engine = self.coordinator.engine(&self.connection.engine).await?;
-        Ok(engine.registration()?)
-    }
-
     pub async fn save(&self, record: &Record, is_settled: bool) -> Result<(), Error> {
         let store = self.coordinator.store();
         store

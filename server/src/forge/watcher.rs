@@ -10,8 +10,9 @@ use super::comment::Comment;
 use super::connection::Connection;
 use super::publisher::Publisher;
 use super::record::Record;
-use super::runner::{Runner, Target};
+use super::runner::Runner;
 use super::status::{Played, status};
+use super::target::{Source, Target};
 use crate::{Coordinator, Error};
 
 /// How often it looks for deliveries, and at the chains that are playing.
@@ -193,7 +194,7 @@ impl Watcher {
             .collect();
         names.dedup();
         if !names.is_empty() {
-            self.targets = self.runner.targets(names, &self.targets).await?;
+            self.targets = self.source().targets(names, &self.targets).await?;
         }
         let mut rights = BTreeMap::new();
         for number in news {
@@ -217,7 +218,7 @@ impl Watcher {
         if pulls.is_empty() {
             return Ok(());
         }
-        let bases = self.runner.merge_bases(pulls.clone()).await?;
+        let bases = self.source().merge_bases(pulls.clone()).await?;
         for ((pull, mut record), base) in pulls.iter().zip(records).zip(bases) {
             match base {
                 Ok(base) => {
@@ -278,6 +279,13 @@ impl Watcher {
             }
         }
         Ok(self.keep(record).await?)
+    }
+
+    fn source(&self) -> Source<'_> {
+        Source {
+            coordinator: &self.runner.coordinator,
+            engine: &self.runner.connection.engine,
+        }
     }
 
     fn target(&self, revision: &Revision) -> Result<&Target, Error> {

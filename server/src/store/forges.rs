@@ -49,8 +49,8 @@ impl Store {
             )));
         }
         sqlx::query(
-            "REPLACE INTO forges (engine, kind, url, token, secret, poll_seconds, accepted_at)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, (SELECT accepted_at FROM forges WHERE url = ?3 AND secret = ?5))",
+            "REPLACE INTO forges (engine, kind, url, token, secret, poll_seconds, accepted_at, refused_at)
+             SELECT ?1, ?2, ?3, ?4, ?5, ?6, max(accepted_at), max(refused_at) FROM forges WHERE url = ?3 AND secret = ?5",
         )
         .bind(&forge.engine)
         .bind(forge.kind.to_string())

@@ -31,6 +31,7 @@ fn a_command_does_not_approve_a_head_that_was_another_meanwhile() {
     project.say("member", &pull, "/elomill ltc");
     project.team.serve();
     project.expect_comment(&pull, &format!("/elomill ltc {}", pull.head));
+    project.expect_comment(&pull, "came before this commit had been seen");
     assert!(project.states().is_empty());
 }
 

@@ -205,6 +205,7 @@ fn the_page_says_what_is_missing_and_never_shows_the_token() {
         "did you mean `ltc`",
         "No signed delivery",
         "--public-url",
+        "does not end in /club/toy",
     ] {
         assert!(found.contains(remedy), "{remedy}: {found}");
     }
@@ -215,12 +216,9 @@ fn the_page_says_what_is_missing_and_never_shows_the_token() {
         .expect(400);
     assert!(mistake_at(&page, "poll").contains("from 1 to 3600") && !page.contains(TOKEN));
     let elsewhere = json!({ "kind": "github", "url": project.engine.host.url("/club/toy") });
-    project.admin.is_refused(
-        "PUT /engines/Toy/forge",
-        &elsewhere,
-        400,
-        "a new repository needs a token",
-    );
+    project
+        .admin
+        .is_refused("PUT /engines/Toy/forge", &elsewhere, 400, "give a token");
     keeper
         .post("/engines/Toy/forge", &[("token", "revoked")])
         .expect(303);

@@ -154,8 +154,20 @@ fn the_check_names_each_right_that_a_token_lacks_on_gitea() {
     let report = project
         .admin
         .call("PUT /engines/Toy/forge", &json!({ "token": token }));
+    assert!(
+        report["missing"][0]
+            .as_str()
+            .unwrap()
+            .contains("give stranger administrator access")
+    );
+    project.forge.call(
+        "owner",
+        "PUT /collaborators/stranger",
+        &json!({ "permission": "admin" }),
+    );
+    let report = project.admin.read("/engines/Toy/forge");
     for remedy in [
-        "give stranger administrator access",
+        "The team writers may write, but counts as strangers",
         "set statuses. Give it the scope `write:repository`",
         "comment. Give it the scope `write:issue`",
         "No signed delivery",

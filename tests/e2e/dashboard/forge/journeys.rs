@@ -3,7 +3,7 @@
 use std::thread;
 use std::time::Duration;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::project::{AUTOMATIC, Forge, Project, SETTINGS};
 use crate::dashboard::MARKUP;
@@ -107,6 +107,13 @@ fn a_stranger_needs_approval_for_each_commit<F: Forge>(forge: fn(&Published) -> 
     project.expect_status(&approved, "error: Superseded");
     assert_eq!(project.states(), ["stopped"]);
 
+    let timeline = format!("GET /issues/{}/timeline", pull.number);
+    Project::<F>::expect(&pull.head, || {
+        project
+            .forge
+            .call("member", &timeline, &Value::Null)
+            .to_string()
+    });
     // A forge's times are whole seconds, and the command must be later than the push.
     thread::sleep(Duration::from_secs(1));
     project.say("member", &pull, "/elomill");
@@ -127,7 +134,11 @@ fn commands_and_labels_start_and_stop_chains<F: Forge>(forge: fn(&Published) -> 
     );
     let mut pull = project.open("member", "Mate more", 5);
     project.say("member", &pull, "/elomill stcc");
-    project.expect_comment(&pull, "did you mean 'stc'");
+    assert!(
+        project
+            .expect_comment(&pull, "did you mean 'stc'")
+            .contains("`/elomill stop`")
+    );
     project.expect_status(&pull.head, "error: Cannot be tested");
 
     project.say("member", &pull, "/elomill stc");
