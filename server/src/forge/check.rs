@@ -55,8 +55,10 @@ pub(super) async fn report(
     match report.check_token(&api).await {
         Ok(branch) => report.check_rules(&source, branch).await,
         Err(Failure { reason, .. }) => report.missing.push(format!(
-    "The API of {} at {root} cannot be used. Check the choice of forge, the address and the token. {reason}", report.kind
-)),
+            "The API of {} at {root} cannot be used. Check the choice of forge, the address and \
+             the token. {reason}",
+            report.kind
+        )),
     }
     let name = api.path.trim_start_matches("/repos").to_lowercase();
     let git = source.registration().await?.url.web_address();
@@ -66,11 +68,18 @@ pub(super) async fn report(
         .trim_end_matches(".git")
         .ends_with(&name)
     {
-        report.missing.push(format!("The engine's code comes from {git}, which does not end in {name}. Check that both are the same repository."));
+        report.missing.push(format!(
+            "The engine's code comes from {git}, which does not end in {name}. Check that both \
+             are the same repository."
+        ));
     }
     report.check_deliveries(has_secret, &health);
     if coordinator.site().public_url.is_none() {
-        report.missing.push("Links lead to the address that the coordinator listens on. Start `elomill serve` with `--public-url`.".to_owned());
+        report.missing.push(
+            "Links lead to the address that the coordinator listens on. Start `elomill serve` \
+             with `--public-url`."
+                .to_owned(),
+        );
     }
     report.missing.extend(health.problem.map(|it| {
         format!("The last look at the pull requests failed, and will be repeated: {it}")
@@ -143,8 +152,17 @@ impl ForgeReport {
             ),
         ] {
             match outcome {
-                Err(Failure { status: Some(403), .. }) if is_github => self.missing.push(format!("The token may not {act}. Give it `{on_github}: Read and write`, or the scope `repo`.")),
-                Err(Failure { status: Some(403), .. }) => self.missing.push(format!("The token may not {act}. Give it the scope `{on_gitea}`.")),
+                Err(Failure {
+                    status: Some(403), ..
+                }) if is_github => self.missing.push(format!(
+                    "The token may not {act}. Give it `{on_github}: Read and write`, or the \
+                     scope `repo`."
+                )),
+                Err(Failure {
+                    status: Some(403), ..
+                }) => self.missing.push(format!(
+                    "The token may not {act}. Give it the scope `{on_gitea}`."
+                )),
                 Err(failure) if failure.status.is_none() => return Err(failure),
                 _ => {}
             }
@@ -156,7 +174,9 @@ impl ForgeReport {
                 .is_none()
             {
                 self.missing.push(format!(
-                    "The team {name} may write, but counts as strangers, as its members are hidden. Add {login} to it, and give the token the scope `read:organization`."
+                    "The team {name} may write, but counts as strangers, as its members are \
+                     hidden. Add {login} to it, and give the token the scope \
+                     `read:organization`."
                 ));
             }
         }
@@ -175,11 +195,23 @@ impl ForgeReport {
             .map_err(|error| format!("git, which does not use the token, failed. {error}"))
             .and_then(|it| it[&branch].rules.clone());
         match rules {
-            Err(problem) => self.missing.push(format!("The rules of {branch} cannot be read: {problem}")),
+            Err(problem) => self
+                .missing
+                .push(format!("The rules of {branch} cannot be read: {problem}")),
             Ok(rules) => self.working.push(format!(
-                "On {branch}, {}, and {}. To block merges, require the status `{}` in its branch rule.",
-                if rules.automatic == Some(true) { "tests start by themselves" } else { "tests start on a command or a label" },
-                rules.gate.map_or("any chain that passes will do".to_owned(), |gate| format!("the gate is `{}`", gate.join(","))),
+                "On {branch}, {}, and {}. To block merges, require the status `{}` in its \
+                 branch rule.",
+                if rules.automatic == Some(true) {
+                    "tests start by themselves"
+                } else {
+                    "tests start on a command or a label"
+                },
+                rules
+                    .gate
+                    .map_or("any chain that passes will do".to_owned(), |gate| format!(
+                        "the gate is `{}`",
+                        gate.join(",")
+                    )),
                 context(&branch),
             )),
         }
@@ -189,13 +221,20 @@ impl ForgeReport {
         let [accepted, refused] = [health.accepted_at, health.refused_at]
             .map(|time| time.map(|it| it.strftime("%F %T UTC")));
         match accepted {
-            Some(time) => self.working.push(format!("The latest signed delivery came at {time}.")),
+            Some(time) => self
+                .working
+                .push(format!("The latest signed delivery came at {time}.")),
             None if has_secret => self.missing.push(format!(
-                "No signed delivery has come. Add a webhook to the repository with the address `{}` and the same secret, for pull requests, their labels and comments, and pushes.",
+                "No signed delivery has come. Add a webhook to the repository with the \
+                 address `{}` and the same secret, for pull requests, their labels and comments, \
+                 and pushes.",
                 self.webhook_url
             )),
             None if self.working.is_empty() => {}
-            None => self.working.push(format!("There is no webhook secret, so the forge is only polled, every {} s.", self.poll)),
+            None => self.working.push(format!(
+                "There is no webhook secret, so the forge is only polled, every {} s.",
+                self.poll
+            )),
         }
         self.missing.extend(refused.map(|time| {
             format!(

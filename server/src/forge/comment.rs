@@ -34,30 +34,18 @@ impl Comment<'_> {
                 .iter()
                 .map(|it| format!("The last command was not understood: {}", code(it))),
         );
-        parts.extend(record.hold.as_ref().map(|hold| match hold {
-            Hold::Approval(command) => format!(
-                "This commit is not yet approved. Someone who may write to the repository can read it, and then comment:\n{}",
-                block(command)
-            ),
-            Hold::Refusal { reason, .. } => format!("The chain cannot be started:\n{}", block(reason)),
-            Hold::Delay => "The chain could not be started yet, and will be tried again. The coordinator's admins can see why.".to_owned(),
-        }));
-        match (&record.hold, &record.order) {
-    (Some(Hold::Approval(_)), Some(_)) => parts.push(
-        "The last command or label does not approve it: that was for another commit or chain, or came before this commit had been seen.".to_owned(),
-    ),
-    (hold, _) if record.mistake.is_some() || matches!(hold, Some(Hold::Refusal { .. })) || (hold.is_none() && played.is_empty()) => {
-        parts.push(format!("The commands are `{COMMAND}`, `{COMMAND} PRESET,PRESET` and `{COMMAND} stop`, each in a new comment."));
-    }
-    _ => {}
-}
+        parts.extend(record.hold.as_ref().map(hold));
+        parts.extend(self.advice());
         for (place, one) in played.iter().enumerate().rev() {
             parts.extend(self.run(one, place + 1 == played.len(), progress));
         }
         if let Some(last) = played.last() {
             parts.extend(last.same_bench().map(|nodes| {
                 let effect = if last.is_skipped() {
-                    format!(" By `elomill.toml` that needs no test; a command such as `{COMMAND} stc-simplify` plays it anyway, and the gate then applies.")
+                    format!(
+                        " By `elomill.toml` that needs no test; a command such as \
+                         `{COMMAND} stc-simplify` plays it anyway, and the gate then applies."
+                    )
                 } else {
                     String::new()
                 };
@@ -72,9 +60,12 @@ impl Comment<'_> {
         }
         parts.extend(self.warnings(progress));
         let earlier = record.runs.iter().rev().filter(|run| !record.counts(run));
-        parts.extend(earlier.clone().any(|run| run.revision == *revision).then(|| {
-    "The merge base has changed, and results against the earlier one no longer count.".to_owned()
-}));
+        if earlier.clone().any(|run| run.revision == *revision) {
+            parts.push(
+                "The merge base has changed, and results against the earlier one no longer count."
+                    .to_owned(),
+            );
+        }
         let links = earlier.filter_map(|run| {
             let pages = if run.chain.len() > 1 {
                 "series"
@@ -89,6 +80,29 @@ impl Comment<'_> {
         let links: Vec<_> = links.collect();
         parts.extend((!links.is_empty()).then(|| format!("Earlier tests: {}", links.join(", "))));
         parts.join("\n\n")
+    }
+
+    /// What helps someone whose command has had no effect, or who has yet to give one.
+    fn advice(&self) -> Option<String> {
+        let record = self.record;
+        let needs_commands = match record.hold {
+            Some(Hold::Approval(_)) if record.order.is_some() => {
+                return Some(
+                    "The last command or label does not approve it: that was for another commit \
+                     or chain, or came before this commit had been seen."
+                        .to_owned(),
+                );
+            }
+            Some(Hold::Approval(_) | Hold::Delay) => false,
+            Some(Hold::Refusal { .. }) => true,
+            None => self.played.is_empty(),
+        };
+        (needs_commands || record.mistake.is_some()).then(|| {
+            format!(
+                "The commands are `{COMMAND}`, `{COMMAND} PRESET,PRESET` and `{COMMAND} stop`, \
+                 each in a new comment."
+            )
+        })
     }
 
     fn run(&self, played: &Played, is_last: bool, progress: bool) -> Vec<String> {
@@ -133,6 +147,20 @@ impl Comment<'_> {
         lines
             .extend((all.len() > MAX_WARNINGS).then(|| "- The tests' pages have more.".to_owned()));
         (!lines.is_empty()).then(|| format!("**Warnings**\n\n{}", lines.join("\n")))
+    }
+}
+
+fn hold(hold: &Hold) -> String {
+    match hold {
+        Hold::Approval(command) => format!(
+            "This commit is not yet approved. Someone who may write to the repository can read it, \
+             and then comment:\n{}",
+            block(command)
+        ),
+        Hold::Refusal { reason, .. } => format!("The chain cannot be started:\n{}", block(reason)),
+        Hold::Delay => "The chain could not be started yet, and will be tried again. The \
+                        coordinator's admins can see why."
+            .to_owned(),
     }
 }
 

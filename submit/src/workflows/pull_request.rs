@@ -44,7 +44,10 @@ pub fn plan(
     })?;
     let lacking = repository.commits_lacking(&base, &pull.target_commit)?;
     builder.warn((lacking > 0).then(|| {
-        format!("neither side has the latest commits of {target}, {lacking} in all; rebase to test the change with them")
+        format!(
+            "neither side has the latest commits of {target}, {lacking} in all; rebase to test \
+             the change with them"
+        )
     }));
     let changes_settings = repository.differ_in_project(&pull.head, &base);
 
