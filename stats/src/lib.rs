@@ -25,8 +25,12 @@ mod parameter;
 mod pentanomial;
 mod precision;
 mod ratings;
+mod speedup;
 mod sprt;
 mod spsa;
+mod timeline;
+#[doc(hidden)]
+pub mod tuning;
 mod unbiased;
 
 pub use bounds::{Bounds, ParseBoundsError};
@@ -41,8 +45,14 @@ pub use pentanomial::{ParsePentanomialError, Pentanomial};
 pub use precision::{Precision, PrecisionError};
 #[doc(hidden)]
 pub use ratings::{Encounter, Ratings};
+#[doc(hidden)]
+pub use speedup::Speedup;
 pub use sprt::{Sprt, SprtError, Verdict};
+#[doc(hidden)]
+pub use spsa::GainSchedule;
 pub use spsa::{Iteration, RandomDraw};
+#[doc(hidden)]
+pub use timeline::{Comparison, Measured, fit_timeline};
 pub use unbiased::UnbiasedElo;
 
 /// Reads `N` values separated by commas or spaces, with or without brackets around them.

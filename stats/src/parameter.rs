@@ -82,14 +82,7 @@ impl Parameter {
     /// Reads OpenBench's form of a line, or Fishtest's, which has no type and means integers.
     /// Commas separate the fields, or else tabs or semicolons, as a spreadsheet writes them.
     pub fn parse(text: &str, line: u32) -> Result<Self, ParameterError> {
-        let separator = ['\t', ';']
-            .into_iter()
-            .find(|&it| text.matches(it).count() >= 5 && text.matches(',').count() <= 5);
-        let separator = separator.unwrap_or(',');
-        let fields = text.trim().trim_end_matches(separator).split(separator);
-        let fields: Vec<_> = fields
-            .map(|field| field.trim().trim_matches('"').trim())
-            .collect();
+        let fields = fields(text);
         let (name, kind, numbers) = match fields[..] {
             [name, kind, ref numbers @ ..] if numbers.len() == 5 => (name, kind.parse()?, numbers),
             [_, kind, _, _, _, _] if kind.parse::<ParameterKind>().is_ok() => {
@@ -98,11 +91,21 @@ impl Parameter {
             [name, ref numbers @ ..] if numbers.len() == 5 => (name, ParameterKind::Int, numbers),
             _ => return Err(ParameterError::Fields(fields.len())),
         };
+        Self::of_fields(name, kind, numbers, line)
+    }
+
+    /// From `start, min, max` and then any of `c_end, r_end`, which are otherwise zero.
+    pub(crate) fn of_fields(
+        name: &str,
+        kind: ParameterKind,
+        numbers: &[&str],
+        line: u32,
+    ) -> Result<Self, ParameterError> {
         // Commas remain only if tabs or semicolons separate the fields. They may then be decimal
         // commas, and so either mark before three digits could be for thousands.
         let has_commas = numbers.iter().any(|number| number.contains(','));
         let number = |place: usize, what| {
-            let text = numbers[place];
+            let text = numbers.get(place).copied().unwrap_or("0");
             if has_commas && may_mark_thousands(text) {
                 return Err(ParameterError::Ambiguous(what, text.to_owned()));
             }
@@ -185,6 +188,24 @@ impl Parameter {
     pub fn clipped(&self, value: f64) -> f64 {
         value.max(self.min).min(self.max)
     }
+}
+
+/// Commas separate the fields, or else tabs or semicolons, as a spreadsheet writes them.
+pub(crate) fn fields(text: &str) -> Vec<&str> {
+    let separates = |&mark: &char| {
+        let is_full_line = text.matches(mark).count() >= 5 && text.matches(',').count() <= 5;
+        // Tabs that only line up the columns stand beside the commas.
+        let has_outer_comma = |field: &str| field.trim().trim_matches(',') != field.trim();
+        let is_short_line = text.trim().matches(mark).count() >= 2
+            && text.find(',').is_none_or(|at| text[..at].contains(mark))
+            && !text.split(mark).any(has_outer_comma);
+        is_full_line || is_short_line
+    };
+    let separator = ['\t', ';'].into_iter().find(separates).unwrap_or(',');
+    let fields = text.trim().trim_end_matches(separator).split(separator);
+    fields
+        .map(|field| field.trim().trim_matches('"').trim())
+        .collect()
 }
 
 /// True for `16,384` and `-1.500`, but not for `0,002` or `1234,567`.

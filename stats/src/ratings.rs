@@ -218,7 +218,7 @@ fn standard_errors(encounters: &[Encounter], logits: &[f64]) -> Vec<f64> {
 }
 
 /// Gauss-Jordan elimination in place. The matrix is positive definite, so no pivot is zero.
-fn inverse(mut matrix: Matrix) -> Matrix {
+pub(crate) fn inverse(mut matrix: Matrix) -> Matrix {
     for pivot in 0..matrix.len() {
         let mut pivot_row = std::mem::take(&mut matrix[pivot]);
         let divisor = std::mem::replace(&mut pivot_row[pivot], 1.0);

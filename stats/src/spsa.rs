@@ -4,26 +4,43 @@ use std::num::NonZeroU64;
 
 use crate::{Parameter, ParameterKind};
 
-/// SPSA's stability constant A, as a share of the iterations. It damps the first steps.
-const STABILITY: f64 = 0.1;
-/// How fast the steps and the perturbations shrink.
-const ALPHA: f64 = 0.602;
-const GAMMA: f64 = 0.101;
 /// With a smaller perturbation, both sides could round to the same integer and learn nothing.
-const LEAST_INTEGER_PERTURBATION: f64 = 0.5;
+pub(crate) const LEAST_INTEGER_PERTURBATION: f64 = 0.5;
+
+/// How fast the steps and the perturbations shrink. Internal to Elomill.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct GainSchedule {
+    /// The exponent of the steps.
+    pub alpha: f64,
+    /// The exponent of the perturbations.
+    pub gamma: f64,
+    /// The stability constant A, as a share of the iterations. It damps the first steps.
+    pub a_ratio: f64,
+}
+
+impl Default for GainSchedule {
+    fn default() -> Self {
+        Self {
+            alpha: 0.602,
+            gamma: 0.101,
+            a_ratio: 0.1,
+        }
+    }
+}
 
 /// One iteration of a tune.
 #[derive(Clone, Copy, Debug)]
 pub struct Iteration {
     /// The factors on a parameter's final perturbation and on its final gain.
     perturbation: f64,
-    gain: f64,
+    pub(crate) gain: f64,
 }
 
 /// The random part of one parameter's perturbation: its sign, and how an integer is rounded.
 #[derive(Clone, Copy, Debug)]
 pub struct RandomDraw {
-    sign: f64,
+    pub(crate) sign: f64,
     rounding: f64,
 }
 
@@ -37,15 +54,29 @@ impl From<u64> for RandomDraw {
     }
 }
 
+impl RandomDraw {
+    /// What the engine is given for `value`.
+    pub(crate) fn playable(self, parameter: &Parameter, value: f64) -> f64 {
+        match parameter.kind {
+            ParameterKind::Int => parameter.clipped((value + self.rounding).floor()),
+            ParameterKind::Float => parameter.clipped(value),
+        }
+    }
+}
+
 impl Iteration {
     /// The iteration at `index`, from 0. Those beyond the end are like the last.
     pub fn new(index: u64, iterations: NonZeroU64) -> Self {
+        Self::on_schedule(index, iterations, GainSchedule::default())
+    }
+
+    pub(crate) fn on_schedule(index: u64, iterations: NonZeroU64, schedule: GainSchedule) -> Self {
         let total = iterations.get() as f64;
         let number = (index as f64 + 1.0).min(total);
-        let offset = STABILITY * total;
+        let offset = schedule.a_ratio * total;
         Self {
-            perturbation: (total / number).powf(GAMMA),
-            gain: ((offset + total) / (offset + number)).powf(ALPHA),
+            perturbation: (total / number).powf(schedule.gamma),
+            gain: ((offset + total) / (offset + number)).powf(schedule.alpha),
         }
     }
 
@@ -55,10 +86,7 @@ impl Iteration {
             return [parameter.rounded(value); 2];
         }
         let shift = draw.sign * self.perturbation(parameter);
-        [value + shift, value - shift].map(|tried| match parameter.kind {
-            ParameterKind::Int => parameter.clipped((tried + draw.rounding).floor()),
-            ParameterKind::Float => parameter.clipped(tried),
-        })
+        [value + shift, value - shift].map(|tried| draw.playable(parameter, tried))
     }
 
     /// What `value` becomes once dev has won `net_wins` more games of the trial than it has lost.

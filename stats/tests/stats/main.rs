@@ -7,7 +7,10 @@ mod ratings;
 mod reference;
 mod sequential;
 mod simulation;
+mod speedup;
 mod text;
+mod timeline;
+mod tuners;
 mod tuning;
 mod workers;
 

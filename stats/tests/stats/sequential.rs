@@ -152,3 +152,34 @@ fn forecasts_stay_close_when_strengths_are_spread_evenly() {
     let test = sprt(0.0, 20.0, Model::Normalized);
     check_forecasts(test, |uniform| 4.0 * uniform, 0.25);
 }
+
+/// The bounds and rates of the presets that fail early, beside those of `stc`.
+#[test]
+fn failing_early_passes_no_more_duds_and_takes_fewer_games() {
+    const RUNS: u32 = 2000;
+    let bounds = "-1,4".parse().unwrap();
+    let early = Sprt::new(bounds, 0.012, 0.2, Model::Normalized).unwrap();
+    let mut rng = Rng::with_seed(3);
+    let mut play = |test: Sprt, elo| {
+        let (matchup, mut passes, mut games) = (Matchup::with_strength(test.model(), elo), 0, 0);
+        for _ in 0..RUNS {
+            let mut counts = Pentanomial::default();
+            // A verdict after every pair would take ten times as long, and hardly differ.
+            while test.verdict(counts).is_none() {
+                (0..10).for_each(|_| counts.record(matchup.pair(&mut rng)));
+            }
+            passes += u32::from(test.verdict(counts) == Some(Verdict::Passed));
+            games += 2 * counts.pairs();
+        }
+        (f64::from(passes) / f64::from(RUNS), games / u64::from(RUNS))
+    };
+    for (elo, pass_rate) in [(-5.0, 0.0), (0.0, 0.05), (5.0, 0.9)] {
+        let (usual, early) = (
+            play(sprt(0.0, 5.0, Model::Normalized), elo),
+            play(early, elo),
+        );
+        println!("at {elo} nElo, passes and games: {usual:?} by stc, {early:?} failing early");
+        assert_near(early.0, pass_rate, 0.02);
+        assert!(elo > 0.0 || early.1 < usual.1 * 9 / 10);
+    }
+}
