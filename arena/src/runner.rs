@@ -80,6 +80,11 @@ impl Runner {
         Side::BOTH.into_iter().flat_map(of_side).collect()
     }
 
+    /// The options of a side's engine, if that is running.
+    pub fn declared(&self, side: Side) -> &[crate::Declaration] {
+        self.engines[side].as_ref().map_or(&[], Engine::declared)
+    }
+
     /// Plays one game, after starting any engine that is not running. Blocks until the game is
     /// over, or until shortly after `abort` is set.
     pub fn play_game(

@@ -133,7 +133,7 @@ impl<'a> Player<'a> {
             OptionKind::Button if value == "true" => return Ok(format!("setoption name {name}\n")),
             OptionKind::Button => false,
             OptionKind::Check => matches!(value, "true" | "false"),
-            OptionKind::Spin { min, max } => {
+            OptionKind::Spin { min, max, .. } => {
                 // Tuners send fractions, of which only the whole part is checked.
                 let mut parts = value
                     .trim_start()

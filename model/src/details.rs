@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{AuditRecord, Standing, Tally};
+use crate::{AuditRecord, Standing, Tally, TuneFindings};
 
 /// A test's workers, faults and log, each cut to a length that suits a page.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
@@ -18,6 +18,10 @@ pub struct Details {
     /// The values that a tune has reached, in the order of its parameters.
     #[serde(skip)]
     pub params: Vec<f64>,
+    /// Internal to Elomill.
+    #[doc(hidden)]
+    #[serde(flatten)]
+    pub findings: TuneFindings,
     /// First those that need a look, then those with the most pairs.
     pub workers: Vec<Participant>,
     /// The counted pairs by the processor that played them, most first.

@@ -10,7 +10,9 @@ use elomill_proto::{
     Capability, Digest, ExtraSettings, Input, Invalid, Launch, Location, MatchSettings, Pin,
     Program, Setup, v1,
 };
+use elomill_stats::tuning::Form;
 
+use crate::tune::{decode_form, encode_form};
 use crate::{Spec, Systems};
 
 /// The length of a test's notes.
@@ -45,6 +47,10 @@ pub struct Frozen {
     pub notes: String,
     /// The `http` or `https` address of each side's repository, if that is known.
     pub repositories: Sides<Option<String>>,
+    /// One for each parameter of a tune, or none if all are numbers with steps.
+    pub parameter_forms: Vec<Form>,
+    /// Present until a worker has listed a tune's parameters, with the names of those to freeze.
+    pub auto_parameters: Option<Vec<String>>,
 }
 
 impl Frozen {
@@ -188,9 +194,13 @@ impl TryFrom<v1::Spec> for FrozenSpec {
                 dev: spec.dev_repository.take().map(web_address).transpose()?,
                 base: spec.base_repository.take().map(web_address).transpose()?,
             },
+            parameter_forms: (spec.parameter_forms.drain(..).map(decode_form))
+                .collect::<Result<_, _>>()?,
+            auto_parameters: spec.auto_parameters.take().map(|it| it.frozen),
         };
         let spec = spec.try_into()?;
-        Ok(Self { spec, frozen })
+        let spec = Self { spec, frozen };
+        spec.check_tune().map(|()| spec)
     }
 }
 
@@ -209,6 +219,12 @@ impl From<FrozenSpec> for v1::Spec {
             notes: frozen.notes,
             dev_repository: frozen.repositories.dev,
             base_repository: frozen.repositories.base,
+            parameter_forms: frozen
+                .parameter_forms
+                .into_iter()
+                .map(encode_form)
+                .collect(),
+            auto_parameters: (frozen.auto_parameters).map(|frozen| v1::AutoParameters { frozen }),
             ..spec.into()
         }
     }

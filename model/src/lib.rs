@@ -51,5 +51,8 @@ pub use state::{AuditRecord, Standing, State};
 pub use systems::Systems;
 pub use tally::{GameScore, PairScore, Points, Tally};
 pub use test::{Activity, Test, wire::timestamp};
-pub use tune::{MAX_PARAMETERS, Tune, Waypoint};
+pub use tune::{
+    MAX_PARAMETERS, Method, MethodName, Tune, TuneFindings, Tuner, Waypoint, tuned_option,
+    values_to_check,
+};
 pub use work::FrozenWork;

@@ -17,6 +17,12 @@ impl FrozenSpec {
         pins.chain(has_files.then_some(Capability::OptionFiles))
             .chain(unnamed)
             .chain(has_launch.then_some(Capability::Launch))
+            .chain(
+                self.frozen
+                    .auto_parameters
+                    .as_ref()
+                    .map(|_| Capability::Tuners),
+            )
             .chain(extra)
     }
 
@@ -25,7 +31,9 @@ impl FrozenSpec {
         let unscaled = (self.frozen.unscaled_clocks).then_some(Capability::UnscaledClocks);
         let systems = (!self.frozen.systems.0.is_empty()).then_some(Capability::Systems);
         let notes = (!self.frozen.notes.is_empty()).then_some(Capability::Changes);
+        let forms = (!self.frozen.parameter_forms.is_empty()).then_some(Capability::Tuners);
         self.needs_of_workers()
+            .chain(forms)
             .chain(unscaled)
             .chain(systems)
             .chain(notes)

@@ -26,7 +26,7 @@ pub enum Command {
     /// Build two versions of an engine, play them and give the verdict
     #[command(after_help = exit::HELP)]
     Test(FileAndFlags<{ Workflow::Test as u8 }>),
-    /// Tune an engine's parameters by SPSA
+    /// Tune an engine's parameters, by SPSA or genetically
     #[command(after_help = exit::HELP)]
     Tune(FileAndFlags<{ Workflow::Tune as u8 }>),
     /// Have an engine play itself, for positions to train on

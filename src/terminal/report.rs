@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use elomill_arena::{Rules, Side};
-use elomill_model::{Details, Fault, Figures, Frozen, State, Test};
+use elomill_model::{Details, Fault, Figures, Frozen, State, Test, TuneFindings};
 use elomill_proto::{BuildTool, Program};
 use elomill_stats::{Pentanomial, UnbiasedElo};
 
@@ -71,7 +71,11 @@ fn verdict(test: &Test) -> String {
         goal if goal.compares() && test.progress.state != State::Error => {
             remarks_on_elo(test.progress.tally.pentanomial, test.unbiased_elo())
         }
-        _ => String::new(),
+        _ => (test
+            .details
+            .as_ref()
+            .and_then(|it| it.findings.what_mattered()))
+        .map_or(String::new(), |it| format!("\n{it}")),
     };
     let scale = test.time_scale_text();
     let scale = scale.map(|factor| format!("\nThe clocks were scaled by {factor}."));
@@ -94,17 +98,45 @@ pub fn remarks_on_elo(pairs: Pentanomial, unbiased: Option<UnbiasedElo>) -> Stri
 }
 
 fn parameters(test: &Test) -> String {
-    let rows = test.tuned().map(|(parameter, value)| {
+    let findings = test.details.as_ref().map(|it| &it.findings);
+    let rows = test.tuned_values().into_iter().map(|(tunable, value)| {
+        let parameter = &tunable.parameter;
         let [start, min, max] =
-            [parameter.start, parameter.min, parameter.max].map(|it| parameter.text(it));
-        let now = if parameter.is_frozen() {
-            "frozen".to_owned()
-        } else {
-            format!("{value:.3}")
+            [parameter.start, parameter.min, parameter.max].map(|it| tunable.text(it));
+        let now = match tunable.choices() {
+            _ if parameter.is_frozen() => "frozen".to_owned(),
+            [] => format!("{value:.3}"),
+            _ => tunable.text(value),
         };
         [parameter.name.clone(), start, now, min, max]
     });
-    table(["PARAMETER", "START", "NOW", "MIN", "MAX"], rows)
+    let mut tables = vec![table(["PARAMETER", "START", "NOW", "MIN", "MAX"], rows)];
+    if let Some(TuneFindings {
+        influences,
+        generations,
+    }) = findings
+    {
+        let rows = influences.iter().map(|it| {
+            let [step, cost, gain] =
+                [it.step, it.step_elo, it.gain_elo].map(|it| format!("{it:.2}"));
+            let mattered = if it.mattered { "yes" } else { "" };
+            [it.name.clone(), step, cost, gain, mattered.to_owned()]
+        });
+        let headings = ["PARAMETER", "STEP", "ELO A STEP", "GAIN", "MATTERED"];
+        tables.extend((!influences.is_empty()).then(|| table(headings, rows)));
+        let rows = generations.iter().enumerate().map(|(place, it)| {
+            let (games, score) = (2 * it.pairs, format!("{:.1}%", 100.0 * it.score));
+            [
+                (place + 1).to_string(),
+                games.to_string(),
+                score,
+                it.winner.join(", "),
+            ]
+        });
+        let headings = ["GENERATION", "GAMES", "SCORE", "WINNER"];
+        tables.extend((!generations.is_empty()).then(|| table(headings, rows)));
+    }
+    tables.join("\n\n")
 }
 
 fn settings(test: &Test) -> String {

@@ -34,6 +34,8 @@ pub struct PrepareRequest {
     pub bench: BenchPlan,
     /// The options that a tune moves.
     pub tuned: Vec<TunedOption>,
+    /// Whether the answer is to be a list of dev's options.
+    pub list_options: bool,
     pub pins: Vec<Pin>,
     /// The files that options name.
     pub option_files: Vec<Input>,
@@ -68,6 +70,7 @@ impl PrepareRequest {
             && self.concurrency == other.concurrency
             && self.setup == other.setup
             && self.tuned == other.tuned
+            && self.list_options == other.list_options
             && self.settings == other.settings
             && self.launches == other.launches
     }
@@ -118,6 +121,7 @@ impl TryFrom<v1::assignment::Prepare> for PrepareRequest {
             concurrency: positive("concurrency", prepare.concurrency)?,
             bench: decode_bench_plan(prepare.bench)?,
             tuned: prepare.tuned,
+            list_options: prepare.list_options,
             pins: each(prepare.pins)?,
             option_files: each(prepare.option_files)?,
             settings: ExtraSettings::try_from(prepare.extra_settings)?.read()?,

@@ -64,7 +64,7 @@ impl Dispatcher {
                     if last_prepared.replace(test) == Some(test) {
                         backoff.wait().await;
                     }
-                    self.answer_prepare(test, request).await;
+                    Box::pin(self.answer_prepare(test, request)).await;
                 }
                 Ok(Some(Assignment::Batch(batch))) if self.accept(&batch) => {
                     (backoff, last_prepared, last_reason) = Default::default();
@@ -139,6 +139,10 @@ impl Dispatcher {
         match outcome {
             Some(Ok(measurement)) => {
                 let prepared = self.tests.get(test);
+                if let Some(answer) = prepared.as_ref().and_then(|it| it.answer.as_ref()) {
+                    warn_if_refused(test, self.client.tell(test, answer).await);
+                    return self.set_activity(Activity::Asking);
+                }
                 let games = prepared.as_ref().map_or(0, |it| it.concurrency.get());
                 let warnings = prepared.map(|it| it.warnings.clone());
                 if let Some(warnings) = warnings.filter(|it| !it.is_empty()) {

@@ -93,6 +93,10 @@ impl Engine {
         (self.warnings.iter().cloned()).chain(self.complaints.iter().map(said))
     }
 
+    pub(crate) fn declared(&self) -> &[Declaration] {
+        &self.declared
+    }
+
     /// Sets the `tuned` options, which change from game to game, and makes the engine forget
     /// earlier games. One that refuses an option or does not answer is killed.
     pub(crate) fn new_game(

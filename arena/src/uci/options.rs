@@ -48,6 +48,7 @@ pub enum Kind {
     Spin {
         min: i128,
         max: i128,
+        default: Option<i128>,
     },
     Combo(Vec<String>),
     /// A string, or a declaration too odd to check values against.
@@ -110,6 +111,7 @@ impl Kind {
             "spin" => Some(Self::Spin {
                 min: bound("min")?,
                 max: bound("max")?,
+                default: bound("default"),
             }),
             "combo" if words.contains(&"var") => {
                 let choices = words.split(|&word| word == "var").skip(1);
@@ -125,7 +127,7 @@ impl Kind {
             Self::Check => (value.to_ascii_lowercase().parse::<bool>())
                 .map(|flag| flag.to_string())
                 .map_err(|_| "true or false".to_owned()),
-            Self::Spin { min, max } => (value.parse::<i128>().ok())
+            Self::Spin { min, max, .. } => (value.parse::<i128>().ok())
                 .filter(|number| (min..=max).contains(&number))
                 .map(|number| number.to_string())
                 .ok_or_else(|| format!("a whole number from {min} to {max}")),
@@ -141,7 +143,7 @@ impl Kind {
     fn nearest(&self, value: &str) -> Option<i128> {
         let wanted: i128 = value.parse().ok()?;
         let candidates = match self {
-            Self::Spin { min, max } if min <= max => vec![*min, *max],
+            Self::Spin { min, max, .. } if min <= max => vec![*min, *max],
             Self::Combo(choices) => choices.iter().flat_map(|it| it.parse()).collect(),
             _ => return None,
         };

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Part, Series, SeriesStatus};
-use crate::test::tuned::Params;
+use crate::test::tuned::{ParamValue, Params};
 use crate::{Figures, Rating, Spec};
 
 /// What a kind of series accepts, how it is played, when it ends and how it is shown.
@@ -76,7 +76,7 @@ pub enum Report {
 pub(super) enum Findings<'a> {
     Chain {
         /// For a chain, the values of its tune.
-        #[schemars(with = "Option<std::collections::BTreeMap<String, f64>>")]
+        #[schemars(with = "Option<std::collections::BTreeMap<String, ParamValue>>")]
         params: Option<Params<'a>>,
     },
     Race {

@@ -1,7 +1,7 @@
 //! The result block that engine authors paste into commit messages.
 
 use elomill_proto::Contestant;
-use elomill_stats::Parameter;
+use elomill_stats::tuning::Tunable;
 
 use super::Test;
 use crate::{Spec, Tally};
@@ -12,10 +12,11 @@ impl Test {
     pub fn result_block(&self) -> String {
         let games = self.progress.tally.games();
         if self.params().is_some() {
-            let line = |(parameter, value): (&Parameter, _)| {
-                format!("{}, {}", parameter.name, parameter.text(value))
+            let line = |(tunable, value): (Tunable, _)| {
+                format!("{}, {}", tunable.parameter.name, tunable.text(value))
             };
-            return self.tuned().map(line).collect::<Vec<_>>().join("\n");
+            let lines: Vec<_> = self.tuned_values().into_iter().map(line).collect();
+            return lines.join("\n");
         }
         if !self.spec.goal.compares() {
             return format!("Conf  | {}\nGames | N: {games}", self.conditions());

@@ -43,7 +43,7 @@ struct TestJson<'a> {
     unbiased: Option<UnbiasedElo>,
     /// For a tune, each parameter's name and value.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(with = "BTreeMap<String, f64>")]
+    #[schemars(with = "BTreeMap<String, super::tuned::ParamValue>")]
     params: Option<Params<'a>>,
     /// For data generation, the positions that an export with the default filter has, if known.
     #[serde(skip_serializing_if = "Option::is_none")]

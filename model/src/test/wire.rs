@@ -13,7 +13,7 @@ use crate::caveats::{Caveats, TimeScale};
 use crate::tally::pentanomial;
 use crate::{
     Activity, AuditRecord, CpuSplit, Details, Event, Fault, FrozenSpec, Participant, Progress,
-    Severity, Standing, State, Test,
+    Severity, Standing, State, Test, TuneFindings,
 };
 
 mirror_enum!(encode_state, decode_state: State = v1::State, "state",
@@ -137,7 +137,10 @@ impl TryFrom<v1::Test> for Test {
 
 impl From<Details> for v1::Details {
     fn from(details: Details) -> Self {
+        let (influences, generations) = details.findings.encode();
         Self {
+            influences,
+            generations,
             params: details.params,
             workers: details.workers.into_iter().map(Into::into).collect(),
             cpus: details.cpus.into_iter().map(Into::into).collect(),
@@ -153,6 +156,7 @@ impl TryFrom<v1::Details> for Details {
     fn try_from(details: v1::Details) -> Result<Self, Invalid> {
         Ok(Self {
             params: details.params,
+            findings: TuneFindings::decode(details.influences, details.generations),
             workers: each(details.workers)?,
             cpus: each(details.cpus)?,
             faults: each(details.faults)?,

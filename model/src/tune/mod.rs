@@ -1,18 +1,28 @@
-//! A tune's parameters, and what each pair does to them.
+//! A tune's parameters and its method.
+
+mod auto;
+mod findings;
+mod method;
+mod tuner;
 
 use std::num::NonZeroU64;
 
-use elomill_arena::{EngineOption, stable_hash};
+use elomill_arena::EngineOption;
 use elomill_proto::validate::{line, positive};
 use elomill_proto::{Invalid, v1};
-use elomill_stats::{Iteration, Parameter, ParameterKind, RandomDraw};
+use elomill_stats::tuning::{Form, Tunable};
+use elomill_stats::{Parameter, ParameterKind};
 use schemars::JsonSchema;
 use serde::Serialize;
+
+pub use findings::TuneFindings;
+pub use method::{Method, MethodName};
+pub use tuner::Tuner;
 
 /// The most parameters of one tune.
 pub const MAX_PARAMETERS: usize = 2000;
 
-/// SPSA, with one pair to an iteration. A pair's perturbation follows from the test's seed and the
+/// A tune, with one pair to an iteration. A pair's perturbation follows from the test's seed and the
 /// pair's index, so it need not be stored, and results may arrive in any order.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Tune {
@@ -40,63 +50,75 @@ impl Tune {
             .collect()
     }
 
-    /// `values` as options for the engine.
+    /// The tune of these, and the forms to keep beside it.
     #[doc(hidden)]
-    pub fn options(&self, values: &[f64]) -> Vec<EngineOption> {
-        let options = self.parameters.iter().zip(values);
-        options
-            .map(|(parameter, &value)| EngineOption::named(&parameter.name, &parameter.text(value)))
-            .collect()
-    }
-
-    /// The values around `values` with which each side plays a pair.
-    #[doc(hidden)]
-    pub fn trial(&self, values: &[f64], seed: u64, pair: u64) -> v1::assignment::Trial {
-        let iteration = Iteration::new(pair, self.iterations);
-        let sides = self
-            .draws(seed, pair)
-            .zip(values)
-            .map(|((parameter, draw), &value)| {
-                let [dev, base] = iteration.trial(parameter, value, draw);
-                (parameter.text(dev), parameter.text(base))
-            });
-        let (dev, base) = sides.unzip();
-        v1::assignment::Trial { dev, base }
-    }
-
-    /// Moves `values` by the result of a pair.
-    #[doc(hidden)]
-    pub fn step(&self, values: &mut [f64], seed: u64, pair: u64, net_wins: i8) {
-        let iteration = Iteration::new(pair, self.iterations);
-        for ((parameter, draw), value) in self.draws(seed, pair).zip(values) {
-            *value = iteration.step(parameter, *value, draw, net_wins);
+    pub fn of(iterations: NonZeroU64, tunables: Vec<Tunable>) -> (Self, Vec<Form>) {
+        let parts = tunables.into_iter().map(|it| (it.parameter, it.form));
+        let (parameters, mut forms): (_, Vec<_>) = parts.unzip();
+        // Without forms, an older coordinator can take the tune.
+        if forms.iter().all(|it| *it == Form::Stepped) {
+            forms.clear();
         }
-    }
-
-    /// What a worker checks before it plays.
-    #[doc(hidden)]
-    pub fn tuned_options(&self) -> Vec<v1::assignment::TunedOption> {
-        let option = |parameter: &Parameter| {
-            let range = if parameter.is_frozen() {
-                [parameter.start; 2]
-            } else {
-                [parameter.min, parameter.max]
-            };
-            let [min, max] = range.map(|value| parameter.text(value));
-            v1::assignment::TunedOption {
-                name: parameter.name.clone(),
-                min,
-                max,
-                line: parameter.line,
-            }
+        let tune = Self {
+            iterations,
+            parameters,
         };
-        self.parameters.iter().map(option).collect()
+        (tune, forms)
     }
+}
 
-    fn draws(&self, seed: u64, pair: u64) -> impl Iterator<Item = (&Parameter, RandomDraw)> {
-        let own_seed = stable_hash(seed, pair);
-        let draws = (0..).map(move |place| stable_hash(own_seed, place).into());
-        self.parameters.iter().zip(draws)
+impl crate::Frozen {
+    /// The parameters of a test with this goal. There are none while they are yet to be listed.
+    pub fn tunables(&self, goal: &crate::Goal) -> Vec<Tunable> {
+        let tune = goal.tune().filter(|_| self.auto_parameters.is_none());
+        let parameters = tune.into_iter().flat_map(|it| &it.parameters).enumerate();
+        let tunable = |(place, parameter): (usize, &Parameter)| Tunable {
+            parameter: parameter.clone(),
+            form: self.parameter_forms.get(place).cloned().unwrap_or_default(),
+        };
+        parameters.map(tunable).collect()
+    }
+}
+
+/// A parameter's value as the engine takes it.
+pub fn tuned_option(tunable: &Tunable, value: f64) -> EngineOption {
+    EngineOption::named(&tunable.parameter.name, &tunable.text(value))
+}
+
+/// What a worker checks before it plays.
+pub fn values_to_check(tunable: &Tunable) -> v1::assignment::TunedOption {
+    let parameter = &tunable.parameter;
+    let (range, others) = match tunable.choices() {
+        _ if parameter.is_frozen() => ([parameter.start; 2], &[][..]),
+        [_, others @ .., _] => ([parameter.min, parameter.max], others),
+        _ => ([parameter.min, parameter.max], &[][..]),
+    };
+    let [min, max] = range.map(|value| tunable.text(value));
+    v1::assignment::TunedOption {
+        name: parameter.name.clone(),
+        min,
+        max,
+        line: parameter.line,
+        other_choices: others.to_vec(),
+    }
+}
+
+pub(crate) fn decode_form(form: v1::ParameterForm) -> Result<Form, Invalid> {
+    let choices = form.choices.into_iter().map(|it| line("choice", it));
+    Ok(match choices.collect::<Result<Vec<_>, _>>()? {
+        choices if !choices.is_empty() => Form::Choice(choices),
+        _ if form.step_free => Form::StepFree,
+        _ => Form::Stepped,
+    })
+}
+
+pub(crate) fn encode_form(form: Form) -> v1::ParameterForm {
+    v1::ParameterForm {
+        step_free: form == Form::StepFree,
+        choices: match form {
+            Form::Choice(choices) => choices,
+            Form::Stepped | Form::StepFree => Vec::new(),
+        },
     }
 }
 

@@ -13,10 +13,7 @@ pub struct ExtraSettings(pub BTreeMap<Capability, String>);
 
 impl ExtraSettings {
     /// The value of a setting, if it was given.
-    pub(super) fn get<T: FromStr<Err: Display>>(
-        &self,
-        key: Capability,
-    ) -> Result<Option<T>, Invalid> {
+    pub fn get<T: FromStr<Err: Display>>(&self, key: Capability) -> Result<Option<T>, Invalid> {
         let value = self.0.get(&key).map(|text| text.parse()).transpose();
         value.map_err(|error| Invalid::new(key.into(), error))
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use elomill_model::Tune;
+use elomill_model::values_to_check;
 use elomill_proto::v1::{self, work_server::Work};
 use elomill_proto::validate::{line, required};
 use elomill_proto::{LeaseId, PROTOCOL_VERSION, Peer, TestId, WorkerId, encode_bench_plan};
@@ -60,7 +60,10 @@ impl Work for Service {
         let warnings = request.warnings.into_iter().take(MAX_WARNINGS);
         let warnings = warnings.map(|text| line("warning", text));
         let warnings = warnings.collect::<Result<_, _>>()?;
-        let status = Preparation::Step(line("step", request.step)?, warnings);
+        let status = match request.options {
+            Some(spins) => Preparation::Options(spins),
+            None => Preparation::Step(line("step", request.step)?, warnings),
+        };
         done(self.0.note_preparation(&caller, worker, test, status).await)
     }
 
@@ -153,11 +156,8 @@ impl From<Assignment> for v1::Assignment {
                     base_nodes: spec.origins.base.bench,
                     base_nps: None,
                 }),
-                tuned: spec
-                    .goal
-                    .tune()
-                    .map(Tune::tuned_options)
-                    .unwrap_or_default(),
+                tuned: (spec.frozen.tunables(&spec.goal).iter().map(values_to_check)).collect(),
+                list_options: spec.frozen.auto_parameters.is_some(),
             }),
             Assignment::Batch {
                 test,

@@ -56,7 +56,7 @@ const TESTS: &str = "
                FROM OpenBench_result GROUP BY test_id) ON test_id = test.id
     ORDER BY test.id";
 const PARAMETERS: &str = "
-    SELECT parameter.*, tune_id AS test_id, iterations, pairs_per
+    SELECT parameter.*, tune_id AS test_id, iterations, pairs_per, alpha, gamma, a_ratio
     FROM OpenBench_spsaparameter AS parameter JOIN OpenBench_spsarun AS run ON run.id = spsa_run_id
     ORDER BY parameter.[index], parameter.id";
 

@@ -13,7 +13,7 @@ use elomill_proto::{
     Build, BuildTool, Capability, Contestant, Input, Location, Openings, Program, RelativePath,
     TestId, v1,
 };
-use elomill_stats::{Bounds, Model, Parameter, ParameterKind, Pentanomial, Sprt};
+use elomill_stats::{Bounds, GainSchedule, Model, Parameter, ParameterKind, Pentanomial, Sprt};
 use elomill_submit::{NO_BOOK, clean_label, is_chess960_book, read_options, resign_rule};
 use serde::Deserialize;
 use sqlx::sqlite::SqliteRow;
@@ -35,7 +35,14 @@ pub(super) fn read(
     // An old test has no pairs, also if the flag was not set when OpenBench began to count them.
     let trinomial = !row.field::<bool>("use_penta")? || (tally.pairs() == 0 && tally.games() > 0);
     let (goal, values) = goal(row, parameters, trinomial)?;
-    let spec = FrozenSpec::try_from(v1::Spec::from(spec(row, goal, networks)?)).map_err(text)?;
+    let mut spec = spec(row, goal, networks)?;
+    if spec.goal.tune().is_some() {
+        spec.frozen
+            .extra_settings
+            .0
+            .extend(schedule(row, parameters)?);
+    }
+    let spec = FrozenSpec::try_from(v1::Spec::from(spec)).map_err(text)?;
     let author = clean_label(&row.field::<String>("author")?);
     let mut test = Test::new(TestId(number), author, spec, row.moment("creation")?);
     (test.progress.state, test.progress.reason) = state(row, &test.spec.goal, tally)?;
@@ -206,6 +213,28 @@ fn tune(row: &SqliteRow, rows: &[SqliteRow]) -> Result<(Goal, Vec<f64>), String>
         Goal::Tune(tune),
         all.iter().map(|(_, it)| it.value).collect(),
     ))
+}
+
+/// A tune's α, γ and A, where they are not the usual ones. They need no conversion, since A is a
+/// share of the length, and the schedule depends only on how much of that has been played.
+fn schedule(row: &SqliteRow, rows: &[SqliteRow]) -> Result<Vec<(Capability, String)>, String> {
+    let usual = GainSchedule::default();
+    let json: serde_json::Value =
+        serde_json::from_str(&row.or_default::<String>("spsa")?).unwrap_or_default();
+    let mut settings = Vec::new();
+    for (key, name, usual) in [
+        (Capability::SpsaAlpha, "Alpha", usual.alpha),
+        (Capability::SpsaGamma, "Gamma", usual.gamma),
+        (Capability::SpsaARatio, "A_ratio", usual.a_ratio),
+    ] {
+        let value = match rows.first() {
+            Some(first) => Some(first.field(&name.to_lowercase())?),
+            None => json[name].as_f64(),
+        };
+        let value = value.filter(|it| (0.0..=1.0).contains(it) && it.total_cmp(&usual).is_ne());
+        settings.extend(value.map(|it| (key, it.to_string())));
+    }
+    Ok(settings)
 }
 
 fn spec(row: &SqliteRow, goal: Goal, networks: &Networks) -> Result<FrozenSpec, String> {

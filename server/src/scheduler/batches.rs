@@ -56,8 +56,8 @@ impl LiveTest {
         };
         pace.is_owed_batch = false;
         self.worker_states.insert(worker, WorkerState::Ready(pace));
-        let tuner = self.results.tuner.iter();
-        let trials = tuner.flat_map(|tuner| pairs.clone().map(|pair| tuner.trial(pair)));
+        let tune = self.results.tune.iter();
+        let trials = tune.flat_map(|tune| pairs.clone().map(|pair| tune.tuner.trial(pair)));
         let trials = trials.collect();
 
         self.note_batch(now);
@@ -84,8 +84,8 @@ impl LiveTest {
         let free = self.leases.free_below(self.results.index_limit());
         let pairs_left: u64 = free.map(|range| range.end - range.start).sum();
         let size = pace.batch_size(pairs_left as f64 / self.pairs_per_second(now));
-        self.results.tuner.as_ref().map_or(size, |tuner| {
-            size.min(tuner.batch_limit(pace.games_at_once.get().into()))
+        self.results.tune.as_ref().map_or(size, |tune| {
+            size.min(tune.batch_limit(pace.games_at_once.get().into(), self.worker_states.len()))
         })
     }
 

@@ -116,11 +116,7 @@ impl LiveTest {
         self.log(Severity::Info, text, effects);
         self.results.goal = goal.clone();
         Arc::make_mut(&mut self.submitted.spec).goal = goal;
-        let entry = (
-            self.submitted.author.clone(),
-            Arc::clone(&self.submitted.spec),
-        );
-        effects.changes.specs.insert(self.id(), entry);
+        self.save_spec(effects);
     }
 }
 

@@ -98,7 +98,7 @@ impl LiveTest {
     pub fn restore(saved: SavedTest, policy: &Policy, now: Instant) -> Self {
         let mut test = Self::new(saved.submitted, now);
         let by_arrival = saved.cursor.by_arrival;
-        test.results = Results::new(test.spec(), test.submitted.openings, by_arrival);
+        test.results = Results::new(&test.submitted.spec, test.submitted.openings, by_arrival);
         test.results.caveats = saved.progress.caveats;
         test.progress = saved.progress;
         for (worker, contribution) in saved.contributions {
@@ -287,10 +287,17 @@ impl LiveTest {
         if let Some(checkpoints) = self.results.checkpoints.take_change() {
             effects.changes.checkpoints.insert(self.id(), checkpoints);
         }
-        if let Some(tuner) = &mut self.results.tuner {
+        if let Some(tune) = &mut self.results.tune {
             let (tunes, id) = (&mut effects.changes.tunes, self.submitted.id);
-            tunes.insert(id, tuner.save(tunes.get(&id)));
+            let change = tune.save(tunes.remove(&id));
+            tunes.insert(id, change);
         }
+    }
+
+    /// Stores its spec, after a change.
+    pub fn save_spec(&self, effects: &mut Effects) {
+        let entry = (self.submitted.author.clone(), self.submitted.spec.clone());
+        effects.changes.specs.insert(self.id(), entry);
     }
 
     pub fn save_contribution(&self, worker: WorkerId, effects: &mut Effects) {

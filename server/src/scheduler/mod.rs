@@ -34,7 +34,7 @@ mod speeds;
 mod state;
 #[cfg(test)]
 mod tests;
-mod tuner;
+mod tune_path;
 mod usage;
 
 pub(crate) use self::activity::Load;
@@ -53,4 +53,4 @@ pub(crate) use self::results::Contribution;
 pub(crate) use self::state::Scheduler;
 #[cfg(test)]
 pub(crate) use self::tests::samples;
-pub(crate) use self::tuner::PathChange;
+pub(crate) use self::tune_path::PathChange;

@@ -5,12 +5,13 @@ use std::num::NonZeroU32;
 use elomill_arena::Side;
 use elomill_model::{FrozenSpec, Severity};
 use elomill_proto::{
-    BenchPlan, Capability, Failure, FailureKind, Measurement, ScaleBy, TestId, WorkerId,
+    BenchPlan, Capability, Failure, FailureKind, Measurement, ScaleBy, TestId, WorkerId, v1,
 };
 
 use super::capacity::games_at_once;
 use super::live_test::{LiveTest, WorkerState};
 use super::pace::{Pace, time_scale};
+use super::results::Results;
 use super::{Effects, Scheduler};
 
 /// A worker forgets a test once it has prepared this many others since. Were it sent round more tests
@@ -23,6 +24,8 @@ pub(crate) enum Preparation {
     Step(String, Vec<String>),
     /// With the games that it will play at once, if it has said.
     Ready(Measurement, Option<NonZeroU32>),
+    /// Those of the engine of a tune that has asked for them.
+    Options(v1::SpinOptions),
     Failed(Failure),
 }
 
@@ -45,6 +48,7 @@ impl Scheduler {
                     pace.games_at_once = pace.games_at_once.min(games);
                 }
             }
+            Preparation::Options(spins) => self.take_parameters(worker, id, spins),
             Preparation::Failed(failure) => self.decline(worker, id, failure),
         }
     }
@@ -70,6 +74,34 @@ impl Scheduler {
         }
     }
 
+    /// The first list gives a tune its parameters. The worker then prepares the test with those.
+    fn take_parameters(&mut self, worker: WorkerId, id: TestId, spins: v1::SpinOptions) {
+        let Some(test) = self.tests.get_mut(&id).filter(|it| it.is_open_to(worker)) else {
+            return self.cancel(worker, id);
+        };
+        test.worker_states.remove(&worker);
+        if test.submitted.spec.frozen.auto_parameters.is_none() {
+            return;
+        }
+        match test.submitted.spec.with_parameters(spins) {
+            Ok((spec, news)) => {
+                test.results = Results::new(&spec, test.submitted.openings, 0);
+                test.submitted.spec = spec.into();
+                test.log(Severity::Info, news, &mut self.effects);
+                test.save_spec(&mut self.effects);
+                test.save_progress(&mut self.effects);
+            }
+            Err(message) => {
+                let failure = Failure {
+                    kind: FailureKind::Option,
+                    side: Some(Side::Dev),
+                    message,
+                };
+                test.fail(failure, &mut self.effects);
+            }
+        }
+    }
+
     /// A worker has built the test. It may play if its benches are the expected ones.
     pub fn ready(&mut self, worker: WorkerId, id: TestId, measurement: Measurement) {
         let (who, series_nps) = (self.describe(worker), self.speed_in_series(id));
@@ -80,6 +112,7 @@ impl Scheduler {
         let is_owed_batch = held.count() >= TESTS_KEPT_BY_WORKERS;
         let online = self.workers.get(&worker);
         let test = self.tests.get_mut(&id).filter(|it| it.is_open_to(worker));
+        let test = test.filter(|it| it.submitted.spec.frozen.auto_parameters.is_none());
         let fitting = test.zip(online).and_then(|(test, online)| {
             let games_at_once = games_at_once(&test.submitted.spec, &online.record).ok()?;
             Some((test, &online.record.peer, games_at_once))

@@ -83,7 +83,11 @@ impl Scheduler {
             }
         }
         test.save_contribution(worker, &mut self.effects);
+        let was_waiting = test.results.tune.is_some() && !test.has_free_pairs();
         self.count(id);
+        if was_waiting && self.tests.get(&id).is_some_and(LiveTest::has_free_pairs) {
+            self.wake_idle_workers();
+        }
         admission
     }
 

@@ -4,13 +4,13 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::num::NonZeroU64;
 
-use elomill_model::{AuditRecord, Caveats, Conclusion, Goal, Spec, Standing, Tally};
+use elomill_model::{AuditRecord, Caveats, Conclusion, FrozenSpec, Goal, Standing, Tally};
 use elomill_proto::WorkerId;
-use elomill_stats::Sprt;
+use elomill_stats::{Sprt, tuning::TrialResult};
 
 use super::checkpoints::Checkpoints;
 use super::order::{CountingOrder, Cursor, PairResult};
-use super::tuner::Tuner;
+use super::tune_path::TunePath;
 
 /// From this many on, more repeats than counted pairs show that `genfens` has run dry.
 const REPEATS_TO_GIVE_UP: u64 = 100;
@@ -43,21 +43,18 @@ pub(super) struct Results {
     fingerprints: HashSet<i64>,
     pub caveats: Caveats,
     pub checkpoints: Checkpoints,
-    pub tuner: Option<Tuner>,
+    pub tune: Option<TunePath>,
     contributions: HashMap<WorkerId, Contribution>,
 }
 
 impl Results {
     /// The first `by_arrival` pairs count in the order of their arrival.
-    pub fn new(spec: &Spec, openings: u64, by_arrival: usize) -> Self {
+    pub fn new(spec: &FrozenSpec, openings: u64, by_arrival: usize) -> Self {
         Self {
             goal: spec.goal.clone(),
             distinct_pairs: spec.distinct_pairs(openings),
             repeats: 0,
-            tuner: spec
-                .goal
-                .tune()
-                .map(|tune| Tuner::new(tune.clone(), spec.setup.seed)),
+            tune: TunePath::new(spec),
             // Self-play counts by arrival: it has no verdict that this could bias, and a tune
             // should use each result at once.
             order: CountingOrder::new(if spec.goal.compares() {
@@ -124,7 +121,10 @@ impl Results {
             .goal
             .max_pairs()
             .map_or(u64::MAX, |pairs| pairs.get() + excluded);
-        wanted.min(self.distinct_pairs.unwrap_or(u64::MAX))
+        let settled = (self.tune.as_ref()).map_or(u64::MAX, |it| it.tuner.index_limit());
+        wanted
+            .min(settled)
+            .min(self.distinct_pairs.unwrap_or(u64::MAX))
     }
 
     /// Keeps a pair without counting it, and returns its place in the order of arrival.
@@ -144,8 +144,8 @@ impl Results {
         self.caveats.positions = None;
         (self.caveats.repeated_pairs, self.caveats.time_scales) = (0, None);
         self.checkpoints = Checkpoints::new();
-        if let Some(tuner) = &mut self.tuner {
-            tuner.rewind();
+        if let Some(tune) = &mut self.tune {
+            tune.rewind();
         }
         for contribution in self.contributions.values_mut() {
             contribution.tally = Tally::default();
@@ -195,6 +195,13 @@ impl Results {
                 self.add_to_total(entry);
             }
         }
+        if let Some(tune) = &mut self.tune {
+            tune.count(TrialResult {
+                index: entry.index,
+                net_wins: entry.score.net_wins(),
+                is_excluded,
+            });
+        }
         Some(entry)
     }
 
@@ -210,9 +217,6 @@ impl Results {
         self.total.record(entry.score);
         self.llr.take();
         self.checkpoints.note(self.total.pentanomial);
-        if let Some(tuner) = &mut self.tuner {
-            tuner.count(entry.index, entry.score.net_wins());
-        }
         if let Some(scale) = entry.time_scale {
             self.caveats.note_time_scale(scale);
         }

@@ -11,7 +11,7 @@ use super::files;
 use crate::{DataDir, Error, os};
 
 /// Version N is the Nth entry. Entries are only ever added.
-const MIGRATIONS: [(&str, &str); 5] = [
+const MIGRATIONS: [(&str, &str); 6] = [
     ("schema", include_str!("../../migrations/0001_schema.sql")),
     (
         "checksums",
@@ -23,6 +23,10 @@ const MIGRATIONS: [(&str, &str); 5] = [
     ),
     ("teams", include_str!("../../migrations/0004_teams.sql")),
     ("forges", include_str!("../../migrations/0005_forges.sql")),
+    (
+        "measurements",
+        include_str!("../../migrations/0006_measurements.sql"),
+    ),
 ];
 
 const READERS: u32 = 4;

@@ -10,9 +10,10 @@ use crate::Error;
 use crate::auth::AuditEvent;
 
 const OWN_TESTS: &str = "(SELECT id FROM tests WHERE id = ?1 OR series_id = ?1)";
-const TABLES_OF_TESTS: [&str; 10] = [
+const TABLES_OF_TESTS: [&str; 11] = [
     "trails",
     "waypoints",
+    "tune_findings",
     "generated_openings",
     "pairs",
     "moves",

@@ -223,6 +223,7 @@ fn path_of_tune(ImportedTest { test, values, .. }: &ImportedTest) -> Option<(Tes
     Some((
         test.id,
         PathChange {
+            findings: None,
             first_step: 0,
             waypoints: vec![start, end],
         },

@@ -27,14 +27,11 @@ impl Store {
     pub async fn test(&self, id: TestId) -> Result<Test, Error> {
         let mut db = self.readers.begin().await?;
         let mut test = view(&test_row(&mut db, id).await?).map_err(Error::in_test(id))?;
-        let tuned = match test.spec.goal.tune() {
-            Some(tune) => tunes::latest(&mut db, id)
-                .await?
-                .unwrap_or_else(|| tune.start()),
-            None => Vec::new(),
-        };
         let details = test.details.insert(Details::default());
-        details.params = tuned;
+        if let Some(tune) = test.spec.goal.tune() {
+            details.params = (tunes::latest(&mut db, id).await?).unwrap_or_else(|| tune.start());
+            details.findings = tunes::findings(&mut db, id).await?;
+        }
         details.workers = workers::participants(&mut db, id).await?;
         details.cpus = workers::cpu_splits(&mut db, id).await?;
         details.faults = pairs::latest_faults(&mut db, id).await?;

@@ -1,8 +1,8 @@
-//! The paths of tunes' values.
+//! The paths of tunes' values, and their findings.
 
 use std::collections::BTreeMap;
 
-use elomill_model::Waypoint;
+use elomill_model::{TuneFindings, Waypoint};
 use elomill_proto::TestId;
 use sqlx::{Row, SqliteConnection, sqlite::SqliteRow};
 
@@ -32,6 +32,15 @@ pub(super) async fn latest(
     row.map(|row| Ok(waypoint(&row)?.values)).transpose()
 }
 
+pub(super) async fn findings(
+    db: &mut SqliteConnection,
+    test: TestId,
+) -> Result<TuneFindings, Error> {
+    let query = sqlx::query_scalar("SELECT findings FROM tune_findings WHERE test_id = ?");
+    let text: Option<String> = query.bind(test.0.cast_signed()).fetch_optional(db).await?;
+    serde_json::from_str(text.as_deref().unwrap_or("{}")).map_err(Error::damaged)
+}
+
 pub(super) async fn write(
     db: &mut SqliteConnection,
     changes: &BTreeMap<TestId, PathChange>,
@@ -41,6 +50,13 @@ pub(super) async fn write(
             test.0.cast_signed(),
             (change.first_step as u64).cast_signed(),
         );
+        if let Some(findings) = &change.findings {
+            let query = sqlx::query("REPLACE INTO tune_findings (test_id, findings) VALUES (?, ?)");
+            let query = query
+                .bind(test)
+                .bind(serde_json::json!(findings).to_string());
+            query.execute(&mut *db).await?;
+        }
         let delete = sqlx::query("DELETE FROM waypoints WHERE test_id = ? AND step >= ?");
         delete.bind(test).bind(first_step).execute(&mut *db).await?;
         for (step, waypoint) in (first_step..).zip(&change.waypoints) {

@@ -13,8 +13,14 @@ use crate::labels::quoted;
 const DEFAULT: &str = "default";
 const C_COMPILERS: [&str; 4] = ["gcc", "g++", "clang", "clang++"];
 /// Elomill sizes batches and keeps games by itself.
-const NEEDLESS: [&str; 2] = ["workload_size", "upload_pgns"];
-const LENGTH_OF_TUNE: [&str; 2] = ["spsa_iterations", "spsa_pairs_per"];
+const NEEDLESS: [&str; 4] = [
+    "workload_size",
+    "upload_pgns",
+    "spsa_reporting_type",
+    "spsa_distribution_type",
+];
+/// Each with what `OpenBench`'s form has if a preset leaves it out.
+const LENGTH_OF_TUNE: [(&str, u32); 2] = [("spsa_iterations", 25_000), ("spsa_pairs_per", 8)];
 
 type Preset = BTreeMap<String, Value>;
 
@@ -155,15 +161,21 @@ impl Translation {
 
             let is_self_play = !prefix.is_empty();
             // A tune here is as long as its games, and one of `OpenBench`'s iterations has several pairs.
-            let factors = LENGTH_OF_TUNE.map(|key| text_of(preset.get(key)?)?.parse::<u32>().ok());
-            if let [Some(iterations), Some(pairs)] = factors {
+            let factors = LENGTH_OF_TUNE.map(|(key, usual)| match preset.get(key) {
+                Some(value) => text_of(value)?.parse().ok(),
+                None => Some(usual),
+            });
+            let is_length = |key: &String| LENGTH_OF_TUNE.iter().any(|it| it.0 == key);
+            if let [Some(iterations), Some(pairs)] = factors
+                && preset.keys().any(is_length)
+            {
                 self.set(
                     "games",
                     &(u64::from(iterations) * u64::from(pairs))
                         .saturating_mul(2)
                         .to_string(),
                 );
-                preset.retain(|key, _| !LENGTH_OF_TUNE.contains(&key.as_str()));
+                preset.retain(|key, _| !is_length(key));
             }
             for (key, value) in preset {
                 if let Some(text) = text_of(&value) {
@@ -199,6 +211,9 @@ impl Translation {
             }
             "syzygy_wdl" if value.ends_with("-MAN") => {
                 self.set("engine-syzygy", value.trim_end_matches("-MAN"));
+            }
+            "spsa_alpha" | "spsa_gamma" | "spsa_A_ratio" => {
+                self.set(&field.to_lowercase().replace('_', "-"), value);
             }
             "test_bounds" => self.set("sprt", value),
             "test_max_games" | "datagen_max_games" => self.set("games", value),

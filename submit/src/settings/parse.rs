@@ -15,6 +15,8 @@ use elomill_proto::TestId;
 use elomill_stats::Precision;
 use strum::VariantArray;
 
+/// The value of `params` that stands for the engine's own options.
+pub const AUTO: &str = "auto";
 const DIGIT_SEPARATORS: [char; 7] = [',', '_', ' ', '\'', '\u{2019}', '\u{A0}', '\u{202F}'];
 const LONGEST_WAIT: Duration = Duration::from_hours(24);
 const MAX_RANDOM_PLIES: u32 = 100;
@@ -140,6 +142,12 @@ pub fn rate(text: &str) -> Result<f64, String> {
     rate.ok_or_else(|| format!("{text:?} is not a rate such as 0.05"))
 }
 
+/// A number from 0 to 1.
+pub fn fraction(text: &str) -> Result<f64, String> {
+    let number = decimal(text).filter(|it| (0.0..=1.0).contains(it));
+    number.ok_or_else(|| format!("{text:?} is not a number from 0 to 1, such as 0.1"))
+}
+
 /// A 95% error in Elo, with or without its sign.
 pub fn precision(text: &str) -> Result<Precision, String> {
     let error = decimal(text.trim_start_matches(['±', '+', '/', '-']).trim());
@@ -191,6 +199,13 @@ pub fn tune_number(text: &str) -> Result<TestId, String> {
 )]
 pub fn path(input: &Input<'_>) -> Result<PathBuf, String> {
     Ok(resolve_path(input.text, input.folder))
+}
+
+/// A path, or [`AUTO`] unless there is a file of that name.
+pub fn path_or_auto(input: &Input<'_>) -> Result<PathBuf, String> {
+    let path = path(input)?;
+    let is_auto = input.eq_ignore_ascii_case(AUTO) && !path.is_file();
+    Ok(if is_auto { AUTO.into() } else { path })
 }
 
 pub fn path_or_off(input: &Input<'_>) -> Result<OrOff<PathBuf>, String> {

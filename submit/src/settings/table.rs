@@ -18,6 +18,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use elomill_arena::{DrawRule, Resign, TablebaseOutcomes, closest};
+use elomill_model::MethodName;
 use elomill_proto::{Capability, ExtraSettings, OpeningOrder, PgnExtras, ScaleBy, TestId};
 
 use super::error::SettingError;
@@ -27,8 +28,8 @@ use super::key::ValueKind::{One, Repeatable, Switch};
 use super::key::{Group, Key, Scope, Target, ValueKind, fold};
 use super::options::{HASH, THREADS};
 use super::parse::{
-    Input, OrOff, choice, milliseconds, once, or_off, parsed, path, path_or_off, pieces, positive,
-    random_plies, seconds, signed, switch, tune_number, whole,
+    Input, OrOff, choice, fraction, milliseconds, once, or_off, parsed, path, path_or_auto,
+    path_or_off, pieces, positive, random_plies, seconds, signed, switch, tune_number, whole,
 };
 use super::program::RepoAddress;
 use super::table_macro::settings;
@@ -147,9 +148,20 @@ settings! {
             form Queue.field("Weight").rank(-2).hint("Its share among those of its priority") => weight: NonZeroU32 = positive;
     }
     "Tuning" {
-        "params", One("FILE"), Tune, &[Form], "Lines of `name, int|float, start, min, max, c_end, r_end`, with or without the type",
-            form Main.field("Parameters").long().blank("name, int, start, min, max, c_end, r_end")
-            => params: PathBuf = path;
+        "params", One("FILE|auto"), Tune, &[Form], "Lines of `name, int|float, start, min, max`, with or without `c_end, r_end`; or auto, for the engine's spin options",
+            form Main.field("Parameters").long().blank("auto, or lines of: name, int, start, min, max")
+            => params: PathBuf = path_or_auto;
+        "method", One("METHOD"), Tune, &[Project, Form], "spsa, or genetic, which also takes check and combo options", default "spsa",
+            form Main.field("Method").choices(&[("spsa", "SPSA"), ("genetic", "Genetic")]).blank("SPSA")
+            => method: MethodName = choice;
+        "population", One("N"), Tune, &[Project, Form], "The individuals of a genetic tune", default "32",
+            form Goal.field("Population").hint("Of a genetic tune").blank("32") => population: u32 = whole;
+        "spsa-alpha", One("EXPONENT"), Tune, &[Project, Form], "How fast SPSA's moves shrink", default "0.602",
+            form Goal.field("SPSA's α").rank(1).blank("0.602") => spsa_alpha: f64 = fraction;
+        "spsa-gamma", One("EXPONENT"), Tune, &[Project, Form], "How fast its perturbations shrink, where `c_end` is given", default "0.101",
+            form Goal.field("SPSA's γ").rank(1).blank("0.101") => spsa_gamma: f64 = fraction;
+        "spsa-a-ratio", One("SHARE"), Tune, &[Project, Form], "Its constant A, which damps the first moves, as a share of the iterations", default "0.1",
+            form Goal.field("SPSA's A ratio").rank(1).blank("0.1") => spsa_a_ratio: f64 = fraction;
         "iterations", One("N"), Tune, &[Form], "The pairs to play, in place of `games`", default "10000",
             form Goal.field("Iterations").hint("One pair each").blank("10000") => [Iterations];
         "freeze", Repeatable("NAME"), Tune, &[Form], "A parameter that keeps its starting value",

@@ -17,7 +17,7 @@ use super::{DefaultLength, Key, SettingError, Settings, resource_named};
 pub enum Workflow {
     /// Dev against base.
     Test,
-    /// SPSA.
+    /// A search for better values of options.
     Tune,
     /// Self-play, to train on.
     Datagen,

@@ -25,7 +25,7 @@ pub use commits::ends_of_range;
 pub enum WorkRequest {
     /// Dev against base.
     Test,
-    /// SPSA, from the values of an earlier tune if `from` names one.
+    /// A tune, from the values of an earlier tune if `from` names one.
     Tune(Option<Box<Test>>),
     /// Self-play, to train on.
     Datagen,

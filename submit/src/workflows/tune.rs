@@ -1,18 +1,22 @@
-//! A tune, from its file of parameters or from an earlier one.
+//! A tune, from its file of parameters, from an earlier one or from the engine's options.
 
+mod file;
 mod heading;
 
 use std::num::NonZeroU64;
+use std::path::Path;
 
 use elomill_arena::closest;
-use elomill_model::{FrozenWork, Goal, MAX_PARAMETERS, Test, Tune};
-use elomill_stats::Parameter;
+use elomill_model::{FrozenWork, Goal, MethodName, Test, Tune, tuned_option};
+use elomill_proto::{Capability, ExtraSettings};
+use elomill_stats::tuning::Tunable;
 
 use super::chain;
 use crate::assembly::checked;
 use crate::builder::TestBuilder;
-use crate::settings::{DefaultLength, FilePosition, read_text, resource_named};
-use crate::{FileError, SettingError, Settings, SubmitError, labels};
+use crate::settings::{DefaultLength, parse::AUTO, read_text};
+use crate::{SettingError, Settings, SubmitError, labels};
+use file::{find, read};
 
 const DEFAULT_LENGTH: DefaultLength = DefaultLength::fixed(20_000);
 
@@ -22,158 +26,144 @@ pub fn plan(
     typed: &Settings,
     earlier: Option<&Test>,
 ) -> Result<FrozenWork, SubmitError> {
-    let written = match (&typed.values.params, &typed.written_params) {
-        (Some(path), _) => Some(read(
-            &path.display().to_string(),
-            &read_text(path, "file of parameters")?,
-        )?),
-        (None, Some(text)) => {
-            Some(read("parameters", text).map_err(|error| SettingError::new("params", error))?)
+    let draft = builder.self_play(typed.clone().with_default_length(DEFAULT_LENGTH), None)?;
+    let (method, is_genetic) = method(typed, &draft.settings, earlier)?;
+    let mut spec = draft.spec;
+    spec.frozen.extra_settings.0.extend(method.0);
+    let iterations = spec.goal.max_pairs().unwrap_or(NonZeroU64::MIN);
+
+    let path = typed.values.params.as_deref();
+    let path = path.filter(|&it| it != Path::new(AUTO) || it.is_file());
+    let text = typed.written_params.as_deref();
+    let text = text.filter(|it| !it.trim().eq_ignore_ascii_case(AUTO));
+    let written = match (path, text) {
+        (Some(path), _) => {
+            let text = read_text(path, "file of parameters")?;
+            Some(read(&path.display().to_string(), &text, is_genetic)?)
         }
+        (None, Some(text)) => Some(
+            read("parameters", text, is_genetic).map_err(|it| SettingError::new("params", it))?,
+        ),
         (None, None) => None,
     };
-    let parameters = parameters(written.clone(), earlier, &typed.freeze)?;
-
-    let mut spec = builder
-        .self_play(typed.clone().with_default_length(DEFAULT_LENGTH), None)?
-        .spec;
-    let iterations = spec.goal.max_pairs().unwrap_or(NonZeroU64::MIN);
-    let tune = Tune {
-        iterations,
-        parameters,
-    };
+    let is_auto =
+        written.is_none() && (typed.values.params.is_some() || typed.written_params.is_some());
+    if is_auto && earlier.is_some() {
+        let problem = "that tune has its parameters already; leave out `params auto`";
+        return Err(SettingError::new("from", problem).into());
+    } else if is_auto {
+        spec.await_parameters(iterations, typed.freeze.clone());
+    } else {
+        let tunables = parameters(written.clone(), earlier, &typed.freeze)?;
+        let (tune, forms) = Tune::of(iterations, tunables);
+        (spec.goal, spec.frozen.parameter_forms) = (Goal::Tune(tune), forms);
+    }
     if typed.values.name.is_none() {
-        let subject = typed.values.params.as_deref().map(labels::file_stem);
+        let subject = path.map(labels::file_stem);
         spec.name = labels::clean(&format!(
             "Tune of {}",
             subject.unwrap_or(spec.origins.dev.label.clone())
         ));
     }
-    spec.goal = Goal::Tune(tune);
     let spec = checked(spec)?;
 
-    let untuned = Tune {
-        iterations,
-        parameters: written.unwrap_or_default(),
-    };
+    let untuned = written.iter().flatten();
+    let untuned: Vec<_> = (untuned.map(|it| tuned_option(it, it.parameter.start))).collect();
     chain::after(builder, spec, typed, |settings| {
         let mut stage = builder.self_play(settings, None)?.spec;
-        stage
-            .setup
-            .engines
-            .base
-            .set_options(untuned.options(&untuned.start()));
+        stage.setup.engines.base.set_options(untuned.clone());
         stage.origins.dev.label =
             labels::clean(&format!("{} + tuned values", stage.origins.dev.label));
         Ok(stage)
     })
 }
 
+/// The settings of the method to keep with the test, and whether it is the genetic one. What is
+/// `typed` wins over those of an earlier tune, and those over the rest of the `complete` settings.
+fn method(
+    typed: &Settings,
+    complete: &Settings,
+    earlier: Option<&Test>,
+) -> Result<(ExtraSettings, bool), SettingError> {
+    let given = |Settings { values, .. }: &Settings| {
+        let number = |value: Option<f64>| value.map(|it| it.to_string());
+        [
+            (Capability::Method, values.method.map(|it| it.to_string())),
+            (
+                Capability::Population,
+                number(values.population.map(f64::from)),
+            ),
+            (Capability::SpsaAlpha, number(values.spsa_alpha)),
+            (Capability::SpsaGamma, number(values.spsa_gamma)),
+            (Capability::SpsaARatio, number(values.spsa_a_ratio)),
+        ]
+    };
+    let (mut kept, mut is_genetic) = (ExtraSettings::default(), false);
+    for ((key, own), (_, lower)) in given(typed).into_iter().zip(given(complete)) {
+        let inherited = earlier.and_then(|it| it.frozen.extra_settings.0.get(&key).cloned());
+        let value = own.clone().or(inherited).or(lower);
+        if key == Capability::Method {
+            is_genetic = value == Some(MethodName::Genetic.to_string());
+        }
+        if is_genetic == matches!(key, Capability::Method | Capability::Population) {
+            kept.0.extend(value.map(|value| (key, value)));
+        } else if own.is_some() && key != Capability::Method {
+            let problem = "this tune's `method` has no use for it; leave it out";
+            return Err(SettingError::new(key.into(), problem));
+        }
+    }
+    Ok((kept, is_genetic))
+}
+
 fn parameters(
-    written: Option<Vec<Parameter>>,
+    written: Option<Vec<Tunable>>,
     earlier: Option<&Test>,
     frozen: &[String],
-) -> Result<Vec<Parameter>, SettingError> {
-    let reached: Vec<_> = earlier.into_iter().flat_map(Test::tuned).collect();
-    let mut parameters = match (written, earlier) {
+) -> Result<Vec<Tunable>, SettingError> {
+    let reached = earlier.map(Test::tuned_values).unwrap_or_default();
+    let mut tunables = match (written, earlier) {
         (_, Some(test)) if reached.is_empty() => {
-            return Err(SettingError::new(
-                "from",
-                format!("test {} is not a tune", test.id),
-            ));
+            let problem = format!("test {} is not a tune, or has no values yet", test.id);
+            return Err(SettingError::new("from", problem));
         }
         (Some(written), _) => written,
-        (None, Some(_)) => reached
-            .iter()
-            .map(|(parameter, _)| (*parameter).clone())
-            .collect(),
+        (None, Some(_)) => reached.iter().map(|(it, _)| it.clone()).collect(),
         (None, None) => {
-            return Err(SettingError::new(
-                "params",
-                "it is missing; give the parameters, or an earlier tune as `from`",
-            ));
+            let problem = "it is missing; give a file, auto, or an earlier tune as `from`";
+            return Err(SettingError::new("params", problem));
         }
     };
     let mut continued = 0;
     for (old, value) in &reached {
-        if let Some(new) = find(&mut parameters, &old.name) {
-            (new.start, continued) = (new.clipped(*value), continued + 1);
+        let Some(new) = find(&mut tunables, &old.parameter.name) else {
+            continue;
+        };
+        let is_reached = |choice: &String| choice.eq_ignore_ascii_case(&old.text(*value));
+        let start = match (old.choices(), new.choices()) {
+            ([], []) => Some(new.parameter.clipped(*value)),
+            (_, choices) => choices.iter().position(is_reached).map(|it| it as f64),
+        };
+        if let Some(start) = start {
+            (new.parameter.start, continued) = (start, continued + 1);
         }
     }
     if earlier.is_some() && continued == 0 {
-        return Err(SettingError::new(
-            "from",
-            "that tune has none of these parameters",
-        ));
+        let problem = "that tune has none of these parameters";
+        return Err(SettingError::new("from", problem));
     }
     for name in frozen {
-        let guess = closest(name, parameters.iter().map(|it| it.name.as_str()));
+        let guess = closest(name, tunables.iter().map(|it| it.parameter.name.as_str()));
         let guess = guess
             .map(|name| format!("; did you mean {name:?}?"))
             .unwrap_or_default();
         let unknown =
             || SettingError::new("freeze", format!("there is no parameter {name:?}{guess}"));
-        find(&mut parameters, name).ok_or_else(unknown)?.c_end = 0.0;
+        let found = find(&mut tunables, name).ok_or_else(unknown)?;
+        found.parameter.c_end = 0.0;
     }
-    if parameters.iter().all(Parameter::is_frozen) {
-        return Err(SettingError::new(
-            "params",
-            "every parameter is frozen, so there is nothing to tune",
-        ));
+    if tunables.iter().all(|it| it.parameter.is_frozen()) {
+        let problem = "every parameter is frozen, so there is nothing to tune";
+        return Err(SettingError::new("params", problem));
     }
-    Ok(parameters)
-}
-
-fn find<'a>(parameters: &'a mut [Parameter], name: &str) -> Option<&'a mut Parameter> {
-    parameters
-        .iter_mut()
-        .find(|parameter| parameter.name.eq_ignore_ascii_case(name))
-}
-
-fn read(name: &str, text: &str) -> Result<Vec<Parameter>, FileError> {
-    let mut parameters = Vec::new();
-    for (number, line) in (1_u32..).zip(text.lines()) {
-        let fail = |problem: String| FilePosition::new(name, Some(number as usize)).error(problem);
-        if parameters.is_empty() && heading::is_heading(content(line).unwrap_or(line)) {
-            heading::check_order(content(line).unwrap_or(line)).map_err(fail)?;
-            continue;
-        }
-        let Some(line) = content(line) else {
-            continue;
-        };
-        let parameter = Parameter::parse(line, number).map_err(|error| fail(error.to_string()))?;
-        if let Some(problem) = problem_with(&parameter, &mut parameters) {
-            return Err(fail(problem));
-        }
-        parameters.push(parameter);
-    }
-    if parameters.is_empty() {
-        let problem =
-            "it has no parameters; write lines of `name, int|float, start, min, max, c_end, r_end`";
-        return Err(FilePosition::new(name, None).error(problem));
-    }
-    Ok(parameters)
-}
-
-/// The line without any comment, unless that leaves nothing.
-fn content(line: &str) -> Option<&str> {
-    let line = line.split('#').next()?.split("//").next()?;
-    line.contains(char::is_alphanumeric).then_some(line)
-}
-
-fn problem_with(new: &Parameter, earlier: &mut [Parameter]) -> Option<String> {
-    let name = &new.name;
-    if earlier.len() == MAX_PARAMETERS {
-        Some(format!(
-            "a tune may have at most {MAX_PARAMETERS} parameters"
-        ))
-    } else if resource_named(name).is_some() {
-        Some(format!(
-            "{name} decides what a game takes of a machine, so it cannot be tuned"
-        ))
-    } else if name.contains(char::is_control) {
-        Some(format!("the name {name:?} has a control character"))
-    } else {
-        find(earlier, name).map(|first| format!("{name} is on line {} already", first.line))
-    }
+    Ok(tunables)
 }

@@ -86,3 +86,21 @@ fn a_one_sided_resign_rule_is_imported_as_openbench_plays_it() {
         assert_eq!(project.notes.len(), 0);
     }
 }
+
+#[test]
+fn a_tune_keeps_its_schedule_and_its_length_in_games() {
+    let engine = json!({
+        "source": "", "nps": 1, "build": {},
+        "tune_presets": {
+            "A": { "spsa_iterations": 5000, "spsa_A_ratio": 0.2, "spsa_alpha": 0.7 },
+            "B": { "spsa_iterations": 100, "spsa_pairs_per": 2, "spsa_reporting_type": "BULK" },
+        },
+    });
+    let folder = Folder::empty();
+    let project = NewProject::from_openbench(&folder.write("Toy.json", engine.to_string()));
+    let project = project.unwrap();
+    let expected = "[presets.tune-a]\ngames = \"80000\"\nspsa-a-ratio = \"0.2\"\nspsa-alpha = \"0.7\"\n\n\
+                    [presets.tune-b]\ngames = \"400\"\n";
+    assert!(project.text.ends_with(expected), "{}", project.text);
+    assert_eq!(project.notes, [""; 0]);
+}

@@ -6,6 +6,7 @@ mod datagen;
 mod entrants;
 mod frozen;
 mod tournaments;
+mod tuners;
 mod tunes;
 
 use std::fs;

@@ -72,19 +72,28 @@ impl Client {
             worker_id: self.joined().await.worker_id,
             test_id: test.0,
             step,
-            warnings: Vec::new(),
+            ..Default::default()
         };
         let _ = timeout(FIRST_DEADLINE, self.connection.work().progress(request)).await;
     }
 
     /// Has these lines put into a test's log.
     pub async fn warn(&self, test: TestId, warnings: &[String]) -> Result<(), Status> {
+        let news = v1::ProgressRequest {
+            step: "starting the engines".to_owned(),
+            warnings: warnings.to_vec(),
+            ..Default::default()
+        };
+        self.tell(test, &news).await
+    }
+
+    /// Sends `news` of a test's preparation until it has arrived.
+    pub async fn tell(&self, test: TestId, news: &v1::ProgressRequest) -> Result<(), Status> {
         let reply = self.call(|mut client, worker_id| async move {
             let request = v1::ProgressRequest {
                 worker_id,
                 test_id: test.0,
-                step: "starting the engines".to_owned(),
-                warnings: warnings.to_vec(),
+                ..news.clone()
             };
             client.progress(request).await
         });

@@ -21,9 +21,11 @@ mod weak_cache;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use elomill_arena::{EngineOption, MatchConfig, PlayError, Referee, Runner, Side, Sides};
+use elomill_arena::{
+    Declaration, EngineOption, MatchConfig, OptionKind, PlayError, Referee, Runner, Side, Sides,
+};
 use elomill_proto::v1::assignment::TunedOption;
-use elomill_proto::{Build, Failure, Program, Setup};
+use elomill_proto::{Build, Failure, Program, Setup, v1};
 use tracing::info;
 
 use bench::{BenchMemory, Benches};
@@ -109,8 +111,14 @@ fn prepare(context: &Context, request: PrepareRequest) -> Result<PreparedTest, F
         timeouts: setup.timeouts,
     });
     pins.check()?;
-    warnings.extend(try_engines(context, &config, &request.tuned)?);
+    let runner = try_engines(context, &config, &request.tuned)?;
+    warnings.extend(runner.warnings());
+    let answer = request.list_options.then(|| v1::ProgressRequest {
+        options: Some(spin_options(runner.declared(Side::Dev))),
+        ..Default::default()
+    });
     Ok(PreparedTest {
+        answer,
         request,
         measurement,
         concurrency,
@@ -166,13 +174,13 @@ fn built(
     Ok(inputs.hold(executable))
 }
 
-/// Checks that both engines start and take their options, the tuned ones at both extremes.
-/// Returns what the user should know of how they start.
+/// Checks that both engines start and take their options, the tuned ones at both extremes and at
+/// every choice. Returns the runner that has them.
 fn try_engines(
     context: &Context,
     config: &Arc<MatchConfig>,
     tuned: &[TunedOption],
-) -> Result<Vec<String>, Failure> {
+) -> Result<Runner, Failure> {
     let mut runner = Runner::new(Arc::clone(config));
     let mut start = |options| {
         launch::check(&context.cancel).map_err(|error| failure::machine("go on", error))?;
@@ -186,14 +194,35 @@ fn try_engines(
     start(Sides::default())?;
     for option in tuned {
         let set_to = |value| vec![EngineOption::named(&option.name, value)];
-        let (dev, base) = (set_to(&option.min), set_to(&option.max));
-        start(Sides { dev, base }).map_err(|failure| Failure {
-            message: format!(
-                "line {} of the parameters: {}",
-                option.line, failure.message
-            ),
-            ..failure
-        })?;
+        let others = option.other_choices.iter().map(|it| (it, it));
+        for (dev, base) in others.chain([(&option.min, &option.max)]) {
+            let (dev, base) = (set_to(dev), set_to(base));
+            start(Sides { dev, base }).map_err(|mut failure| {
+                // Parameters that the engine has listed have no line.
+                if option.line > 0 {
+                    let place = format!("line {} of the parameters: ", option.line);
+                    failure.message.insert_str(0, &place);
+                }
+                failure
+            })?;
+        }
     }
-    Ok(runner.warnings())
+    Ok(runner)
+}
+
+/// Those that have a default.
+fn spin_options(declared: &[Declaration]) -> v1::SpinOptions {
+    let spin = |option: &Declaration| {
+        let OptionKind::Spin { min, max, default } = option.kind else {
+            return None;
+        };
+        Some(v1::spin_options::Spin {
+            name: option.name.clone(),
+            start: default?.try_into().ok()?,
+            min: min.try_into().ok()?,
+            max: max.try_into().ok()?,
+        })
+    };
+    let spins = declared.iter().filter_map(spin).collect();
+    v1::SpinOptions { spins }
 }

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use elomill_arena::{Book, MatchConfig, Opening};
-use elomill_proto::{Failure, Measurement};
+use elomill_proto::{Failure, Measurement, v1};
 use tokio_util::sync::CancellationToken;
 
 use super::genfens::{Genfens, GenfensCache};
@@ -19,6 +19,8 @@ pub struct PreparedTest {
     pub concurrency: std::num::NonZeroU32,
     /// What the user should know of how the engines start.
     pub warnings: Vec<String>,
+    /// What is sent in place of Ready, if the request is not for games.
+    pub answer: Option<v1::ProgressRequest>,
     pub config: Arc<MatchConfig>,
     pub book: Arc<Book>,
     /// Keeps its engines, networks and tablebases from being evicted.

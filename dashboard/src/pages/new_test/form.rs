@@ -26,7 +26,7 @@ pub fn wording(kind: Workflow) -> Wording {
     let (name, purpose, arguments) = match kind {
         Workflow::Tune => (
             "Tune",
-            "Find better values for the engine's parameters, by SPSA.",
+            "Find better values for the engine's parameters.",
             "",
         ),
         Workflow::Datagen => (

@@ -2,12 +2,13 @@
 
 use std::num::NonZeroU64;
 
-use elomill_model::{Goal, PairScore, Spec, State, Tune};
-use elomill_proto::{Openings, TestId};
+use elomill_model::{FrozenSpec, Goal, PairScore, Spec, State, Tune};
+use elomill_proto::{Capability, Openings, TestId};
 use elomill_stats::Parameter;
 
 use super::samples::{LEVEL, LOST, WON, games, with_limit};
 use super::simulation::{Batch, Simulation};
+use crate::scheduler::Notice;
 
 const BEST: f64 = 70.0;
 
@@ -96,6 +97,66 @@ fn excluding_a_worker_takes_its_steps_back() {
         .set_excluded(test, liar, true, "admin")
         .unwrap();
     assert_eq!(sim.rows(test).waypoints, clean);
+}
+
+fn with_settings(spec: Spec, settings: &[(Capability, &str)]) -> FrozenSpec {
+    let mut spec = FrozenSpec::from(spec);
+    let settings = settings.iter().map(|&(key, text)| (key, text.to_owned()));
+    spec.frozen.extra_settings.0.extend(settings);
+    spec
+}
+
+#[test]
+fn a_tune_follows_its_own_schedule() {
+    let schedule = [
+        (Capability::SpsaAlpha, "1"),
+        (Capability::SpsaGamma, "0.5"),
+        (Capability::SpsaARatio, "0.11"),
+    ];
+    let mut sim = Simulation::new();
+    let (test, [worker]) = (
+        sim.submit_frozen(with_settings(tune(100), &schedule)),
+        sim.workers(),
+    );
+    let batch = sim.batch(worker);
+    // The perturbation is 8 * 100^0.5, and the move 2 * 0.02 * 8^2 * (111 / 12) / 80.
+    let mut sides = [&batch.trials[0].dev[0], &batch.trials[0].base[0]];
+    sides.sort();
+    assert_eq!(sides, ["0.0", "100.0"]);
+    sim.report(&batch, 0, WON);
+    assert!(((values(&mut sim, test)[0] - 20.0).abs() - 0.296).abs() < 1e-9);
+}
+
+#[test]
+fn a_generation_is_bred_only_from_all_its_pairs_and_no_exclusion_changes_it() {
+    let outcomes = [false, true].map(|is_disturbed| {
+        let mut sim = Simulation::new();
+        let spec = with_settings(tune(400), &[(Capability::Method, "genetic")]);
+        let (test, [early, late]) = (sim.submit_frozen(spec), sim.workers());
+        let held = sim.batch(late);
+        while let Ok(batch) = sim.work(early, &[]) {
+            assert!(batch.pairs.end <= 80, "the first generation ends there");
+            finish(&mut sim, &batch);
+        }
+        sim.notices(early);
+        finish(&mut sim, &held);
+        assert_eq!(sim.notices(early), [Notice::Wake]);
+        if is_disturbed {
+            let scheduler = &mut sim.scheduler;
+            scheduler.set_excluded(test, late, true, "admin").unwrap();
+            sim.restart();
+            sim.rejoin(early, &[test]);
+        }
+        let next = sim.batch(early);
+        finish(&mut sim, &next);
+        while let Ok(batch) = sim.work(early, &[]) {
+            finish(&mut sim, &batch);
+        }
+        assert_eq!((sim.state(test), sim.counted(test)), (State::Finished, 400));
+        assert!(values(&mut sim, test)[0] > 35.0);
+        (next.pairs.start, next.trials[0].clone())
+    });
+    assert_eq!(outcomes[0], outcomes[1]);
 }
 
 fn genfens(pairs: u64) -> Spec {

@@ -95,7 +95,8 @@ impl Simulation {
     /// Submits a test that counts so many pairs in the order of arrival, as release 0.1.0 did.
     pub fn submit_by_arrival(&mut self, spec: &Spec, pairs: usize) -> TestId {
         let id = self.submit(spec.clone());
-        self.scheduler.tests.get_mut(&id).unwrap().results = Results::new(spec, LARGE_BOOK, pairs);
+        self.scheduler.tests.get_mut(&id).unwrap().results =
+            Results::new(&spec.clone().into(), LARGE_BOOK, pairs);
         id
     }
 

@@ -13,7 +13,15 @@ const COLUMNS: [(&str, &[&str]); 7] = [
 
 pub fn is_heading(line: &str) -> bool {
     let line = line.to_lowercase();
-    !line.contains(|c: char| c.is_ascii_digit()) && line.contains("min") && line.contains("max")
+    // The line of a check or a combo needs no digit either.
+    let kind = line
+        .split([',', ';', '\t'])
+        .nth(1)
+        .map(|it| it.trim_matches([' ', '"']));
+    !matches!(kind, Some("check" | "combo"))
+        && !line.contains(|c: char| c.is_ascii_digit())
+        && line.contains("min")
+        && line.contains("max")
 }
 
 /// Refuses a heading, which may be a comment, that has a known column in another place.
@@ -27,10 +35,12 @@ pub fn check_order(line: &str) -> Result<(), String> {
             .collect();
     }
     let mut expected = COLUMNS.map(|(name, _)| name).to_vec();
-    if titles.len() < expected.len() {
+    let known: Vec<_> = titles.iter().map(|title| column(title)).collect();
+    if !(titles.len() == 7 || known.contains(&Some("type"))) {
         expected.retain(|&name| name != "type");
     }
-    let known: Vec<_> = titles.iter().map(|title| column(title)).collect();
+    // The steps may be left out.
+    expected.truncate(titles.len().max(4));
     // A sentence that speaks of min and max has few words that name columns.
     if titles.len() != expected.len() || known.iter().flatten().count() < 3 {
         return Ok(());
