@@ -200,7 +200,7 @@ impl TryFrom<v1::Spec> for FrozenSpec {
         };
         let spec = spec.try_into()?;
         let spec = Self { spec, frozen };
-        spec.check_tune().map(|()| spec)
+        spec.check_tune().and(spec.check_speed()).map(|()| spec)
     }
 }
 

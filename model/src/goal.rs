@@ -47,6 +47,12 @@ pub enum Goal {
         /// Half their number.
         pairs: NonZeroU64,
     },
+    /// Dev's gain in speed, from the two benches and with no games.
+    #[doc(hidden)]
+    Speed {
+        /// For how long a worker times them.
+        seconds: NonZeroU64,
+    },
 }
 
 /// Why a test needs no more pairs.
@@ -88,7 +94,20 @@ impl Goal {
     pub fn precision(&self) -> Option<Precision> {
         match self {
             Self::Precision { precision, .. } => Some(*precision),
-            Self::Sprt { .. } | Self::Games { .. } | Self::Tune(_) | Self::Datagen { .. } => None,
+            Self::Sprt { .. }
+            | Self::Games { .. }
+            | Self::Tune(_)
+            | Self::Datagen { .. }
+            | Self::Speed { .. } => None,
+        }
+    }
+
+    /// For how long the benches are timed, if the test is one of speed.
+    #[doc(hidden)]
+    pub fn speed_seconds(&self) -> Option<NonZeroU64> {
+        match self {
+            Self::Speed { seconds } => Some(*seconds),
+            _ => None,
         }
     }
 
@@ -97,9 +116,11 @@ impl Goal {
     pub fn generates_data(&self) -> bool {
         match self {
             Self::Datagen { .. } => true,
-            Self::Sprt { .. } | Self::Games { .. } | Self::Precision { .. } | Self::Tune(_) => {
-                false
-            }
+            Self::Sprt { .. }
+            | Self::Games { .. }
+            | Self::Precision { .. }
+            | Self::Tune(_)
+            | Self::Speed { .. } => false,
         }
     }
 
@@ -107,14 +128,14 @@ impl Goal {
     pub fn compares(&self) -> bool {
         match self {
             Self::Sprt { .. } | Self::Games { .. } | Self::Precision { .. } => true,
-            Self::Tune(_) | Self::Datagen { .. } => false,
+            Self::Tune(_) | Self::Datagen { .. } | Self::Speed { .. } => false,
         }
     }
 
     /// The pairs that it plays, if it has no way to end sooner.
     pub fn fixed_pairs(&self) -> Option<NonZeroU64> {
         match self {
-            Self::Sprt { .. } | Self::Precision { .. } => None,
+            Self::Sprt { .. } | Self::Precision { .. } | Self::Speed { .. } => None,
             Self::Games { pairs } | Self::Datagen { pairs } => Some(*pairs),
             Self::Tune(tune) => Some(tune.iterations),
         }
@@ -124,7 +145,9 @@ impl Goal {
     pub fn max_pairs(&self) -> Option<NonZeroU64> {
         match self {
             Self::Sprt { max_pairs, .. } | Self::Precision { max_pairs, .. } => *max_pairs,
-            Self::Games { .. } | Self::Tune(_) | Self::Datagen { .. } => self.fixed_pairs(),
+            Self::Games { .. } | Self::Tune(_) | Self::Datagen { .. } | Self::Speed { .. } => {
+                self.fixed_pairs()
+            }
         }
     }
 
@@ -140,6 +163,7 @@ impl Goal {
             Self::Tune(_) => {
                 return Err("a tune's steps depend on its length; start a new one `from` it");
             }
+            Self::Speed { .. } => return Err("it plays no games; run it again"),
         }
         Ok(goal)
     }
@@ -151,6 +175,7 @@ impl Goal {
             Self::Sprt { .. } | Self::Games { .. } | Self::Precision { .. } => "Test",
             Self::Tune(_) => "Tune",
             Self::Datagen { .. } => "Data generation",
+            Self::Speed { .. } => "Speed test",
         }
     }
 
@@ -160,7 +185,7 @@ impl Goal {
         match self {
             Self::Sprt { .. } => "the cap on games was reached before either bound",
             Self::Precision { .. } => "the cap on games was reached before the precision",
-            Self::Games { .. } | Self::Tune(_) | Self::Datagen { .. } => {
+            Self::Games { .. } | Self::Tune(_) | Self::Datagen { .. } | Self::Speed { .. } => {
                 "the cap on games was reached"
             }
         }
@@ -180,7 +205,7 @@ impl Goal {
             Self::Precision { precision, .. } => precision
                 .is_out_of_reach(counts)
                 .then_some(Conclusion::NoErrorBar),
-            Self::Games { .. } | Self::Tune(_) | Self::Datagen { .. } => {
+            Self::Games { .. } | Self::Tune(_) | Self::Datagen { .. } | Self::Speed { .. } => {
                 is_at_end.then_some(Conclusion::Finished)
             }
         };
@@ -197,7 +222,9 @@ impl Goal {
             Self::Precision { precision, .. } => {
                 precision.pairs_needed(counts)? - counts.pairs() as f64
             }
-            Self::Games { .. } | Self::Tune(_) | Self::Datagen { .. } => to_cap?,
+            Self::Games { .. } | Self::Tune(_) | Self::Datagen { .. } | Self::Speed { .. } => {
+                to_cap?
+            }
         };
         Some(pairs.min(to_cap.unwrap_or(f64::MAX)))
     }
@@ -251,6 +278,8 @@ impl From<Goal> for v1::spec::Goal {
         let max_pairs = goal.max_pairs().map_or(0, NonZeroU64::get);
         match goal {
             Goal::Games { pairs } => Self::Pairs(pairs.get()),
+            // The closed `oneof` has no room for it; see `speed_seconds`.
+            Goal::Speed { .. } => Self::Pairs(1),
             Goal::Datagen { pairs } => Self::DatagenPairs(pairs.get()),
             Goal::Tune(tune) => Self::Tune(tune.into()),
             Goal::Precision { precision, .. } => Self::Precision(v1::Precision {

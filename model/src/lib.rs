@@ -20,6 +20,7 @@ mod progress;
 mod requirements;
 mod series;
 mod spec;
+mod speed;
 mod standings;
 mod state;
 mod systems;
@@ -46,6 +47,7 @@ pub use series::{
     Part, Report, Rule, Schedule, Series, SeriesKind, SeriesStatus,
 };
 pub use spec::{Origin, Spec};
+pub use speed::Timing;
 pub use standings::{Rating, Scored, Standings};
 pub use state::{AuditRecord, Standing, State};
 pub use systems::Systems;

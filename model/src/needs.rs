@@ -23,6 +23,7 @@ impl FrozenSpec {
                     .as_ref()
                     .map(|_| Capability::Tuners),
             )
+            .chain(self.goal.speed_seconds().map(|_| Capability::Speed))
             .chain(extra)
     }
 

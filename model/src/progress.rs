@@ -3,7 +3,7 @@
 use elomill_arena::Side;
 use elomill_proto::{FailureKind, Measurement};
 
-use crate::{Caveats, State, Tally};
+use crate::{Caveats, State, Tally, Timing};
 
 /// The part of a test that changes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -26,4 +26,7 @@ pub struct Progress {
     pub bench: Option<Measurement>,
     #[doc(hidden)]
     pub caveats: Caveats,
+    /// For a test of speed, one for each model of processor. Internal to Elomill.
+    #[doc(hidden)]
+    pub timings: Vec<Timing>,
 }

@@ -87,7 +87,7 @@ fn row(test: &Test) -> [String; 6] {
         test.id.to_string(),
         state,
         test.progress.tally.games().to_string(),
-        test.figures().elo_text(),
+        (test.progress.speedup()).map_or_else(|| test.figures().elo_text(), |it| it.to_string()),
         Figures::format(test.figures().llr),
         test.spec.name.clone(),
     ]

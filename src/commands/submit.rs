@@ -26,6 +26,9 @@ pub enum Command {
     /// Build two versions of an engine, play them and give the verdict
     #[command(after_help = exit::HELP)]
     Test(FileAndFlags<{ Workflow::Test as u8 }>),
+    /// Measure a change that only alters speed, in two minutes and with no games
+    #[command(after_help = exit::HELP)]
+    Speed(FileAndFlags<{ Workflow::Speed as u8 }>),
     /// Tune an engine's parameters, by SPSA or genetically
     #[command(after_help = exit::HELP)]
     Tune(FileAndFlags<{ Workflow::Tune as u8 }>),
@@ -102,6 +105,7 @@ impl Command {
         terminal::log_warnings();
         let (request, settings) = match self {
             Self::Test(settings) => (WorkRequest::Test, settings.read()?),
+            Self::Speed(settings) => (WorkRequest::Speed, settings.read()?),
             Self::Tune(settings) => (WorkRequest::Tune(None), settings.read()?),
             Self::Datagen(settings) => (WorkRequest::Datagen, settings.read()?),
             Self::Race { variants, flags } => with_entrants(WorkRequest::Race, variants, flags)?,

@@ -24,7 +24,8 @@ pub fn announce(job: &Job, page: &str) {
         Job::Series(series) => note(format!("{}: {}", job.title(), series.name)),
         Job::Test(test) => {
             let Sides { dev, base } = &test.spec.origins;
-            let base = if test.spec.goal.compares() {
+            let goal = &test.spec.goal;
+            let base = if goal.compares() || goal.speed_seconds().is_some() {
                 &base.label
             } else {
                 "itself"

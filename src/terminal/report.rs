@@ -50,6 +50,7 @@ fn verdict(test: &Test) -> String {
     let (id, reason) = (test.id, test.progress.reason.as_deref().unwrap_or_default());
     let news = match (test.progress.state, &test.activity.waiting) {
         (State::Passed, _) => "passed: H1 is accepted.".to_owned(),
+        (State::Failed, _) if test.progress.speedup().is_some() => "failed.".to_owned(),
         (State::Failed, _) => "failed: H0 is accepted.".to_owned(),
         (State::Finished, _) => "finished.".to_owned(),
         (State::Inconclusive, _) => format!("is inconclusive: {reason}."),
@@ -60,6 +61,7 @@ fn verdict(test: &Test) -> String {
         (state, None) => format!("is {state} on {} cores.", test.activity.cores),
     };
     let more = match &test.spec.goal {
+        _ if let Some(speedup) = test.progress.speedup() => format!("\n{}.", speedup.meaning()),
         goal if goal.generates_data() && test.imported.is_none() => {
             let count = test
                 .progress
@@ -182,6 +184,9 @@ fn settings(test: &Test) -> String {
         {
             lines.push(format!("  {side} is built by: {command}"));
         }
+    }
+    if test.spec.goal.speed_seconds().is_some() {
+        return lines.join("\n");
     }
     lines.push(match test.imported {
         Some(_) => format!("  book: {}", test.spec.book_name),

@@ -60,6 +60,9 @@ pub fn result(series: &Series) -> String {
 /// A line on a member whose test has just ended.
 pub fn member_update(series: &Series, member: &Member, test: &Test) -> String {
     let (status, games) = (series.member_status(member), test.progress.tally.games());
+    if let Some(speedup) = test.progress.speedup() {
+        return format!("  {}: {status}, speed {speedup}", member.title());
+    }
     let elo = test
         .figures()
         .estimate

@@ -1,5 +1,7 @@
 //! How much faster one program is than another, from rounds that timed both. Internal to Elomill.
 
+use std::fmt;
+
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 /// Fishtest's rule of thumb, at its short time control.
@@ -15,8 +17,6 @@ pub struct Speedup {
 }
 
 impl Speedup {
-    /// The fewest rounds that give an interval.
-    pub const MIN_ROUNDS: usize = 6;
     /// How far, 19 times in 20, the layout of their code alone sets two builds apart, in percent.
     /// Link order moves each by a standard deviation of 0.6%.
     pub const LAYOUT_PERCENT: f64 = 1.7;
@@ -31,7 +31,7 @@ impl Speedup {
             percent: 100.0 * mean.exp_m1(),
             error95: 100.0 * mean.exp() * student.inverse_cdf(0.975) * (variance / rounds).sqrt(),
         };
-        (ratios.len() >= Self::MIN_ROUNDS && speedup.error95.is_finite()).then_some(speedup)
+        speedup.error95.is_finite().then_some(speedup)
     }
 
     /// The mean of independent figures, which weigh alike.
@@ -48,8 +48,34 @@ impl Speedup {
         ELO_PER_PERCENT * 100.0 * (self.percent / 100.0).ln_1p()
     }
 
+    /// What the figure does and does not show, in a sentence without its full stop.
+    pub fn meaning(self) -> String {
+        let side = if self.percent > 0.0 {
+            "faster"
+        } else {
+            "slower"
+        };
+        if self.is_beyond_layout() {
+            format!("Dev is {side}")
+        } else if self.percent.abs() > self.error95 {
+            format!(
+                "This build of dev is {side}, though the layout of the code alone can set two \
+                 builds up to {}% apart",
+                Self::LAYOUT_PERCENT
+            )
+        } else {
+            "No difference in speed shows".to_owned()
+        }
+    }
+
     /// Whether chance and the layout of the code together cannot explain it.
     pub fn is_beyond_layout(self) -> bool {
         self.percent.abs() > self.error95.hypot(Self::LAYOUT_PERCENT)
+    }
+}
+
+impl fmt::Display for Speedup {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:+.2}% +- {:.2}%", self.percent, self.error95)
     }
 }

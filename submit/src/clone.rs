@@ -23,7 +23,7 @@ impl FormSettings {
         library: &dyn Library,
     ) -> Result<Submission, SubmitError> {
         if !spec.can_be_cloned() {
-            let why = "a tune or a run of data generation cannot be cloned";
+            let why = "a tune, a test of speed or a run of data generation cannot be cloned";
             return Err(Invalid::new("test", why).into());
         }
         let mut warnings = Vec::new();

@@ -42,7 +42,7 @@ impl Workflow {
     #[doc(hidden)]
     pub fn arguments_key(self) -> Option<&'static str> {
         match self {
-            Self::Test | Self::Tune | Self::Datagen => None,
+            Self::Test | Self::Tune | Self::Datagen | Self::Speed => None,
             Self::Race | Self::Gauntlet | Self::Tournament => Some(ENTRANTS),
             Self::History | Self::Bisect => Some(RANGE),
         }
@@ -172,6 +172,7 @@ fn request(kind: Workflow, arguments: Option<&str>) -> Result<WorkRequest, Setti
     Ok(match kind {
         Workflow::Test => WorkRequest::Test,
         Workflow::Tune => WorkRequest::Tune(None),
+        Workflow::Speed => WorkRequest::Speed,
         Workflow::Datagen => WorkRequest::Datagen,
         Workflow::Race => WorkRequest::Race(entrants()?),
         Workflow::Gauntlet => WorkRequest::Gauntlet(entrants()?),

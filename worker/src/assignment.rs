@@ -36,6 +36,8 @@ pub struct PrepareRequest {
     pub tuned: Vec<TunedOption>,
     /// Whether the answer is to be a list of dev's options.
     pub list_options: bool,
+    /// If present, the answer is to be the times of the benches over so long.
+    pub timing: Option<Duration>,
     pub pins: Vec<Pin>,
     /// The files that options name.
     pub option_files: Vec<Input>,
@@ -71,6 +73,7 @@ impl PrepareRequest {
             && self.setup == other.setup
             && self.tuned == other.tuned
             && self.list_options == other.list_options
+            && self.timing == other.timing
             && self.settings == other.settings
             && self.launches == other.launches
     }
@@ -122,6 +125,8 @@ impl TryFrom<v1::assignment::Prepare> for PrepareRequest {
             bench: decode_bench_plan(prepare.bench)?,
             tuned: prepare.tuned,
             list_options: prepare.list_options,
+            timing: (prepare.speed_seconds > 0)
+                .then_some(Duration::from_secs(prepare.speed_seconds)),
             pins: each(prepare.pins)?,
             option_files: each(prepare.option_files)?,
             settings: ExtraSettings::try_from(prepare.extra_settings)?.read()?,

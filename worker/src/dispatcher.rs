@@ -64,7 +64,7 @@ impl Dispatcher {
                     if last_prepared.replace(test) == Some(test) {
                         backoff.wait().await;
                     }
-                    Box::pin(self.answer_prepare(test, request)).await;
+                    self.answer_prepare(test, request).await;
                 }
                 Ok(Some(Assignment::Batch(batch))) if self.accept(&batch) => {
                     (backoff, last_prepared, last_reason) = Default::default();
@@ -133,7 +133,7 @@ impl Dispatcher {
 
     async fn answer_prepare(&self, test: TestId, request: Result<Box<PrepareRequest>, Invalid>) {
         let outcome = match request {
-            Ok(request) => self.measurement(*request).await,
+            Ok(request) => Box::pin(self.measurement(*request)).await,
             Err(invalid) => Some(Err(failure::machine("understand the test", invalid))),
         };
         match outcome {

@@ -154,7 +154,24 @@ fn shared_rows(spec: &Spec, frozen: &Frozen, bench: Option<Measurement>) -> Rows
     let systems = Some(frozen.systems.to_string()).filter(|it| !it.is_empty());
     let rules = setup.rules;
     let margin = setup.timeouts.time_margin.as_millis();
-    vec![
+    let of_any_test = [
+        (
+            "Priority",
+            Some(format!("{}, weight {}", spec.priority, spec.weight)),
+        ),
+        (
+            "Needs",
+            list(systems.into_iter().chain(machine).chain(tools)),
+        ),
+    ];
+    if let Some(seconds) = spec.goal.speed_seconds() {
+        return [
+            &[("Timed for", Some(format!("{seconds} s")))],
+            &of_any_test[..],
+        ]
+        .concat();
+    }
+    let of_games = [
         (
             "SPRT",
             sprt.map(|sprt| format!("{} {}", sprt.bounds(), sprt.model().unit())),
@@ -191,15 +208,8 @@ fn shared_rows(spec: &Spec, frozen: &Frozen, bench: Option<Measurement>) -> Rows
             "Reference speed",
             speed.map(|nps| format!("{} nodes/s", nps.get().grouped())),
         ),
-        (
-            "Priority",
-            Some(format!("{}, weight {}", spec.priority, spec.weight)),
-        ),
-        (
-            "Needs",
-            list(systems.into_iter().chain(machine).chain(tools)),
-        ),
-    ]
+    ];
+    of_games.into_iter().chain(of_any_test).collect()
 }
 
 fn build(program: &Program) -> String {

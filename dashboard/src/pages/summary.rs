@@ -2,6 +2,7 @@
 
 use elomill_arena::{Side, Sides};
 use elomill_model::{Figures, Series, SeriesStatus, State, Test};
+use elomill_stats::Speedup;
 
 use crate::chart::Axis;
 use crate::text::{FormatCount, FormatFloat, FormatText};
@@ -78,6 +79,7 @@ impl Summary {
             let unit = self.test.unit_of_bounds();
             Some(format!("The games favour {winner} over {loser} {unit}"))
         });
+        let favoured = favoured.or(self.test.progress.speedup().map(Speedup::meaning));
         self.headline().or(favoured).unwrap_or_else(|| {
             if !self.state().is_active() {
                 let sweep = self
@@ -104,6 +106,9 @@ impl Summary {
 
     /// The conditions in short: the limit, and the threads if there are several.
     pub fn limits(&self) -> String {
+        if self.test.spec.goal.speed_seconds().is_some() {
+            return "speed".to_owned();
+        }
         let Sides { dev, base } = Sides::from_fn(|side| {
             let engine = &self.test.spec.setup.engines[side];
             match engine.threads().get() {
@@ -138,6 +143,9 @@ impl Summary {
 
     pub fn elo(&self) -> String {
         match self.sweeper() {
+            _ if let Some(speedup) = self.test.progress.speedup() => {
+                format!("{}%", speedup.percent.signed())
+            }
             Some(Side::Dev) => "+∞".to_owned(),
             Some(Side::Base) => "−∞".to_owned(),
             None => or_dash(self.figures.estimate.elo.map(|elo| elo.signed())),
@@ -145,6 +153,9 @@ impl Summary {
     }
 
     pub fn elo_error(&self) -> Option<String> {
+        if let Some(speedup) = self.test.progress.speedup() {
+            return Some(format!("± {:.2}%", speedup.error95));
+        }
         let error = self.figures.estimate.elo_error95?;
         Some(format!("± {:.2}", error.max(0.01)))
     }

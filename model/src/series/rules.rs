@@ -31,7 +31,7 @@ impl Series {
         };
         let played = tests
             .into_iter()
-            .filter(|test| test.progress.tally.pairs() > 0);
+            .filter(|test| test.progress.tally.pairs() > 0 || test.progress.speedup().is_some());
         played
             .map(Test::result_block)
             .reduce(|blocks, block| format!("{blocks}\n\n{block}"))

@@ -18,6 +18,18 @@ impl Test {
             let lines: Vec<_> = self.tuned_values().into_iter().map(line).collect();
             return lines.join("\n");
         }
+        if let Some(speedup) = self.progress.speedup() {
+            let cpus = self.progress.timings.iter().map(|it| {
+                format!(
+                    "\nCPU   | {} in {} rounds on {}",
+                    it.speedup(),
+                    it.rounds,
+                    it.cpu
+                )
+            });
+            let (elo, cpus) = (speedup.elo(), cpus.collect::<String>());
+            return format!("Speed | {speedup} (95%)\nElo   | about {elo:+.1}{cpus}");
+        }
         if !self.spec.goal.compares() {
             return format!("Conf  | {}\nGames | N: {games}", self.conditions());
         }
@@ -54,6 +66,9 @@ impl Spec {
     /// See [`Test::conditions`]. Internal to Elomill.
     #[doc(hidden)]
     pub fn conditions(&self) -> String {
+        if let Some(seconds) = self.goal.speed_seconds() {
+            return format!("benches for {seconds} s");
+        }
         let engines = &self.setup.engines;
         let (dev, base) = (conditions_of(&engines.dev), conditions_of(&engines.base));
         if dev == base {

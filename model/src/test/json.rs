@@ -11,7 +11,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Serialize, Serializer};
 
 use super::tuned::Params;
-use crate::{Activity, Details, Figures, Imported, Spec, State, Tally, Test};
+use crate::{Activity, Details, Figures, Imported, Spec, State, Tally, Test, Timing};
 
 #[derive(Serialize, JsonSchema)]
 struct TestJson<'a> {
@@ -48,6 +48,8 @@ struct TestJson<'a> {
     /// For data generation, the positions that an export with the default filter has, if known.
     #[serde(skip_serializing_if = "Option::is_none")]
     positions: Option<u64>,
+    #[serde(flatten)]
+    speed: Option<SpeedJson<'a>>,
     /// The address of each side's repository, if that is known.
     repositories: &'a Sides<Option<String>>,
     bench: Sides<Option<u64>>,
@@ -68,6 +70,21 @@ struct TestJson<'a> {
     systems: &'a [String],
     #[serde(flatten)]
     details: Option<&'a Details>,
+}
+
+/// The keys of a test of speed that has a figure.
+#[derive(Serialize, JsonSchema)]
+struct SpeedJson<'a> {
+    /// How much faster dev is than base: the mean over the models of processor.
+    speedup_percent: f64,
+    /// Half the width of its 95% interval, for the builds that were timed.
+    error95_percent: f64,
+    /// Whether it is more than that error and the layout of the code can explain together.
+    beyond_layout: bool,
+    /// Roughly what it is worth at a short time control.
+    speedup_elo: f64,
+    /// One for each model of processor.
+    timings: &'a [Timing],
 }
 
 impl JsonSchema for Test {
@@ -100,6 +117,13 @@ impl Serialize for Test {
             series: self.series,
             unbiased: self.unbiased_elo(),
             params: self.params(),
+            speed: self.progress.speedup().map(|speedup| SpeedJson {
+                speedup_percent: speedup.percent,
+                error95_percent: speedup.error95,
+                beyond_layout: speedup.is_beyond_layout(),
+                speedup_elo: speedup.elo(),
+                timings: &self.progress.timings,
+            }),
             games: self.progress.tally.games(),
             tally: self.progress.tally,
             figures: self.figures(),

@@ -73,6 +73,7 @@ impl From<Test> for v1::Test {
             deleted: test.is_deleted,
             imported: test.imported.map(Into::into),
             positions: test.progress.caveats.positions,
+            timings: test.progress.timings.into_iter().map(Into::into).collect(),
         }
     }
 }
@@ -107,6 +108,7 @@ impl TryFrom<v1::Test> for Test {
                 failed_side: decode_side(test.failed_side).ok(),
                 tally: required("tally", test.tally)?,
                 bench: test.bench.map(Into::into),
+                timings: test.timings.into_iter().map(Into::into).collect(),
                 caveats: Caveats {
                     time_scales,
                     positions: test.positions,

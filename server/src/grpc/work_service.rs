@@ -60,9 +60,10 @@ impl Work for Service {
         let warnings = request.warnings.into_iter().take(MAX_WARNINGS);
         let warnings = warnings.map(|text| line("warning", text));
         let warnings = warnings.collect::<Result<_, _>>()?;
-        let status = match request.options {
-            Some(spins) => Preparation::Options(spins),
-            None => Preparation::Step(line("step", request.step)?, warnings),
+        let status = match (request.options, request.times) {
+            (Some(spins), _) => Preparation::Options(spins),
+            (_, Some(times)) => Preparation::Times(times),
+            _ => Preparation::Step(line("step", request.step)?, warnings),
         };
         done(self.0.note_preparation(&caller, worker, test, status).await)
     }
@@ -157,6 +158,7 @@ impl From<Assignment> for v1::Assignment {
                     base_nps: None,
                 }),
                 tuned: (spec.frozen.tunables(&spec.goal).iter().map(values_to_check)).collect(),
+                speed_seconds: spec.goal.speed_seconds().map_or(0, u64::from),
                 list_options: spec.frozen.auto_parameters.is_some(),
             }),
             Assignment::Batch {

@@ -42,6 +42,9 @@ impl Scheduler {
         }
         if activity.workers == 0 {
             activity.waiting = Some(self.why_waiting(test));
+            if test.spec().goal.speed_seconds().is_some() {
+                activity.workers = test.preparing().count() as u64;
+            }
         } else {
             activity.games_per_second = 2.0 * test.pairs_per_second(now);
         }
@@ -127,6 +130,7 @@ impl Scheduler {
             Some(Ineligible::AllLeased | Ineligible::FaultsPending) => {
                 "its last pairs are with a worker that is offline".to_owned()
             }
+            Some(Ineligible::Timed) => "every model of processor has been timed".to_owned(),
             Some(Ineligible::Unsteady { .. }) => {
                 "the online workers that fit it stall too long for its clock".to_owned()
             }

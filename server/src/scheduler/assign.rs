@@ -150,6 +150,12 @@ impl Scheduler {
             test.set_state(State::Running, None, &mut self.effects);
         }
         let Some(pace) = test.pace(worker) else {
+            if let (Some(online), Some(_)) =
+                (self.workers.get(&worker), test.spec().goal.speed_seconds())
+            {
+                test.timers
+                    .insert(online.record.machine.cpu.clone(), worker);
+            }
             return Ok(test.prepare_on(worker, games_at_once));
         };
         let timeout = self

@@ -32,6 +32,8 @@ pub(super) enum Ineligible {
          of {stall} ms; close other programs, or lend fewer cores"
     )]
     Unsteady { stall: u128, bearable: u128 },
+    #[error("needs no second figure for this model of processor")]
+    Timed,
     #[error("must count this worker's failed games first")]
     FaultsPending,
     #[error("has handed out its last pairs")]
@@ -99,6 +101,12 @@ impl LiveTest {
             return Err(Ineligible::Blocked);
         }
         let games_at_once = games_at_once(&self.submitted.spec, record)?;
+        if self.spec().goal.speed_seconds().is_some() {
+            let is_timed = self.has_timer_for(&record.machine.cpu, worker);
+            return (!is_timed)
+                .then_some(games_at_once)
+                .ok_or(Ineligible::Timed);
+        }
         // A local test has no other machine to wait for.
         let time_scale = self.pace(worker).map_or(1.0, |pace| pace.time_scale);
         if let Some(bearable) = bearable_stall(&self.spec().setup, time_scale)

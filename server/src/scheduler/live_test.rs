@@ -71,6 +71,10 @@ pub(super) struct LiveTest {
     /// Pairs received, since the first batch was handed out.
     pub arrivals: Option<DecayingSum>,
     pub last_used: Instant,
+    /// In a test of speed, the worker that was last given it for each model of processor.
+    pub timers: HashMap<String, WorkerId>,
+    /// When such a test was first seen to have a figure.
+    pub first_timed: Option<Instant>,
 }
 
 impl LiveTest {
@@ -91,6 +95,8 @@ impl LiveTest {
             usage: DecayingSum::new(USAGE_MEMORY, now),
             arrivals: None,
             last_used: now,
+            timers: HashMap::new(),
+            first_timed: None,
         }
     }
 

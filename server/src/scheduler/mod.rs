@@ -34,6 +34,7 @@ mod speeds;
 mod state;
 #[cfg(test)]
 mod tests;
+mod timing;
 mod tune_path;
 mod usage;
 

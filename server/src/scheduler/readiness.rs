@@ -2,8 +2,8 @@
 
 use std::num::NonZeroU32;
 
-use elomill_arena::Side;
-use elomill_model::{FrozenSpec, Severity};
+use elomill_arena::{Side, Sides};
+use elomill_model::{FrozenSpec, SeriesKind, Severity};
 use elomill_proto::{
     BenchPlan, Capability, Failure, FailureKind, Measurement, ScaleBy, TestId, WorkerId, v1,
 };
@@ -26,6 +26,8 @@ pub(crate) enum Preparation {
     Ready(Measurement, Option<NonZeroU32>),
     /// Those of the engine of a tune that has asked for them.
     Options(v1::SpinOptions),
+    /// Those of a test of speed.
+    Times(v1::BenchTimes),
     Failed(Failure),
 }
 
@@ -49,6 +51,7 @@ impl Scheduler {
                 }
             }
             Preparation::Options(spins) => self.take_parameters(worker, id, spins),
+            Preparation::Times(times) => self.take_times(worker, id, &times),
             Preparation::Failed(failure) => self.decline(worker, id, failure),
         }
     }
@@ -112,7 +115,10 @@ impl Scheduler {
         let is_owed_batch = held.count() >= TESTS_KEPT_BY_WORKERS;
         let online = self.workers.get(&worker);
         let test = self.tests.get_mut(&id).filter(|it| it.is_open_to(worker));
-        let test = test.filter(|it| it.submitted.spec.frozen.auto_parameters.is_none());
+        let test = test.filter(|it| {
+            let spec = &it.submitted.spec;
+            spec.frozen.auto_parameters.is_none() && spec.goal.speed_seconds().is_none()
+        });
         let fitting = test.zip(online).and_then(|(test, online)| {
             let games_at_once = games_at_once(&test.submitted.spec, &online.record).ok()?;
             Some((test, &online.record.peer, games_at_once))
@@ -120,10 +126,7 @@ impl Scheduler {
         let Some((test, peer, games_at_once)) = fitting else {
             return self.cancel(worker, id);
         };
-        if let Some(failure) = Side::BOTH
-            .into_iter()
-            .find_map(|side| test.wrong_bench(side, measurement))
-        {
+        if let Some(failure) = test.wrong_bench(measurement) {
             return self.decline(worker, id, failure);
         }
         if test.progress.bench.is_none() {
@@ -225,7 +228,9 @@ pub(super) fn bench_plan(spec: &FrozenSpec) -> BenchPlan {
     };
     let one_machine = Side::BOTH.into_iter().all(is_local);
     let stated = spec.origins.dev.bench.or(spec.origins.base.bench).is_some();
-    if one_machine && !stated && spec.reference_nps.is_none() {
+    if spec.goal.speed_seconds().is_some() {
+        BenchPlan::Count
+    } else if one_machine && !stated && spec.reference_nps.is_none() {
         // Only one machine plays and no figure is stated, so a bench would verify nothing.
         BenchPlan::Skip
     } else if spec.setup.is_timed() && !spec.frozen.unscaled_clocks {
@@ -265,7 +270,20 @@ impl LiveTest {
         })
     }
 
-    fn wrong_bench(&self, side: Side, measurement: Measurement) -> Option<Failure> {
+    pub(super) fn wrong_bench(&self, measurement: Measurement) -> Option<Failure> {
+        (Side::BOTH.into_iter()).find_map(|side| self.wrong_bench_of(side, measurement))
+    }
+
+    /// Whether it tests a change of code that, by the benches, may alter nothing but speed.
+    fn may_be_speedup(&self, nodes: Sides<Option<u64>>) -> bool {
+        let Sides { dev, base } = &self.spec().setup.engines;
+        (self.submitted.membership).is_none_or(|it| it.kind == SeriesKind::Chain && it.place == 0)
+            && nodes.dev.is_some_and(|it| it > 0 && nodes.base == Some(it))
+            && dev.program != base.program
+            && (dev.limit, &dev.options) == (base.limit, &base.options)
+    }
+
+    fn wrong_bench_of(&self, side: Side, measurement: Measurement) -> Option<Failure> {
         let found = measurement.nodes[side];
         let nodes =
             |count: Option<u64>| count.map_or("no node count".to_owned(), |n| format!("{n} nodes"));
@@ -325,6 +343,11 @@ impl LiveTest {
                 ),
             };
             self.log(severity, text, effects);
+        }
+        if self.may_be_speedup(measurement.nodes) {
+            let text = "the benches are equal. If the change only alters speed, `elomill speed` \
+                        measures that in two minutes, and with no games";
+            self.log(Severity::Info, text.to_owned(), effects);
         }
         if plan == BenchPlan::Speed && measurement.nps.is_none() {
             let whose = match frozen.settings().scale_by {

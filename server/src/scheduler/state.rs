@@ -211,6 +211,7 @@ impl Scheduler {
             test.save_leases(&mut self.effects);
         }
         for id in self.tests.keys().copied().collect::<Vec<_>>() {
+            self.end_if_timed(id, now);
             self.fail_if_no_worker_left(id);
             // A race has a new leader when the last one drops out.
             self.count(id);

@@ -186,7 +186,7 @@ pub(super) async fn write(db: &mut SqliteConnection, changes: &Changes) -> sqlx:
     for (id, (progress, cursor)) in &changes.progress {
         sqlx::query(
             "UPDATE tests SET state = ?, approved = ?, reason = ?, failure = ?, failed_side = ?,
-                 bench = ?, horizon = ?, by_arrival = ?, index_horizon = ?, tally = ?, caveats = ?,
+                 bench = ?, horizon = ?, by_arrival = ?, index_horizon = ?, tally = ?, caveats = ?, timings = ?,
                  ended_at = CASE WHEN ? THEN NULL ELSE coalesce(ended_at, unixepoch()) END
              WHERE id = ?",
         )
@@ -205,6 +205,7 @@ pub(super) async fn write(db: &mut SqliteConnection, changes: &Changes) -> sqlx:
         .bind(cursor.index.cast_signed())
         .bind(tally_json(&progress.tally))
         .bind(serde_json::json!(progress.caveats).to_string())
+        .bind(progress.speedup().map(|_| serde_json::json!(progress.timings).to_string()))
         .bind(progress.state.is_active())
         .bind(id.0.cast_signed())
         .execute(&mut *db)

@@ -33,6 +33,9 @@ pub(super) fn view(row: &SqliteRow) -> Result<Test, Error> {
     progress.tally = row.tally()?;
     progress.bench = row.message::<v1::Measurement>("bench")?.map(Into::into);
     progress.caveats = serde_json::from_str(row.try_get("caveats")?).map_err(Error::damaged)?;
+    if let Some(timings) = row.try_get("timings")? {
+        progress.timings = serde_json::from_str(timings).map_err(Error::damaged)?;
+    }
     test.warnings = test.find_warnings(Some(row.try_get("openings")?));
     Ok(test)
 }

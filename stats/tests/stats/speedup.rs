@@ -13,7 +13,7 @@ fn a_speedup_is_the_geometric_mean_with_students_interval() {
     // 2.570582 * sqrt(0.00012 / 6) * e^0.01
     assert_near(speedup.error95, 1.161_153, 1e-4);
     assert_near(speedup.elo(), 2.1, 1e-9);
-    assert_eq!(Speedup::of(&ratios[1..]), None);
+    assert_eq!(Speedup::of(&ratios[..1]), None);
     assert_eq!(Speedup::of(&[0.0; 6]), None);
 }
 

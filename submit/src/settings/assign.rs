@@ -92,6 +92,7 @@ impl Settings {
                 &mut goal.games,
                 parse::games(text)?.saturating_mul(GAMES_PER_PAIR),
             )?,
+            Target::Seconds => once(&mut goal.seconds, parse::positive(text)?)?,
             Target::Precision => once(&mut goal.precision, parse::precision(text)?)?,
             Target::Alpha => once(&mut goal.alpha, parse::rate(text)?)?,
             Target::Beta => once(&mut goal.beta, parse::rate(text)?)?,

@@ -12,9 +12,11 @@ const DEFAULT_BOUNDS: Bounds = Bounds {
     elo1: 5.0,
 };
 pub const GAMES_PER_PAIR: NonZeroU64 = NonZeroU64::new(2).unwrap();
+/// With the builds, a test of speed then takes about two minutes.
+const DEFAULT_SECONDS: NonZeroU64 = NonZeroU64::new(90).unwrap();
 const DEFAULT_ERROR_RATE: f64 = 0.05;
 
-/// An SPRT, a precision or a number of games, as far as one layer describes it.
+/// An SPRT, a precision, a number of games or a test of speed, as far as one layer describes it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct GoalSettings {
     pub(super) games: Option<NonZeroU64>,
@@ -24,6 +26,8 @@ pub struct GoalSettings {
     pub(super) beta: Option<f64>,
     pub(super) model: Option<Model>,
     pub(super) max_games: Option<NonZeroU64>,
+    /// Makes it a test of speed.
+    pub(super) seconds: Option<NonZeroU64>,
 }
 
 /// When work that is never an SPRT ends, if the user does not say.
@@ -82,6 +86,14 @@ impl DefaultLength {
 }
 
 impl GoalSettings {
+    /// A test of speed of the usual length.
+    pub(super) fn speed() -> Self {
+        Self {
+            seconds: Some(DEFAULT_SECONDS),
+            ..Self::default()
+        }
+    }
+
     /// Refuses bounds and rates that make no SPRT, and settings of two kinds of goal.
     pub(super) fn check(self) -> Result<(), String> {
         self.sprt().map_err(|error| error.to_string())?;
@@ -89,7 +101,7 @@ impl GoalSettings {
     }
 
     pub(super) fn over(self, lower: Self) -> Self {
-        if self.games.is_some() {
+        if self.games.or(self.seconds).is_some() {
             return self;
         }
         let max_games = self.max_games.or(lower.max_games);
@@ -104,6 +116,7 @@ impl GoalSettings {
             beta: self.beta.or(lower.beta),
             model: self.model.or(lower.model),
             max_games,
+            seconds: lower.seconds.filter(|_| self.bounds.is_none()),
         }
     }
 
@@ -116,6 +129,9 @@ impl GoalSettings {
     pub fn resolve(self, warnings: &mut Vec<String>) -> Result<Goal, SettingError> {
         if let Some((key, problem)) = self.conflict() {
             return Err(SettingError::new(key, problem));
+        }
+        if let Some(seconds) = self.seconds {
+            return Ok(Goal::Speed { seconds });
         }
         let mut pairs_of = |games: NonZeroU64| {
             let pairs = games.div_ceil(GAMES_PER_PAIR);

@@ -72,6 +72,7 @@ pub enum Group {
     Tune,
     Datagen,
     Race,
+    Speed,
 }
 
 /// Where a value is stored. All but `Plain` depend on other settings; see `Settings::assign`.
@@ -98,6 +99,7 @@ pub enum Target {
     Bounds,
     Games,
     Iterations,
+    Seconds,
     Precision,
     Alpha,
     Beta,

@@ -5,7 +5,7 @@ use std::time::Duration;
 use elomill_arena::{Clock, Limit, OptionOrigin, Side, closest};
 
 use super::options::{HASH, THREADS};
-use super::{SettingError, Settings, fold};
+use super::{GoalSettings, SettingError, Settings, fold};
 use crate::SubmitError;
 
 /// The limit of a test that names none.
@@ -15,6 +15,10 @@ pub const DEFAULT_LIMIT: Limit = Limit::Clock(Clock {
     increment: Duration::from_millis(80),
 });
 const DEFAULT_PRESET: &str = "stc";
+/// It is `stc` with the goal of `elomill speed`.
+const SPEED_PRESET: &str = "speed";
+/// With the bounds -1,4 these pass a patch of no worth as rarely as `stc` does, and fail it sooner.
+const FAIL_EARLY: Option<[&str; 2]> = Some(["0.012", "0.2"]);
 
 struct BuiltIn {
     name: &'static str,
@@ -22,25 +26,32 @@ struct BuiltIn {
     threads: &'static str,
     hash: &'static str,
     sprt: &'static str,
+    /// Alpha and beta, unless they are the usual ones.
+    rates: Option<[&'static str; 2]>,
 }
 
 #[rustfmt::skip]
-const BUILT_IN: [BuiltIn; 6] = [
-    BuiltIn { name: "stc", tc: "8+0.08", threads: "1", hash: "16", sprt: "0,5" },
-    BuiltIn { name: "ltc", tc: "40+0.4", threads: "1", hash: "64", sprt: "0,5" },
-    BuiltIn { name: "vstc", tc: "2+0.02", threads: "1", hash: "8", sprt: "0,10" },
-    BuiltIn { name: "smp", tc: "5+0.05", threads: "4", hash: "64", sprt: "0,5" },
-    BuiltIn { name: "stc-simplify", tc: "8+0.08", threads: "1", hash: "16", sprt: "-5,0" },
-    BuiltIn { name: "ltc-simplify", tc: "40+0.4", threads: "1", hash: "64", sprt: "-5,0" },
+const BUILT_IN: [BuiltIn; 8] = [
+    BuiltIn { name: "stc", tc: "8+0.08", threads: "1", hash: "16", sprt: "0,5", rates: None },
+    BuiltIn { name: "ltc", tc: "40+0.4", threads: "1", hash: "64", sprt: "0,5", rates: None },
+    BuiltIn { name: "vstc", tc: "2+0.02", threads: "1", hash: "8", sprt: "0,10", rates: None },
+    BuiltIn { name: "smp", tc: "5+0.05", threads: "4", hash: "64", sprt: "0,5", rates: None },
+    BuiltIn { name: "stc-simplify", tc: "8+0.08", threads: "1", hash: "16", sprt: "-5,0", rates: None },
+    BuiltIn { name: "ltc-simplify", tc: "40+0.4", threads: "1", hash: "64", sprt: "-5,0", rates: None },
+    BuiltIn { name: "stc-fail-early", tc: "8+0.08", threads: "1", hash: "16", sprt: "-1,4", rates: FAIL_EARLY },
+    BuiltIn { name: "ltc-fail-early", tc: "40+0.4", threads: "1", hash: "64", sprt: "-1,4", rates: FAIL_EARLY },
 ];
 
 /// The name of each preset that needs no `elomill.toml`, and its settings in short.
 pub fn built_in_presets() -> impl Iterator<Item = (&'static str, String)> {
     BUILT_IN.iter().map(|it| {
         let (tc, threads, hash, sprt) = (it.tc, it.threads, it.hash, it.sprt);
+        let rates = (it.rates).map_or(String::new(), |[alpha, beta]| {
+            format!(", α={alpha}, β={beta}")
+        });
         (
             it.name,
-            format!("{tc}, Threads={threads}, Hash={hash}, SPRT [{sprt}]"),
+            format!("{tc}, Threads={threads}, Hash={hash}, SPRT [{sprt}]{rates}"),
         )
     })
 }
@@ -69,7 +80,8 @@ impl Presets {
         let name = chooser.values.preset.as_deref().unwrap_or(DEFAULT_PRESET);
         let own = self.own(name);
         let built_in = BUILT_IN.iter().find(|it| fold(it.name) == fold(name));
-        if own.is_none() && built_in.is_none() {
+        let is_speed = own.is_none() && fold(name) == SPEED_PRESET;
+        if own.is_none() && built_in.is_none() && !is_speed {
             return Err(match chooser.preset_position.clone() {
                 Some(position) => position.error(self.unknown(name)).into(),
                 None => self.unknown(name).into(),
@@ -89,6 +101,9 @@ impl Presets {
         }
         let built_in = built_in.unwrap_or(&BUILT_IN[0]).settings()?;
         let mut lower = own.over(self.defaults.clone()).over(built_in);
+        if is_speed {
+            lower.goal = GoalSettings::speed();
+        }
         if let Some(usual) = typed.default_length {
             lower.goal = usual.under(typed.goal, lower.goal, typed.names_preset())?;
         }
@@ -108,6 +123,7 @@ impl Presets {
     fn names(&self) -> impl Iterator<Item = &str> {
         let own = self.named.iter().map(|(name, _)| name.as_str());
         own.chain(BUILT_IN.iter().map(|preset| preset.name))
+            .chain([SPEED_PRESET])
     }
 
     pub fn unknown(&self, typed: &str) -> SettingError {
@@ -124,12 +140,16 @@ impl Presets {
 
 impl BuiltIn {
     fn settings(&self) -> Result<Settings, SettingError> {
-        let mut settings = Settings::of([
+        let entries = [
             ("tc", self.tc),
             ("sprt", self.sprt),
             (THREADS, self.threads),
             (HASH, self.hash),
-        ])?;
+        ];
+        let rates = ["alpha", "beta"]
+            .into_iter()
+            .zip(self.rates.into_iter().flatten());
+        let mut settings = Settings::of(entries.into_iter().chain(rates))?;
         for option in &mut settings.shared_terms.options.0 {
             // An engine with no Threads option must not pass a test of several threads on one.
             if option.name == HASH || self.threads == "1" {

@@ -120,7 +120,7 @@ settings! {
         "hash", One("MB"), All, ANYWHERE, "Short for the option Hash=MB", default "16", form Terms.field("Hash in MB") => [UciOption(HASH)];
     }
     "Test" {
-        "preset", One("NAME"), All, ANYWHERE, "stc, ltc, vstc, smp, stc-simplify, ltc-simplify, or one from elomill.toml", default "stc"
+        "preset", One("NAME"), All, ANYWHERE, "stc, ltc, vstc, smp, stc-simplify, ltc-simplify, stc-fail-early, ltc-fail-early, speed, or one from elomill.toml", default "stc"
             => preset: String = parsed;
         "sprt", One("ELO0,ELO1"), Sprt, ANYWHERE, "The bounds of the SPRT", default "0,5",
             form Goal.field("SPRT bounds").hint("Such as 0,5 or -5,0") => [Bounds];
@@ -134,7 +134,7 @@ settings! {
             form Goal.field("Scale of the bounds").choices(&[("normalized", "Normalized Elo"), ("logistic", "Logistic Elo")]) => [Model];
         "max-games", One("N"), MaxGames, ANYWHERE, "End an SPRT or a test for precision after this many games",
             form Goal.field("Most games") => [MaxGames];
-        "then", Repeatable("STAGE"), Stages, &[Form], "An SPRT to start once this has passed: a preset, settings such as \"tc=40+0.4 sprt=0,3\", or both",
+        "then", Repeatable("STAGE"), Stages, &[Form], "A test to start once this has passed: a preset, settings such as \"tc=40+0.4 sprt=0,3\", or both",
             form Main.field("Then, as a chain").rank(1).hint("A stage a line, such as ltc or tc=40+0.4 sprt=0,3").blank("Nothing")
             => [Stages];
         "name", One("TEXT"), All, &[Form, Cloned, Stage], "What to call the test", default "dev's branch, patch or commit subject"
@@ -146,6 +146,10 @@ settings! {
             form Queue.field("Priority").rank(-2).hint("Higher ones are played first").blank("0") => priority: i32 = signed;
         "weight", One("N"), All, ANYWHERE, "The test's share of the workers among those of its priority", default "1",
             form Queue.field("Weight").rank(-2).hint("Its share among those of its priority") => weight: NonZeroU32 = positive;
+    }
+    "Speed" {
+        "seconds", One("N"), Speed, &[Form, Stage], "For how long to time the benches", default "90",
+            form Goal.field("Seconds").hint("For how long a worker times the benches").blank("90") => [Seconds];
     }
     "Tuning" {
         "params", One("FILE|auto"), Tune, &[Form], "Lines of `name, int|float, start, min, max`, with or without `c_end, r_end`; or auto, for the engine's spin options",

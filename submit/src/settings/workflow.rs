@@ -31,6 +31,9 @@ pub enum Workflow {
     Bisect,
     /// Each engine against each other.
     Tournament,
+    /// The speed of dev's bench against base's.
+    #[doc(hidden)]
+    Speed,
 }
 
 impl Workflow {
@@ -50,6 +53,7 @@ impl Workflow {
             Self::Test => &[
                 DevProgram, DevTerms, Base, Sprt, Games, Precision, MaxGames, Stages,
             ],
+            Self::Speed => &[DevProgram, DevTerms, Base, Stages, Group::Speed],
             Self::Tune => &[DevProgram, DevTerms, Games, Stages, Group::Tune],
             Self::Datagen => &[DevProgram, DevTerms, Games, Group::Datagen],
             Self::Race => &[DevProgram, DevTerms, Base, Sprt, MaxGames, Group::Race],
@@ -135,6 +139,19 @@ impl Settings {
     pub(crate) fn with_default_length(mut self, length: DefaultLength) -> Self {
         self.default_length = Some(length);
         self
+    }
+
+    /// As a test of speed, whatever its preset.
+    pub(crate) fn for_speed(mut self) -> Self {
+        self.goal = self.goal.over(super::GoalSettings::speed());
+        self
+    }
+
+    /// The kind of work whose settings a stage with these may have.
+    pub(crate) fn workflow_of_stage(&self) -> Workflow {
+        self.goal
+            .seconds
+            .map_or(Workflow::Test, |_| Workflow::Speed)
     }
 
     /// The name that was given, or else `default`.

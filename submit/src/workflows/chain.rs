@@ -5,7 +5,7 @@ use elomill_model::{FrozenMember, FrozenPlan, FrozenSpec, FrozenWork, Origin, Se
 
 use super::words::words;
 use crate::builder::TestBuilder;
-use crate::{Key, Scope, SettingError, Settings, SubmitError, Workflow, labels, warnings};
+use crate::{Key, Scope, SettingError, Settings, SubmitError, labels, warnings};
 
 /// A test and any stages after it. All play the same programs, whatever their presets name.
 pub fn of_tests(builder: &TestBuilder<'_>, typed: &Settings) -> Result<FrozenWork, SubmitError> {
@@ -46,6 +46,7 @@ pub fn after(
     let (name, seed) = (first.name.clone(), first.setup.seed);
     let first_label = match first.goal.tune() {
         Some(_) => "tune".to_owned(),
+        None if first.goal.speed_seconds().is_some() => "speed".to_owned(),
         None => first.setup.engines.dev.limit.to_string(),
     };
     let mut members = vec![FrozenMember::tested(label(&first_label), first)];
@@ -89,6 +90,6 @@ fn settings(builder: &TestBuilder<'_>, text: &str) -> Result<Settings, SubmitErr
         }
         builder.set(&mut settings, name, &value)?;
     }
-    settings.check_for(Workflow::Test)?;
+    settings.check_for(settings.workflow_of_stage())?;
     Ok(settings)
 }

@@ -42,6 +42,9 @@ pub enum WorkRequest {
     /// Internal to Elomill.
     #[doc(hidden)]
     PullRequest(PullRequest),
+    /// Internal to Elomill.
+    #[doc(hidden)]
+    Speed,
 }
 
 /// Checks `typed`, fills in defaults, and puts every blob that the work needs into `blobs`,
@@ -64,7 +67,10 @@ pub fn prepare(
     let mut files_used = Vec::from_iter(typed.values.params.clone());
     // A base that is ahead of dev deserves a warning only where the aim is to test a change.
     let tests_change = match request {
-        WorkRequest::Test | WorkRequest::PullRequest(_) | WorkRequest::Race(_) => true,
+        WorkRequest::Test
+        | WorkRequest::PullRequest(_)
+        | WorkRequest::Race(_)
+        | WorkRequest::Speed => true,
         WorkRequest::Tune(_)
         | WorkRequest::Datagen
         | WorkRequest::Gauntlet(_)
@@ -74,6 +80,7 @@ pub fn prepare(
     };
     let mut work = match request {
         WorkRequest::Test => chain::of_tests(&builder, &typed)?,
+        WorkRequest::Speed => chain::of_tests(&builder, &typed.for_speed())?,
         WorkRequest::PullRequest(pull) => {
             builder.target_commit = Some(pull.target_commit.clone());
             pull_request::plan(&builder, typed, pull)?
@@ -119,6 +126,7 @@ impl WorkRequest {
         match self {
             Self::Test | Self::PullRequest(_) => Workflow::Test,
             Self::Tune(_) => Workflow::Tune,
+            Self::Speed => Workflow::Speed,
             Self::Datagen => Workflow::Datagen,
             Self::Race(_) => Workflow::Race,
             Self::Gauntlet(_) => Workflow::Gauntlet,

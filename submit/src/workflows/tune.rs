@@ -71,6 +71,10 @@ pub fn plan(
     let untuned: Vec<_> = (untuned.map(|it| tuned_option(it, it.parameter.start))).collect();
     chain::after(builder, spec, typed, |settings| {
         let mut stage = builder.self_play(settings, None)?.spec;
+        if !stage.goal.compares() {
+            let problem = "a bench gets no UCI options, so it cannot time tuned values";
+            return Err(SettingError::new("then", problem).into());
+        }
         stage.setup.engines.base.set_options(untuned.clone());
         stage.origins.dev.label =
             labels::clean(&format!("{} + tuned values", stage.origins.dev.label));

@@ -101,3 +101,26 @@ fn self_play_takes_the_games_of_a_preset_but_not_its_precision() {
     let generated = [("preset", "exact"), ("genfens", "true")];
     assert_eq!(pairs(WorkRequest::Datagen, &generated), 5000);
 }
+
+#[test]
+fn the_presets_that_fail_early_have_their_own_bounds_and_rates() {
+    for preset in ["stc-fail-early", "ltc-fail-early"] {
+        let sprt = goal(&WorkRequest::Test, &[("preset", preset)])
+            .unwrap()
+            .sprt()
+            .unwrap();
+        let found = (sprt.bounds(), sprt.alpha(), sprt.beta());
+        assert_eq!(found, ("-1,4".parse().unwrap(), 0.012, 0.2));
+    }
+}
+
+#[test]
+fn speed_is_a_preset_too_and_its_command_ignores_the_goal_of_any_other() {
+    let seconds = |order, flags| goal(&order, flags).unwrap().speed_seconds().map(u64::from);
+    assert_eq!(seconds(WorkRequest::Test, &[("preset", "speed")]), Some(90));
+    assert_eq!(
+        seconds(WorkRequest::Speed, &[("preset", "brief")]),
+        Some(90)
+    );
+    assert_eq!(seconds(WorkRequest::Speed, &[("seconds", "5")]), Some(5));
+}

@@ -1,10 +1,11 @@
-//! Tunes, data generation, chains, races, gauntlets, tournaments, histories and bisections.
+//! Tests of speed, tunes, data generation, chains, races, gauntlets, tournaments, histories and bisections.
 
 mod chains;
 mod commits;
 mod datagen;
 mod entrants;
 mod frozen;
+mod speed;
 mod tournaments;
 mod tuners;
 mod tunes;

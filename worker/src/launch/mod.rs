@@ -5,7 +5,7 @@ mod environment;
 mod output;
 
 use std::ffi::{OsStr, OsString};
-use std::io;
+use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
@@ -39,12 +39,14 @@ pub fn engine(program: &Path, options: Vec<EngineOption>) -> EngineCommand {
     }
 }
 
-/// A program to run to its end, with no input, in a process group of its own.
+/// A program to run to its end, in a process group of its own.
 pub struct Job {
     /// Takes the arguments and further variables.
     pub command: Command,
     /// Is given the most bytes that the job is seen to use.
     pub peak_memory: Option<Arc<AtomicU64>>,
+    /// Is all that the job reads. It must fit in a pipe.
+    pub input: Option<&'static str>,
     program: OsString,
     /// How many of the command's first arguments are the sandbox's.
     launcher_arguments: usize,
@@ -109,6 +111,7 @@ impl Job {
             time_limit,
             sleep_limit: None,
             peak_memory: None,
+            input: None,
         }
     }
 
@@ -128,11 +131,25 @@ impl Job {
 
     /// Runs the job and hands each line of its output to `read`. To be cancelled is an error.
     pub fn run(
+        self,
+        cancel: &CancellationToken,
+        read: impl FnMut(Stream, &str) -> ControlFlow<()>,
+    ) -> io::Result<Exit> {
+        self.run_timed(cancel, read).map(|(exit, _)| exit)
+    }
+
+    /// Like [`Self::run`], with the processor time of a job that ends by itself.
+    pub fn run_timed(
         mut self,
         cancel: &CancellationToken,
         mut read: impl FnMut(Stream, &str) -> ControlFlow<()>,
-    ) -> io::Result<Exit> {
+    ) -> io::Result<(Exit, Duration)> {
         check(cancel)?;
+        if let Some(input) = self.input {
+            let (reader, mut writer) = io::pipe()?;
+            writer.write_all(input.as_bytes())?;
+            self.command.stdin(reader);
+        }
         self.command.stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut group = ProcessGroup::spawn(&mut self.command)?;
         let mut pipes = Output::take_from(group.child_mut())?;
@@ -147,10 +164,10 @@ impl Job {
             check(cancel)?;
             let timeout = if pipes.is_open() { TICK } else { CLOSING_TICK };
             let ControlFlow::Continue(wrote) = pipes.pump(timeout, &mut read)? else {
-                return Ok(Exit::Stopped);
+                return Ok((Exit::Stopped, Duration::ZERO));
             };
-            if let Some(status) = group.child_mut().try_wait()? {
-                break Exit::Status(status);
+            if let Some((status, time)) = group.try_wait_timed()? {
+                break (Exit::Status(status), time);
             }
             if let Some(peak) = self
                 .peak_memory
@@ -162,12 +179,12 @@ impl Job {
                 next_look = Instant::now() + TICK.max(start.elapsed() / 4);
             }
             if Instant::now() > deadline {
-                break Exit::TimedOut(self.time_limit);
+                break (Exit::TimedOut(self.time_limit), Duration::ZERO);
             }
             if let Some(sleep) = &mut sleep
                 && sleep.is_hung(&mut group, wrote)
             {
-                break Exit::Asleep(sleep.limit);
+                break (Exit::Asleep(sleep.limit), Duration::ZERO);
             }
         };
         drop(group);

@@ -105,16 +105,37 @@ fn prepare(context: &Context, request: PrepareRequest) -> Result<PreparedTest, F
         let (test, offered) = (request.test, request.concurrency);
         info!("test {test}: memory and cores allow {concurrency} of {offered} games at once");
     }
+    // The coordinator refuses a count that was not expected, so timing it would be a waste.
+    let is_expected =
+        |side| request.expected[side].is_none_or(|it| measurement.nodes[side] == Some(it));
+    let times = request.timing.map(|length| {
+        if !Side::BOTH.into_iter().all(is_expected) {
+            let measurement = Some(measurement.into());
+            return Ok(v1::BenchTimes {
+                measurement,
+                ..Default::default()
+            });
+        }
+        benches.time(measurement, concurrency, length, |step| {
+            context.announce(step);
+        })
+    });
+    let times = times.transpose()?;
     let config = Arc::new(MatchConfig {
         engines,
         referee: Referee::new(setup.rules, tablebases).with(settings.adjudication),
         timeouts: setup.timeouts,
     });
     pins.check()?;
-    let runner = try_engines(context, &config, &request.tuned)?;
-    warnings.extend(runner.warnings());
-    let answer = request.list_options.then(|| v1::ProgressRequest {
-        options: Some(spin_options(runner.declared(Side::Dev))),
+    let mut options = None;
+    if times.is_none() {
+        let runner = try_engines(context, &config, &request.tuned)?;
+        warnings.extend(runner.warnings());
+        options = (request.list_options).then(|| spin_options(runner.declared(Side::Dev)));
+    }
+    let answer = (options.is_some() || times.is_some()).then(|| v1::ProgressRequest {
+        options,
+        times,
         ..Default::default()
     });
     Ok(PreparedTest {

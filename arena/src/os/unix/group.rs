@@ -1,7 +1,7 @@
 //! Process groups that cannot outlive this process.
 
-use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, Stdio};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
 use std::{fs, io};
 
@@ -25,6 +25,8 @@ pub struct ProcessGroup {
     /// `None` once reaped, after which the group's id may belong to someone else.
     guard: Option<Child>,
     child: Child,
+    /// Whether the program was reaped behind the back of `child`, whose id is then stale.
+    is_reaped: bool,
 }
 
 impl ProcessGroup {
@@ -36,6 +38,7 @@ impl ProcessGroup {
             Ok(child) => Ok(Self {
                 guard: Some(guard),
                 child,
+                is_reaped: false,
             }),
             Err(error) => {
                 kill_group(&mut guard);
@@ -49,17 +52,50 @@ impl ProcessGroup {
         &mut self.child
     }
 
+    /// If the program has ended, its status and the processor time that it and the children that
+    /// it waited for have used. After that, its `Child` must not be waited for or killed.
+    #[doc(hidden)]
+    #[allow(unsafe_code, reason = "`wait4` has no safe wrapper")]
+    pub fn try_wait_timed(&mut self) -> io::Result<Option<(ExitStatus, Duration)>> {
+        let (id, mut status) = (self.child.id().cast_signed(), 0);
+        // SAFETY: zeros are a valid `rusage`, and the call writes only to it and to `status`.
+        let (found, usage) = unsafe {
+            let mut usage: libc::rusage = std::mem::zeroed();
+            (
+                libc::wait4(id, &raw mut status, libc::WNOHANG, &raw mut usage),
+                usage,
+            )
+        };
+        let time = |it: libc::timeval| {
+            Duration::from_secs(it.tv_sec.try_into().unwrap_or_default())
+                + Duration::from_micros(it.tv_usec.try_into().unwrap_or_default())
+        };
+        self.is_reaped |= found > 0;
+        match found {
+            ..0 => Err(io::Error::last_os_error()),
+            0 => Ok(None),
+            _ => Ok(Some((
+                ExitStatus::from_raw(status),
+                time(usage.ru_utime) + time(usage.ru_stime),
+            ))),
+        }
+    }
+
+    fn is_running(&mut self) -> bool {
+        !self.is_reaped && matches!(self.child.try_wait(), Ok(None))
+    }
+
     /// Kills every process of the group and reaps the program.
     pub fn kill(&mut self) {
         let Some(mut guard) = self.guard.take() else {
             return;
         };
         // Wrappers such as `timeout` move to a group of their own, which killing ours would miss.
-        if matches!(self.child.try_wait(), Ok(None)) {
+        if self.is_running() {
             kill_groups_of_children(&self.child);
         }
         kill_group(&mut guard);
-        if matches!(self.child.try_wait(), Ok(None)) {
+        if self.is_running() {
             kill_group(&mut self.child);
         }
     }

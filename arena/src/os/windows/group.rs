@@ -2,7 +2,7 @@
 
 use std::os::windows::io::{AsRawHandle, HandleOrNull, OwnedHandle};
 use std::os::windows::process::CommandExt;
-use std::process::{Child, Command};
+use std::process::{Child, Command, ExitStatus};
 use std::sync::{Once, OnceLock};
 use std::time::{Duration, Instant};
 use std::{io, ptr, thread};
@@ -85,6 +85,15 @@ impl ProcessGroup {
     /// The program itself, for its pipes and its exit status.
     pub fn child_mut(&mut self) -> &mut Child {
         &mut self.child
+    }
+
+    /// If the program has ended, its status and the processor time that the group has used, which
+    /// is zero under Wine.
+    #[doc(hidden)]
+    pub fn try_wait_timed(&mut self) -> io::Result<Option<(ExitStatus, Duration)>> {
+        let status = self.child.try_wait()?;
+        let time = || Duration::from_nanos(100 * self.processor_time().unwrap_or_default());
+        Ok(status.map(|status| (status, time())))
     }
 
     /// Kills every process of the group and reaps the program.

@@ -29,6 +29,11 @@ pub fn wording(kind: Workflow) -> Wording {
             "Find better values for the engine's parameters.",
             "",
         ),
+        Workflow::Speed => (
+            "Speed",
+            "Measure a change that only alters speed, with no games.",
+            "",
+        ),
         Workflow::Datagen => (
             "Data generation",
             "Have the engine play itself, for positions to train on.",

@@ -16,4 +16,5 @@ pub mod samples;
 mod self_play;
 mod sharing;
 mod simulation;
+mod timing;
 mod verdicts;

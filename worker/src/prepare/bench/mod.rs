@@ -2,6 +2,7 @@
 
 mod figures;
 mod memory;
+mod timing;
 
 use std::num::{NonZeroU32, NonZeroU64};
 use std::ops::ControlFlow;
@@ -134,26 +135,34 @@ impl Benches<'_> {
     /// One run's figures; none if the engine has no bench. Watching memory takes time, so only one
     /// of several copies does that.
     fn run(&self, side: Side, watches_memory: bool) -> Result<Figures, Failure> {
+        (self.run_timed(side, watches_memory)).map(|(figures, _)| figures)
+    }
+
+    /// The same, with the processor time that it took.
+    fn run_timed(&self, side: Side, watches_memory: bool) -> Result<(Figures, Duration), Failure> {
         let engine = &self.engines[side];
         let mut output = Output::default();
         let peak = watches_memory.then(Arc::<AtomicU64>::default);
         let exit = self.job(engine).and_then(|mut job| {
             job.peak_memory.clone_from(&peak);
-            job.run(self.cancel, |_, line| output.read(line))
+            job.run_timed(self.cancel, |_, line| output.read(line))
         });
         // An engine with no bench may have quit before it loaded its network.
         if let Some(peak) = peak.filter(|_| output.has_begun) {
             self.memory.peaks[side].store(peak.load(Relaxed).max(1), Relaxed);
         }
-        let exit = exit.map_err(|error| unrunnable(side, &engine.program, &error))?;
-        output.judge(exit).ok_or_else(|| {
-            let detail = format!(
-                "failed its bench, which {exit}. {}\n\
+        let (exit, time) = exit.map_err(|error| unrunnable(side, &engine.program, &error))?;
+        output
+            .judge(exit)
+            .map(|figures| (figures, time))
+            .ok_or_else(|| {
+                let detail = format!(
+                    "failed its bench, which {exit}. {}\n\
                  Run the engine with the argument `bench`, and fix what goes wrong.",
-                output.log
-            );
-            failure::engine(FailureKind::Bench, side, detail)
-        })
+                    output.log
+                );
+                failure::engine(FailureKind::Bench, side, detail)
+            })
     }
 
     fn job(&self, engine: &EngineCommand) -> io::Result<Job> {
