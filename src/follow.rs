@@ -138,7 +138,15 @@ pub async fn wait_for_result(
         if args.pgn_append && args.pgn.as_deref() == Some(path) {
             output::append_pgn(client, &job, path, &mut interrupts).await?;
         } else {
-            output::save(client, &job, Export::of(format), path, &mut interrupts).await?;
+            output::save(
+                client,
+                &job,
+                Export::of(format),
+                None,
+                path,
+                &mut interrupts,
+            )
+            .await?;
         }
     }
     printed?;

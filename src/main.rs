@@ -10,6 +10,7 @@ mod job;
 mod os;
 mod output;
 mod serve_marker;
+mod shuffle;
 mod terminal;
 mod typos;
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
@@ -14,6 +14,7 @@ use tokio::{fs::File, io::AsyncWriteExt, task::spawn_blocking};
 use crate::client::Client;
 use crate::job::Job;
 use crate::os::{self, Interrupts};
+use crate::shuffle::Shuffler;
 use crate::terminal;
 
 const INCOMPLETE: &str = "the output has all but these";
@@ -28,6 +29,8 @@ pub fn format_of(path: &Path) -> Format {
     {
         Some("pgn") => Format::Pgn,
         Some("bin" | "data") => Format::Bullet,
+        Some("vf" | "viri" | "viriformat") => Format::Viriformat,
+        Some("binpack") => Format::Binpack,
         _ => Format::Text,
     }
 }
@@ -74,6 +77,7 @@ pub async fn save(
     client: &mut Client,
     job: &Job,
     export: Export,
+    shuffle: Option<u64>,
     path: &Path,
     interrupts: &mut Interrupts,
 ) -> anyhow::Result<()> {
@@ -88,8 +92,11 @@ pub async fn save(
     let saving = interrupts.unless(async {
         let target = path.to_owned();
         let output = spawn_blocking(move || OutputFile::create(&target)).await??;
-        let mut file = output.file().try_clone()?.into();
-        let written = write(client, job, export, &mut file, Ok).await?;
+        // The system's temporary folder may be in memory, and a device's folder is no place for files.
+        let beside = std::path::absolute(path)?.with_file_name("");
+        let folder = output.file().metadata()?.is_file().then_some(beside);
+        let file = output.file().try_clone()?;
+        let written = write_in_order(client, job, export, shuffle, folder, file).await?;
         if written.damage.is_empty() || !is_earlier_copy {
             output.finish()?;
         }
@@ -165,9 +172,13 @@ pub fn has_no_games(job: &Job) -> bool {
 }
 
 /// Prints the job's games or positions.
-pub async fn print(client: &mut Client, job: &Job, export: Export) -> anyhow::Result<()> {
-    let mut out = os::stdout_as_file()?.into();
-    let written = write(client, job, export, &mut out, Ok).await?;
+pub async fn print(
+    client: &mut Client,
+    job: &Job,
+    export: Export,
+    shuffle: Option<u64>,
+) -> anyhow::Result<()> {
+    let written = write_in_order(client, job, export, shuffle, None, os::stdout_as_file()?).await?;
     written.require_whole(INCOMPLETE)
 }
 
@@ -202,13 +213,51 @@ async fn send(out: &mut File, bytes: &[u8]) -> io::Result<bool> {
     }
 }
 
+/// With a seed to `shuffle` by, all records first go to temporary files, in `folder` if one is given.
+async fn write_in_order(
+    client: &mut Client,
+    job: &Job,
+    export: Export,
+    shuffle: Option<u64>,
+    folder: Option<PathBuf>,
+    out: fs::File,
+) -> anyhow::Result<Written> {
+    let Some(seed) = shuffle else {
+        return write(client, job, export, &mut out.into(), Ok).await;
+    };
+    let folder = folder.unwrap_or_else(std::env::temp_dir);
+    let failed = || format!("cannot shuffle in {}", folder.display());
+    let mut shuffler = Shuffler::new(&folder, seed).with_context(failed)?;
+    let keep = |page: Vec<u8>| {
+        let mut rest = &page[..];
+        while !rest.is_empty() {
+            shuffler.add(export.format.take_record(&mut rest)?)?;
+        }
+        Ok(Vec::new())
+    };
+    let written = write(client, job, export, &mut out.try_clone()?.into(), keep).await?;
+    // A thread of its own, since the runtime would wait for a blocking task after Ctrl-C.
+    let (sender, outcome) = tokio::sync::oneshot::channel();
+    std::thread::spawn(move || {
+        let mut out = io::BufWriter::new(out);
+        sender.send(shuffler.finish(&mut out).and_then(|()| out.flush()))
+    });
+    match outcome.await? {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error).with_context(failed),
+        _ => Ok(written),
+    }
+}
+
 async fn write(
     client: &mut Client,
     job: &Job,
     export: Export,
     out: &mut File,
-    encode: fn(Vec<u8>) -> io::Result<Vec<u8>>,
+    mut encode: impl FnMut(Vec<u8>) -> io::Result<Vec<u8>>,
 ) -> anyhow::Result<Written> {
+    if let Some(need) = export.format.need() {
+        client.require([need]).await?;
+    }
     let (mut written, mut expired_pairs) = (Written::default(), 0);
     let mut ids: Vec<_> = job.tests().iter().map(|test| test.id).collect();
     // Commits with the same engine, such as those around a revert, share one test.

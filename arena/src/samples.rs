@@ -1,6 +1,6 @@
 //! Scored positions from games, to train an evaluation on.
 
-use shakmaty::{Chess, Color, Position};
+use shakmaty::{Chess, Color, Move, Position};
 
 use crate::{Game, Opening, Outcome, Score};
 
@@ -38,6 +38,13 @@ impl SampleFilter {
     /// The samples of a game that the referee has accepted. One that ended in a fault has none,
     /// since its result says nothing about its positions.
     pub fn samples(self, opening: &Opening, game: &Game) -> Vec<Sample> {
+        let samples = self.samples_with_moves(opening, game).into_iter();
+        samples.map(|(_, sample, _)| sample).collect()
+    }
+
+    /// The same, each after the plies that the engines had played and before the move from it.
+    #[doc(hidden)]
+    pub fn samples_with_moves(self, opening: &Opening, game: &Game) -> Vec<(u32, Sample, Move)> {
         let result = match game.outcome {
             _ if game.ending.is_fault() => return Vec::new(),
             Outcome::Won(winner) => f32::from(winner == Color::White),
@@ -56,11 +63,15 @@ impl SampleFilter {
                 .filter(|_| is_wanted)
                 .and_then(|it| self.value(it))
             {
-                samples.push(Sample {
-                    score: position.turn().fold_wb(score, -score),
-                    position: position.clone(),
-                    result,
-                });
+                samples.push((
+                    played,
+                    Sample {
+                        score: position.turn().fold_wb(score, -score),
+                        position: position.clone(),
+                        result,
+                    },
+                    mv,
+                ));
             }
             position.play_unchecked(mv);
         }

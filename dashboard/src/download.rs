@@ -105,6 +105,8 @@ async fn file(app: App, id: TestId, export: Export, skip_damaged: bool) -> Resul
         Format::Pgn => (PGN, "pgn"),
         Format::Text => (TEXT, "txt"),
         Format::Bullet => (BINARY, "bin"),
+        Format::Viriformat => (BINARY, "vf"),
+        Format::Binpack => (BINARY, "binpack"),
     };
     let file = format!("attachment; filename=\"elomill-{id}.{extension}\"");
     let body = Body::from_stream(stream::iter([Ok(first)]).chain(rest));

@@ -36,6 +36,7 @@ pub enum Capability {
     Changes,
     CheckPv,
     EngineSyzygy,
+    GameFormats,
     IndexOrder,
     Launch,
     Log,
@@ -88,6 +89,7 @@ impl fmt::Display for Capability {
             Self::SyzygyIgnoreFifty | Self::SyzygyPieces | Self::SyzygyResults => {
                 "can limit adjudication by tablebases"
             }
+            Self::GameFormats => "exports viriformat and binpack",
             Self::IndexOrder => "counts pairs in the order of their index",
             Self::OptionFiles => "passes on the files that options name",
             Self::Pins => "checks that local files have not changed",

@@ -27,18 +27,26 @@ pub struct PgnArgs {
 }
 
 #[derive(clap::Args)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub struct ExportArgs {
     /// The number of a test or a series, which may still be running
     #[arg(value_parser = number)]
     id: TestId,
     #[command(flatten)]
     endpoint: EndpointArgs,
-    /// text, bullet or pgn [default: bullet for a .bin or .data file, pgn for .pgn, or else text]
+    /// text, bullet, viriformat, binpack or pgn [default: by the file's ending: .bin or .data, .vf,
+    /// .binpack or .pgn, or else text]
     #[arg(long, value_parser = format)]
     format: Option<Format>,
     /// Write to this file, and not to the standard output
     #[arg(long, short, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// Put the positions in a random order, however many they are; in viriformat and binpack, the games
+    #[arg(long)]
+    shuffle: bool,
+    /// Decides that order [default: random]
+    #[arg(long, value_name = "N", requires = "shuffle")]
+    seed: Option<u64>,
     /// Keep positions in which the side to move is in check
     #[arg(long)]
     keep_checks: bool,
@@ -68,7 +76,7 @@ pub async fn pgn(args: PgnArgs) -> anyhow::Result<()> {
         if args.json {
             output::print_pgn_as_json(client, &job).await
         } else {
-            output::print(client, &job, Export::of(Format::Pgn)).await
+            output::print(client, &job, Export::of(Format::Pgn), None).await
         }
     })
     .await
@@ -95,13 +103,16 @@ pub async fn run(args: ExportArgs) -> anyhow::Result<()> {
         .or(args.out.as_deref().map(format_of))
         .unwrap_or_default();
     anyhow::ensure!(
-        format != Format::Pgn || filter == SampleFilter::default(),
-        "PGN holds whole games, so positions cannot be filtered; choose --format text or bullet"
+        format != Format::Pgn || (filter == SampleFilter::default() && !args.shuffle),
+        "PGN holds whole games, so positions cannot be filtered or shuffled; choose another --format"
     );
     anyhow::ensure!(
-        format != Format::Bullet || args.out.is_some() || !io::stdout().is_terminal(),
-        "bulletformat is binary; give --out FILE"
+        matches!(format, Format::Pgn | Format::Text)
+            || args.out.is_some()
+            || !io::stdout().is_terminal(),
+        "the format {format} is binary; give --out FILE"
     );
+    let shuffle = (args.shuffle).then(|| args.seed.unwrap_or_else(|| fastrand::u64(..)));
     let (export, used) = (Export { format, filter }, args.endpoint.files());
     Client::with(args.endpoint.resolve_to(Intent::Read)?, async |client| {
         let job = client.get(args.id).await?;
@@ -116,9 +127,9 @@ pub async fn run(args: ExportArgs) -> anyhow::Result<()> {
             Some(path) => {
                 output::check(path, &[used, output::local_files(&job)].concat())?;
                 let mut interrupts = Interrupts::catch()?.with_hangups()?;
-                output::save(client, &job, export, path, &mut interrupts).await
+                output::save(client, &job, export, shuffle, path, &mut interrupts).await
             }
-            None => output::print(client, &job, export).await,
+            None => output::print(client, &job, export, shuffle).await,
         }
     })
     .await
@@ -126,5 +137,5 @@ pub async fn run(args: ExportArgs) -> anyhow::Result<()> {
 
 fn format(text: &str) -> Result<Format, &'static str> {
     text.parse()
-        .map_err(|_| "the formats are text, bullet and pgn")
+        .map_err(|_| "the formats are text, bullet, viriformat, binpack and pgn")
 }

@@ -1,6 +1,6 @@
 //! Reading a test's games out, a page at a time.
 
-use elomill_arena::{PgnTags, Side, Sides};
+use elomill_arena::{PgnTags, Side, Sides, Variant};
 use elomill_model::SeriesKind;
 use elomill_proto::TestId;
 use tokio::task::spawn_blocking;
@@ -40,6 +40,11 @@ impl Coordinator {
                 .map_err(Error::system);
         }
         let setup = &test.spec.setup;
+        if export.format == Format::Binpack && setup.rules.variant == Variant::Chess960 {
+            return Err(Error::Conflict(format!(
+                "test {id} is of Chess960, whose castling binpack cannot hold; viriformat can"
+            )));
+        }
         let checker = self.0.checkers.reader(id, setup, &test.frozen).await?;
         // In a round robin an engine is dev in some tests and base in others, and needs one name.
         let kind = store.kind_of_series(test.series).await?;

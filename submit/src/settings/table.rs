@@ -182,7 +182,7 @@ settings! {
         "random-plies", One("N"), Datagen, &[Form], "The random moves after each opening of the book, or one more", default "4",
             form Rules.field("Random plies").blank("4")
             => random_plies: u32 = random_plies;
-        "out", One("FILE"), Datagen, COMMAND, "Write the positions to this file: bulletformat for .bin or .data, PGN for .pgn, or else text"
+        "out", One("FILE"), Datagen, COMMAND, "Write the positions to this file: bulletformat for .bin or .data, viriformat for .vf, binpack for .binpack, PGN for .pgn, or else text"
             => out: PathBuf = path;
     }
     "Race" {

@@ -7,6 +7,7 @@ mod entrants;
 mod frozen;
 mod speed;
 mod tournaments;
+mod trainer_formats;
 mod tuners;
 mod tunes;
 

@@ -1,14 +1,17 @@
 //! A test's games in the forms that other programs read.
 
-use std::io::Write;
+mod game_formats;
+mod position_formats;
 
-use bulletformat::{BulletFormat, ChessBoard};
+use std::io;
+
+use bulletformat::ChessBoard;
 use elomill_arena::{PgnTags, Sample, SampleFilter};
 use elomill_model::TimeScale;
-use elomill_proto::{Invalid, mirror_enum, v1};
+use elomill_proto::{Capability, Invalid, v1};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use shakmaty::{EnPassantMode, Position, fen::Fen};
+use strum::VariantArray;
 
 use crate::{PairSummary, PlayedGames, store::Notes};
 
@@ -23,6 +26,7 @@ use crate::{PairSummary, PlayedGames, store::Notes};
     Deserialize,
     strum::Display,
     strum::EnumString,
+    VariantArray,
     JsonSchema,
 )]
 #[serde(rename_all = "lowercase")]
@@ -37,9 +41,44 @@ pub enum Format {
     #[strum(to_string = "bullet", serialize = "bulletformat")]
     #[serde(alias = "bulletformat")]
     Bullet,
+    /// Games as moves with scores, as Viridithas and bullet read them.
+    #[strum(to_string = "viriformat", serialize = "viri")]
+    #[serde(alias = "viri")]
+    Viriformat,
+    /// The same in Stockfish's format.
+    Binpack,
 }
 
-mirror_enum!(encode_format, decode_format: Format = v1::Format, "format", [Pgn, Text, Bullet]);
+impl Format {
+    /// What a coordinator must understand to export it.
+    pub fn need(self) -> Option<Capability> {
+        matches!(self, Self::Viriformat | Self::Binpack).then_some(Capability::GameFormats)
+    }
+
+    /// Takes the first record off a page: a position, or in the formats that hold moves, a game.
+    pub fn take_record<'a>(self, page: &mut &'a [u8]) -> io::Result<&'a [u8]> {
+        let whole = *page;
+        match self {
+            Self::Pgn => return Err(io::Error::other("PGN has no records")),
+            Self::Text => _ = io::BufRead::skip_until(page, b'\n')?,
+            Self::Bullet => io::Read::read_exact(page, &mut [0; size_of::<ChessBoard>()])?,
+            Self::Viriformat => game_formats::skip_viriformat(page)?,
+            Self::Binpack => game_formats::skip_binpack(page)?,
+        }
+        Ok(&whole[..whole.len() - page.len()])
+    }
+
+    /// The fields `format` and `game_format`, of which one is set.
+    fn encode(self) -> (i32, i32) {
+        match self {
+            Self::Pgn => (v1::Format::Pgn.into(), 0),
+            Self::Text => (v1::Format::Text.into(), 0),
+            Self::Bullet => (v1::Format::Bullet.into(), 0),
+            Self::Viriformat => (0, v1::GameFormat::Viriformat.into()),
+            Self::Binpack => (0, v1::GameFormat::Binpack.into()),
+        }
+    }
+}
 
 /// What to export of a test.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,11 +117,12 @@ impl Export {
 
     /// The request for a page.
     pub fn request(self, test_id: u64, first_pair: u64) -> v1::ExportRequest {
-        let filter = self.filter;
+        let (filter, (format, game_format)) = (self.filter, self.format.encode());
         v1::ExportRequest {
             test_id,
             first_pair,
-            format: encode_format(self.format),
+            format,
+            game_format,
             skip_damaged: false,
             filter: Some(v1::SampleFilter {
                 keep_checks: filter.keep_checks,
@@ -103,9 +143,23 @@ impl Export {
         notes: &Notes,
     ) {
         let PlayedGames { openings, pair } = played;
-        let write_sample = match self.format {
-            Format::Text => write_text,
-            Format::Bullet => write_bullet,
+        let games = openings.iter().zip(&pair.games);
+        let data = &mut page.data;
+        let each_position = |write: fn(&mut Vec<u8>, &Sample) -> bool, data: &mut Vec<u8>| {
+            let samples =
+                (games.clone()).flat_map(|(opening, game)| self.filter.samples(opening, game));
+            samples.filter(|sample| write(data, sample)).count()
+        };
+        let each_run = |write: game_formats::Write, data: &mut Vec<u8>| {
+            let runs =
+                |(opening, game)| game_formats::write_runs(data, write, self.filter, opening, game);
+            games.clone().map(runs).sum()
+        };
+        let records = match self.format {
+            Format::Text => each_position(position_formats::write_text, data),
+            Format::Bullet => each_position(position_formats::write_bullet, data),
+            Format::Viriformat => each_run(game_formats::write_viriformat, data),
+            Format::Binpack => each_run(game_formats::write_binpack, data),
             Format::Pgn => {
                 let mut pgn = String::new();
                 let scale = summary.time_scale.map_or(1.0, TimeScale::factor);
@@ -117,16 +171,11 @@ impl Export {
                     pair,
                     [&notes[0], &notes[1]],
                 );
-                page.data.extend(pgn.into_bytes());
-                page.records += 2;
-                return;
+                data.extend(pgn.into_bytes());
+                pair.games.len()
             }
         };
-        for (opening, game) in openings.iter().zip(&pair.games) {
-            for sample in self.filter.samples(opening, game) {
-                page.records += u64::from(write_sample(&mut page.data, &sample));
-            }
-        }
+        page.records += records as u64;
     }
 }
 
@@ -135,8 +184,10 @@ impl TryFrom<v1::ExportRequest> for Export {
 
     fn try_from(request: v1::ExportRequest) -> Result<Self, Invalid> {
         let filter = request.filter.unwrap_or_default();
+        let mut formats = Format::VARIANTS.iter().copied();
+        let format = formats.find(|it| it.encode() == (request.format, request.game_format));
         Ok(Self {
-            format: decode_format(request.format)?,
+            format: format.ok_or_else(|| Invalid::new("format", "it is missing or unknown"))?,
             filter: SampleFilter {
                 keep_checks: filter.keep_checks,
                 keep_captures: filter.keep_captures,
@@ -158,29 +209,4 @@ impl From<ExportPage> for v1::ExportReply {
             damage: page.damage,
         }
     }
-}
-
-/// Like [`write_bullet`], it returns whether the format could hold the sample.
-fn write_text(out: &mut Vec<u8>, sample: &Sample) -> bool {
-    let fen = Fen::from_position(&sample.position, EnPassantMode::Legal);
-    writeln!(out, "{fen} | {} | {:.1}", sample.score, sample.result).is_ok()
-}
-
-fn write_bullet(out: &mut Vec<u8>, sample: &Sample) -> bool {
-    let board = sample.position.board();
-    let bitboards = [
-        board.white(),
-        board.black(),
-        board.pawns(),
-        board.knights(),
-        board.bishops(),
-        board.rooks(),
-        board.queens(),
-        board.kings(),
-    ];
-    let mover = usize::from(sample.position.turn().is_black());
-    let record = ChessBoard::from_raw(bitboards.map(u64::from), mover, sample.score, sample.result);
-    record
-        .map(|record| out.extend(ChessBoard::as_bytes_slice(&[record])))
-        .is_ok()
 }
