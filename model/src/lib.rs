@@ -26,6 +26,7 @@ mod state;
 mod systems;
 mod tally;
 mod test;
+mod timeline;
 mod tune;
 mod work;
 
@@ -53,6 +54,7 @@ pub use state::{AuditRecord, Standing, State};
 pub use systems::Systems;
 pub use tally::{GameScore, PairScore, Points, Tally};
 pub use test::{Activity, Test, wire::timestamp};
+pub use timeline::{RatedCommit, Timeline};
 pub use tune::{
     MAX_PARAMETERS, Method, MethodName, Tune, TuneFindings, Tuner, Waypoint, tuned_option,
     values_to_check,

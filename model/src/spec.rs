@@ -50,6 +50,21 @@ pub struct Origin {
     pub bench: Option<u64>,
 }
 
+impl Origin {
+    /// Comes before each change from the commit, in a label. No ref has a space.
+    #[doc(hidden)]
+    pub const CHANGE_MARK: &str = " + ";
+
+    /// Its label, and its commit's subject if the label is only a hash.
+    pub(crate) fn title(&self) -> String {
+        let label = &self.label;
+        match self.commit.as_ref().zip(self.subject.as_ref()) {
+            Some((commit, subject)) if commit.starts_with(label) => format!("{label} {subject}"),
+            _ => label.clone(),
+        }
+    }
+}
+
 impl Spec {
     /// A valid spec that describes no real engines, in place of one that cannot be read.
     #[doc(hidden)]

@@ -1,6 +1,8 @@
 //! A series in words.
 
-use elomill_model::{Figures, Goals, Member, Part, Report, Series, State, Test};
+use elomill_model::{
+    Figures, Goals, Member, Part, RatedCommit, Report, Series, State, Test, Timeline,
+};
 
 use super::{cross_table, report, table};
 
@@ -149,35 +151,42 @@ fn members(series: &Series) -> String {
 
 /// A row for each commit, with its Elo and the 95% interval drawn on a common scale.
 fn timeline(series: &Series) -> String {
-    let interval = |member: &Member| {
-        let estimate = member.test.as_ref()?.figures().estimate;
-        let (elo, error) = (estimate.elo?, estimate.elo_error95.unwrap_or(0.0));
+    // An older coordinator sends none.
+    let timeline = (series.timeline.clone()).unwrap_or_else(|| Timeline::of_history(series, &[]));
+    let interval = |commit: &RatedCommit| {
+        let (elo, error) = (commit.elo?, commit.elo_error95.unwrap_or(0.0));
         Some([elo - error, elo, elo + error])
     };
-    let ends = series.members.iter().filter_map(interval).flatten();
+    let ends = timeline.commits.iter().filter_map(interval).flatten();
     let (min, max) = ends.fold((-1.0_f64, 1.0_f64), |(min, max), elo| {
         (min.min(elo), max.max(elo))
     });
     let position = |elo: f64| ((elo - min) / (max - min) * f64::from(TIMELINE_CELLS - 1)).round();
-    let rows = series.members.iter().map(|member| {
-        let reference = (member.info.part == Part::Reference).then_some([0.0; 3]);
-        let positions = interval(member)
-            .or(reference)
-            .map(|ends| ends.map(position));
-        let cell = |cell: f64| match positions {
-            Some([_, middle, _]) if (cell - middle).abs() < 0.5 => 'o',
-            Some([low, _, high]) if (low..=high).contains(&cell) => '-',
-            _ if (cell - position(0.0)).abs() < 0.5 => '|',
-            _ => ' ',
-        };
-        let [id, status, games, elo] = cells(series, member);
-        let drawing = (0..TIMELINE_CELLS).map(f64::from).map(cell).collect();
-        [id, status, games, elo, drawing, member.title()]
-    });
+    let rows = series
+        .members
+        .iter()
+        .zip(&timeline.commits)
+        .map(|(member, commit)| {
+            let positions = interval(commit).map(|ends| ends.map(position));
+            let cell = |cell: f64| match positions {
+                Some([_, middle, _]) if (cell - middle).abs() < 0.5 => 'o',
+                Some([low, _, high]) if (low..=high).contains(&cell) => '-',
+                _ if (cell - position(0.0)).abs() < 0.5 => '|',
+                _ => ' ',
+            };
+            let [id, status, games, mut elo] = cells(series, member);
+            if let (Some(rating), Some(error @ 0.001..)) = (commit.elo, commit.elo_error95) {
+                elo = format!("{} +- {error:.2}", Figures::format(Some(rating)));
+            }
+            let drawing = (0..TIMELINE_CELLS).map(f64::from).map(cell).collect();
+            [id, status, games, elo, drawing, member.title()]
+        });
     let (left, width) = (format!("{min:+.0}"), usize::from(TIMELINE_CELLS));
     let scale = format!(
         "{left}{max:>+room$.0}",
         room = width.saturating_sub(left.len())
     );
-    table(["TEST", "STATUS", "GAMES", "ELO", &scale, "COMMIT"], rows)
+    let table = table(["TEST", "STATUS", "GAMES", "ELO", &scale, "COMMIT"], rows);
+    let sources = timeline.sources().map(|it| format!("\n\n{it}"));
+    table + &sources.unwrap_or_default()
 }

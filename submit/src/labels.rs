@@ -10,7 +10,7 @@ const MAX_FILES_LISTED: usize = 8;
 
 /// Notes that the engine differs from its commit, whose bench then no longer holds.
 pub fn add_change(origin: &mut Origin, change: &str) {
-    origin.label = clean(&format!("{} + {change}", origin.label));
+    origin.label = clean(&[&origin.label, Origin::CHANGE_MARK, change].concat());
     origin.bench = None;
 }
 

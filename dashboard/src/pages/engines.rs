@@ -1,12 +1,14 @@
-//! The registered engines.
+//! The registered engines, and each engine's own page.
 
 use askama::Template;
 use axum::extract::{Path, State};
 use axum::response::Response;
 use axum::routing::{get, post};
-use elomill_model::FileKind;
+use elomill_model::{FileKind, Timeline};
+use elomill_proto::TestId;
 use elomill_server::Engine;
 
+use super::timeline;
 use crate::access::{ADMINS, APPROVERS};
 use crate::app::App;
 use crate::error::Result;
@@ -14,13 +16,14 @@ use crate::fields::{Fields, Posted};
 use crate::form::{Field, Form, FormState};
 use crate::layout::{Layout, Section, redirect};
 use crate::routes::Routes;
-use crate::text::FormatTime;
+use crate::text::{FormatFloat, FormatTime};
 
 pub fn routes() -> Routes {
     Routes::default()
         .route("/engines", get(page))
         .route_for(ADMINS, "/engines", post(register))
-        .route_for(APPROVERS, "/engines/{name}", get(engine_page).post(change))
+        .route("/engines/{name}", get(engine_page))
+        .route_for(APPROVERS, "/engines/{name}", post(change))
         .route_for(ADMINS, "/engines/{name}/remove", post(remove))
 }
 
@@ -71,12 +74,20 @@ async fn show(app: &App, state: FormState) -> Result<Response> {
 #[template(path = "library/engine.html")]
 struct EnginePage {
     layout: Layout,
-    engine: Engine,
-    form: Form,
+    name: String,
+    timeline: Timeline,
+    history: Option<TestId>,
+    /// For an engine that is registered, with the form for its settings.
+    registered: Option<(Engine, Form)>,
 }
 
 async fn engine_page(State(app): State<App>, Path(name): Path<String>) -> Result<Response> {
-    let (engine, mut fields) = (app.coordinator.engine(&name).await?, Fields::default());
+    let (engine, mut fields) = (app.coordinator.engine(&name).await, Fields::default());
+    // An engine that is tested from the command line need not be registered.
+    if engine.is_err() && app.coordinator.facets().await?.engines.contains(&name) {
+        return EnginePage::show(&app, name, None, &FormState::default()).await;
+    }
+    let engine = engine?;
     fields.insert("network", engine.network.clone().unwrap_or_default());
     fields.insert("settings", engine.settings.clone().unwrap_or_default());
     show_engine(&app, engine, FormState::keeping(fields)).await
@@ -115,9 +126,24 @@ async fn show_engine(app: &App, engine: Engine, state: FormState) -> Result<Resp
         Field::long("settings", "Settings")
             .hint("The elomill.toml of the commits that have none, with the build and the presets"),
     ];
-    state.respond(&EnginePage {
-        layout: Layout::new(Section::Library, "Engines"),
-        form: Form::new(format!("/engines/{}", engine.name), "Save", fields).showing(&state),
-        engine,
-    })
+    let form = Form::new(format!("/engines/{}", engine.name), "Save", fields).showing(&state);
+    EnginePage::show(app, engine.name.clone(), Some((engine, form)), &state).await
+}
+
+impl EnginePage {
+    async fn show(
+        app: &App,
+        name: String,
+        registered: Option<(Engine, Form)>,
+        state: &FormState,
+    ) -> Result<Response> {
+        let (timeline, history) = app.coordinator.engine_timeline(&name).await?;
+        state.respond(&Self {
+            layout: Layout::new(Section::Library, name.clone()),
+            name,
+            timeline,
+            history,
+            registered,
+        })
+    }
 }

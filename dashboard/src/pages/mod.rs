@@ -23,6 +23,7 @@ mod settings;
 mod summary;
 mod test;
 mod test_actions;
+mod timeline;
 mod tokens;
 mod tune;
 mod workers;

@@ -6,16 +6,17 @@ use axum::extract::{Path, State};
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{get, post};
 use elomill_arena::Side;
-use elomill_model::{Job, Member, Part, Series, SeriesStatus};
+use elomill_model::{Job, Member, Part, Series, SeriesStatus, Timeline};
 use elomill_proto::TestId;
 use elomill_server::Coordinator;
 
 use super::action_bar::{self, ActionBar};
 use super::settings::commit_link;
 use super::summary::{Summary, shown_status, state_name};
+use super::timeline;
 use crate::access::{APPROVERS, DEVELOPERS};
 use crate::app::App;
-use crate::chart::{Axis, Chart, Estimate, Stroke};
+use crate::chart::Chart;
 use crate::error::Result;
 use crate::fields::Posted;
 use crate::layout::{Layout, Section, redirect, render};
@@ -187,40 +188,14 @@ impl LivePart {
 
     /// Elo with its interval along the commits, once any has been measured.
     fn timeline(&self) -> Option<Chart> {
-        let members = self.series.members.iter();
-        let commits = members.filter(|it| it.info.part != Part::Confirmation);
-        let estimates: Vec<_> = (0..).zip(commits.clone()).filter_map(estimate).collect();
-        if !self.series.kind.rule().has_commits
-            || estimates.iter().all(|it| it.error == 0.0 && it.y == 0.0)
-        {
-            return None;
-        }
-        let ends = estimates.iter().flat_map(Estimate::interval);
-        let x = Axis::over([-0.5, commits.count() as f64 - 0.5]).in_whole_steps();
-        let y = Axis::over(ends.chain([0.0])).padded();
-        let chart = Chart::new("Elo and its 95% interval for each commit", x, y)
-            .line(Stroke::Faint, estimates.iter().map(|it| (it.x, it.y)));
-        Some(estimates.into_iter().fold(chart, Chart::estimate))
+        let series = Some(&self.series).filter(|it| it.kind.rule().has_commits)?;
+        let mut line =
+            (series.timeline.clone()).unwrap_or_else(|| Timeline::of_history(series, &[]));
+        let is_commit = |it: &&Member| it.info.part != Part::Confirmation;
+        line.commits
+            .truncate(series.members.iter().filter(is_commit).count());
+        timeline::chart(&line.commits)
     }
-}
-
-/// A commit's Elo, if it has been measured or is the one that the others are measured against.
-fn estimate((place, member): (u32, &Member)) -> Option<Estimate> {
-    let (elo, error) = match &member.test {
-        Some(test) => {
-            let estimate = test.figures().estimate;
-            // A lopsided result has no finite interval, and is the one that most needs to show.
-            (estimate.elo?, estimate.elo_error95.unwrap_or_default())
-        }
-        None if member.info.part == Part::Reference => (0.0, 0.0),
-        None => return None,
-    };
-    Some(Estimate {
-        x: place.into(),
-        y: elo,
-        error,
-        title: format!("{}: {}", member.title(), elo.signed()),
-    })
 }
 
 fn verdict(status: &SeriesStatus) -> String {

@@ -113,6 +113,7 @@ impl Series {
             created_at: self.created_at,
             cores_per_game: self.cores_per_game,
             members: self.members.iter().map(Member::successor).collect(),
+            timeline: None,
         }
     }
 }

@@ -15,7 +15,9 @@ pub(super) const RULE: Rule = Rule {
     accepts: |parts| all_commits(parts.strip_prefix(&[Part::Reference]).unwrap_or(parts)),
     status,
     adjust: |_, _| {},
-    findings: |_| Findings::None {},
+    findings: |history| Findings::History {
+        timeline: history.timeline.as_ref(),
+    },
 };
 
 fn status(history: &Series) -> SeriesStatus {

@@ -94,16 +94,7 @@ impl Member {
 
     /// Its label, and its commit's subject if the label is only a hash.
     pub fn title(&self) -> String {
-        let Origin {
-            label,
-            commit,
-            subject,
-            ..
-        } = &self.info.origin;
-        match commit.as_ref().zip(subject.as_ref()) {
-            Some((commit, subject)) if commit.starts_with(label) => format!("{label} {subject}"),
-            _ => label.clone(),
-        }
+        self.info.origin.title()
     }
 
     /// Why it has no result, if something went wrong.

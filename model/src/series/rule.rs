@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Part, Series, SeriesStatus};
 use crate::test::tuned::{ParamValue, Params};
-use crate::{Figures, Rating, Spec};
+use crate::{Figures, Rating, Spec, Timeline};
 
 /// What a kind of series accepts, how it is played, when it ends and how it is shown.
 pub struct Rule {
@@ -100,7 +100,10 @@ pub(super) enum Findings<'a> {
         /// For a tournament, its players, best first.
         ratings: Vec<Rating>,
     },
-    None {},
+    History {
+        /// For a history, except in lists, each commit's Elo with the help of the SPRTs between them.
+        timeline: Option<&'a Timeline>,
+    },
 }
 
 /// For [`Rule::accepts`]: every member is played.

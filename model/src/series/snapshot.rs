@@ -6,7 +6,7 @@ use elomill_proto::TestId;
 use jiff::Timestamp;
 
 use super::{Member, SeriesKind};
-use crate::{Test, add_new};
+use crate::{Test, Timeline, add_new};
 
 /// A series at one moment. As JSON, it is what `--json` prints and the API returns.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,6 +29,8 @@ pub struct Series {
     pub cores_per_game: NonZeroU32,
     /// In the order of the plan.
     pub members: Vec<Member>,
+    /// For a history, except in lists.
+    pub timeline: Option<Timeline>,
 }
 
 impl Series {

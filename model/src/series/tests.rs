@@ -56,6 +56,7 @@ fn bisect() -> (Series, Vec<usize>) {
         name: "bisection".to_owned(),
         notes: String::new(),
         is_deleted: false,
+        timeline: None,
         kind: SeriesKind::Bisect,
         created_at: Timestamp::UNIX_EPOCH,
         cores_per_game: NonZeroU32::MIN,

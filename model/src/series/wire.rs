@@ -125,6 +125,7 @@ impl TryFrom<v1::Series> for Series {
             kind,
             created_at: timestamp(series.created_at)?,
             cores_per_game: positive("cores per game", series.cores_per_game)?,
+            timeline: series.timeline.map(Into::into),
             members,
         })
     }
@@ -147,6 +148,7 @@ impl From<Series> for v1::Series {
             new_kind,
             created_at: series.created_at.as_second(),
             cores_per_game: series.cores_per_game.get(),
+            timeline: series.timeline.map(Into::into),
             members: series.members.into_iter().map(member).collect(),
         }
     }

@@ -1,8 +1,9 @@
 //! What people do with series.
 
-use elomill_model::{FrozenPlan, Report, Series, Test};
+use elomill_model::{FrozenPlan, Report, Series, Test, Timeline};
 use elomill_proto::TestId;
 use schemars::JsonSchema;
+use tokio::task::spawn_blocking;
 
 use super::Coordinator;
 use super::moderation::{audit_event, check_priority};
@@ -75,7 +76,32 @@ impl Coordinator {
                 *test = self.test(test.id).await?;
             }
         }
+        let first = series.tests().next().map(|it| it.spec.engine.clone());
+        if let Some(engine) = first.filter(|_| series.kind.rule().report == Report::Timeline) {
+            let passes = self.0.store.passes(&engine).await?;
+            let rating = spawn_blocking(move || {
+                series.timeline = Some(Timeline::of_history(&series, &passes));
+                series
+            });
+            return rating.await.map_err(Error::system);
+        }
         Ok(series)
+    }
+
+    /// The timeline of an engine, and the history on which it builds.
+    #[doc(hidden)]
+    pub async fn engine_timeline(&self, engine: &str) -> Result<(Timeline, Option<TestId>), Error> {
+        let store = &self.0.store;
+        let (id, passes) = (
+            store.latest_history(engine).await?,
+            store.passes(engine).await?,
+        );
+        let history = match id {
+            Some(id) => Some(store.series(id).await?),
+            None => None,
+        };
+        let rating = spawn_blocking(move || Timeline::of_engine(history.as_ref(), &passes));
+        Ok((rating.await.map_err(Error::system)?, id))
     }
 
     /// The newest series, or the newest of those `before` one, without their tests' details.

@@ -28,6 +28,7 @@ mod search;
 mod series;
 mod test_records;
 mod test_rows;
+mod timelines;
 mod tokens;
 mod tunes;
 mod uploads;

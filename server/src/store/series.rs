@@ -85,6 +85,7 @@ impl Store {
             cores_per_game: NonZeroU32::new(row.try_get("cores_per_game")?)
                 .unwrap_or(NonZeroU32::MIN),
             members: members.collect(),
+            timeline: None,
         })
     }
 

@@ -87,7 +87,7 @@ const ROUTES: &[(&str, [Marks; 2], u16)] = &[
     ("GET /approvals", APPROVERS, 200),
     ("POST /approvals/{id}/approve", APPROVERS, 404),
     ("POST /approvals/{id}/reject", APPROVERS, 404),
-    ("GET /engines/{name}", APPROVERS, 404),
+    ("GET /engines/{name}", READERS, 404),
     ("POST /engines/{name}", APPROVERS, 404),
     ("POST /workers/{worker}/block", ADMIN, 404),
     ("POST /workers/{worker}/unblock", ADMIN, 404),

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{QUICK, column, script};
 use crate::local::toy::git;
-use crate::support::{Finished, Workspace};
+use crate::support::{Finished, Team, Workspace};
 
 const MAKEFILE: &str = "all:\n\tcp engine.sh $(EXE) && chmod +x $(EXE)\n";
 
@@ -187,4 +187,60 @@ fn a_range_with_nothing_to_test_is_refused() {
         repository.run(line).with_code(2).saying(complaint);
     }
     assert_eq!(repository.0.json("list").as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn a_timeline_uses_the_passes_between_its_commits_also_of_edits_that_were_then_committed() {
+    let repository = Repository(Workspace::new());
+    git(&repository.0.path(""), "init --initial-branch main repo");
+    repository.0.write("repo/Makefile", MAKEFILE);
+    let deepen = |depth| repository.0.write("repo/engine.sh", script(depth));
+    let pass = |flags| {
+        repository
+            .run(&format!("test --sprt 0,150 {flags}"))
+            .with_code(0)
+            .json()["id"]
+            .clone()
+    };
+    deepen(1);
+    repository.commit("start");
+    deepen(2);
+    let of_edits = pass("--base HEAD");
+    repository.commit("deeper");
+    repository.0.write("repo/README.md", "An engine");
+    repository.commit("docs");
+    deepen(4);
+    repository.commit("deepest");
+    let of_commit = pass("--dev deepest --base docs");
+    pass("--dev deepest --base docs --option 'Move Overhead=3'");
+
+    let history = repository
+        .run("history start..deepest --games 60")
+        .with_code(0)
+        .json();
+    let timeline = &history["timeline"];
+    assert_eq!(timeline["sprts"], json!([of_commit, of_edits]));
+    assert_eq!(timeline["on_other_terms"], 1);
+    let (commits, own) = (&timeline["commits"], column(&history, "/test/elo_error95"));
+    assert_eq!(commits[2]["elo"], commits[1]["elo"]);
+    assert!(commits[1]["elo_error95"].as_f64().unwrap() < own[1].as_f64().unwrap());
+    let shown = repository
+        .0
+        .run(&format!("show {}", history["id"]))
+        .with_code(0);
+    assert!(shown.stdout.contains("The figures use 2 SPRTs"));
+
+    // The engine's page goes on from the history with what has passed since.
+    deepen(6);
+    repository.commit("latest");
+    pass("--dev latest --base deepest");
+    let team = Team::on(repository.0, "");
+    let mut page = ureq::get(format!("http://{}/engines/repo", team.address))
+        .call()
+        .unwrap();
+    let page = page.body_mut().read_to_string().unwrap();
+    assert!(
+        page.contains("use 3 SPRTs") && page.contains("4. latest"),
+        "{page}"
+    );
 }

@@ -1,0 +1,108 @@
+//! The Elo of an engine's commits, from a history's matches and the SPRTs that have passed.
+
+mod line;
+
+use elomill_proto::{TestId, v1};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::{Series, Test};
+use line::{Line, terms};
+
+/// Elo above a reference, for a line of commits.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
+pub struct Timeline {
+    /// Oldest first. A history has one for each member.
+    pub commits: Vec<RatedCommit>,
+    /// The tests whose results were added to the matches against the reference.
+    pub sprts: Vec<TestId>,
+    /// The SPRTs between these commits that were left out, since they were played on other terms.
+    pub on_other_terms: u64,
+}
+
+/// One commit of a [`Timeline`].
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct RatedCommit {
+    /// Its label, or its short hash and its subject.
+    pub title: String,
+    /// The commit that it is, or that it was changed from.
+    pub commit: Option<String>,
+    /// Null if no result leads from it to the reference.
+    pub elo: Option<f64>,
+    /// Half the width of its 95% interval.
+    pub elo_error95: Option<f64>,
+}
+
+impl Timeline {
+    /// Of a history's commits. `passes` are SPRTs of its engine that have passed.
+    pub fn of_history(history: &Series, passes: &[Test]) -> Self {
+        Line::of_history(history).rate(passes)
+    }
+
+    /// Of an engine's latest history, if it has one, and of the passes that have followed each other
+    /// since. The newest of `passes` is first.
+    pub fn of_engine(history: Option<&Series>, passes: &[Test]) -> Self {
+        let mut line = history.map(Line::of_history).unwrap_or_default();
+        if line.terms.is_none() {
+            // Patches that pass at a long control have passed at a short one, so that has the most.
+            let mut all: Vec<_> = passes.iter().filter_map(terms).collect();
+            all.sort();
+            let commonest = all.chunk_by(|a, b| a == b).max_by_key(|it| it.len());
+            line.terms = commonest.map(|it| it[0].clone());
+        }
+        line.extend(passes);
+        line.rate(passes)
+    }
+
+    /// Which SPRTs it has used and left out, in sentences, if there are any.
+    pub fn sources(&self) -> Option<String> {
+        let used = match self.sprts.len() {
+            0 => None,
+            1 => Some("The figures use 1 SPRT that passed between these commits.".to_owned()),
+            count => Some(format!(
+                "The figures use {count} SPRTs that passed between these commits."
+            )),
+        };
+        let unused = (self.on_other_terms > 0).then(|| {
+            format!(
+                "SPRTs with another limit, book or options are left out: {}.",
+                self.on_other_terms
+            )
+        });
+        used.into_iter()
+            .chain(unused)
+            .reduce(|a, b| format!("{a} {b}"))
+    }
+}
+
+impl From<v1::Timeline> for Timeline {
+    fn from(timeline: v1::Timeline) -> Self {
+        let commit = |it: v1::timeline::Commit| RatedCommit {
+            title: it.title,
+            commit: it.commit,
+            elo: it.elo,
+            elo_error95: it.elo_error95,
+        };
+        Self {
+            commits: timeline.commits.into_iter().map(commit).collect(),
+            sprts: timeline.sprts.into_iter().map(TestId).collect(),
+            on_other_terms: timeline.on_other_terms,
+        }
+    }
+}
+
+impl From<Timeline> for v1::Timeline {
+    fn from(timeline: Timeline) -> Self {
+        let commit = |it: RatedCommit| v1::timeline::Commit {
+            title: it.title,
+            commit: it.commit,
+            elo: it.elo,
+            elo_error95: it.elo_error95,
+        };
+        Self {
+            commits: timeline.commits.into_iter().map(commit).collect(),
+            sprts: timeline.sprts.into_iter().map(|it| it.0).collect(),
+            on_other_terms: timeline.on_other_terms,
+        }
+    }
+}
