@@ -65,6 +65,18 @@ pub fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     children.map(|child| child.path())
 }
 
+/// Has a file that is not in use read into new pages of memory. Off Linux it stays where it is.
+pub fn reload(path: &Path) -> io::Result<()> {
+    let mut file = File::open(path)?;
+    #[cfg(target_os = "linux")]
+    {
+        // Pages that are not yet on the disk would be kept.
+        file.sync_data()?;
+        rustix::fs::fadvise(&file, 0, None, rustix::fs::Advice::DontNeed)?;
+    }
+    io::copy(&mut file, &mut io::sink()).map(drop)
+}
+
 /// Whether `path` still leads to this open file.
 pub fn is_at(file: &File, path: &Path) -> bool {
     let open = file.try_clone().and_then(same_file::Handle::from_file);

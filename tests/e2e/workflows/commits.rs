@@ -197,7 +197,7 @@ fn a_timeline_uses_the_passes_between_its_commits_also_of_edits_that_were_then_c
     let deepen = |depth| repository.0.write("repo/engine.sh", script(depth));
     let pass = |flags| {
         repository
-            .run(&format!("test --sprt 0,150 {flags}"))
+            .run(&format!("test --sprt 0,80 {flags}"))
             .with_code(0)
             .json()["id"]
             .clone()
@@ -231,7 +231,7 @@ fn a_timeline_uses_the_passes_between_its_commits_also_of_edits_that_were_then_c
     assert!(shown.stdout.contains("The figures use 2 SPRTs"));
 
     // The engine's page goes on from the history with what has passed since.
-    deepen(6);
+    deepen(5);
     repository.commit("latest");
     pass("--dev latest --base deepest");
     let team = Team::on(repository.0, "");

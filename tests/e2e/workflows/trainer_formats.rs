@@ -9,10 +9,10 @@ use viriformat::dataformat::{Game, WDL};
 
 use crate::support::{Workspace, engine, word};
 
-/// With castling, an en passant capture and promotions at hand, and a move number beyond 16 bits.
+/// With castling, an en passant capture and promotions at hand, and a ply beyond 16 bits.
 const BOOK: &str = "r3k2r/pppq1ppp/2n2n2/3pp3/3PP3/2N2N2/PPPQ1PPP/R3K2R w KQkq - 0 9\n\
                     4k3/pp3ppp/8/3pP3/8/8/PP3PPP/4K3 w - d6 0 20\n\
-                    8/P4k2/8/8/8/8/1p3K2/8 b - - 0 70000\n\
+                    8/P4k2/8/8/8/8/1p3K2/8 b - - 0 65000\n\
                     rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1\n";
 const KEEP_ALL: &str = "--keep-checks --keep-captures --keep-mates";
 

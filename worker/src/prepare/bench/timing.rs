@@ -5,62 +5,60 @@
 
 use std::num::NonZeroU32;
 use std::ops::ControlFlow;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use elomill_arena::{Side, Sides, pin_current_thread};
 use elomill_proto::{Failure, FailureKind, Measurement, v1};
-use parking_lot::Mutex;
 use tracing::debug;
 
 use super::{Benches, unrunnable};
 use crate::launch::{Exit, Job};
-use crate::{failure, threads::in_parallel};
+use crate::{failure, os, threads::in_parallel};
 
 /// Fewer would give a very wide interval, and more would not fit in a message.
 const ROUNDS: std::ops::Range<usize> = 6..50_000;
 const NEWS_INTERVAL: Duration = Duration::from_secs(10);
 
 impl Benches<'_> {
-    /// Runs rounds on each of so many `cores` for about `length`. `measurement` has the node counts.
+    /// Runs rounds for about `length`, each on so many `cores`. `measurement` has the node counts.
     pub fn time(
         &self,
         measurement: Measurement,
         cores: NonZeroU32,
         length: Duration,
-        announce: impl Fn(&str) + Sync,
+        announce: impl Fn(&str),
     ) -> Result<v1::BenchTimes, Failure> {
         let nodes = equal_nodes(measurement.nodes)?;
         announce("timing the benches");
-        let (start, has_failed) = (Instant::now(), AtomicBool::new(false));
-        let (rounds, last_news) = (Mutex::new(Vec::new()), Mutex::new(start));
-        let is_over = || {
-            let count = rounds.lock().len();
-            let has_enough = count >= ROUNDS.start && start.elapsed() >= length;
-            has_enough || count >= ROUNDS.end || has_failed.load(Relaxed)
-        };
-        let outcomes = in_parallel(0..cores.get() as usize, |core| {
-            // The side that starts first changes, in case that is an advantage.
-            let firsts = Side::BOTH.into_iter().cycle().skip(core);
-            firsts.take_while(|_| !is_over()).try_for_each(|first| {
-                let round = self.round(core, first, nodes);
-                let round = round.inspect_err(|_| has_failed.store(true, Relaxed))?;
-                let (mut rounds, mut last_news) = (rounds.lock(), last_news.lock());
-                rounds.push(round);
-                if last_news.elapsed() >= NEWS_INTERVAL {
-                    *last_news = Instant::now();
-                    let left = length.saturating_sub(start.elapsed()).as_secs();
-                    announce(&format!(
-                        "timing the benches ({} rounds, {left} s left)",
-                        rounds.len()
-                    ));
+        let (start, mut news_at, mut rounds) = (Instant::now(), NEWS_INTERVAL, Vec::new());
+        // The side that goes first changes, in case that is an advantage.
+        for first in Side::BOTH.into_iter().cycle().take(ROUNDS.end) {
+            // Where its file lies in memory makes an engine faster or slower by some tenths of a
+            // percent. Placed anew in each round, that is noise, which the interval covers.
+            for side in [first, first.other()] {
+                if let Err(error) = os::reload(&self.engines[side].program) {
+                    debug!("cannot reload {side}'s executable: {error}");
                 }
-                Ok(())
-            })
-        });
-        outcomes.into_iter().collect::<Result<(), Failure>>()?;
+            }
+            // The cores share that placement, so together they make one observation.
+            let times = in_parallel(0..cores.get() as usize, |core| {
+                self.round(core, first, nodes)
+            });
+            let times = times.into_iter().collect::<Result<Vec<_>, _>>()?;
+            rounds.push(Sides::from_fn(|side| times.iter().map(|it| it[side]).sum()));
+            let left = length.saturating_sub(start.elapsed());
+            if left.is_zero() && rounds.len() >= ROUNDS.start {
+                break;
+            } else if start.elapsed() >= news_at {
+                news_at = start.elapsed() + NEWS_INTERVAL;
+                let (rounds, left) = (rounds.len(), left.as_secs());
+                announce(&format!(
+                    "timing the benches (round {rounds}, {left} s left)"
+                ));
+            }
+        }
         let nanos = |time: Duration| time.as_nanos().try_into().unwrap_or(u64::MAX);
-        let rounds = rounds.into_inner().into_iter();
+        let rounds = rounds.into_iter();
         let (dev_nanos, base_nanos) = rounds.map(|it| (nanos(it.dev), nanos(it.base))).unzip();
         Ok(v1::BenchTimes {
             measurement: Some(measurement.into()),
