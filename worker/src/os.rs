@@ -65,16 +65,17 @@ pub fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     children.map(|child| child.path())
 }
 
-/// Has a file that is not in use read into new pages of memory. Off Linux it stays where it is.
-pub fn reload(path: &Path) -> io::Result<()> {
-    let mut file = File::open(path)?;
+/// Drops a file that is not in use from the page cache. Off Linux it stays there.
+pub fn evict(path: &Path) -> io::Result<()> {
+    let file = File::open(path)?;
     #[cfg(target_os = "linux")]
     {
         // Pages that are not yet on the disk would be kept.
         file.sync_data()?;
         rustix::fs::fadvise(&file, 0, None, rustix::fs::Advice::DontNeed)?;
     }
-    io::copy(&mut file, &mut io::sink()).map(drop)
+    drop(file);
+    Ok(())
 }
 
 /// Whether `path` still leads to this open file.

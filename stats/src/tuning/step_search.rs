@@ -8,8 +8,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{TrialResult, Tunable};
-use crate::ParameterKind;
 use crate::spsa::LEAST_INTEGER_PERTURBATION;
+use crate::{ParameterKind, RandomDraw};
 
 /// Between near equals, the difference in Elo that makes one net win a pair.
 const ELO_PER_NET_WIN: f64 = 173.7;
@@ -26,7 +26,7 @@ const EPOCHS: u64 = 48;
 const EPOCHS_AHEAD: usize = 2;
 /// About half the standard error of a pair, in Elo. It keeps a step from growing on thin evidence.
 const CAUTION: f64 = 67.5;
-/// A parameter mattered if its curvature is so many standard errors above zero.
+/// A parameter mattered if its curvature or its drift is so many standard errors from zero.
 const SIGNIFICANT: f64 = 3.0;
 
 /// What a tune has learned of one parameter.
@@ -61,13 +61,16 @@ pub(super) struct StepSearch {
     steps: Vec<Vec<f64>>,
 }
 
-/// The sums of a least-squares fit of the Elo that is lost for each squared unit from the best value.
+/// The sums of a least-squares fit of the Elo that is lost for each squared unit from the best value,
+/// and those that show a slope.
 #[derive(Clone, Copy, Debug, Default)]
 struct Curvature {
     sum: f64,
     weight: f64,
     /// Of `sum`.
     variance: f64,
+    /// The net wins of the side with the greater value, each times its step, and that sum's variance.
+    drift: [f64; 2],
 }
 
 impl StepSearch {
@@ -118,11 +121,14 @@ impl StepSearch {
         if let Some(epoch) = self.epoch(result.index) {
             for (place, bits) in bits.take(tunables.len()).enumerate() {
                 // How much further dev is from the centre than base, in squared units.
-                let excess = 4.0 * shift(bits) * self.step(epoch, place).powi(2);
+                let step = self.step(epoch, place);
+                let excess = 4.0 * shift(bits) * step.powi(2);
                 let curvature = &mut self.curvatures[place];
                 curvature.sum -= elo * excess;
                 curvature.weight += excess.powi(2);
                 curvature.variance += (elo * excess).powi(2);
+                let push = RandomDraw::from(bits).sign * step * f64::from(result.net_wins);
+                curvature.drift = [curvature.drift[0] + push, curvature.drift[1] + push.powi(2)];
             }
         } else {
             self.margins[usize::from(scale_of(result.index))] += elo + BEARABLE_ELO;
@@ -139,7 +145,8 @@ impl StepSearch {
             step,
             step_elo: curvature * step.powi(2),
             gain_elo: curvature * (value - tunable.parameter.start).powi(2),
-            mattered: fit.sum > SIGNIFICANT * fit.variance.sqrt(),
+            mattered: fit.sum > SIGNIFICANT * fit.variance.sqrt()
+                || fit.drift[0].abs() > SIGNIFICANT * fit.drift[1].sqrt(),
         })
     }
 

@@ -163,6 +163,19 @@ fn a_tune_names_the_parameters_that_mattered() {
 }
 
 #[test]
+fn a_parameter_far_from_its_best_matters_in_a_short_tune_too() {
+    let engine = Engine {
+        widths: vec![900.0],
+        cost: 200.0,
+        worst: f64::MAX,
+    };
+    for seed in 0..SEEDS {
+        let tune = engine.spsa(engine.tunables(|_| String::new()), 2000, 1, seed);
+        assert!(tune.influences()[0].mattered, "{seed}");
+    }
+}
+
+#[test]
 fn a_genetic_tune_gains_with_mutations_of_one_width() {
     let engine = Engine::uneven();
     let tunables = engine.tunables(|width| format!(", {width}"));

@@ -6,6 +6,7 @@
 use std::num::NonZeroU32;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
+use std::{fs::File, io};
 
 use elomill_arena::{Side, Sides, pin_current_thread};
 use elomill_proto::{Failure, FailureKind, Measurement, v1};
@@ -33,14 +34,10 @@ impl Benches<'_> {
         let (start, mut news_at, mut rounds) = (Instant::now(), NEWS_INTERVAL, Vec::new());
         // The side that goes first changes, in case that is an advantage.
         for first in Side::BOTH.into_iter().cycle().take(ROUNDS.end) {
-            // Where its file lies in memory makes an engine faster or slower by some tenths of a
-            // percent. Placed anew in each round, that is noise, which the interval covers.
-            for side in [first, first.other()] {
-                if let Err(error) = os::reload(&self.engines[side].program) {
-                    debug!("cannot reload {side}'s executable: {error}");
-                }
+            if let Err(error) = self.reload(first) {
+                debug!("cannot reload the executables: {error}");
             }
-            // The cores share that placement, so together they make one observation.
+            // The cores share the executables, so together they make one observation.
             let times = in_parallel(0..cores.get() as usize, |core| {
                 self.round(core, first, nodes)
             });
@@ -65,6 +62,18 @@ impl Benches<'_> {
             dev_nanos,
             base_nanos,
         })
+    }
+
+    /// Where its file lies in memory makes an engine faster or slower by up to a percent. Placed
+    /// anew in each round, that is noise, which the interval covers. Both are dropped before either
+    /// is read, or each would get its own pages back.
+    fn reload(&self, first: Side) -> io::Result<()> {
+        let program = |side: Side| &self.engines[side].program;
+        (Side::BOTH.into_iter()).try_for_each(|side| os::evict(program(side)))?;
+        for side in [first, first.other()] {
+            io::copy(&mut File::open(program(side))?, &mut io::sink())?;
+        }
+        Ok(())
     }
 
     /// The time of each side's search, without that of its start, which no game pays for.
