@@ -1,6 +1,7 @@
 //! A line of commits, and which of them the sides of a stored test are.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::iter;
 
 use elomill_arena::Side;
 use elomill_stats::{Comparison, Measured, fit_timeline};
@@ -33,13 +34,16 @@ struct Commit<'a> {
 impl<'a> Line<'a> {
     pub fn of_history(history: &'a Series) -> Self {
         let mut line = Self::default();
-        if let Some(test) = history.tests().next() {
-            line.terms = Some(terms_of(test, Side::Dev));
-            // With odds, the reference is not the engine that an SPRT of its commit has played.
-            if terms(test).is_some() {
-                line.name(names(test, Side::Base), None);
-            }
-        }
+        let first = history.tests().next();
+        line.terms = first.map(|it| terms_of(it, Side::Dev));
+        // With odds, the reference is not the engine that an SPRT of its commit has played.
+        let is_even = first.is_some_and(|it| terms(it).is_some());
+        line.name(
+            first
+                .filter(|_| is_even)
+                .and_then(|it| source(it, Side::Base)),
+            None,
+        );
         for (place, member) in history.members.iter().enumerate() {
             let (origin, test) = (&member.info.origin, member.test.as_ref());
             let twin = test.and_then(|test| {
@@ -51,9 +55,12 @@ impl<'a> Line<'a> {
                 (_, Some(same), _) | (Part::Unchanged, _, Some(same)) => same.player,
                 _ => Some(place),
             };
-            if player.is_some() || test.is_some() || history.tests().all(|it| terms(it).is_some()) {
-                let own = test.into_iter().flat_map(|it| names(it, Side::Dev));
-                line.name(own.chain(origin.commit.clone()).collect(), player);
+            if player.is_some() || is_even {
+                // The source tells more than the commit, which may have been built otherwise.
+                let has_source = test.is_some() || member.info.part == Part::Reference;
+                line.name(test.and_then(|it| source(it, Side::Dev)), player);
+                line.name(origin.commit.clone().filter(|_| !has_source), player);
+                line.name(origin.commit.as_deref().map(imported), player);
             }
             line.commits.push(Commit {
                 origin,
@@ -64,39 +71,42 @@ impl<'a> Line<'a> {
         line
     }
 
-    /// Adds the newest pass, and the earlier ones of which each has tested the next one's base, if
-    /// they lead back to the last commit. Other passes were most likely never merged.
+    /// Adds the newest pass that goes on from the last commit, and those before it of which each has
+    /// tested the next one's base. Other passes were most likely never merged.
     pub fn extend(&mut self, passes: &'a [Test]) {
-        let mut chain: Vec<&Test> = Vec::new();
         let last = self.commits.last().map(|it| it.player);
         let last_bench = (self.commits.iter().rev()).find_map(|it| bench(it.test?, Side::Dev));
-        let continues_line = |test: &Test| match self.player(test, Side::Base) {
-            Some(player) => Some(player) == last,
-            None => last_bench.is_some() && bench(test, Side::Base) == last_bench,
-        };
-        for pass in passes
-            .iter()
-            .filter(|it| terms(it).is_some() && terms(it) == self.terms)
-        {
-            let is_before = |next: &&Test| {
-                let own = names(pass, Side::Dev);
-                // A rebase or a commit of documents gives another source, but the same bench.
-                names(next, Side::Base).iter().any(|it| own.contains(it))
-                    || bench(pass, Side::Dev).is_some_and(|it| bench(next, Side::Base) == Some(it))
+        // Each with the place of the pass before it, unless it is the first.
+        let mut linked: Vec<(&Test, Option<usize>)> = Vec::new();
+        let (mut by_name, mut by_bench) = (HashMap::new(), HashMap::new());
+        for pass in passes.iter().rev() {
+            let is_new = self.player(pass, Side::Dev).is_none();
+            let [dev_bench, base_bench] = Side::BOTH.map(|side| bench(pass, side));
+            // A rebase or a commit of documents gives another source, but the same bench.
+            let before = (names(pass, Side::Base).find_map(|it| by_name.get(&it)))
+                .or_else(|| by_bench.get(&base_bench?))
+                .copied();
+            let before = match self.player(pass, Side::Base) {
+                _ if !is_new || terms(pass).is_none() || terms(pass) != self.terms => continue,
+                Some(player) if Some(player) == last => None,
+                None if before.is_some() || last.is_none() => before,
+                None if last_bench.is_some() && base_bench == last_bench => None,
+                Some(_) | None => continue,
             };
-            if chain.last().is_none_or(is_before) && self.player(pass, Side::Dev).is_none() {
-                chain.push(pass);
-                if continues_line(pass) || chain.len() == MAX_PASSES {
-                    break;
-                }
-            }
+            by_name.extend(names(pass, Side::Dev).map(|name| (name, linked.len())));
+            // A bench that the pass did not change does not show that it was merged.
+            by_bench
+                .extend((dev_bench.filter(|_| dev_bench != base_bench)).zip(Some(linked.len())));
+            linked.push((pass, before));
         }
-        let mut base = match (chain.last(), last) {
-            (Some(first), Some(player)) if continues_line(first) => player,
-            (Some(first), None) => self.add(first, Side::Base, None),
-            _ => return,
+        let chain = iter::successors(linked.last(), |(_, before)| linked.get((*before)?));
+        let most = last.map_or(MAX_PASSES, |_| usize::MAX);
+        let chain: Vec<_> = chain.map(|&(pass, _)| pass).take(most).collect();
+        let Some(mut base) = last.or_else(|| Some(self.add(chain.last()?, Side::Base, None)))
+        else {
+            return;
         };
-        for pass in chain.into_iter().rev() {
+        for pass in chain.into_iter().rev().take(MAX_PASSES) {
             self.name(names(pass, Side::Base), base);
             base = self.add(pass, Side::Dev, Some(self.commits.len()));
         }
@@ -109,6 +119,7 @@ impl<'a> Line<'a> {
         let mut comparisons: Vec<_> = matches
             .filter_map(|(_, it)| comparison(it.test?, it.player, None, false))
             .collect();
+        let mut seen = HashSet::new();
         for pass in passes {
             let (Some(dev), Some(base)) =
                 (self.player(pass, Side::Dev), self.player(pass, Side::Base))
@@ -118,11 +129,12 @@ impl<'a> Line<'a> {
             let Some(link) = comparison(pass, dev, base, true).filter(|_| dev != base) else {
                 continue;
             };
-            if terms(pass) == self.terms {
+            if terms(pass) != self.terms {
+                timeline.on_other_terms += 1;
+            // A second test with the same seed may have played the same games.
+            } else if seen.insert((dev, base, pass.spec.setup.seed)) {
                 comparisons.push(link);
                 timeline.sprts.push(pass.id);
-            } else {
-                timeline.on_other_terms += 1;
             }
         }
         let ratings = fit_timeline(self.commits.len(), &comparisons);
@@ -155,30 +167,42 @@ impl<'a> Line<'a> {
         player
     }
 
-    fn name(&mut self, names: Vec<String>, player: Player) {
+    fn name(&mut self, names: impl IntoIterator<Item = String>, player: Player) {
         for name in names {
             self.players.entry(name).or_insert(player);
         }
     }
 
     fn player(&self, test: &Test, side: Side) -> Option<Player> {
-        let mut names = names(test, side).into_iter();
-        names.find_map(|name| self.players.get(&name).copied())
+        names(test, side).find_map(|name| self.players.get(&name).copied())
     }
 }
 
-/// What identifies a side: its commit unless it has changes, and its source and build. By the
-/// latter, edits that were tested and then committed or squashed are known again.
-fn names(test: &Test, side: Side) -> Vec<String> {
-    let (origin, program) = (
-        &test.spec.origins[side],
-        &test.spec.setup.engines[side].program,
-    );
-    let commit = (origin.commit.clone()).filter(|_| !origin.label.contains(Origin::CHANGE_MARK));
+/// What may identify a side: its source, and then its commit if it has no changes.
+fn names(test: &Test, side: Side) -> impl Iterator<Item = String> + use<> {
+    let origins = &test.spec.origins;
+    // A race gives its variants labels of their own, which do not show their patches.
+    let is_changed = origins[side].label.contains(Origin::CHANGE_MARK)
+        || (side == Side::Dev && origins.dev.commit == origins.base.commit);
+    let commit = origins[side].commit.clone().filter(|_| !is_changed);
+    let commit = match test.imported {
+        Some(_) => commit.as_deref().map(imported),
+        None => commit,
+    };
+    source(test, side).into_iter().chain(commit)
+}
+
+/// By this, edits that were tested and then committed or squashed are known again.
+fn source(test: &Test, side: Side) -> Option<String> {
+    let program = &test.spec.setup.engines[side].program;
     // An imported test has no source, and a local executable may since have been replaced.
     let is_known = test.imported.is_none() && program.local_executable().is_none();
-    let source = is_known.then(|| format!("{program:?} {:?}", test.frozen.launches[side]));
-    commit.into_iter().chain(source).collect()
+    is_known.then(|| format!("{program:?}"))
+}
+
+/// The name of a commit in an imported test, which has nothing else to go by.
+fn imported(commit: &str) -> String {
+    format!("imported {commit}")
 }
 
 fn bench(test: &Test, side: Side) -> Option<u64> {
@@ -201,8 +225,12 @@ fn terms_of(test: &Test, side: Side) -> String {
         .map(|it| (it.name.to_lowercase(), &it.value))
         .collect();
     options.sort();
-    let variant = spec.setup.rules.variant;
-    format!("{:?}", (engine.limit, options, &spec.book_name, variant))
+    let (variant, launch) = (spec.setup.rules.variant, &test.frozen.launches[side]);
+    let start = (&launch.args, &launch.env, &launch.files);
+    format!(
+        "{:?}",
+        (engine.limit, options, start, &spec.book_name, variant)
+    )
 }
 
 fn comparison(test: &Test, dev: Player, base: Player, is_pass: bool) -> Option<Comparison> {

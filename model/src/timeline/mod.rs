@@ -1,6 +1,8 @@
 //! The Elo of an engine's commits, from a history's matches and the SPRTs that have passed.
 
 mod line;
+#[cfg(test)]
+mod tests;
 
 use elomill_proto::{TestId, v1};
 use schemars::JsonSchema;

@@ -69,7 +69,11 @@ impl Scheduler {
             test.leases.close_complete(worker);
             test.leases.keep_only(worker, held);
             // A worker does not ask for work while it prepares, so it never got that assignment.
-            if let Some(WorkerState::Preparing { .. }) = test.worker_states.get(&worker) {
+            // One that has joined again while it timed a test of speed has ended that too.
+            let state = test.worker_states.get(&worker);
+            if matches!(state, Some(WorkerState::Preparing { .. }))
+                || test.spec().goal.speed_seconds().is_some()
+            {
                 test.worker_states.remove(&worker);
             }
             if !test.leases.is_holder(worker) && !test.has_free_pairs() && !test.blocks(worker) {

@@ -181,6 +181,7 @@ impl LiveTest {
     /// Makes an ended test want games again.
     pub fn reopen(&mut self, effects: &mut Effects) {
         self.failures.clear();
+        self.first_timed = None;
         let end = self.results.order.end_of_waiting();
         self.resumed_at = end.unwrap_or_else(|| self.leases.first_missing());
         let state = if self.progress.awaits_approval {

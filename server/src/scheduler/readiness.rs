@@ -198,6 +198,10 @@ impl Scheduler {
         let Some((_, latest)) = test.failures.last() else {
             return;
         };
+        // A test of speed that has a figure ends with that.
+        if test.progress.speedup().is_some() {
+            return;
+        }
         let could_try = self.workers.iter().any(|(&worker, online)| {
             !test.blocks(worker)
                 && !self.blocked.contains(&worker)
@@ -257,7 +261,8 @@ impl LiveTest {
             .proven_workers()
             .filter(|worker| !self.worker_states.contains_key(worker));
         let others = self.worker_states.len() + absent.count();
-        if latest.kind != FailureKind::Machine && agreeing >= others.max(2) {
+        let is_timed = self.progress.speedup().is_some();
+        if !is_timed && latest.kind != FailureKind::Machine && agreeing >= others.max(2) {
             self.fail(latest.clone(), effects);
         }
     }

@@ -8,7 +8,7 @@ use elomill_stats::Speedup;
 
 use super::Scheduler;
 use super::faults::machine_failure;
-use super::live_test::{LiveTest, WorkerState};
+use super::live_test::LiveTest;
 
 /// After the first figure, the wait for models of processor whose workers are busy with other work.
 const WAIT_FOR_OTHER_MODELS: Duration = Duration::from_mins(5);
@@ -62,7 +62,7 @@ impl Scheduler {
             return;
         };
         let has_waited = now - *test.first_timed.get_or_insert(now) >= WAIT_FOR_OTHER_MODELS;
-        if test.has_workers() || (awaited.is_some() && !has_waited) {
+        if !test.worker_states.is_empty() || (awaited.is_some() && !has_waited) {
             return;
         }
         if let Some(cpu) = awaited {
@@ -82,10 +82,8 @@ impl Scheduler {
 impl LiveTest {
     /// Whether this model of processor has a figure, or is being timed by another than `worker`.
     pub(super) fn has_timer_for(&self, cpu: &str, worker: WorkerId) -> bool {
-        let is_at_work = |timer: &WorkerId| {
-            let state = self.worker_states.get(timer);
-            *timer != worker && matches!(state, Some(WorkerState::Preparing { .. }))
-        };
+        let is_at_work =
+            |timer: &WorkerId| *timer != worker && self.worker_states.contains_key(timer);
         self.progress.timings.iter().any(|it| it.cpu == cpu)
             || self.timers.get(cpu).is_some_and(is_at_work)
     }

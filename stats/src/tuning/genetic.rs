@@ -60,7 +60,9 @@ impl Genetic {
         size: usize,
         random: &mut impl FnMut() -> u64,
     ) -> Self {
-        let generations = (iterations.get().isqrt() / 4).clamp(1, MAX_GENERATIONS);
+        // Each individual should play at least 8 pairs in a generation.
+        let most = (iterations.get() / (4 * size as u64)).min(MAX_GENERATIONS);
+        let generations = (iterations.get().isqrt() / 4).min(most).max(1);
         let mut tune = Self {
             values: tunables.iter().map(|it| it.parameter.start).collect(),
             tunables,

@@ -3,7 +3,8 @@
 use crate::parameter::fields;
 use crate::{Parameter, ParameterError, ParameterKind};
 
-/// The `c_end` of a line that has none, as a share of its range. Only mutations use it.
+/// The `c_end` of a line that has none, as a share of its range, and its `r_end`. They serve
+/// mutations, and a later tune that goes on from this one with given steps.
 const USUAL_STEP: f64 = 0.05;
 const USUAL_RATE: f64 = 0.002;
 
@@ -78,7 +79,6 @@ impl Tunable {
         let parameter = Parameter::of_fields(name, kind, numbers, line)?;
         Ok(match numbers.len() {
             3 => Self::step_free(parameter),
-            // SPSA may go on from this tune, and needs a rate.
             4 => Parameter {
                 r_end: USUAL_RATE,
                 ..parameter
@@ -91,6 +91,7 @@ impl Tunable {
     /// A number of which only the range and the start count.
     pub fn step_free(mut parameter: Parameter) -> Self {
         parameter.c_end = USUAL_STEP * (parameter.max - parameter.min);
+        parameter.r_end = USUAL_RATE;
         let form = Form::StepFree;
         Self { parameter, form }
     }

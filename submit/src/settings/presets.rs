@@ -99,6 +99,20 @@ impl Presets {
                  move it to [presets.{DEFAULT_PRESET}] if it is not meant for every test"
             ));
         }
+        let GoalSettings {
+            bounds,
+            alpha,
+            beta,
+            ..
+        } = self.defaults.goal;
+        if built_in.is_some_and(|it| it.rates.is_some())
+            && (bounds.is_some() || alpha.or(beta).is_some())
+        {
+            warnings.push(format!(
+                "the bounds or rates at the top of elomill.toml replace those of the preset {name}, \
+                 which changes its false-pass rate; move them to [presets.{DEFAULT_PRESET}]"
+            ));
+        }
         let built_in = built_in.unwrap_or(&BUILT_IN[0]).settings()?;
         let mut lower = own.over(self.defaults.clone()).over(built_in);
         if is_speed {

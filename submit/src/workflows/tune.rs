@@ -83,7 +83,7 @@ pub fn plan(
 }
 
 /// The settings of the method to keep with the test, and whether it is the genetic one. What is
-/// `typed` wins over those of an earlier tune, and those over the rest of the `complete` settings.
+/// `typed` wins over those of an earlier tune, or if there is none, over the `complete` settings.
 fn method(
     typed: &Settings,
     complete: &Settings,
@@ -104,8 +104,8 @@ fn method(
     };
     let (mut kept, mut is_genetic) = (ExtraSettings::default(), false);
     for ((key, own), (_, lower)) in given(typed).into_iter().zip(given(complete)) {
-        let inherited = earlier.and_then(|it| it.frozen.extra_settings.0.get(&key).cloned());
-        let value = own.clone().or(inherited).or(lower);
+        let inherited = earlier.map(|it| it.frozen.extra_settings.0.get(&key).cloned());
+        let value = own.clone().or(inherited.unwrap_or(lower));
         if key == Capability::Method {
             is_genetic = value == Some(MethodName::Genetic.to_string());
         }

@@ -135,7 +135,7 @@ fn a_generation_is_bred_only_from_all_its_pairs_and_no_exclusion_changes_it() {
         let (test, [early, late]) = (sim.submit_frozen(spec), sim.workers());
         let held = sim.batch(late);
         while let Ok(batch) = sim.work(early, &[]) {
-            assert!(batch.pairs.end <= 80, "the first generation ends there");
+            assert!(batch.pairs.end <= 134, "the first generation ends there");
             finish(&mut sim, &batch);
         }
         sim.notices(early);
@@ -153,7 +153,7 @@ fn a_generation_is_bred_only_from_all_its_pairs_and_no_exclusion_changes_it() {
             finish(&mut sim, &batch);
         }
         assert_eq!((sim.state(test), sim.counted(test)), (State::Finished, 400));
-        assert!(values(&mut sim, test)[0] > 35.0);
+        assert!(values(&mut sim, test)[0] > 28.0);
         (next.pairs.start, next.trials[0].clone())
     });
     assert_eq!(outcomes[0], outcomes[1]);

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use elomill_model::{Goal, Spec, State};
 use elomill_proto::internal::Machine;
-use elomill_proto::{TestId, WorkerId, v1};
+use elomill_proto::{Failure, FailureKind, TestId, WorkerId, v1};
 
 use super::samples::{NODES, NPS, bench, games, machine};
 use super::simulation::Simulation;
@@ -68,4 +68,25 @@ fn neither_a_busy_model_nor_one_without_times_holds_it_up_for_ever() {
     sim.pass(Duration::from_mins(5));
     assert_eq!(sim.state(test), State::Finished);
     assert_eq!(sim.scheduler.tests[&test].progress.timings.len(), 1);
+}
+
+#[test]
+fn a_figure_outlasts_the_failures_of_others_and_waits_for_a_worker_that_joined_again() {
+    let (mut sim, test, [first, slow, bad, worse]) = fleet(["A", "B", "C", "C"]);
+    assert!(is_given_it(&mut sim, first) && is_given_it(&mut sim, slow));
+    report(&mut sim, first, test, 101);
+    for worker in [bad, worse] {
+        assert!(is_given_it(&mut sim, worker));
+        let failure = Failure {
+            kind: FailureKind::Bench,
+            side: None,
+            message: "it crashed".to_owned(),
+        };
+        sim.scheduler.decline(worker, test, failure);
+    }
+    sim.rejoin(slow, &[test]);
+    sim.pass(Duration::from_mins(10));
+    assert_eq!(sim.state(test), State::Running);
+    report(&mut sim, slow, test, 101);
+    assert_eq!(sim.state(test), State::Finished);
 }
