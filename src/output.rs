@@ -121,7 +121,8 @@ pub async fn save(
         format!("{name} has all but these")
     })?;
     if export.format != Format::Pgn {
-        terminal::note(format!("Wrote {records} positions to {name}"));
+        let kept = (export.format.need()).map_or("", |_| ", with checks, captures and mates");
+        terminal::note(format!("Wrote {records} positions to {name}{kept}"));
     }
     Ok(())
 }

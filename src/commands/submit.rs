@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use elomill_model::FileKind;
 use elomill_proto::{BlobStore, Connection, Digest, v1};
+use elomill_server::internal::Format;
 use elomill_submit::{Library, Placement, Settings, WorkRequest, Workflow, ends_of_range, prepare};
 use tokio::{runtime::Handle, task::spawn_blocking};
 use tonic::{Code, Response, Status};
@@ -152,6 +153,11 @@ async fn submit(mut request: WorkRequest, (settings, file): Typed) -> anyhow::Re
         used.push(log);
     }
     follow.check(used)?;
+    let is_binpack = follow.out.as_deref().map(output::format_of) == Some(Format::Binpack);
+    anyhow::ensure!(
+        !(is_binpack && values.chess960 == Some(true)),
+        "binpack cannot hold the castling of Chess960; viriformat (.vf) can"
+    );
     let endpoint = endpoint.resolve()?;
     if let (WorkRequest::Tune(earlier), Some(id)) = (&mut request, values.from) {
         let fetched = Client::with(endpoint.clone(), async |client| client.test(id).await);

@@ -135,7 +135,7 @@ fn parameters(test: &Test) -> String {
                 it.winner.join(", "),
             ]
         });
-        let headings = ["GENERATION", "GAMES", "SCORE", "WINNER"];
+        let headings = ["GENERATION", "GAMES", "SCORE", "WINNER, IN THE ORDER ABOVE"];
         tables.extend((!generations.is_empty()).then(|| table(headings, rows)));
     }
     tables.join("\n\n")

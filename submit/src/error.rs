@@ -82,7 +82,7 @@ pub enum SubmitError {
         message: String,
     },
     /// The settings make a test that the coordinator would refuse.
-    #[error("{0}")]
+    #[error(transparent)]
     Invalid(#[from] Invalid),
     /// The library gave no answer, which says nothing about the settings or the source.
     #[error("the coordinator's library cannot be asked: {0}")]

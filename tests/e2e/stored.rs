@@ -109,3 +109,8 @@ fn the_data_of_0_1_3_opens_whole() {
 fn the_data_of_0_1_4_opens_whole() {
     opens_whole("0.1.4", |_| {});
 }
+
+#[test]
+fn the_data_of_0_1_5_opens_whole() {
+    opens_whole("0.1.5", |_| {});
+}

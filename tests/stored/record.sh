@@ -55,6 +55,11 @@ elomill stop 8
 start_worker
 elomill tournament Skill=1 'Skill=5 env=MODE=bold extra-file=book.epd' --dev main --games 4 \
     --book-order sequential --pgn-extras nodes --resign 'movecount=3 score=600 twosided=false'
+printf 'Skill, int, 2, 0, 5\nClumsy, check, true\n' >../choices.txt
+elomill tune --dev main --params ../choices.txt --method genetic --population 4 --iterations 64
+head -1 ../choices.txt >../ranges.txt
+elomill tune --dev main --params ../ranges.txt --spsa-alpha 0.7 --iterations 60
+elomill speed "${sides[@]}" --seconds 1
 end_jobs $worker
 
 api /engines -d '{"name": "mater", "url": "git://127.0.0.1:19418/mater"}'
@@ -73,7 +78,7 @@ elomill import ../old --data ../data
 "$program" serve --data ../data --listen "${url#http://}" >../serve.log 2>&1 &
 until api /fleet >/dev/null 2>&1; do sleep 0.1; done
 
-paths=(/tests/{1,2,3,4,6,7,8,10,13,16,28} /series/{5,9} /tests/1/checkpoints /tests/2/pairs/2 /tests/3/waypoints
+paths=(/tests/{1,2,3,4,6,7,8,10,11,12,13,16,19,31} /series/{5,9} /tests/1/checkpoints /tests/2/pairs/2 /tests/3/waypoints
     /contributors /engines /books /webhooks /accounts /tokens)
 for path in "${paths[@]}"; do
     api "$path" | jq --arg path "$path" '{($path): .}'

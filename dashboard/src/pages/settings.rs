@@ -114,7 +114,7 @@ fn side_rows(spec: &Spec, bench: Option<Measurement>, side: Side) -> Rows {
     let expected = origin
         .bench
         .map(|nodes| format!("{} expected", nodes.grouped()));
-    let commit = origin.commit.as_ref();
+    let (commit, has_games) = (origin.commit.as_ref(), spec.goal.speed_seconds().is_none());
     let network = match &engine.program {
         Program::Build(build) => build.network.as_ref(),
         Program::Executable(_) => None,
@@ -129,8 +129,11 @@ fn side_rows(spec: &Spec, bench: Option<Measurement>, side: Side) -> Rows {
         ("Bench", measured.map(|nodes| nodes.of("node")).or(expected)),
         ("Build", Some(build(&engine.program))),
         ("Network", network.map(|file| file.name().to_owned())),
-        ("Limit", Some(engine.limit.to_string())),
-        ("Options", list(engine.options.iter().map(option))),
+        ("Limit", has_games.then(|| engine.limit.to_string())),
+        (
+            "Options",
+            list(engine.options.iter().map(option)).filter(|_| has_games),
+        ),
     ]
 }
 

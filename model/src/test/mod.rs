@@ -118,10 +118,11 @@ impl Test {
         self.progress.awaits_approval && self.progress.state.is_active()
     }
 
-    /// False for an imported test whose games were not kept.
+    /// False for a test of speed, and for an imported test whose games were not kept.
     #[doc(hidden)]
     pub fn has_games_to_export(&self) -> bool {
-        self.imported.as_ref().is_none_or(|it| it.archive.is_some())
+        self.spec.goal.speed_seconds().is_none()
+            && self.imported.as_ref().is_none_or(|it| it.archive.is_some())
     }
 
     /// Whether it has a length that could be made greater.

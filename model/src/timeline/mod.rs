@@ -58,16 +58,22 @@ impl Timeline {
 
     /// Which SPRTs it has used and left out, in sentences, if there are any.
     pub fn sources(&self) -> Option<String> {
-        let used = match self.sprts.len() {
-            0 => None,
-            1 => Some("The figures use 1 SPRT that passed between these commits.".to_owned()),
-            count => Some(format!(
-                "The figures use {count} SPRTs that passed between these commits."
-            )),
+        let ids: Vec<_> = self.sprts.iter().take(20).map(TestId::to_string).collect();
+        let more = if ids.len() < self.sprts.len() {
+            ", ..."
+        } else {
+            ""
         };
+        let used = (!ids.is_empty()).then(|| {
+            format!(
+                "The Elo is fitted with the SPRTs that passed between these commits ({}{more}), \
+                 less the excess that passes have.",
+                ids.join(", ")
+            )
+        });
         let unused = (self.on_other_terms > 0).then(|| {
             format!(
-                "SPRTs with another limit, book or options are left out: {}.",
+                "SPRTs with another limit, book, hash or other options are left out: {}.",
                 self.on_other_terms
             )
         });

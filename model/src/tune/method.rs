@@ -79,7 +79,8 @@ impl FrozenSpec {
         let why = if is_genetic && tunables.len() > MAX_GENETIC_PARAMETERS {
             format!("a genetic one may have at most {MAX_GENETIC_PARAMETERS} parameters")
         } else if !tunables.iter().all(fits) {
-            "its choices need the genetic method, and a range that numbers them".to_owned()
+            "a check or a combo needs `method genetic`, and a range that numbers its choices"
+                .to_owned()
         } else if !(forms.is_empty() || forms.len() == tunables.len())
             || (self.frozen.auto_parameters.is_some() && self.goal.tune().is_none())
         {

@@ -69,8 +69,10 @@ struct Curvature {
     weight: f64,
     /// Of `sum`.
     variance: f64,
-    /// The net wins of the side with the greater value, each times its step, and that sum's variance.
-    drift: [f64; 2],
+    /// The net wins of the side with the greater value, each times its step.
+    drift: f64,
+    drift_variance: f64,
+    squared_steps: f64,
 }
 
 impl StepSearch {
@@ -128,7 +130,9 @@ impl StepSearch {
                 curvature.weight += excess.powi(2);
                 curvature.variance += (elo * excess).powi(2);
                 let push = RandomDraw::from(bits).sign * step * f64::from(result.net_wins);
-                curvature.drift = [curvature.drift[0] + push, curvature.drift[1] + push.powi(2)];
+                curvature.drift += push;
+                curvature.drift_variance += push.powi(2);
+                curvature.squared_steps += step.powi(2);
             }
         } else {
             self.margins[usize::from(scale_of(result.index))] += elo + BEARABLE_ELO;
@@ -140,13 +144,16 @@ impl StepSearch {
     pub fn influence(&self, tunable: &Tunable, place: usize, value: f64) -> Option<Influence> {
         let (step, fit) = (self.steps.last()?[place], self.curvatures[place]);
         let curvature = (fit.sum / fit.weight).max(0.0);
+        // The mean slope tells the gain of a value that has climbed all the way, and met no curve.
+        let slope = ELO_PER_NET_WIN * fit.drift / (2.0 * fit.squared_steps);
+        let change = value - tunable.parameter.start;
         Some(Influence {
             name: tunable.parameter.name.clone(),
             step,
             step_elo: curvature * step.powi(2),
-            gain_elo: curvature * (value - tunable.parameter.start).powi(2),
+            gain_elo: (curvature * change.powi(2)).max(slope * change),
             mattered: fit.sum > SIGNIFICANT * fit.variance.sqrt()
-                || fit.drift[0].abs() > SIGNIFICANT * fit.drift[1].sqrt(),
+                || fit.drift.abs() > SIGNIFICANT * fit.drift_variance.sqrt(),
         })
     }
 

@@ -37,6 +37,10 @@ pub enum TunableError {
     Fields(usize),
     #[error("a check or a combo has no slope for SPSA to follow; give `--method genetic`")]
     NeedsGenetic,
+    #[error("c_end {0} is beyond its whole range; write numbers with no mark for thousands")]
+    Mutation(f64),
+    #[error("the type {0:?} is not int, float, check or combo")]
+    Kind(String),
     #[error("write `name, check, true|false`")]
     Check,
     #[error(
@@ -68,7 +72,12 @@ impl Tunable {
             (Some(word), [name, kind, numbers @ ..])
                 if numbers.len() == 5 || word.starts_with(char::is_alphabetic) =>
             {
-                (name, kind.parse()?, numbers)
+                (
+                    name,
+                    kind.parse()
+                        .map_err(|_| TunableError::Kind((*kind).to_owned()))?,
+                    numbers,
+                )
             }
             (_, [name, numbers @ ..]) => (name, ParameterKind::Int, numbers),
             (_, []) => return Err(TunableError::Fields(0)),
@@ -79,6 +88,9 @@ impl Tunable {
         let parameter = Parameter::of_fields(name, kind, numbers, line)?;
         Ok(match numbers.len() {
             3 => Self::step_free(parameter),
+            4 if parameter.c_end > parameter.max - parameter.min => {
+                return Err(TunableError::Mutation(parameter.c_end));
+            }
             4 => Parameter {
                 r_end: USUAL_RATE,
                 ..parameter

@@ -171,7 +171,11 @@ fn a_parameter_far_from_its_best_matters_in_a_short_tune_too() {
     };
     for seed in 0..SEEDS {
         let tune = engine.spsa(engine.tunables(|_| String::new()), 2000, 1, seed);
-        assert!(tune.influences()[0].mattered, "{seed}");
+        let influence = &tune.influences()[0];
+        assert!(
+            influence.mattered && influence.gain_elo > 10.0,
+            "{influence:?}"
+        );
     }
 }
 
@@ -222,7 +226,8 @@ fn lines_without_steps_and_lines_of_choices_are_read() {
         ("A, int, 1, 0, 2, 1", false, "6 fields"),
         ("A, float, 0,5, 0, 1", false, "6 fields"),
         ("A, int, 1, 0", true, "4 fields"),
-        ("A, spin, 1, 0, 2", true, "neither int nor float"),
+        ("A, spin, 1, 0, 2", true, "not int, float, check or combo"),
+        ("A, int, 1, 0, 1,500", true, "no mark for thousands"),
         ("A, check, true", false, "--method genetic"),
         ("A, check, on", true, "true|false"),
         ("A, combo, x, y, z", true, "with the start among"),

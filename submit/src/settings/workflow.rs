@@ -147,6 +147,12 @@ impl Settings {
         self
     }
 
+    /// Whether it gives a side a limit or a UCI option.
+    pub(crate) fn has_search_terms(&self) -> bool {
+        let mut all = Side::BOTH.into_iter().map(|side| self.terms(side));
+        all.any(|terms| terms.limit.is_some() || !terms.options.0.is_empty())
+    }
+
     /// The kind of work whose settings a stage with these may have.
     pub(crate) fn workflow_of_stage(&self) -> Workflow {
         self.goal

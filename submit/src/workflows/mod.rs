@@ -80,7 +80,12 @@ pub fn prepare(
     };
     let mut work = match request {
         WorkRequest::Test => chain::of_tests(&builder, &typed)?,
-        WorkRequest::Speed => chain::of_tests(&builder, &typed.for_speed())?,
+        WorkRequest::Speed => {
+            let unused =
+                "a bench gets no limit and no UCI options, so they do not affect its speed";
+            builder.warn(typed.has_search_terms().then(|| unused.to_owned()));
+            chain::of_tests(&builder, &typed.for_speed())?
+        }
         WorkRequest::PullRequest(pull) => {
             builder.target_commit = Some(pull.target_commit.clone());
             pull_request::plan(&builder, typed, pull)?

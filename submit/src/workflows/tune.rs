@@ -9,7 +9,7 @@ use std::path::Path;
 use elomill_arena::closest;
 use elomill_model::{FrozenWork, Goal, MethodName, Test, Tune, tuned_option};
 use elomill_proto::{Capability, ExtraSettings};
-use elomill_stats::tuning::Tunable;
+use elomill_stats::tuning::{Form, Tunable};
 
 use super::chain;
 use crate::assembly::checked;
@@ -19,6 +19,8 @@ use crate::{SettingError, Settings, SubmitError, labels};
 use file::{find, read};
 
 const DEFAULT_LENGTH: DefaultLength = DefaultLength::fixed(20_000);
+/// With fewer, each of the first scales would be tried in under a dozen pairs.
+const LEAST_PAIRS_FOR_STEPS: u64 = 1000;
 
 /// The tune, and any stages that verify it against the values in the file.
 pub fn plan(
@@ -57,6 +59,13 @@ pub fn plan(
         let tunables = parameters(written.clone(), earlier, &typed.freeze)?;
         let (tune, forms) = Tune::of(iterations, tunables);
         (spec.goal, spec.frozen.parameter_forms) = (Goal::Tune(tune), forms);
+    }
+    let finds_steps = is_auto || spec.frozen.parameter_forms.contains(&Form::StepFree);
+    if finds_steps && !is_genetic && iterations.get() < LEAST_PAIRS_FOR_STEPS {
+        spec.frozen.warnings.push(format!(
+            "{iterations} pairs are too few to find the steps, so the values may be worse than \
+             their starts; give at least {LEAST_PAIRS_FOR_STEPS} `iterations`"
+        ));
     }
     if typed.values.name.is_none() {
         let subject = path.map(labels::file_stem);

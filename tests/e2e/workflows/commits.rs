@@ -228,7 +228,7 @@ fn a_timeline_uses_the_passes_between_its_commits_also_of_edits_that_were_then_c
         .0
         .run(&format!("show {}", history["id"]))
         .with_code(0);
-    assert!(shown.stdout.contains("The figures use 2 SPRTs"));
+    assert!(shown.stdout.contains("between these commits (2, 1)"));
 
     // The engine's page goes on from the history with what has passed since.
     deepen(5);
@@ -240,7 +240,7 @@ fn a_timeline_uses_the_passes_between_its_commits_also_of_edits_that_were_then_c
         .unwrap();
     let page = page.body_mut().read_to_string().unwrap();
     assert!(
-        page.contains("use 3 SPRTs") && page.contains("4. latest"),
+        page.contains("2, 1), less") && page.contains("4. latest</td><td class=\"number\"><b>+"),
         "{page}"
     );
 }

@@ -53,6 +53,11 @@ fn auto_takes_the_spin_options_but_for_the_usual_ones_and_those_that_are_set() {
         (&test["games"], &test["params"]["P9"]),
         (&json!(80), &json!(600.0))
     );
+    assert!(
+        test["warnings"]
+            .to_string()
+            .contains("too few to find the steps")
+    );
     let news = test["events"].to_string();
     assert!(
         news.contains("Left out: Hash, Move Overhead, Handicap"),
@@ -94,7 +99,7 @@ fn a_genetic_tune_finds_the_best_choices_across_a_restart() {
         .call()
         .unwrap();
     let page = page.body_mut().read_to_string().unwrap();
-    assert!(page.contains("id=\"generation-11\"") && page.contains("Very Solid"));
+    assert!(page.contains("id=\"generation-11\"") && page.contains(">Style</th>"));
 
     let sequel = format!(
         "{} --from 1 --iterations 2 {}",

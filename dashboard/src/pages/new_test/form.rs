@@ -30,7 +30,7 @@ pub fn wording(kind: Workflow) -> Wording {
             "",
         ),
         Workflow::Speed => (
-            "Speed",
+            "Speed test",
             "Measure a change that only alters speed, with no games.",
             "",
         ),
