@@ -29,7 +29,8 @@ fn every_key_takes_a_value_and_is_documented() {
         let value = match (key.name, key.value) {
             (_, ValueKind::Switch) => "true",
             ("sprt", _) => "-1.75,0.25",
-            ("alpha" | "beta", _) => "0.1",
+            ("alpha" | "beta" | "spsa-alpha" | "spsa-gamma" | "spsa-a-ratio", _) => "0.1",
+            ("method", _) => "genetic",
             ("model", _) => "logistic",
             ("resign" | "draw", _) => "off",
             ("scale-by" | "syzygy-results", _) => "both",
