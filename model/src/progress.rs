@@ -2,6 +2,7 @@
 
 use elomill_arena::Side;
 use elomill_proto::{FailureKind, Measurement};
+use elomill_stats::Speedup;
 
 use crate::{Caveats, State, Tally, Timing};
 
@@ -29,4 +30,12 @@ pub struct Progress {
     /// For a test of speed, one for each model of processor. Internal to Elomill.
     #[doc(hidden)]
     pub timings: Vec<Timing>,
+}
+
+impl Progress {
+    /// For a test of speed, the mean over the models of processor.
+    #[doc(hidden)]
+    pub fn speedup(&self) -> Option<Speedup> {
+        Speedup::mean(&self.timings.iter().map(Timing::speedup).collect::<Vec<_>>())
+    }
 }

@@ -6,7 +6,7 @@ use elomill_stats::Speedup;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{FrozenSpec, Progress};
+use crate::FrozenSpec;
 
 /// A worker plays nothing else for that long.
 const MAX_SECONDS: u64 = 3600;
@@ -36,14 +36,6 @@ impl Timing {
             percent: self.speedup_percent,
             error95: self.error95_percent,
         }
-    }
-}
-
-impl Progress {
-    /// For a test of speed, the mean over the models of processor.
-    #[doc(hidden)]
-    pub fn speedup(&self) -> Option<Speedup> {
-        Speedup::mean(&self.timings.iter().map(Timing::speedup).collect::<Vec<_>>())
     }
 }
 

@@ -16,12 +16,12 @@ const MAX_PASSES: usize = 200;
 type Player = Option<usize>;
 
 #[derive(Default)]
-pub struct Line<'a> {
+struct Line<'a> {
     commits: Vec<Commit<'a>>,
     /// By each of their [`names`].
     players: HashMap<String, Player>,
     /// Those on which an SPRT must have been played to be used.
-    pub terms: Option<String>,
+    terms: Option<String>,
 }
 
 struct Commit<'a> {
@@ -31,8 +31,30 @@ struct Commit<'a> {
     test: Option<&'a Test>,
 }
 
+impl Timeline {
+    /// Of a history's commits. `passes` are SPRTs of its engine that have passed.
+    pub fn of_history(history: &Series, passes: &[Test]) -> Self {
+        Line::of_history(history).rate(passes)
+    }
+
+    /// Of an engine's latest history, if it has one, and of the passes that have followed each other
+    /// since. The newest of `passes` is first.
+    pub fn of_engine(history: Option<&Series>, passes: &[Test]) -> Self {
+        let mut line = history.map(Line::of_history).unwrap_or_default();
+        if line.terms.is_none() {
+            // Patches that pass at a long control have passed at a short one, so that has the most.
+            let mut all: Vec<_> = passes.iter().filter_map(terms).collect();
+            all.sort();
+            let commonest = all.chunk_by(|a, b| a == b).max_by_key(|it| it.len());
+            line.terms = commonest.map(|it| it[0].clone());
+        }
+        line.extend(passes);
+        line.rate(passes)
+    }
+}
+
 impl<'a> Line<'a> {
-    pub fn of_history(history: &'a Series) -> Self {
+    fn of_history(history: &'a Series) -> Self {
         let mut line = Self::default();
         let first = history.tests().next();
         line.terms = first.map(|it| terms_of(it, Side::Dev));
@@ -73,7 +95,7 @@ impl<'a> Line<'a> {
 
     /// Adds the newest pass that goes on from the last commit, and those before it of which each has
     /// tested the next one's base. Other passes were most likely never merged.
-    pub fn extend(&mut self, passes: &'a [Test]) {
+    fn extend(&mut self, passes: &'a [Test]) {
         let last = self.commits.last().map(|it| it.player);
         let last_bench = (self.commits.iter().rev()).find_map(|it| bench(it.test?, Side::Dev));
         // Each with the place of the pass before it, unless it is the first.
@@ -112,7 +134,7 @@ impl<'a> Line<'a> {
         }
     }
 
-    pub fn rate(&self, passes: &[Test]) -> Timeline {
+    fn rate(&self, passes: &[Test]) -> Timeline {
         let mut timeline = Timeline::default();
         let matches = self.commits.iter().enumerate();
         let matches = matches.filter(|(place, it)| it.player == Some(*place));
@@ -213,7 +235,7 @@ fn bench(test: &Test, side: Side) -> Option<u64> {
 }
 
 /// All that sets the scale of a test's Elo, unless it has odds.
-pub fn terms(test: &Test) -> Option<String> {
+fn terms(test: &Test) -> Option<String> {
     let [dev, base] = Side::BOTH.map(|side| terms_of(test, side));
     (dev == base).then_some(dev)
 }

@@ -8,9 +8,6 @@ use elomill_proto::{TestId, v1};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{Series, Test};
-use line::{Line, terms};
-
 /// Elo above a reference, for a line of commits.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 pub struct Timeline {
@@ -36,26 +33,6 @@ pub struct RatedCommit {
 }
 
 impl Timeline {
-    /// Of a history's commits. `passes` are SPRTs of its engine that have passed.
-    pub fn of_history(history: &Series, passes: &[Test]) -> Self {
-        Line::of_history(history).rate(passes)
-    }
-
-    /// Of an engine's latest history, if it has one, and of the passes that have followed each other
-    /// since. The newest of `passes` is first.
-    pub fn of_engine(history: Option<&Series>, passes: &[Test]) -> Self {
-        let mut line = history.map(Line::of_history).unwrap_or_default();
-        if line.terms.is_none() {
-            // Patches that pass at a long control have passed at a short one, so that has the most.
-            let mut all: Vec<_> = passes.iter().filter_map(terms).collect();
-            all.sort();
-            let commonest = all.chunk_by(|a, b| a == b).max_by_key(|it| it.len());
-            line.terms = commonest.map(|it| it[0].clone());
-        }
-        line.extend(passes);
-        line.rate(passes)
-    }
-
     /// Which SPRTs it has used and left out, in sentences, if there are any.
     pub fn sources(&self) -> Option<String> {
         let ids: Vec<_> = self.sprts.iter().take(20).map(TestId::to_string).collect();

@@ -1,10 +1,10 @@
-//! How a tune searches.
+//! What a frozen tune searches, and how.
 
 use elomill_proto::{Capability, Invalid};
-use elomill_stats::GainSchedule;
 use elomill_stats::tuning::Tunable;
+use elomill_stats::{GainSchedule, Parameter};
 
-use crate::{Frozen, FrozenSpec};
+use crate::{Frozen, FrozenSpec, Goal};
 
 const DEFAULT_POPULATION: usize = 32;
 const POPULATIONS: std::ops::RangeInclusive<usize> = 4..=1000;
@@ -33,6 +33,17 @@ pub enum Method {
 }
 
 impl Frozen {
+    /// The parameters of a test with this goal. There are none while they are yet to be listed.
+    pub fn tunables(&self, goal: &Goal) -> Vec<Tunable> {
+        let tune = goal.tune().filter(|_| self.auto_parameters.is_none());
+        let parameters = tune.into_iter().flat_map(|it| &it.parameters).enumerate();
+        let tunable = |(place, parameter): (usize, &Parameter)| Tunable {
+            parameter: parameter.clone(),
+            form: self.parameter_forms.get(place).cloned().unwrap_or_default(),
+        };
+        parameters.map(tunable).collect()
+    }
+
     /// The method that `extra_settings` give, which were checked when the test was read or made.
     pub fn method(&self) -> Method {
         (self.read_method()).unwrap_or(Method::Spsa(GainSchedule::default()))

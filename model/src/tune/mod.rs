@@ -67,19 +67,6 @@ impl Tune {
     }
 }
 
-impl crate::Frozen {
-    /// The parameters of a test with this goal. There are none while they are yet to be listed.
-    pub fn tunables(&self, goal: &crate::Goal) -> Vec<Tunable> {
-        let tune = goal.tune().filter(|_| self.auto_parameters.is_none());
-        let parameters = tune.into_iter().flat_map(|it| &it.parameters).enumerate();
-        let tunable = |(place, parameter): (usize, &Parameter)| Tunable {
-            parameter: parameter.clone(),
-            form: self.parameter_forms.get(place).cloned().unwrap_or_default(),
-        };
-        parameters.map(tunable).collect()
-    }
-}
-
 /// A parameter's value as the engine takes it.
 pub fn tuned_option(tunable: &Tunable, value: f64) -> EngineOption {
     EngineOption::named(&tunable.parameter.name, &tunable.text(value))
