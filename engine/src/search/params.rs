@@ -48,13 +48,13 @@ tunables! {
     /// How far above beta, for each ply, the evaluation is trusted to stay there.
     reverse_futility_margin = 51 in 0..=200;
     /// How far below alpha, for each ply, only captures are worth a look.
-    razoring_margin = 61 in 50..=600;
+    razoring_margin = 260 in 50..=600;
     /// A null move is reduced a ply more for each such lead over beta.
     null_move_lead = 224 in 50..=400;
     /// What a quiet move might gain.
-    futility_margin = 122 in 0..=300;
+    futility_margin = 90 in 0..=300;
     /// And for each ply that it is searched.
-    futility_margin_per_ply = 15 in 0..=250;
+    futility_margin_per_ply = 80 in 0..=250;
     /// A quiet move is skipped if its history is this far below zero for each ply.
     history_pruning_margin = 2500 in 500..=8000;
     /// The material that a quiet move may give away, for each ply squared.
@@ -62,7 +62,7 @@ tunables! {
     /// The material that a capture may give away, for each ply.
     noisy_sacrifice = 95 in 20..=200;
     /// What a capture in quiescence might gain besides the piece that it takes.
-    delta_margin = 78 in 0..=400;
+    delta_margin = 150 in 0..=400;
     /// By how many sixteenths for each ply the other moves must be worse for one to be singular.
     singular_margin = 18 in 4..=64;
     /// By how much more for it to be extended twice.

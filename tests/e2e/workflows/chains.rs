@@ -10,7 +10,7 @@ const ENGINES: &str = "--dev-cmd ./strong --base-cmd ./weak";
 const STAGE: &str = "sprt=0,150 nodes=1 hash=1";
 
 fn with_engines(workspace: &Workspace) -> &Workspace {
-    install(workspace, "strong", 3);
+    install(workspace, "strong", 4);
     install(workspace, "weak", 1);
     workspace
 }
@@ -30,7 +30,7 @@ fn one_exit_status_covers_a_chain() {
     );
     assert_eq!(column(&passed, "/test/settings/seed"), json!([1, 2]));
 
-    let weakened = format!("--then '{STAGE} base-option=Depth=5' --then ltc");
+    let weakened = format!("--then '{STAGE} base-option=Depth=6' --then ltc");
     let failed = chain(&weakened).with_code(1).json();
     assert_eq!(
         column(&failed, "/status"),

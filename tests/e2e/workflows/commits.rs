@@ -23,8 +23,8 @@ impl Repository {
             ("docs", "README.md", "An engine".to_owned()),
             ("broken", "Makefile", "all:\n\texit 1 # $(EXE)\n".to_owned()),
             ("mended", "Makefile", format!("{MAKEFILE}# mended\n")),
-            ("regression", "engine.sh", script(2)),
-            ("later", "engine.sh", remark(2, "later")),
+            ("regression", "engine.sh", script(1)),
+            ("later", "engine.sh", remark(1, "later")),
             ("more-docs", "docs/plan.txt", "Win".to_owned()),
         ] {
             repository.0.write(&format!("repo/{file}"), content);
