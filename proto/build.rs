@@ -20,6 +20,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     let descriptors = PathBuf::from(env::var("OUT_DIR")?).join("descriptors.bin");
     fs::write(descriptors, compiler.encode_file_descriptor_set())?;
     tonic_prost_build::configure()
+        // The first was released with these traits, which prost leaves out beside a list of messages.
+        .type_attribute("ProgressRequest", "#[derive(Eq, Hash)]")
+        .type_attribute("SpinOptions", "#[derive(Eq, Hash)]")
         .btree_map(".")
         .compile_fds(compiler.file_descriptor_set())?;
     Ok(())
