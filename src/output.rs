@@ -93,8 +93,10 @@ pub async fn save(
         let target = path.to_owned();
         let output = spawn_blocking(move || OutputFile::create(&target)).await??;
         // The system's temporary folder may be in memory, and a device's folder is no place for files.
-        let beside = std::path::absolute(path)?.with_file_name("");
-        let folder = output.file().metadata()?.is_file().then_some(beside);
+        // Windows has no metadata for a device.
+        let is_file = output.file().metadata().is_ok_and(|it| it.is_file());
+        let beside = std::path::absolute(path).ok().filter(|_| is_file);
+        let folder = beside.map(|it| it.with_file_name(""));
         let file = output.file().try_clone()?;
         let written = write_in_order(client, job, export, shuffle, folder, file).await?;
         if written.damage.is_empty() || !is_earlier_copy {
