@@ -23,6 +23,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         // The first was released with these traits, which prost leaves out beside a list of messages.
         .type_attribute("ProgressRequest", "#[derive(Eq, Hash)]")
         .type_attribute("SpinOptions", "#[derive(Eq, Hash)]")
+        .codec_path("crate::codec::Codec")
         .btree_map(".")
         .compile_fds(compiler.file_descriptor_set())?;
     Ok(())

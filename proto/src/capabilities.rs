@@ -5,9 +5,10 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
+use std::sync::LazyLock;
 
 use strum::VariantArray;
-use tonic::codegen::http::{HeaderMap, HeaderValue};
+use tonic::codegen::http::{HeaderMap, HeaderName, HeaderValue};
 
 const VERSION_HEADER: &str = "elomill-version";
 const CAPABILITIES_HEADER: &str = "elomill-capabilities";
@@ -123,12 +124,17 @@ impl Peer {
 
     /// Describes this release in the headers of a call or a reply.
     pub fn announce(headers: &mut HeaderMap) {
+        static NAMES: LazyLock<Option<HeaderValue>> = LazyLock::new(|| {
+            let names: Vec<&str> = Capability::VARIANTS.iter().map(Into::into).collect();
+            names.join(",").parse().ok()
+        });
         let version = HeaderValue::from_static(env!("CARGO_PKG_VERSION"));
         headers.insert(VERSION_HEADER, version);
-        let names: Vec<&str> = Capability::VARIANTS.iter().map(Into::into).collect();
-        if let Ok(names) = names.join(",").parse() {
-            headers.insert(CAPABILITIES_HEADER, names);
-        }
+        headers.extend(
+            NAMES
+                .clone()
+                .map(|it| (HeaderName::from_static(CAPABILITIES_HEADER), it)),
+        );
     }
 
     pub fn has(&self, capability: Capability) -> bool {

@@ -7,6 +7,7 @@ mod bad_endpoint;
 mod blobs;
 #[allow(missing_docs)]
 mod capabilities;
+mod codec;
 mod compat;
 mod connection;
 mod digest;

@@ -10,8 +10,10 @@ use tracing::info;
 
 use crate::{games::Pool, prepare::PreparedTest};
 
-/// Bounded, because each holds a book in memory and its files in the cache.
-const MAX_PREPARED: usize = 16;
+/// The largest race, and some tests beside it. Each holds a book in memory and files in the cache.
+const MAX_PREPARED: usize = 80;
+/// So many are kept even if their files overfill the cache. Coordinators rely on this number.
+const MIN_PREPARED: usize = 16;
 
 /// The worker's tests, through which a cancellation reaches builds and games.
 pub struct ActiveTests {
@@ -58,14 +60,19 @@ impl ActiveTests {
 
     /// Notes that the preparation is over, and keeps its result unless it was cancelled.
     pub fn finish(&self, prepared: Option<PreparedTest>) {
+        let is_overfull = prepared.as_ref().is_some_and(|it| !it.fits_cache);
+        let most = if is_overfull {
+            MIN_PREPARED
+        } else {
+            MAX_PREPARED
+        };
         let mut state = self.state.lock();
         if let Some((test, _)) = state.preparing.take() {
             state.remove(test);
             state.prepared.extend(prepared.map(Arc::new));
         }
-        if state.prepared.len() > MAX_PREPARED {
-            state.prepared.remove(0);
-        }
+        let excess = state.prepared.len().saturating_sub(most);
+        state.prepared.drain(..excess);
     }
 
     /// Abandons a test's preparation and games, and forgets it.

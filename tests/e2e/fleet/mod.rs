@@ -2,7 +2,7 @@
 
 mod audits;
 mod disturbed;
-mod fixture;
+pub mod fixture;
 mod machines;
 mod nginx;
 mod operations;

@@ -158,6 +158,7 @@ fn a_bench_can_be_skipped_and_what_it_showed_is_remembered() {
     assert_eq!(benches_in("--dev-cmd ./c --base-cmd ./n --tc 60", 0), "cn");
     assert_eq!(benches_in("--dev-cmd ./c --base-cmd ./n --tc 60", 0), "");
     assert_eq!(benches_in("--dev-cmd ./n --base-cmd ./c --tc 60", 0), "c");
+    assert_eq!(benches_in("--dev-cmd ./n --base-cmd ./c --tc 60", 0), "");
     assert_eq!(
         benches_in("--dev-cmd ./n --base-cmd ./c --nodes 1 --base-bench 7", 0),
         ""

@@ -1,8 +1,11 @@
 //! `elomill race` and `elomill gauntlet`.
 
+use std::{fs, os::unix::fs::PermissionsExt};
+
 use serde_json::json;
 
 use super::{QUICK, column, install};
+use crate::fleet::fixture::{BOOK, MATE, engine_that};
 use crate::support::{Team, Workspace};
 
 fn arena() -> Workspace {
@@ -85,4 +88,31 @@ fn a_gauntlet_gives_one_table() {
     assert!(gauntlet["overall"]["elo"].is_number());
     let pgn = std::fs::read_to_string(workspace.path("all.pgn")).unwrap();
     assert_eq!(pgn.matches("[Round ").count(), 40);
+}
+
+#[test]
+fn a_worker_sets_up_each_variant_of_a_large_race_once_and_times_base_once() {
+    const VARIANTS: usize = 20;
+    let team = Team::start("");
+    let variants: Vec<_> = (0..VARIANTS).map(|it| format!("./v{it}")).collect();
+    for name in variants.iter().map(String::as_str).chain(["base"]) {
+        let script = team
+            .workspace
+            .write(name, format!("{}# {name}", engine_that(MATE)));
+        fs::set_permissions(script, fs::Permissions::from_mode(0o755)).unwrap();
+    }
+    team.workspace.write("book.epd", BOOK);
+    let (variants, worker) = (variants.join(" "), team.worker("one"));
+    let flags =
+        "--dev-cmd ./base --base-cmd ./base --book book.epd --movetime 50 --max-games 20 --json";
+    let race = team
+        .workspace
+        .run(&format!("race {variants} {flags} {}", team.remote()))
+        .json();
+    assert_eq!(race["games"], 20 * VARIANTS);
+    let steps = ["preparing test", "benching dev", "benching base"];
+    assert_eq!(
+        steps.map(|it| worker.stderr().matches(it).count()),
+        [VARIANTS, VARIANTS, 1]
+    );
 }

@@ -134,11 +134,8 @@ impl Client {
 
     /// Sends finished pairs.
     pub async fn report(&self, pairs: &[v1::PlayedPair]) -> Result<v1::ReportReply, Status> {
-        self.call(|mut client, worker_id| async move {
-            let pairs = pairs.to_vec();
-            client.report(v1::ReportRequest { worker_id, pairs }).await
-        })
-        .await
+        self.call(|client, worker_id| v1::PlayedPair::report(client, worker_id, pairs))
+            .await
     }
 
     /// Gives back all leases. It is tried once, since they also end by themselves.

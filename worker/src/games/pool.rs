@@ -37,6 +37,8 @@ pub(super) struct State {
     pub queue: Queue<Arc<PreparedTest>>,
     pub pauses: PauseDetector,
     pub closed: bool,
+    /// Since when there have been pairs to play.
+    busy_since: Option<Instant>,
 }
 
 /// How much work is queued. With only three levels, most pairs change nothing and wake no task.
@@ -58,6 +60,7 @@ impl Pool {
                 queue,
                 pauses: PauseDetector::new(Instant::now()),
                 closed: false,
+                busy_since: None,
             }),
             work: Condvar::new(),
             closing: Condvar::new(),
@@ -111,6 +114,11 @@ impl Pool {
         self.state.lock().pauses.repeated_stall()
     }
 
+    /// For how long it has had pairs to play without a break.
+    pub fn busy_for(&self) -> Duration {
+        (self.state.lock().busy_since).map_or(Duration::ZERO, |since| since.elapsed())
+    }
+
     /// The games that it has finished in one test, or else in all.
     pub fn games_played(&self, test: Option<TestId>) -> usize {
         let counts = self.game_counts.lock();
@@ -160,6 +168,8 @@ impl Pool {
         } else {
             Load::Full
         };
+        state.busy_since =
+            (load != Load::Empty).then(|| state.busy_since.unwrap_or_else(Instant::now));
         let set = |current: &mut Load| std::mem::replace(current, load) != load;
         self.load.send_if_modified(set);
         self.work.notify_all();

@@ -90,7 +90,7 @@ impl Journal {
 }
 
 fn record(pair: &PlayedPair) -> io::Result<Vec<u8>> {
-    let body = pair.encode_to_vec();
+    let body = pair.to_bytes();
     let length = u32::try_from(body.len()).map_err(io::Error::other)?;
     let checksum = crc32fast::hash(&body);
     Ok([&length.to_le_bytes()[..], &checksum.to_le_bytes(), &body].concat())

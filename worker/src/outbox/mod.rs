@@ -7,7 +7,6 @@ use std::{io, path::PathBuf};
 
 use elomill_proto::{LeaseId, v1::PlayedPair};
 use parking_lot::Mutex;
-use prost::Message;
 use tokio::sync::Notify;
 use tracing::warn;
 
@@ -49,7 +48,7 @@ impl Outbox {
     pub fn open(path: PathBuf) -> io::Result<Self> {
         let (journal, pairs) = Journal::open(path)?;
         let mut state = State {
-            bytes: pairs.iter().map(Message::encoded_len).sum(),
+            bytes: pairs.iter().map(PlayedPair::size).sum(),
             fresh: pairs.into(),
             set_aside: VecDeque::new(),
             journal,
@@ -65,7 +64,7 @@ impl Outbox {
     pub fn push(&self, pair: PlayedPair) {
         let mut state = self.state.lock();
         warn_if_unsaved(state.journal.append(&pair));
-        state.bytes += pair.encoded_len();
+        state.bytes += pair.size();
         state.fresh.push_back(pair);
         drop(state);
         self.changed.notify_waiters();
@@ -76,7 +75,7 @@ impl Outbox {
         let mut bytes = 0;
         let fits = |pair: &&PlayedPair| {
             let is_first = bytes == 0;
-            bytes += pair.encoded_len();
+            bytes += pair.size();
             is_first || bytes <= MAX_REPORT_BYTES
         };
         let mut state = self.state.lock();
@@ -88,7 +87,7 @@ impl Outbox {
     pub fn acknowledge(&self, queue: Queue, count: usize) {
         let mut state = self.state.lock();
         let acknowledged = state.queue(queue).drain(..count);
-        let freed: usize = acknowledged.map(|pair| pair.encoded_len()).sum();
+        let freed: usize = acknowledged.map(|pair| pair.size()).sum();
         state.bytes -= freed;
         let is_mostly_dead = state.journal.bytes() > 2 * state.bytes + SLACK_BYTES;
         if state.len() == 0 || is_mostly_dead || !state.journal.is_sound() {

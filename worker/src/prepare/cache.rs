@@ -96,7 +96,8 @@ impl Cache {
     }
 
     /// Removes what killed workers left, then the entries used longest ago until the rest fit.
-    pub fn trim(&self) {
+    /// Says whether they do, which those that are in use may prevent.
+    pub fn trim(&self) -> bool {
         let mut entries = Vec::new();
         for path in children(&self.folder) {
             let entry = Entry(path);
@@ -113,6 +114,7 @@ impl Cache {
                 total -= size;
             }
         }
+        total <= self.max_bytes
     }
 }
 

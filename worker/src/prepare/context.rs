@@ -13,7 +13,7 @@ use crate::machine::{MEGABYTE, Syzygy, ToolFinder};
 use crate::{Config, sandbox::Sandbox};
 
 /// Enough for the benches of some hundred engines.
-const BENCH_BYTES: u64 = 20_000;
+const BENCH_BYTES: u64 = 100_000;
 
 /// What all preparations share.
 pub struct Resources {

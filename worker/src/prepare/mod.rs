@@ -46,9 +46,12 @@ pub fn run(context: &Context, request: PrepareRequest) -> Result<PreparedTest, F
     let _awake = crate::os::KeepAwake::new();
     let prepared = prepare(context, request);
     // Trimming comes last, when this test holds its files and they cannot be evicted.
-    context.resources.cache.trim();
+    let fits_cache = context.resources.cache.trim();
     context.resources.benches.trim();
-    prepared
+    prepared.map(|prepared| PreparedTest {
+        fits_cache,
+        ..prepared
+    })
 }
 
 fn prepare(context: &Context, request: PrepareRequest) -> Result<PreparedTest, Failure> {
@@ -147,6 +150,7 @@ fn prepare(context: &Context, request: PrepareRequest) -> Result<PreparedTest, F
         config,
         book,
         _files: inputs.cached,
+        fits_cache: true,
         pins,
         log,
         genfens: GenfensCache::default(),

@@ -25,6 +25,8 @@ pub struct PreparedTest {
     pub book: Arc<Book>,
     /// Keeps its engines, networks and tablebases from being evicted.
     pub _files: Vec<CachedFile>,
+    /// Whether the cache was within its size with those in it.
+    pub fits_cache: bool,
     pub pins: Pins,
     pub log: Option<Arc<LogFile>>,
     pub genfens: GenfensCache,

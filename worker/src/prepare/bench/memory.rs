@@ -1,7 +1,8 @@
 //! What benches have shown, kept so that later tests need not wait for them.
 
 use std::fmt::Display;
-use std::{fs, path::PathBuf};
+use std::time::{Duration, SystemTime};
+use std::{fs, num::NonZeroU32, path::Path, path::PathBuf};
 
 use elomill_arena::{Side, Sides};
 use elomill_proto::{Digest, Failure, inherited_variables};
@@ -11,17 +12,32 @@ use tokio_util::sync::CancellationToken;
 use crate::prepare::{Resources, cache::Cache};
 use crate::{assignment::PrepareRequest, failure, os};
 
-/// What does not depend on the machine's load, as the speed does.
+/// How long a speed is used again. On the user's own machine it mostly scales no clock, since that
+/// machine is the reference. A lent one has other uses, so it is measured again sooner.
+const LOCAL_SPEED_LIFE: Duration = Duration::from_hours(24);
+const LENT_SPEED_LIFE: Duration = Duration::from_mins(15);
+
+/// What a bench has shown.
 #[derive(Serialize, Deserialize)]
 pub struct Shown {
     /// One node count, which is `None` for an engine with no bench, or several if they vary.
     pub counts: Vec<Option<u64>>,
     pub peak_bytes: u64,
+    pub nps: Option<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    #[serde(flatten)]
+    shown: Shown,
+    /// The machine and the copies with which the speed was measured, and when. Machines may share
+    /// a folder.
+    timed: Option<(String, SystemTime)>,
 }
 
 /// The entries for the engines of one test.
 pub struct BenchMemory<'a> {
-    cache: &'a Cache,
+    resources: &'a Resources,
     keys: Sides<Digest>,
     expected: Sides<Option<u64>>,
 }
@@ -41,43 +57,55 @@ impl<'a> BenchMemory<'a> {
             Digest::of(format!("bench {engine:?}"))
         };
         Self {
-            cache: &resources.benches,
+            resources,
             keys: Sides::from_fn(key),
             expected: request.expected,
         }
     }
 
-    /// What a side's bench shows, and its speed if `run` was called. That happens for an engine that
-    /// is new, whose speed is wanted and can be had, or that is stated to give another count.
+    /// What a side's bench shows, with the speed of so many `copies` at once if that is wanted. `run`
+    /// is called for an engine that is new, has no recent speed, or is stated to give another count.
     pub fn get(
         &self,
         side: Side,
-        wants_speed: bool,
+        copies: Option<NonZeroU32>,
         cancel: &CancellationToken,
-        run: impl Fn() -> Result<(Shown, Option<u64>), Failure>,
-    ) -> Result<(Shown, Option<u64>), Failure> {
+        run: impl Fn() -> Result<Shown, Failure>,
+    ) -> Result<Shown, Failure> {
+        let Resources {
+            machine, benches, ..
+        } = self.resources;
+        let load = copies.map(|copies| format!("{copies} on {}, {}", machine.name, machine.cpu));
         let trouble = |error: &dyn Display| failure::machine("keep what a bench showed", error);
         let mut fresh = None;
         let mut open = || {
-            self.cache
-                .get(self.keys[side], "bench.json", cancel, |target| {
-                    let (shown, _) = fresh.insert(run()?);
-                    fs::write(target, serde_json::json!(shown).to_string())
-                        .map_err(|it| trouble(&it))
-                })
-                .map(|file| (file, fresh.take()))
+            let make = |target: &Path| {
+                let (shown, timed) = (run()?, load.clone().map(|it| (it, SystemTime::now())));
+                let entry = serde_json::json!(fresh.insert(Entry { shown, timed }));
+                fs::write(target, entry.to_string()).map_err(|it| trouble(&it))
+            };
+            let file = benches.get(self.keys[side], "bench.json", cancel, make);
+            file.map(|file| (file, fresh.take().map(|it: Entry| it.shown)))
         };
         let file = match open()? {
             (_, Some(fresh)) => return Ok(fresh),
             (file, None) => file,
         };
         let bytes = fs::read(file.path()).map_err(|error| trouble(&error))?;
-        let shown: Shown = serde_json::from_slice(&bytes).map_err(|error| trouble(&error))?;
+        let Entry { shown, timed } =
+            serde_json::from_slice(&bytes).map_err(|error| trouble(&error))?;
+        let life = if machine.local {
+            LOCAL_SPEED_LIFE
+        } else {
+            LENT_SPEED_LIFE
+        };
+        let recent = timed.filter(|(_, at)| at.elapsed().is_ok_and(|age| age < life));
+        let lacks_speed = load.is_some() && load != recent.map(|(load, _)| load);
         let is_doubted = self.expected[side].is_some_and(|nodes| shown.counts != [Some(nodes)]);
-        if is_doubted || (wants_speed && matches!(shown.counts[..], [Some(_)])) {
+        if is_doubted || (lacks_speed && matches!(shown.counts[..], [Some(_)])) {
             Cache::discard(file);
             return open()?.1.map_or_else(&run, Ok);
         }
-        Ok((shown, None))
+        Ok(shown)
     }
 }

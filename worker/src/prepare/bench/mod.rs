@@ -100,8 +100,8 @@ impl Benches<'_> {
             announce(&format!("benching {side}"));
             self.run_copies(side, copies.unwrap_or(NonZeroU32::MIN))
         };
-        let (shown, nps) = match &self.remembered {
-            Some(remembered) => remembered.get(side, copies.is_some(), self.cancel, run)?,
+        let shown = match &self.remembered {
+            Some(remembered) => remembered.get(side, copies, self.cancel, run)?,
             None => run()?,
         };
         self.memory.peaks[side].store(shown.peak_bytes, Relaxed);
@@ -117,11 +117,14 @@ impl Benches<'_> {
             return Err(failure::engine(FailureKind::Bench, side, detail));
         }
         let nodes = shown.counts.first().copied().flatten();
-        Ok(Figures { nodes, nps })
+        Ok(Figures {
+            nodes,
+            nps: shown.nps,
+        })
     }
 
     /// What copies that run at once show, and their mean speed.
-    fn run_copies(&self, side: Side, copies: NonZeroU32) -> Result<(Shown, Option<u64>), Failure> {
+    fn run_copies(&self, side: Side, copies: NonZeroU32) -> Result<Shown, Failure> {
         let runs = in_parallel(0..copies.get(), |copy| self.run(side, copy == 0));
         let runs = runs.into_iter().collect::<Result<Vec<_>, _>>()?;
         let mut counts: Vec<_> = runs.iter().map(|run| run.nodes).collect();
@@ -129,7 +132,11 @@ impl Benches<'_> {
         let total: Option<u128> = runs.iter().map(|run| run.nps.map(u128::from)).sum();
         let nps = total.and_then(|total| (total / u128::from(copies.get())).try_into().ok());
         let peak_bytes = self.memory.peaks[side].load(Relaxed);
-        Ok((Shown { counts, peak_bytes }, nps))
+        Ok(Shown {
+            counts,
+            peak_bytes,
+            nps,
+        })
     }
 
     /// One run's figures; none if the engine has no bench. Watching memory takes time, so only one
