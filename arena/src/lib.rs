@@ -6,9 +6,11 @@ mod compat;
 mod config;
 mod confinement;
 mod input;
+mod legal_move;
 mod limit;
 mod opening;
 mod os;
+mod packing;
 mod pgn;
 mod problem;
 mod record;
@@ -54,6 +56,7 @@ pub use {
         OutputFile, Pipes, Topology, confine_current_thread, create_private_folder,
         pin_current_thread_to, set_batch_scheduling, sync, text_of_lock,
     },
+    packing::{PackedPair, PairPacker},
     pgn::{PgnContent, PgnField, PgnMatch},
     rules::{Adjudication, Resign, TablebaseOutcomes},
     runner::{MatchConfig, Runner},

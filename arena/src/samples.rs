@@ -2,6 +2,7 @@
 
 use shakmaty::{Chess, Color, Move, Position};
 
+use crate::legal_move::legal_move;
 use crate::{Game, Opening, Outcome, Score};
 
 /// A mate scores this, less its distance in moves. Other scores are clamped below every mate.
@@ -46,23 +47,16 @@ impl SampleFilter {
     #[doc(hidden)]
     pub fn samples_with_moves(self, opening: &Opening, game: &Game) -> Vec<(u32, Sample, Move)> {
         let result = match game.outcome {
-            _ if game.ending.is_fault() => return Vec::new(),
             Outcome::Won(winner) => f32::from(winner == Color::White),
             Outcome::Drawn => 0.5,
         };
-        let (mut position, mut samples) = (opening.position(), Vec::new());
+        let (mut position, mut samples) =
+            (opening.position(), Vec::with_capacity(game.plies.len()));
         for (played, ply) in (0..).zip(&game.plies) {
-            let Ok(mv) = ply.uci.to_move(&position) else {
+            let Some(mv) = legal_move(ply.uci, &position) else {
                 break;
             };
-            let is_wanted = played >= self.skip_plies
-                && (self.keep_checks || !position.is_check())
-                && (self.keep_captures || !(mv.is_capture() || mv.is_promotion()));
-            if let Some(score) = ply
-                .score
-                .filter(|_| is_wanted)
-                .and_then(|it| self.value(it))
-            {
+            if let Some(score) = self.score_of(game, played as usize, &position, mv) {
                 samples.push((
                     played,
                     Sample {
@@ -76,6 +70,16 @@ impl SampleFilter {
             position.play_unchecked(mv);
         }
         samples
+    }
+
+    /// The mover's score of the position from which a game's ply `played` made `mv`, if it is kept.
+    #[doc(hidden)]
+    pub fn score_of(self, game: &Game, played: usize, position: &Chess, mv: Move) -> Option<i16> {
+        let is_wanted = played >= self.skip_plies as usize
+            && !game.ending.is_fault()
+            && (self.keep_captures || !(mv.is_capture() || mv.is_promotion()))
+            && (self.keep_checks || !position.is_check());
+        self.value(game.plies.get(played)?.score.filter(|_| is_wanted)?)
     }
 
     /// The score as one number from the mover's side, unless it is filtered out.

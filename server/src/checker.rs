@@ -6,12 +6,17 @@ use std::sync::{Arc, Weak};
 use std::time::Instant;
 use std::{fs, io};
 
-use elomill_arena::{Book, Opening, Pair, Referee, SampleFilter, Tablebases};
+use elomill_arena::{
+    Book, Game, InvalidGame, Opening, Pair, PairPacker, Referee, SampleFilter, Tablebases,
+};
 use elomill_model::Frozen;
-use elomill_proto::{BlobStore, Digest, Input, Location, MatchSettings, Openings, Setup, TestId};
+use elomill_proto::{
+    BlobStore, Digest, Input, Location, MatchSettings, Openings, Setup, TestId, v1,
+};
 use parking_lot::Mutex;
+use shakmaty::Chess;
 
-use crate::store::{Notes, Store, StoredGames};
+use crate::store::{GameReader, Notes, StoredGames, encode_games};
 use crate::{Error, PairSummary, PlayedGames};
 
 /// What is needed to judge one test's games.
@@ -30,12 +35,25 @@ impl GameChecker {
             .map_err(Error::damaged)
     }
 
-    /// In data generation, the positions that an export with the default filter takes from a pair.
-    pub fn count_positions(&self, openings: &[Opening; 2], pair: &Pair) -> Option<u32> {
-        let games = openings.iter().zip(&pair.games);
-        let counts =
-            games.map(|(opening, game)| SampleFilter::default().samples(opening, game).len());
-        (self.setup.openings != Openings::Paired).then(|| counts.sum::<usize>().try_into().ok())?
+    /// Referees a pair. It returns it packed, and in data generation with the positions that an
+    /// export with the default filter takes from it.
+    pub fn check_and_pack(
+        &self,
+        openings: &[Opening; 2],
+        pair: &Pair,
+        was_accepted: bool,
+    ) -> Result<(Vec<u8>, Option<u32>), InvalidGame> {
+        let mut packer = PairPacker::new(pair);
+        let mut positions = (self.setup.openings != Openings::Paired).then_some(0);
+        let mut observer = |game: &Game, played, position: &Chess, mv| {
+            packer.add(position, mv, &game.plies[played]);
+            if let Some(positions) = &mut positions {
+                let score = SampleFilter::default().score_of(game, played, position, mv);
+                *positions += u32::from(score.is_some());
+            }
+        };
+        (self.referee).check_observed(openings.each_ref(), pair, was_accepted, &mut observer)?;
+        Ok((packer.finish(), positions))
     }
 
     /// The openings that a worker says its engine has generated.
@@ -55,25 +73,48 @@ impl GameChecker {
     /// Damaged games are an error.
     pub async fn games(
         &self,
-        store: &Store,
+        reader: &mut GameReader,
         test: TestId,
         pair: &PairSummary,
     ) -> Result<Option<(PlayedGames, Notes)>, Error> {
-        let stored = store.games(test, pair).await?;
+        let stored = reader.games(test, pair).await?;
         let played = stored.map(|stored| self.played(pair.pair, stored));
         played.transpose().map_err(Error::in_pair(test, pair.pair))
     }
 
     /// Replays the games, since older ones have no checksum, and none covers their openings.
     fn played(&self, index: u64, stored: StoredGames) -> Result<(PlayedGames, Notes), Error> {
+        let (played, extras) = self.unpack(index, stored)?;
+        let openings = played.openings.each_ref();
+        let ruling =
+            (self.referee).check_observed(openings, &played.pair, true, &mut |_, _, _, _| {});
+        ruling.map_err(Error::damaged)?;
+        let notes = [extras.dev_white, extras.dev_black].map(|game| game.unwrap_or_default().notes);
+        Ok((played, notes))
+    }
+
+    /// A row of games in today's form, if that reads back as the same games.
+    pub fn repack(&self, index: u64, row: &[u8]) -> Result<Vec<u8>, Error> {
+        let (old, extras) = self.unpack(index, StoredGames::decode(row)?)?;
+        let packed = self.check_and_pack(&old.openings, &old.pair, true);
+        let row =
+            encode_games(&extras, &packed.map_err(Error::damaged)?.0).map_err(Error::system)?;
+        let (new, new_extras) = self.unpack(index, StoredGames::decode(&row)?)?;
+        let is_same = new.pair == old.pair && new_extras == extras;
+        is_same
+            .then_some(row)
+            .ok_or_else(|| Error::damaged("packing would change its games"))
+    }
+
+    fn unpack(&self, index: u64, stored: StoredGames) -> Result<(PlayedGames, v1::Pair), Error> {
         let openings = match self.assigned(index)? {
             Some(openings) => openings,
-            None => self.generated(&stored.openings).map_err(Error::Damaged)?,
+            None => self
+                .generated(&stored.extras.openings)
+                .map_err(Error::Damaged)?,
         };
-        let ruling = self.referee.check_stored(openings.each_ref(), &stored.pair);
-        ruling.map_err(Error::damaged)?;
-        let pair = stored.pair;
-        Ok((PlayedGames { openings, pair }, stored.notes))
+        let (pair, extras) = stored.unpack(openings.each_ref(), self.setup.rules.variant)?;
+        Ok((PlayedGames { openings, pair }, extras))
     }
 }
 

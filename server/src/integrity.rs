@@ -144,8 +144,9 @@ impl IntegrityCheck {
             let pairs = store.pair_summaries(id, PairFilter::All, first, PAIRS_PER_READ);
             let pairs = pairs.await?;
             let is_last = pairs.len() < PAIRS_PER_READ as usize;
+            let mut reader = store.game_reader().await?;
             for (index, pair) in pairs {
-                let games = async { checker.games(store, id, &pair?).await.map(drop) };
+                let games = async { checker.games(&mut reader, id, &pair?).await.map(drop) };
                 self.note(games.await, id)?;
                 self.pairs_read += 1;
                 first = index + 1;

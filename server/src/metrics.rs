@@ -41,7 +41,7 @@ impl Metrics {
         self.report_seconds.observe(time.as_secs_f64());
     }
 
-    pub fn render(&self, load: Load, reports_in_progress: usize) -> String {
+    pub fn render(&self, load: Load, reports_in_progress: usize, is_behind: bool) -> String {
         let mut registry = Registry::with_prefix("elomill");
         let gauges = [
             ("workers", "Connected workers", load.workers as f64),
@@ -74,6 +74,11 @@ impl Metrics {
                 "report_queue_depth",
                 "Reports being refereed or stored",
                 reports_in_progress as f64,
+            ),
+            (
+                "behind",
+                "1 while reports come faster than they are stored",
+                f64::from(is_behind),
             ),
         ];
         for (name, help, value) in gauges {

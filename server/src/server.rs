@@ -59,15 +59,18 @@ impl Server {
             // get a port without TLS.
             let loopback = listen((Ipv4Addr::LOCALHOST, 0).into()).map_err(Error::system)?;
             local_address = loopback.local_addr().map_err(Error::system)?;
-            tasks.spawn(HttpServer::new(router.clone(), Site::default()).accept(loopback));
+            serve_http(&mut tasks, router.clone(), Site::default(), loopback);
         }
         lock.announce(local_address)?;
 
-        let (writer, background) = (coordinator.clone(), coordinator.clone());
-        journal.spawn(async move { writer.write_journal().await });
-        tasks.spawn(HttpServer::new(router, site).accept(listener));
+        let background = coordinator.clone();
+        write_journal(&mut journal, coordinator.clone());
+        serve_http(&mut tasks, router, site, listener);
         if is_served {
             tasks.spawn(forge::watch(coordinator.clone()));
+            // Not beside a command's games, which it would slow.
+            let repacker = coordinator.clone();
+            tasks.spawn(async move { repacker.repack_old_games().await });
         }
         tasks.spawn(async move {
             let (time, records) = (background.run_ticks(), background.expire_old_records());
@@ -114,6 +117,19 @@ impl Server {
     }
 }
 
+// These two spawn outside of any async or generic function, so that their tasks, which run for every
+// report, are compiled and optimised in this crate.
+
+fn write_journal(tasks: &mut JoinSet<()>, coordinator: Coordinator) {
+    tasks.spawn(async move { coordinator.write_journal().await });
+}
+
+fn serve_http(tasks: &mut JoinSet<()>, router: Router, site: Site, listener: TcpListener) {
+    tasks.spawn(HttpServer::new(router, site).accept(listener));
+}
+
+/// Inline, so that the generic services are compiled by the crate that starts the server.
+#[inline]
 fn router(coordinator: &Coordinator, pages: Router) -> Result<Router, Error> {
     let scrape = get(handlers::scrape).with_state(coordinator.clone());
     let router = pages

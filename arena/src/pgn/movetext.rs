@@ -36,29 +36,33 @@ impl Movetext {
         self.plies
     }
 
-    /// Adds a legal move, and a short note that needs no escaping.
-    pub(super) fn play(&mut self, mv: Move, note: &str) {
-        let text = self.advance(mv);
-        self.push(&format!("{text} {{{note}}}"));
+    /// Adds a legal move, and a short note that `write` appends and that needs no escaping.
+    pub(super) fn play(&mut self, mv: Move, write: impl FnOnce(&mut String)) {
+        let start = self.advance(mv);
+        self.text.push_str(" {");
+        write(&mut self.text);
+        self.text.push('}');
+        self.wrap(start);
     }
 
     /// Adds a legal move, and a comment of any text.
     pub(super) fn play_with_text(&mut self, mv: Move, comment: &str) {
-        let text = self.advance(mv);
-        self.push(&text);
+        let start = self.advance(mv);
+        self.wrap(start);
         self.comment(comment);
     }
 
-    /// Plays a move, and returns it with its number where it needs one.
-    fn advance(&mut self, mv: Move) -> String {
-        let (number, is_white) = (self.position.fullmoves(), self.position.turn().is_white());
-        let san = SanPlus::from_move_and_play_unchecked(&mut self.position, mv);
-        self.plies += 1;
-        match (is_white, self.plies) {
-            (true, _) => format!("{number}. {san}"),
-            (false, 1) => format!("{number}... {san}"),
-            (false, _) => san.to_string(),
+    /// Plays a move, and begins a piece with it, and with its number where it needs one.
+    fn advance(&mut self, mv: Move) -> usize {
+        let (start, is_white) = (self.begin(), self.position.turn().is_white());
+        if is_white || self.plies == 0 {
+            push_number(&mut self.text, self.position.fullmoves().get(), 0);
+            self.text.push_str(if is_white { ". " } else { "... " });
         }
+        SanPlus::from_move_and_play_unchecked(&mut self.position, mv)
+            .append_to_string(&mut self.text);
+        self.plies += 1;
+        start
     }
 
     /// Adds a comment of any text.
@@ -89,25 +93,54 @@ impl Movetext {
 
     /// Adds text that stays together on a line.
     fn push(&mut self, piece: &str) {
-        if self.text.len() - self.line_start + 1 + piece.len() > MAX_LINE_BYTES {
-            self.text.push('\n');
-            self.line_start = self.text.len();
-        } else if !self.text.is_empty() {
+        let start = self.begin();
+        self.text.push_str(piece);
+        self.wrap(start);
+    }
+
+    /// Returns where a new piece starts, after the space before it.
+    fn begin(&mut self) -> usize {
+        if !self.text.is_empty() {
             self.text.push(' ');
         }
-        self.text.push_str(piece);
+        self.text.len()
+    }
+
+    /// Moves the last piece to a new line if it has made its own too long.
+    fn wrap(&mut self, start: usize) {
+        if start > 0 && self.text.len() - self.line_start > MAX_LINE_BYTES {
+            self.text.replace_range(start - 1..start, "\n");
+            self.line_start = start;
+        }
     }
 }
 
-/// `+0.25/12 0.123s`: the score in pawns or moves to mate, the depth and the time.
-pub(super) fn search_note(ply: &Ply) -> String {
-    let time = format!("{}.{:03}s", ply.millis / 1000, ply.millis % 1000);
-    let score = match ply.score {
-        None => return time,
-        Some(Score::Centipawns(0)) => "0.00".to_owned(),
-        Some(Score::Centipawns(centipawns)) => format!("{:+.2}", f64::from(centipawns) / 100.0),
-        Some(Score::Mate(moves @ 1..)) => format!("+M{moves}"),
-        Some(Score::Mate(moves)) => format!("-M{}", moves.unsigned_abs()),
-    };
-    format!("{score}/{} {time}", ply.depth)
+/// Appends `+0.25/12 0.123s`: the score in pawns or moves to mate, the depth and the time.
+pub(super) fn push_search_note(out: &mut String, ply: &Ply) {
+    if let Some(score) = ply.score {
+        let (sign, size, decimals) = match score {
+            Score::Centipawns(0) => ("", 0, 2),
+            Score::Centipawns(it @ 1..) => ("+", it, 2),
+            Score::Centipawns(it) => ("-", it, 2),
+            Score::Mate(moves @ 1..) => ("+M", moves, 0),
+            Score::Mate(moves) => ("-M", moves, 0),
+        };
+        out.push_str(sign);
+        push_number(out, size.unsigned_abs(), decimals);
+        out.push('/');
+        push_number(out, ply.depth.into(), 0);
+        out.push(' ');
+    }
+    push_number(out, ply.millis, 3);
+    out.push('s');
+}
+
+/// Appends a number with a point before its last `decimals` digits. `write!` would take most of an
+/// export's time.
+fn push_number(out: &mut String, number: u32, decimals: u32) {
+    let digits = number.checked_ilog10().unwrap_or(0).max(decimals);
+    for place in (0..=digits).rev() {
+        out.extend((place + 1 == decimals).then_some('.'));
+        out.extend(char::from_digit(number / 10_u32.pow(place) % 10, 10));
+    }
 }

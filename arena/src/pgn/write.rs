@@ -3,8 +3,9 @@
 use shakmaty::fen::Fen;
 use shakmaty::{ByColor, Color, EnPassantMode, Position, Setup};
 
-use super::movetext::{Movetext, search_note};
+use super::movetext::{Movetext, push_search_note};
 use super::{BOOK_COMMENT, DEV_TAG};
+use crate::legal_move::legal_move;
 use crate::record::side_with;
 use crate::{Ending, Game, Limit, Opening, Outcome, Pair, Side, Sides, Variant};
 
@@ -131,11 +132,11 @@ fn limit_tags(out: &mut String, limits: ByColor<Limit>) {
 fn movetext(opening: &Opening, game: &Game, notes: &[String]) -> Movetext {
     let mut movetext = Movetext::new(opening.start().clone());
     for &mv in opening.moves() {
-        movetext.play(mv, BOOK_COMMENT);
+        movetext.play(mv, |out| out.push_str(BOOK_COMMENT));
     }
     let mut reason = reason(game);
     for (index, ply) in game.plies.iter().enumerate() {
-        let Ok(mv) = ply.uci.to_move(movetext.position()) else {
+        let Some(mv) = legal_move(ply.uci, movetext.position()) else {
             reason = format!(
                 "The record goes on with the illegal move {}. {reason}",
                 ply.uci
@@ -143,8 +144,12 @@ fn movetext(opening: &Opening, game: &Game, notes: &[String]) -> Movetext {
             break;
         };
         match notes.get(index).filter(|note| !note.is_empty()) {
-            Some(note) => movetext.play_with_text(mv, &format!("{}, {note}", search_note(ply))),
-            None => movetext.play(mv, &search_note(ply)),
+            Some(note) => {
+                let mut comment = String::new();
+                push_search_note(&mut comment, ply);
+                movetext.play_with_text(mv, &format!("{comment}, {note}"));
+            }
+            None => movetext.play(mv, |out| push_search_note(out, ply)),
         }
     }
     movetext.comment(&reason);

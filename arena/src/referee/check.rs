@@ -1,51 +1,58 @@
 //! Checking the games that a worker reports, by replaying them.
 
-use shakmaty::Position;
+use shakmaty::{Chess, Move, Position};
 
 use super::{Flaw, GameState, InvalidGame, Referee};
+use crate::legal_move::legal_move;
 use crate::record::{MAX_EVIDENCE_BYTES, side_with};
-use crate::{Ending, Evidence, Game, Opening, Pair, Ply, Side};
+use crate::{Ending, Evidence, Game, Opening, Pair, Side};
+
+/// Takes a game, the index of one of its plies, the position before that, and its legal move.
+type Observer<'a> = dyn FnMut(&Game, usize, &Chess, Move) + 'a;
 
 impl Referee {
     /// Replays each game from its opening, and fails if a move, ending or outcome does not hold.
     pub fn check_games(&self, openings: [&Opening; 2], pair: &Pair) -> Result<(), InvalidGame> {
-        self.check_each(openings, pair, check_ending)
+        self.check_observed(openings, pair, false, &mut |_, _, _, _| {})
     }
 
-    /// Like [`Self::check_games`], for games that were accepted before. It takes an adjudication
-    /// by tablebases on trust, and so needs none.
+    /// Like [`Self::check_games`], and shows each move to `observer`. For games that `were_accepted`
+    /// before, it takes an adjudication by tablebases on trust, and so needs none.
     #[doc(hidden)]
-    pub fn check_stored(&self, openings: [&Opening; 2], pair: &Pair) -> Result<(), InvalidGame> {
-        self.check_each(openings, pair, |end, game, white| match game.ending {
-            Ending::Tablebase => Ok(()),
-            _ => check_ending(end, game, white),
-        })
-    }
-
-    fn check_each(
+    pub fn check_observed(
         &self,
         openings: [&Opening; 2],
         pair: &Pair,
-        check_ending: fn(&GameState, &Game, Side) -> Result<(), Flaw>,
+        were_accepted: bool,
+        observer: &mut Observer,
     ) -> Result<(), InvalidGame> {
         for ((game, white), opening) in pair.games.iter().zip(Side::BOTH).zip(openings) {
-            self.replay(opening, &game.plies)
-                .and_then(|end| check_ending(&end, game, white))
+            self.replay(opening, game, observer)
+                .and_then(|end| match game.ending {
+                    Ending::Tablebase if were_accepted => Ok(()),
+                    _ => check_ending(&end, game, white),
+                })
                 .map_err(|flaw| InvalidGame { white, flaw })?;
         }
         Ok(())
     }
 
-    fn replay(&self, opening: &Opening, plies: &[Ply]) -> Result<GameState<'_>, Flaw> {
+    fn replay(
+        &self,
+        opening: &Opening,
+        game: &Game,
+        observer: &mut Observer,
+    ) -> Result<GameState<'_>, Flaw> {
         let notation = self.rules.variant.castling_mode();
         let mut state = GameState::new(self, opening);
-        for (played, ply) in plies.iter().enumerate() {
-            let mv = (ply.uci.to_move(state.position()).ok())
+        for (played, ply) in game.plies.iter().enumerate() {
+            let mv = legal_move(ply.uci, state.position())
                 .filter(|mv| mv.to_uci(notation) == ply.uci)
                 .ok_or(Flaw::IllegalMove(played + 1, ply.uci))?;
             if let Some((ending, _)) = state.conclusion_with_moves_left() {
                 return Err(Flaw::PlayedOn(played, ending));
             }
+            observer(game, played, state.position(), mv);
             state.play(mv, ply.score);
         }
         Ok(state)

@@ -4,6 +4,7 @@ use shakmaty::{Chess, Move, Position};
 
 use super::Referee;
 use super::streaks::{Streaks, plies_in};
+use crate::legal_move::has_legal_move;
 use crate::rules::FIFTY_MOVES_IN_PLIES;
 use crate::{Ending, Opening, Outcome, Score};
 
@@ -51,7 +52,7 @@ impl<'a> GameState<'a> {
 
     /// How the game has ended, if it has. Mate outranks every other rule.
     pub fn conclusion(&self) -> Option<Conclusion> {
-        if !self.position.legal_moves().is_empty() {
+        if has_legal_move(&self.position) {
             self.conclusion_with_moves_left()
         } else if self.position.is_check() {
             Some((Ending::Checkmate, Outcome::Won(!self.position.turn())))
@@ -74,7 +75,7 @@ impl<'a> GameState<'a> {
             && limits.tablebase_pieces.is_some()
             && limits.looks_up(&self.position)
             && limits.takes(outcome)
-            && !self.position.legal_moves().is_empty()
+            && has_legal_move(&self.position)
             && self.draw_by_rule().is_none()
     }
 

@@ -14,6 +14,7 @@ use super::message::{self, Evaluation};
 use super::position::PositionCommand;
 use super::process::{NoReply, Wait};
 use super::tail::printable;
+use crate::legal_move::legal_move;
 use crate::timer::{Go, Timer};
 use crate::{Limit, Opening, Score};
 
@@ -47,7 +48,9 @@ struct Answer {
 impl Answer {
     fn legal_move(&self, position: &Chess) -> Result<Move, Fault> {
         match &self.uci {
-            Ok(uci) => (uci.to_move(position)).map_err(|_| Fault::IllegalMove(uci.to_string())),
+            Ok(uci) => {
+                legal_move(*uci, position).ok_or_else(|| Fault::IllegalMove(uci.to_string()))
+            }
             Err(text) if text.is_empty() => Err(Fault::NoMove),
             Err(text) => Err(Fault::IllegalMove(text.clone())),
         }

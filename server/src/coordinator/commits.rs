@@ -18,7 +18,7 @@ const RETRY_INTERVAL: Duration = Duration::from_secs(1);
 /// Most of a commit's cost is the same for one report as for fifty. So after a commit with many
 /// reports the next waits for more to gather, while a few workers never wait.
 const GATHERING_PER_REPORT: Duration = Duration::from_millis(1);
-const MAX_GATHERING: Duration = Duration::from_millis(25);
+const MAX_GATHERING: Duration = Duration::from_millis(75);
 
 impl Coordinator {
     /// Waits until everything that has happened in the scheduler so far is durable.
@@ -63,7 +63,7 @@ impl Coordinator {
                 .metrics
                 .note_commit(changes.pairs.len(), started.elapsed());
             self.announce(&changes);
-            if let reports @ 2.. = u32::try_from(changes.contributions.len()).unwrap_or(u32::MAX) {
+            if let reports @ 2.. = u32::try_from(reporting_workers(&changes)).unwrap_or(u32::MAX) {
                 let gathering = MAX_GATHERING.min(GATHERING_PER_REPORT * reports);
                 tokio::time::sleep(gathering.saturating_sub(started.elapsed())).await;
             }
@@ -95,4 +95,12 @@ impl Coordinator {
             }
         }
     }
+}
+
+/// The pairs of one report follow each other.
+fn reporting_workers(changes: &Changes) -> usize {
+    (changes
+        .pairs
+        .chunk_by(|a, b| a.entry.worker == b.entry.worker))
+    .count()
 }

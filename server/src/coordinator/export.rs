@@ -3,6 +3,7 @@
 use elomill_arena::{PgnTags, Side, Sides, Variant};
 use elomill_model::SeriesKind;
 use elomill_proto::TestId;
+use futures_util::future::BoxFuture;
 use tokio::task::spawn_blocking;
 
 use super::Coordinator;
@@ -18,7 +19,17 @@ impl Coordinator {
     /// A page of the counted games, in the order of their pairs, from the index `first_pair` on.
     /// Damaged pairs are left out, and named in the page.
     #[doc(hidden)]
-    pub async fn export_undamaged(
+    pub fn export_undamaged(
+        &self,
+        id: TestId,
+        export: Export,
+        first_pair: u64,
+    ) -> BoxFuture<'_, Result<ExportPage, Error>> {
+        // Boxed, so that it is compiled and optimised in this crate.
+        Box::pin(self.export_page(id, export, first_pair))
+    }
+
+    async fn export_page(
         &self,
         id: TestId,
         export: Export,
@@ -62,7 +73,8 @@ impl Coordinator {
         };
         let mut page = ExportPage::default();
         let pairs = store.pair_summaries(id, PairFilter::All, first_pair, PAIRS_PER_PAGE + 1);
-        for (read, (index, pair)) in (0..).zip(pairs.await?) {
+        let (pairs, mut reader) = (pairs.await?, store.game_reader().await?);
+        for (read, (index, pair)) in (0..).zip(pairs) {
             if read == PAIRS_PER_PAGE || page.data.len() > MAX_PAGE_BYTES {
                 page.next_pair = Some(index);
                 return Ok(page);
@@ -71,7 +83,10 @@ impl Coordinator {
             let Some(pair) = pair.filter(|pair| pair.counted) else {
                 continue;
             };
-            match Error::note_damage(checker.games(store, id, &pair).await, &mut page.damage)? {
+            match Error::note_damage(
+                checker.games(&mut reader, id, &pair).await,
+                &mut page.damage,
+            )? {
                 Some(Some((games, notes))) => {
                     export.append(&mut page, &tags, &pair, &games, &notes);
                 }
@@ -79,6 +94,7 @@ impl Coordinator {
                 None => {}
             }
         }
+        drop(reader);
         // A lost row shows only in the totals, so the last page checks those.
         if page.damage.is_empty() {
             Error::note_damage(store.check_results(id).await, &mut page.damage)?;

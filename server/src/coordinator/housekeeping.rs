@@ -20,6 +20,7 @@ impl Coordinator {
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
             ticks.tick().await;
+            self.0.lag.review(Instant::now());
             // Workers cannot report while the database is stalled, so their leases must not lapse.
             if self.flush().await.is_ok() {
                 self.tick(Instant::now());

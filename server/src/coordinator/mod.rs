@@ -16,9 +16,11 @@ mod housekeeping;
 mod invitations;
 mod jobs;
 mod journal;
+mod lag;
 mod logins;
 mod moderation;
 mod queries;
+mod repacking;
 mod reports;
 #[cfg(test)]
 mod scenarios;

@@ -111,7 +111,9 @@ impl Coordinator {
             .checkers
             .reader(test.id, &test.spec.setup, &test.frozen)
             .await?;
-        let games = checker.games(store, test.id, &summary).await?;
+        let games = checker
+            .games(&mut store.game_reader().await?, test.id, &summary)
+            .await?;
         let games = games.map(|(games, _notes)| games);
         Ok(Some(PairRecord { summary, games }))
     }
@@ -128,7 +130,10 @@ impl Coordinator {
 
     /// The totals of the workers and the queue.
     pub fn fleet(&self) -> Fleet {
-        self.scheduler().fleet(Instant::now())
+        Fleet {
+            behind: self.0.lag.is_behind(),
+            ..self.scheduler().fleet(Instant::now())
+        }
     }
 
     /// The connected workers, in the order of their numbers.

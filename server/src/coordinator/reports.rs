@@ -11,7 +11,7 @@ use elomill_proto::{Digest, Invalid, MatchSettings, TestId, WorkerId, v1};
 use super::Coordinator;
 use crate::checker::GameChecker;
 use crate::scheduler::{Admission, PairClaim, RefereedPair};
-use crate::store::pack_games;
+use crate::store::{encode_games, take_extras};
 use crate::{Caller, Error};
 
 /// A pair as a worker claims it.
@@ -43,8 +43,8 @@ impl Coordinator {
         pairs: Vec<PlayedPair>,
     ) -> Result<Vec<(PairClaim, Refusal)>, Error> {
         let started = Instant::now();
-        let _room = self.0.backlog.admit(pairs.len())?;
-        let _turn = self.0.report_permits.acquire().await;
+        let room = self.0.backlog.admit(pairs.len());
+        let _room = room.inspect_err(|_| self.0.lag.note(Duration::MAX))?;
         self.0.journal.check_health()?;
         self.scheduler().check_worker(worker, caller.token())?;
 
@@ -59,7 +59,9 @@ impl Coordinator {
             tokio::task::consume_budget().await;
         }
         // A duplicate waits too: its first copy may not be durable yet.
-        self.flush().await?;
+        let stored = self.flush().await;
+        self.0.lag.note(started.elapsed());
+        stored?;
         self.0
             .metrics
             .note_report(refusals.len(), started.elapsed());
@@ -79,9 +81,10 @@ impl Coordinator {
                 Ok(assigned) => assigned,
                 Err(error) => return Ok(Some(self.give_up(claim.test, &error))),
             };
-            let moves = pack_games(&games).map_err(|error| Error::Stalled(error.to_string()))?;
-            match referee(&checker, assigned, games, moves) {
-                Ok(pair) => {
+            match referee(&checker, assigned, games) {
+                Ok((mut pair, extras)) => {
+                    let row = encode_games(&extras, &pair.moves);
+                    pair.moves = row.map_err(|error| Error::Stalled(error.to_string()))?;
                     admission = self.with_scheduler(|scheduler| {
                         scheduler.record(claim, pair, elapsed, Instant::now())
                     });
@@ -113,13 +116,12 @@ impl Coordinator {
     }
 }
 
-/// Checks games that are stored as `moves`. The error is the objection.
+/// Checks and packs games, and returns them with what packing leaves out. The error is the objection.
 fn referee(
     checker: &GameChecker,
     assigned: Option<[Opening; 2]>,
-    games: v1::Pair,
-    moves: Vec<u8>,
-) -> Result<RefereedPair, String> {
+    mut games: v1::Pair,
+) -> Result<(RefereedPair, v1::Pair), String> {
     let is_generated = assigned.is_none();
     let openings = match assigned {
         Some(openings) if games.openings.is_empty() => openings,
@@ -127,15 +129,15 @@ fn referee(
         None => checker.generated(&games.openings)?,
     };
     let bad_pvs = check_notes(&checker.settings, &games).map_err(|invalid| invalid.to_string())?;
+    let extras = take_extras(&mut games);
     let pair = Pair::try_from(games).map_err(|invalid| invalid.to_string())?;
-    let ruling = checker.referee.check_games(openings.each_ref(), &pair);
-    ruling.map_err(|objection| objection.to_string())?;
+    let ruling = checker.check_and_pack(&openings, &pair, false);
+    let (moves, positions) = ruling.map_err(|objection| objection.to_string())?;
 
     let (score, fingerprint) = (PairScore::of(&pair), fingerprint(&pair));
-    let positions = checker.count_positions(&openings, &pair);
     let games = (0..).zip(pair.games);
     let faults = games.filter_map(|(place, game)| Some((place, game.ending, *game.evidence?)));
-    Ok(RefereedPair {
+    let pair = RefereedPair {
         score,
         fingerprint,
         positions,
@@ -143,7 +145,8 @@ fn referee(
         moves,
         faults: faults.collect(),
         bad_pvs,
-    })
+    };
+    Ok((pair, extras))
 }
 
 /// Checks what a worker has added to the games, and returns what it says of bad variations.
@@ -171,7 +174,7 @@ fn check_notes(settings: &MatchSettings, pair: &v1::Pair) -> Result<Vec<(Side, S
 
 /// Leaves out the times, which differ from one playing to the next.
 fn fingerprint(pair: &Pair) -> Digest {
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(5 * (pair.games[0].plies.len() + pair.games[1].plies.len()));
     for (game, score) in pair.games.iter().zip(PairScore::of(pair).0) {
         game.plies
             .iter()

@@ -9,12 +9,13 @@ use std::time::{Duration, Instant};
 
 use elomill_proto::{BlobStore, TestId, WorkerId};
 use parking_lot::{Mutex, MutexGuard};
-use tokio::sync::{Semaphore, mpsc};
+use tokio::sync::mpsc;
 
 use super::backlog::Backlog;
 use super::blocking_pool::BlockingPool;
 use super::caller_cache::CallerCache;
 use super::journal::Journal;
+use super::lag::Lag;
 use crate::auth::{AccountId, LoginThrottle, Passwords};
 use crate::catalog::KnownPresets;
 use crate::checker::CheckerCache;
@@ -22,9 +23,6 @@ use crate::metrics::Metrics;
 use crate::scheduler::{Notice, Scheduler, SubmittedTest};
 use crate::store::Store;
 use crate::{DataDir, Error, Policy, Site};
-
-/// Reports beyond these wait their turn, which slows their workers down and bounds a commit.
-const REPORTS_IN_PROGRESS: usize = 1024;
 
 /// How a coordinator behaves.
 #[derive(Clone, Debug, Default)]
@@ -64,7 +62,7 @@ pub(super) struct Shared {
     pub last_test_id: AtomicU64,
     pub last_worker_id: AtomicU64,
     pub backlog: Backlog,
-    pub report_permits: Semaphore,
+    pub lag: Lag,
     /// Held while a test is read into memory, so that a crowd of reports reads it once.
     pub loading: tokio::sync::Mutex<()>,
     /// Held while a series is changed, so that no member is started twice or after a stop.
@@ -130,8 +128,8 @@ impl Coordinator {
             blocking: BlockingPool::new(),
             last_test_id: store.last_used_number().await?.into(),
             last_worker_id: store.last_worker_id().await?.into(),
-            backlog: Backlog::new(),
-            report_permits: Semaphore::new(REPORTS_IN_PROGRESS),
+            backlog: Backlog::default(),
+            lag: Lag::new(Instant::now()),
             loading: tokio::sync::Mutex::default(),
             series_guard: tokio::sync::Mutex::default(),
             deleting: tokio::sync::RwLock::default(),
@@ -169,8 +167,8 @@ impl Coordinator {
     /// The figures in Prometheus's text format.
     pub(crate) fn metrics_text(&self) -> String {
         let load = self.scheduler().load_figures();
-        let reports = REPORTS_IN_PROGRESS - self.0.report_permits.available_permits();
-        self.0.metrics.render(load, reports)
+        let reports = self.0.backlog.reports();
+        self.0.metrics.render(load, reports, self.0.lag.is_behind())
     }
 
     /// Locks the scheduler for a question. Changes go through [`Self::with_scheduler`].

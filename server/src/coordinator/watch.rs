@@ -1,7 +1,7 @@
 //! Watching a test or a series until it has ended.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use elomill_model::{Series, Test};
 use elomill_proto::TestId;
@@ -11,8 +11,10 @@ use tokio::sync::watch;
 use super::Coordinator;
 use crate::Error;
 
-/// How often a watcher hears of new games. It hears of the end at once.
-const WATCH_INTERVAL: Duration = Duration::from_millis(500);
+/// A watcher hears of new games after a tenth of the time that it has watched, within these bounds.
+/// It hears of the end at once.
+const SHORTEST_INTERVAL: Duration = Duration::from_millis(500);
+const LONGEST_INTERVAL: Duration = Duration::from_secs(2);
 
 impl Coordinator {
     /// The test now and after each change, until it has ended. It counts as watched meanwhile.
@@ -45,12 +47,13 @@ fn changes<F: Watched>(
     watched: F,
     updates: watch::Receiver<()>,
 ) -> impl Stream<Item = Result<F::View, Error>> {
-    let start = (watched, updates, None);
-    stream::try_unfold(start, |(mut watched, mut updates, seen)| async move {
+    let (start, began) = ((watched, updates, None), Instant::now());
+    stream::try_unfold(start, move |(mut watched, mut updates, seen)| async move {
         loop {
+            let interval = (began.elapsed() / 10).clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL);
             match &seen {
                 Some(seen) if !F::is_active(seen) => return Ok(None),
-                Some(_) => _ = tokio::time::timeout(WATCH_INTERVAL, updates.changed()).await,
+                Some(_) => _ = tokio::time::timeout(interval, updates.changed()).await,
                 None => {}
             }
             let view = watched.look().await?;

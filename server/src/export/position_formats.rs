@@ -9,7 +9,14 @@ use shakmaty::{EnPassantMode, Position, fen::Fen};
 /// Like [`write_bullet`], it returns whether the format could hold the sample.
 pub fn write_text(out: &mut Vec<u8>, sample: &Sample) -> bool {
     let fen = Fen::from_position(&sample.position, EnPassantMode::Legal);
-    writeln!(out, "{fen} | {} | {:.1}", sample.score, sample.result).is_ok()
+    fen.append_ascii_to(out);
+    // Formatting the result as a float would take longer than the rest of the line.
+    let result = match sample.result {
+        1.0 => "1.0",
+        0.5 => "0.5",
+        _ => "0.0",
+    };
+    writeln!(out, " | {} | {result}", sample.score).is_ok()
 }
 
 pub fn write_bullet(out: &mut Vec<u8>, sample: &Sample) -> bool {

@@ -12,7 +12,7 @@ use crate::{
 };
 
 #[tonic::async_trait]
-impl Accounts for Service {
+impl<const W: bool> Accounts for Service<W> {
     async fn list_accounts(&self, request: Request<v1::Done>) -> Reply<v1::ListAccountsReply> {
         let (caller, _) = self.open(request).await?;
         let accounts = messages(self.0.accounts(&caller).await?);
@@ -102,7 +102,7 @@ impl Accounts for Service {
     }
 }
 
-impl Service {
+impl<const W: bool> Service<W> {
     fn invitation_link(&self, link: InvitationLink) -> Response<v1::InvitationLink> {
         Response::new(v1::InvitationLink {
             base_url: self.0.base_url(),

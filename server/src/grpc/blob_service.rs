@@ -10,7 +10,7 @@ use tonic::{Request, Response, Status, Streaming};
 use super::{Replies, Reply, Service, replies};
 
 #[tonic::async_trait]
-impl Blobs for Service {
+impl<const W: bool> Blobs for Service<W> {
     type DownloadStream = Replies<v1::Chunk>;
 
     async fn find(&self, request: Request<v1::BlobRequest>) -> Reply<v1::FindReply> {

@@ -11,7 +11,7 @@ use tonic::{Request, Response};
 use super::{Reply, Service, done, submission_key};
 
 #[tonic::async_trait]
-impl Changes for Service {
+impl<const W: bool> Changes for Service<W> {
     async fn edit(&self, request: Request<v1::EditRequest>) -> Reply<v1::Done> {
         let (caller, request) = self.open(request).await?;
         let edit = Edit {

@@ -23,18 +23,27 @@ type Reply<T> = Result<Response<T>, Status>;
 type Replies<T> = BoxStream<'static, Result<T, Status>>;
 
 /// Implements each of the services.
+///
+/// The parameter changes no behaviour. It makes the services for people generic, so that they are
+/// compiled by the crate that starts the server, and not at this crate's level of optimisation.
 #[derive(Clone)]
-struct Service(Coordinator);
+struct Service<const FOR_WORKERS: bool>(Coordinator);
+
+/// Not generic, so that the calls of workers are compiled here.
+fn work_routes(coordinator: Coordinator) -> Routes {
+    Routes::new(WorkServer::new(Service(coordinator)))
+}
 
 /// The routes of Elomill's own services, and of the standard health and reflection services.
+#[inline]
 pub(crate) fn router(coordinator: Coordinator) -> Result<axum::Router, Error> {
-    let service = Service(coordinator);
+    let service = Service::<false>(coordinator.clone());
     let reflection = || {
         tonic_reflection::server::Builder::configure()
             .register_encoded_file_descriptor_set(v1::DESCRIPTORS)
             .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
     };
-    let routes = Routes::new(WorkServer::new(service.clone()))
+    let routes = work_routes(coordinator)
         .add_service(TestsServer::new(service.clone()))
         .add_service(TestSeriesServer::new(service.clone()))
         .add_service(ChangesServer::new(service.clone()))
@@ -43,17 +52,19 @@ pub(crate) fn router(coordinator: Coordinator) -> Result<axum::Router, Error> {
         .add_service(tonic_health::server::health_reporter().1)
         .add_service(reflection().build_v1().map_err(Error::damaged)?)
         .add_service(reflection().build_v1alpha().map_err(Error::damaged)?);
+    Ok(announcing(routes))
+}
+
+fn announcing(routes: Routes) -> axum::Router {
     let announce = axum::middleware::map_response(async |mut reply: axum::response::Response| {
         Peer::announce(reply.headers_mut());
         reply
     });
-    Ok(routes
-        .into_axum_router()
-        .reset_fallback()
-        .route_layer(announce))
+    let router = routes.into_axum_router().reset_fallback();
+    router.route_layer(announce)
 }
 
-impl Service {
+impl<const W: bool> Service<W> {
     /// The caller, who must have a token, and their message.
     async fn open<T>(&self, request: tonic::Request<T>) -> Result<(Caller, T), Error> {
         let (caller, message) = self.identify(request).await?;

@@ -9,7 +9,7 @@ use tonic::{Request, Response};
 use super::{Replies, Reply, Service, messages, replies, reply, submission_key};
 
 #[tonic::async_trait]
-impl TestSeries for Service {
+impl<const W: bool> TestSeries for Service<W> {
     type WatchStream = Replies<v1::Series>;
 
     async fn submit(&self, request: Request<v1::SubmitSeriesRequest>) -> Reply<v1::Series> {

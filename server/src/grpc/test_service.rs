@@ -11,7 +11,7 @@ use super::{Replies, Reply, Service, messages, replies, reply, submission_key};
 use crate::Error;
 
 #[tonic::async_trait]
-impl Tests for Service {
+impl<const W: bool> Tests for Service<W> {
     type WatchStream = Replies<v1::Test>;
 
     async fn submit(&self, request: Request<v1::SubmitRequest>) -> Reply<v1::Test> {

@@ -19,7 +19,7 @@ use crate::scheduler::{Assignment, Notice, PairClaim, Preparation};
 const MAX_WARNINGS: usize = 100;
 
 #[tonic::async_trait]
-impl Work for Service {
+impl Work for Service<true> {
     type JoinStream = Replies<v1::Notice>;
 
     async fn join(&self, request: Request<v1::JoinRequest>) -> Reply<Self::JoinStream> {

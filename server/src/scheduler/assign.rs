@@ -169,7 +169,7 @@ impl Scheduler {
             return Ok(audit);
         }
         let test = self.tests.get_mut(&id).ok_or(Error::NoSuchTest(id))?;
-        let batch = test.lease_batch(worker, lease, pace, timeout, now);
+        let batch = test.lease_batch(worker, lease, pace, timeout, self.workers.len(), now);
         test.save_leases(&mut self.effects);
         Ok(batch)
     }

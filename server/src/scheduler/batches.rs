@@ -45,11 +45,12 @@ impl LiveTest {
         id: LeaseId,
         mut pace: Pace,
         timeout: Duration,
+        fleet_size: usize,
         now: Instant,
     ) -> Assignment {
         let is_shared = self.is_sequential() && self.worker_states.len() > 1;
         let pairs = if is_shared {
-            self.next_part(&mut pace, now)
+            self.next_part(&mut pace, fleet_size, now)
         } else {
             pace.pairs_due = 0;
             self.free_run(0, self.batch_size(pace, now))
@@ -89,12 +90,12 @@ impl LiveTest {
         })
     }
 
-    fn next_part(&self, pace: &mut Pace, now: Instant) -> Range<u64> {
+    fn next_part(&self, pace: &mut Pace, fleet_size: usize, now: Instant) -> Range<u64> {
         if pace.pairs_due == 0 {
             pace.pairs_due = self.batch_size(*pace, now);
         }
         let age = self.results.order.len() as f64 / self.pairs_per_second(now);
-        let shortest = SHORTEST_PART.max(request_interval(self.worker_states.len()));
+        let shortest = SHORTEST_PART.max(request_interval(fleet_size));
         let seconds = (PART_OF_TEST * age).max(shortest.as_secs_f64());
         let size = if pace.measured {
             pace.pairs_in(seconds)

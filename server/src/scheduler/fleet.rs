@@ -19,6 +19,7 @@ impl Scheduler {
             idle_workers: load.idle_workers,
             cores: load.cores,
             active_tests: load.active_tests,
+            behind: false,
             games_per_second: played.fold(0.0, |sum, test| sum + 2.0 * test.pairs_per_second(now)),
         }
     }

@@ -14,7 +14,7 @@ use super::pace::{Pace, time_scale};
 use super::results::Results;
 use super::{Effects, Scheduler};
 
-/// A worker forgets a test once it has prepared this many others since. Were it sent round more tests
+/// A worker may forget a test once it has prepared this many others since. Were it sent round more tests
 /// than that before it played any, it would prepare them over and over.
 const TESTS_KEPT_BY_WORKERS: usize = 16;
 

@@ -69,6 +69,10 @@ impl Scheduler {
         };
         let has_fault = pair.score.has_fault();
         test.note_bad_pvs(claim.index, &pair, &mut self.effects);
+        let is_first = test
+            .results
+            .contribution(worker)
+            .is_none_or(|it| it.tally.pairs() == 0);
         test.store(claim, pair, elapsed, &mut self.effects, now);
         if !test.is_active() {
             return admission;
@@ -82,7 +86,10 @@ impl Scheduler {
                 pace.observe(elapsed);
             }
         }
-        test.save_contribution(worker, &mut self.effects);
+        // After that it changes only as the worker's pairs are counted.
+        if is_first {
+            test.save_contribution(worker, &mut self.effects);
+        }
         let was_waiting = test.results.tune.is_some() && !test.has_free_pairs();
         self.count(id);
         if was_waiting && self.tests.get(&id).is_some_and(LiveTest::has_free_pairs) {

@@ -14,7 +14,7 @@ const SECONDS_PER_HOUR: f64 = 3600.0;
 impl Store {
     pub async fn given_by(&self, workers: &[WorkerId]) -> Result<HashMap<WorkerId, Given>, Error> {
         let rows = sqlx::query(
-            "SELECT id, 2 * pairs_given AS games, core_seconds FROM workers
+            "SELECT id, 2 * pairs_given AS games, core_seconds FROM credits
              WHERE id IN (SELECT value FROM json_each(?))",
         )
         .bind(serde_json::json!(workers).to_string())

@@ -1,17 +1,19 @@
 //! Opening the database and bringing its schema up to date.
 
 use std::path::PathBuf;
+use std::pin::pin;
 use std::time::Duration;
 
 use sqlx::migrate::{Migration, MigrationType, Migrator};
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{SqlStr, Sqlite, SqlitePool};
+use tokio::time::timeout;
 
 use super::files;
 use crate::{DataDir, Error, os};
 
 /// Version N is the Nth entry. Entries are only ever added.
-const MIGRATIONS: [(&str, &str); 6] = [
+const MIGRATIONS: [(&str, &str); 7] = [
     ("schema", include_str!("../../migrations/0001_schema.sql")),
     (
         "checksums",
@@ -27,19 +29,24 @@ const MIGRATIONS: [(&str, &str); 6] = [
         "measurements",
         include_str!("../../migrations/0006_measurements.sql"),
     ),
+    (
+        "packed games",
+        include_str!("../../migrations/0007_packed_games.sql"),
+    ),
 ];
 
 const READERS: u32 = 4;
 /// In KiB when negative. It holds the rows that a large fleet's reports keep changing.
-const WRITER_CACHE: &str = "-32768";
+const WRITER_CACHE: &str = "-49152";
 /// In pages. The same pages change again and again, so a longer log means less copying.
-const LOG_LENGTH: &str = "4096";
+const LOG_LENGTH: &str = "12288";
 /// In bytes. A log that has grown beside a long reader is cut back to this.
-const LOG_SIZE: &str = "41943040";
+const LOG_SIZE: &str = "134217728";
 /// In bytes. Beyond this, results wait until no reader holds the log.
 const MAX_LOG_SIZE: u64 = 256 << 20;
 /// Large, because a bulk insert is a different statement for each number of rows.
 const WRITER_STATEMENTS: usize = 512;
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(3);
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub(super) type Transaction = sqlx::Transaction<'static, Sqlite>;
@@ -71,7 +78,7 @@ impl Store {
             let layout = sqlx::raw_sql("PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL");
             layout.execute(&store.writer).await?;
         }
-        store.migrate().await?;
+        store.migrate(version).await?;
         if version > 0 {
             store.note_restore().await?;
             store.fill_search_columns().await?;
@@ -158,7 +165,8 @@ impl Store {
         }
     }
 
-    async fn migrate(&self) -> Result<(), Error> {
+    /// Each step is one transaction. Some read every game, so a slow upgrade says how far it is.
+    async fn migrate(&self, from: u64) -> Result<(), Error> {
         let migrations = (1..).zip(MIGRATIONS).map(|(version, (name, sql))| {
             Migration::new(
                 version,
@@ -169,8 +177,18 @@ impl Store {
             )
         });
         let migrator = Migrator::with_migrations(migrations.collect());
-        let outcome = migrator.run(&self.writer).await;
-        outcome.map_err(|error| Error::Database(error.into()))
+        let last = MIGRATIONS.len() as u64;
+        for format in (from + 1).min(last)..=last {
+            let mut step = pin!(migrator.run_to(format.cast_signed(), &self.writer));
+            let outcome = loop {
+                if let Ok(outcome) = timeout(PROGRESS_INTERVAL, &mut step).await {
+                    break outcome;
+                }
+                tracing::warn!("upgrading the database: format {format} of {last}");
+            };
+            outcome.map_err(|error| Error::Database(error.into()))?;
+        }
+        Ok(())
     }
 }
 

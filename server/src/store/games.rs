@@ -3,11 +3,24 @@
 use elomill_arena::Ending;
 use elomill_proto::{TestId, encode_ending};
 use futures_util::TryStreamExt;
-use sqlx::{QueryBuilder, Row, Sqlite, sqlite::SqliteRow};
+use sqlx::{QueryBuilder, Row, Sqlite, pool::PoolConnection, sqlite::SqliteRow};
 
 use super::moves::{self, StoredGames, summaries};
 use super::{Store, pairs};
 use crate::{Error, PairFilter, PairSummary};
+
+pub(crate) struct GameReader(PoolConnection<Sqlite>);
+
+impl GameReader {
+    /// The games of a pair, if their moves are kept.
+    pub async fn games(
+        &mut self,
+        test: TestId,
+        pair: &PairSummary,
+    ) -> Result<Option<StoredGames>, Error> {
+        moves::read(&mut self.0, test, pair.pair, pair.games).await
+    }
+}
 
 impl Store {
     /// The pairs that pass the filter, from the index `first` on. Each comes with its index, or if
@@ -52,21 +65,16 @@ impl Store {
         Ok(found)
     }
 
-    /// The games of a pair, if their moves are kept.
-    pub async fn games(
-        &self,
-        test: TestId,
-        pair: &PairSummary,
-    ) -> Result<Option<StoredGames>, Error> {
-        let mut db = self.readers.acquire().await?;
-        moves::read(&mut db, test, pair.pair, pair.games).await
+    /// It holds one of the few connections, so the store must not be asked anything else meanwhile.
+    pub async fn game_reader(&self) -> Result<GameReader, Error> {
+        Ok(GameReader(self.readers.acquire().await?))
     }
 
     /// Fails if a result of the test's pairs is damaged or missing.
     pub async fn check_results(&self, test: TestId) -> Result<(), Error> {
         let mut db = self.readers.begin().await?;
-        let entries = pairs::entries(&mut db, test).await;
-        entries.map(drop).map_err(Error::in_test(test))
+        let outcome = pairs::check_each(&mut db, test, &mut |_, _| {}).await;
+        outcome.map_err(Error::in_test(test))
     }
 }
 

@@ -16,7 +16,8 @@ impl Store {
     /// All but its status, which only the scheduler knows.
     pub async fn machine(&self, id: WorkerId) -> Result<MachineReport, Error> {
         let query = sqlx::query(
-            "SELECT *, 2 * pairs_given AS games FROM workers JOIN token_owners USING (token_id) WHERE id = ?",
+            "SELECT workers.*, owner, 2 * coalesce(pairs_given, 0) AS games, coalesce(core_seconds, 0.0) AS core_seconds
+             FROM workers JOIN token_owners USING (token_id) LEFT JOIN credits USING (id) WHERE id = ?",
         );
         let row = query
             .bind(id.0.cast_signed())

@@ -1,58 +1,122 @@
-//! The `moves` table, which holds the compressed games of each pair.
+//! The `moves` table, which holds the games of each pair.
+//!
+//! A row has the length of its extras as a varint, the extras, and the packed pair. The extras are
+//! an `elomill.v1.Pair` with only what packing leaves out, compressed with zstd, or nothing if that
+//! is empty. A row from before format 7 is a whole `Pair`, compressed with zstd.
 
-use std::cell::RefCell;
-
-use elomill_arena::{Pair, Side};
+use elomill_arena::{Evidence, Opening, PackedPair, Pair, Side, Variant};
 use elomill_model::{GameScore, PairScore, Points};
 use elomill_proto::{TestId, v1};
 use prost::Message;
 use sqlx::{Row, SqliteConnection};
-use zstd::bulk::Compressor;
 
 use super::codec::{checksum, verify};
 use crate::{Error, GameSummary};
 
-/// The fastest level: there is little to gain beyond coding the columns' skewed bytes.
-const ZSTD_LEVEL: i32 = 1;
-
-/// Compresses both games of a pair for the `moves` table.
-pub(crate) fn pack_games(pair: &v1::Pair) -> std::io::Result<Vec<u8>> {
-    thread_local! {
-        #[allow(clippy::missing_const_for_thread_local, reason = "it is const; the lint errs on Windows")]
-        /// Setting one up costs more than compressing a pair.
-        static COMPRESSOR: RefCell<Option<Compressor<'static>>> = const { RefCell::new(None) };
-    }
-    COMPRESSOR.with_borrow_mut(|slot| {
-        let compressor = match slot {
-            Some(compressor) => compressor,
-            None => slot.insert(Compressor::new(ZSTD_LEVEL)?),
-        };
-        compressor.compress(&pair.encode_to_vec())
-    })
-}
+/// The first bytes of a row from before format 7. A later row cannot begin so, since zstd's own first
+/// byte would have to follow the length.
+const OLD_START: [u8; 4] = zstd::zstd_safe::MAGICNUMBER.to_le_bytes();
 
 /// For each game of a pair, what its worker has added to the comments of the plies.
 pub(crate) type Notes = [Vec<String>; 2];
 
-/// A row of the `moves` table.
-pub(crate) struct StoredGames {
-    pub pair: Pair,
-    /// The FENs of their openings, if the engine generated them.
-    pub openings: Vec<String>,
-    pub notes: Notes,
+/// Takes out of a pair what packing leaves out, but for a copy of the evidence.
+pub(crate) fn take_extras(pair: &mut v1::Pair) -> v1::Pair {
+    let extras = |game: &mut Option<v1::Game>| {
+        let game = game.as_mut()?;
+        let extras = v1::Game {
+            evidence: game.evidence.clone(),
+            notes: std::mem::take(&mut game.notes),
+            dev_bad_pv: game.dev_bad_pv.take(),
+            base_bad_pv: game.base_bad_pv.take(),
+            ..v1::Game::default()
+        };
+        (extras != v1::Game::default()).then_some(extras)
+    };
+    v1::Pair {
+        dev_white: extras(&mut pair.dev_white),
+        dev_black: extras(&mut pair.dev_black),
+        openings: std::mem::take(&mut pair.openings),
+    }
 }
 
-fn unpack_games(packed: &[u8]) -> Result<StoredGames, Error> {
-    let bytes = zstd::decode_all(packed).map_err(Error::damaged)?;
-    let mut pair = v1::Pair::decode(&*bytes).map_err(Error::damaged)?;
-    let notes = |game: &mut Option<v1::Game>| std::mem::take(&mut game.as_mut()?.notes).into();
-    Ok(StoredGames {
-        notes: [&mut pair.dev_white, &mut pair.dev_black]
-            .map(notes)
-            .map(Option::unwrap_or_default),
-        openings: std::mem::take(&mut pair.openings),
-        pair: pair.try_into().map_err(Error::damaged)?,
-    })
+/// The content of a row.
+pub(crate) fn encode_games(extras: &v1::Pair, packed: &[u8]) -> std::io::Result<Vec<u8>> {
+    let extras = match extras.encode_to_vec() {
+        plain if plain.is_empty() => plain,
+        plain => zstd::bulk::compress(&plain, 1)?,
+    };
+    let mut row = Vec::with_capacity(1 + extras.len() + packed.len());
+    prost::encode_length_delimiter(extras.len(), &mut row)?;
+    row.extend_from_slice(&extras);
+    row.extend_from_slice(packed);
+    Ok(row)
+}
+
+/// A row of the `moves` table.
+pub(crate) struct StoredGames {
+    /// Its `openings` are the games' FENs, if the engine generated them.
+    pub extras: v1::Pair,
+    games: Games,
+}
+
+enum Games {
+    Packed(Box<PackedPair>),
+    Old(Pair),
+}
+
+impl StoredGames {
+    pub fn decode(mut row: &[u8]) -> Result<Self, Error> {
+        let message = |compressed| {
+            let bytes = zstd::decode_all(compressed).map_err(Error::damaged)?;
+            v1::Pair::decode(&*bytes).map_err(Error::damaged)
+        };
+        if row.starts_with(&OLD_START) {
+            let mut pair = message(row)?;
+            let extras = take_extras(&mut pair);
+            let games = Games::Old(pair.try_into().map_err(Error::damaged)?);
+            return Ok(Self { extras, games });
+        }
+        let length = prost::decode_length_delimiter(&mut row).map_err(Error::damaged)?;
+        let parts = row.split_at_checked(length);
+        let (extras, packed) = parts.ok_or_else(|| Error::damaged("its games are cut short"))?;
+        let extras = (length > 0).then(|| message(extras)).transpose()?;
+        Ok(Self {
+            extras: extras.unwrap_or_default(),
+            games: Games::Packed(Box::new(PackedPair::new(packed.to_vec()))),
+        })
+    }
+
+    /// The games, which were played from these openings, and their extras.
+    pub fn unpack(
+        self,
+        openings: [&Opening; 2],
+        variant: Variant,
+    ) -> Result<(Pair, v1::Pair), Error> {
+        let pair = match self.games {
+            Games::Old(pair) => return Ok((pair, self.extras)),
+            Games::Packed(packed) => packed.unpack(openings, variant),
+        };
+        let mut pair =
+            pair.ok_or_else(|| Error::damaged("its moves do not follow from its openings"))?;
+        for (game, extras) in pair
+            .games
+            .iter_mut()
+            .zip([&self.extras.dev_white, &self.extras.dev_black])
+        {
+            let evidence = extras.as_ref().and_then(|it| it.evidence.clone());
+            let evidence = evidence.map(Evidence::try_from).transpose();
+            game.evidence = evidence.map_err(Error::damaged)?.map(Box::new);
+        }
+        Ok((pair, self.extras))
+    }
+
+    fn score(&self) -> PairScore {
+        PairScore::of(match &self.games {
+            Games::Packed(packed) => &packed.results,
+            Games::Old(pair) => pair,
+        })
+    }
 }
 
 /// The games of a pair, unless they have expired. They must match their checksum and `results`.
@@ -75,8 +139,8 @@ pub(super) async fn read(
             None => return Err(Error::damaged("its games are missing")),
         };
         verify(&row, checksum(test, index, packed), "its games")?;
-        let stored = unpack_games(packed)?;
-        if summaries(PairScore::of(&stored.pair)) != results {
+        let stored = StoredGames::decode(packed)?;
+        if summaries(stored.score()) != results {
             return Err(Error::damaged("its games and its result disagree"));
         }
         Ok(Some(stored))

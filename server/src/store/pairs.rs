@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use elomill_model::{Fault, GameScore, PairScore, Points, Standing, Tally, TimeScale};
 use elomill_proto::{TestId, WorkerId, decode_ending, encode_ending, v1};
-use futures_util::TryStreamExt;
+use futures_util::{TryStreamExt, future::BoxFuture};
 use prost::Message;
+use rangemap::RangeSet;
 use sqlx::{Row, SqliteConnection, sqlite::SqliteRow};
 
 use super::bulk::{Values, with_rows};
@@ -22,17 +23,45 @@ pub(super) async fn entries(
     db: &mut SqliteConnection,
     test: TestId,
 ) -> Result<Vec<PairResult>, Error> {
+    let mut entries = Vec::new();
+    check_each(db, test, &mut |arrival, entry| {
+        entries.push((arrival, entry));
+    })
+    .await?;
+    entries.sort_unstable_by_key(|&(arrival, _)| arrival);
+    Ok(entries.into_iter().map(|(_, entry)| entry).collect())
+}
+
+/// Hands each pair to `take` with its place in the order of arrival, and checks that they add up.
+/// Boxed, so that it is compiled and optimised in this crate.
+pub(super) fn check_each<'a>(
+    db: &'a mut SqliteConnection,
+    test: TestId,
+    take: &'a mut Taker,
+) -> BoxFuture<'a, Result<(), Error>> {
+    Box::pin(read_each(db, test, take))
+}
+
+type Taker<'a> = dyn FnMut(u64, PairResult) + Send + 'a;
+
+async fn read_each(
+    db: &mut SqliteConnection,
+    test: TestId,
+    take: &mut Taker<'_>,
+) -> Result<(), Error> {
     let contributions: HashMap<_, _> = workers::contributions(db, test)
         .await?
         .into_iter()
         .collect();
-    let query = sqlx::query("SELECT * FROM tallied_pairs WHERE test_id = ? ORDER BY arrival");
+    let query = sqlx::query("SELECT * FROM tallied_pairs WHERE test_id = ?");
     let mut rows = query.bind(test.0.cast_signed()).fetch(&mut *db);
-    let (mut entries, mut unconfirmed, mut is_in_order) = (Vec::new(), Vec::new(), true);
+    let (mut count, mut arrivals, mut unconfirmed) = (0, RangeSet::new(), Vec::new());
     let (mut total, mut by_worker) = (Tally::default(), HashMap::<_, Tally>::new());
     while let Some(row) = rows.try_next().await? {
         let entry = entry(test, &row)?;
-        is_in_order &= row.try_get::<u64, _>("arrival")? == entries.len() as u64;
+        let arrival: u64 = row.try_get("arrival")?;
+        arrivals.insert(arrival..arrival + 1);
+        count += 1;
         if row.try_get("is_tallied")? {
             by_worker
                 .entry(entry.worker)
@@ -45,7 +74,7 @@ pub(super) async fn entries(
         } else if row.try_get::<Option<i64>, _>("checksum")?.is_none() {
             unconfirmed.push(entry);
         }
-        entries.push(entry);
+        take(arrival, entry);
     }
     drop(rows);
     // With neither a checksum nor a tally to hold it against, only its games can confirm a result.
@@ -58,8 +87,8 @@ pub(super) async fn entries(
     let adds_up = total == query.fetch_one(db).await?.tally()?
         && shares.all(|(id, own)| by_worker.remove(id).unwrap_or_default() == own.tally)
         && by_worker.is_empty();
-    if is_in_order && adds_up {
-        Ok(entries)
+    if arrivals.gaps(&(0..count)).next().is_none() && adds_up {
+        Ok(())
     } else {
         let why = format!("test {test}: its pairs do not add up to its stored result");
         Err(Error::Damaged(why))

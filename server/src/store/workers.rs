@@ -134,13 +134,13 @@ pub(super) async fn write(db: &mut SqliteConnection, changes: &Changes) -> sqlx:
 /// Adds the pairs to what their workers have given.
 pub(super) async fn credit(db: &mut SqliteConnection, pairs: &[StoredPair]) -> sqlx::Result<()> {
     let sql = [
-        "UPDATE workers SET pairs_given = pairs_given + pairs, core_seconds = core_seconds + seconds
-         FROM (SELECT column1 AS worker, count(*) AS pairs, sum(column2) AS seconds FROM (",
-        ") GROUP BY worker) WHERE id = worker",
+        "INSERT INTO credits (id, core_seconds, pairs_given)",
+        "ON CONFLICT DO UPDATE SET pairs_given = pairs_given + 1, core_seconds = core_seconds + excluded.core_seconds",
     ];
     with_rows(db, sql, pairs.iter().collect(), |row, stored| {
         row.push_bind(stored.entry.worker.0.cast_signed())
-            .push_bind(stored.core_seconds);
+            .push_bind(stored.core_seconds)
+            .push(1);
     })
     .await
 }

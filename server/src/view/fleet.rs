@@ -21,6 +21,9 @@ pub struct Fleet {
     pub active_tests: usize,
     /// Over about the last minute.
     pub games_per_second: f64,
+    /// Whether reports have lately come faster than the coordinator can store them.
+    #[doc(hidden)]
+    pub behind: bool,
 }
 
 /// A connected worker, with its speed and its record.

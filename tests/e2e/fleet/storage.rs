@@ -5,17 +5,19 @@ mod restore;
 mod upgrade;
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
+use std::{fs, thread};
 
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{ConnectOptions, Connection, SqliteConnection};
 use tokio::runtime::Runtime;
 use tonic::Code;
 
-use super::fixture::{finished, pairs};
+use super::fixture::{finished, metric, pairs};
 use super::puppet::{Puppet, team_with_test, won};
+use crate::dashboard::User;
 use crate::support::{Running, Team, Workspace, repository, wait_until};
 
 const DATABASE: &str = "data/elomill.db";
@@ -58,6 +60,29 @@ fn contents(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
         }
     }
     found
+}
+
+#[test]
+fn a_coordinator_that_falls_behind_says_so() {
+    const WARNING: &str = "coordinator is falling behind";
+    let mut team = team_with_test("", "--games 1000");
+    let (worker, runtime) = (Puppet::join(&team, "worker", 1), Runtime::new().unwrap());
+    let page = |team: &Team| User::stranger(team).page("/workers");
+    assert!(!page(&team).contains(WARNING));
+
+    let (batch, rival) = (worker.batch(), intrude(&runtime, &team, "BEGIN EXCLUSIVE"));
+    thread::scope(|scope| {
+        let report = scope.spawn(|| worker.report(&batch, &won()));
+        wait_until("the report has come", || {
+            metric(&team, "report_queue_depth") == 1
+        });
+        thread::sleep(Duration::from_millis(1100));
+        runtime.block_on(rival.close()).unwrap();
+        drop(report.join().unwrap());
+    });
+    team.server().wait_for(WARNING);
+    assert!(page(&team).contains(WARNING));
+    assert_eq!(metric(&team, "behind"), 1);
 }
 
 #[test]

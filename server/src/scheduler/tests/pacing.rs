@@ -7,7 +7,7 @@ use elomill_model::{FrozenSpec, Spec};
 use elomill_proto::TestId;
 
 use super::fleet::Fleet;
-use super::samples::{LEVEL, NODES, NPS, bench, endless, games, machine, with_limit};
+use super::samples::{LEVEL, NODES, NPS, bench, endless, games, machine, sprt, with_limit};
 use super::simulation::Simulation;
 
 /// The scale in the first batch of a new worker of this speed.
@@ -35,6 +35,23 @@ fn a_batch_is_one_round_at_first_and_then_twenty_seconds_of_play() {
             sim.report_taking(Duration::from_millis(pair_millis), &first, index, LEVEL);
         }
         assert_eq!(sim.batch(worker).pairs, 4..4 + size);
+    }
+}
+
+#[test]
+fn parts_of_a_batch_grow_with_the_whole_fleet_and_not_with_one_test() {
+    for (others, size) in [(0, 10), (2498, 50)] {
+        let mut sim = Simulation::new();
+        sim.submit(sprt());
+        let [worker, second] = sim.workers();
+        sim.batch(second);
+        (0..others).for_each(|_| _ = sim.join(machine(1)));
+        let first = sim.batch(worker);
+        sim.pass(Duration::from_secs(1));
+        for index in first.pairs.clone() {
+            sim.report_taking(Duration::from_millis(100), &first, index, LEVEL);
+        }
+        assert_eq!(sim.batch(worker).pairs.count(), size);
     }
 }
 

@@ -1,11 +1,11 @@
-//! Tests whose pairs release 0.1.0 counted in the order of arrival.
+//! The pairs of release 0.1.0, which it counted in the order of arrival and stored unpacked.
 
 use serde_json::json;
 use sqlx::{AssertSqlSafe, Connection, SqliteConnection};
 use tokio::runtime::Runtime;
 
 use super::super::fixture::{pairs, test_when};
-use super::{DATABASE, released_data};
+use super::{DATABASE, intrude, released_data};
 use crate::support::Team;
 
 /// The released data, changed by `sql`. The pairs of test 1, which passed after 25 of them, get
@@ -63,4 +63,45 @@ fn a_running_test_keeps_what_it_has_counted_and_goes_on_by_index() {
     let old = workers.iter().find(|worker| worker["id"] == 1).unwrap();
     assert_eq!(old["pentanomial"], tally["pentanomial"]);
     assert!(pairs(&passed) > 2);
+}
+
+#[test]
+fn repacking_goes_on_after_a_kill_and_changes_no_game() {
+    // The rows are spread over many transactions, one of which cannot succeed.
+    let mut team = upgraded(
+        "UPDATE pairs SET pair_index = pair_index - 400 WHERE test_id = 1;
+         UPDATE moves SET pair_index = pair_index - 400 WHERE test_id = 1;
+         UPDATE moves SET rowid = rowid + 1000;
+         UPDATE moves SET rowid = rowid * 100;
+         UPDATE moves SET games = substr(games, 1, 20) WHERE test_id = 1 AND pair_index = 3;
+         CREATE TRIGGER obstacle BEFORE INSERT ON moves WHEN new.test_id = 4
+         BEGIN SELECT raise(ABORT, 'stuck'); END",
+    );
+    let runtime = Runtime::new().unwrap();
+    let mut database = intrude(&runtime, &team, "");
+    let mut old_and_new = || -> (u32, u32) {
+        let sql = "SELECT sum(is_old), sum(NOT is_old)
+                   FROM (SELECT substr(games, 1, 4) = x'28b52ffd' AS is_old FROM moves)";
+        runtime
+            .block_on(sqlx::query_as(sql).fetch_one(&mut database))
+            .unwrap()
+    };
+    let games =
+        |team: &Team| ["pgn 1", "pgn 2", "export 4"].map(|it| team.workspace.run(it).stdout);
+    team.server().wait_for("cannot repack older games for now");
+    let ((old, new), half_way) = (old_and_new(), games(&team));
+    assert!(old > 1 && new > 24, "{old} and {new}");
+
+    team.kill();
+    drop(intrude(&runtime, &team, "DROP TRIGGER obstacle"));
+    team.serve();
+    team.server().wait_for("repacking older games: finished");
+    assert!(!team.server().stderr().contains(": 0% done"));
+    // The damaged row is as it was.
+    assert_eq!(old_and_new(), (1, old + new - 1));
+    assert_eq!(games(&team), half_way);
+    team.workspace
+        .run("pgn 1")
+        .with_code(2)
+        .saying("test 1, pair 3");
 }
