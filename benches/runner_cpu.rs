@@ -37,6 +37,9 @@ struct Args {
     /// Runs of each runner, in turn; the medians are reported
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..))]
     rounds: u8,
+    /// Another `elomill`, which takes its turn too
+    #[arg(long, value_name = "PATH")]
+    baseline: Option<PathBuf>,
     /// Passed by Cargo
     #[arg(long, hide = true)]
     bench: bool,
@@ -58,16 +61,21 @@ fn main() -> Result<()> {
     let book = folder.path().join("book.epd");
     write_book(&book, args.pairs)?;
 
-    let (mut ours, mut theirs, mut moves) = (Vec::new(), Vec::new(), 0);
-    for round in 0..args.rounds {
-        let data = folder.path().join(format!("data-{round}"));
-        let (cost, our_output) = measure(elomill(&args, &book, &data)?, folder.path())?;
-        ours.push(cost);
+    let built = PathBuf::from(env!("CARGO_BIN_EXE_elomill"));
+    let programs: Vec<_> = [&built].into_iter().chain(&args.baseline).collect();
+    let (mut ours, mut theirs) = (vec![Vec::new(); programs.len()], Vec::new());
+    for _ in 0..args.rounds {
         let (cost, their_output) = measure(fastchess(&args, &book)?, folder.path())?;
         theirs.push(cost);
-        check_same_results(&our_output, &their_output)?;
-        moves = count_moves(&data)?;
+        for (program, costs) in programs.iter().zip(&mut ours) {
+            let data = tempfile::tempdir_in(&folder)?;
+            let (cost, our_output) =
+                measure(elomill(program, &args, &book, data.path())?, folder.path())?;
+            costs.push(cost);
+            check_same_results(&our_output, &their_output)?;
+        }
     }
+    let moves = count_moves(&folder.path().join("ours.pgn"))?;
 
     let games = 2 * args.pairs;
     println!(
@@ -75,8 +83,13 @@ fn main() -> Result<()> {
         args.limit, args.concurrency
     );
     println!("runner     own CPU/move  own share  cores busy  games/s");
-    let (ours, theirs) = (median(&ours), median(&theirs));
-    for (name, cost) in [("elomill", ours), ("fastchess", theirs)] {
+    let (baseline, ours, theirs) = (
+        ours.get(1).map(|it| median(it)),
+        median(&ours[0]),
+        median(&theirs),
+    );
+    let rows = [("elomill", ours), ("fastchess", theirs)].into_iter();
+    for (name, cost) in rows.chain(baseline.map(|it| ("baseline", it))) {
         let machine = cost.wall * f64::from(args.concurrency);
         println!(
             "{name:<10} {:>9.1} us {:>9.1}% {:>10.1}% {:>8.1}",
@@ -86,7 +99,10 @@ fn main() -> Result<()> {
             games as f64 / cost.wall,
         );
     }
-    let ratios = serde_json::json!({ "cpu_ratio": ours.own / theirs.own, "speed_ratio": theirs.wall / ours.wall });
+    let mut ratios = serde_json::json!({ "cpu_ratio": ours.own / theirs.own, "speed_ratio": theirs.wall / ours.wall });
+    if let Some(baseline) = baseline {
+        ratios["baseline_cpu_ratio"] = (baseline.own / theirs.own).into();
+    }
     println!("{ratios}");
     Ok(())
 }
@@ -106,10 +122,10 @@ fn write_book(path: &Path, pairs: u64) -> Result<()> {
     Ok(fs::write(path, text)?)
 }
 
-fn elomill(args: &Args, book: &Path, data: &Path) -> Result<Command> {
+fn elomill(program: &Path, args: &Args, book: &Path, data: &Path) -> Result<Command> {
     let engine = dunce::canonicalize(&args.engine)?;
-    let mut command = Command::new(env!("CARGO_BIN_EXE_elomill"));
-    command.args(["test", "--json", "--resign=off", "--draw=off", "--hash=1"]);
+    let mut command = Command::new(dunce::canonicalize(program)?);
+    command.args(["test", "--json", "--resign=off", "--draw=off", "--hash=2"]);
     command
         .arg("--dev-cmd")
         .arg(&engine)
@@ -118,12 +134,12 @@ fn elomill(args: &Args, book: &Path, data: &Path) -> Result<Command> {
     command.arg("--book").arg(book).arg("--data").arg(data);
     command
         .arg(format!("--{}", args.limit))
-        .arg(format!("--games={}", 2 * args.pairs));
+        .arg(format!("--games={}", 2 * args.pairs))
+        .arg("--pgn=ours.pgn");
     command.arg(format!("--concurrency={}", args.concurrency));
     Ok(command)
 }
 
-/// It writes no PGN, so it keeps no record of the games, while Elomill stores every move.
 fn fastchess(args: &Args, book: &Path) -> Result<Command> {
     let engine = format!("cmd={}", dunce::canonicalize(&args.engine)?.display());
     let mut command = Command::new(dunce::canonicalize(&args.fastchess)?);
@@ -135,13 +151,14 @@ fn fastchess(args: &Args, book: &Path) -> Result<Command> {
         &engine,
         "name=base",
     ]);
-    command.args(["-each", &args.limit, "option.Hash=1"]);
+    command.args(["-each", &args.limit, "option.Hash=2"]);
     command.args([
         "-openings",
         &format!("file={}", book.display()),
         "format=epd",
     ]);
     command.args(["-rounds", &args.pairs.to_string(), "-games", "2"]);
+    command.args(["-pgnout", "file=theirs.pgn"]);
     command.args(["-concurrency", &args.concurrency.to_string()]);
     Ok(command)
 }
@@ -208,12 +225,8 @@ fn check_same_results(our_json: &str, their_output: &str) -> Result<()> {
     Ok(())
 }
 
-fn count_moves(data: &Path) -> Result<u64> {
-    let export = Command::new(env!("CARGO_BIN_EXE_elomill"))
-        .args(["pgn", "1", "--data"])
-        .arg(data)
-        .output()?;
-    let pgn = String::from_utf8(export.stdout)?;
+fn count_moves(pgn: &Path) -> Result<u64> {
+    let pgn = fs::read_to_string(pgn)?;
     let counts = pgn
         .lines()
         .filter_map(|line| line.strip_prefix("[PlyCount \"")?.strip_suffix("\"]"));

@@ -17,13 +17,10 @@ mod typos;
 use std::{env, path::PathBuf, process::ExitCode};
 
 use clap::Parser;
+use elomill_allocator as _;
 
 use crate::commands::{Cli, Command};
 use crate::exit::Exit;
-
-/// With thousands of connections, the system's allocator took a sixth of a coordinator's time.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     if let Some(status) = elomill_worker::run_as_launcher() {

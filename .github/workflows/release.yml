@@ -35,6 +35,8 @@ jobs:
       RUSTUP_TOOLCHAIN: "1.95.0"
       # So that the file needs no C runtime from the machine. macOS always links its own libraries.
       RUSTFLAGS: -C target-feature=+crt-static -C strip=symbols
+      # Nobody waits for this build, so all of it is optimised.
+      CARGO_PROFILE_RELEASE_OPT_LEVEL: "3"
     steps:
       - uses: actions/checkout@v5
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target "$TARGET"

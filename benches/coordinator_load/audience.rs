@@ -8,7 +8,7 @@ use tokio::io::{AsyncBufReadExt, BufReader, Lines};
 use tokio::net::TcpStream;
 use tokio::task::JoinSet;
 
-use crate::support::{Coordinator, page_request};
+use elomill_bench_support::{Coordinator, page_request};
 
 type Feed = Lines<BufReader<TcpStream>>;
 

@@ -4,11 +4,9 @@
 //! fails if a pair is refused, or if those that survive a SIGKILL are not the acknowledged ones.
 
 mod audience;
-mod fleet;
-#[path = "../support/mod.rs"]
-mod support;
 
-use std::collections::HashSet;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -16,10 +14,13 @@ use anyhow::ensure;
 use clap::{Parser, value_parser};
 use elomill_proto::v1;
 use serde::Serialize;
+use serde_json::json;
+use sqlx::{ConnectOptions, Connection, sqlite::SqliteConnectOptions};
 
 use crate::audience::Audience;
-use crate::fleet::{Fleet, Phase};
-use crate::support::{Coordinator, PairId, Process, Repertoire, rounded};
+use elomill_bench_support::{
+    Coordinator, Fleet, PairId, Phase, Process, Program, Repertoire, built, rounded,
+};
 
 /// Drives `elomill serve` on loopback with simulated workers.
 #[derive(Parser)]
@@ -45,6 +46,9 @@ struct Settings {
     /// For how long they are; 0 for no overload
     #[arg(long, default_value_t = 10)]
     overload_seconds: u64,
+    /// Another `elomill`, which is measured first, and whose figures go under `baseline`
+    #[arg(long, value_name = "PATH")]
+    baseline: Option<PathBuf>,
     /// Cargo passes this
     #[arg(long, hide = true)]
     bench: bool,
@@ -58,9 +62,15 @@ struct Figures {
     rss_mb: u64,
     overload: Option<Overload>,
     join_seconds: f64,
+    /// From the kill until the next coordinator listens, and from then until every worker has a batch.
+    restart_seconds: f64,
+    rejoin_seconds: f64,
+    rss_mb_after_restart: u64,
     stored_pairs: usize,
     plies_per_game: f64,
     bytes_per_game: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    baseline: Option<Box<Self>>,
 }
 
 #[derive(Serialize)]
@@ -73,6 +83,8 @@ struct Steady {
     max_ack_ms: f64,
     rss_mb_before_overload: u64,
     coordinator_cores: f64,
+    coordinator_us_per_pair: f64,
+    calls_per_pair: f64,
     generator_cores: f64,
     live_pages: u32,
     live_events: u64,
@@ -82,42 +94,86 @@ struct Steady {
 struct Overload {
     offered_pairs_per_second: u32,
     pairs_per_second: f64,
+    coordinator_us_per_pair: f64,
+    calls_per_pair: f64,
     /// The workers that are still connected afterwards.
     workers: usize,
 }
 
 fn main() -> anyhow::Result<()> {
-    support::run(async { measure(&Settings::parse()).await })
+    elomill_bench_support::run(Box::pin(async {
+        Ok(json!(measure(&Settings::parse()).await?))
+    }))
 }
 
 async fn measure(settings: &Settings) -> anyhow::Result<Figures> {
     let folder = tempfile::tempdir()?;
     let games = Arc::new(Repertoire::new(folder.path())?);
-    let mut coordinator = Coordinator::start()?;
-    submit_tests(&coordinator, &games, settings.tests).await?;
+    let mut baseline = None;
+    if let Some(executable) = settings.baseline.clone() {
+        let program = Program {
+            executable,
+            ..built!()
+        };
+        baseline = Some(Box::new(measure_one(program, &games, settings).await?));
+    }
+    let figures = measure_one(built!(), &games, settings).await?;
+    Ok(Figures {
+        baseline,
+        ..figures
+    })
+}
 
-    println!("{} workers join", settings.workers);
+async fn measure_one(
+    program: Program,
+    games: &Arc<Repertoire>,
+    settings: &Settings,
+) -> anyhow::Result<Figures> {
+    println!(
+        "{} workers join {}",
+        settings.workers,
+        program.executable.display()
+    );
+    let mut coordinator = Coordinator::start(program)?;
+    submit_tests(&coordinator, games, settings.tests).await?;
     let started = Instant::now();
-    let mut fleet = Fleet::join(&coordinator, settings.workers, &games).await?;
-    let join_seconds = rounded(started.elapsed().as_secs_f64());
+    let mut fleet = Fleet::join(&coordinator, settings.workers, games).await?;
+    let join_seconds = seconds_since(started);
 
     let steady = steady_load(&coordinator, &mut fleet, settings).await?;
     let overload = overload(&coordinator, &mut fleet, settings).await?;
     let rss_mb = coordinator.process().peak_rss_mb()?;
 
-    println!("The coordinator is killed, and its pairs are counted");
+    println!("The coordinator is killed, the workers join the next, and its pairs are counted");
+    let killed = Instant::now();
     coordinator.crash_and_restart()?;
-    check_stored(&coordinator, &fleet.acknowledged, settings.tests).await?;
-    let stored_pairs = fleet.acknowledged.len();
+    let restart_seconds = seconds_since(killed);
+    let acknowledged = fleet.disband().await;
+    let restarted = Instant::now();
+    let fleet = Fleet::join(&coordinator, settings.workers, games).await?;
+    let rejoin_seconds = seconds_since(restarted);
+    let rss_mb_after_restart = coordinator.process().peak_rss_mb()?;
+    fleet.disband().await;
+
+    check_stored(&coordinator, &acknowledged).await?;
+    let stored_pairs = acknowledged.len();
     Ok(Figures {
         steady,
         rss_mb,
         overload,
         join_seconds,
+        restart_seconds,
+        rejoin_seconds,
+        rss_mb_after_restart,
         stored_pairs,
-        plies_per_game: rounded(games.mean_plies()),
+        plies_per_game: rounded(games.mean_plies),
         bytes_per_game: coordinator.shut_down()? / (2 * stored_pairs as u64).max(1),
+        baseline: None,
     })
+}
+
+fn seconds_since(start: Instant) -> f64 {
+    rounded(start.elapsed().as_secs_f64())
 }
 
 async fn submit_tests(
@@ -151,13 +207,13 @@ async fn steady_load(
         overtime: Duration::from_secs(seconds),
     };
     let played = fleet.play(phase).await?;
-    let cores = |process: Process, before| {
-        let used = process.cpu_time()?.saturating_sub(before);
-        anyhow::Ok(rounded(used.div_duration_f64(played.elapsed)))
-    };
+    let used = server.cpu_time()?.saturating_sub(before.0);
+    let cores = |used: Duration| rounded(used.div_duration_f64(played.elapsed));
     Ok(Steady {
-        coordinator_cores: cores(server, before.0)?,
-        generator_cores: cores(generator, before.1)?,
+        coordinator_cores: cores(used),
+        coordinator_us_per_pair: played.micros_per_pair(used),
+        calls_per_pair: rounded(played.calls as f64 / played.pairs as f64),
+        generator_cores: cores(generator.cpu_time()?.saturating_sub(before.1)),
         rss_mb_before_overload: server.peak_rss_mb()?,
         pairs_per_second: played.pairs_per_second(),
         p50_ack_ms: played.delays.percentile_ms(50),
@@ -185,9 +241,14 @@ async fn overload(
         duration: Duration::from_secs(seconds),
         overtime: Duration::ZERO,
     };
+    let before = coordinator.process().cpu_time()?;
+    let played = fleet.play(phase).await?;
+    let used = coordinator.process().cpu_time()?.saturating_sub(before);
     Ok(Some(Overload {
         offered_pairs_per_second: rate,
-        pairs_per_second: fleet.play(phase).await?.pairs_per_second(),
+        pairs_per_second: played.pairs_per_second(),
+        coordinator_us_per_pair: played.micros_per_pair(used),
+        calls_per_pair: rounded(played.calls as f64 / played.pairs as f64),
         workers: online_workers(coordinator).await?,
     }))
 }
@@ -198,24 +259,29 @@ async fn online_workers(coordinator: &Coordinator) -> anyhow::Result<usize> {
     Ok(reply.into_inner().workers.len())
 }
 
-/// Stopping a test after a restart gives its counts as they were rebuilt from the stored pairs.
-async fn check_stored(
-    coordinator: &Coordinator,
-    acknowledged: &HashSet<PairId>,
-    tests: u32,
-) -> anyhow::Result<()> {
-    let mut client = coordinator.connect()?.tests();
-    for test_id in 1..=u64::from(tests) {
-        let mut expected = [0; 5];
-        for &(_, index) in acknowledged.iter().filter(|&&(test, _)| test == test_id) {
-            expected[Repertoire::half_points(index).iter().sum::<usize>()] += 1;
-        }
-        let test = client.stop(v1::TestRequest { test_id }).await?.into_inner();
-        let stored = test.tally.unwrap_or_default().pentanomial;
-        ensure!(
-            stored == expected,
-            "test {test_id} has the pairs {stored:?}, but {expected:?} were acknowledged"
-        );
+/// Compares the number of pairs with each result in each test, and the sum of their indices. The
+/// tests' own counts would not do, since they leave out the pairs that wait for an earlier one.
+async fn check_stored(coordinator: &Coordinator, acknowledged: &[PairId]) -> anyhow::Result<()> {
+    let mut expected = BTreeMap::<_, (u64, u64)>::new();
+    for &(test, index) in acknowledged {
+        let points = Repertoire::half_points(index).iter().sum::<usize>() as u64;
+        let (count, sum) = expected.entry((test, points)).or_default();
+        (*count, *sum) = (*count + 1, *sum + index);
     }
+    let options = SqliteConnectOptions::new().filename(coordinator.data().join("elomill.db"));
+    let mut database = options.read_only(true).connect().await?;
+    let query = sqlx::query_as(
+        "SELECT test_id, white_points + black_points, count(*), sum(pair_index)
+         FROM pairs JOIN moves USING (test_id, pair_index) GROUP BY 1, 2",
+    );
+    let rows = query.fetch_all(&mut database).await?.into_iter();
+    database.close().await?;
+    let stored: BTreeMap<_, _> = rows
+        .map(|(test, points, count, sum)| ((test, points), (count, sum)))
+        .collect();
+    ensure!(
+        stored == expected,
+        "{stored:?} are stored, but {expected:?} were acknowledged"
+    );
     Ok(())
 }

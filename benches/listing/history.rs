@@ -7,7 +7,7 @@ use anyhow::ensure;
 use elomill_proto::{Connection, v1};
 use tokio::task::JoinSet;
 
-use crate::support::{Coordinator, Repertoire, Worker};
+use elomill_bench_support::{Coordinator, Repertoire, Worker, built};
 
 /// Test 1 has a tenth of all games, and the other tests share the rest.
 const PAIRS_PER_TEST: u64 = 50;
@@ -18,7 +18,7 @@ const PAIR_TIME: Duration = Duration::from_secs(1);
 
 /// Returns a newly started coordinator with this many tests, all ended, and 100 games for each.
 pub async fn coordinator_with(tests: u64, games: &Arc<Repertoire>) -> anyhow::Result<Coordinator> {
-    let mut coordinator = Coordinator::start()?;
+    let mut coordinator = Coordinator::start(built!())?;
     let large = tests * PAIRS_PER_TEST - (tests - 1) * PAIRS_OF_SMALL_TEST;
     let goal = format!("--sprt=-1,1 --max-games {}", 2 * large);
     let mut spec = coordinator.submit_first(games, &goal).await?;
@@ -30,7 +30,8 @@ pub async fn coordinator_with(tests: u64, games: &Arc<Repertoire>) -> anyhow::Re
     for number in 1..=WORKERS {
         let keys = (1..tests).filter(move |key| key % WORKERS == number % WORKERS);
         let (connection, name) = (coordinator.connect()?, format!("worker-{number}"));
-        let worker = Worker::join(connection.clone(), name, CORES, Arc::clone(games)).await?;
+        let worker =
+            Worker::join(coordinator.channel().await?, name, CORES, Arc::clone(games)).await?;
         playing.spawn(submit_and_play(connection, worker, spec.clone(), keys));
     }
     for outcome in playing.join_all().await {

@@ -4,8 +4,6 @@
 //! in turn, so that noise falls on both alike. The last line is JSON.
 
 mod history;
-#[path = "../support/mod.rs"]
-mod support;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -15,9 +13,10 @@ use anyhow::ensure;
 use clap::{Parser, value_parser};
 use elomill_proto::{Connection, v1};
 use serde::Serialize;
+use serde_json::json;
 use tokio::io::AsyncReadExt;
 
-use crate::support::{Coordinator, Repertoire, Timings, page_request, rounded};
+use elomill_bench_support::{Coordinator, Repertoire, Timings, page_request, rounded};
 
 const TESTS_PER_PAGE: u32 = 50;
 
@@ -71,7 +70,9 @@ struct Site {
 }
 
 fn main() -> anyhow::Result<()> {
-    support::run(async { measure(&Settings::parse()).await })
+    elomill_bench_support::run(Box::pin(async {
+        Ok(json!(measure(&Settings::parse()).await?))
+    }))
 }
 
 async fn measure(settings: &Settings) -> anyhow::Result<BTreeMap<&'static str, Comparison>> {

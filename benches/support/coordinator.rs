@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 use anyhow::{Context, ensure};
@@ -12,7 +12,26 @@ use tempfile::TempDir;
 use tokio::io::AsyncWriteExt;
 use tokio::net::TcpStream;
 
-use super::{Process, Repertoire};
+use crate::{Process, Repertoire, channel::Channel};
+
+/// An `elomill` to measure.
+#[derive(Clone)]
+pub struct Program {
+    pub executable: PathBuf,
+    /// Where its data goes. The system's temporary folder may be in memory, where syncing costs nothing.
+    pub scratch: &'static str,
+}
+
+/// The `elomill` that Cargo has built for the benchmark.
+#[macro_export]
+macro_rules! built {
+    () => {
+        $crate::Program {
+            executable: env!("CARGO_BIN_EXE_elomill").into(),
+            scratch: env!("CARGO_TARGET_TMPDIR"),
+        }
+    };
+}
 
 /// It is killed, and its data is removed, when this is dropped.
 pub struct Coordinator {
@@ -20,19 +39,29 @@ pub struct Coordinator {
     /// As `127.0.0.1:PORT`.
     pub address: String,
     token: String,
+    executable: PathBuf,
     folder: TempDir,
 }
 
 impl Coordinator {
-    pub fn start() -> anyhow::Result<Self> {
-        // The system's temporary folder may be in memory, where syncing costs nothing.
-        let folder = TempDir::new_in(env!("CARGO_TARGET_TMPDIR"))?;
-        let token = output(elomill(folder.path(), "token create --role admin"))?;
-        let (child, address) = serve(folder.path())?;
+    pub fn start(
+        Program {
+            executable,
+            scratch,
+        }: Program,
+    ) -> anyhow::Result<Self> {
+        let (executable, folder) = (std::path::absolute(executable)?, TempDir::new_in(scratch)?);
+        let token = output(elomill(
+            &executable,
+            folder.path(),
+            "token create --role admin",
+        ))?;
+        let (child, address) = serve(&executable, folder.path())?;
         Ok(Self {
             child,
             address,
             token: token.trim().to_owned(),
+            executable,
             folder,
         })
     }
@@ -40,7 +69,7 @@ impl Coordinator {
     /// Ends the process with SIGKILL, and starts another on the same data.
     pub fn crash_and_restart(&mut self) -> anyhow::Result<()> {
         kill_child(&mut self.child)?;
-        (self.child, self.address) = serve(self.folder.path())?;
+        (self.child, self.address) = serve(&self.executable, self.folder.path())?;
         Ok(())
     }
 
@@ -49,10 +78,14 @@ impl Coordinator {
         self.process().terminate()?;
         ensure!(self.child.wait()?.success(), "the coordinator failed");
         let mut bytes = 0;
-        for file in fs::read_dir(self.folder.path().join("data"))? {
+        for file in fs::read_dir(self.data())? {
             bytes += file?.metadata()?.len();
         }
         Ok(bytes)
+    }
+
+    pub fn data(&self) -> PathBuf {
+        self.folder.path().join("data")
     }
 
     pub fn process(&self) -> Process {
@@ -64,12 +97,22 @@ impl Coordinator {
         Ok(Connection::new(&self.address, Some(&self.token))?)
     }
 
+    /// A new connection for a simulated worker.
+    pub fn channel(&self) -> impl Future<Output = anyhow::Result<Channel>> + use<> {
+        Channel::open(self.address.clone(), self.token.clone())
+    }
+
+    /// A command that is run on its data folder.
+    pub fn command(&self, line: &str) -> Command {
+        elomill(&self.executable, self.folder.path(), line)
+    }
+
     /// Submits test 1 as a user would, with `goal` among its flags, and returns its spec.
     pub async fn submit_first(&self, games: &Repertoire, goal: &str) -> anyhow::Result<v1::Spec> {
         // Nobody runs these engines.
         let engines = "--dev-cmd /bin/sh --base-cmd /bin/sh";
         let line = format!("test --detach {engines} --seed {} {goal}", Repertoire::SEED);
-        let mut command = elomill(self.folder.path(), &line);
+        let mut command = self.command(&line);
         command.args(["--server", &self.address, "--token", &self.token]);
         command.arg("--book").arg(&games.book);
         output(command)?;
@@ -94,9 +137,9 @@ pub async fn page_request(address: &str, path: &str) -> anyhow::Result<TcpStream
     Ok(socket)
 }
 
-fn serve(folder: &Path) -> anyhow::Result<(Child, String)> {
+fn serve(executable: &Path, folder: &Path) -> anyhow::Result<(Child, String)> {
     let log = folder.join("log");
-    let mut child = elomill(folder, "serve --listen 127.0.0.1:0")
+    let mut child = elomill(executable, folder, "serve --listen 127.0.0.1:0")
         .stdout(Stdio::piped())
         .stderr(File::create(&log)?)
         .spawn()?;
@@ -109,8 +152,8 @@ fn serve(folder: &Path) -> anyhow::Result<(Child, String)> {
     Ok((child, address.to_owned()))
 }
 
-fn elomill(folder: &Path, line: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_elomill"));
+fn elomill(executable: &Path, folder: &Path, line: &str) -> Command {
+    let mut command = Command::new(executable);
     command.args(line.split_whitespace()).current_dir(folder);
     command.env_clear().env("ELOMILL_DATA", "data");
     command

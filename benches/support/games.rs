@@ -12,6 +12,7 @@ use elomill_arena::{
 };
 use elomill_proto::v1;
 use fastrand::Rng;
+use prost::Message;
 use shakmaty::{CastlingMode, Color, EnPassantMode, Position, fen::Fen};
 
 const OPENINGS: u64 = 1000;
@@ -42,7 +43,9 @@ const UNDECIDED: Range<i32> = 21..600;
 /// The pairs that simulated workers report for a test with this book and [`Self::SEED`].
 pub struct Repertoire {
     pub book: PathBuf,
-    pairs: Vec<v1::Pair>,
+    /// Each is a `PlayedPair` that has only its games.
+    pairs: Vec<Vec<u8>>,
+    pub mean_plies: f64,
 }
 
 impl Repertoire {
@@ -60,28 +63,31 @@ impl Repertoire {
 
         let book = Book::read(&path, Variant::Standard)?.book;
         let mut rng = Rng::with_seed(Self::SEED);
-        let mut pairs = Vec::new();
+        let (mut pairs, mut plies) = (Vec::new(), 0);
         for index in 0..OPENINGS {
             let opening = book.opening(Self::SEED, index)?;
-            pairs.push(legal_pair(&opening, Self::half_points(index), &mut rng).into());
+            let pair = legal_pair(&opening, Self::half_points(index), &mut rng);
+            plies += pair.games[0].plies.len() + pair.games[1].plies.len();
+            let played = v1::PlayedPair {
+                pair: Some(pair.into()),
+                ..Default::default()
+            };
+            pairs.push(played.encode_to_vec());
         }
-        Ok(Self { book: path, pairs })
+        Ok(Self {
+            book: path,
+            pairs,
+            mean_plies: plies as f64 / (2 * OPENINGS) as f64,
+        })
     }
 
-    pub fn pair(&self, index: u64) -> v1::Pair {
-        self.pairs[place(index, self.pairs.len())].clone()
+    pub fn encoded(&self, index: u64) -> &[u8] {
+        &self.pairs[place(index, self.pairs.len())]
     }
 
     /// Dev's score in each game of a pair.
     pub fn half_points(index: u64) -> [usize; 2] {
         RESULTS[place(index, RESULTS.len())]
-    }
-
-    pub fn mean_plies(&self) -> f64 {
-        let games = self.pairs.iter();
-        let games = games.flat_map(|pair| pair.dev_white.iter().chain(&pair.dev_black));
-        let plies: usize = games.map(|game| game.depths.len()).sum();
-        plies as f64 / (2 * self.pairs.len()) as f64
     }
 }
 

@@ -6,13 +6,16 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use elomill_proto::v1::{self, assignment::Kind};
-use elomill_proto::{Connection, PROTOCOL_VERSION, is_transient};
-use tonic::{Response, Status};
+use elomill_proto::{PROTOCOL_VERSION, is_transient};
+use h2::RecvStream;
+use prost::Message;
 
-use super::Repertoire;
+use crate::{Repertoire, channel::Channel};
 
 /// A real worker's limit.
 const MAX_REPORT_PAIRS: usize = 256;
+/// The number of `ReportRequest.pairs`.
+const PAIRS_FIELD: u32 = 2;
 const ATTEMPTS: u32 = 100;
 const RETRY_DELAY_MS: Range<u64> = 200..2000;
 
@@ -20,9 +23,13 @@ const RETRY_DELAY_MS: Range<u64> = 200..2000;
 pub type PairId = (u64, u64);
 
 pub struct Worker {
-    connection: Connection,
+    channel: Channel,
+    /// It is online for as long as this is open.
+    _notices: RecvStream,
     id: u64,
     pub cores: u32,
+    /// Those that have been answered.
+    pub calls: usize,
     games: Arc<Repertoire>,
     test_id: u64,
     lease_id: u64,
@@ -31,9 +38,8 @@ pub struct Worker {
 }
 
 impl Worker {
-    /// Joins, and stays online for as long as the runtime and the coordinator last.
     pub async fn join(
-        connection: Connection,
+        mut channel: Channel,
         name: String,
         cores: u32,
         games: Arc<Repertoire>,
@@ -44,22 +50,26 @@ impl Worker {
             machine: Some(machine(name, cores)),
             ..Default::default()
         };
-        let join = || async { connection.work().join(request.clone()).await };
-        let mut notices = insist(join).await?;
-        let first = notices.message().await?.and_then(|notice| notice.kind);
-        let Some(v1::notice::Kind::Welcome(welcome)) = first else {
+        let (first, notices) =
+            insist::<v1::Notice>(&mut channel, "Join", request.encode_to_vec()).await?;
+        let Some(v1::notice::Kind::Welcome(welcome)) = first.kind else {
             bail!("a worker was not welcomed");
         };
-        tokio::spawn(async move { while let Ok(Some(_)) = notices.message().await {} });
         Ok(Self {
-            connection,
+            channel,
+            _notices: notices,
             id: welcome.worker_id,
             cores,
+            calls: 0,
             games,
             test_id: 0,
             lease_id: 0,
             leased: 0..0,
         })
+    }
+
+    pub async fn disconnect(self) {
+        self.channel.close().await;
     }
 
     /// Makes sure that it has pairs to play, preparing tests as it is told. False if there are none.
@@ -69,8 +79,8 @@ impl Worker {
                 worker_id: self.id,
                 ..Default::default()
             };
-            let next = || async { self.connection.work().next(request.clone()).await };
-            match insist(next).await?.kind.context("an empty assignment")? {
+            let next: v1::Assignment = self.call("Next", request.encode_to_vec()).await?;
+            match next.kind.context("an empty assignment")? {
                 Kind::Prepare(prepare) => self.prepare(prepare.test_id).await?,
                 Kind::Batch(batch) => {
                     (self.test_id, self.lease_id) = (batch.test_id, batch.lease_id);
@@ -90,25 +100,31 @@ impl Worker {
     ) -> anyhow::Result<Vec<PairId>> {
         let indices = self.leased.by_ref().take(most.min(MAX_REPORT_PAIRS));
         let pairs: Vec<_> = indices.map(|index| (self.test_id, index)).collect();
-        let played = |&(test_id, index): &PairId| v1::PlayedPair {
-            test_id,
-            lease_id: self.lease_id,
-            index,
-            pair: Some(self.games.pair(index)),
-            millis: pair_time.as_millis().try_into().unwrap_or(u32::MAX),
-        };
-        let request = || v1::ReportRequest {
+        let mut request = v1::ReportRequest {
             worker_id: self.id,
-            pairs: pairs.iter().map(played).collect(),
-        };
-        let reply = insist(|| async { self.connection.work().report(request()).await }).await?;
+            pairs: Vec::new(),
+        }
+        .encode_to_vec();
+        for &(test_id, index) in &pairs {
+            let claim = v1::PlayedPair {
+                test_id,
+                lease_id: self.lease_id,
+                index,
+                pair: None,
+                millis: pair_time.as_millis().try_into().unwrap_or(u32::MAX),
+            };
+            // Encoded messages that follow each other are read as one with the fields of both.
+            let played = [&claim.encode_to_vec(), self.games.encoded(index)].concat();
+            prost::encoding::bytes::encode(PAIRS_FIELD, &played, &mut request);
+        }
+        let reply: v1::ReportReply = self.call("Report", request).await?;
         match reply.refusals.first() {
             Some(refusal) => bail!("a pair was refused: {}", refusal.reason),
             None => Ok(pairs),
         }
     }
 
-    async fn prepare(&self, test_id: u64) -> anyhow::Result<()> {
+    async fn prepare(&mut self, test_id: u64) -> anyhow::Result<()> {
         let request = v1::ReadyRequest {
             worker_id: self.id,
             test_id,
@@ -119,24 +135,37 @@ impl Worker {
             }),
             ..Default::default()
         };
-        insist(|| async { self.connection.work().ready(request).await }).await?;
+        let v1::Done {} = self.call("Ready", request.encode_to_vec()).await?;
         Ok(())
+    }
+
+    async fn call<M: Message + Default>(
+        &mut self,
+        method: &str,
+        request: Vec<u8>,
+    ) -> anyhow::Result<M> {
+        let (reply, mut rest) = insist(&mut self.channel, method, request).await?;
+        // A stream that is dropped before its end is reset, which would be work for the coordinator.
+        rest.trailers().await?;
+        self.calls += 1;
+        Ok(reply)
     }
 }
 
 /// Repeats a call while the coordinator is busy, as a real worker does.
-async fn insist<T, F>(call: impl Fn() -> F) -> Result<T, Status>
-where
-    F: Future<Output = Result<Response<T>, Status>>,
-{
+async fn insist<M: Message + Default>(
+    channel: &mut Channel,
+    method: &str,
+    request: Vec<u8>,
+) -> anyhow::Result<(M, RecvStream)> {
     for _ in 1..ATTEMPTS {
-        match call().await {
-            Err(status) if is_transient(&status) => {}
-            answer => return answer.map(Response::into_inner),
+        match channel.call(method, &request).await {
+            Err(error) if error.downcast_ref().is_some_and(is_transient) => {}
+            answer => return answer,
         }
         tokio::time::sleep(Duration::from_millis(fastrand::u64(RETRY_DELAY_MS))).await;
     }
-    call().await.map(Response::into_inner)
+    channel.call(method, &request).await
 }
 
 fn machine(name: String, cores: u32) -> v1::Machine {

@@ -7,7 +7,7 @@ resources:
 images:
   - name: elomill-coordinator
     newName: registry.example/elomill-coordinator
-    newTag: 0.1.5
+    newTag: 0.1.6
   - name: elomill-worker
     newName: registry.example/elomill-worker
-    newTag: 0.1.5
+    newTag: 0.1.6

@@ -67,6 +67,10 @@ fn opens_whole(version: &str, correct: fn(&mut Value)) {
     let mut team = Team::on(workspace, "");
     (team.developer_token, team.worker_token) = (token("admin"), token("worker"));
 
+    if version < "0.1.6" {
+        team.server().wait_for("repacking older games: finished");
+    }
+
     let admin = User::holding(&team, &token("admin"));
     for (path, recorded) in expected["answers"].as_object().unwrap() {
         assert_keeps(&admin.read(path), recorded, path);
@@ -113,4 +117,9 @@ fn the_data_of_0_1_4_opens_whole() {
 #[test]
 fn the_data_of_0_1_5_opens_whole() {
     opens_whole("0.1.5", |_| {});
+}
+
+#[test]
+fn the_data_of_0_1_6_opens_whole() {
+    opens_whole("0.1.6", |_| {});
 }

@@ -1,14 +1,14 @@
 //! Workers that finish pairs by a timetable, however the coordinator copes.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::ensure;
+use futures_util::future::BoxFuture;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 
-use crate::support::{Coordinator, PairId, Repertoire, Timings, Worker};
+use crate::{Coordinator, PairId, Repertoire, Timings, Worker};
 
 /// Workers differ in size, so that their batches do not all run out together.
 const MAX_CORES: u32 = 8;
@@ -16,7 +16,7 @@ const MAX_CORES: u32 = 8;
 pub struct Fleet {
     workers: Vec<Worker>,
     /// Every pair that the coordinator has acknowledged.
-    pub acknowledged: HashSet<PairId>,
+    pub acknowledged: Vec<PairId>,
 }
 
 /// A time of even load.
@@ -31,6 +31,8 @@ pub struct Phase {
 /// What came of a phase.
 pub struct Throughput {
     pub pairs: usize,
+    /// Reports and requests for work.
+    pub calls: usize,
     /// Until the last acknowledgement.
     pub elapsed: Duration,
     /// For each pair, from when it was due until it was acknowledged.
@@ -39,33 +41,49 @@ pub struct Throughput {
 
 impl Fleet {
     /// All workers connect at once, as after a restart, and each takes a batch.
-    pub async fn join(
+    pub fn join(
         coordinator: &Coordinator,
         size: u32,
         games: &Arc<Repertoire>,
-    ) -> anyhow::Result<Self> {
+    ) -> BoxFuture<'static, anyhow::Result<Self>> {
         let mut joining = JoinSet::new();
         for number in 0..size {
             let (name, cores) = (format!("worker-{number}"), 1 + number % MAX_CORES);
-            let worker = Worker::join(coordinator.connect()?, name, cores, Arc::clone(games));
+            let (channel, games) = (coordinator.channel(), Arc::clone(games));
             joining.spawn(async move {
-                let mut worker = worker.await?;
+                let mut worker = Worker::join(channel.await?, name, cores, games).await?;
                 ensure!(worker.lease().await?, "a worker was given nothing to play");
                 Ok(worker)
             });
         }
-        let workers: anyhow::Result<_> = joining.join_all().await.into_iter().collect();
-        Ok(Self {
-            workers: workers?,
-            acknowledged: HashSet::new(),
+        Box::pin(async {
+            let workers: anyhow::Result<_> = joining.join_all().await.into_iter().collect();
+            Ok(Self {
+                workers: workers?,
+                acknowledged: Vec::new(),
+            })
         })
     }
 
-    pub async fn play(&mut self, phase: Phase) -> anyhow::Result<Throughput> {
+    /// Closes the connections, for whose files a second fleet has no room, and returns what was acknowledged.
+    pub async fn disband(self) -> Vec<PairId> {
+        for worker in self.workers {
+            worker.disconnect().await;
+        }
+        self.acknowledged
+    }
+
+    /// Boxed, so that it is compiled here and not in the benchmark.
+    pub fn play(&mut self, phase: Phase) -> BoxFuture<'_, anyhow::Result<Throughput>> {
+        Box::pin(self.play_phase(phase))
+    }
+
+    async fn play_phase(&mut self, phase: Phase) -> anyhow::Result<Throughput> {
         let seconds = self.workers.len() as f64 / f64::from(phase.pairs_per_second);
         let (start, interval) = (Instant::now(), Duration::from_secs_f64(seconds));
         let mut playing = JoinSet::new();
-        for worker in self.workers.drain(..) {
+        for mut worker in self.workers.drain(..) {
+            worker.calls = 0;
             let timetable = Timetable {
                 next: start + interval.mul_f64(fastrand::f64()),
                 interval,
@@ -85,6 +103,7 @@ impl Fleet {
         }
         Ok(Throughput {
             pairs: delays.len(),
+            calls: self.workers.iter().map(|it| it.calls).sum(),
             elapsed,
             delays: Timings::new(delays),
         })
@@ -92,6 +111,10 @@ impl Fleet {
 }
 
 impl Throughput {
+    pub fn micros_per_pair(&self, time: Duration) -> f64 {
+        (time.as_secs_f64() * 1e6 / self.pairs as f64).round()
+    }
+
     pub fn pairs_per_second(&self) -> f64 {
         (self.pairs as f64 / self.elapsed.as_secs_f64()).floor()
     }
