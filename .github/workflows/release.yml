@@ -35,8 +35,6 @@ jobs:
       RUSTUP_TOOLCHAIN: "1.95.0"
       # So that the file needs no C runtime from the machine. macOS always links its own libraries.
       RUSTFLAGS: -C target-feature=+crt-static -C strip=symbols
-      # Nobody waits for this build, so all of it is optimised.
-      CARGO_PROFILE_RELEASE_OPT_LEVEL: "3"
     steps:
       - uses: actions/checkout@v5
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target "$TARGET"
@@ -46,7 +44,7 @@ jobs:
         run: |
           sudo apt-get update && sudo apt-get install -y musl-tools
           echo "CC_${TARGET//-/_}=musl-gcc" >>"$GITHUB_ENV"
-      - run: cargo build --release --locked --target "$TARGET" --bin elomill
+      - run: cargo build --release --config .cargo/optimised.toml --locked --target "$TARGET" --bin elomill
       - run: cp "target/$TARGET/release/elomill${FILE#"${FILE%.exe}"}" "$FILE"
       - name: Check that the file runs and has the tag's version
         if: endsWith(matrix.file, runner.arch == 'X64' && 'x86_64' || 'aarch64')

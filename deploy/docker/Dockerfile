@@ -13,7 +13,7 @@ FROM ${RUST_IMAGE} AS build
 ARG BINARY=source
 WORKDIR /source
 COPY . .
-RUN if [ "$BINARY" != host ]; then cargo build --release --locked --bin elomill; fi \
+RUN if [ "$BINARY" != host ]; then cargo build --release --config .cargo/optimised.toml --locked --bin elomill; fi \
     && install target/release/elomill /elomill \
     && rm -r target
 

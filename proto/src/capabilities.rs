@@ -8,7 +8,7 @@ use std::fmt;
 use std::sync::LazyLock;
 
 use strum::VariantArray;
-use tonic::codegen::http::{HeaderMap, HeaderName, HeaderValue};
+use tonic::codegen::http::{HeaderMap, HeaderValue};
 
 const VERSION_HEADER: &str = "elomill-version";
 const CAPABILITIES_HEADER: &str = "elomill-capabilities";
@@ -130,11 +130,9 @@ impl Peer {
         });
         let version = HeaderValue::from_static(env!("CARGO_PKG_VERSION"));
         headers.insert(VERSION_HEADER, version);
-        headers.extend(
-            NAMES
-                .clone()
-                .map(|it| (HeaderName::from_static(CAPABILITIES_HEADER), it)),
-        );
+        if let Some(names) = NAMES.clone() {
+            headers.insert(CAPABILITIES_HEADER, names);
+        }
     }
 
     pub fn has(&self, capability: Capability) -> bool {

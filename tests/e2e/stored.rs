@@ -67,7 +67,10 @@ fn opens_whole(version: &str, correct: fn(&mut Value)) {
     let mut team = Team::on(workspace, "");
     (team.developer_token, team.worker_token) = (token("admin"), token("worker"));
 
-    if version < "0.1.6" {
+    if matches!(
+        version.strip_prefix("0.1.").map(str::parse),
+        Some(Ok(0..6_u32))
+    ) {
         team.server().wait_for("repacking older games: finished");
     }
 

@@ -32,6 +32,8 @@ pub struct PrepareRequest {
     /// The most games to play at once.
     pub concurrency: NonZeroU32,
     pub bench: BenchPlan,
+    /// Whether a speed of any age will do.
+    pub any_speed: bool,
     /// The options that a tune moves.
     pub tuned: Vec<TunedOption>,
     /// Whether the answer is to be a list of dev's options.
@@ -123,6 +125,7 @@ impl TryFrom<v1::assignment::Prepare> for PrepareRequest {
             setup: required("setup", prepare.setup)?,
             concurrency: positive("concurrency", prepare.concurrency)?,
             bench: decode_bench_plan(prepare.bench)?,
+            any_speed: prepare.any_speed,
             tuned: prepare.tuned,
             list_options: prepare.list_options,
             timing: (prepare.speed_seconds > 0)

@@ -77,8 +77,6 @@ impl Worker {
         cancel: CancellationToken,
         threads: Threads,
     ) -> Result<Self, WorkerError> {
-        #[cfg(unix)]
-        crate::os::allow_open_files();
         let syzygy = Syzygy::find(&config.syzygy);
         let syzygy = syzygy.map_err(|(folder, error)| WorkerError::Syzygy(folder, error))?;
         if let Some(sandbox) = &mut config.sandbox {
@@ -147,7 +145,7 @@ impl Worker {
             kept = subscription.stay_joined(client, &dispatcher.tests, &dispatcher.wake) => {
                 kept.map(|()| ServeOutcome::CoordinatorReplaced)
             }
-            never = reporter::report_forever(client, outbox, pool, self.config.local) => match never {},
+            never = reporter::report_forever(client, outbox, pool) => match never {},
             () = self.work_then_leave(&dispatcher, shutdown) => Ok(ServeOutcome::Left),
         };
         let unsent = outbox.close();

@@ -19,8 +19,6 @@ use std::path::{Path, PathBuf};
 use std::{env, io, ops::Deref};
 
 pub use confine::{THIS_PROGRAM, landlock_abi, run_confined};
-#[cfg(unix)]
-pub use system::allow_open_files;
 pub use system::{
     KeepAwake, create_private_folder, died_of_signal, file_identity, is_executable, link,
     make_executable, open_within, remove_tree, shell, shell_command,

@@ -11,21 +11,14 @@ use crate::outbox::{Outbox, Queue};
 use crate::{backoff::Backoff, client::Client, games::Pool};
 
 const MAX_REPORT_PAIRS: usize = 256;
-/// Quick pairs gather for this long, which saves calls and database commits.
-const REPORT_SPACING: Duration = Duration::from_millis(100);
-/// Beside a local test's games, the coordinator's time for a report is theirs too. There pairs gather
-/// for a tenth of the time that games have been running, up to this. On a fleet so long a silence
-/// would have other workers take the pairs over.
-const LONGEST_LOCAL_SPACING: Duration = Duration::from_secs(2);
+/// Quick pairs gather for a tenth of the time that games have been running, within these bounds, which
+/// saves calls and database commits. After a second's silence other workers could take the pairs over.
+const SHORTEST_SPACING: Duration = Duration::from_millis(100);
+const LONGEST_SPACING: Duration = Duration::from_millis(800);
 const SET_ASIDE_SPACING: Duration = Duration::from_secs(5);
 
 /// Reports pairs as they finish, for as long as it is polled.
-pub async fn report_forever(
-    client: &Client,
-    outbox: &Outbox,
-    pool: &Pool,
-    is_local: bool,
-) -> Infallible {
+pub async fn report_forever(client: &Client, outbox: &Outbox, pool: &Pool) -> Infallible {
     let mut reporter = Reporter {
         client,
         outbox,
@@ -38,8 +31,7 @@ pub async fn report_forever(
         let has_set_aside = outbox.count(Queue::SetAside) > 0;
         tokio::select! {
             () = gather(outbox, pool, fresh_due, reporter.most) => {
-                let busy = if is_local { pool.busy_for() } else { Duration::ZERO };
-                fresh_due = Instant::now() + (busy / 10).clamp(REPORT_SPACING, LONGEST_LOCAL_SPACING);
+                fresh_due = Instant::now() + (pool.busy_for() / 10).clamp(SHORTEST_SPACING, LONGEST_SPACING);
                 reporter.report_fresh().await;
             }
             () = sleep_until(set_aside_due), if has_set_aside => {

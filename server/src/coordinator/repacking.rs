@@ -37,7 +37,7 @@ impl Coordinator {
                 next_log = Instant::now() + LOG_INTERVAL;
             }
             // The fleet's reports come first.
-            while self.0.lag.is_behind() {
+            while self.0.lag.is_behind() || store.is_log_held().await? {
                 sleep(LOG_INTERVAL).await;
             }
             let rows;

@@ -43,8 +43,25 @@ impl Coordinator {
         pairs: Vec<PlayedPair>,
     ) -> Result<Vec<(PairClaim, Refusal)>, Error> {
         let started = Instant::now();
-        let room = self.0.backlog.admit(pairs.len());
-        let _room = room.inspect_err(|_| self.0.lag.note(Duration::MAX))?;
+        let outcome = self.take_pairs(caller, worker, pairs).await;
+        let is_turned_away = matches!(outcome, Err(Error::Stalled(_)));
+        self.0
+            .lag
+            .note((!is_turned_away).then(|| started.elapsed()));
+        outcome.inspect(|refusals| {
+            self.0
+                .metrics
+                .note_report(refusals.len(), started.elapsed())
+        })
+    }
+
+    async fn take_pairs(
+        &self,
+        caller: &Caller,
+        worker: WorkerId,
+        pairs: Vec<PlayedPair>,
+    ) -> Result<Vec<(PairClaim, Refusal)>, Error> {
+        let _room = self.0.backlog.admit(pairs.len())?;
         self.0.journal.check_health()?;
         self.scheduler().check_worker(worker, caller.token())?;
 
@@ -59,12 +76,7 @@ impl Coordinator {
             tokio::task::consume_budget().await;
         }
         // A duplicate waits too: its first copy may not be durable yet.
-        let stored = self.flush().await;
-        self.0.lag.note(started.elapsed());
-        stored?;
-        self.0
-            .metrics
-            .note_report(refusals.len(), started.elapsed());
+        self.flush().await?;
         Ok(refusals)
     }
 

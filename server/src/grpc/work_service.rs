@@ -141,11 +141,13 @@ impl From<Assignment> for v1::Assignment {
                 spec,
                 games_at_once,
                 bench,
+                any_speed,
             } => Kind::Prepare(Prepare {
                 test_id: test.0,
                 test_name: spec.name.clone(),
                 setup: Some(spec.setup.clone().into()),
                 concurrency: games_at_once.get(),
+                any_speed,
                 bench: encode_bench_plan(bench),
                 pins: messages(spec.frozen.pins.clone()),
                 option_files: messages(spec.frozen.option_files.clone()),

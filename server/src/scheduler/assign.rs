@@ -160,7 +160,7 @@ impl Scheduler {
                 test.timers
                     .insert(online.record.machine.cpu.clone(), worker);
             }
-            return Ok(test.prepare_on(worker, games_at_once));
+            return Ok(test.prepare_on(worker, games_at_once, self.policy.followed_only));
         };
         let timeout = self
             .policy
@@ -195,7 +195,12 @@ impl LiveTest {
         }
     }
 
-    fn prepare_on(&mut self, worker: WorkerId, games_at_once: NonZeroU32) -> Assignment {
+    fn prepare_on(
+        &mut self,
+        worker: WorkerId,
+        games_at_once: NonZeroU32,
+        is_only_worker: bool,
+    ) -> Assignment {
         let step = "preparing".to_owned();
         self.worker_states
             .insert(worker, WorkerState::Preparing { step });
@@ -204,6 +209,9 @@ impl LiveTest {
             spec: Arc::clone(&self.submitted.spec),
             games_at_once,
             bench: bench_plan(&self.submitted.spec),
+            any_speed: is_only_worker
+                && self.spec().reference_nps.is_none()
+                && self.progress.bench.is_none(),
         }
     }
 }

@@ -53,7 +53,7 @@ impl LiveTest {
             self.next_part(&mut pace, fleet_size, now)
         } else {
             pace.pairs_due = 0;
-            self.free_run(0, self.batch_size(pace, now))
+            self.free_run(0, self.batch_size(pace, now), 0)
         };
         pace.is_owed_batch = false;
         self.worker_states.insert(worker, WorkerState::Ready(pace));
@@ -102,20 +102,29 @@ impl LiveTest {
         } else {
             u64::MAX
         };
-        let pairs = self.free_run(self.speeds.overtaking(pace), size.min(pace.pairs_due));
-        pace.pairs_due -= pairs.end - pairs.start;
+        let size = size.min(pace.pairs_due);
+        let pairs = self.free_run(self.speeds.overtaking(pace), size, size / 2);
+        pace.pairs_due = pace.pairs_due.saturating_sub(pairs.end - pairs.start);
         pairs
     }
 
-    /// Up to `size` free pairs in a row, after the lowest `skipped`, or else the lowest of all.
-    fn free_run(&self, mut skipped: u64, size: u64) -> Range<u64> {
+    /// Up to `size` free pairs in a row, after the lowest `skipped`, or else the lowest of all. It
+    /// takes in up to `slack` pairs at either end that would be left over, since each small run costs
+    /// a later request for work.
+    fn free_run(&self, mut skipped: u64, size: u64, slack: u64) -> Range<u64> {
         let free = || self.leases.free_below(self.results.index_limit());
         let later = free().find_map(|run| {
-            let start = run.start.saturating_add(skipped);
+            let start = run
+                .start
+                .saturating_add(if skipped > slack { skipped } else { 0 });
             skipped = skipped.saturating_sub(run.end - run.start);
-            (start < run.end).then_some(start..run.end)
+            (start.saturating_add(slack) < run.end || start == run.start).then_some(start..run.end)
         });
         let run = later.or_else(|| free().next()).unwrap_or_default();
-        run.start..run.end.min(run.start + size)
+        if run.end - run.start > size + slack {
+            run.start..run.start + size
+        } else {
+            run
+        }
     }
 }

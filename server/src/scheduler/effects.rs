@@ -119,6 +119,8 @@ pub(crate) enum Assignment {
         spec: Arc<FrozenSpec>,
         games_at_once: NonZeroU32,
         bench: BenchPlan,
+        /// The worker is the only one, and its own speed is to be the reference.
+        any_speed: bool,
     },
     Batch {
         test: TestId,

@@ -13,8 +13,8 @@ use sqlx::{Row, SqliteConnection};
 use super::codec::{checksum, verify};
 use crate::{Error, GameSummary};
 
-/// The first bytes of a row from before format 7. A later row cannot begin so, since zstd's own first
-/// byte would have to follow the length.
+/// How a row from before format 7 begins: 28 B5 2F FD. A later row that begins with 28 has extras,
+/// which are zstd too, so its second byte is 28.
 const OLD_START: [u8; 4] = zstd::zstd_safe::MAGICNUMBER.to_le_bytes();
 
 /// For each game of a pair, what its worker has added to the comments of the plies.

@@ -44,7 +44,6 @@ impl Store {
 
     /// Stores these rows anew, and notes in the same transaction that all up to `done` are dealt with.
     pub async fn replace_rows(&self, rows: Vec<OldRow>, done: i64) -> Result<(), Error> {
-        self.bound_log().await?;
         let mut db = self.begin().await?;
         // A row that is replaced moves to the table's end, which frees whole pages. The join leaves
         // out one that has been purged or has expired since it was read.

@@ -20,14 +20,24 @@ impl Store {
         let number = fastrand::i32(1..);
         let pragma = AssertSqlSafe(format!("PRAGMA user_version = {number}"));
         sqlx::raw_sql(pragma).execute(&self.writer).await?;
-        let checkpoint = sqlx::query_as("PRAGMA wal_checkpoint(PASSIVE)");
-        let (is_busy, logged, copied): (bool, i64, i64) =
-            checkpoint.fetch_one(&self.writer).await?;
-        if !is_busy && copied == logged {
+        if self.checkpoint().await? {
             let path = marker(dir, number);
             File::create(&path).map_err(Error::at(path))?;
         }
         Ok(())
+    }
+
+    /// Whether a reader keeps the log growing. Work that can wait then leaves the room to results.
+    pub async fn is_log_held(&self) -> Result<bool, Error> {
+        Ok(size(&self.log_path) > self.max_log_size / 2 && !self.checkpoint().await?)
+    }
+
+    /// Copies the log into the database as far as readers allow, and says whether that was all of it.
+    async fn checkpoint(&self) -> Result<bool, Error> {
+        let checkpoint = sqlx::query_as("PRAGMA wal_checkpoint(PASSIVE)");
+        let (is_busy, logged, copied): (bool, i64, i64) =
+            checkpoint.fetch_one(&self.writer).await?;
+        Ok(!is_busy && copied == logged)
     }
 
     /// Empties a log that has grown too long, and fails for as long as a reader prevents that.
@@ -82,7 +92,9 @@ mod tests {
         assert!(refusals[0].to_string().contains("limit of 1 MiB"));
         assert!((LIMIT..LIMIT + 2 * ONE_WRITE as u64).contains(&size(&dir.log_path())));
 
+        assert!(store.is_log_held().await.unwrap());
         reader.rollback().await.unwrap();
+        assert!(!store.is_log_held().await.unwrap());
         store.write(&changes).await.unwrap();
         assert!(size(&dir.log_path()) < 2 * ONE_WRITE as u64);
         let stored = store.audit_entries(None, 100).await.unwrap();

@@ -5,10 +5,9 @@ mod restore;
 mod upgrade;
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Duration;
-use std::{fs, thread};
 
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{ConnectOptions, Connection, SqliteConnection};
@@ -70,19 +69,16 @@ fn a_coordinator_that_falls_behind_says_so() {
     let page = |team: &Team| User::stranger(team).page("/workers");
     assert!(!page(&team).contains(WARNING));
 
-    let (batch, rival) = (worker.batch(), intrude(&runtime, &team, "BEGIN EXCLUSIVE"));
-    thread::scope(|scope| {
-        let report = scope.spawn(|| worker.report(&batch, &won()));
-        wait_until("the report has come", || {
-            metric(&team, "report_queue_depth") == 1
-        });
-        thread::sleep(Duration::from_millis(1100));
-        runtime.block_on(rival.close()).unwrap();
-        drop(report.join().unwrap());
+    let (batch, _rival) = (worker.batch(), intrude(&runtime, &team, "BEGIN EXCLUSIVE"));
+    wait_until("it is behind", || {
+        assert_eq!(
+            worker.report(&batch, &won()).unwrap_err().code(),
+            Code::Unavailable
+        );
+        metric(&team, "behind") == 1
     });
     team.server().wait_for(WARNING);
     assert!(page(&team).contains(WARNING));
-    assert_eq!(metric(&team, "behind"), 1);
 }
 
 #[test]

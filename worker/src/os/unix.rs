@@ -112,15 +112,6 @@ fn move_to_root(folder: &Path, root: &Path) -> io::Result<PathBuf> {
     Ok(place)
 }
 
-/// Each prepared test holds locks in the cache, and macOS starts a program with room for 256 files.
-pub fn allow_open_files() {
-    use rustix::process::{Resource, getrlimit, setrlimit};
-    const USUAL_ON_LINUX: u64 = 1024;
-    let mut limit = getrlimit(Resource::Nofile);
-    limit.current = limit.current.map(|it| it.max(USUAL_ON_LINUX));
-    _ = setrlimit(Resource::Nofile, limit);
-}
-
 #[cfg(test)]
 mod tests {
     use std::os::unix::fs::symlink;

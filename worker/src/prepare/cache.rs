@@ -18,6 +18,7 @@ use tracing::warn;
 
 use super::scratch::ScratchFolder;
 use super::tree::{Tree, remove_if_there};
+use super::weak_cache::WeakCache;
 use crate::os::{self, LockFile, children};
 use crate::{failure, launch};
 
@@ -28,6 +29,8 @@ const TRASH_EXTENSION: &str = "trash";
 pub struct Cache {
     folder: PathBuf,
     max_bytes: u64,
+    /// Tests that use an entry share one open file, of which a process may have as few as 256.
+    locks: WeakCache<PathBuf, LockFile>,
 }
 
 /// A verified file, which no worker evicts while this value lives.
@@ -35,7 +38,7 @@ pub struct Cache {
 pub struct CachedFile {
     path: PathBuf,
     files: Arc<Tree>,
-    _use: LockFile,
+    _use: Arc<LockFile>,
 }
 
 impl CachedFile {
@@ -53,7 +56,11 @@ impl Cache {
     /// Opens the cache in `folder`, an absolute path.
     pub fn open(folder: PathBuf, max_bytes: u64) -> io::Result<Self> {
         fs::create_dir_all(&folder)?;
-        Ok(Self { folder, max_bytes })
+        Ok(Self {
+            folder,
+            max_bytes,
+            locks: WeakCache::new(),
+        })
     }
 
     /// The file `name` of entry `key`. If the entry is missing or changed, `make` writes it to the path
@@ -70,6 +77,7 @@ impl Cache {
         let key = Digest::of(format!("{:?}", (key, &self.folder)));
         let entry = Entry(self.folder.join(format!("{key:.32}")));
         let lock = entry.hold(cancel).map_err(trouble)?;
+        let lock = self.locks.get(entry.0.clone(), || Ok::<_, Failure>(lock))?;
         let path = entry.files().join(name);
         let make = || {
             let _making = entry.lock_for_making(cancel).map_err(trouble)?;

@@ -90,6 +90,7 @@ fn repacking_goes_on_after_a_kill_and_changes_no_game() {
         |team: &Team| ["pgn 1", "pgn 2", "export 4"].map(|it| team.workspace.run(it).stdout);
     team.server().wait_for("cannot repack older games for now");
     let ((old, new), half_way) = (old_and_new(), games(&team));
+    assert!(half_way.iter().all(|output| !output.is_empty()));
     assert!(old > 1 && new > 24, "{old} and {new}");
 
     team.kill();

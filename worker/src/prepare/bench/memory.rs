@@ -12,10 +12,8 @@ use tokio_util::sync::CancellationToken;
 use crate::prepare::{Resources, cache::Cache};
 use crate::{assignment::PrepareRequest, failure, os};
 
-/// How long a speed is used again. On the user's own machine it mostly scales no clock, since that
-/// machine is the reference. A lent one has other uses, so it is measured again sooner.
-const LOCAL_SPEED_LIFE: Duration = Duration::from_hours(24);
-const LENT_SPEED_LIFE: Duration = Duration::from_mins(15);
+/// For how long a speed may scale clocks. A machine's other load comes and goes.
+const SPEED_LIFE: Duration = Duration::from_mins(15);
 
 /// What a bench has shown.
 #[derive(Serialize, Deserialize)]
@@ -35,11 +33,20 @@ struct Entry {
     timed: Option<(String, SystemTime)>,
 }
 
+impl Entry {
+    fn has_speed(&self, load: &str, of_any_age: bool) -> bool {
+        let is_recent = |at: &SystemTime| at.elapsed().is_ok_and(|age| age < SPEED_LIFE);
+        (self.timed.as_ref())
+            .is_some_and(|(then, at)| then == load && (of_any_age || is_recent(at)))
+    }
+}
+
 /// The entries for the engines of one test.
 pub struct BenchMemory<'a> {
     resources: &'a Resources,
     keys: Sides<Digest>,
     expected: Sides<Option<u64>>,
+    any_speed: bool,
 }
 
 impl<'a> BenchMemory<'a> {
@@ -60,6 +67,7 @@ impl<'a> BenchMemory<'a> {
             resources,
             keys: Sides::from_fn(key),
             expected: request.expected,
+            any_speed: request.any_speed,
         }
     }
 
@@ -92,20 +100,32 @@ impl<'a> BenchMemory<'a> {
             (file, None) => file,
         };
         let bytes = fs::read(file.path()).map_err(|error| trouble(&error))?;
-        let Entry { shown, timed } =
-            serde_json::from_slice(&bytes).map_err(|error| trouble(&error))?;
-        let life = if machine.local {
-            LOCAL_SPEED_LIFE
-        } else {
-            LENT_SPEED_LIFE
-        };
-        let recent = timed.filter(|(_, at)| at.elapsed().is_ok_and(|age| age < life));
-        let lacks_speed = load.is_some() && load != recent.map(|(load, _)| load);
+        let entry: Entry = serde_json::from_slice(&bytes).map_err(|error| trouble(&error))?;
+        let lacks_speed = load
+            .as_ref()
+            .is_some_and(|load| !entry.has_speed(load, self.any_speed));
+        let shown = entry.shown;
         let is_doubted = self.expected[side].is_some_and(|nodes| shown.counts != [Some(nodes)]);
         if is_doubted || (lacks_speed && matches!(shown.counts[..], [Some(_)])) {
             Cache::discard(file);
             return open()?.1.map_or_else(&run, Ok);
         }
         Ok(shown)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_speed_serves_the_same_load_and_scales_clocks_only_while_it_is_recent() {
+        let mut entry: Entry = serde_json::from_str(r#"{"counts": [7], "peak_bytes": 1}"#).unwrap();
+        assert!(!entry.has_speed("2", true));
+        for (age, is_recent) in [(SPEED_LIFE / 2, true), (SPEED_LIFE * 2, false)] {
+            entry.timed = Some(("2".to_owned(), SystemTime::now() - age));
+            assert_eq!(entry.has_speed("2", false), is_recent);
+            assert!(entry.has_speed("2", true) && !entry.has_speed("4", true));
+        }
     }
 }
