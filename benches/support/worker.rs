@@ -24,8 +24,6 @@ pub type PairId = (u64, u64);
 
 pub struct Worker {
     channel: Channel,
-    /// It is online for as long as this is open.
-    _notices: RecvStream,
     id: u64,
     pub cores: u32,
     /// Those that have been answered.
@@ -50,14 +48,19 @@ impl Worker {
             machine: Some(machine(name, cores)),
             ..Default::default()
         };
-        let (first, notices) =
+        let (first, mut notices) =
             insist::<v1::Notice>(&mut channel, "Join", request.encode_to_vec()).await?;
         let Some(v1::notice::Kind::Welcome(welcome)) = first.kind else {
             bail!("a worker was not welcomed");
         };
+        // It is online for as long as this stream is open, which h2 ends if much of it goes unread.
+        tokio::spawn(async move {
+            while let Some(Ok(notice)) = notices.data().await {
+                _ = notices.flow_control().release_capacity(notice.len());
+            }
+        });
         Ok(Self {
             channel,
-            _notices: notices,
             id: welcome.worker_id,
             cores,
             calls: 0,

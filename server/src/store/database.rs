@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use sqlx::migrate::{Migration, MigrationType, Migrator};
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
-use sqlx::{SqlStr, Sqlite, SqlitePool};
+use sqlx::{ConnectOptions, SqlStr, Sqlite, SqlitePool};
 use tokio::time::timeout;
 
 use super::files;
@@ -122,7 +122,8 @@ impl Store {
         let options = options
             .filename(dir.database_path())
             .synchronous(SqliteSynchronous::Full)
-            .busy_timeout(BUSY_TIMEOUT);
+            .busy_timeout(BUSY_TIMEOUT)
+            .disable_statement_logging();
         let writing = (options.clone())
             .pragma("cache_size", WRITER_CACHE)
             .pragma("wal_autocheckpoint", LOG_LENGTH)
