@@ -44,15 +44,10 @@ impl Coordinator {
     ) -> Result<Vec<(PairClaim, Refusal)>, Error> {
         let started = Instant::now();
         let outcome = self.take_pairs(caller, worker, pairs).await;
+        let wait = started.elapsed();
         let is_turned_away = matches!(outcome, Err(Error::Stalled(_)));
-        self.0
-            .lag
-            .note((!is_turned_away).then(|| started.elapsed()));
-        outcome.inspect(|refusals| {
-            self.0
-                .metrics
-                .note_report(refusals.len(), started.elapsed())
-        })
+        self.0.lag.note((!is_turned_away).then_some(wait));
+        outcome.inspect(|refusals| self.0.metrics.note_report(refusals.len(), wait))
     }
 
     async fn take_pairs(
