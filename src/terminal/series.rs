@@ -152,7 +152,7 @@ fn members(series: &Series) -> String {
 /// A row for each commit, with its Elo and the 95% interval drawn on a common scale.
 fn timeline(series: &Series) -> String {
     // An older coordinator sends none.
-    let timeline = (series.timeline.clone()).unwrap_or_else(|| Timeline::of_history(series, &[]));
+    let timeline = Timeline::shown_for(series);
     let interval = |commit: &RatedCommit| {
         let (elo, error) = (commit.elo?, commit.elo_error95.unwrap_or(0.0));
         Some([elo - error, elo, elo + error])

@@ -189,8 +189,7 @@ impl LivePart {
     /// Elo with its interval along the commits, once any has been measured.
     fn timeline(&self) -> Option<Chart> {
         let series = Some(&self.series).filter(|it| it.kind.rule().has_commits)?;
-        let mut line =
-            (series.timeline.clone()).unwrap_or_else(|| Timeline::of_history(series, &[]));
+        let mut line = Timeline::shown_for(series);
         let is_commit = |it: &&Member| it.info.part != Part::Confirmation;
         line.commits
             .truncate(series.members.iter().filter(is_commit).count());

@@ -37,6 +37,11 @@ impl Timeline {
         Line::of_history(history).rate(passes)
     }
 
+    /// The one that came with a history, or else one from the history's own matches.
+    pub fn shown_for(history: &Series) -> Self {
+        (history.timeline.clone()).unwrap_or_else(|| Self::of_history(history, &[]))
+    }
+
     /// Of an engine's latest history, if it has one, and of the passes that have followed each other
     /// since. The newest of `passes` is first.
     pub fn of_engine(history: Option<&Series>, passes: &[Test]) -> Self {
@@ -109,7 +114,7 @@ impl<'a> Line<'a> {
                 .or_else(|| by_bench.get(&base_bench?))
                 .copied();
             let before = match self.player(pass, Side::Base) {
-                _ if !is_new || terms(pass).is_none() || terms(pass) != self.terms => continue,
+                _ if !is_new || self.terms.is_none() || terms(pass) != self.terms => continue,
                 Some(player) if Some(player) == last => None,
                 None if before.is_some() || last.is_none() => before,
                 None if last_bench.is_some() && base_bench == last_bench => None,
