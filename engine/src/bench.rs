@@ -28,8 +28,9 @@ pub const POSITIONS: [&str; 12] = [
 /// Searches each position to `depth` on one thread and with a table of its own, using the
 /// evaluation and parameters of `model`. Returns the nodes and the time that the searches took.
 pub fn run(model: &Search, depth: i32) -> (u64, Duration) {
-    let mut search = Search::new(Table::default());
+    let mut search = Search::with_built_in_weights(Table::default());
     (search.evaluation, search.params) = (model.evaluation.clone(), model.params.clone());
+    search.weights.clone_from(&model.weights);
     let limits = Limits {
         depth: Some(depth),
         ..Limits::default()

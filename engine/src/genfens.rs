@@ -39,7 +39,7 @@ pub fn openings(seed: u64, book: Option<Vec<Position>>) -> impl Iterator<Item = 
         PLIES_FROM_START
     };
     let (book, mut random) = (book.unwrap_or(vec![Position::default()]), Random::new(seed));
-    let mut search = Search::new(Table::default());
+    let mut search = Search::with_built_in_weights(Table::default());
     iter::from_fn(move || {
         (0..MAX_REJECTIONS).find_map(|_| {
             let start = book[random.below(book.len())].clone();

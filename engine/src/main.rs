@@ -2,12 +2,12 @@
 
 use std::{env, io, process::ExitCode};
 
-use elomill_engine::{eval::nnue::Network, uci};
+use elomill_engine::{eval::nnue::Weights, uci};
 
 const BAD_USAGE: u8 = 2;
 
 fn main() -> ExitCode {
-    if let Err(error) = Network::built_in() {
+    if let Err(error) = Weights::built_in() {
         eprintln!("error: the EVALFILE of this build cannot be used: {error}");
         return ExitCode::from(BAD_USAGE);
     }

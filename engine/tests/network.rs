@@ -4,7 +4,7 @@ use std::{fs, path::Path, process::Command};
 
 use elomill_engine::{
     chess::Position,
-    eval::nnue::{Accumulators, Network, NetworkError},
+    eval::nnue::{Accumulators, HiddenLayer, Network, NetworkError, Weights},
     random::Random,
 };
 
@@ -12,14 +12,14 @@ const CHESS960: &str = "nrkbbqrn/pppppppp/8/8/8/8/PPPPPPPP/NRKBBQRN w GBgb - 0 1
 
 #[test]
 fn updating_gives_the_same_as_starting_afresh_on_either_path() {
-    let network = Network::built_in().unwrap();
-    let mut updated = [true, false].map(|avx2| Accumulators::new(&network, avx2));
+    let layer = |avx2| HiddenLayer::new(Weights::built_in().unwrap(), avx2);
+    let mut updated = [true, false].map(layer);
     let mut random = Random::new(1);
     for game in 0..100 {
         let mut line = vec![[Position::default(), CHESS960.parse().unwrap()][game % 2].clone()];
         for _ in 0..400 {
             let position = line.last().unwrap();
-            let afresh = Accumulators::new(&network, false).evaluate(position);
+            let afresh = layer(false).evaluate(position);
             assert_eq!(
                 updated.each_mut().map(|it| it.evaluate(position)),
                 [afresh; 2],
@@ -38,38 +38,61 @@ fn updating_gives_the_same_as_starting_afresh_on_either_path() {
 
 #[test]
 fn the_network_knows_that_a_queen_is_worth_having() {
-    let network = Network::built_in().unwrap();
-    let score = |turn| {
+    let mut layer = HiddenLayer::new(Weights::built_in().unwrap(), true);
+    let mut score = |turn| {
         let fen = format!("rnb1kbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR {turn} KQkq - 0 1");
-        Accumulators::new(&network, true).evaluate(&fen.parse().unwrap())
+        layer.evaluate(&fen.parse().unwrap())
     };
     assert!(score("w") > 400 && score("b") < -400);
 }
 
 #[test]
+fn the_released_network_gives_the_scores_that_it_always_did() {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("first.nnue");
+    let (network, weights) = (Network::read(&path).unwrap(), Weights::read(&path).unwrap());
+    assert!(network.to_bytes() == fs::read(&path).unwrap());
+    assert!(network == *Network::built_in().unwrap());
+    let mut layer = HiddenLayer::new(weights.into(), true);
+    for (fen, score) in [
+        (CHESS960, 58),
+        ("8/5pk1/6p1/R6p/P6P/r5P1/5PK1/8 w - - 5 41", 163),
+        ("8/1P4k1/6p1/3Q4/7q/8/5PK1/8 b - - 3 55", -272),
+    ] {
+        let position = fen.parse().unwrap();
+        assert_eq!(Accumulators::new(&network, true).evaluate(&position), score);
+        assert_eq!(layer.evaluate(&position), score);
+    }
+}
+
+#[test]
 fn a_file_comes_back_whole_or_is_refused_with_the_cause() {
-    let network = Network::built_in().unwrap();
-    let bytes = network.to_bytes();
-    assert!(Network::from_bytes(&bytes).unwrap() == *network);
-    let refusal = |change: &dyn Fn(&mut Vec<u8>)| {
-        let mut bytes = bytes.clone();
-        change(&mut bytes);
-        Network::from_bytes(&bytes).err().unwrap()
-    };
-    assert_eq!(refusal(&Vec::clear), NetworkError::Foreign);
-    assert_eq!(refusal(&|it| it[0] ^= 1), NetworkError::Foreign);
-    assert_eq!(refusal(&|it| it[8] = 9), NetworkError::Version(9));
-    assert_eq!(
-        refusal(&|it| it[10..12].fill(1)),
-        NetworkError::Neurons(257)
-    );
-    assert_eq!(refusal(&|it| it[5000] ^= 1), NetworkError::Damaged);
-    assert_eq!(refusal(&|it| it.push(0)), NetworkError::Damaged);
-    for length in [8, 9, 11, 1000, bytes.len() - 1] {
+    let mut weights = Weights::clone(&Weights::built_in().unwrap());
+    weights.king_buckets.0.rotate_left(1);
+    let bytes = weights.to_bytes();
+    assert!(Weights::from_bytes(&bytes).unwrap() == weights);
+    assert!(Network::from_bytes(&bytes).is_err());
+    for bytes in [bytes, Network::built_in().unwrap().to_bytes()] {
+        let refusal = |change: &dyn Fn(&mut Vec<u8>)| {
+            let mut bytes = bytes.clone();
+            change(&mut bytes);
+            Weights::from_bytes(&bytes).err().unwrap()
+        };
+        assert_eq!(refusal(&Vec::clear), NetworkError::Foreign);
+        assert_eq!(refusal(&|it| it[0] ^= 1), NetworkError::Foreign);
+        assert_eq!(refusal(&|it| it[8] = 9), NetworkError::Version(9));
         assert_eq!(
-            refusal(&|it| it.truncate(length)),
-            NetworkError::Truncated(length)
+            refusal(&|it| it[10..12].fill(9)),
+            NetworkError::Neurons(2313)
         );
+        assert_eq!(refusal(&|it| it[10..12].fill(0)), NetworkError::Neurons(0));
+        assert_eq!(refusal(&|it| it[5000] ^= 1), NetworkError::Damaged);
+        assert_eq!(refusal(&|it| it.push(0)), NetworkError::Damaged);
+        for length in [8, 9, 11, 20, 1000, bytes.len() - 1] {
+            assert_eq!(
+                refusal(&|it| it.truncate(length)),
+                NetworkError::Truncated(length)
+            );
+        }
     }
 }
 

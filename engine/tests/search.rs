@@ -19,7 +19,12 @@ fn game(fen: &str, moves: &str) -> Game {
 }
 
 fn run(game: &Game, limits: &Limits) -> Report {
-    Search::new(Table::with_megabytes(1).unwrap()).run(game, limits, &Signals::default(), |_| {})
+    Search::with_built_in_weights(Table::with_megabytes(1).unwrap()).run(
+        game,
+        limits,
+        &Signals::default(),
+        |_| {},
+    )
 }
 
 fn to_depth(depth: i32) -> Limits {
@@ -130,14 +135,18 @@ fn the_node_limit_is_exact_and_every_line_is_legal() {
         ..Limits::default()
     };
     let start = game(START_FEN, "e2e4 c7c5");
-    let report =
-        Search::new(Table::default()).run(&start, &limits, &Signals::default(), |report| {
+    let report = Search::with_built_in_weights(Table::default()).run(
+        &start,
+        &limits,
+        &Signals::default(),
+        |report| {
             let mut game = start.clone();
             for &mv in &report.line {
                 assert!(game.position().legal_moves().contains(&mv));
                 game.play(mv);
             }
-        });
+        },
+    );
     assert_eq!(report.nodes, 30_000);
     assert!(report.line.len() > 3);
 }
@@ -158,7 +167,7 @@ fn a_timed_search_does_not_dwell_on_a_certain_mate() {
 
 #[test]
 fn each_line_has_its_own_move_and_the_best_comes_first() {
-    let mut search = Search::new(Table::default());
+    let mut search = Search::with_built_in_weights(Table::default());
     search.lines = 5.try_into().unwrap();
     let mut last = Vec::new();
     search.run(
@@ -190,7 +199,7 @@ fn each_line_has_its_own_move_and_the_best_comes_first() {
 
 #[test]
 fn several_threads_find_the_mate_and_end_with_the_main_one() {
-    let mut search = Search::new(Table::default());
+    let mut search = Search::with_built_in_weights(Table::default());
     search.set_threads(4);
     let report = search.run(
         &game(MATE_IN_TWO, ""),
@@ -221,7 +230,10 @@ fn a_bare_king_is_mated() {
         "8/8/3k4/8/8/8/8/Q3K3 w - -",
         "8/8/3k4/8/8/8/8/2B1KB2 w - -",
     ] {
-        let (mut game, mut search) = (game(fen, ""), Search::new(Table::default()));
+        let (mut game, mut search) = (
+            game(fen, ""),
+            Search::with_built_in_weights(Table::default()),
+        );
         let limits = Limits {
             nodes: Some(30_000),
             ..Limits::default()

@@ -7,7 +7,7 @@ pub mod nnue;
 use std::sync::Arc;
 
 use crate::chess::Position;
-use nnue::{Accumulators, Network};
+use nnue::{HiddenLayer, Network, Weights};
 
 /// An advantage is halved by the time the fifty-move rule draws, so that the search seeks progress.
 const FADING_PLIES: i32 = 200;
@@ -34,22 +34,25 @@ impl Default for Evaluation {
 }
 
 /// One thread's use of an [`Evaluation`].
-pub(crate) struct Evaluator<'a>(Option<Accumulators<'a>>);
+#[derive(Clone)]
+pub(crate) struct Evaluator(Option<HiddenLayer>);
 
 impl Evaluation {
-    pub(crate) fn evaluator(&self) -> Evaluator<'_> {
-        let network = self.network.as_deref().filter(|_| self.uses_network);
-        Evaluator(network.map(|network| Accumulators::new(network, self.allows_avx2)))
+    /// `weights` take the place of its network.
+    pub(crate) fn evaluator(&self, weights: Option<Arc<Weights>>) -> Evaluator {
+        let weights = weights.or_else(|| self.network.as_deref().map(Network::to_weights));
+        let used = weights.filter(|_| self.uses_network);
+        Evaluator(used.map(|weights| HiddenLayer::new(weights, self.allows_avx2)))
     }
 }
 
-impl Evaluator<'_> {
+impl Evaluator {
     /// How good the position is for the side to move, in centipawns.
     #[inline]
     pub fn evaluate(&mut self, position: &Position) -> i32 {
         mop_up::score(position).unwrap_or_else(|| {
             let score = match &mut self.0 {
-                Some(accumulators) => accumulators.evaluate(position),
+                Some(layer) => layer.evaluate(position),
                 None => crafted::evaluate(position),
             };
             let idle_plies = i32::from(position.halfmove_clock()).min(FADING_PLIES / 2);
@@ -70,7 +73,8 @@ mod tests {
                 uses_network,
                 ..Evaluation::default()
             };
-            evaluation.evaluator().evaluate(&fen.parse().unwrap())
+            let mut evaluator = evaluation.evaluator(Weights::built_in().ok());
+            evaluator.evaluate(&fen.parse().unwrap())
         })
     }
 

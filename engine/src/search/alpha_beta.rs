@@ -70,11 +70,11 @@ impl Searcher<'_> {
         {
             return Ok(score);
         }
-        let stored = self.table.probe(self.position().key(), self.ply);
+        let (evaluation, stored) = self.look_up();
         if let Some(score) = self.stored_cutoff(stored, depth, window) {
             return Ok(score);
         }
-        let mut node = self.prepare_node(depth, window, expected, stored);
+        let mut node = self.prepare_node(depth, window, expected, evaluation, stored);
         if let Some(score) = self.prune_node(&node)? {
             return Ok(score);
         }
@@ -94,6 +94,16 @@ impl Searcher<'_> {
     /// Searches with the window and the score of the side that has just moved.
     pub fn reply(&mut self, depth: i32, window: Window, expected: NodeType) -> Searched {
         Ok(-self.alpha_beta(depth, window.flipped(), expected)?)
+    }
+
+    /// The evaluation, unless in check, and the table's entry. The entry often makes the evaluation
+    /// needless, but takes about as long to arrive from memory as the evaluation takes.
+    pub fn look_up(&mut self) -> (Option<Score>, Option<Entry>) {
+        let evaluation = (!self.position().in_check()).then(|| self.evaluate());
+        (
+            evaluation,
+            self.table.probe(self.position().key(), self.ply),
+        )
     }
 
     /// The table's score, if it makes a search needless. A PV node is never cut off, or the
@@ -117,9 +127,9 @@ impl Searcher<'_> {
         depth: i32,
         window: Window,
         expected: NodeType,
+        evaluation: Option<Score>,
         stored: Option<Entry>,
     ) -> Node {
-        let evaluation = (!self.position().in_check()).then(|| self.evaluate());
         self.frame().evaluation = evaluation;
         self.frames[self.ply + 1].killer = None;
         let earlier = [2, 4]

@@ -16,12 +16,10 @@ impl Searcher<'_> {
         if let Some(score) = self.final_score() {
             return Ok(score);
         }
-        let key = self.position().key();
-        let stored = self.table.probe(key, self.ply);
+        let (evaluation, stored) = self.look_up();
         if let Some(score) = self.stored_cutoff(stored, 0, window) {
             return Ok(score);
         }
-        let evaluation = (!self.position().in_check()).then(|| self.evaluate());
         let standing = evaluation.map(|now| stored.map_or(now, |entry| entry.refine(now)));
         if let Some(score) = standing.filter(|&score| score >= window.beta) {
             return Ok(score);
@@ -35,7 +33,7 @@ impl Searcher<'_> {
             Bound::Upper
         };
         self.table.store(
-            key,
+            self.position().key(),
             self.ply,
             Entry {
                 best_move: mv,

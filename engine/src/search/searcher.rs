@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     chess::{Game, Move, Position},
-    eval::{Evaluation, Evaluator},
+    eval::Evaluator,
 };
 
 /// Reading the clock at every node would cost too much.
@@ -27,7 +27,7 @@ pub type Searched<T = Score> = Result<T, Interrupted>;
 /// What all threads of one search have in common.
 pub struct Shared<'a> {
     table: &'a Table,
-    evaluation: &'a Evaluation,
+    evaluator: Evaluator,
     params: &'a Params,
     limits: &'a Limits,
     signals: &'a Signals,
@@ -76,7 +76,7 @@ pub struct Searcher<'a> {
     pub params: &'a Params,
     pub limits: &'a Limits,
     pub histories: &'a mut Histories,
-    evaluator: Evaluator<'a>,
+    evaluator: Evaluator,
     pub game: Game,
     pub frames: Vec<Frame>,
     pub root: Root,
@@ -90,14 +90,14 @@ pub struct Searcher<'a> {
 impl<'a> Shared<'a> {
     pub fn new(
         table: &'a Table,
-        evaluation: &'a Evaluation,
+        evaluator: Evaluator,
         params: &'a Params,
         limits: &'a Limits,
         signals: &'a Signals,
     ) -> Self {
         Self {
             table,
-            evaluation,
+            evaluator,
             params,
             limits,
             signals,
@@ -134,7 +134,7 @@ impl<'a> Searcher<'a> {
             params: shared.params,
             limits: shared.limits,
             histories,
-            evaluator: shared.evaluation.evaluator(),
+            evaluator: shared.evaluator.clone(),
             game,
             frames: vec![Frame::default(); MAX_PLY + 2],
             root: Root::default(),

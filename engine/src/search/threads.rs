@@ -1,12 +1,15 @@
 //! Lazy SMP: every thread searches the whole tree, and they help each other through the table.
 
-use std::{num::NonZeroUsize, thread};
+use std::{num::NonZeroUsize, sync::Arc, thread};
 
 use super::{
     Limits, Params, Report, Signals, Table,
     searcher::{Histories, Searcher, Shared},
 };
-use crate::{chess::Game, eval::Evaluation};
+use crate::{
+    chess::Game,
+    eval::{Evaluation, nnue::Weights},
+};
 
 /// Ample for the longest line, even in an unoptimised build.
 pub const STACK_BYTES: usize = 8 << 20;
@@ -17,6 +20,9 @@ pub struct Search {
     pub table: Table,
     /// The settings of the evaluation.
     pub evaluation: Evaluation,
+    /// Takes the place of the evaluation's network, whose type has room for only one shape.
+    #[doc(hidden)]
+    pub weights: Option<Arc<Weights>>,
     /// The numbers that shape the search.
     pub params: Params,
     /// How many of the best moves get a line of their own.
@@ -29,8 +35,23 @@ impl Search {
     /// One thread, with the default settings.
     pub fn new(table: Table) -> Self {
         Self {
-            table,
             evaluation: Evaluation::default(),
+            weights: None,
+            ..Self::with_built_in_weights(table)
+        }
+    }
+
+    /// The same with the embedded network, whatever its shape. The engine plays with this.
+    #[doc(hidden)]
+    pub fn with_built_in_weights(table: Table) -> Self {
+        Self {
+            table,
+            evaluation: Evaluation {
+                network: None,
+                uses_network: true,
+                allows_avx2: true,
+            },
+            weights: Weights::built_in().ok(),
             params: Params::default(),
             lines: NonZeroUsize::MIN,
             main: Histories::new(),
@@ -67,7 +88,8 @@ impl Search {
             self.table.clear();
         }
         self.table.begin_search();
-        let shared = &Shared::new(&self.table, &self.evaluation, &self.params, limits, signals);
+        let evaluator = self.evaluation.evaluator(self.weights.clone());
+        let shared = &Shared::new(&self.table, evaluator, &self.params, limits, signals);
         thread::scope(|scope| {
             for histories in &mut self.helpers {
                 let search_as_helper =

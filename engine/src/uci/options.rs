@@ -5,7 +5,7 @@ use std::{fmt, ops::RangeInclusive, str::FromStr, sync::Arc, time::Duration};
 use super::UciError;
 use crate::{
     chess::Notation,
-    eval::nnue::Network,
+    eval::nnue::Weights,
     search::{TUNABLES, Table, Tunable},
 };
 
@@ -23,7 +23,7 @@ pub enum Setting {
     Threads(usize),
     Lines(usize),
     Tunable(&'static Tunable, i32),
-    Network(Arc<Network>),
+    Network(Arc<Weights>),
     UseNetwork(bool),
     UseAvx2(bool),
     MoveOverhead(Duration),
@@ -139,10 +139,10 @@ impl Setting {
     }
 }
 
-fn network(path: &str) -> Result<Arc<Network>, UciError> {
+fn network(path: &str) -> Result<Arc<Weights>, UciError> {
     let network = match path {
-        "" | BUILT_IN => Network::built_in(),
-        _ => Network::read(path.as_ref()).map(Arc::new),
+        "" | BUILT_IN => Weights::built_in(),
+        _ => Weights::read(path.as_ref()).map(Arc::new),
     };
     network.map_err(|error| UciError::Network(path.into(), error))
 }

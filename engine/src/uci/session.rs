@@ -35,7 +35,7 @@ impl Default for Session {
         Self {
             // Setting up a position builds the attack tables, before any clock runs.
             game: Game::default(),
-            search: Arc::new(Mutex::new(Search::new(Table::default()))),
+            search: Arc::new(Mutex::new(Search::with_built_in_weights(Table::default()))),
             notation: Notation::Standard,
             overhead: Duration::from_millis(DEFAULT_OVERHEAD_MS),
             search_thread: None,
@@ -109,7 +109,7 @@ impl Session {
                 self.search().lines = lines.try_into().unwrap_or(NonZeroUsize::MIN);
             }
             Setting::Tunable(tunable, value) => *(tunable.field)(&mut self.search().params) = value,
-            Setting::Network(network) => self.search().evaluation.network = Some(network),
+            Setting::Network(network) => self.search().weights = Some(network),
             Setting::UseNetwork(on) => self.search().evaluation.uses_network = on,
             Setting::UseAvx2(on) => self.search().evaluation.allows_avx2 = on,
             Setting::MoveOverhead(overhead) => self.overhead = overhead,

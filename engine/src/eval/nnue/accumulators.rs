@@ -4,40 +4,50 @@
     reason = "only what is inlined into `evaluate_with_avx2` is compiled for AVX2"
 )]
 
-use super::{CENTIPAWNS, HIDDEN_ONE, Network, Neurons, OUTPUT_ONE, bucket, input, is_mirrored};
+use std::sync::Arc;
+
+use super::{
+    CENTIPAWNS, HIDDEN_ONE, INPUTS, OUTPUT_ONE, Row, WIDTH, Weights, bucket, input, is_mirrored,
+};
 use crate::chess::{Color, Position, Square};
+
+static NO_PIECE: Row = Row([0; WIDTH]);
 
 /// The hidden layer of a network, for the positions that it has seen last.
 ///
 /// Positions that a search evaluates one after another differ in few pieces. Each accumulator
 /// stores the position that it was last updated for, so playing or taking back a move needs no
 /// update.
-pub struct Accumulators<'a> {
-    network: &'a Network,
-    /// Indexed by perspective, and by whether the board is mirrored.
-    views: [[Accumulator; 2]; Color::ALL.len()],
+#[derive(Clone)]
+pub struct HiddenLayer {
+    weights: Arc<Weights>,
+    /// Indexed by the king's bucket, by perspective, and by whether the board is mirrored.
+    views: Vec<[[Accumulator; 2]; Color::ALL.len()]>,
     #[cfg(target_arch = "x86_64")]
     has_avx2: bool,
 }
 
 #[derive(Clone)]
 struct Accumulator {
-    sums: Neurons,
+    sums: Row,
     seen: Position,
 }
 
-impl<'a> Accumulators<'a> {
+impl HiddenLayer {
     /// The accumulators of an empty board.
-    pub fn new(network: &'a Network, allows_avx2: bool) -> Self {
+    pub fn new(weights: Arc<Weights>, allows_avx2: bool) -> Self {
         let empty = |_| Accumulator {
-            sums: network.biases,
+            sums: weights.biases,
             seen: Position::empty(0),
         };
         #[cfg(not(target_arch = "x86_64"))]
         let _ = allows_avx2;
         Self {
-            network,
-            views: Color::ALL.map(|_| std::array::from_fn(empty)),
+            views: vec![
+                Color::ALL.map(|_| std::array::from_fn(empty));
+                weights.king_buckets.count()
+            ],
+            weights,
             #[cfg(target_arch = "x86_64")]
             has_avx2: allows_avx2
                 && is_x86_feature_detected!("avx2")
@@ -75,19 +85,23 @@ impl<'a> Accumulators<'a> {
     /// The AVX2 and portable paths both compile this integer code, so their scores are equal.
     #[inline(always)]
     fn forward(&mut self, position: &Position) -> i32 {
-        let output = &self.network.outputs[bucket(position.occupied().0.count_ones() as usize)];
+        let (weights, turn) = (&*self.weights, position.turn());
+        let bucket = bucket(position.occupied().0.count_ones() as usize);
         let mut sum = 0;
-        for (perspective, weights) in [position.turn(), !position.turn()]
-            .into_iter()
-            .zip(&output.weights)
-        {
-            let king = position.king(perspective).index();
-            let accumulator = &mut self.views[perspective as usize][usize::from(is_mirrored(king))];
-            accumulator.update(self.network, perspective, position);
-            sum += i64::from(weighted_sum(&accumulator.sums, weights));
+        for (perspective, outputs) in [turn, !turn].into_iter().zip(&weights.outputs[bucket]) {
+            let king = position.king(perspective).seen_by(perspective).index();
+            let king_bucket = weights.king_buckets.of(king);
+            let accumulator =
+                &mut self.views[king_bucket][perspective as usize][usize::from(is_mirrored(king))];
+            accumulator.update(
+                &weights.inputs[king_bucket * INPUTS..],
+                perspective,
+                position,
+            );
+            sum += i64::from(weighted_sum(&accumulator.sums, outputs));
         }
         let [hidden_one, output_one] = [HIDDEN_ONE, OUTPUT_ONE].map(i64::from);
-        let logit = sum / hidden_one + i64::from(output.bias);
+        let logit = sum / hidden_one + i64::from(weights.output_biases[bucket]);
         let centipawns = logit * i64::from(CENTIPAWNS) / (hidden_one * output_one);
         i32::try_from(centipawns).unwrap_or_default()
     }
@@ -95,22 +109,26 @@ impl<'a> Accumulators<'a> {
 
 impl Accumulator {
     #[inline(always)]
-    fn update(&mut self, network: &Network, perspective: Color, position: &Position) {
+    fn update(&mut self, inputs: &[Row], perspective: Color, position: &Position) {
         let king = position.king(perspective).index();
         let weights = |position: &Position, square: Square| {
             let role = position.role_at(square).map_or(0, |role| role as usize);
             let is_viewers = position.side(perspective).contains(square);
-            &network.inputs[input(is_viewers, role, square.seen_by(perspective).index(), king)].0
+            &inputs[input(is_viewers, role, square.seen_by(perspective).index(), king)]
         };
         let changed = position.differences(&self.seen);
-        for square in changed & self.seen.occupied() {
-            for (sum, &weight) in self.sums.0.iter_mut().zip(weights(&self.seen, square)) {
-                *sum = sum.wrapping_sub(weight);
-            }
-        }
-        for square in changed & position.occupied() {
-            for (sum, &weight) in self.sums.0.iter_mut().zip(weights(position, square)) {
-                *sum = sum.wrapping_add(weight);
+        let mut gone = (changed & self.seen.occupied()).into_iter();
+        let mut come = (changed & position.occupied()).into_iter();
+        // Most pieces that have gone have come somewhere else, so one pass does one of each.
+        while let squares @ ((Some(_), _) | (_, Some(_))) = (gone.next(), come.next()) {
+            let old = squares
+                .0
+                .map_or(&NO_PIECE, |square| weights(&self.seen, square));
+            let new = squares
+                .1
+                .map_or(&NO_PIECE, |square| weights(position, square));
+            for (sum, (&old, &new)) in self.sums.0.iter_mut().zip(old.0.iter().zip(&new.0)) {
+                *sum = sum.wrapping_sub(old).wrapping_add(new);
             }
         }
         self.seen.clone_from(position);
@@ -120,7 +138,7 @@ impl Accumulator {
 /// The weighted sum of the squared neurons. The neuron is multiplied by the weight first, which
 /// fits 16 bits, so that the rest compiles to one multiply-and-add instruction.
 #[inline(always)]
-fn weighted_sum(sums: &Neurons, weights: &Neurons) -> i32 {
+fn weighted_sum(sums: &Row, weights: &Row) -> i32 {
     let mut total = 0_i32;
     for (&sum, &weight) in sums.0.iter().zip(&weights.0) {
         let neuron = sum.clamp(0, HIDDEN_ONE);

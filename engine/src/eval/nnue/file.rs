@@ -4,7 +4,8 @@
 //! |---|---|
 //! | 8 | `ELOMILLN` |
 //! | 2 each | The format's version, and the number of neurons |
-//! | 2 each | The inputs' weights, the biases, and for each bucket its weights and its bias |
+//! | 1 each | In version 2, the 32 king buckets. Version 1 has a single bucket |
+//! | 2 each | The inputs' weights, the biases, and for each output layer its weights and its bias |
 //! | 8 | The FNV-1a hash of all that comes before |
 
 use std::{
@@ -13,19 +14,20 @@ use std::{
     fmt,
     fs::File,
     io::Read,
+    ops::RangeInclusive,
     path::Path,
     sync::{Arc, LazyLock},
 };
 
-use super::{BUCKETS, HIDDEN, INPUTS, Network, Neurons, Output};
+use super::{BUCKETS, INPUTS, KingBuckets, Row, WIDTH, Weights};
 
 const MAGIC: &[u8] = b"ELOMILLN";
-const VERSION: u16 = 1;
-const NUMBERS: usize = (INPUTS + 1) * HIDDEN + BUCKETS * (2 * HIDDEN + 1);
-const FILE_BYTES: usize = MAGIC.len() + (2 + NUMBERS) * size_of::<i16>() + size_of::<u64>();
+const LATEST_VERSION: u16 = 2;
+/// More than a network with a bucket for every square takes.
+const MAX_FILE_BYTES: usize = (size_of::<KingBuckets>() + 1) * INPUTS * size_of::<Row>();
 
 /// The build sets this to `EVALFILE`, or else to the network in this folder.
-static BUILT_IN: &[u8] = include_bytes!(env!("ELOMILL_NETWORK"));
+pub(super) static BUILT_IN: &[u8] = include_bytes!(env!("ELOMILL_NETWORK"));
 
 /// Why a file is no network for this engine.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,79 +46,97 @@ pub enum NetworkError {
     Damaged,
 }
 
-impl Network {
-    /// The one that is embedded in the binary.
+impl Weights {
+    /// The network that is embedded in the binary.
     pub fn built_in() -> Result<Arc<Self>, NetworkError> {
-        static READ: LazyLock<Result<Arc<Network>, NetworkError>> =
-            LazyLock::new(|| Network::from_bytes(BUILT_IN).map(Arc::new));
+        static READ: LazyLock<Result<Arc<Weights>, NetworkError>> =
+            LazyLock::new(|| Weights::from_bytes(BUILT_IN).map(Arc::new));
         READ.clone()
     }
 
-    /// Reads a file, but no more of it than a network could be.
+    /// Checks and reads a file.
     pub fn read(path: &Path) -> Result<Self, NetworkError> {
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|error| NetworkError::Unreadable(error.to_string()))?;
-        Self::from_bytes(&bytes)
+        Self::from_bytes(&read_bytes(path)?)
     }
 
     /// Checks and reads the content of a file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, NetworkError> {
-        let (words, _) = bytes
-            .strip_prefix(MAGIC)
-            .ok_or(NetworkError::Foreign)?
-            .as_chunks();
-        let mut words = words.iter().copied().map(u16::from_le_bytes);
-        match (words.next(), words.next()) {
-            (Some(version), _) if version != VERSION => return Err(NetworkError::Version(version)),
-            (_, Some(neurons)) if usize::from(neurons) != HIDDEN => {
-                return Err(NetworkError::Neurons(neurons));
-            }
-            _ if bytes.len() < FILE_BYTES => return Err(NetworkError::Truncated(bytes.len())),
-            _ => {}
-        }
-        let (content, hash) = bytes.split_at(FILE_BYTES - size_of::<u64>());
-        let network = Self::from_numbers(|| words.next().unwrap_or_default().cast_signed());
-        let outputs = network.outputs.iter().flat_map(|output| &output.weights);
-        let is_in_range = outputs
-            .flat_map(|row| row.0)
-            .all(|weight| i8::try_from(weight).is_ok());
-        let is_whole = hash == checksum(content) && is_in_range;
-        is_whole.then_some(network).ok_or(NetworkError::Damaged)
+        Self::parse(bytes, LATEST_VERSION, 1..=WIDTH)
     }
 
-    /// The content of its file.
+    pub(super) fn parse(
+        bytes: &[u8],
+        latest_version: u16,
+        widths: RangeInclusive<usize>,
+    ) -> Result<Self, NetworkError> {
+        let truncated = || NetworkError::Truncated(bytes.len());
+        let rest = bytes.strip_prefix(MAGIC).ok_or(NetworkError::Foreign)?;
+        let (&[a, b, c, d], mut rest) = rest.split_first_chunk().ok_or_else(truncated)?;
+        let [version, neurons] = [[a, b], [c, d]].map(u16::from_le_bytes);
+        if !(1..=latest_version).contains(&version) {
+            return Err(NetworkError::Version(version));
+        }
+        if !widths.contains(&neurons.into()) {
+            return Err(NetworkError::Neurons(neurons));
+        }
+        let mut king_buckets = KingBuckets::default();
+        if version > 1 {
+            (king_buckets.0, rest) = (rest.split_first_chunk())
+                .map(|(buckets, rest)| (*buckets, rest))
+                .ok_or_else(truncated)?;
+        }
+        let (neurons, inputs) = (usize::from(neurons), king_buckets.count() * INPUTS);
+        let count = (inputs + 1) * neurons + BUCKETS * (2 * neurons + 1);
+        let (numbers, hash) = (rest.split_at_checked(count * size_of::<i16>()))
+            .filter(|(_, hash)| hash.len() >= size_of::<u64>())
+            .ok_or_else(truncated)?;
+        let mut numbers = (numbers.as_chunks().0.iter().copied()).map(i16::from_le_bytes);
+        let mut row = |length| Row::padded(numbers.by_ref().take(length));
+        let mut output_biases = [0; BUCKETS];
+        let weights = Self {
+            neurons,
+            king_buckets,
+            inputs: (0..inputs).map(|_| row(neurons)).collect(),
+            biases: row(neurons),
+            outputs: array::from_fn(|bucket| {
+                let sides = [row(neurons), row(neurons)];
+                output_biases[bucket] = row(1).0[0];
+                sides
+            }),
+            output_biases,
+        };
+        let mut outputs = weights.outputs.iter().flatten().flat_map(|row| row.0);
+        let is_whole = hash == checksum(&bytes[..bytes.len() - hash.len()])
+            && outputs.all(|weight| i8::try_from(weight).is_ok());
+        is_whole.then_some(weights).ok_or(NetworkError::Damaged)
+    }
+
+    /// The content of its file, in the oldest version that can hold it.
     #[expect(clippy::cast_possible_truncation, reason = "the neurons are few")]
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut numbers = vec![VERSION.cast_signed(), (HIDDEN as u16).cast_signed()];
-        numbers.extend(
-            self.inputs
-                .iter()
-                .chain([&self.biases])
-                .flat_map(|row| row.0),
-        );
-        for Output { weights, bias } in &self.outputs {
-            numbers.extend(weights.iter().flat_map(|row| row.0).chain([*bias]));
-        }
-        let mut bytes = MAGIC.to_vec();
-        bytes.extend(numbers.into_iter().flat_map(i16::to_le_bytes));
+        let (version, king_buckets): (u16, &[u8]) = match self.king_buckets.count() {
+            1 => (1, &[]),
+            _ => (LATEST_VERSION, &self.king_buckets.0),
+        };
+        let [version, neurons] = [version, self.neurons as u16].map(u16::to_le_bytes);
+        let mut bytes = [MAGIC, &version, &neurons, king_buckets].concat();
+        let used = |row: &Row| row.0.into_iter().take(self.neurons);
+        let hidden = self.inputs.iter().chain([&self.biases]).flat_map(used);
+        let outputs = (self.outputs.iter().zip(self.output_biases))
+            .flat_map(|(sides, bias)| sides.iter().flat_map(used).chain([bias]));
+        bytes.extend(hidden.chain(outputs).flat_map(i16::to_le_bytes));
         bytes.extend(checksum(&bytes));
         bytes
     }
+}
 
-    /// Takes the numbers in the order of the file.
-    fn from_numbers(mut next: impl FnMut() -> i16) -> Self {
-        let row = |next: &mut dyn FnMut() -> i16| Neurons(array::from_fn(|_| next()));
-        Self {
-            inputs: Box::new(array::from_fn(|_| row(&mut next))),
-            biases: row(&mut next),
-            outputs: array::from_fn(|_| Output {
-                weights: array::from_fn(|_| row(&mut next)),
-                bias: next(),
-            }),
-        }
-    }
+/// Reads a file, but no more of it than a network could be.
+pub(super) fn read_bytes(path: &Path) -> Result<Vec<u8>, NetworkError> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(MAX_FILE_BYTES as u64).read_to_end(&mut bytes))
+        .map_err(|error| NetworkError::Unreadable(error.to_string()))?;
+    Ok(bytes)
 }
 
 fn checksum(bytes: &[u8]) -> [u8; 8] {
@@ -134,14 +154,17 @@ impl fmt::Display for NetworkError {
             Self::Version(version) => {
                 write!(
                     f,
-                    "it is in version {version} of the format, and this engine reads {VERSION}"
+                    "it is in version {version} of the format, and this engine reads up to {LATEST_VERSION}"
                 )
             }
             Self::Neurons(neurons) => {
-                write!(f, "it has {neurons} neurons, and this engine has {HIDDEN}")
+                write!(
+                    f,
+                    "it has {neurons} neurons, and this engine has room for {WIDTH}"
+                )
             }
             Self::Truncated(bytes) => {
-                write!(f, "it is cut off after {bytes} of {FILE_BYTES} bytes")
+                write!(f, "it is cut off after {bytes} of its bytes")
             }
             Self::Damaged => write!(f, "it is damaged; copy or export it again"),
         }

@@ -1,20 +1,24 @@
 //! An efficiently updatable neural network.
 //!
 //! Each side sees the board from its own home rank, mirrored so that its king is on the queen's
-//! wing. What it sees is [`INPUTS`] bits, which the same weights turn into [`HIDDEN`] sums for either
-//! side. Each sum is clipped to 0..=1 and squared. One of [`BUCKETS`] output layers, chosen by the
-//! number of pieces, weighs those of the side to move and those of the other.
+//! wing. What it sees is [`INPUTS`] bits, which become a sum for each neuron by the weights of the
+//! bucket that its king is in. Each sum is clipped to 0..=1 and squared. One of [`BUCKETS`] output
+//! layers, chosen by the number of pieces, weighs those of the side to move and those of the other.
 
 mod accumulators;
+mod compat;
 mod file;
 
-pub use accumulators::Accumulators;
+#[doc(hidden)]
+pub use accumulators::HiddenLayer;
+pub use compat::{Accumulators, HIDDEN, Network, Neurons, Output};
 pub use file::NetworkError;
 
 /// A piece of either side, of any role, on any square.
 pub const INPUTS: usize = 2 * ROLES * SQUARES;
-/// The neurons of each side.
-pub const HIDDEN: usize = 192;
+/// The neurons of each side. A network with fewer is filled up with zeros.
+#[doc(hidden)]
+pub const WIDTH: usize = 512;
 /// The output layers.
 pub const BUCKETS: usize = 8;
 /// What stands for 1 in the hidden layer.
@@ -30,28 +34,54 @@ const FILES: usize = 8;
 const MAX_PIECES: usize = 32;
 
 /// A value for each neuron, aligned for vector instructions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(align(64))]
-pub struct Neurons(pub [i16; HIDDEN]);
+pub struct Row(pub [i16; WIDTH]);
 
-/// One output layer.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Output {
-    /// For the side to move, then the other; each from -128 to 127, in [`OUTPUT_ONE`].
-    pub weights: [Neurons; 2],
+/// The bucket for each square of the queen's wing that the viewer's king may be on, rank by rank.
+#[doc(hidden)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct KingBuckets(pub [u8; SQUARES / 2]);
+
+/// A quantised network.
+#[doc(hidden)]
+#[derive(Clone, PartialEq, Eq)]
+pub struct Weights {
+    /// How much of each row is used.
+    pub neurons: usize,
+    pub king_buckets: KingBuckets,
+    /// By the king's bucket and then by [`input`], in [`HIDDEN_ONE`].
+    pub inputs: Vec<Row>,
+    /// The sums of an empty board.
+    pub biases: Row,
+    /// By [`bucket`], for the side to move and then the other; from -128 to 127, in [`OUTPUT_ONE`].
+    pub outputs: [[Row; 2]; BUCKETS],
     /// In [`HIDDEN_ONE`] times [`OUTPUT_ONE`].
-    pub bias: i16,
+    pub output_biases: [i16; BUCKETS],
 }
 
-/// The quantised weights.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Network {
-    /// By [`input`], in [`HIDDEN_ONE`].
-    pub inputs: Box<[Neurons; INPUTS]>,
-    /// The sums of an empty board.
-    pub biases: Neurons,
-    /// By [`bucket`].
-    pub outputs: [Output; BUCKETS],
+impl Row {
+    /// The values, followed by zeros.
+    pub fn padded(values: impl IntoIterator<Item = i16>) -> Self {
+        let mut row = [0; WIDTH];
+        (row.iter_mut().zip(values)).for_each(|(place, value)| *place = value);
+        Self(row)
+    }
+}
+
+impl KingBuckets {
+    /// The number of buckets.
+    pub fn count(&self) -> usize {
+        self.0.iter().max().map_or(0, |&last| usize::from(last) + 1)
+    }
+
+    /// The bucket of a king, whose square counts as for [`input`].
+    #[inline]
+    pub fn of(&self, king: usize) -> usize {
+        let file = (king % FILES).min(FILES - 1 - king % FILES);
+        self.0[king / FILES * (FILES / 2) + file].into()
+    }
 }
 
 /// The input that a piece sets. Roles count from the pawn, and the piece's `square` and that of the
