@@ -19,7 +19,7 @@ pub struct Adam<const WIDTH: usize> {
 
 impl<const WIDTH: usize> Adam<WIDTH> {
     pub fn new(weights: Vec<Row<WIDTH>>) -> Self {
-        let zeros = vec![[0.0; WIDTH]; weights.len()];
+        let zeros = vec![Row::ZERO; weights.len()];
         Self {
             weights,
             means: zeros.clone(),
@@ -39,9 +39,9 @@ impl<const WIDTH: usize> Adam<WIDTH> {
             }) else {
                 continue;
             };
-            let moments = self.means[row].iter_mut().zip(&mut self.squares[row]);
+            let moments = self.means[row].iter_mut().zip(&mut *self.squares[row]);
             for ((weight, (mean, square)), slope) in
-                self.weights[row].iter_mut().zip(moments).zip(slopes)
+                self.weights[row].iter_mut().zip(moments).zip(&*slopes)
             {
                 *mean += (1.0 - BETA1) * (slope - *mean);
                 *square += (1.0 - BETA2) * (slope * slope - *square);
@@ -63,15 +63,15 @@ mod tests {
 
     #[test]
     fn only_touched_rows_move_and_none_passes_the_limit() {
-        let mut adam = Adam::new(vec![[0.5], [0.5], [0.5]]);
+        let mut adam = Adam::new(vec![Row([0.5]); 3]);
         let mut gradients = [Gradient::new(3), Gradient::new(3)];
-        gradients[0].add(0, &[3.0]);
-        gradients[1].add(0, &[-1.0]);
-        gradients[1].add(2, &[-1.0]);
+        gradients[0].row(0)[0] = 3.0;
+        gradients[1].row(0)[0] = -1.0;
+        gradients[1].row(2)[0] = -1.0;
         adam.step(&mut gradients, 0.1, 0.6);
         let moved = adam.weights.clone();
         assert!(moved[0][0] < 0.5);
-        assert_eq!(moved[1..], [[0.5], [0.6]]);
+        assert_eq!(moved[1..], [Row([0.5]), Row([0.6])]);
         adam.step(&mut gradients, 0.1, 0.6);
         assert_eq!(adam.weights, moved);
     }

@@ -30,7 +30,7 @@ impl Checkpoint {
     pub fn save<const WIDTH: usize>(&self, epochs: u32, adam: &Adam<WIDTH>) -> Result<()> {
         let mut bytes = [self.heading.as_bytes(), &epochs.to_le_bytes()].concat();
         for rows in [&adam.weights, &adam.means, &adam.squares] {
-            bytes.extend(rows.as_flattened().iter().flat_map(|it| it.to_le_bytes()));
+            bytes.extend(rows.iter().flat_map(|row| row.0).flat_map(f32::to_le_bytes));
         }
         replace(&self.path, &bytes)
     }
@@ -48,7 +48,7 @@ impl Checkpoint {
         let count: usize = tables.iter().map(|rows| rows.len() * WIDTH).sum();
         match content.as_chunks() {
             ([epochs, numbers @ ..], []) if numbers.len() == count => {
-                let places = tables.into_iter().flat_map(|rows| rows.as_flattened_mut());
+                let places = tables.into_iter().flatten().flat_map(|row| &mut row.0);
                 places
                     .zip(numbers)
                     .for_each(|(place, number)| *place = f32::from_le_bytes(*number));

@@ -1,13 +1,15 @@
-//! Reading positions, as bulletformat or as lines of `FEN | score | result`.
+//! Reading positions: as bulletformat, as lines of `FEN | score | result`, or from games.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{BufRead, BufReader, ErrorKind, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use bulletformat::ChessBoard;
-use elomill_arena::decode_line;
+use elomill_arena::{BookEntries, Variant, decode_line};
 use elomill_engine::chess::Position;
+use shakmaty::{CastlingMode, Chess, Color, Position as _, Role, Setup, Square};
 
 /// A piece's code is its role, plus this if it is not the mover's.
 pub const OPPONENTS: u8 = 8;
@@ -17,15 +19,19 @@ const KING: u8 = 5;
 const MAX_PIECES: u32 = 32;
 const MAX_LINE_BYTES: u64 = 1000;
 
-type Positions = Box<dyn Iterator<Item = Result<ChessBoard>>>;
+type Positions = Box<dyn Iterator<Item = Result<ChessBoard>> + Send>;
 
-/// The positions of a file, each from the side of its mover. As for `elomill export`, a name that
-/// ends in `.bin` or `.data` means bulletformat.
+/// As for `elomill export`, a name that ends in `.bin` or `.data` means bulletformat.
+pub fn is_bulletformat(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    extension == "bin" || extension == "data"
+}
+
+/// The positions of a file, each from the side of its mover.
 pub fn read(path: &Path) -> Result<Positions> {
     let name = path.display().to_string();
     let mut file = BufReader::new(File::open(path).with_context(|| format!("cannot read {name}"))?);
-    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    let is_binary = extension == "bin" || extension == "data";
+    let is_binary = is_bulletformat(path);
     let unit = if is_binary { "record" } else { "line" };
     let items = (1_u64..).map_while(move |number| {
         let item = match file.fill_buf().map(<[u8]>::is_empty) {
@@ -37,6 +43,31 @@ pub fn read(path: &Path) -> Result<Positions> {
         Some(item.with_context(|| format!("{name}, {unit} {number}")))
     });
     Ok(Box::new(items.filter_map(Result::transpose)))
+}
+
+/// The positions in a file of games, each once, and with no score or result.
+pub fn read_games(path: &Path) -> Result<Positions> {
+    let (games, mut seen) = (BookEntries::read(path, Variant::Standard)?, HashSet::new());
+    Ok(Box::new((0..games.count()).flat_map(move |number| {
+        let game = match games.opening(number, usize::MAX) {
+            Ok(game) => game,
+            Err(error) => return vec![Err(error.into())],
+        };
+        let mut position = game.start().clone();
+        let records = game.moves().iter().filter_map(|&mv| {
+            position.play_unchecked(mv);
+            record_of(&position, 0, 0.5).filter(|it| seen.insert((it.occ, it.pcs)))
+        });
+        records.map(Ok).collect()
+    })))
+}
+
+/// `score` and `result` are White's.
+pub fn record_of(position: &Chess, score: i16, result: f32) -> Option<ChessBoard> {
+    let (roles, colors) = position.board().clone().into_bitboards();
+    let mut sets = colors.into_iter().chain(roles).map(u64::from);
+    let sets = std::array::from_fn(|_| sets.next().unwrap_or_default());
+    ChessBoard::from_raw(sets, position.turn().is_black().into(), score, result).ok()
 }
 
 fn record(file: &mut impl Read) -> Result<ChessBoard> {
@@ -103,4 +134,15 @@ pub fn position(board: ChessBoard) -> Option<Position> {
     }
     let ranks: Vec<String> = squares.rchunks(8).map(String::from_iter).collect();
     format!("{} w - -", ranks.join("/")).parse().ok()
+}
+
+/// The same in shakmaty's type.
+pub fn chess(record: ChessBoard) -> Option<Chess> {
+    let mut setup = Setup::empty();
+    for (piece, square) in record {
+        let role = Role::ALL.get(usize::from(piece % OPPONENTS))?;
+        let piece = role.of(Color::from_white(piece < OPPONENTS));
+        setup.board.set_piece_at(Square::new(square.into()), piece);
+    }
+    setup.position(CastlingMode::Standard).ok()
 }

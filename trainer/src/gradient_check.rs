@@ -28,7 +28,7 @@ pub fn error<const WIDTH: usize, M: Model<WIDTH>>(
     for (row, original) in weights.iter().enumerate() {
         let direction = original.map(|_| if rng.bool() { 1.0 } else { -1.0 });
         let [behind, ahead] = [-STEP, STEP].map(|step| {
-            moved[row] = std::array::from_fn(|i| original[i] + step * direction[i]);
+            moved[row] = Row(std::array::from_fn(|i| original[i] + step * direction[i]));
             samples
                 .iter()
                 .map(|it| model.loss(&moved, &it.input, TARGET))
@@ -36,7 +36,7 @@ pub fn error<const WIDTH: usize, M: Model<WIDTH>>(
         });
         moved[row] = *original;
         let measured = (ahead - behind) / (2.0 * STEP);
-        let slopes = gradient.take(row).into_iter().flatten();
+        let slopes = gradient.take(row).into_iter().flat_map(|row| row.0);
         let claimed: f32 = slopes
             .zip(direction)
             .map(|(slope, sign)| slope * sign)
@@ -62,7 +62,7 @@ mod tests {
         const LIMIT: f32 = 1.0;
 
         fn initial(&self, _: &mut Rng) -> Vec<Row<1>> {
-            vec![[0.7]]
+            vec![Row([0.7])]
         }
 
         fn input(&self, _: ChessBoard) -> Option<()> {
@@ -81,10 +81,10 @@ mod tests {
             slope: f32,
             into: &mut Gradient<1>,
         ) {
-            into.add(0, &[slope * self.0 * weights[0][0]]);
+            into.row(0)[0] += slope * self.0 * weights[0][0];
         }
 
-        fn export(&self, _: &[Row<1>]) -> Vec<u8> {
+        fn export(&self, _: &[Row<1>], _: u16) -> Vec<u8> {
             Vec::new()
         }
     }
@@ -95,7 +95,7 @@ mod tests {
             input: (),
             target: 0.1,
         }];
-        assert!(error(&Square(2.0), &[[0.7]], &samples) < TOLERANCE);
-        assert!(error(&Square(2.1), &[[0.7]], &samples) > TOLERANCE);
+        assert!(error(&Square(2.0), &[Row([0.7])], &samples) < TOLERANCE);
+        assert!(error(&Square(2.1), &[Row([0.7])], &samples) > TOLERANCE);
     }
 }

@@ -5,13 +5,16 @@
 mod adam;
 mod checkpoint;
 mod data;
+mod expand;
 mod gradient_check;
 mod model;
 mod nnue;
 mod texel;
 mod training;
 
+use std::num::NonZeroUsize;
 use std::process::ExitCode;
+use std::thread;
 
 use clap::Parser;
 
@@ -24,14 +27,17 @@ const BAD_INPUT: u8 = 2;
 #[command(version)]
 enum Command {
     /// Train a network, and write it as the engine's `EVALFILE`
-    Nnue(Settings),
+    Nnue(nnue::Settings),
     /// Tune the hand-crafted evaluation, and write it as the engine's `weights.rs`
     Texel(Settings),
+    /// Make more positions to train on, a move away from those of a file
+    Expand(expand::Settings),
 }
 
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
-        Command::Nnue(settings) => train(&nnue::Nnue, &settings),
+        Command::Nnue(settings) => nnue::train(&settings),
+        Command::Expand(settings) => expand::expand(&settings),
         Command::Texel(settings) => train(&texel::Texel, &settings),
     };
     if let Err(error) = outcome {
@@ -39,4 +45,10 @@ fn main() -> ExitCode {
         return ExitCode::from(BAD_INPUT);
     }
     ExitCode::SUCCESS
+}
+
+/// Those that were asked for, but no more than the cores.
+fn threads(asked: Option<NonZeroUsize>) -> usize {
+    let cores = thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
+    asked.map_or(cores, |asked| asked.min(cores)).get()
 }

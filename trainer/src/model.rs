@@ -1,11 +1,33 @@
 //! What can be trained, and the loss that training makes small.
 
+use std::ops::{Deref, DerefMut};
+
 use bulletformat::{BulletFormat, ChessBoard};
-use elomill_engine::eval::nnue::CENTIPAWNS;
 use fastrand::Rng;
 
-/// Weights that are used, and so updated, together.
-pub type Row<const WIDTH: usize> = [f32; WIDTH];
+/// Weights that are used, and so updated, together. They are aligned, since a vector that spans two
+/// cache lines takes twice as long to load or store.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(align(64))]
+pub struct Row<const WIDTH: usize>(pub [f32; WIDTH]);
+
+impl<const WIDTH: usize> Row<WIDTH> {
+    pub const ZERO: Self = Self([0.0; WIDTH]);
+}
+
+impl<const WIDTH: usize> Deref for Row<WIDTH> {
+    type Target = [f32; WIDTH];
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl<const WIDTH: usize> DerefMut for Row<WIDTH> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}
 
 /// A function from a position to the logit of the mover's expected score. Its weights are rows, of
 /// which a position uses few.
@@ -20,6 +42,14 @@ pub trait Model<const WIDTH: usize>: Sync {
 
     /// The weights before any training.
     fn initial(&self, rng: &mut Rng) -> Vec<Row<WIDTH>>;
+
+    /// Replaces those with what an earlier run has learned, if the model was given that.
+    fn inherit(&self, _weights: &mut [Row<WIDTH>]) {}
+
+    /// What a checkpoint must agree in besides the width: nothing, or text that begins with a space.
+    fn shape(&self) -> String {
+        String::new()
+    }
 
     /// None for a position that the model has nothing to learn from.
     fn input(&self, board: ChessBoard) -> Option<Self::Input>;
@@ -36,8 +66,8 @@ pub trait Model<const WIDTH: usize>: Sync {
         gradient: &mut Gradient<WIDTH>,
     );
 
-    /// The file that the engine takes.
-    fn export(&self, weights: &[Row<WIDTH>]) -> Vec<u8>;
+    /// The file that the engine takes, in which a logit of 1 is `scale` centipawns.
+    fn export(&self, weights: &[Row<WIDTH>], scale: u16) -> Vec<u8>;
 
     /// The squared error of the expected score.
     fn loss(&self, weights: &[Row<WIDTH>], input: &Self::Input, target: f32) -> f32 {
@@ -68,9 +98,13 @@ pub struct Sample<Input> {
 }
 
 /// Blends what the engine thought of a position with how its game ended.
-pub fn target(board: &ChessBoard, result_share: f32) -> f32 {
-    let predicted = sigmoid(f32::from(board.score) / CENTIPAWNS as f32);
+pub fn target(board: &ChessBoard, scale: u16, result_share: f32) -> f32 {
+    let predicted = expected_score(board.score, scale);
     predicted + result_share * (board.result() - predicted)
+}
+
+pub fn expected_score(centipawns: i16, scale: u16) -> f32 {
+    sigmoid(f32::from(centipawns) / f32::from(scale))
 }
 
 /// A weight in fixed point, where `one` stands for 1.
@@ -93,25 +127,26 @@ pub struct Gradient<const WIDTH: usize> {
 impl<const WIDTH: usize> Gradient<WIDTH> {
     pub fn new(rows: usize) -> Self {
         Self {
-            rows: vec![[0.0; WIDTH]; rows],
+            rows: vec![Row::ZERO; rows],
             is_touched: vec![false; rows],
         }
     }
 
-    pub fn add(&mut self, row: usize, values: &Row<WIDTH>) {
+    /// A row to add to.
+    pub fn row(&mut self, row: usize) -> &mut Row<WIDTH> {
         self.is_touched[row] = true;
-        add_to(&mut self.rows[row], values);
+        &mut self.rows[row]
     }
 
     /// Clears a row, and returns what it held if it was touched.
     pub fn take(&mut self, row: usize) -> Option<Row<WIDTH>> {
         std::mem::take(&mut self.is_touched[row])
-            .then(|| std::mem::replace(&mut self.rows[row], [0.0; WIDTH]))
+            .then(|| std::mem::replace(&mut self.rows[row], Row::ZERO))
     }
 }
 
 #[inline]
-pub fn add_to<const WIDTH: usize>(sums: &mut Row<WIDTH>, values: &Row<WIDTH>) {
+pub fn add_to<const WIDTH: usize>(sums: &mut [f32; WIDTH], values: &[f32; WIDTH]) {
     for (sum, value) in sums.iter_mut().zip(values) {
         *sum += value;
     }

@@ -9,7 +9,7 @@ use elomill_engine::eval::nnue::CENTIPAWNS;
 use fastrand::Rng;
 
 use crate::data;
-use crate::model::{Gradient, Model, Row, quantise};
+use crate::model::{Gradient, Model, Row, add_to, quantise};
 
 /// The round worth of each role in centipawns, which is all that the tune starts from.
 const MATERIAL: [f32; 5] = [100.0, 300.0, 300.0, 500.0, 900.0];
@@ -19,7 +19,7 @@ pub struct Texel;
 
 pub struct Terms {
     /// The shares of the middlegame and the endgame.
-    phases: Row<2>,
+    phases: [f32; 2],
     /// Each row that applies, and how many times.
     counts: Box<[(u16, i16)]>,
 }
@@ -31,9 +31,9 @@ impl Model<2> for Texel {
     const LIMIT: f32 = 8.0;
 
     fn initial(&self, _: &mut Rng) -> Vec<Row<2>> {
-        let mut weights = vec![[0.0; 2]; WEIGHT_COUNT];
+        let mut weights = vec![Row::ZERO; WEIGHT_COUNT];
         for (row, worth) in weights[Term::Material.start()..].iter_mut().zip(MATERIAL) {
-            *row = [worth / CENTIPAWNS as f32; 2];
+            *row = Row([worth / CENTIPAWNS as f32; 2]);
         }
         weights
     }
@@ -54,7 +54,7 @@ impl Model<2> for Texel {
 
     fn forward(&self, weights: &[Row<2>], Terms { phases, counts }: &Terms) -> (f32, ()) {
         let value = |&(row, times): &(u16, i16)| {
-            let [middlegame, endgame] = weights[usize::from(row)];
+            let [middlegame, endgame] = weights[usize::from(row)].0;
             f32::from(times) * (middlegame * phases[0] + endgame * phases[1])
         };
         (counts.iter().map(value).sum(), ())
@@ -69,14 +69,14 @@ impl Model<2> for Texel {
         gradient: &mut Gradient<2>,
     ) {
         for &(row, times) in &terms.counts {
-            gradient.add(
-                row.into(),
+            add_to(
+                gradient.row(row.into()),
                 &terms.phases.map(|phase| slope * phase * f32::from(times)),
             );
         }
     }
 
-    fn export(&self, weights: &[Row<2>]) -> Vec<u8> {
+    fn export(&self, weights: &[Row<2>], scale: u16) -> Vec<u8> {
         let mut source = String::from(
             "//! Written by `elomill-trainer texel`: centipawns in the middlegame and the endgame.\n\n\
              pub static WEIGHTS: [(i32, i32); super::WEIGHT_COUNT] = [\n",
@@ -85,7 +85,7 @@ impl Model<2> for Texel {
             _ = writeln!(source, "    // {term:?}");
             for line in weights[term.start()..][..term.cases()].chunks(WEIGHTS_PER_LINE) {
                 let entries = line.iter().map(|row| {
-                    let [middlegame, endgame] = row.map(|it| quantise(it, CENTIPAWNS as f32));
+                    let [middlegame, endgame] = row.map(|it| quantise(it, scale.into()));
                     format!("({middlegame}, {endgame}),")
                 });
                 _ = writeln!(source, "    {}", entries.collect::<Vec<_>>().join(" "));

@@ -9,6 +9,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use elomill_arena::OutputFile;
+use elomill_engine::eval::nnue::USUAL_SCALE;
 use fastrand::Rng;
 
 use crate::adam::Adam;
@@ -19,6 +20,8 @@ use crate::{data, gradient_check};
 /// One position in this many is held out for validation. They are taken from the end, so that they
 /// do not come from the same games as the training positions.
 const POSITIONS_PER_VALIDATION: usize = 50;
+/// More would not make the validation loss any more useful.
+const MAX_VALIDATION: usize = 200_000;
 const CHECKED_POSITIONS: usize = 4;
 /// The learning rate rises over this share of the run, while the optimiser's means settle.
 const WARM_UP: f32 = 0.02;
@@ -44,6 +47,9 @@ pub struct Settings {
     /// How much a game's result counts beside the engine's score, from 0 to 1
     #[arg(long, default_value_t = 0.1, value_parser = share)]
     result_share: f32,
+    /// The centipawns in the data that stand for an expected score of 73%, a logit of 1
+    #[arg(long, default_value_t = USUAL_SCALE, value_parser = clap::value_parser!(u16).range(1..))]
+    scale: u16,
     /// Read no more positions than this
     #[arg(long)]
     limit: Option<usize>,
@@ -78,7 +84,8 @@ pub fn train<const WIDTH: usize, M: Model<WIDTH>>(model: &M, settings: &Settings
     check_outputs(settings)?;
     let mut samples = load(model, settings)?;
     let count = samples.len();
-    let (training, validation) = samples.split_at_mut(count - count / POSITIONS_PER_VALIDATION);
+    let held_out = MAX_VALIDATION.min(count / POSITIONS_PER_VALIDATION);
+    let (training, validation) = samples.split_at_mut(count - held_out);
     note(format_args!(
         "{} positions to train on, and {} to validate\n",
         training.len(),
@@ -93,8 +100,16 @@ pub fn train<const WIDTH: usize, M: Model<WIDTH>>(model: &M, settings: &Settings
         "the gradient is off by {error}: the backward pass does not match the forward one"
     );
     note(format_args!("the gradient is right to {error:.0e}\n"));
+    model.inherit(&mut run.adam.weights);
 
-    let name = format!("{WIDTH} {count} {epochs} {batch} {rate} {result_share} {seed}");
+    // Checkpoints of release 0.1.0 name no shape and no scale, and must still match.
+    let shape = model.shape();
+    let scale = match settings.scale {
+        USUAL_SCALE => String::new(),
+        other => format!(" scale {other}"),
+    };
+    let name =
+        format!("{WIDTH} {count} {epochs} {batch} {rate} {result_share} {seed}{shape}{scale}");
     let checkpoint = Checkpoint::beside(&settings.out, &name);
     let done = if settings.resume {
         checkpoint.load(&mut run.adam)?
@@ -115,7 +130,10 @@ pub fn train<const WIDTH: usize, M: Model<WIDTH>>(model: &M, settings: &Settings
             run.validate(validation),
             training.len() as f32 / started.elapsed().as_secs_f32(),
         );
-        checkpoint::replace(&settings.out, &model.export(&run.adam.weights))?;
+        checkpoint::replace(
+            &settings.out,
+            &model.export(&run.adam.weights, settings.scale),
+        )?;
         checkpoint.save(epoch, &run.adam)?;
         match printed {
             Err(error) if error.kind() == ErrorKind::BrokenPipe => {
@@ -149,7 +167,7 @@ fn load<const WIDTH: usize, M: Model<WIDTH>>(
     let mut samples = Vec::new();
     for board in boards.take(settings.limit.unwrap_or(usize::MAX)) {
         let board = board?;
-        let target = model::target(&board, settings.result_share);
+        let target = model::target(&board, settings.scale, settings.result_share);
         samples.extend(model.input(board).map(|input| Sample { input, target }));
     }
     ensure!(
@@ -171,10 +189,7 @@ struct Run<'a, const WIDTH: usize, M> {
 impl<'a, const WIDTH: usize, M: Model<WIDTH>> Run<'a, WIDTH, M> {
     fn new(model: &'a M, settings: &'a Settings, rng: &mut Rng) -> Self {
         let weights = model.initial(rng);
-        let cores = thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        let threads = settings
-            .threads
-            .map_or(cores, |asked| asked.get().min(cores));
+        let threads = crate::threads(settings.threads);
         Self {
             model,
             settings,

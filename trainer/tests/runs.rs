@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::process::Command;
 use std::{fs, io};
 
-use bulletformat::{BulletFormat, ChessBoard};
+use bulletformat::{BulletFormat, ChessBoard, DataLoader};
 use elomill_engine::chess::{Color, Position};
 use elomill_engine::eval::nnue::{Accumulators, Network};
 use tempfile::TempDir;
@@ -126,6 +126,109 @@ fn a_run_that_is_resumed_or_reads_text_ends_the_same() {
     assert!(folder.read("parts") == folder.read("whole"));
     folder.write("parts.checkpoint", &folder.read("parts.checkpoint")[..9000]);
     assert!(run("data.txt -o parts --resume", 2).contains("cut off"));
+}
+
+#[test]
+fn a_checkpoint_is_laid_out_as_release_0_1_0_wrote_it() {
+    let folder = Folder::new();
+    folder.run("nnue data.bin -o net --limit 100 --pause-after 1", 0);
+    let start = b"elomill-trainer checkpoint 1: 192 100 20 8192 0.002 0.1 1\n\x01\0\0\0";
+    let checkpoint = folder.read("net.checkpoint");
+    assert_eq!(
+        checkpoint.strip_prefix(start).unwrap().len(),
+        3 * 786 * 192 * 4
+    );
+    for other in ["--scale 100", "--king-buckets", "--neurons 320"] {
+        let said = folder.run(
+            &format!("nnue data.bin -o net --limit 100 --resume {other}"),
+            2,
+        );
+        assert!(said.contains("other data or settings"), "{said}");
+    }
+}
+
+#[test]
+fn a_run_goes_on_from_a_network_that_fits_into_its_own() {
+    let folder = Folder::new();
+    let run = |flags: &str, code| {
+        folder.run(
+            &format!("nnue data.bin --limit 3000 --result-share 0 {flags}"),
+            code,
+        )
+    };
+    let learned = validation_losses(&run("-o small --epochs 3 --batch 64 --rate 0.01", 0))[2];
+    let kept = validation_losses(&run(
+        "-o large --from small --king-buckets --epochs 1 --rate 0",
+        0,
+    ))[0];
+    assert!((kept / learned - 1.0).abs() < 0.1, "{learned} {kept}");
+    run("-o wide --neurons 320 --epochs 1", 0);
+    for (flags, cause) in [
+        ("--from large", "needs --king-buckets"),
+        ("--from wide", "needs --neurons 320"),
+        (
+            "--from data.bin",
+            "cannot start from data.bin: it is not a network",
+        ),
+        ("--neurons 7", "takes 192, 320 or 512"),
+    ] {
+        let said = run(&format!("-o other {flags}"), 2);
+        assert!(said.contains(cause), "{said}");
+    }
+}
+
+#[test]
+#[ignore = "needs /usr/games/stockfish"]
+fn expanded_positions_have_their_movers_scores() {
+    let folder = Folder::new();
+    // Black loses the queen. The games have nine different positions.
+    let opening = "1. e4 e5 2. Nf3 Qg5 3. Nxg5";
+    folder.write(
+        "games.pgn",
+        format!("{opening} Nc6 4. Nf3 *\n\n{opening} Nf6 4. Nf3 *\n"),
+    );
+    let expand = |flags: &str| {
+        folder.run(
+            &format!("expand {flags} --engine /usr/games/stockfish -o more.bin"),
+            0,
+        );
+        let mut boards = Vec::new();
+        let loader = DataLoader::<ChessBoard>::new(folder.0.path().join("more.bin"), 1).unwrap();
+        loader.map_positions(|board| boards.push(*board));
+        boards
+    };
+    assert!((7..=9).contains(&expand("games.pgn --moves 1").len()));
+    let boards = expand("games.pgn --moves 30");
+    let queens = |board: &ChessBoard, queen| board.into_iter().filter(|it| it.0 == queen).count();
+    let mut sides = [0, 0];
+    for board in &boards {
+        let (ours, theirs) = (queens(board, 4), queens(board, 12));
+        if ours != theirs {
+            assert_eq!(
+                (board.score > 0, board.result == 2),
+                (ours > theirs, ours > theirs)
+            );
+            sides[ours] += 1;
+        }
+    }
+    assert!(sides.iter().all(|&count| count > 20), "{sides:?}");
+    assert!((300..=400).contains(&expand("data.txt --moves 2 --limit 200").len()));
+}
+
+#[test]
+fn a_failed_expansion_names_its_cause_and_keeps_the_old_file() {
+    let folder = Folder::new();
+    folder.write("more.bin", "old");
+    for (flags, cause) in [
+        ("data.bin -o more.bin", "missing"),
+        ("data.bin -o more.txt", "must end in .bin"),
+        ("data.bin -o data.bin", "would overwrite"),
+        ("none.pgn -o more.bin", "none.pgn"),
+    ] {
+        let said = folder.run(&format!("expand {flags} --engine ./missing"), 2);
+        assert!(said.contains(cause), "{said}");
+    }
+    assert_eq!(folder.read("more.bin"), b"old");
 }
 
 #[test]

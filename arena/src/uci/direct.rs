@@ -6,7 +6,7 @@ use std::time::Duration;
 use shakmaty::{Chess, Move};
 
 use super::search::fault_for;
-use super::{Engine, Fault, PositionCommand, StartError};
+use super::{Engine, Fault, OutputLine, PositionCommand, StartError, lines::Lines};
 use crate::{EngineCommand, Timeouts};
 
 /// A running engine that is sent only what its caller asks for. It ends as an [`Engine`] does.
@@ -67,5 +67,10 @@ impl DirectEngine {
     /// What it said in its latest search. Of more than a megabyte, the first lines may be missing.
     pub fn output(&self) -> &[u8] {
         self.0.search_output.as_deref().unwrap_or_default()
+    }
+
+    /// The same, line by line.
+    pub fn lines(&self) -> impl Iterator<Item = OutputLine<'_>> {
+        Lines(self.output()).map(OutputLine)
     }
 }

@@ -22,7 +22,7 @@ pub struct SearchReport<'a> {
 
 /// A line of an engine's output.
 #[derive(Clone, Copy, Debug)]
-pub struct OutputLine<'a>(&'a [u8]);
+pub struct OutputLine<'a>(pub(super) &'a [u8]);
 
 /// What is wrong with a principal variation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -67,6 +67,11 @@ impl<'a> OutputLine<'a> {
         str::from_utf8(self.after(key).next()?).ok()?.parse().ok()
     }
 
+    /// The score in an `info` line of any variation, unless it is a bound.
+    pub fn exact_score(self) -> Option<Score> {
+        message::exact_score(self.0)
+    }
+
     /// The moves of the principal variation in an `info` line, legal or not.
     pub fn pv(self) -> impl Iterator<Item = UciMove> + 'a {
         (self.after("pv")).map_while(|word| UciMove::from_ascii(word).ok())
@@ -80,7 +85,7 @@ impl<'a> OutputLine<'a> {
             end.play_unchecked(mv);
             found += 1;
         }
-        let Some(Score::Mate(moves)) = message::exact_score(self.0).filter(|_| found > 0) else {
+        let Some(Score::Mate(moves)) = self.exact_score().filter(|_| found > 0) else {
             return Ok(());
         };
         let needed = plies_to_mate(moves);

@@ -6,9 +6,7 @@
 
 use std::sync::Arc;
 
-use super::{
-    CENTIPAWNS, HIDDEN_ONE, INPUTS, OUTPUT_ONE, Row, WIDTH, Weights, bucket, input, is_mirrored,
-};
+use super::{HIDDEN_ONE, INPUTS, OUTPUT_ONE, Row, WIDTH, Weights, bucket, input, is_mirrored};
 use crate::chess::{Color, Position, Square};
 
 static NO_PIECE: Row = Row([0; WIDTH]);
@@ -102,7 +100,7 @@ impl HiddenLayer {
         }
         let [hidden_one, output_one] = [HIDDEN_ONE, OUTPUT_ONE].map(i64::from);
         let logit = sum / hidden_one + i64::from(weights.output_biases[bucket]);
-        let centipawns = logit * i64::from(CENTIPAWNS) / (hidden_one * output_one);
+        let centipawns = logit * i64::from(weights.scale) / (hidden_one * output_one);
         i32::try_from(centipawns).unwrap_or_default()
     }
 }

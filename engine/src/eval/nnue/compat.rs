@@ -8,7 +8,9 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
-use super::{BUCKETS, HiddenLayer, INPUTS, KingBuckets, NetworkError, Row, Weights, file};
+use super::{
+    BUCKETS, HiddenLayer, INPUTS, KingBuckets, NetworkError, Row, USUAL_SCALE, Weights, file,
+};
 use crate::chess::Position;
 
 /// The neurons of each side in a [`Network`].
@@ -83,6 +85,7 @@ impl Network {
         let (row, outputs) = (|it: Neurons| Row::padded(it.0), self.outputs.each_ref());
         Arc::new(Weights {
             neurons: HIDDEN,
+            scale: USUAL_SCALE,
             king_buckets: KingBuckets::default(),
             inputs: self.inputs.iter().copied().map(row).collect(),
             biases: row(self.biases),

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | 8 | `ELOMILLN` |
 //! | 2 each | The format's version, and the number of neurons |
-//! | 1 each | In version 2, the 32 king buckets. Version 1 has a single bucket |
+//! | 2, and 1 each | Since version 2, the scale, and the 32 king buckets |
 //! | 2 each | The inputs' weights, the biases, and for each output layer its weights and its bias |
 //! | 8 | The FNV-1a hash of all that comes before |
 
@@ -19,7 +19,7 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
-use super::{BUCKETS, INPUTS, KingBuckets, Row, WIDTH, Weights};
+use super::{BUCKETS, INPUTS, KingBuckets, Row, USUAL_SCALE, WIDTH, Weights};
 
 const MAGIC: &[u8] = b"ELOMILLN";
 const LATEST_VERSION: u16 = 2;
@@ -79,11 +79,12 @@ impl Weights {
         if !widths.contains(&neurons.into()) {
             return Err(NetworkError::Neurons(neurons));
         }
-        let mut king_buckets = KingBuckets::default();
+        let (mut scale, mut king_buckets) = (USUAL_SCALE, KingBuckets::default());
         if version > 1 {
-            (king_buckets.0, rest) = (rest.split_first_chunk())
-                .map(|(buckets, rest)| (*buckets, rest))
+            let (&[low, high, buckets @ ..], after) = rest
+                .split_first_chunk::<{ 2 + size_of::<KingBuckets>() }>()
                 .ok_or_else(truncated)?;
+            (scale, king_buckets.0, rest) = (u16::from_le_bytes([low, high]), buckets, after);
         }
         let (neurons, inputs) = (usize::from(neurons), king_buckets.count() * INPUTS);
         let count = (inputs + 1) * neurons + BUCKETS * (2 * neurons + 1);
@@ -95,6 +96,7 @@ impl Weights {
         let mut output_biases = [0; BUCKETS];
         let weights = Self {
             neurons,
+            scale,
             king_buckets,
             inputs: (0..inputs).map(|_| row(neurons)).collect(),
             biases: row(neurons),
@@ -114,12 +116,22 @@ impl Weights {
     /// The content of its file, in the oldest version that can hold it.
     #[expect(clippy::cast_possible_truncation, reason = "the neurons are few")]
     pub fn to_bytes(&self) -> Vec<u8> {
-        let (version, king_buckets): (u16, &[u8]) = match self.king_buckets.count() {
-            1 => (1, &[]),
-            _ => (LATEST_VERSION, &self.king_buckets.0),
-        };
-        let [version, neurons] = [version, self.neurons as u16].map(u16::to_le_bytes);
-        let mut bytes = [MAGIC, &version, &neurons, king_buckets].concat();
+        let is_plain = self.scale == USUAL_SCALE && self.king_buckets.count() == 1;
+        let version = if is_plain { 1 } else { LATEST_VERSION };
+        let mut bytes = [
+            MAGIC,
+            &version.to_le_bytes(),
+            &(self.neurons as u16).to_le_bytes(),
+        ]
+        .concat();
+        if !is_plain {
+            bytes.extend(
+                self.scale
+                    .to_le_bytes()
+                    .into_iter()
+                    .chain(self.king_buckets.0),
+            );
+        }
         let used = |row: &Row| row.0.into_iter().take(self.neurons);
         let hidden = self.inputs.iter().chain([&self.biases]).flat_map(used);
         let outputs = (self.outputs.iter().zip(self.output_biases))

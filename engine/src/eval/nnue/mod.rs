@@ -25,8 +25,13 @@ pub const BUCKETS: usize = 8;
 pub const HIDDEN_ONE: i16 = 255;
 /// What stands for 1 in an output weight. Its product with a neuron then fits 16 bits.
 pub const OUTPUT_ONE: i16 = 64;
-/// The centipawns for an output of 1. The output is the logit of the expected score.
+/// The centipawns for an output of 1, unless a network's file gives another number. The output is
+/// the logit of the expected score.
 pub const CENTIPAWNS: i32 = 250;
+/// The same as a [`Weights::scale`].
+#[doc(hidden)]
+#[expect(clippy::cast_possible_truncation, reason = "it is small")]
+pub const USUAL_SCALE: u16 = CENTIPAWNS as u16;
 
 const ROLES: usize = 6;
 const SQUARES: usize = 64;
@@ -50,6 +55,8 @@ pub struct KingBuckets(pub [u8; SQUARES / 2]);
 pub struct Weights {
     /// How much of each row is used.
     pub neurons: usize,
+    /// The centipawns for an output of 1.
+    pub scale: u16,
     pub king_buckets: KingBuckets,
     /// By the king's bucket and then by [`input`], in [`HIDDEN_ONE`].
     pub inputs: Vec<Row>,
