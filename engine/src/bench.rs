@@ -31,6 +31,7 @@ pub fn run(model: &Search, depth: i32) -> (u64, Duration) {
     let mut search = Search::with_built_in_weights(Table::default());
     (search.evaluation, search.params) = (model.evaluation.clone(), model.params.clone());
     search.weights.clone_from(&model.weights);
+    search.without = model.without;
     let limits = Limits {
         depth: Some(depth),
         ..Limits::default()

@@ -103,6 +103,15 @@ fn a_mate_search_finds_a_quiet_sacrifice_and_ends_without_one_too() {
 }
 
 #[test]
+fn a_cornered_king_is_not_judged_by_its_material() {
+    let report = run(&game(MATE_IN_TWO, ""), &to_depth(8));
+    assert_eq!(
+        (best(&report).as_str(), report.verdict),
+        ("a1a6", Verdict::Mate(2))
+    );
+}
+
+#[test]
 fn the_side_that_is_mated_knows_how_soon() {
     assert_eq!(
         run(&game(MATE_IN_TWO, "a1a6"), &to_depth(4)).verdict,

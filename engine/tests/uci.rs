@@ -1,6 +1,7 @@
 //! The real binary, over its standard streams.
 
 use std::{
+    collections::HashSet,
     io::{BufRead, BufReader, Lines, Write},
     process::{Child, ChildStdout, Command, Stdio},
 };
@@ -107,6 +108,7 @@ fn every_declared_option_can_be_set_in_any_case() {
         ("EvalFile", "value <empty>"),
         ("Use NNUE", "value false"),
         ("Use AVX2", "value false"),
+        ("Without", "value nullmove"),
         ("Ponder", "value true"),
         ("UCI_Chess960", "value False"),
     ] {
@@ -213,6 +215,7 @@ fn bad_input_is_explained_and_changes_nothing() {
             "cannot be read",
         ),
         (b"setoption name EvalFile value Cargo.toml", "not a network"),
+        (b"setoption name Without value Luck", "uci lists"),
         (b"setoption name Ponder", "true or false"),
         (b"go depth", "whole number"),
         (b"go wtime nan", "whole number"),
@@ -296,6 +299,18 @@ fn tunables_are_options_that_change_the_search() {
         assert_ne!(engine.bench_with(name, min), usual, "{name}");
         assert_eq!(engine.bench_with(name, start), usual, "{name}");
     }
+}
+
+#[test]
+fn each_feature_that_is_switched_off_changes_the_search_in_its_own_way() {
+    let mut engine = Engine::start();
+    let declared = engine.ask("uci", "uciok");
+    let option = declared.lines().find(|line| line.contains("name Without"));
+    let values: Vec<_> = option.unwrap().split(" var ").skip(1).collect();
+    let benches: HashSet<_> = (values.iter())
+        .map(|value| engine.bench_with("Without", value))
+        .collect();
+    assert!(values.len() > 10 && benches.len() == values.len());
 }
 
 #[test]

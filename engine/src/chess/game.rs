@@ -9,6 +9,8 @@ const FIFTY_MOVES_IN_PLIES: u16 = 100;
 pub struct Game {
     earlier: Vec<Position>,
     position: Position,
+    /// The length of `earlier` after each null move.
+    passes: Vec<usize>,
 }
 
 impl Game {
@@ -17,6 +19,7 @@ impl Game {
         Self {
             earlier: Vec::new(),
             position,
+            passes: Vec::new(),
         }
     }
 
@@ -33,10 +36,12 @@ impl Game {
 
     pub(crate) fn play_null(&mut self) {
         self.earlier.push(self.position.clone());
+        self.passes.push(self.earlier.len());
         self.position.make_null();
     }
 
     pub(crate) fn take_back(&mut self) {
+        self.passes.pop_if(|&mut after| after == self.earlier.len());
         if let Some(previous) = self.earlier.pop() {
             self.position = previous;
         }
@@ -51,10 +56,9 @@ impl Game {
     }
 
     fn is_repeated(&self, searched_plies: usize) -> bool {
-        let reach = self
-            .earlier
-            .len()
-            .min(self.position.halfmove_clock().into());
+        // A line with a null move cannot be played, so no repetition reaches back past one.
+        let since_pass = self.earlier.len() - self.passes.last().unwrap_or(&0);
+        let reach = since_pass.min(self.position.halfmove_clock().into());
         let mut repeats = (2..=reach)
             .step_by(2)
             .filter(|ago| self.earlier[self.earlier.len() - ago].key() == self.position.key());
@@ -75,5 +79,46 @@ impl Game {
         let position = &self.position;
         let minors = position.all(Role::Knight) | position.all(Role::Bishop);
         position.occupied() == minors | position.all(Role::King) && !minors.has_several()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::chess::Notation;
+
+    fn game(clock: u16, moves: &str) -> Game {
+        let mut game = Game::new(
+            format!("4k3/8/8/8/8/8/8/R3K3 w - - {clock} 90")
+                .parse()
+                .unwrap(),
+        );
+        for text in moves.split(' ') {
+            match Notation::Standard.read(game.position(), text) {
+                Some(mv) => game.play(mv),
+                None => game.play_null(),
+            }
+        }
+        game
+    }
+
+    #[test]
+    fn a_null_move_counts_towards_the_fifty_move_rule() {
+        assert!(!game(97, "pass e8d8").is_drawn(0));
+        assert!(game(97, "pass e8d8 a1a2").is_drawn(0));
+    }
+
+    #[test]
+    fn no_repetition_reaches_past_a_null_move() {
+        assert!(!game(0, "a1a2 pass a2a1 pass").is_drawn(9));
+        assert!(game(0, "pass e8d8 a1a2 d8e8 a2a1").is_drawn(9));
+        let mut taken_back = game(0, "a1a2 e8d8 a2a1 pass");
+        taken_back.take_back();
+        taken_back.play(
+            Notation::Standard
+                .read(taken_back.position(), "d8e8")
+                .unwrap(),
+        );
+        assert!(taken_back.is_drawn(9));
     }
 }

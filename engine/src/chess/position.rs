@@ -183,9 +183,9 @@ impl Position {
         }
     }
 
-    /// Plays a null move. It resets the halfmove clock, so that no repetition is counted across it.
+    /// Plays a null move, which counts towards the fifty-move rule as a quiet move does.
     pub(super) fn make_null(&mut self) {
-        self.halfmove_clock = 0;
+        self.halfmove_clock = self.halfmove_clock.saturating_add(1);
         self.pass_turn();
     }
 

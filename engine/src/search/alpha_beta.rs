@@ -3,6 +3,7 @@
 use std::ops::ControlFlow::{Break, Continue};
 
 use super::{
+    Feature,
     history::Tried,
     ordering::Picker,
     score::{self, Score, Window},
@@ -83,6 +84,7 @@ impl Searcher<'_> {
             && should_have_move
             && depth >= UNKNOWN_NODE_DEPTH
             && self.limits.mate.is_none()
+            && self.uses(Feature::UnknownNodeReduction)
         {
             node.depth -= 1;
         }
@@ -100,10 +102,8 @@ impl Searcher<'_> {
     /// needless, but takes about as long to arrive from memory as the evaluation takes.
     pub fn look_up(&mut self) -> (Option<Score>, Option<Entry>) {
         let evaluation = (!self.position().in_check()).then(|| self.evaluate());
-        (
-            evaluation,
-            self.table.probe(self.position().key(), self.ply),
-        )
+        let stored = self.table.probe(self.position().key(), self.ply);
+        (evaluation, stored.filter(|_| self.uses(Feature::Table)))
     }
 
     /// The table's score, if it makes a search needless. A PV node is never cut off, or the
@@ -122,7 +122,7 @@ impl Searcher<'_> {
             .map(|entry| entry.score)
     }
 
-    fn prepare_node(
+    pub fn prepare_node(
         &mut self,
         depth: i32,
         window: Window,
@@ -233,6 +233,7 @@ impl Searcher<'_> {
         if let Some(evaluation) = node.evaluation
             && best.mv.is_none_or(|mv| position.is_quiet(mv))
             && entry.overrules(evaluation)
+            && self.uses(Feature::Corrections)
         {
             self.histories
                 .corrections

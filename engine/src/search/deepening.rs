@@ -3,7 +3,7 @@
 use std::{mem, time::Duration};
 
 use super::{
-    Budget, Verdict,
+    Budget, Feature, Verdict,
     alpha_beta::NodeType,
     score::{self, Score, Window},
     searcher::{Searched, Searcher},
@@ -134,7 +134,9 @@ impl Searcher<'_> {
             alpha: (score - margin).max(-score::INFINITE),
             beta: (score + margin).min(score::INFINITE),
         };
-        let is_steady = depth >= FIRST_ASPIRATION_DEPTH && self.limits.mate.is_none();
+        let is_steady = depth >= FIRST_ASPIRATION_DEPTH
+            && self.limits.mate.is_none()
+            && self.uses(Feature::Aspiration);
         let mut window = if is_steady {
             around(line.score, margin)
         } else {

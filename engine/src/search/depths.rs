@@ -3,6 +3,7 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::{
+    Feature,
     alpha_beta::{Node, NodeType},
     params::FRACTIONS_PER_PLY,
     score::{self, Score, Window},
@@ -56,7 +57,8 @@ impl Searcher<'_> {
     pub fn extension(&mut self, node: &Node, mv: Move) -> Searched<ControlFlow<Score, i32>> {
         let may_extend = Some(mv) == node.table_move
             && node.depth >= SINGULAR_MIN_DEPTH
-            && self.has_room_to_extend();
+            && self.has_room_to_extend()
+            && self.uses(Feature::SingularExtensions);
         let trusted = node.stored.filter(|entry| {
             may_extend
                 && entry.bound != Bound::Upper
@@ -133,13 +135,13 @@ impl Searcher<'_> {
     fn reduction(&self, node: &Node, candidate: &Candidate) -> i32 {
         let is_late =
             node.depth >= REDUCTION_MIN_DEPTH && candidate.rank > i32::from(self.ply == 0);
-        if !is_late || self.limits.mate.is_some() {
+        if !is_late || self.limits.mate.is_some() || !self.uses(Feature::LateMoveReductions) {
             return 0;
         }
         let params = self.params;
         let follows_capture = node
             .table_move
-            .is_some_and(|table_move| self.position().role_at(table_move.to()).is_some());
+            .is_some_and(|table_move| self.position().victim(table_move).is_some());
         let adjustments = [
             (node.expected == NodeType::Cut, params.reduction_at_cut_node),
             (!node.is_improving, params.reduction_unless_improving),
@@ -168,4 +170,35 @@ impl Searcher<'_> {
 fn log2(number: i32) -> i32 {
     let whole = number.ilog2();
     ((whole.cast_signed() - 1) << LOG_PLACES) + ((number << LOG_PLACES) >> whole)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        chess::{Game, Notation},
+        eval::Evaluation,
+        search::{
+            Limits, Params, Signals, Table,
+            searcher::{Histories, Shared},
+        },
+    };
+
+    #[test]
+    fn only_a_table_move_that_captures_reduces_the_quiet_moves_more() {
+        let game = Game::new("4k3/8/8/n2pP3/8/8/8/R3K2R w K d6 0 1".parse().unwrap());
+        let read = |text| Notation::Standard.read(game.position(), text).unwrap();
+        let (table, params, limits, signals) = <(Table, Params, Limits, Signals)>::default();
+        let evaluator = Evaluation::default().evaluator(None);
+        let shared = Shared::new(&table, evaluator, &params, None, &limits, &signals);
+        let mut histories = Histories::new();
+        let mut searcher = Searcher::new(&shared, &mut histories, game.clone());
+        let [quiet, castling, capture, en_passant] = ["h1h2", "e1g1", "a1a5", "e5d6"].map(|text| {
+            searcher.root.first = Some(read(text));
+            let node = searcher.prepare_node(8, Window::FULL, NodeType::All, Some(0), None);
+            searcher.reduction(&node, &searcher.candidate(&node, read("a1b1"), 9))
+        });
+        let more = quiet + params.reduction_beside_capture;
+        assert_eq!([castling, capture, en_passant], [quiet, more, more]);
+    }
 }

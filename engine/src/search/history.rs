@@ -1,6 +1,7 @@
 //! How often each move has refuted a position: by itself, and as an answer to the last two moves.
 
 use super::{
+    Feature,
     history_tables::{PieceTo, apply_bonus},
     searcher::Searcher,
 };
@@ -56,7 +57,7 @@ impl Searcher<'_> {
             .history_max_bonus
             .min(self.params.history_bonus * depth);
         let is_quiet = self.position().is_quiet(refutation);
-        if is_quiet {
+        if is_quiet && self.uses(Feature::Killer) {
             self.frame().killer = Some(refutation);
         }
         self.reward(refutation, bonus);
@@ -68,15 +69,26 @@ impl Searcher<'_> {
     }
 
     fn reward(&mut self, mv: Move, bonus: i32) {
+        let [uses_noisy, uses_quiet, uses_continuation] = [
+            Feature::CaptureHistory,
+            Feature::QuietHistory,
+            Feature::ContinuationHistory,
+        ]
+        .map(|feature| self.uses(feature));
         let (history, position) = (&mut self.histories.history, self.game.position());
         if !position.is_quiet(mv) {
             let (piece_to, victim) = capture(position, mv);
-            return apply_bonus(&mut history.noisy[piece_to][victim], bonus, LIMIT);
+            if uses_noisy {
+                apply_bonus(&mut history.noisy[piece_to][victim], bonus, LIMIT);
+            }
+            return;
         }
-        apply_bonus(&mut history.quiet[from_to(position, mv)], bonus, LIMIT);
+        if uses_quiet {
+            apply_bonus(&mut history.quiet[from_to(position, mv)], bonus, LIMIT);
+        }
         let piece_to = PieceTo::of(position, mv).index();
         for earlier in self.frames[self.ply].after {
-            if earlier != PieceTo::NONE {
+            if earlier != PieceTo::NONE && uses_continuation {
                 apply_bonus(
                     &mut history.continuation[earlier.index()][piece_to],
                     bonus,

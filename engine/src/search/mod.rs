@@ -8,6 +8,7 @@ mod alpha_beta;
 mod correction;
 mod deepening;
 mod depths;
+mod features;
 mod history;
 mod history_tables;
 mod limits;
@@ -22,6 +23,7 @@ mod threads;
 mod time;
 
 pub use deepening::Report;
+pub(crate) use features::Feature;
 pub use limits::{Limits, Signals};
 pub use params::{Params, TUNABLES, Tunable};
 pub use score::Verdict;

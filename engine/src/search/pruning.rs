@@ -1,6 +1,7 @@
 //! Skipping nodes and moves that are unlikely to matter.
 
 use super::{
+    Feature,
     alpha_beta::Node,
     depths::Candidate,
     history_tables::PieceTo,
@@ -9,6 +10,7 @@ use super::{
     score::{self, Score, Window},
     searcher::{Searched, Searcher},
 };
+use crate::chess::attacks;
 
 const REVERSE_FUTILITY_MAX_DEPTH: i32 = 9;
 const RAZORING_MAX_DEPTH: i32 = 3;
@@ -37,7 +39,10 @@ impl Searcher<'_> {
 
     /// A bound that settles a node off the principal variation without trying its moves.
     pub fn prune_node(&mut self, node: &Node) -> Searched<Option<Score>> {
-        let is_safe = !node.window.is_pv() && !score::is_mate(node.window.beta) && self.may_prune();
+        let is_safe = !node.window.is_pv()
+            && !score::is_mate(node.window.beta)
+            && self.may_prune()
+            && !self.is_cornered();
         let Some(evaluation) = node.evaluation.filter(|_| is_safe) else {
             return Ok(None);
         };
@@ -66,8 +71,11 @@ impl Searcher<'_> {
             return false;
         }
         let (position, params, mv) = (self.position(), self.params, candidate.mv);
+        let loses_more = |material: i32| {
+            self.uses(Feature::ExchangePruning) && !position.gains_at_least(mv, -material)
+        };
         if !candidate.is_quiet {
-            return !position.gains_at_least(mv, -params.noisy_sacrifice * node.depth);
+            return loses_more(params.noisy_sacrifice * node.depth);
         }
         let depth = (node.depth - candidate.reduction / FRACTIONS_PER_PLY).max(0);
         let is_too_late = candidate.rank
@@ -78,26 +86,33 @@ impl Searcher<'_> {
         let is_futile = depth <= FUTILITY_MAX_DEPTH && best_hope.is_some_and(|hope| hope <= alpha);
         let has_failed_often = depth <= HISTORY_PRUNING_MAX_DEPTH
             && candidate.history < -params.history_pruning_margin * node.depth;
-        if is_too_late || is_futile || has_failed_often {
+        if is_too_late && self.uses(Feature::LateMovePruning)
+            || is_futile && self.uses(Feature::Futility)
+            || has_failed_often && self.uses(Feature::HistoryPruning)
+        {
             picker.skip_quiet_moves();
             return true;
         }
-        !position.gains_at_least(mv, -params.quiet_sacrifice * depth.pow(2))
+        loses_more(params.quiet_sacrifice * depth.pow(2))
     }
 
     /// Far enough above beta, a few plies will hardly bring the score down to it.
     fn reverse_futility(&self, node: &Node, estimate: Score) -> Option<Score> {
         let margin =
             self.params.reverse_futility_margin * (node.depth - i32::from(node.is_improving));
-        let is_safe =
-            node.depth <= REVERSE_FUTILITY_MAX_DEPTH && estimate - margin >= node.window.beta;
+        let is_safe = node.depth <= REVERSE_FUTILITY_MAX_DEPTH
+            && estimate - margin >= node.window.beta
+            && self.uses(Feature::ReverseFutility);
         is_safe.then(|| estimate.midpoint(node.window.beta))
     }
 
     /// Far below alpha, only a capture could help.
     fn razoring(&mut self, node: &Node, estimate: Score) -> Searched<Option<Score>> {
         let best_hope = estimate + self.params.razoring_margin * node.depth;
-        if node.depth > RAZORING_MAX_DEPTH || best_hope > node.window.alpha {
+        if node.depth > RAZORING_MAX_DEPTH
+            || best_hope > node.window.alpha
+            || !self.uses(Feature::Razoring)
+        {
             return Ok(None);
         }
         Ok(Some(self.quiescence(node.window)?).filter(|&score| score <= node.window.alpha))
@@ -106,7 +121,11 @@ impl Searcher<'_> {
     /// If even passing keeps the score at beta, a real move surely would.
     fn null_move(&mut self, node: &Node, estimate: Score) -> Searched<Option<Score>> {
         let follows_pass = self.frame().after[0] == PieceTo::NONE;
-        if node.depth < NULL_MOVE_MIN_DEPTH || follows_pass || self.may_be_in_zugzwang() {
+        if node.depth < NULL_MOVE_MIN_DEPTH
+            || follows_pass
+            || self.may_be_in_zugzwang()
+            || !self.uses(Feature::NullMove)
+        {
             return Ok(None);
         }
         let beta = node.window.beta;
@@ -129,6 +148,18 @@ impl Searcher<'_> {
 
     fn may_prune(&self) -> bool {
         self.ply > 0 && self.limits.mate.is_none()
+    }
+
+    /// A king that cannot move, with at most one piece to move in its place, is often a zugzwang
+    /// away from mate. Neither the evaluation nor a null move shows that.
+    fn is_cornered(&self) -> bool {
+        let (position, us) = (self.position(), self.position().turn());
+        let is_attacked =
+            |square| !(position.enemy_attackers(square, position.occupied())).is_empty();
+        !position.officers(us).has_several()
+            && (attacks::king(position.king(us)) & !position.side(us))
+                .into_iter()
+                .all(is_attacked)
     }
 
     /// With only king and pawns, passing is often better than any move.

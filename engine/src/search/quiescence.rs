@@ -1,6 +1,7 @@
 //! Quiescence search: plays out captures, so that no position is judged in mid-exchange.
 
 use super::{
+    Feature,
     alpha_beta::Best,
     ordering::Picker,
     score::{self, Score, Window},
@@ -67,7 +68,7 @@ impl Searcher<'_> {
             let Some(mv) = picker.next(self) else { break };
             if let Some(hope) = standing
                 .map(|now| now + self.best_gain(mv))
-                .filter(|&hope| hope <= window.alpha)
+                .filter(|&hope| hope <= window.alpha && self.uses(Feature::DeltaPruning))
             {
                 best.score = best.score.max(score::short_of_mate(hope));
                 continue;

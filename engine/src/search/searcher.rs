@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{
-    Budget, Limits, Params, Signals, Table,
+    Budget, Feature, Limits, Params, Signals, Table,
     correction::Corrections,
     history_tables::{History, PieceTo},
     score::{self, MAX_PLY, Score},
@@ -29,6 +29,7 @@ pub struct Shared<'a> {
     table: &'a Table,
     evaluator: Evaluator,
     params: &'a Params,
+    without: Option<Feature>,
     limits: &'a Limits,
     signals: &'a Signals,
     started: Instant,
@@ -92,6 +93,7 @@ impl<'a> Shared<'a> {
         table: &'a Table,
         evaluator: Evaluator,
         params: &'a Params,
+        without: Option<Feature>,
         limits: &'a Limits,
         signals: &'a Signals,
     ) -> Self {
@@ -99,6 +101,7 @@ impl<'a> Shared<'a> {
             table,
             evaluator,
             params,
+            without,
             limits,
             signals,
             started: Instant::now(),
@@ -147,6 +150,10 @@ impl<'a> Searcher<'a> {
 
     pub fn position(&self) -> &Position {
         self.game.position()
+    }
+
+    pub fn uses(&self, feature: Feature) -> bool {
+        self.shared.without != Some(feature)
     }
 
     pub fn frame(&mut self) -> &mut Frame {

@@ -3,7 +3,7 @@
 use std::{num::NonZeroUsize, sync::Arc, thread};
 
 use super::{
-    Limits, Params, Report, Signals, Table,
+    Feature, Limits, Params, Report, Signals, Table,
     searcher::{Histories, Searcher, Shared},
 };
 use crate::{
@@ -27,6 +27,8 @@ pub struct Search {
     pub params: Params,
     /// How many of the best moves get a line of their own.
     pub lines: NonZeroUsize,
+    /// The feature that is switched off.
+    pub(crate) without: Option<Feature>,
     main: Histories,
     helpers: Vec<Histories>,
 }
@@ -54,6 +56,7 @@ impl Search {
             weights: Weights::built_in().ok(),
             params: Params::default(),
             lines: NonZeroUsize::MIN,
+            without: None,
             main: Histories::new(),
             helpers: Vec::new(),
         }
@@ -89,7 +92,14 @@ impl Search {
         }
         self.table.begin_search();
         let evaluator = self.evaluation.evaluator(self.weights.clone());
-        let shared = &Shared::new(&self.table, evaluator, &self.params, limits, signals);
+        let shared = &Shared::new(
+            &self.table,
+            evaluator,
+            &self.params,
+            self.without,
+            limits,
+            signals,
+        );
         thread::scope(|scope| {
             for histories in &mut self.helpers {
                 let search_as_helper =

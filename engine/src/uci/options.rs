@@ -6,12 +6,15 @@ use super::UciError;
 use crate::{
     chess::Notation,
     eval::nnue::Weights,
-    search::{TUNABLES, Table, Tunable},
+    search::{Feature, TUNABLES, Table, Tunable},
 };
 
 pub const DEFAULT_OVERHEAD_MS: u64 = 10;
 /// The value of `EvalFile` that names no file.
 const BUILT_IN: &str = "<empty>";
+
+/// The value of `Without` that names no feature.
+const NOTHING: &str = "Nothing";
 
 /// An option with a checked value.
 #[derive(Clone)]
@@ -26,6 +29,7 @@ pub enum Setting {
     Network(Arc<Weights>),
     UseNetwork(bool),
     UseAvx2(bool),
+    Without(Option<Feature>),
     MoveOverhead(Duration),
     Notation(Notation),
     /// Declared for the interface's sake, with nothing to change here.
@@ -42,10 +46,11 @@ enum Kind {
     /// With its default.
     Check(bool, fn(bool) -> Setting),
     NetworkFile,
+    Feature,
     Button(Setting),
 }
 
-static OPTIONS: [(&str, Kind); 10] = [
+static OPTIONS: [(&str, Kind); 11] = [
     (
         "Hash",
         Kind::Spin {
@@ -84,6 +89,7 @@ static OPTIONS: [(&str, Kind); 10] = [
     ("EvalFile", Kind::NetworkFile),
     ("Use NNUE", Kind::Check(true, Setting::UseNetwork)),
     ("Use AVX2", Kind::Check(true, Setting::UseAvx2)),
+    ("Without", Kind::Feature),
     ("Ponder", Kind::Check(false, |_| Setting::Ignored)),
     (
         "UCI_Chess960",
@@ -103,6 +109,10 @@ pub fn declarations() -> impl Iterator<Item = String> {
         Kind::Spin { default, range, .. } => spin(name, default, range.start(), range.end()),
         Kind::Check(default, _) => format!("option name {name} type check default {default}"),
         Kind::NetworkFile => format!("option name {name} type string default {BUILT_IN}"),
+        Kind::Feature => (Feature::ALL.iter()).fold(
+            format!("option name {name} type combo default {NOTHING} var {NOTHING}"),
+            |line, (feature, _)| line + " var " + feature,
+        ),
         Kind::Button(_) => format!("option name {name} type button"),
     });
     options.chain((TUNABLES.iter()).map(|it| spin(it.name, it.default, it.min, it.max)))
@@ -129,6 +139,11 @@ impl Setting {
         match kind {
             Kind::Spin { range, setting, .. } => number_in(range, name, value).map(setting),
             Kind::NetworkFile => network(value).map(Setting::Network),
+            Kind::Feature if value.eq_ignore_ascii_case(NOTHING) => Ok(Self::Without(None)),
+            Kind::Feature => (Feature::ALL.iter())
+                .find(|(known, _)| known.eq_ignore_ascii_case(value))
+                .map(|&(_, feature)| Self::Without(Some(feature)))
+                .ok_or_else(|| UciError::bad_value(name, "one of the values that uci lists")),
             Kind::Check(_, setting) => {
                 let on = value.to_ascii_lowercase().parse();
                 on.map(setting)

@@ -112,6 +112,7 @@ impl Session {
             Setting::Network(network) => self.search().weights = Some(network),
             Setting::UseNetwork(on) => self.search().evaluation.uses_network = on,
             Setting::UseAvx2(on) => self.search().evaluation.allows_avx2 = on,
+            Setting::Without(feature) => self.search().without = feature,
             Setting::MoveOverhead(overhead) => self.overhead = overhead,
             Setting::Notation(notation) => self.notation = notation,
             Setting::Ignored => {}
