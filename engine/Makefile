@@ -1,8 +1,8 @@
 # `make EXE=name` builds the engine as ./name. It calls rustc directly, so it needs no registry.
 EXE ?= elomill-engine
 RUSTC ?= rustc
-# The processor to build for. `generic` gives a slower program that runs on any.
-CPU ?= native
+# The processor to build for. `make CPU=generic` gives a slower program that runs on any.
+CPU = native
 # The network to embed.
 EVALFILE ?= default.nnue
 export ELOMILL_NETWORK := $(if $(filter /%,$(firstword $(EVALFILE))),,$(CURDIR)/)$(EVALFILE)

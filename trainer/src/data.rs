@@ -11,6 +11,8 @@ use elomill_arena::{BookEntries, Variant, decode_line};
 use elomill_engine::chess::Position;
 use shakmaty::{CastlingMode, Chess, Color, Position as _, Role, Setup, Square};
 
+use crate::note;
+
 /// A piece's code is its role, plus this if it is not the mover's.
 pub const OPPONENTS: u8 = 8;
 /// Turns a square into the same one as the other side sees it.
@@ -48,17 +50,24 @@ pub fn read(path: &Path) -> Result<Positions> {
 /// The positions in a file of games, each once, and with no score or result.
 pub fn read_games(path: &Path) -> Result<Positions> {
     let (games, mut seen) = (BookEntries::read(path, Variant::Standard)?, HashSet::new());
-    Ok(Box::new((0..games.count()).flat_map(move |number| {
-        let game = match games.opening(number, usize::MAX) {
-            Ok(game) => game,
-            Err(error) => return vec![Err(error.into())],
-        };
+    let (count, game) = (games.count(), move |number| {
+        games.opening(number, usize::MAX)
+    });
+    let bad: Vec<_> = (0..count).filter(|&number| game(number).is_err()).collect();
+    if let Some(first) = bad.first() {
+        note(format_args!(
+            "warning: {} of {count} games are not legal standard chess and are left out, first game {}\n",
+            bad.len(),
+            first + 1
+        ));
+    }
+    Ok(Box::new((0..count).flat_map(game).flat_map(move |game| {
         let mut position = game.start().clone();
         let records = game.moves().iter().filter_map(|&mv| {
             position.play_unchecked(mv);
             record_of(&position, 0, 0.5).filter(|it| seen.insert((it.occ, it.pcs)))
         });
-        records.map(Ok).collect()
+        records.map(Ok).collect::<Vec<_>>()
     })))
 }
 

@@ -1,5 +1,5 @@
 //! Makes several new positions from each of a file. A search to depth 1 costs a small part of a
-//! game's move, and the position at the end of its line is quiet and has that line's score.
+//! game's move, and the position at the end of its line has that line's score.
 
 use std::io::{BufWriter, Write};
 use std::num::{NonZeroU8, NonZeroUsize};
@@ -19,10 +19,11 @@ use elomill_engine::eval::nnue::USUAL_SCALE;
 use fastrand::Rng;
 use shakmaty::{CastlingMode, Chess, Position};
 
-use crate::training::note;
-use crate::{data, model};
+use crate::{data, model, note};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
+/// A position in which the mover can win this much by an exchange is not quiet.
+const LARGE_GAIN: i32 = 200;
 const POSITIONS_PER_TURN: usize = 1000;
 
 #[derive(clap::Args)]
@@ -40,7 +41,7 @@ pub struct Settings {
     moves: NonZeroU8,
     /// Read no more positions than this
     #[arg(long)]
-    limit: Option<usize>,
+    limit: Option<NonZeroUsize>,
     /// Decides the moves
     #[arg(long, default_value_t = 1)]
     seed: u64,
@@ -64,18 +65,23 @@ pub fn expand(settings: &Settings) -> Result<()> {
         .unwrap_or_default()
         .to_ascii_lowercase();
     let is_pgn = name_of_data.to_string_lossy().contains(".pgn");
-    let read = if is_pgn { data::read_games } else { data::read };
-    let boards = read(&settings.data)?.take(settings.limit.unwrap_or(usize::MAX));
+    let read = if is_pgn && !data::is_bulletformat(&settings.data) {
+        data::read_games
+    } else {
+        data::read
+    };
+    let boards = read(&settings.data)?.take(settings.limit.map_or(usize::MAX, NonZeroUsize::get));
     let shared = Mutex::new((boards.zip(0..), BufWriter::new(out.file())));
     let has_failed = AtomicBool::new(false);
     let work = || -> Result<usize> {
         let mut engine = start(settings)?;
         let (mut made, mut count) = (Vec::new(), 0);
         while !has_failed.load(Relaxed) {
-            let mut turn = shared.lock().unwrap_or_else(PoisonError::into_inner);
-            (turn.1.write_all(ChessBoard::as_bytes_slice(&made))).with_context(cannot_write)?;
-            let boards: Vec<_> = turn.0.by_ref().take(POSITIONS_PER_TURN).collect();
-            drop(turn);
+            let boards: Vec<_> = {
+                let (input, output) = &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
+                (output.write_all(ChessBoard::as_bytes_slice(&made))).with_context(cannot_write)?;
+                input.take(POSITIONS_PER_TURN).collect()
+            };
             count += made.drain(..).len();
             if boards.is_empty() {
                 break;
@@ -92,14 +98,17 @@ pub fn expand(settings: &Settings) -> Result<()> {
         let threads: Vec<_> = (0..crate::threads(settings.threads))
             .map(|_| scope.spawn(run))
             .collect();
-        let counts = threads.into_iter().map(|thread| thread.join());
+        let counts = threads.into_iter().map(thread::ScopedJoinHandle::join);
         (counts.map(|count| count.unwrap_or_else(|bug| std::panic::resume_unwind(bug))))
             .sum::<Result<usize>>()
     })?;
     let (_, mut writer) = shared.into_inner().unwrap_or_else(PoisonError::into_inner);
     writer.flush().with_context(cannot_write)?;
     drop(writer);
-    ensure!(count > 0, "the engine gave no line with a score");
+    ensure!(
+        count > 0,
+        "no position was made: there is no data, or the engine gave no line with a score"
+    );
     out.finish().with_context(cannot_write)?;
     note(format_args!("wrote {count} positions to {name}\n"));
     Ok(())
@@ -143,7 +152,8 @@ fn neighbours(
     Ok((engine.lines().filter_map(|line| end_of(line, &position))).collect())
 }
 
-/// None for a line with no exact score in centipawns, or one that ends in check.
+/// None for a line with no exact score in centipawns, or one whose end is not quiet. Some engines
+/// leave the captures of quiescence out of their lines.
 fn end_of(line: OutputLine, start: &Chess) -> Option<ChessBoard> {
     let Score::Centipawns(score) = line.exact_score()? else {
         return None;
@@ -158,6 +168,9 @@ fn end_of(line: OutputLine, start: &Chess) -> Option<ChessBoard> {
     }
     // No game was played from here, so the result is the one nearest to what the score predicts.
     let result = (2.0 * model::expected_score(score, USUAL_SCALE)).round() / 2.0;
-    // A record's mover is White, so the score is White's, as it must be here.
-    data::record_of(&end, score, result)
+    // `start` always has White to move, so the engine's score is White's.
+    let record = data::record_of(&end, score, result)?;
+    let position = data::position(record)?;
+    let wins = |&mv| position.gains_at_least(mv, LARGE_GAIN);
+    (!position.noisy_moves().iter().any(wins)).then_some(record)
 }

@@ -12,13 +12,14 @@ mod nnue;
 mod texel;
 mod training;
 
+use std::io::{Write, stderr};
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 use std::thread;
 
 use clap::Parser;
 
-use training::{Settings, note, train};
+use training::{Settings, train};
 
 const BAD_INPUT: u8 = 2;
 
@@ -51,4 +52,9 @@ fn main() -> ExitCode {
 fn threads(asked: Option<NonZeroUsize>) -> usize {
     let cores = thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
     asked.map_or(cores, |asked| asked.min(cores)).get()
+}
+
+/// Like `eprint!`, which would panic if stderr were closed.
+fn note(text: std::fmt::Arguments<'_>) {
+    _ = stderr().write_fmt(text);
 }

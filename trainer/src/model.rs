@@ -3,6 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use bulletformat::{BulletFormat, ChessBoard};
+use elomill_engine::eval::nnue::USUAL_SCALE;
 use fastrand::Rng;
 
 /// Weights that are used, and so updated, together. They are aligned, since a vector that spans two
@@ -43,8 +44,13 @@ pub trait Model<const WIDTH: usize>: Sync {
     /// The weights before any training.
     fn initial(&self, rng: &mut Rng) -> Vec<Row<WIDTH>>;
 
-    /// Replaces those with what an earlier run has learned, if the model was given that.
+    /// Replaces the initial weights with what an earlier run has learned, if the model was given that.
     fn inherit(&self, _weights: &mut [Row<WIDTH>]) {}
+
+    /// The centipawns for a logit of 1, unless the user gives another number.
+    fn scale(&self) -> u16 {
+        USUAL_SCALE
+    }
 
     /// What a checkpoint must agree in besides the width: nothing, or text that begins with a space.
     fn shape(&self) -> String {

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use bulletformat::ChessBoard;
+use elomill_arena::OutputFile;
 use elomill_engine::eval::nnue::{
     self, BUCKETS, HIDDEN_ONE, INPUTS, KingBuckets, OUTPUT_ONE, Weights,
 };
@@ -33,36 +34,41 @@ const MAX_PIECES: usize = 32;
 pub struct Settings {
     #[command(flatten)]
     run: training::Settings,
-    /// The neurons of each side: 192, 320 or 512
-    #[arg(long, default_value_t = 192)]
-    neurons: usize,
+    /// The neurons of each side: 192, 320 or 512 [default: 192, or those of the network to start from]
+    #[arg(long)]
+    neurons: Option<usize>,
     /// Have four sets of weights, for where the king stands. They need more data
     #[arg(long)]
     king_buckets: bool,
-    /// Start from this network, which may have fewer neurons or no king buckets
+    /// Start from this network, and keep its shape unless a larger one is asked for
     #[arg(long, value_name = "NETWORK")]
     from: Option<PathBuf>,
 }
 
 pub fn train(settings: &Settings) -> Result<()> {
+    OutputFile::check_apart(&settings.run.out, &settings.from)?;
     let read = |path: &PathBuf| {
         Weights::read(path).with_context(|| format!("cannot start from {}", path.display()))
     };
     let earlier = settings.from.as_ref().map(read).transpose()?;
-    let buckets = settings.king_buckets.then_some(FOUR_BUCKETS);
-    let model = Nnue::new(buckets.unwrap_or_default(), earlier);
-    if let Some(earlier) = &model.earlier {
-        ensure!(
-            earlier.neurons <= settings.neurons,
-            "the network to start from needs --neurons {}",
-            earlier.neurons
-        );
-        ensure!(
-            settings.king_buckets || earlier.king_buckets.count() == 1,
-            "the network to start from needs --king-buckets"
-        );
-    }
-    match settings.neurons {
+    let (least, buckets) = (earlier.as_ref())
+        .map_or((nnue::HIDDEN, KingBuckets::default()), |it| {
+            (it.neurons, it.king_buckets)
+        });
+    let neurons = settings.neurons.unwrap_or(least);
+    ensure!(
+        earlier.is_none() || neurons >= least,
+        "the network to start from needs --neurons {least}"
+    );
+    let model = Nnue::new(
+        if settings.king_buckets {
+            FOUR_BUCKETS
+        } else {
+            buckets
+        },
+        earlier,
+    );
+    match neurons {
         192 => training::train::<192, _>(&model, &settings.run),
         320 => training::train::<320, _>(&model, &settings.run),
         nnue::WIDTH => training::train::<{ nnue::WIDTH }, _>(&model, &settings.run),
@@ -142,6 +148,8 @@ impl<const WIDTH: usize> Model<WIDTH> for Nnue {
 
     fn inherit(&self, weights: &mut [Row<WIDTH>]) {
         let Some(earlier) = &self.earlier else { return };
+        // New neurons keep their random inputs, but must not change the score yet.
+        weights[self.output_row(0, 0)..].fill(Row::ZERO);
         let mut copy = |row: usize, values: &[i16], one: i16| {
             for (weight, &value) in weights[row].iter_mut().zip(values).take(earlier.neurons) {
                 *weight = f32::from(value) / f32::from(one);
@@ -162,6 +170,12 @@ impl<const WIDTH: usize> Model<WIDTH> for Nnue {
             &earlier.output_biases,
             HIDDEN_ONE * OUTPUT_ONE,
         );
+    }
+
+    fn scale(&self) -> u16 {
+        self.earlier
+            .as_ref()
+            .map_or(nnue::USUAL_SCALE, |earlier| earlier.scale)
     }
 
     fn shape(&self) -> String {
@@ -306,7 +320,7 @@ mod tests {
         let small = Nnue::new(KingBuckets::default(), None);
         let file = small.export(&random::<192>(&small, &mut Rng::with_seed(1)), SCALE);
         let large = Nnue::new(FOUR_BUCKETS, Weights::from_bytes(&file).ok());
-        let mut weights = vec![Row::<320>::ZERO; large.output_biases() + 1];
+        let mut weights: Vec<Row<320>> = large.initial(&mut Rng::with_seed(2));
         large.inherit(&mut weights);
         assert_alike(&large, &weights, &file);
     }

@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 use std::io::{ErrorKind, IsTerminal, Write, stderr, stdout};
-use std::num::{NonZeroU32, NonZeroUsize};
+use std::num::{NonZeroU16, NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 use std::thread;
 use std::time::Instant;
@@ -15,7 +15,7 @@ use fastrand::Rng;
 use crate::adam::Adam;
 use crate::checkpoint::{self, Checkpoint};
 use crate::model::{self, Gradient, Model, Sample};
-use crate::{data, gradient_check};
+use crate::{data, gradient_check, note};
 
 /// One position in this many is held out for validation. They are taken from the end, so that they
 /// do not come from the same games as the training positions.
@@ -34,7 +34,7 @@ pub struct Settings {
     data: Vec<PathBuf>,
     /// The file to write after each epoch. Its checkpoint is kept beside it
     #[arg(short, long)]
-    out: PathBuf,
+    pub out: PathBuf,
     /// The passes over the data
     #[arg(long, default_value = "20")]
     epochs: NonZeroU32,
@@ -47,9 +47,10 @@ pub struct Settings {
     /// How much a game's result counts beside the engine's score, from 0 to 1
     #[arg(long, default_value_t = 0.1, value_parser = share)]
     result_share: f32,
-    /// The centipawns in the data that stand for an expected score of 73%, a logit of 1
-    #[arg(long, default_value_t = USUAL_SCALE, value_parser = clap::value_parser!(u16).range(1..))]
-    scale: u16,
+    /// The centipawns in the data that stand for an expected score of 73%, a logit of 1 [default: 250,
+    /// or that of the network to start from]
+    #[arg(long)]
+    scale: Option<NonZeroU16>,
     /// Read no more positions than this
     #[arg(long)]
     limit: Option<usize>,
@@ -82,7 +83,8 @@ pub fn train<const WIDTH: usize, M: Model<WIDTH>>(model: &M, settings: &Settings
         ..
     } = *settings;
     check_outputs(settings)?;
-    let mut samples = load(model, settings)?;
+    let scale = settings.scale.map_or(model.scale(), NonZeroU16::get);
+    let mut samples = load(model, settings, scale)?;
     let count = samples.len();
     let held_out = MAX_VALIDATION.min(count / POSITIONS_PER_VALIDATION);
     let (training, validation) = samples.split_at_mut(count - held_out);
@@ -104,12 +106,13 @@ pub fn train<const WIDTH: usize, M: Model<WIDTH>>(model: &M, settings: &Settings
 
     // Checkpoints of release 0.1.0 name no shape and no scale, and must still match.
     let shape = model.shape();
-    let scale = match settings.scale {
+    let named_scale = match scale {
         USUAL_SCALE => String::new(),
         other => format!(" scale {other}"),
     };
-    let name =
-        format!("{WIDTH} {count} {epochs} {batch} {rate} {result_share} {seed}{shape}{scale}");
+    let name = format!(
+        "{WIDTH} {count} {epochs} {batch} {rate} {result_share} {seed}{shape}{named_scale}"
+    );
     let checkpoint = Checkpoint::beside(&settings.out, &name);
     let done = if settings.resume {
         checkpoint.load(&mut run.adam)?
@@ -130,10 +133,7 @@ pub fn train<const WIDTH: usize, M: Model<WIDTH>>(model: &M, settings: &Settings
             run.validate(validation),
             training.len() as f32 / started.elapsed().as_secs_f32(),
         );
-        checkpoint::replace(
-            &settings.out,
-            &model.export(&run.adam.weights, settings.scale),
-        )?;
+        checkpoint::replace(&settings.out, &model.export(&run.adam.weights, scale))?;
         checkpoint.save(epoch, &run.adam)?;
         match printed {
             Err(error) if error.kind() == ErrorKind::BrokenPipe => {
@@ -161,13 +161,14 @@ fn check_outputs(Settings { data, out, .. }: &Settings) -> Result<()> {
 fn load<const WIDTH: usize, M: Model<WIDTH>>(
     model: &M,
     settings: &Settings,
+    scale: u16,
 ) -> Result<Vec<Sample<M::Input>>> {
     let files = settings.data.iter().map(|path| data::read(path));
     let boards = files.collect::<Result<Vec<_>>>()?.into_iter().flatten();
     let mut samples = Vec::new();
     for board in boards.take(settings.limit.unwrap_or(usize::MAX)) {
         let board = board?;
-        let target = model::target(&board, settings.scale, settings.result_share);
+        let target = model::target(&board, scale, settings.result_share);
         samples.extend(model.input(board).map(|input| Sample { input, target }));
     }
     ensure!(
@@ -241,9 +242,4 @@ fn sum_on_threads<State: Send, Item: Sync>(
         }
     });
     sums.iter().sum()
-}
-
-/// Like `eprint!`, which would panic if stderr were closed.
-pub fn note(text: std::fmt::Arguments<'_>) {
-    _ = stderr().write_fmt(text);
 }

@@ -156,7 +156,10 @@ fn a_run_goes_on_from_a_network_that_fits_into_its_own() {
             code,
         )
     };
-    let learned = validation_losses(&run("-o small --epochs 3 --batch 64 --rate 0.01", 0))[2];
+    let learned = validation_losses(&run(
+        "-o small --scale 100 --epochs 3 --batch 64 --rate 0.01",
+        0,
+    ))[2];
     let kept = validation_losses(&run(
         "-o large --from small --king-buckets --epochs 1 --rate 0",
         0,
@@ -164,8 +167,8 @@ fn a_run_goes_on_from_a_network_that_fits_into_its_own() {
     assert!((kept / learned - 1.0).abs() < 0.1, "{learned} {kept}");
     run("-o wide --neurons 320 --epochs 1", 0);
     for (flags, cause) in [
-        ("--from large", "needs --king-buckets"),
-        ("--from wide", "needs --neurons 320"),
+        ("--from other", "would overwrite"),
+        ("--from wide --neurons 192", "needs --neurons 320"),
         (
             "--from data.bin",
             "cannot start from data.bin: it is not a network",
@@ -181,11 +184,11 @@ fn a_run_goes_on_from_a_network_that_fits_into_its_own() {
 #[ignore = "needs /usr/games/stockfish"]
 fn expanded_positions_have_their_movers_scores() {
     let folder = Folder::new();
-    // Black loses the queen. The games have nine different positions.
+    // Black loses the queen. The legal games have nine different positions.
     let opening = "1. e4 e5 2. Nf3 Qg5 3. Nxg5";
     folder.write(
         "games.pgn",
-        format!("{opening} Nc6 4. Nf3 *\n\n{opening} Nf6 4. Nf3 *\n"),
+        format!("{opening} Nc6 4. Nf3 *\n\n{opening} Nf6 4. Nf3 *\n\n1. e5 *\n"),
     );
     let expand = |flags: &str| {
         folder.run(
@@ -197,6 +200,11 @@ fn expanded_positions_have_their_movers_scores() {
         loader.map_positions(|board| boards.push(*board));
         boards
     };
+    let said = folder.run(
+        "expand games.pgn --engine /usr/games/stockfish -o more.bin",
+        0,
+    );
+    assert!(said.contains("1 of 3 games are not legal"), "{said}");
     assert!((7..=9).contains(&expand("games.pgn --moves 1").len()));
     let boards = expand("games.pgn --moves 30");
     let queens = |board: &ChessBoard, queen| board.into_iter().filter(|it| it.0 == queen).count();

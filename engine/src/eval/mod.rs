@@ -15,7 +15,7 @@ const FADING_PLIES: i32 = 200;
 /// The settings of the evaluation.
 #[derive(Clone)]
 pub struct Evaluation {
-    /// `None` only if the network that was embedded at build time is invalid.
+    /// By default [`Network::built_in`], or `None` if that is invalid.
     pub network: Option<Arc<Network>>,
     /// Whether to use the network instead of the hand-crafted terms.
     pub uses_network: bool,

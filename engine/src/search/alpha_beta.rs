@@ -98,8 +98,8 @@ impl Searcher<'_> {
         Ok(-self.alpha_beta(depth, window.flipped(), expected)?)
     }
 
-    /// The evaluation, unless in check, and the table's entry. The entry often makes the evaluation
-    /// needless, but takes about as long to arrive from memory as the evaluation takes.
+    /// The evaluation, unless in check, and the table's entry. Evaluating comes first, even though
+    /// the entry may make it needless, since it fills the wait for the entry to arrive from memory.
     pub fn look_up(&mut self) -> (Option<Score>, Option<Entry>) {
         let evaluation = (!self.position().in_check()).then(|| self.evaluate());
         let stored = self.table.probe(self.position().key(), self.ply);

@@ -34,7 +34,7 @@ pub struct Search {
 }
 
 impl Search {
-    /// One thread, with the default settings.
+    /// One thread, with the default settings and [`Evaluation::default`].
     pub fn new(table: Table) -> Self {
         Self {
             evaluation: Evaluation::default(),

@@ -84,9 +84,9 @@ impl HiddenLayer {
     #[inline(always)]
     fn forward(&mut self, position: &Position) -> i32 {
         let (weights, turn) = (&*self.weights, position.turn());
-        let bucket = bucket(position.occupied().0.count_ones() as usize);
+        let output = bucket(position.occupied().0.count_ones() as usize);
         let mut sum = 0;
-        for (perspective, outputs) in [turn, !turn].into_iter().zip(&weights.outputs[bucket]) {
+        for (perspective, outputs) in [turn, !turn].into_iter().zip(&weights.outputs[output]) {
             let king = position.king(perspective).seen_by(perspective).index();
             let king_bucket = weights.king_buckets.of(king);
             let accumulator =
@@ -99,7 +99,7 @@ impl HiddenLayer {
             sum += i64::from(weighted_sum(&accumulator.sums, outputs));
         }
         let [hidden_one, output_one] = [HIDDEN_ONE, OUTPUT_ONE].map(i64::from);
-        let logit = sum / hidden_one + i64::from(weights.output_biases[bucket]);
+        let logit = sum / hidden_one + i64::from(weights.output_biases[output]);
         let centipawns = logit * i64::from(weights.scale) / (hidden_one * output_one);
         i32::try_from(centipawns).unwrap_or_default()
     }
@@ -115,16 +115,16 @@ impl Accumulator {
             &inputs[input(is_viewers, role, square.seen_by(perspective).index(), king)]
         };
         let changed = position.differences(&self.seen);
-        let mut gone = (changed & self.seen.occupied()).into_iter();
-        let mut come = (changed & position.occupied()).into_iter();
+        let (gone, come) = (
+            changed & self.seen.occupied(),
+            changed & position.occupied(),
+        );
+        let mut old_rows = gone.into_iter().map(|square| weights(&self.seen, square));
+        let mut new_rows = come.into_iter().map(|square| weights(position, square));
         // Most pieces that have gone have come somewhere else, so one pass does one of each.
-        while let squares @ ((Some(_), _) | (_, Some(_))) = (gone.next(), come.next()) {
-            let old = squares
-                .0
-                .map_or(&NO_PIECE, |square| weights(&self.seen, square));
-            let new = squares
-                .1
-                .map_or(&NO_PIECE, |square| weights(position, square));
+        for _ in 0..gone.count().max(come.count()) {
+            let old = old_rows.next().unwrap_or(&NO_PIECE);
+            let new = new_rows.next().unwrap_or(&NO_PIECE);
             for (sum, (&old, &new)) in self.sums.0.iter_mut().zip(old.0.iter().zip(&new.0)) {
                 *sum = sum.wrapping_sub(old).wrapping_add(new);
             }

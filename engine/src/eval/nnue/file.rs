@@ -163,18 +163,11 @@ impl fmt::Display for NetworkError {
         match self {
             Self::Unreadable(reason) => write!(f, "it cannot be read: {reason}"),
             Self::Foreign => write!(f, "it is not a network that elomill-trainer wrote"),
-            Self::Version(version) => {
-                write!(
-                    f,
-                    "it is in version {version} of the format, and this engine reads up to {LATEST_VERSION}"
-                )
-            }
-            Self::Neurons(neurons) => {
-                write!(
-                    f,
-                    "it has {neurons} neurons, and this engine has room for {WIDTH}"
-                )
-            }
+            Self::Version(version) => write!(
+                f,
+                "it is in version {version} of the format, which cannot be read here"
+            ),
+            Self::Neurons(neurons) => write!(f, "it has {neurons} neurons, which do not fit here"),
             Self::Truncated(bytes) => {
                 write!(f, "it is cut off after {bytes} of its bytes")
             }
