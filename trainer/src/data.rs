@@ -11,7 +11,7 @@ use elomill_arena::{BookEntries, Variant, decode_line};
 use elomill_engine::chess::Position;
 use shakmaty::{CastlingMode, Chess, Color, Position as _, Role, Setup, Square};
 
-use crate::note;
+use crate::system::note;
 
 /// A piece's code is its role, plus this if it is not the mover's.
 pub const OPPONENTS: u8 = 8;

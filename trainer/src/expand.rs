@@ -19,7 +19,8 @@ use elomill_engine::eval::nnue::USUAL_SCALE;
 use fastrand::Rng;
 use shakmaty::{CastlingMode, Chess, Position};
 
-use crate::{data, model, note};
+use crate::system::{self, note};
+use crate::{data, model};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 /// A position in which the mover can win this much by an exchange is not quiet.
@@ -95,7 +96,7 @@ pub fn expand(settings: &Settings) -> Result<()> {
     };
     let count = thread::scope(|scope| {
         let run = || work().inspect_err(|_| has_failed.store(true, Relaxed));
-        let threads: Vec<_> = (0..crate::threads(settings.threads))
+        let threads: Vec<_> = (0..system::threads(settings.threads))
             .map(|_| scope.spawn(run))
             .collect();
         let counts = threads.into_iter().map(thread::ScopedJoinHandle::join);

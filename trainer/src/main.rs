@@ -9,16 +9,15 @@ mod expand;
 mod gradient_check;
 mod model;
 mod nnue;
+mod system;
 mod texel;
 mod training;
 
-use std::io::{Write, stderr};
-use std::num::NonZeroUsize;
 use std::process::ExitCode;
-use std::thread;
 
 use clap::Parser;
 
+use system::note;
 use training::{Settings, train};
 
 const BAD_INPUT: u8 = 2;
@@ -46,15 +45,4 @@ fn main() -> ExitCode {
         return ExitCode::from(BAD_INPUT);
     }
     ExitCode::SUCCESS
-}
-
-/// Those that were asked for, but no more than the cores.
-fn threads(asked: Option<NonZeroUsize>) -> usize {
-    let cores = thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
-    asked.map_or(cores, |asked| asked.min(cores)).get()
-}
-
-/// Like `eprint!`, which would panic if stderr were closed.
-fn note(text: std::fmt::Arguments<'_>) {
-    _ = stderr().write_fmt(text);
 }

@@ -15,7 +15,8 @@ use fastrand::Rng;
 use crate::adam::Adam;
 use crate::checkpoint::{self, Checkpoint};
 use crate::model::{self, Gradient, Model, Sample};
-use crate::{data, gradient_check, note};
+use crate::system::{self, note};
+use crate::{data, gradient_check};
 
 /// One position in this many is held out for validation. They are taken from the end, so that they
 /// do not come from the same games as the training positions.
@@ -190,7 +191,7 @@ struct Run<'a, const WIDTH: usize, M> {
 impl<'a, const WIDTH: usize, M: Model<WIDTH>> Run<'a, WIDTH, M> {
     fn new(model: &'a M, settings: &'a Settings, rng: &mut Rng) -> Self {
         let weights = model.initial(rng);
-        let threads = crate::threads(settings.threads);
+        let threads = system::threads(settings.threads);
         Self {
             model,
             settings,

@@ -18,8 +18,8 @@ impl Repository {
         repository.0.write("repo/Makefile", MAKEFILE);
         let remark = |depth, remark: &str| format!("{}# {remark}\n", script(depth));
         for (subject, file, content) in [
-            ("start", "engine.sh", script(4)),
-            ("tidy", "engine.sh", remark(4, "tidy")),
+            ("start", "engine.sh", script(7)),
+            ("tidy", "engine.sh", remark(7, "tidy")),
             ("docs", "README.md", "An engine".to_owned()),
             ("broken", "Makefile", "all:\n\texit 1 # $(EXE)\n".to_owned()),
             ("mended", "Makefile", format!("{MAKEFILE}# mended\n")),

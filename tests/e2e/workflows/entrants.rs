@@ -23,7 +23,7 @@ fn a_race_ends_at_its_first_pass_and_states_its_false_pass_rate() {
             "race {variants} --dev-cmd ./engine --base-cmd ./engine {QUICK} --sprt 0,150 --json"
         ))
     };
-    let won = race("./weak 'Depth=4 name=deep' Depth=1")
+    let won = race("./weak 'Depth=7 name=deep' Depth=1")
         .with_code(0)
         .json();
     assert_eq!(column(&won, "/label"), json!(["weak", "deep", "Depth=1"]));
