@@ -1,5 +1,8 @@
 //! Speaks UCI on the standard streams or, given arguments, runs them as one command.
 
+#[cfg(target_os = "linux")]
+mod huge_pages;
+
 use std::{env, io, process::ExitCode};
 
 use elomill_engine::{eval::nnue::Weights, uci};

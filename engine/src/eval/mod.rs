@@ -1,5 +1,6 @@
 //! Static evaluation, by the [`nnue`] network or by [`crafted`] terms.
 
+mod cache;
 pub mod crafted;
 mod mop_up;
 pub mod nnue;
@@ -7,6 +8,7 @@ pub mod nnue;
 use std::sync::Arc;
 
 use crate::chess::Position;
+use cache::Cache;
 use nnue::{HiddenLayer, Network, Weights};
 
 /// An advantage is halved by the time the fifty-move rule draws, so that the search seeks progress.
@@ -35,14 +37,14 @@ impl Default for Evaluation {
 
 /// One thread's use of an [`Evaluation`].
 #[derive(Clone)]
-pub(crate) struct Evaluator(Option<HiddenLayer>);
+pub(crate) struct Evaluator(Option<(HiddenLayer, Cache)>);
 
 impl Evaluation {
     /// `weights` take the place of its network.
     pub(crate) fn evaluator(&self, weights: Option<Arc<Weights>>) -> Evaluator {
         let weights = weights.or_else(|| self.network.as_deref().map(Network::to_weights));
         let used = weights.filter(|_| self.uses_network);
-        Evaluator(used.map(|weights| HiddenLayer::new(weights, self.allows_avx2)))
+        Evaluator(used.map(|weights| (HiddenLayer::new(weights, self.allows_avx2), Cache::new())))
     }
 }
 
@@ -52,7 +54,7 @@ impl Evaluator {
     pub fn evaluate(&mut self, position: &Position) -> i32 {
         mop_up::score(position).unwrap_or_else(|| {
             let score = match &mut self.0 {
-                Some(layer) => layer.evaluate(position),
+                Some((layer, cache)) => cache.score(position.key(), || layer.evaluate(position)),
                 None => crafted::evaluate(position),
             };
             let idle_plies = i32::from(position.halfmove_clock()).min(FADING_PLIES / 2);
