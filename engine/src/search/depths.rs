@@ -19,7 +19,7 @@ const SINGULAR_DEPTH_SLACK: i32 = 3;
 const MAX_DOUBLE_EXTENSIONS: u8 = 6;
 const REDUCTION_MIN_DEPTH: i32 = 2;
 /// A capture is reduced by so much less than a quiet move.
-const NOISY_RELIEF: i32 = FRACTIONS_PER_PLY;
+const NOISY_RELIEF: i32 = FRACTIONS_PER_PLY * 3 / 2;
 /// Logarithms have this many binary places.
 const LOG_PLACES: u32 = 5;
 
@@ -30,7 +30,7 @@ pub struct Candidate {
     pub rank: i32,
     pub is_quiet: bool,
     pub history: i32,
-    /// For its rank and the depth alone, in fractions of a ply.
+    /// For its rank, its history and the depth, in fractions of a ply.
     pub reduction: i32,
 }
 
@@ -38,17 +38,19 @@ impl Searcher<'_> {
     pub fn candidate(&self, node: &Node, mv: Move, rank: i32) -> Candidate {
         let is_quiet = self.position().is_quiet(mv);
         let lateness = log2(node.depth) * log2(rank + 1);
+        let history = if is_quiet {
+            self.quiet_history(mv)
+        } else {
+            self.noisy_history(mv)
+        };
         Candidate {
             mv,
             rank,
             is_quiet,
-            history: if is_quiet {
-                self.quiet_history(mv)
-            } else {
-                self.noisy_history(mv)
-            },
+            history,
             reduction: self.params.reduction_base
-                + ((self.params.reduction_slope * lateness) >> (2 * LOG_PLACES)),
+                + ((self.params.reduction_slope * lateness) >> (2 * LOG_PLACES))
+                - history * FRACTIONS_PER_PLY / self.params.history_per_ply,
         }
     }
 
@@ -157,7 +159,6 @@ impl Searcher<'_> {
             .map(|&(applies, fractions)| i32::from(applies) * fractions)
             .sum();
         candidate.reduction + adjustment
-            - candidate.history * FRACTIONS_PER_PLY / params.history_per_ply
     }
 
     fn has_room_to_extend(&self) -> bool {

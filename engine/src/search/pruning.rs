@@ -13,6 +13,8 @@ use super::{
 use crate::chess::attacks;
 
 const REVERSE_FUTILITY_MAX_DEPTH: i32 = 9;
+/// The margin at any depth, besides that for each ply.
+const REVERSE_FUTILITY_BASE: Score = 47;
 const RAZORING_MAX_DEPTH: i32 = 3;
 const NULL_MOVE_MIN_DEPTH: i32 = 3;
 const NULL_MOVE_REDUCTION: i32 = 4;
@@ -23,8 +25,9 @@ const NULL_MOVE_MAX_PLIES_FOR_LEAD: i32 = 3;
 const NULL_MOVE_CONFIRMATION_DEPTH: i32 = 10;
 const FUTILITY_MAX_DEPTH: i32 = 7;
 const HISTORY_PRUNING_MAX_DEPTH: i32 = 4;
-/// The moves that are tried besides the square of the depth, while the evaluation is rising.
-const EARLY_MOVES: i32 = 3;
+/// The moves that are tried while the evaluation is rising: so many, and more for each ply squared.
+const EARLY_MOVES: i32 = 7;
+const EARLY_MOVES_PER_SQUARE: i32 = 3;
 
 impl Searcher<'_> {
     /// No line from here can improve on a mate that is nearer the root.
@@ -78,13 +81,15 @@ impl Searcher<'_> {
             return loses_more(params.noisy_sacrifice * node.depth);
         }
         let depth = (node.depth - candidate.reduction / FRACTIONS_PER_PLY).max(0);
-        let is_too_late = candidate.rank
-            >= (EARLY_MOVES + node.depth.pow(2)) / (2 - i32::from(node.is_improving));
+        let early_moves = EARLY_MOVES + EARLY_MOVES_PER_SQUARE * node.depth.pow(2);
+        let is_too_late = candidate.rank >= early_moves / (2 - i32::from(node.is_improving));
         let best_hope = node
             .evaluation
             .map(|now| now + params.futility_margin + params.futility_margin_per_ply * depth);
         let is_futile = depth <= FUTILITY_MAX_DEPTH && best_hope.is_some_and(|hope| hope <= alpha);
+        // The killer comes first whatever its history, so it says nothing about the later moves.
         let has_failed_often = depth <= HISTORY_PRUNING_MAX_DEPTH
+            && Some(mv) != self.frames[self.ply].killer
             && candidate.history < -params.history_pruning_margin * node.depth;
         if is_too_late && self.uses(Feature::LateMovePruning)
             || is_futile && self.uses(Feature::Futility)
@@ -98,8 +103,8 @@ impl Searcher<'_> {
 
     /// Far enough above beta, a few plies will hardly bring the score down to it.
     fn reverse_futility(&self, node: &Node, estimate: Score) -> Option<Score> {
-        let margin =
-            self.params.reverse_futility_margin * (node.depth - i32::from(node.is_improving));
+        let plies = node.depth - i32::from(node.is_improving);
+        let margin = REVERSE_FUTILITY_BASE + self.params.reverse_futility_margin * plies;
         let is_safe = node.depth <= REVERSE_FUTILITY_MAX_DEPTH
             && estimate - margin >= node.window.beta
             && self.uses(Feature::ReverseFutility);
