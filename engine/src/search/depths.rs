@@ -176,30 +176,21 @@ fn log2(number: i32) -> i32 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{
-        chess::{Game, Notation},
-        eval::Evaluation,
-        search::{
-            Limits, Params, Signals, Table,
-            searcher::{Histories, Shared},
-        },
-    };
+    use crate::{chess::Notation, search::searcher::with_searcher};
 
     #[test]
     fn only_a_table_move_that_captures_reduces_the_quiet_moves_more() {
-        let game = Game::new("4k3/8/8/n2pP3/8/8/8/R3K2R w K d6 0 1".parse().unwrap());
-        let read = |text| Notation::Standard.read(game.position(), text).unwrap();
-        let (table, params, limits, signals) = <(Table, Params, Limits, Signals)>::default();
-        let evaluator = Evaluation::default().evaluator(None);
-        let shared = Shared::new(&table, evaluator, &params, None, &limits, &signals);
-        let mut histories = Histories::new();
-        let mut searcher = Searcher::new(&shared, &mut histories, game.clone());
-        let [quiet, castling, capture, en_passant] = ["h1h2", "e1g1", "a1a5", "e5d6"].map(|text| {
-            searcher.root.first = Some(read(text));
-            let node = searcher.prepare_node(8, Window::FULL, NodeType::All, Some(0), None);
-            searcher.reduction(&node, &searcher.candidate(&node, read("a1b1"), 9))
+        with_searcher("4k3/8/8/n2pP3/8/8/8/R3K2R w K d6 0 1", |searcher| {
+            let position = searcher.position().clone();
+            let read = |text| Notation::Standard.read(&position, text).unwrap();
+            let [quiet, castling, capture, en_passant] =
+                ["h1h2", "e1g1", "a1a5", "e5d6"].map(|text| {
+                    searcher.root.first = Some(read(text));
+                    let node = searcher.prepare_node(8, Window::FULL, NodeType::All, Some(0), None);
+                    searcher.reduction(&node, &searcher.candidate(&node, read("a1b1"), 9))
+                });
+            let more = quiet + searcher.params.reduction_beside_capture;
+            assert_eq!([castling, capture, en_passant], [quiet, more, more]);
         });
-        let more = quiet + params.reduction_beside_capture;
-        assert_eq!([castling, capture, en_passant], [quiet, more, more]);
     }
 }

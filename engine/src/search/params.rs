@@ -48,7 +48,7 @@ tunables! {
     /// How far above beta, for each ply, the evaluation is trusted to stay there.
     reverse_futility_margin = 68 in 0..=200;
     /// How far below alpha, for each ply, only captures are worth a look.
-    razoring_margin = 55 in 50..=600;
+    razoring_margin = 55 in 0..=600;
     /// A null move is reduced a ply more for each such lead over beta.
     null_move_lead = 201 in 50..=400;
     /// What a quiet move might gain.
@@ -60,7 +60,7 @@ tunables! {
     /// The material that a quiet move may give away, for each ply squared.
     quiet_sacrifice = 39 in 0..=80;
     /// The material that a capture may give away, for each ply.
-    noisy_sacrifice = 186 in 20..=200;
+    noisy_sacrifice = 186 in 20..=400;
     /// What a capture in quiescence might gain besides the piece that it takes.
     delta_margin = 259 in 0..=400;
     /// By how many sixteenths for each ply the other moves must be worse for one to be singular.

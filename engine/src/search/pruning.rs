@@ -172,3 +172,30 @@ impl Searcher<'_> {
         self.position().officers(self.position().turn()).is_empty()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        chess::{Notation, START_FEN},
+        search::{alpha_beta::NodeType, searcher::with_searcher},
+    };
+
+    #[test]
+    fn a_bad_history_ends_the_quiet_moves_unless_it_is_the_killers() {
+        with_searcher(START_FEN, |searcher| {
+            let mv = Notation::Standard.read(searcher.position(), "a2a3");
+            searcher.ply = 1;
+            searcher.histories.history.quiet.fill(-16_000);
+            let node = searcher.prepare_node(1, Window::FULL, NodeType::All, Some(0), None);
+            let candidate = searcher.candidate(&node, mv.unwrap(), 1);
+            let pruned = [None, mv].map(|killer| {
+                searcher.frame().killer = killer;
+                let mut picker = Picker::new(None, killer);
+                let is_pruned = searcher.should_prune(&node, &candidate, 0, &mut picker);
+                (is_pruned, picker.next(searcher).is_none())
+            });
+            assert_eq!(pruned, [(true, true), (false, false)]);
+        });
+    }
+}

@@ -262,3 +262,13 @@ impl<'a> Searcher<'a> {
         Ok(())
     }
 }
+
+/// Runs a test on a searcher with the default settings, at the position `fen`.
+#[cfg(test)]
+pub fn with_searcher(fen: &str, test: impl FnOnce(&mut Searcher)) {
+    let (table, params, limits, signals) = <(Table, Params, Limits, Signals)>::default();
+    let evaluator = crate::eval::Evaluation::default().evaluator(None);
+    let shared = Shared::new(&table, evaluator, &params, None, &limits, &signals);
+    let game = Game::new(fen.parse().unwrap());
+    test(&mut Searcher::new(&shared, &mut Histories::new(), game));
+}
