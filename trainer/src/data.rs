@@ -8,8 +8,8 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use bulletformat::ChessBoard;
 use elomill_arena::{BookEntries, Variant, decode_line};
-use elomill_engine::chess::Position;
-use shakmaty::{CastlingMode, Chess, Color, Position as _, Role, Setup, Square};
+use elomill_engine::{chess::Position, eval::nnue::MAX_PIECES};
+use shakmaty::{CastlingMode, Chess, Position as _, fen::Fen};
 
 use crate::system::note;
 
@@ -18,7 +18,6 @@ pub const OPPONENTS: u8 = 8;
 /// Turns a square into the same one as the other side sees it.
 pub const FLIP: u8 = 56;
 const KING: u8 = 5;
-const MAX_PIECES: u32 = 32;
 const MAX_LINE_BYTES: u64 = 1000;
 
 type Positions = Box<dyn Iterator<Item = Result<ChessBoard>> + Send>;
@@ -100,7 +99,7 @@ fn record(file: &mut impl Read) -> Result<ChessBoard> {
     };
     let has = |piece| board.into_iter().any(|it| it == piece);
     let is_sound = result <= 2
-        && occ.count_ones() <= MAX_PIECES
+        && occ.count_ones() as usize <= MAX_PIECES
         && board
             .into_iter()
             .all(|(piece, _)| piece % OPPONENTS <= KING)
@@ -119,7 +118,9 @@ fn line(file: &mut impl BufRead) -> Result<Option<ChessBoard>> {
     let [fen, score, result] = match fields[..] {
         [""] => return Ok(None),
         [fen, score, result] => [fen, score, result],
-        _ => bail!("expected `FEN | score | result` in UTF-8; name a bulletformat file .bin"),
+        _ => bail!(
+            "expected `FEN | score | result` in UTF-8; bulletformat needs a name that ends in .bin, and games for `expand` one with .pgn"
+        ),
     };
     // bulletformat's reader trusts its input, so it gets only what has been checked.
     let position: Position = fen.parse().context("bad FEN")?;
@@ -135,23 +136,23 @@ fn line(file: &mut impl BufRead) -> Result<Option<ChessBoard>> {
     board.map(Some).map_err(|problem: String| anyhow!(problem))
 }
 
-/// The position of a record, with the mover as White and no rights to castle.
-pub fn position(board: ChessBoard) -> Option<Position> {
+/// The FEN of a record, with the mover as White and no rights to castle.
+fn fen(board: ChessBoard) -> Option<String> {
     let mut squares = ['1'; 64];
     for (piece, square) in board {
         squares[usize::from(square)] = *b"PNBRQK??pnbrqk".get(usize::from(piece))? as char;
     }
     let ranks: Vec<String> = squares.rchunks(8).map(String::from_iter).collect();
-    format!("{} w - -", ranks.join("/")).parse().ok()
+    Some(format!("{} w - -", ranks.join("/")))
 }
 
-/// The same in shakmaty's type.
-pub fn chess(record: ChessBoard) -> Option<Chess> {
-    let mut setup = Setup::empty();
-    for (piece, square) in record {
-        let role = Role::ALL.get(usize::from(piece % OPPONENTS))?;
-        let piece = role.of(Color::from_white(piece < OPPONENTS));
-        setup.board.set_piece_at(Square::new(square.into()), piece);
-    }
-    setup.position(CastlingMode::Standard).ok()
+/// A record's position in the engine's type.
+pub fn position(board: ChessBoard) -> Option<Position> {
+    fen(board)?.parse().ok()
+}
+
+/// The same in shakmaty's.
+pub fn chess(board: ChessBoard) -> Option<Chess> {
+    let fen: Fen = fen(board)?.parse().ok()?;
+    fen.into_position(CastlingMode::Standard).ok()
 }

@@ -1,7 +1,7 @@
 //! Makes several new positions from each of a file. A search to depth 1 costs a small part of a
 //! game's move, and the position at the end of its line has that line's score.
 
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::num::{NonZeroU8, NonZeroUsize};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -72,7 +72,7 @@ pub fn expand(settings: &Settings) -> Result<()> {
         data::read
     };
     let boards = read(&settings.data)?.take(settings.limit.map_or(usize::MAX, NonZeroUsize::get));
-    let shared = Mutex::new((boards.zip(0..), BufWriter::new(out.file())));
+    let shared = Mutex::new((boards.zip(0..), out.file()));
     let has_failed = AtomicBool::new(false);
     let work = || -> Result<usize> {
         let mut engine = start(settings)?;
@@ -84,9 +84,10 @@ pub fn expand(settings: &Settings) -> Result<()> {
                 input.take(POSITIONS_PER_TURN).collect()
             };
             count += made.drain(..).len();
-            if boards.is_empty() {
+            let Some((_, done)) = boards.first() else {
                 break;
-            }
+            };
+            system::progress(format_args!("{done} positions read"));
             for (board, number) in boards {
                 let mut rng = Rng::with_seed(settings.seed.rotate_left(32) ^ number);
                 made.extend(neighbours(&mut engine, board?, settings.moves, &mut rng)?);
@@ -103,9 +104,6 @@ pub fn expand(settings: &Settings) -> Result<()> {
         (counts.map(|count| count.unwrap_or_else(|bug| std::panic::resume_unwind(bug))))
             .sum::<Result<usize>>()
     })?;
-    let (_, mut writer) = shared.into_inner().unwrap_or_else(PoisonError::into_inner);
-    writer.flush().with_context(cannot_write)?;
-    drop(writer);
     ensure!(
         count > 0,
         "no position was made: there is no data, or the engine gave no line with a score"

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use bulletformat::ChessBoard;
 use elomill_arena::OutputFile;
 use elomill_engine::eval::nnue::{
-    self, BUCKETS, HIDDEN_ONE, INPUTS, KingBuckets, OUTPUT_ONE, Weights,
+    self, BUCKETS, HIDDEN_ONE, INPUTS, KingBuckets, MAX_PIECES, OUTPUT_ONE, Weights,
 };
 use fastrand::Rng;
 
@@ -27,7 +27,6 @@ const INITIAL_SPREAD: f32 = 0.05;
 const INITIAL_BIAS: f32 = 0.15;
 /// The neurons that are worked on together, few enough to stay in the processor's registers.
 const BLOCK: usize = 64;
-const MAX_PIECES: usize = 32;
 
 #[derive(clap::Args)]
 #[group(id = "network")]

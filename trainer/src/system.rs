@@ -1,6 +1,6 @@
 //! The cores and the terminal.
 
-use std::io::{Write, stderr};
+use std::io::{IsTerminal, Write, stderr};
 use std::num::NonZeroUsize;
 use std::thread;
 
@@ -8,6 +8,13 @@ use std::thread;
 pub fn threads(asked: Option<NonZeroUsize>) -> usize {
     let cores = thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
     asked.map_or(cores, |asked| asked.min(cores)).get()
+}
+
+/// A note that the next one overwrites. A log gets none.
+pub fn progress(text: std::fmt::Arguments<'_>) {
+    if stderr().is_terminal() {
+        note(format_args!("{text}\r"));
+    }
 }
 
 /// Like `eprint!`, which would panic if stderr were closed.

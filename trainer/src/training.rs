@@ -1,7 +1,7 @@
 //! A run: the data, epochs of batches on all cores, and what is written after each.
 
 use std::f32::consts::PI;
-use std::io::{ErrorKind, IsTerminal, Write, stderr, stdout};
+use std::io::{ErrorKind, Write, stdout};
 use std::num::{NonZeroU16, NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 use std::thread;
@@ -206,8 +206,8 @@ impl<'a, const WIDTH: usize, M: Model<WIDTH>> Run<'a, WIDTH, M> {
         let (count, mut loss) = (batches.len(), 0.0);
         for (number, batch) in batches.enumerate() {
             let within = (number as f32 + 0.5) / count as f32;
-            if number % BATCHES_PER_PROGRESS == 0 && stderr().is_terminal() {
-                note(format_args!("epoch {epoch}: {:.0}%\r", 100.0 * within));
+            if number % BATCHES_PER_PROGRESS == 0 {
+                system::progress(format_args!("epoch {epoch}: {:.0}%", 100.0 * within));
             }
             let (model, weights) = (self.model, &self.adam.weights);
             loss += sum_on_threads(&mut self.gradients, batch, |sample, gradient| {

@@ -32,11 +32,13 @@ pub const CENTIPAWNS: i32 = 250;
 #[doc(hidden)]
 #[expect(clippy::cast_possible_truncation, reason = "it is small")]
 pub const USUAL_SCALE: u16 = CENTIPAWNS as u16;
+/// On a board, kings included.
+#[doc(hidden)]
+pub const MAX_PIECES: usize = 32;
 
 const ROLES: usize = 6;
 const SQUARES: usize = 64;
 const FILES: usize = 8;
-const MAX_PIECES: usize = 32;
 
 /// A value for each neuron, aligned for vector instructions.
 #[doc(hidden)]
