@@ -49,6 +49,14 @@ pub struct LiveStatus {
     wait: Option<Wait>,
     last_logged: Option<Instant>,
     has_warned_of_faults: bool,
+    /// When a series was first seen playing, and the games that it had then.
+    first_seen: Option<(Instant, u64)>,
+}
+
+/// How fast games are played, and how long the rest will take.
+struct Pace {
+    games_per_second: f64,
+    seconds_left: Option<f64>,
 }
 
 /// Why no games are being played.
@@ -73,6 +81,7 @@ impl LiveStatus {
             wait: None,
             last_logged: None,
             has_warned_of_faults: false,
+            first_seen: None,
         }
     }
 
@@ -96,9 +105,30 @@ impl LiveStatus {
         self.show_events(test);
         match &test.activity.waiting {
             Some(reason) => self.wait_for(&format!("{lead}{reason}")),
-            None if test.progress.state.is_active() => self.show_games(&lead, test),
+            None if test.progress.state.is_active() => {
+                let pace = self.pace_of_series(job).unwrap_or_else(|| Pace {
+                    games_per_second: test.activity.games_per_second,
+                    seconds_left: test.seconds_left(),
+                });
+                self.show_games(&lead, test, &pace);
+            }
             None => {}
         }
+    }
+
+    /// The mean pace of all tests of a series, since they may take turns on the workers. The pace
+    /// of one then says little about the end of all.
+    fn pace_of_series(&mut self, job: &Job) -> Option<Pace> {
+        let Job::Series(series) = job else {
+            return None;
+        };
+        let (games, left) = (series.games(), series.games_left()?);
+        let (since, before) = *self.first_seen.get_or_insert((Instant::now(), games));
+        let games_per_second = games.saturating_sub(before) as f64 / since.elapsed().as_secs_f64();
+        (games > before).then(|| Pace {
+            games_per_second,
+            seconds_left: Some(left / games_per_second),
+        })
     }
 
     /// Says why no games are being played.
@@ -159,11 +189,11 @@ impl LiveStatus {
         }
     }
 
-    fn show_games(&mut self, lead: &str, test: &Test) {
+    fn show_games(&mut self, lead: &str, test: &Test, pace: &Pace) {
         self.wait = None;
         let size = Term::stderr().size_checked();
         let columns = size.map_or(usize::MAX, |(_, columns)| columns.into());
-        let text = ProgressLine::of(&without_controls(lead), test).within(columns);
+        let text = ProgressLine::of(&without_controls(lead), test, pace).within(columns);
         let is_due = self
             .last_logged
             .is_none_or(|at| at.elapsed() >= LOG_INTERVAL);
@@ -193,15 +223,14 @@ struct ProgressLine {
 }
 
 impl ProgressLine {
-    fn of(lead: &str, test: &Test) -> Self {
+    fn of(lead: &str, test: &Test, pace: &Pace) -> Self {
         let (figures, games) = (test.figures(), test.progress.tally.games());
         let (goal, sprt) = (&test.spec.goal, test.spec.goal.sprt());
         let llr = sprt.map(|_| format!("  LLR {}", Figures::format(figures.llr)));
         let elo = goal
             .compares()
             .then(|| format!("  Elo {}", figures.elo_text()));
-        let left = test
-            .seconds_left()
+        let left = (pace.seconds_left)
             .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
             .map(|time| format!("  ~{:#} left", HumanDuration(time)));
         Self {
@@ -219,7 +248,7 @@ impl ProgressLine {
                 .map(|sprt| gauge(sprt, figures.llr))
                 .unwrap_or_default(),
             elo: elo.unwrap_or_default(),
-            speed: format!("  {:.0} games/min", 60.0 * test.activity.games_per_second),
+            speed: format!("  {:.0} games/min", 60.0 * pace.games_per_second),
             left: left.unwrap_or_default(),
         }
     }

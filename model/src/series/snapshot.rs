@@ -63,6 +63,16 @@ impl Series {
         own.map(|test| test.progress.tally.games()).sum()
     }
 
+    /// The games that its tests are expected to need yet. None while a member has no test, or if
+    /// one's verdict may end the others.
+    pub fn games_left(&self) -> Option<f64> {
+        let left = |member: &Member| {
+            let test = member.test.as_ref()?;
+            (test.spec.goal.sprt().is_none()).then(|| test.games_left().unwrap_or(0.0))
+        };
+        self.members.iter().map(left).sum()
+    }
+
     /// The sentences on what weakens the results of its tests.
     pub fn warnings(&self) -> Vec<String> {
         let mut warnings = Vec::new();

@@ -145,6 +145,22 @@ fn a_gauntlets_opponents_weigh_alike_whatever_their_games() {
 }
 
 #[test]
+fn the_games_left_are_known_once_every_member_has_a_test_of_known_length() {
+    let mut spec = games();
+    spec.goal = Goal::Games {
+        pairs: NonZeroU64::new(50).unwrap(),
+    };
+    let plan = vec![tested(spec.clone()); 3];
+    let test = |state, pairs| Some(result(spec.clone().into(), state, [0, 0, pairs, 0, 0]));
+    let left = |last| {
+        let tests = vec![test(State::Stopped, 5), test(State::Running, 10), last];
+        series_of(SeriesKind::Gauntlet, &plan, tests).games_left()
+    };
+    assert_eq!(left(test(State::Pending, 0)), Some(180.0));
+    assert_eq!(left(None), None);
+}
+
+#[test]
 fn a_later_member_keeps_the_reference_speed_of_the_first() {
     let plan = vec![tested(games()); 2];
     let mut first = result(games().into(), State::Finished, [0, 0, 1, 0, 0]);
