@@ -34,8 +34,6 @@ features! {
     HistoryPruning,
     /// No moves that lose much material in an exchange.
     ExchangePruning,
-    /// No captures in quiescence that cannot reach alpha.
-    DeltaPruning,
     /// Less depth for late moves.
     LateMoveReductions,
     /// Less depth for a node without a move from the table.

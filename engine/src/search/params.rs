@@ -61,7 +61,7 @@ tunables! {
     quiet_sacrifice = 39 in 0..=80;
     /// The material that a capture may give away, for each ply.
     noisy_sacrifice = 186 in 20..=400;
-    /// What a capture in quiescence might gain besides the piece that it takes.
+    /// Has no effect, since the search has no delta pruning. It stays for programs that set it.
     delta_margin = 259 in 0..=400;
     /// By how many sixteenths for each ply the other moves must be worse for one to be singular.
     singular_margin = 18 in 4..=64;

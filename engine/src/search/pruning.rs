@@ -87,15 +87,16 @@ impl Searcher<'_> {
             .evaluation
             .map(|now| now + params.futility_margin + params.futility_margin_per_ply * depth);
         let is_futile = depth <= FUTILITY_MAX_DEPTH && best_hope.is_some_and(|hope| hope <= alpha);
-        // The killer comes first whatever its history, so it says nothing about the later moves.
         let has_failed_often = depth <= HISTORY_PRUNING_MAX_DEPTH
-            && Some(mv) != self.frames[self.ply].killer
             && candidate.history < -params.history_pruning_margin * node.depth;
         if is_too_late && self.uses(Feature::LateMovePruning)
             || is_futile && self.uses(Feature::Futility)
             || has_failed_often && self.uses(Feature::HistoryPruning)
         {
-            picker.skip_quiet_moves();
+            // The killer comes first whatever its history, so it says nothing about later moves.
+            if Some(mv) != self.frames[self.ply].killer {
+                picker.skip_quiet_moves();
+            }
             return true;
         }
         loses_more(params.quiet_sacrifice * depth.pow(2))
@@ -195,7 +196,7 @@ mod tests {
                 let is_pruned = searcher.should_prune(&node, &candidate, 0, &mut picker);
                 (is_pruned, picker.next(searcher).is_none())
             });
-            assert_eq!(pruned, [(true, true), (false, false)]);
+            assert_eq!(pruned, [(true, true), (true, false)]);
         });
     }
 }

@@ -1,14 +1,13 @@
 //! Quiescence search: plays out captures, so that no position is judged in mid-exchange.
 
 use super::{
-    Feature,
     alpha_beta::Best,
     ordering::Picker,
     score::{self, Score, Window},
     searcher::{Searched, Searcher},
     table::{Bound, Entry},
 };
-use crate::chess::{Move, Role};
+use crate::chess::Move;
 
 impl Searcher<'_> {
     /// The score once nothing is left to take. The side to move may also stand pat on the
@@ -66,13 +65,6 @@ impl Searcher<'_> {
                 picker.keep_to_good_captures();
             }
             let Some(mv) = picker.next(self) else { break };
-            if let Some(hope) = standing
-                .map(|now| now + self.best_gain(mv))
-                .filter(|&hope| hope <= window.alpha && self.uses(Feature::DeltaPruning))
-            {
-                best.score = best.score.max(score::short_of_mate(hope));
-                continue;
-            }
             let score = -self.after(Some(mv), |child| child.quiescence(window.flipped()))?;
             best.score = best.score.max(score);
             if score > window.alpha {
@@ -83,12 +75,5 @@ impl Searcher<'_> {
             }
         }
         Ok(best)
-    }
-
-    fn best_gain(&self, mv: Move) -> Score {
-        let material = [self.position().victim(mv), mv.promotion()]
-            .into_iter()
-            .flatten();
-        material.map(Role::worth).sum::<Score>() + self.params.delta_margin
     }
 }

@@ -76,13 +76,14 @@ pub fn tunables() {
     /// Both are the customary choices: a twentieth of the range, and this learning rate.
     const STEPS_IN_RANGE: f64 = 20.0;
     const R_END: f64 = 0.002;
+    const UNUSED: &str = "delta_margin";
     for Tunable {
         name,
         default,
         min,
         max,
         ..
-    } in TUNABLES
+    } in TUNABLES.iter().filter(|it| it.name != UNUSED)
     {
         let c_end = f64::from(max - min) / STEPS_IN_RANGE;
         send(format!(
