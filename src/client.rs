@@ -276,7 +276,7 @@ impl Client {
         Ok(self.call(either).await??)
     }
 
-    async fn upload(&mut self, digest: Digest, blobs: &BlobStore) -> anyhow::Result<()> {
+    pub async fn upload(&mut self, digest: Digest, blobs: &BlobStore) -> anyhow::Result<()> {
         self.call(
             async |to| match to.upload(digest, &blobs.path(digest)).await {
                 Ok(()) => Ok(Response::new(())),

@@ -10,6 +10,7 @@ use anyhow::Context;
 use elomill_arena::text_of_lock;
 use elomill_model::Test;
 use elomill_proto::{Capability, Connection, Digest, inherited_variables, is_transient};
+use elomill_server::DataDir;
 use elomill_server::internal::{Export, Format};
 use elomill_worker::{Config, Shutdown};
 use tokio::time::timeout;
@@ -259,12 +260,18 @@ async fn run_local_worker(
         return Ok(());
     };
     let _lock = lock?;
-    let mut config = Config::new(client.connection.clone(), worker_folder(dir));
+    let mut config = local_worker(client, dir);
     config.cores = args
         .games_at_once()?
         .map(|games| games.saturating_mul(job.cores_per_game()));
     config.min_cores = job.cores_per_game();
     config.pin = args.pin;
+    Ok(elomill_worker::run(config, shutdown.clone()).await?)
+}
+
+/// The settings of a worker for the user's own engines.
+pub fn local_worker(client: &Client, dir: &DataDir) -> Config {
+    let mut config = Config::new(client.connection.clone(), worker_folder(dir));
     config.local = true;
     // No sandbox is needed, since it runs only the user's own code.
     config.sandbox = None;
@@ -273,7 +280,7 @@ async fn run_local_worker(
         .iter()
         .flat_map(std::env::split_paths)
         .collect();
-    Ok(elomill_worker::run(config, shutdown.clone()).await?)
+    config
 }
 
 /// Only one worker may run, because two would compete for cores and distort timed games. The lock

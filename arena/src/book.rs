@@ -23,6 +23,7 @@ mod threads;
 pub use entries::BookEntries;
 pub use error::BookError;
 pub use generate::{BookGenerator, GenerateError};
+pub(crate) use moves::read_move;
 pub use packed::{Book, BookOrder};
 pub use permutation::hash as stable_hash;
 pub use randomize::RandomizeError;

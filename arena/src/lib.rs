@@ -2,6 +2,7 @@
 //! and UCI processes.
 
 mod book;
+mod casual;
 mod compat;
 mod config;
 mod confinement;
@@ -50,6 +51,7 @@ pub use uci::{Engine, Finding, Grade, SearchError, StartError};
 #[doc(hidden)]
 pub use {
     book::{BookEntries, BookGenerator, BookOrder},
+    casual::{CasualGame, Opponent},
     config::EngineCommand,
     input::unpacked_text,
     os::{

@@ -3,7 +3,7 @@
 /** @param {Event} event */
 function confirmAndWait(event) {
   const button = /** @type {SubmitEvent} */ (event).submitter;
-  if (!button) return;
+  if (!button || event.defaultPrevented) return;
   if (button.dataset.confirm && !confirm(button.dataset.confirm)) return event.preventDefault();
   button.setAttribute("aria-busy", "true");
 }

@@ -12,6 +12,8 @@ use crate::access::Audience;
 use crate::error::{Error, Result};
 use crate::routes::Routes;
 
+pub const ROUTE: &str = "/assets/{version}/{name}";
+
 macro_rules! embed {
     ($kind:literal: $($name:literal),+) => {
         &[$(Asset { name: $name, kind: $kind, content: include_str!(concat!("../assets/", $name)) }),+]
@@ -26,7 +28,7 @@ struct Asset {
 
 const ASSETS: [&[Asset]; 3] = [
     embed!("text/css; charset=utf-8": "base.css", "tests.css", "figures.css", "forms.css"),
-    embed!("text/javascript; charset=utf-8": "page.js", "live.js", "morph.js", "board.js", "forms.js"),
+    embed!("text/javascript; charset=utf-8": "page.js", "live.js", "morph.js", "forms.js", "board.js", "game.js", "play.js", "pointer.js"),
     embed!("image/svg+xml": "icon.svg"),
 ];
 
@@ -37,7 +39,7 @@ static VERSION: LazyLock<String> = LazyLock::new(|| {
 });
 
 pub fn routes() -> Routes {
-    Routes::default().route_for(Audience::Anyone, "/assets/{version}/{name}", get(serve))
+    Routes::default().route_for(Audience::Anyone, ROUTE, get(serve))
 }
 
 pub fn url(name: &str) -> String {
@@ -48,7 +50,7 @@ fn all() -> impl Iterator<Item = &'static Asset> {
     ASSETS.into_iter().flatten()
 }
 
-async fn serve(Path((version, name)): Path<(String, String)>) -> Result<impl IntoResponse> {
+pub async fn serve(Path((version, name)): Path<(String, String)>) -> Result<impl IntoResponse> {
     let asset = all()
         .find(|asset| asset.name == name && version == *VERSION)
         .ok_or_else(|| Error::not_found("this release has no such file; load the page again"))?;

@@ -23,6 +23,8 @@ mod layout;
 mod live;
 mod openapi;
 mod pages;
+#[doc(hidden)]
+pub mod play;
 mod query;
 mod replay;
 mod routes;

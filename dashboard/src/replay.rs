@@ -1,6 +1,6 @@
 //! A stored game, played through so that each move comes with its notation and position.
 
-use elomill_arena::{Evidence, Ply, Score, Variant};
+use elomill_arena::{Evidence, Opening, Ply, Score, Variant};
 use elomill_model::Test;
 use elomill_server::{Coordinator, PairRecord, PlayedGames};
 use schemars::JsonSchema;
@@ -54,25 +54,29 @@ impl Replay {
     /// The game at this place of its pair.
     pub fn new(played: &PlayedGames, place: usize, variant: Variant) -> Result<Self> {
         let (opening, game) = (&played.openings[place], &played.pair.games[place]);
-        let mut position = opening.start().clone();
-        let mut moves = Vec::new();
-        for &mv in opening.moves() {
-            moves.push(ReplayMove::play(&mut position, mv, variant, None));
-        }
+        let (mut replay, mut position) = (Self::of_line(opening, variant), opening.position());
         for ply in &game.plies {
             let mv = ply.uci.to_move(&position).map_err(Error::internal)?;
-            moves.push(ReplayMove::play(&mut position, mv, variant, Some(ply)));
+            (replay.moves).push(ReplayMove::play(&mut position, mv, variant, Some(ply)));
         }
-        Ok(Self {
-            fen: fen(opening.start()),
-            moves,
-            evidence: game.evidence.clone(),
-        })
+        replay.evidence.clone_from(&game.evidence);
+        Ok(replay)
+    }
+
+    /// Moves that come with no search.
+    pub fn of_line(line: &Opening, variant: Variant) -> Self {
+        let mut position = line.start().clone();
+        let play = |&mv| ReplayMove::play(&mut position, mv, variant, None);
+        Self {
+            fen: fen(line.start()),
+            moves: line.moves().iter().map(play).collect(),
+            evidence: None,
+        }
     }
 }
 
 impl ReplayMove {
-    fn play(position: &mut Chess, mv: Move, variant: Variant, ply: Option<&Ply>) -> Self {
+    pub fn play(position: &mut Chess, mv: Move, variant: Variant, ply: Option<&Ply>) -> Self {
         let (number, white) = (position.fullmoves().get(), position.turn().is_white());
         let san = SanPlus::from_move_and_play_unchecked(position, mv);
         Self {

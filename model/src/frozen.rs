@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use elomill_arena::{Resign, Rules, Side, Sides};
 use elomill_proto::validate::{each, line};
 use elomill_proto::{
-    Capability, Digest, ExtraSettings, Input, Invalid, Launch, Location, MatchSettings, Pin,
-    Program, Setup, v1,
+    BenchPlan, Capability, Digest, ExtraSettings, Input, Invalid, Launch, Location, MatchSettings,
+    Pin, Program, Setup, encode_bench_plan, v1,
 };
 use elomill_stats::tuning::Form;
 
@@ -95,6 +95,32 @@ impl FrozenSpec {
         self.frozen.launches[side] = other.frozen.launches[its_side].clone();
         self.frozen.repositories[side].clone_from(&other.frozen.repositories[its_side]);
         self.require_also(other);
+    }
+
+    /// What a worker needs to know to get its engines ready, for one game at a time.
+    pub fn preparation(&self) -> v1::assignment::Prepare {
+        let frozen = &self.frozen;
+        v1::assignment::Prepare {
+            setup: Some(self.setup.clone().into()),
+            concurrency: 1,
+            bench: encode_bench_plan(BenchPlan::Skip),
+            pins: frozen.pins.iter().cloned().map(Into::into).collect(),
+            option_files: frozen
+                .option_files
+                .iter()
+                .cloned()
+                .map(Into::into)
+                .collect(),
+            extra_settings: frozen.extra_settings.by_name(),
+            dev_launch: frozen.launches.dev.encode(),
+            base_launch: frozen.launches.base.encode(),
+            expected: Some(v1::Measurement {
+                dev_nodes: self.origins.dev.bench,
+                base_nodes: self.origins.base.bench,
+                base_nps: None,
+            }),
+            ..Default::default()
+        }
     }
 
     /// Adds what `other` needs of a machine, when it takes over one of that test's engines.

@@ -52,7 +52,7 @@ pub use webhooks::{Webhook, WebhookFormat};
 /// release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::auth::{AccountChange, Invite, NamedRole};
+    pub use crate::auth::{AccountChange, Invite, NamedRole, is_local as is_local_account};
     pub use crate::catalog::{EngineChange, Preset};
     pub use crate::coordinator::WorkDraft;
     pub use crate::export::{Export, Format};

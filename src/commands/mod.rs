@@ -10,6 +10,7 @@ mod flags;
 mod import;
 mod list;
 mod manage;
+mod play;
 mod project;
 mod serve;
 mod stats;
@@ -55,6 +56,8 @@ pub enum Command {
     Export(export::ExportArgs),
     /// Compute Elo and the SPRT from counts or a PGN file
     Stats(stats::Args),
+    /// Play against an engine, on a board in the browser
+    Play(play::Args),
     /// Check or make an opening book
     #[command(subcommand)]
     Book(book::Command),
@@ -112,6 +115,7 @@ impl Command {
             Self::Pgn(args) => export::pgn(args).await,
             Self::Export(args) => export::run(args).await,
             Self::Stats(args) => stats::run(&args),
+            Self::Play(args) => play::run(args).await,
             Self::Book(command) => book::run(command),
             Self::Serve(args) => serve::run(args).await,
             Self::Worker(args) => worker::run(args).await,

@@ -48,4 +48,4 @@ pub use settings::{
     Workflow, built_in_presets, parse::read_length, read_options,
 };
 pub use source::{GitUrl, PullRequest, Registration};
-pub use workflows::{WorkRequest, ends_of_range, prepare};
+pub use workflows::{WorkRequest, ends_of_range, prepare, prepare_engine};

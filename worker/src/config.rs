@@ -1,10 +1,12 @@
 //! What a worker is told when it starts, and how it is told to end.
 
 use std::num::{NonZeroU8, NonZeroU32};
-use std::{path::PathBuf, time::Duration};
+use std::{fs, path::PathBuf, time::Duration};
 
 use elomill_proto::Connection;
 use tokio_util::sync::CancellationToken;
+
+use crate::WorkerError;
 
 /// The size to which the cache is trimmed unless the user names another.
 pub const DEFAULT_CACHE_MB: u64 = 4096;
@@ -70,6 +72,12 @@ impl Config {
             only_engines: Vec::new(),
             preferred_engines: Vec::new(),
         }
+    }
+
+    /// Creates the data folder if need be, and returns its absolute path.
+    pub(crate) fn create_data(&self) -> Result<PathBuf, WorkerError> {
+        let created = fs::create_dir_all(&self.data).and_then(|()| dunce::canonicalize(&self.data));
+        created.map_err(WorkerError::data(&self.data))
     }
 }
 

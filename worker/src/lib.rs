@@ -24,6 +24,7 @@ mod games;
 mod instance_folder;
 mod launch;
 mod lifecycle;
+mod local_engine;
 mod machine;
 mod machine_check;
 mod os;
@@ -38,5 +39,7 @@ mod threads;
 pub use config::{Config, DEFAULT_CACHE_MB, SandboxSettings, Shutdown};
 pub use error::WorkerError;
 pub use lifecycle::run;
+#[doc(hidden)]
+pub use local_engine::LocalEngine;
 pub use machine_check::check_machine;
 pub use sandbox::run_as_launcher;

@@ -1,6 +1,6 @@
 //! A worker's main loop: setting up, joining, working and leaving.
 
-use std::{fs, future, path::Path, sync::Arc, time::Duration};
+use std::{future, path::Path, sync::Arc, time::Duration};
 
 use elomill_proto::SandboxLevel;
 use tokio::sync::{Notify, watch};
@@ -11,9 +11,8 @@ use tracing::{info, warn};
 use crate::client::{Client, Identity, Subscription};
 use crate::dispatcher::{Activity, Dispatcher};
 use crate::games::{self, Pool};
-use crate::machine::{self, Syzygy, ToolFinder};
 use crate::outbox::{Outbox, Queue};
-use crate::{Config, Shutdown, WorkerError, prepare::Resources, reporter, sandbox::Sandbox};
+use crate::{Config, Shutdown, WorkerError, prepare::Resources, reporter};
 use crate::{active_tests::ActiveTests, instance_folder::InstanceFolder, threads::Threads};
 
 /// The waits for the last reports, and again for leaving.
@@ -73,45 +72,27 @@ struct Worker {
 
 impl Worker {
     fn set_up(
-        mut config: Config,
+        config: Config,
         cancel: CancellationToken,
         threads: Threads,
     ) -> Result<Self, WorkerError> {
-        let syzygy = Syzygy::find(&config.syzygy);
-        let syzygy = syzygy.map_err(|(folder, error)| WorkerError::Syzygy(folder, error))?;
-        if let Some(sandbox) = &mut config.sandbox {
-            sandbox.readable.extend_from_slice(&syzygy.folders);
-        }
-        let unusable = || WorkerError::data(&config.data);
-        fs::create_dir_all(&config.data).map_err(unusable())?;
-        let data = dunce::canonicalize(&config.data).map_err(unusable())?;
-        let instance = InstanceFolder::lock(&data).map_err(unusable())?;
-        let tools = ToolFinder::new(&data, cancel);
-        let mut machine = machine::detect(&config, &tools);
-        let engines = instance.engine_folders();
-        let open = |settings| Sandbox::open(settings, &mut machine, &data, &engines);
-        let sandbox = config.sandbox.as_ref().map(open).transpose()?;
-        if let Some(pieces) = syzygy.pieces() {
+        let data = config.create_data()?;
+        let instance = InstanceFolder::lock(&data).map_err(WorkerError::data(&config.data))?;
+        let resources = Arc::new(Resources::open(
+            &config,
+            &data,
+            instance.engine_folders(),
+            cancel,
+        )?);
+        let machine = resources.machine.clone();
+        if let Some(pieces) = resources.syzygy.pieces() {
             info!("it lends its Syzygy tables for up to {pieces} pieces");
-            machine
-                .tools
-                .insert("syzygy".to_owned(), pieces.to_string());
         }
         if !config.local {
             log_access(&config, machine.sandbox, &data);
             #[cfg(windows)]
             crate::sandbox::limit_jobs(&machine);
         }
-        let resources = Resources::open(
-            &data,
-            engines,
-            &config,
-            machine.clone(),
-            tools,
-            sandbox,
-            syzygy,
-        );
-        let resources = Arc::new(resources.map_err(unusable())?);
         let identity = Identity {
             connection: config.connection.clone(),
             key: instance.key().to_owned(),

@@ -4,8 +4,9 @@ use shakmaty::san::{San, SanError};
 use shakmaty::uci::UciMove;
 use shakmaty::{CastlingSide, Chess, Move, Role};
 
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub(super) enum MoveError {
+/// From the furthest from a move to the nearest.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+pub(crate) enum MoveError {
     #[error("is not a move")]
     Unreadable,
     #[error("is not a legal move in its position")]
@@ -15,7 +16,7 @@ pub(super) enum MoveError {
 }
 
 /// The one legal move that `word` can mean.
-pub(super) fn read_move(word: &str, position: &Chess) -> Result<Move, MoveError> {
+pub(crate) fn read_move(word: &str, position: &Chess) -> Result<Move, MoveError> {
     let word = word.trim_end_matches(|c: char| !c.is_ascii_alphanumeric());
     let word = word.strip_suffix("e.p").unwrap_or(word);
     if let Some(mv) = (word.parse().ok()).and_then(|san: San| san.to_move(position).ok()) {

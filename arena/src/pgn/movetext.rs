@@ -47,9 +47,13 @@ impl Movetext {
 
     /// Adds a legal move, and a comment of any text.
     pub(super) fn play_with_text(&mut self, mv: Move, comment: &str) {
+        self.play_bare(mv);
+        self.comment(comment);
+    }
+
+    pub(super) fn play_bare(&mut self, mv: Move) {
         let start = self.advance(mv);
         self.wrap(start);
-        self.comment(comment);
     }
 
     /// Plays a move, and begins a piece with it, and with its number where it needs one.

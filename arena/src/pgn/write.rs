@@ -1,4 +1,4 @@
-//! A pair as two PGN games.
+//! A pair as two PGN games, and a casual game as one.
 
 use shakmaty::fen::Fen;
 use shakmaty::{ByColor, Color, EnPassantMode, Position, Setup};
@@ -7,7 +7,7 @@ use super::movetext::{Movetext, push_search_note};
 use super::{BOOK_COMMENT, DEV_TAG};
 use crate::legal_move::legal_move;
 use crate::record::side_with;
-use crate::{Ending, Game, Limit, Opening, Outcome, Pair, Side, Sides, Variant};
+use crate::{CasualGame, Ending, Game, Limit, Opening, Outcome, Pair, Side, Sides, Variant};
 
 /// The PGN standard allows 255 characters. This leaves room to append ` (dev)` or ` (base)`.
 const MAX_TAG_CHARS: usize = 240;
@@ -68,6 +68,25 @@ impl PgnTags<'_> {
             tag(out, DEV_TAG, &names.dev);
             out.extend(["\n", &movetext.finish(result), "\n\n"]);
         }
+    }
+}
+
+impl CasualGame {
+    /// `names` are those of White and Black.
+    pub fn to_pgn(&self, names: [&str; 2], date: &str) -> String {
+        let result = self.conclusion.map_or("*", |(_, outcome)| result(outcome));
+        let (mut out, mut movetext) = (String::new(), Movetext::new(self.line.start().clone()));
+        let tags = ["Event", "Site", "Date", "Round", "White", "Black", "Result"];
+        let values = ["Casual game", "?", date, "-", names[0], names[1], result];
+        for (name, value) in tags.into_iter().zip(values) {
+            tag(&mut out, name, &one_line(value));
+        }
+        position_tags(&mut out, &self.line, self.variant);
+        self.line
+            .moves()
+            .iter()
+            .for_each(|&mv| movetext.play_bare(mv));
+        out + "\n" + &movetext.finish(result) + "\n"
     }
 }
 

@@ -72,7 +72,7 @@ impl Engine {
         Ok(reply.evaluation.map(|evaluation| evaluation.score))
     }
 
-    pub(super) fn search_new_game(
+    pub(crate) fn search_new_game(
         &mut self,
         opening: &Opening,
         limit: Limit,

@@ -233,6 +233,7 @@ pub(crate) fn local_name() -> String {
     os::user_name() + LOCAL_SUFFIX
 }
 
-pub(crate) fn is_local(name: &str) -> bool {
+/// Whether it is the account of commands on the data directory.
+pub fn is_local(name: &str) -> bool {
     name.to_ascii_lowercase().ends_with(LOCAL_SUFFIX)
 }

@@ -11,8 +11,9 @@ mod throttle;
 mod tls;
 mod wire;
 
+pub use self::account::is_local;
 pub use self::account::{Account, AccountChange, Invitation, Invite, Token, TokenId, TokenOrder};
-pub(crate) use self::account::{AccountId, check_new_name, is_local, label, local_name};
+pub(crate) use self::account::{AccountId, check_new_name, label, local_name};
 pub(crate) use self::audit_log::Action;
 pub use self::audit_log::AuditEntry;
 pub(crate) use self::audit_log::AuditEvent;

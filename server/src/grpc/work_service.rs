@@ -9,7 +9,7 @@ use elomill_proto::{LeaseId, PROTOCOL_VERSION, Peer, TestId, WorkerId, encode_be
 use futures_util::{StreamExt, stream};
 use tonic::{Request, Response};
 
-use super::{Replies, Reply, Service, done, messages, replies, reply};
+use super::{Replies, Reply, Service, done, replies, reply};
 use crate::Error;
 use crate::auth::SlotKind;
 use crate::coordinator::{PlayedPair, WorkerSession};
@@ -145,23 +145,13 @@ impl From<Assignment> for v1::Assignment {
             } => Kind::Prepare(Prepare {
                 test_id: test.0,
                 test_name: spec.name.clone(),
-                setup: Some(spec.setup.clone().into()),
                 concurrency: games_at_once.get(),
                 any_speed,
                 bench: encode_bench_plan(bench),
-                pins: messages(spec.frozen.pins.clone()),
-                option_files: messages(spec.frozen.option_files.clone()),
-                extra_settings: spec.frozen.extra_settings.by_name(),
-                dev_launch: spec.frozen.launches.dev.encode(),
-                base_launch: spec.frozen.launches.base.encode(),
-                expected: Some(v1::Measurement {
-                    dev_nodes: spec.origins.dev.bench,
-                    base_nodes: spec.origins.base.bench,
-                    base_nps: None,
-                }),
                 tuned: (spec.frozen.tunables(&spec.goal).iter().map(values_to_check)).collect(),
                 speed_seconds: spec.goal.speed_seconds().map_or(0, u64::from),
                 list_options: spec.frozen.auto_parameters.is_some(),
+                ..spec.preparation()
             }),
             Assignment::Batch {
                 test,

@@ -10,8 +10,8 @@ mod tournament;
 mod tune;
 mod words;
 
-use elomill_arena::OutputFile;
-use elomill_model::{FrozenWork, Test};
+use elomill_arena::{OutputFile, Side};
+use elomill_model::{FrozenSpec, FrozenWork, Test};
 use elomill_proto::BlobStore;
 
 use super::builder::TestBuilder;
@@ -124,6 +124,20 @@ pub fn prepare(
         checked.map_err(|error| super::SettingError::new(key, error))?;
     }
     Ok((work, builder.into_warnings()))
+}
+
+/// A local test of one engine against itself, for `elomill play`. `text` is as for an entrant.
+pub fn prepare_engine(
+    text: &str,
+    blobs: &BlobStore,
+) -> Result<(FrozenSpec, Vec<String>), SubmitError> {
+    let typed = Settings::default();
+    let builder = TestBuilder::new(&typed, Placement::Local, blobs, None);
+    let entrant = entrant::Entrant::read(&builder, Side::Dev, text)?;
+    let mut spec = builder.self_play(entrant.settings, None)?.spec;
+    spec.origins.dev.label = entrant.label;
+    builder.freeze(&mut spec)?;
+    Ok((spec, builder.into_warnings()))
 }
 
 impl WorkRequest {

@@ -1,7 +1,7 @@
 //! What a preparation works with.
 
 use std::path::{Path, PathBuf};
-use std::{io, sync::Arc};
+use std::sync::Arc;
 
 use elomill_arena::{Book, Tablebases};
 use elomill_proto::{Connection, Digest, internal::Machine};
@@ -9,8 +9,8 @@ use tokio::{runtime::Handle, sync::mpsc};
 use tokio_util::sync::CancellationToken;
 
 use super::{cache::Cache, weak_cache::WeakCache};
-use crate::machine::{MEGABYTE, Syzygy, ToolFinder};
-use crate::{Config, sandbox::Sandbox};
+use crate::machine::{self, MEGABYTE, Syzygy, ToolFinder};
+use crate::{Config, WorkerError, sandbox::Sandbox};
 
 /// Enough for the benches of some hundred engines.
 const BENCH_BYTES: u64 = 100_000;
@@ -31,24 +31,36 @@ pub struct Resources {
 }
 
 impl Resources {
-    /// Opens the cache in `data`, an absolute path.
+    /// Looks at the machine, and opens the sandbox and the cache in `data`, an absolute path.
     pub fn open(
+        config: &Config,
         data: &Path,
         engine_folders: PathBuf,
-        config: &Config,
-        machine: Machine,
-        tools: ToolFinder,
-        sandbox: Option<Arc<Sandbox>>,
-        syzygy: Syzygy,
-    ) -> io::Result<Self> {
-        let cache_bytes = config.cache_mb.saturating_mul(MEGABYTE);
+        cancel: CancellationToken,
+    ) -> Result<Self, WorkerError> {
+        let syzygy = Syzygy::find(&config.syzygy);
+        let syzygy = syzygy.map_err(|(folder, error)| WorkerError::Syzygy(folder, error))?;
+        let tools = ToolFinder::new(data, cancel);
+        let mut machine = machine::detect(config, &tools);
+        let sandbox = config.sandbox.clone().map(|mut settings| {
+            settings.readable.extend_from_slice(&syzygy.folders);
+            Sandbox::open(&settings, &mut machine, data, &engine_folders)
+        });
+        let sandbox = sandbox.transpose()?;
+        let lent = syzygy
+            .pieces()
+            .map(|pieces| ("syzygy".to_owned(), pieces.to_string()));
+        machine.tools.extend(lent);
+        let cache = |name, bytes| {
+            Cache::open(data.join(name), bytes).map_err(WorkerError::data(&config.data))
+        };
         Ok(Self {
             connection: config.connection.clone(),
             machine,
             tools,
             sandbox,
-            cache: Cache::open(data.join("cache"), cache_bytes)?,
-            benches: Cache::open(data.join("benches"), BENCH_BYTES)?,
+            cache: cache("cache", config.cache_mb.saturating_mul(MEGABYTE))?,
+            benches: cache("benches", BENCH_BYTES)?,
             syzygy,
             engine_folders,
             books: WeakCache::new(),

@@ -22,7 +22,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use elomill_arena::{
-    Declaration, EngineOption, MatchConfig, OptionKind, PlayError, Referee, Runner, Side, Sides,
+    Declaration, EngineCommand, EngineOption, MatchConfig, OptionKind, PlayError, Referee, Runner,
+    Side, Sides,
 };
 use elomill_proto::v1::assignment::TunedOption;
 use elomill_proto::{Build, Failure, Program, Setup, v1};
@@ -31,7 +32,7 @@ use tracing::info;
 use bench::{BenchMemory, Benches};
 use budget::{MemoryBudget, games_for_cores};
 use build::Builder;
-use cache::CachedFile;
+pub use cache::CachedFile;
 pub use context::{Context, Resources};
 use genfens::GenfensCache;
 use inputs::Inputs;
@@ -60,7 +61,9 @@ fn prepare(context: &Context, request: PrepareRequest) -> Result<PreparedTest, F
     let book = inputs.book(setup.book)?;
     let tablebases = inputs.tablebases(&setup.tablebases, settings.worker_syzygy)?;
     let tablebase_files = inputs.cached.len();
-    let programs = programs(&mut inputs, setup)?;
+    // Detected once for each test: tools may be upgraded at any time, and both sides need the same.
+    let mut toolchain = None;
+    let programs = Sides::try_from_fn(|side| program(&mut inputs, setup, side, &mut toolchain))?;
     let is_built = |side| matches!(setup.engines[side].program, Program::Build(_));
     let builds = Sides::from_fn(|side| is_built(side).then_some(programs[side].as_path()));
     let mut warnings = build::notes(&builds, &context.resources.machine)?;
@@ -158,18 +161,37 @@ fn prepare(context: &Context, request: PrepareRequest) -> Result<PreparedTest, F
     })
 }
 
-/// Each side's executable.
-fn programs(inputs: &mut Inputs, setup: &Setup) -> Result<Sides<PathBuf>, Failure> {
-    // Detected once for each test: tools may be upgraded at any time, and both sides need the same.
-    let mut toolchain = None;
-    Sides::try_from_fn(|side| match &setup.engines[side].program {
+/// One side's command, the files that it needs, and whether the test's pins still hold.
+pub fn one_engine(
+    context: &Context,
+    request: &PrepareRequest,
+    side: Side,
+) -> Result<(EngineCommand, Vec<CachedFile>, bool), Failure> {
+    let mut inputs = Inputs {
+        context,
+        cached: Vec::new(),
+    };
+    let program = program(&mut inputs, &request.setup, side, &mut None)?;
+    let command = command::engine_command(&mut inputs, request, side, &program)?;
+    let is_unchanged = inputs.pins(&request.pins).is_ok();
+    context.resources.cache.trim();
+    Ok((command, inputs.cached, is_unchanged))
+}
+
+/// A side's executable.
+fn program(
+    inputs: &mut Inputs,
+    setup: &Setup,
+    side: Side,
+    toolchain: &mut Option<Toolchain>,
+) -> Result<PathBuf, Failure> {
+    match &setup.engines[side].program {
         Program::Executable(input) => inputs.executable(input),
         Program::Build(build) => {
             let detect = || build::toolchain(&inputs.context.resources, setup);
-            let toolchain = toolchain.get_or_insert_with(detect);
-            built(inputs, side, build, toolchain)
+            built(inputs, side, build, toolchain.get_or_insert_with(detect))
         }
-    })
+    }
 }
 
 /// The file that locates a side's executable in the cache, which is built first if it is not there.

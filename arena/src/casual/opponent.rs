@@ -1,0 +1,192 @@
+//! An engine that plays a person, at one of the levels that it offers.
+
+use std::iter;
+use std::num::NonZeroU32;
+use std::time::Duration;
+
+use super::CasualGame;
+use crate::uci::NEVER_ABORT;
+use crate::{
+    Declaration, Engine, EngineCommand, EngineOption, Limit, OptionKind, OptionOrigin, Ply,
+    SearchError, StartError, Timeouts, Variant,
+};
+
+/// Takes the place of a clock, since the person has none.
+const MOVE_TIME: Duration = Duration::from_secs(1);
+/// The levels that are spread over the range of a numeric option.
+const STEPS: i128 = 7;
+const DEPTHS: [u32; 6] = [1, 2, 3, 4, 6, 8];
+
+struct Level {
+    name: String,
+    options: Vec<EngineOption>,
+    limit: Limit,
+}
+
+/// An engine, and its process while that is sound.
+pub struct Opponent {
+    command: EngineCommand,
+    timeouts: Timeouts,
+    /// The first changes nothing, and the others go from the weakest up.
+    levels: Vec<Level>,
+    /// It is started anew for another level or variant, so that no option lingers, and after a fault.
+    running: Option<(Engine, usize, Variant)>,
+}
+
+impl Opponent {
+    /// Starts the engine, to learn its levels.
+    pub fn start(
+        command: EngineCommand,
+        limit: Limit,
+        timeouts: Timeouts,
+    ) -> Result<Self, StartError> {
+        let limit = match limit {
+            Limit::Clock(_) => Limit::MoveTime(MOVE_TIME),
+            fixed => fixed,
+        };
+        let engine = Engine::launch(&NEVER_ABORT, &command, Variant::Standard, timeouts)?;
+        let is_changed = (command.options.iter()).any(|it| it.origin == OptionOrigin::User);
+        let name = if is_changed {
+            "As given"
+        } else {
+            "Full strength"
+        }
+        .to_owned();
+        let unchanged = Level {
+            name,
+            options: Vec::new(),
+            limit,
+        };
+        Ok(Self {
+            levels: iter::once(unchanged)
+                .chain(levels(engine.declared(), limit))
+                .collect(),
+            running: Some((engine, 0, Variant::Standard)),
+            command,
+            timeouts,
+        })
+    }
+
+    /// Their names.
+    pub fn levels(&self) -> Vec<String> {
+        self.levels.iter().map(|it| it.name.clone()).collect()
+    }
+
+    /// Its move in a game that has not ended. `level` is an index into [`Self::levels`].
+    pub fn search(&mut self, game: &CasualGame, level: usize) -> Result<Ply, SearchError> {
+        let Level { options, limit, .. } = &self.levels[level];
+        let running = self
+            .running
+            .take()
+            .filter(|it| (it.1, it.2) == (level, game.variant));
+        let mut engine = if let Some((engine, ..)) = running {
+            engine
+        } else {
+            let mut command = self.command.clone();
+            command.options.extend(options.iter().cloned());
+            Engine::launch(&NEVER_ABORT, &command, game.variant, self.timeouts)?
+        };
+        let reply = engine.search_new_game(&game.line, *limit)?;
+        self.running = Some((engine, level, game.variant));
+        Ok(Ply {
+            uci: reply.mv.to_uci(game.variant.castling_mode()),
+            score: reply.evaluation.map(|it| it.score),
+            depth: reply.evaluation.map_or(0, |it| it.depth),
+            millis: reply.elapsed.as_millis().try_into().unwrap_or(u32::MAX),
+        })
+    }
+}
+
+/// By the first that the engine has of `Level`, `UCI_Elo` and `Skill Level`, or else by depth.
+fn levels(declared: &[Declaration], limit: Limit) -> Vec<Level> {
+    let kind = |name: &str| {
+        Some(
+            &declared
+                .iter()
+                .find(|it| it.name.eq_ignore_ascii_case(name))?
+                .kind,
+        )
+    };
+    let level = |name, option, value: &str, also: Option<(&str, &str)>| {
+        let also = also.map(|(option, value)| EngineOption::preferred(option, value));
+        let options = iter::once(EngineOption::named(option, value))
+            .chain(also)
+            .collect();
+        Level {
+            name,
+            options,
+            limit,
+        }
+    };
+    let spread = |option, label, also| {
+        let &OptionKind::Spin { min, max, .. } = kind(option)? else {
+            return None;
+        };
+        let range = max.checked_sub(min)?.checked_mul(STEPS)? / STEPS;
+        let mut values: Vec<_> = (0..STEPS).map(|step| min + range * step / STEPS).collect();
+        values.dedup();
+        let level =
+            |value: i128| level(format!("{label} {value}"), option, &value.to_string(), also);
+        Some(values.into_iter().map(level).collect())
+    };
+    if let Some(OptionKind::Combo(names)) = kind("Level") {
+        // With a `Seed` of 0, Elomill's engine does not repeat its games.
+        let level = |name: &String| level(name.clone(), "Level", name, Some(("Seed", "0")));
+        return names
+            .iter()
+            .filter(|&name| name != "None")
+            .map(level)
+            .collect();
+    }
+    let by_depth = |depth| Level {
+        name: format!("Depth {depth}"),
+        options: Vec::new(),
+        limit: Limit::Depth(depth),
+    };
+    (spread("UCI_Elo", "Elo", Some(("UCI_LimitStrength", "true"))))
+        .or_else(|| spread("Skill Level", "Skill", None))
+        .unwrap_or_else(|| {
+            DEPTHS
+                .into_iter()
+                .filter_map(NonZeroU32::new)
+                .map(by_depth)
+                .collect()
+        })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_levels_follow_what_the_engine_declares() {
+        let skill = "Skill Level type spin min 0 max 3";
+        for (options, names) in [
+            (
+                vec![
+                    skill,
+                    "Level type combo default None var None var Easy var Hard",
+                ],
+                "Easy,Hard",
+            ),
+            (
+                vec![skill, "UCI_Elo type spin min 1000 max 1700"],
+                "Elo 1000,Elo 1100,Elo 1200,Elo 1300,Elo 1400,Elo 1500,Elo 1600",
+            ),
+            (vec![skill], "Skill 0,Skill 1,Skill 2"),
+            (vec![], "Depth 1,Depth 2,Depth 3,Depth 4,Depth 6,Depth 8"),
+        ] {
+            let parse = |it| Declaration::parse(format!("option name {it}").as_bytes()).unwrap();
+            let declared: Vec<_> = options.into_iter().map(parse).collect();
+            let levels = levels(&declared, Limit::MoveTime(MOVE_TIME));
+            assert_eq!(
+                levels
+                    .into_iter()
+                    .map(|it| it.name)
+                    .collect::<Vec<_>>()
+                    .join(","),
+                names
+            );
+        }
+    }
+}
