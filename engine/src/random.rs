@@ -17,6 +17,12 @@ impl Random {
         mixed ^ (mixed >> 31)
     }
 
+    /// A random number from 0 to below 1.
+    #[expect(clippy::cast_precision_loss, reason = "24 bits fit")]
+    pub(crate) const fn fraction(&mut self) -> f32 {
+        (self.bits() >> 40) as f32 / (1 << 24) as f32
+    }
+
     /// A random index into `len` items.
     pub const fn below(&mut self, len: usize) -> usize {
         scale(self.bits(), len)

@@ -1,10 +1,12 @@
 //! The rules of chess, against known counts and against shakmaty.
 
 use elomill_engine::{
-    chess::{FenError, Game, Notation, Position, START_FEN, perft},
+    chess::{FenError, Game, Notation, Position, START_FEN, perft, pgn},
     random::Random,
 };
-use shakmaty::{CastlingMode, Chess, EnPassantMode, Position as _, PositionError, fen::Fen};
+use shakmaty::{
+    CastlingMode, Chess, EnPassantMode, Position as _, PositionError, fen::Fen, san::San,
+};
 
 const GAMES: u64 = 150;
 const MAX_PLIES: usize = 200;
@@ -117,7 +119,11 @@ fn play_along(fen: &str, mode: CastlingMode, notation: Notation, random: &mut Ra
         earlier.drain(..earlier.len() / 2);
         earlier.extend(ours.legal_moves().iter());
         let mv = legal[random.below(legal.len())];
-        ours = ours.play(notation.read(&ours, &name(&mv)).unwrap());
+        let own = notation.read(&ours, &name(&mv)).unwrap();
+        let written = format!("[FEN \"{fen}\"] {}", San::from_move(&theirs, mv));
+        let replayed = pgn::games(&written).next().unwrap().replay();
+        assert_eq!(replayed.map(|game| game.moves), Ok(vec![own]), "{written}");
+        ours = ours.play(own);
         theirs.play_unchecked(mv);
     }
 }

@@ -1,54 +1,15 @@
 //! The real binary, over its standard streams.
 
-use std::{
-    collections::HashSet,
-    io::{BufRead, BufReader, Lines, Write},
-    process::{Child, ChildStdout, Command, Stdio},
-};
+mod support;
+
+use std::{collections::HashSet, process::Command};
 
 use elomill_engine::eval::nnue::Network;
+use support::{BINARY, Engine, last_value};
 
-const BINARY: &str = env!("CARGO_BIN_EXE_elomill-engine");
 const MATE_IN_ONE: &str = "position fen 7k/8/6K1/8/8/8/8/R7 w - - 0 1";
 
-struct Engine {
-    process: Child,
-    output: Lines<BufReader<ChildStdout>>,
-}
-
 impl Engine {
-    fn start() -> Self {
-        let mut process = Command::new(BINARY)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let output = BufReader::new(process.stdout.take().unwrap()).lines();
-        Self { process, output }
-    }
-
-    fn send(&mut self, commands: impl AsRef<[u8]>) {
-        let input = self.process.stdin.as_mut().unwrap();
-        input
-            .write_all(&[commands.as_ref(), b"\n"].concat())
-            .unwrap();
-    }
-
-    /// All that the engine says up to the end of the first line that contains `end`.
-    fn ask(&mut self, commands: &str, end: &str) -> String {
-        self.send(commands);
-        let mut answer = String::new();
-        while !answer.contains(end) {
-            answer += &self.output.next().expect("the engine exited").unwrap();
-            answer.push('\n');
-        }
-        answer
-    }
-
-    fn best_move(&mut self, commands: &str) -> String {
-        last_value(&self.ask(commands, "bestmove"), "bestmove")
-    }
-
     /// The bench after this option is set.
     fn bench_with(&mut self, name: &str, value: &str) -> u64 {
         let answer = self.ask(
@@ -74,26 +35,6 @@ impl Engine {
     }
 }
 
-impl Drop for Engine {
-    fn drop(&mut self) {
-        if let Some(mut input) = self.process.stdin.take() {
-            let _ = input.write_all(b"quit\n");
-        }
-        let _ = self.process.wait();
-    }
-}
-
-/// The word after the last `key`.
-fn last_value(text: &str, key: &str) -> String {
-    text.rsplit_once(&format!("{key} "))
-        .unwrap()
-        .1
-        .split_whitespace()
-        .next()
-        .unwrap()
-        .into()
-}
-
 #[test]
 fn every_declared_option_can_be_set_in_any_case() {
     let mut engine = Engine::start();
@@ -109,6 +50,11 @@ fn every_declared_option_can_be_set_in_any_case() {
         ("Use NNUE", "value false"),
         ("Use AVX2", "value false"),
         ("Without", "value nullmove"),
+        ("Search", "value mcts"),
+        ("Level", "value club"),
+        ("Temperature", "value 50"),
+        ("Seed", "value 0"),
+        ("PolicyFile", "value <empty>"),
         ("Ponder", "value true"),
         ("UCI_Chess960", "value False"),
     ] {

@@ -1,14 +1,19 @@
-//! Fits an evaluation of the engine to the positions that `elomill datagen` makes.
+//! Fits the engine's evaluations to the positions that `elomill datagen` makes, and its policy to
+//! the moves of people.
 //!
-//! Both evaluations are a [`model::Model`], and [`training`] fits either by the same steps.
+//! Each is a [`model::Objective`], and [`training`] fits them all by the same steps.
 
 mod adam;
 mod checkpoint;
 mod data;
+mod difficulty;
+mod evaluation;
 mod expand;
 mod gradient_check;
+mod graph;
 mod model;
 mod nnue;
+mod policy;
 mod system;
 mod texel;
 mod training;
@@ -18,27 +23,35 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use system::note;
-use training::{Settings, train};
 
 const BAD_INPUT: u8 = 2;
 
-/// Fits an evaluation of the Elomill engine to positions from `elomill datagen`.
+/// Fits the evaluations and the policy of the Elomill engine.
 #[derive(Parser)]
 #[command(version)]
 enum Command {
     /// Train a network, and write it as the engine's `EVALFILE`
     Nnue(nnue::Settings),
     /// Tune the hand-crafted evaluation, and write it as the engine's `weights.rs`
-    Texel(Settings),
+    Texel(evaluation::Settings),
     /// Make more positions to train on, a move away from those of a file
     Expand(expand::Settings),
+    /// Fit the policy to the moves of people, and write it as the engine's `PolicyFile`
+    Policy(policy::Settings),
+    /// Count how often the engine plays the move that a person played, in games that were held out
+    Predict(policy::predict::Settings),
+    /// Fit the engine's `difficulty` to rated puzzles, and write it as `default.difficulty`
+    Difficulty(difficulty::Settings),
 }
 
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Nnue(settings) => nnue::train(&settings),
+        Command::Policy(settings) => policy::train(&settings),
+        Command::Predict(settings) => policy::predict::predict(&settings),
+        Command::Difficulty(settings) => difficulty::train(&settings),
         Command::Expand(settings) => expand::expand(&settings),
-        Command::Texel(settings) => train(&texel::Texel, &settings),
+        Command::Texel(settings) => evaluation::train(&texel::Texel, &settings),
     };
     if let Err(error) = outcome {
         note(format_args!("error: {error:#}\n"));

@@ -30,6 +30,24 @@ impl<const WIDTH: usize> DerefMut for Row<WIDTH> {
     }
 }
 
+/// What a run makes small: a loss on each sample, by weights in rows of which a sample uses few.
+pub trait Objective<const WIDTH: usize, Sample>: Sync {
+    /// Weights are held within plus or minus this, so that they can be exported.
+    const LIMIT: f32;
+
+    /// The weights that the run on these samples starts with.
+    fn initial(&self, rng: &mut Rng, samples: &[Sample]) -> anyhow::Result<Vec<Row<WIDTH>>>;
+
+    fn loss(&self, weights: &[Row<WIDTH>], sample: &Sample) -> f32;
+
+    /// Returns the loss, and adds its derivatives to `gradient`.
+    fn learn(&self, weights: &[Row<WIDTH>], sample: &Sample, gradient: &mut Gradient<WIDTH>)
+    -> f32;
+
+    /// The file that the engine takes.
+    fn export(&self, weights: &[Row<WIDTH>]) -> Vec<u8>;
+}
+
 /// A function from a position to the logit of the mover's expected score. Its weights are rows, of
 /// which a position uses few.
 pub trait Model<const WIDTH: usize>: Sync {
@@ -142,6 +160,12 @@ impl<const WIDTH: usize> Gradient<WIDTH> {
     pub fn row(&mut self, row: usize) -> &mut Row<WIDTH> {
         self.is_touched[row] = true;
         &mut self.rows[row]
+    }
+
+    /// So many rows to add to.
+    pub fn rows(&mut self, first: usize, count: usize) -> &mut [Row<WIDTH>] {
+        self.is_touched[first..][..count].fill(true);
+        &mut self.rows[first..][..count]
     }
 
     /// Clears a row, and returns what it held if it was touched.

@@ -14,8 +14,8 @@ use elomill_engine::eval::nnue::{
 use fastrand::Rng;
 
 use crate::data::{FLIP, OPPONENTS};
+use crate::evaluation;
 use crate::model::{Gradient, Model, Row, add_to, quantise};
-use crate::training;
 
 /// The king in the corner, elsewhere at home, on the second rank, and further up.
 const FOUR_BUCKETS: KingBuckets = KingBuckets([
@@ -32,7 +32,7 @@ const BLOCK: usize = 64;
 #[group(id = "network")]
 pub struct Settings {
     #[command(flatten)]
-    run: training::Settings,
+    common: evaluation::Settings,
     /// The neurons of each side: 192, 320 or 512 [default: 192, or those of the network to start from]
     #[arg(long)]
     neurons: Option<usize>,
@@ -45,7 +45,7 @@ pub struct Settings {
 }
 
 pub fn train(settings: &Settings) -> Result<()> {
-    OutputFile::check_apart(&settings.run.out, &settings.from)?;
+    OutputFile::check_apart(&settings.common.run.out, &settings.from)?;
     let read = |path: &PathBuf| {
         Weights::read(path).with_context(|| format!("cannot start from {}", path.display()))
     };
@@ -68,9 +68,9 @@ pub fn train(settings: &Settings) -> Result<()> {
         earlier,
     );
     match neurons {
-        192 => training::train::<192, _>(&model, &settings.run),
-        320 => training::train::<320, _>(&model, &settings.run),
-        nnue::WIDTH => training::train::<{ nnue::WIDTH }, _>(&model, &settings.run),
+        192 => evaluation::train::<192, _>(&model, &settings.common),
+        320 => evaluation::train::<320, _>(&model, &settings.common),
+        nnue::WIDTH => evaluation::train::<{ nnue::WIDTH }, _>(&model, &settings.common),
         _ => bail!("--neurons takes 192, 320 or {}", nnue::WIDTH),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::{IsTerminal, Write, stderr};
 use std::num::NonZeroUsize;
-use std::thread;
+use std::{panic, thread};
 
 /// Those that were asked for, but no more than the cores.
 pub fn threads(asked: Option<NonZeroUsize>) -> usize {
@@ -20,4 +20,25 @@ pub fn progress(text: std::fmt::Arguments<'_>) {
 /// Like `eprint!`, which would panic if stderr were closed.
 pub fn note(text: std::fmt::Arguments<'_>) {
     _ = stderr().write_fmt(text);
+}
+
+/// Shares the items evenly among a thread for each of `states`, and keeps their order.
+pub fn map_on_threads<State: Send, Item: Sync, T: Send>(
+    states: &mut [State],
+    items: &[Item],
+    value: impl Fn(&Item, &mut State) -> T + Sync,
+) -> Vec<T> {
+    let (shares, value) = (items.chunks(items.len().div_ceil(states.len())), &value);
+    thread::scope(|scope| {
+        let threads = shares.zip(states).map(|(share, state)| {
+            scope.spawn(move || share.iter().map(|it| value(it, state)).collect::<Vec<_>>())
+        });
+        let results = threads
+            .collect::<Vec<_>>()
+            .into_iter()
+            .map(thread::ScopedJoinHandle::join);
+        results
+            .flat_map(|it| it.unwrap_or_else(|bug| panic::resume_unwind(bug)))
+            .collect()
+    })
 }

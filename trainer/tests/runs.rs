@@ -5,8 +5,9 @@ use std::process::Command;
 use std::{fs, io};
 
 use bulletformat::{BulletFormat, ChessBoard, DataLoader};
-use elomill_engine::chess::{Color, Position};
+use elomill_engine::chess::{Color, Game, Notation, Position};
 use elomill_engine::eval::nnue::{Accumulators, Network};
+use elomill_engine::human::policy::Policy;
 use tempfile::TempDir;
 
 const KNIGHT: i32 = 450;
@@ -317,4 +318,83 @@ fn bad_data_is_refused_with_its_place_and_nothing_is_written() {
             .contains("cannot read missing.bin")
     );
     assert!(!folder.0.path().join("net").exists());
+}
+
+/// Games in which the weak open on the wing, and the strong in the centre.
+fn rated_games() -> String {
+    let game = |rating: &str, moves: &str| {
+        let shuffle = "Nf3 Nf6 Ng1 Ng8 Nc3 Nc6 Nb1 Nb8";
+        format!("[WhiteElo \"{rating}\"]\n[BlackElo \"?\"]\n{moves} {shuffle} a4 b5 *\n")
+    };
+    (game("900", "h4 h5") + &game("2100", "e4 e5")).repeat(20)
+}
+
+#[test]
+fn a_policy_learns_the_moves_of_the_players_in_a_range() {
+    let folder = Folder(tempfile::tempdir().unwrap());
+    folder.write("games.pgn", rated_games() + "[WhiteElo \"5\"] e5 *");
+    let range = "games.pgn --max-rating 1000";
+    let said = folder.run(
+        &format!("policy {range} -o weak --epochs 8 --batch 16 --rate 0.001"),
+        0,
+    );
+    for part in [
+        "114 positions to train on, and 6",
+        "20 games have no player",
+        "the first is game 41",
+    ] {
+        assert!(said.contains(part), "{said}");
+    }
+    let policy = Policy::read(&folder.0.path().join("weak")).unwrap();
+    assert_eq!(
+        Notation::Standard.write(policy.predict(&Game::default())[0].0),
+        "h2h4"
+    );
+    for (flag, share) in [("", "matched 0.0%"), (" --policy weak", "matched 100.0%")] {
+        assert!(
+            folder
+                .run(&format!("predict {range}{flag}"), 0)
+                .contains(share)
+        );
+    }
+    for (line, cause) in [
+        (
+            "policy games.pgn -o x --min-rating 2500",
+            "at least 2 games",
+        ),
+        ("policy games.pgn -o games.pgn", "games.pgn"),
+        (
+            "policy games.pgn -o x --from games.pgn",
+            "not from `elomill-trainer policy`",
+        ),
+    ] {
+        assert!(folder.run(line, 2).contains(cause), "{line}");
+    }
+}
+
+#[test]
+fn difficulty_is_fitted_to_what_the_length_does_not_show() {
+    let folder = Folder(tempfile::tempdir().unwrap());
+    let fen = Position::default();
+    let rows = format!("1000;e2e4 e7e5;{fen}\r\n2200;\"e2e4 h7h5\";{fen}\r\n");
+    folder.write(
+        "all.csv",
+        format!("Puzzles\r\nrating;Moves;FEN\r\n{}", rows.repeat(10)),
+    );
+    let said = folder.run("difficulty all.csv -o out --epochs 100 --batch 4", 0);
+    let (_, errors) = said.split_once("on 4 held-out puzzles: ").expect(&said);
+    let (fitted, by_length) = errors.split_once(", and ").unwrap();
+    assert!(
+        fitted.parse::<f32>().unwrap() < 100.0 && by_length.starts_with("600.0"),
+        "{said}"
+    );
+    folder.write(
+        "bad.csv",
+        format!("FEN,Moves,Rating\n{fen},e2e4 e2e4,1500\n"),
+    );
+    assert!(
+        folder
+            .run("difficulty bad.csv -o out", 2)
+            .contains("line 2: \"e2e4\" is not a legal")
+    );
 }

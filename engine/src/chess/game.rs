@@ -28,6 +28,21 @@ impl Game {
         &self.position
     }
 
+    /// The position so many plies ago, if the game is that long.
+    pub(crate) fn before(&self, plies: usize) -> Option<&Position> {
+        let index = self.earlier.len().checked_sub(plies)?;
+        Some(self.earlier.get(index).unwrap_or(&self.position))
+    }
+
+    /// The game from at most so many plies ago.
+    pub(crate) fn with_history(&self, plies: usize) -> Self {
+        let earlier = self.earlier[self.earlier.len().saturating_sub(plies)..].to_vec();
+        Self {
+            earlier,
+            ..Self::new(self.position.clone())
+        }
+    }
+
     /// Plays a legal move.
     pub fn play(&mut self, mv: Move) {
         self.earlier.push(self.position.clone());

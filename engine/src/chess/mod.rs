@@ -13,8 +13,11 @@ mod movegen;
 mod moves;
 mod notation;
 mod perft;
+#[doc(hidden)]
+pub mod pgn;
 mod piece;
 mod position;
+mod san;
 mod square;
 mod zobrist;
 

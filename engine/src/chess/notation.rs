@@ -27,6 +27,18 @@ impl Notation {
         text
     }
 
+    /// The moves that `words` name in turn, or else the first word that is no legal move.
+    #[doc(hidden)]
+    pub fn read_line<'a>(self, start: &Position, words: &[&'a str]) -> Result<Vec<Move>, &'a str> {
+        let mut position = start.clone();
+        let moves = words.iter().map(|&word| {
+            let mv = self.read(&position, word).ok_or(word)?;
+            position.make(mv);
+            Ok(mv)
+        });
+        moves.collect()
+    }
+
     /// The legal move that `text` names. The king taking its own rook is always understood.
     pub fn read(self, position: &Position, text: &str) -> Option<Move> {
         let from = Square::parse(text.get(..2)?)?;

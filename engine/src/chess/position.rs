@@ -115,7 +115,7 @@ impl Position {
         self.checkers
     }
 
-    pub(super) fn castling_rooks(&self) -> Bitboard {
+    pub(crate) fn castling_rooks(&self) -> Bitboard {
         self.castling_rooks
     }
 

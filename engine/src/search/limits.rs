@@ -26,7 +26,7 @@ impl Limits {
         self.depth.is_some() || self.nodes.is_some() || self.time.is_some() || self.mate.is_some()
     }
 
-    pub(super) fn allows_at_root(&self, mv: Move) -> bool {
+    pub(crate) fn allows_at_root(&self, mv: Move) -> bool {
         self.root_moves.is_empty() || self.root_moves.contains(&mv)
     }
 }

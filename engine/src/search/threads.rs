@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     chess::Game,
-    eval::{Evaluation, nnue::Weights},
+    eval::{Evaluation, Evaluator, nnue::Weights},
 };
 
 /// Ample for the longest line, even in an unoptimised build.
@@ -68,6 +68,10 @@ impl Search {
             .resize_with(threads.saturating_sub(1), Histories::new);
     }
 
+    pub(crate) fn evaluator(&self) -> Evaluator {
+        self.evaluation.evaluator(self.weights.clone())
+    }
+
     /// Forgets all earlier searches.
     pub fn clear(&mut self) {
         self.table.clear();
@@ -91,7 +95,7 @@ impl Search {
             self.table.clear();
         }
         self.table.begin_search();
-        let evaluator = self.evaluation.evaluator(self.weights.clone());
+        let evaluator = self.evaluator();
         let shared = &Shared::new(
             &self.table,
             evaluator,

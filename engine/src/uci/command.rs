@@ -39,6 +39,12 @@ pub enum Command<'a> {
         book: Option<&'a str>,
     },
     Tunables,
+    Difficulty {
+        moves: Vec<&'a str>,
+    },
+    Puzzles {
+        path: String,
+    },
     /// Part of the protocol, but with nothing to do here.
     Ignored,
 }
@@ -69,6 +75,15 @@ impl<'a> Command<'a> {
                 },
                 ["genfens", rest @ ..] => genfens(rest)?,
                 ["tunables", ..] => Self::Tunables,
+                ["difficulty", "moves", moves @ ..] | ["difficulty", moves @ ..] => {
+                    Self::Difficulty {
+                        moves: moves.to_vec(),
+                    }
+                }
+                ["puzzles"] => return Err(UciError::Usage("puzzles FILE.pgn")),
+                ["puzzles", path @ ..] => Self::Puzzles {
+                    path: path.join(" "),
+                },
                 ["debug" | "register", ..] => Self::Ignored,
                 _ => continue,
             });

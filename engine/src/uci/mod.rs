@@ -5,6 +5,7 @@ mod error;
 mod go;
 mod options;
 mod output;
+mod puzzles;
 mod search_thread;
 mod session;
 

@@ -6,15 +6,13 @@ use super::UciError;
 use crate::{
     chess::Notation,
     eval::nnue::Weights,
+    human::{LEVELS, Level, Style, policy::Policy},
     search::{Feature, TUNABLES, Table, Tunable},
 };
 
 pub const DEFAULT_OVERHEAD_MS: u64 = 10;
-/// The value of `EvalFile` that names no file.
+/// The value of a file's option that names none.
 const BUILT_IN: &str = "<empty>";
-
-/// The value of `Without` that names no feature.
-const NOTHING: &str = "Nothing";
 
 /// An option with a checked value.
 #[derive(Clone)]
@@ -30,6 +28,11 @@ pub enum Setting {
     UseNetwork(bool),
     UseAvx2(bool),
     Without(Option<Feature>),
+    UseTree(bool),
+    Policy(Arc<Policy>),
+    Level(Option<Level>),
+    Temperature(u16),
+    Seed(u64),
     MoveOverhead(Duration),
     Notation(Notation),
     /// Declared for the interface's sake, with nothing to change here.
@@ -45,12 +48,13 @@ enum Kind {
     },
     /// With its default.
     Check(bool, fn(bool) -> Setting),
-    NetworkFile,
-    Feature,
+    File(fn(Option<&str>) -> Result<Setting, UciError>),
+    /// The values, with the default first.
+    Combo(fn() -> Vec<(&'static str, Setting)>),
     Button(Setting),
 }
 
-static OPTIONS: [(&str, Kind); 11] = [
+static OPTIONS: [(&str, Kind); 16] = [
     (
         "Hash",
         Kind::Spin {
@@ -86,10 +90,43 @@ static OPTIONS: [(&str, Kind); 11] = [
             setting: |ms| Setting::MoveOverhead(Duration::from_millis(ms)),
         },
     ),
-    ("EvalFile", Kind::NetworkFile),
+    ("EvalFile", Kind::File(network)),
     ("Use NNUE", Kind::Check(true, Setting::UseNetwork)),
     ("Use AVX2", Kind::Check(true, Setting::UseAvx2)),
-    ("Without", Kind::Feature),
+    (
+        "Without",
+        Kind::Combo(|| choices("Nothing", Feature::ALL, Setting::Without)),
+    ),
+    (
+        "Search",
+        Kind::Combo(|| {
+            vec![
+                ("AlphaBeta", Setting::UseTree(false)),
+                ("MCTS", Setting::UseTree(true)),
+            ]
+        }),
+    ),
+    (
+        "Level",
+        Kind::Combo(|| choices("None", &LEVELS, Setting::Level)),
+    ),
+    (
+        "Temperature",
+        Kind::Spin {
+            default: 0,
+            range: 0..=1000,
+            setting: |hundredths| Setting::Temperature(hundredths.try_into().unwrap_or(0)),
+        },
+    ),
+    (
+        "Seed",
+        Kind::Spin {
+            default: Style::DEFAULT_SEED,
+            range: 0..=i32::MAX as u64,
+            setting: Setting::Seed,
+        },
+    ),
+    ("PolicyFile", Kind::File(policy)),
     ("Ponder", Kind::Check(false, |_| Setting::Ignored)),
     (
         "UCI_Chess960",
@@ -108,10 +145,10 @@ pub fn declarations() -> impl Iterator<Item = String> {
     let options = OPTIONS.iter().map(|(name, kind)| match kind {
         Kind::Spin { default, range, .. } => spin(name, default, range.start(), range.end()),
         Kind::Check(default, _) => format!("option name {name} type check default {default}"),
-        Kind::NetworkFile => format!("option name {name} type string default {BUILT_IN}"),
-        Kind::Feature => (Feature::ALL.iter()).fold(
-            format!("option name {name} type combo default {NOTHING} var {NOTHING}"),
-            |line, (feature, _)| line + " var " + feature,
+        Kind::File(_) => format!("option name {name} type string default {BUILT_IN}"),
+        Kind::Combo(choices) => (choices().iter()).fold(
+            format!("option name {name} type combo default {}", choices()[0].0),
+            |line, (value, _)| line + " var " + value,
         ),
         Kind::Button(_) => format!("option name {name} type button"),
     });
@@ -138,11 +175,10 @@ impl Setting {
         let (name, kind) = option.ok_or_else(|| UciError::UnknownOption(name.into()))?;
         match kind {
             Kind::Spin { range, setting, .. } => number_in(range, name, value).map(setting),
-            Kind::NetworkFile => network(value).map(Setting::Network),
-            Kind::Feature if value.eq_ignore_ascii_case(NOTHING) => Ok(Self::Without(None)),
-            Kind::Feature => (Feature::ALL.iter())
+            Kind::File(read) => read(Some(value).filter(|path| !["", BUILT_IN].contains(path))),
+            Kind::Combo(choices) => (choices().into_iter())
                 .find(|(known, _)| known.eq_ignore_ascii_case(value))
-                .map(|&(_, feature)| Self::Without(Some(feature)))
+                .map(|(_, setting)| setting)
                 .ok_or_else(|| UciError::bad_value(name, "one of the values that uci lists")),
             Kind::Check(_, setting) => {
                 let on = value.to_ascii_lowercase().parse();
@@ -154,12 +190,36 @@ impl Setting {
     }
 }
 
-fn network(path: &str) -> Result<Arc<Weights>, UciError> {
-    let network = match path {
-        "" | BUILT_IN => Weights::built_in(),
-        _ => Weights::read(path.as_ref()).map(Arc::new),
+/// The values of an option that chooses one of `named`, or `none`.
+fn choices<T: Copy>(
+    none: &'static str,
+    named: &[(&'static str, T)],
+    setting: fn(Option<T>) -> Setting,
+) -> Vec<(&'static str, Setting)> {
+    let named = named.iter().map(|&(name, it)| (name, setting(Some(it))));
+    [(none, setting(None))].into_iter().chain(named).collect()
+}
+
+fn network(path: Option<&str>) -> Result<Setting, UciError> {
+    let network = path.map_or_else(Weights::built_in, |it| {
+        Weights::read(it.as_ref()).map(Arc::new)
+    });
+    let network = network.map(Setting::Network);
+    network.map_err(|error| UciError::Network(path.unwrap_or(BUILT_IN).into(), error))
+}
+
+fn policy(path: Option<&str>) -> Result<Setting, UciError> {
+    let Some(path) = path else {
+        return Ok(Setting::Policy(Policy::built_in()));
     };
-    network.map_err(|error| UciError::Network(path.into(), error))
+    Policy::read(path.as_ref())
+        .map(Setting::Policy)
+        .map_err(|reason| {
+            UciError::bad_value(
+                "PolicyFile",
+                format!("a policy, and cannot use {path:?}: {reason}"),
+            )
+        })
 }
 
 /// Reads the `value` of something called `name`.

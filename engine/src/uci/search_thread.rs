@@ -9,6 +9,7 @@ use std::{
 use super::{go::Go, output};
 use crate::{
     chess::{Game, Notation},
+    human::Style,
     search::{Limits, STACK_BYTES, Search, Signals},
 };
 
@@ -19,16 +20,18 @@ pub struct SearchThread {
 }
 
 impl SearchThread {
-    /// Starts a search that ends by printing `bestmove`.
+    /// Starts a search that ends by printing `bestmove`: the tree search if there is a `style`.
     pub fn start(
         go: &Go,
         limits: Limits,
         game: Game,
         search: Arc<Mutex<Search>>,
+        style: Option<Style>,
         notation: Notation,
     ) -> io::Result<Self> {
         let infinite = go.infinite;
-        let endless = infinite || !limits.is_bounded();
+        let endless = infinite
+            || !(limits.is_bounded() || style.as_ref().is_some_and(|it| it.level.is_some()));
         let signals = Arc::new(Signals::default());
         signals.set_pondering(go.ponder);
 
@@ -37,9 +40,11 @@ impl SearchThread {
             .stack_size(STACK_BYTES)
             .spawn(move || {
                 let mut search = search.lock().unwrap_or_else(PoisonError::into_inner);
-                let report = search.run(&game, &limits, &thread_signals, |report| {
-                    output::progress(report, notation);
-                });
+                let listener = |report: &_| output::progress(report, notation);
+                let report = match style {
+                    Some(style) => style.run(&search, &game, &limits, &thread_signals, listener),
+                    None => search.run(&game, &limits, &thread_signals, listener),
+                };
                 while (infinite || thread_signals.is_pondering()) && !thread_signals.is_stopped() {
                     thread::park();
                 }

@@ -11,19 +11,22 @@ use super::{
     command::Command,
     go::Go,
     options::{DEFAULT_OVERHEAD_MS, Setting},
-    output,
+    output, puzzles,
     search_thread::SearchThread,
 };
 use crate::{
     bench,
-    chess::{self, Game, Notation, Position},
+    chess::{self, Game, Move, Notation, Position},
     genfens,
+    human::{Style, policy::Policy},
     search::{Search, Table},
 };
 
 pub struct Session {
     game: Game,
     search: Arc<Mutex<Search>>,
+    uses_tree: bool,
+    style: Style,
     notation: Notation,
     overhead: Duration,
     search_thread: Option<SearchThread>,
@@ -36,6 +39,8 @@ impl Default for Session {
             // Setting up a position builds the attack tables, before any clock runs.
             game: Game::default(),
             search: Arc::new(Mutex::new(Search::with_built_in_weights(Table::default()))),
+            uses_tree: false,
+            style: Style::new(None),
             notation: Notation::Standard,
             overhead: Duration::from_millis(DEFAULT_OVERHEAD_MS),
             search_thread: None,
@@ -63,6 +68,14 @@ impl Session {
             Command::Perft { depth } => self.perft(depth),
             Command::Genfens { count, seed, book } => genfens(count, seed, book)?,
             Command::Tunables => output::tunables(),
+            Command::Difficulty { moves } => {
+                self.finish_search();
+                puzzles::rate(&self.game, self.read_line(self.game.position(), &moves)?)?;
+            }
+            Command::Puzzles { path } => {
+                self.finish_search();
+                puzzles::find(&path)?;
+            }
             Command::Ignored => {}
         }
         Ok(())
@@ -115,16 +128,34 @@ impl Session {
             Setting::Without(feature) => self.search().without = feature,
             Setting::MoveOverhead(overhead) => self.overhead = overhead,
             Setting::Notation(notation) => self.notation = notation,
+            Setting::UseTree(on) => self.uses_tree = on,
+            Setting::Policy(policy) => self.style.policy = Some(policy),
+            Setting::Level(level) => self.style.level = level,
+            Setting::Temperature(temperature) => self.style.temperature = temperature,
+            Setting::Seed(seed) => self.style.seed = seed,
             Setting::Ignored => {}
+        }
+        if self.plays_by_tree() {
+            // Reads the policy before any clock runs.
+            self.style.policy.get_or_insert_with(Policy::built_in);
         }
         Ok(())
     }
 
+    fn plays_by_tree(&self) -> bool {
+        self.uses_tree || self.style.level.is_some()
+    }
+
+    fn read_line(&self, start: &Position, words: &[&str]) -> Result<Vec<Move>, UciError> {
+        let line = self.notation.read_line(start, words);
+        line.map_err(|word| UciError::IllegalMove(word.into()))
+    }
+
     fn set_up(&mut self, start: Position, moves: &[&str]) -> Result<(), UciError> {
+        let moves = self.read_line(&start, moves)?;
         let mut game = Game::new(start);
-        for &text in moves {
-            let mv = self.notation.read(game.position(), text);
-            game.play(mv.ok_or_else(|| UciError::IllegalMove(text.into()))?);
+        for mv in moves {
+            game.play(mv);
         }
         self.game = game;
         Ok(())
@@ -133,11 +164,14 @@ impl Session {
     fn start_search(&mut self, go: &Go) -> Result<(), UciError> {
         self.finish_search();
         let limits = go.limits(self.game.position(), self.notation, self.overhead);
+        // Only alpha-beta can be sure to miss no mate.
+        let style = (self.plays_by_tree() && limits.mate.is_none()).then(|| self.style.clone());
         let search_thread = SearchThread::start(
             go,
             limits,
             self.game.clone(),
             Arc::clone(&self.search),
+            style,
             self.notation,
         );
         self.search_thread = Some(search_thread.map_err(UciError::Thread)?);

@@ -143,7 +143,7 @@ impl Weights {
 }
 
 /// Reads a file, but no more of it than a network could be.
-pub(super) fn read_bytes(path: &Path) -> Result<Vec<u8>, NetworkError> {
+pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>, NetworkError> {
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(MAX_FILE_BYTES as u64).read_to_end(&mut bytes))
@@ -151,7 +151,7 @@ pub(super) fn read_bytes(path: &Path) -> Result<Vec<u8>, NetworkError> {
     Ok(bytes)
 }
 
-fn checksum(bytes: &[u8]) -> [u8; 8] {
+pub(crate) fn checksum(bytes: &[u8]) -> [u8; 8] {
     const FNV_BASIS: u64 = 0xcbf2_9ce4_8422_2325;
     const FNV_PRIME: u64 = 0x0100_0000_01b3;
     let step = |hash: u64, &byte| (hash ^ u64::from(byte)).wrapping_mul(FNV_PRIME);

@@ -13,6 +13,7 @@ mod file;
 pub use accumulators::HiddenLayer;
 pub use compat::{Accumulators, HIDDEN, Network, Neurons, Output};
 pub use file::NetworkError;
+pub(crate) use file::{checksum, read_bytes};
 
 /// A piece of either side, of any role, on any square.
 pub const INPUTS: usize = 2 * ROLES * SQUARES;

@@ -1,0 +1,75 @@
+//! The commands `difficulty` and `puzzles`.
+
+use std::{
+    fs,
+    io::{self, Write},
+};
+
+use super::{UciError, output};
+use crate::{
+    chess::{Game, Move, pgn},
+    human::{
+        difficulty::{MAX_PLIES, Rater},
+        puzzles::{Finder, HEADING},
+        solution::Solver,
+    },
+};
+
+/// For each move of the best line.
+const SOLVER_NODES: u64 = 150_000;
+const MAX_PGN_BYTES: u64 = 1 << 30;
+
+/// Rates `line`, or the best line if that is empty.
+pub fn rate(game: &Game, mut line: Vec<Move>) -> Result<(), UciError> {
+    let refusal = |expected: String| UciError::bad_value("difficulty", expected);
+    if line.len() > MAX_PLIES {
+        return Err(refusal(format!("at most {MAX_PLIES} moves")));
+    }
+    if line.is_empty() {
+        let mut solver = Solver::new();
+        let analysis = solver.analyse(game, SOLVER_NODES);
+        let analysis = analysis.ok_or_else(|| refusal("a position with a legal move".into()))?;
+        line = solver.solution(game, analysis, SOLVER_NODES);
+    }
+    output::send(format!("difficulty {}", Rater::default().rate(game, &line)));
+    Ok(())
+}
+
+/// Prints the puzzles of a PGN file. A warning goes to standard error, so that the output is all CSV.
+pub fn find(path: &str) -> Result<(), UciError> {
+    let refusal = |reason: String| {
+        UciError::bad_value(
+            "puzzles",
+            format!("a PGN file, and cannot use {path:?}: {reason}"),
+        )
+    };
+    if fs::metadata(path).is_ok_and(|it| it.len() > MAX_PGN_BYTES) {
+        return Err(refusal("it has more than 1 GB".into()));
+    }
+    let mut bytes = fs::read(path).map_err(|error| refusal(error.to_string()))?;
+    // All that is needed of PGN is ASCII, which UTF-16 only pads with zeros.
+    bytes.retain(|&byte| byte != 0);
+    let text = String::from_utf8_lossy(&bytes);
+    let (mut finder, mut refused, mut has_games) = (Finder::new(), pgn::Refused::default(), false);
+    for (written, number) in pgn::games(&text).zip(1..) {
+        let game = refused.filter(number, written.replay());
+        let Some(game) = game.filter(|game| !game.moves.is_empty()) else {
+            continue;
+        };
+        if !std::mem::replace(&mut has_games, true) {
+            output::send(HEADING);
+        }
+        finder.search(&game, number, output::send);
+    }
+    let warning = refused.warning();
+    if !has_games {
+        let cause = warning.map(|it| format!(" ({it})")).unwrap_or_default();
+        return Err(refusal(format!(
+            "it has no legal game{cause}; if it is compressed, unpack it"
+        )));
+    }
+    if let Some(warning) = warning {
+        _ = writeln!(io::stderr(), "warning: {warning}");
+    }
+    Ok(())
+}
