@@ -12,7 +12,7 @@ use crate::{FrozenSpec, Goal, Tune};
 /// The usual options that are not for tuning, as folded names. `*` stands for any text.
 const NOT_FOR_TUNING: &str = "*thread* *hash *hashsize *hashmb *cache* multipv* *overhead* uci* \
     skill* level strength elo *contempt* *syzygy* *nalimov* *gaviota* *egtb* *bitbase* tbprobe* \
-    *book* *debug* *verbos* *seed nodestime slowmover *thinkingtime searchtime searchdepth";
+    *book* *debug* *verbos* *seed temperature nodestime slowmover *thinkingtime searchtime searchdepth";
 
 impl FrozenSpec {
     /// Makes it a tune whose parameters a worker is to list, of which those named stay `frozen`.
@@ -107,7 +107,7 @@ mod tests {
 
     #[test]
     fn the_usual_options_are_told_from_parameters_with_like_names() {
-        let usual = "Hash,Number of Threads,MultiPV,Move Overhead,UCI_Elo,Skill Level,\
+        let usual = "Hash,Number of Threads,MultiPV,Temperature,Move Overhead,UCI_Elo,Skill Level,\
                      SyzygyProbeDepth,Pawn Hash,Slow Mover,Minimum Thinking Time,RandomSeed";
         assert!(usual.split(',').all(is_not_for_tuning));
         let tunable = "SeeDepth,ThreatDepth,HashMoveBonus,BonusKiller,NumAttackers,Depth,LmrLevel";

@@ -54,10 +54,32 @@ impl Browser {
     }
 
     pub fn open(&self, team: &Team, path: &str) {
-        self.post(
-            "/url",
-            &json!({ "url": format!("http://{}{path}", team.address) }),
-        );
+        self.visit(&format!("http://{}{path}", team.address));
+    }
+
+    pub fn visit(&self, url: &str) {
+        self.post("/url", &json!({ "url": url }));
+    }
+
+    pub fn click(&self, css: &str) {
+        self.drag(css, css);
+    }
+
+    /// Presses on the middle of one element, and lets go on that of another.
+    pub fn drag(&self, from: &str, to: &str) {
+        self.eval(&format!(
+            "($('{from}').closest('svg') || $('{from}')).scrollIntoView()"
+        ));
+        let over = |css| {
+            let middle =
+                "(({ x, y, width, height }) => [x + width / 2, y + height / 2].map(Math.round))";
+            let point = self.eval(&format!("{middle}($('{css}').getBoundingClientRect())"));
+            json!({ "type": "pointerMove", "x": point[0], "y": point[1] })
+        };
+        let [down, up] =
+            ["pointerDown", "pointerUp"].map(|kind| json!({ "type": kind, "button": 0 }));
+        let mouse = json!({ "type": "pointer", "id": "mouse", "actions": [over(from), down, over(to), up] });
+        self.post("/actions", &json!({ "actions": [mouse] }));
     }
 
     /// Opens a page, which must not be wider than the window.

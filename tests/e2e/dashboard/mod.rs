@@ -16,6 +16,7 @@ mod library;
 mod matrix;
 mod new_tests;
 mod pages;
+mod play;
 mod schema;
 mod team_journeys;
 mod teams;

@@ -133,7 +133,12 @@ pub fn engine() -> &'static Path {
     ENGINE.get_or_init(|| {
         let source = repository().join("engine");
         let mut hasher = DefaultHasher::new();
-        for input in ["src", "default.nnue"] {
+        for input in [
+            "src",
+            "default.nnue",
+            "default.policy",
+            "default.difficulty",
+        ] {
             hash_tree(&source.join(input), &mut hasher);
         }
         let folder =
