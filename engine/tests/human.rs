@@ -85,7 +85,7 @@ fn a_level_selects_the_tree_search_and_caps_its_nodes() {
     let mut engine = Engine::start();
     for (level, go, nodes) in [
         ("club", "go", "1"),
-        ("Expert", "go movetime 900000", "100"),
+        ("Expert", "go movetime 900000", "32"),
         ("Expert", "go nodes 9", "9"),
     ] {
         let answer = engine.ask(

@@ -28,12 +28,12 @@ pub struct Level(u64, u16);
 /// From the weakest.
 pub const LEVELS: [(&str, Level); 7] = [
     ("Beginner", Level(1, 180)),
-    ("Novice", Level(1, 130)),
-    ("Casual", Level(1, 90)),
-    ("Club", Level(1, 40)),
-    ("Strong", Level(16, 40)),
-    ("Expert", Level(100, 30)),
-    ("Master", Level(800, 20)),
+    ("Novice", Level(1, 125)),
+    ("Casual", Level(1, 80)),
+    ("Club", Level(1, 30)),
+    ("Strong", Level(12, 35)),
+    ("Expert", Level(32, 30)),
+    ("Master", Level(80, 30)),
 ];
 
 /// The settings of the tree search.
