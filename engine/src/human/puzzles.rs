@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::{
     difficulty::Rater,
     policy::Policy,
-    solution::{Analysis, Solver, WINNING},
+    solution::{Analysis, ONLY_MOVE_LEAD, Solver},
 };
 use crate::{
     chess::{Color, Game, Move, Position, pgn::Played},
@@ -13,21 +13,13 @@ use crate::{
 };
 
 pub const HEADING: &str = "PuzzleId,FEN,Moves,Rating";
-/// Every position gets this search, and more only if its best move has this lead in prospects.
-const FIRST_NODES: u64 = 3_000;
-const FIRST_LEAD: f32 = 0.2;
-/// It must then be a puzzle by each of these searches.
-const NODES: [u64; 2] = [30_000, 400_000];
-/// A quiet move has prospects that are this much better than those of any other: about 1.2 pawns.
+/// Short searches, each with the lead that a position's best move must have to get the next.
+const FILTERS: [(u64, f32); 2] = [(6_000, 0.12), (50_000, 0.22)];
+const NODES: u64 = 400_000;
+/// A quiet move's lead in prospects: from 1.2 pawns.
 const QUIET_LEAD: f32 = 0.3;
-/// With worse prospects, it would only lose more slowly.
-const QUIET_PROSPECTS: f32 = -0.2;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
-    Tactical,
-    Quiet,
-}
+/// The prospects of about 1.7 pawns.
+const WINNING: f32 = 0.4;
 
 pub struct Finder {
     solver: Solver,
@@ -59,11 +51,6 @@ impl Finder {
                     .zip(&played.moves[ply + 1..])
                     .take_while(|(a, b)| a == b);
                 next_free_ply = ply + 2 + followed.count();
-                let kind = if kind == Kind::Quiet {
-                    "quiet"
-                } else {
-                    "tactical"
-                };
                 let moves: Vec<_> = [last]
                     .iter()
                     .chain(&line)
@@ -80,44 +67,34 @@ impl Finder {
         }
     }
 
-    fn puzzle(&mut self, game: &Game) -> Option<(Kind, Vec<Move>)> {
+    /// Its kind and its solution, if the game's position is one.
+    fn puzzle(&mut self, game: &Game) -> Option<(&'static str, Vec<Move>)> {
         if game.position().legal_moves().len() < 2 || game.is_drawn(0) {
             return None;
         }
-        if self.solver.analyse(game, FIRST_NODES)?.lead() < FIRST_LEAD {
-            return None;
-        }
-        let (expected, mut found) = (Policy::built_in().predict(game)[0].0, None);
-        for nodes in NODES {
+        let (position, expected) = (game.position(), Policy::built_in().predict(game)[0].0);
+        // A move that anyone would play, such as a recapture, must at least win.
+        let is_dull = |it: &Analysis, least: f32| it.line[0] == expected && it.best < least;
+        for (nodes, lead) in FILTERS {
             let analysis = self.solver.analyse(game, nodes)?;
-            let (is_expected, is_mate) = (
-                analysis.line[0] == expected,
-                analysis.verdict == Verdict::Mate(1),
-            );
-            let kind = if !is_expected && is_quiet_and_clear(game.position(), &analysis) {
-                Kind::Quiet
-            } else {
-                analysis.is_only_win().then_some(Kind::Tactical)?
-            };
-            let line = self.solver.solution(game, analysis, nodes);
-            // Most of these are recaptures.
-            if line.len() == 1 && is_expected && !is_mate {
+            if !analysis.leads_by(lead) || is_dull(&analysis, lead) {
                 return None;
             }
-            found = Some((kind, line));
         }
-        found
+        let analysis = self.solver.analyse(game, NODES)?;
+        let (mv, is_mate) = (analysis.line[0], analysis.verdict == Verdict::Mate(1));
+        let is_quiet =
+            position.is_quiet(mv) && !position.in_check() && !position.play(mv).in_check();
+        let kind = if is_quiet && mv != expected && analysis.leads_by(QUIET_LEAD) {
+            "quiet"
+        } else if analysis.leads_by(ONLY_MOVE_LEAD) && !is_dull(&analysis, WINNING) {
+            "tactical"
+        } else {
+            return None;
+        };
+        let line = self.solver.solution(game, analysis, NODES);
+        (line != [expected] || is_mate).then_some((kind, line))
     }
-}
-
-fn is_quiet_and_clear(position: &Position, analysis: &Analysis) -> bool {
-    let mv = analysis.line[0];
-    position.is_quiet(mv)
-        && !position.in_check()
-        && !position.play(mv).in_check()
-        && analysis.lead() >= QUIET_LEAD
-        && analysis.best >= QUIET_PROSPECTS
-        && analysis.second < WINNING
 }
 
 /// With the move's number, which a position does not know.

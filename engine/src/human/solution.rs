@@ -7,10 +7,11 @@ use crate::{
     search::{Limits, Search, Signals, Table, Verdict},
 };
 
-/// Prospects run from -1 for a certain loss to 1 for a certain win. This is about 2.5 pawns.
-pub const WINNING: f32 = 0.55;
-/// The only winning move has prospects that are this much better than those of the next.
-const ONLY_MOVE_LEAD: f32 = 0.45;
+/// Prospects run from -1 for a certain loss to 1 for a certain win. With worse ones than these, about
+/// 0.8 pawns down, a move only loses more slowly.
+const PLAYABLE: f32 = -0.2;
+/// The only good move has prospects that are this much better than those of the next: from 1.7 pawns.
+pub const ONLY_MOVE_LEAD: f32 = 0.4;
 /// The centipawns that make prospects of 76%.
 const SCALE: f32 = 400.0;
 const MAX_SOLVER_MOVES: usize = 6;
@@ -26,16 +27,13 @@ pub struct Analysis {
     /// The prospects of the best move.
     pub best: f32,
     /// Those of the next, or -1 if there is no other.
-    pub second: f32,
+    second: f32,
 }
 
 impl Analysis {
-    pub fn lead(&self) -> f32 {
-        self.best - self.second
-    }
-
-    pub fn is_only_win(&self) -> bool {
-        self.best >= WINNING && self.second < WINNING && self.lead() >= ONLY_MOVE_LEAD
+    /// Whether the best move is playable, and so much better than any other.
+    pub fn leads_by(&self, lead: f32) -> bool {
+        self.best >= PLAYABLE && self.best - self.second >= lead
     }
 }
 
@@ -65,18 +63,20 @@ impl Solver {
         })
     }
 
-    /// The best move, and what follows for as long as the solver has only one way to win. Any mate in
-    /// one counts as that way, as it does on puzzle sites.
+    /// The best move, and what follows for as long as the solver has only one good move. Any mate in
+    /// one counts as that move, as it does on puzzle sites.
     pub fn solution(&mut self, game: &Game, mut analysis: Analysis, nodes: u64) -> Vec<Move> {
         let (mut game, mut line) = (game.clone(), vec![analysis.line[0]]);
-        while analysis.is_only_win() && line.len() < 2 * MAX_SOLVER_MOVES - 1 {
+        while analysis.leads_by(ONLY_MOVE_LEAD) && line.len() < 2 * MAX_SOLVER_MOVES - 1 {
             let [mv, reply, ..] = analysis.line[..] else {
                 break;
             };
             game.play(mv);
             game.play(reply);
             let next = self.analyse(&game, nodes);
-            match next.filter(|next| next.is_only_win() || next.verdict == Verdict::Mate(1)) {
+            match next
+                .filter(|next| next.leads_by(ONLY_MOVE_LEAD) || next.verdict == Verdict::Mate(1))
+            {
                 Some(next) => analysis = next,
                 None => break,
             }

@@ -16,7 +16,7 @@ use crate::{
     search::{Limits, Report, Search, Signals},
 };
 
-/// A tree of so many nodes takes about 400 MB.
+/// A tree of so many nodes takes about 430 MB.
 const MAX_NODES: u64 = 500_000;
 /// What every level has in a game that is won, since the policy alone seldom mates.
 const NODES_TO_FINISH: u64 = 200;

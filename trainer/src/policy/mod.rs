@@ -19,9 +19,9 @@ const POSITIONS_PER_SHORT_HISTORY: usize = 10;
 #[derive(clap::Args)]
 #[group(id = "policy")]
 #[command(
-    mut_arg("epochs", |it| it.default_value("2")),
+    mut_arg("epochs", |it| it.default_value("1")),
     mut_arg("batch", |it| it.default_value("256")),
-    mut_arg("rate", |it| it.default_value("0.0003")),
+    mut_arg("rate", |it| it.default_value("0.0002")),
 )]
 pub struct Settings {
     #[command(flatten)]
