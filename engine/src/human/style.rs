@@ -77,8 +77,8 @@ impl Style {
             limits.allows_at_root(mv)
         });
         let by_depth = limits.depth.map(|depth| 1 << (depth.clamp(1, 32) - 1));
-        let least = if tree.is_won() { NODES_TO_FINISH } else { 1 };
-        let by_level = self.level.map(|Level(nodes, _)| nodes.max(least));
+        let to_finish = if tree.is_won() { NODES_TO_FINISH } else { 1 };
+        let by_level = self.level.map(|Level(nodes, _)| nodes.max(to_finish));
         let last = [limits.nodes, by_depth, by_level]
             .into_iter()
             .flatten()

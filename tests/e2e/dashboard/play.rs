@@ -6,7 +6,7 @@ use super::browser::{Browser, ENTER};
 use super::http::{Reply, get, send};
 use super::{MARKUP, commit_project};
 use crate::support::scripted::{Quirk, Script};
-use crate::support::{Running, Team, Workspace, engine, self_play, tags, word};
+use crate::support::{Running, Team, Workspace, engine, self_play, skip, tags, word};
 
 /// A running `elomill play`.
 struct Board {
@@ -158,6 +158,36 @@ fn a_ref_is_built_and_a_stored_side_keeps_its_options() {
             .with_code(2)
             .saying(cause);
     }
+}
+
+#[test]
+fn someone_elses_engine_is_confined() {
+    let team = Team::start("");
+    let (mark, remote) = (team.workspace.path("mark"), team.remote());
+    let answers = "case $line in uci) echo uciok;; isready) echo readyok;; esac";
+    let script = format!(
+        "#!/bin/sh\ntouch {}\nwhile read -r line; do {answers}; done\n",
+        word(&mark)
+    );
+    team.workspace.write("project/engine.sh", script);
+    team.workspace
+        .write("project/Makefile", "all:\n\tinstall engine.sh $(EXE)\n");
+    commit_project(&team);
+    team.workspace
+        .run(&format!("test {remote} --repo project --depth 1 --detach"))
+        .with_code(0);
+    // The second reads the team's own data folder.
+    for line in [format!("play 1:dev {remote}"), "play 1:dev".to_owned()] {
+        let mut command = team.workspace.command(&line);
+        command.env_remove("ELOMILL_NO_SANDBOX");
+        if let Err(refusal) = Running::start(command).try_wait_for("The board is at") {
+            assert!(refusal.contains("--no-sandbox"), "{refusal}");
+            return skip(refusal.lines().next().unwrap());
+        }
+        assert!(!mark.exists(), "{line}");
+    }
+    Board::start(&team.workspace, "1:dev --no-sandbox");
+    assert!(mark.exists());
 }
 
 const LIST: &str =
