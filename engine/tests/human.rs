@@ -218,7 +218,7 @@ fn games_are_read_as_people_save_them_and_a_bad_one_is_named() {
     let (_, clean, _) = puzzles("plain.pgn", GAMES);
     let annotated = GAMES.replace(
         "4. Nc3",
-        "{a (comment)}\r\n(4. h3 (4. d4) $1) 4.Nb1-c3!? ; best\r\n4...",
+        "{a (comment)}\r\n(4. h3 (4. d4) $1) 4.Nb1-c3!? +- ; best\r\n4...",
     );
     let utf16: Vec<_> = format!("\u{FEFF}{annotated}")
         .encode_utf16()
@@ -233,7 +233,25 @@ fn games_are_read_as_people_save_them_and_a_bad_one_is_named() {
         code == Some(0) && csv == clean && errors.contains("game 3, where \"e4\" at ply 2"),
         "{errors}"
     );
-    for content in ["", "hello", "[Variant \"Atomic\"]\n1. e4 *", "1. e4 {e5"] {
+    let figurines = GAMES.replace('N', "♘").replace("Bg4", "♝g4 ±");
+    assert_eq!(puzzles("two  spaces.pgn", figurines).1, clean);
+    let passing = "1. e4 a6 2. e5 d5 3. exd6e.p. c5 4. a3 c4 5. b4 cxb3 e.p. *";
+    assert_eq!(puzzles("passing.pgn", passing).2, "");
+    assert!(
+        puzzles("packed.pgn", b"\x1F\x8B e4")
+            .2
+            .contains("unpack it")
+    );
+    for content in [
+        "1. Кf3 *",
+        "1. e4 {oops e5 {c5} *",
+        "1. e4 (1. d4 *",
+        "1. e4 -- *",
+        "",
+        "hello",
+        "[Variant \"Atomic\"]\n1. e4 *",
+        "1. e4 {e5",
+    ] {
         let (code, csv, errors) = puzzles("none.pgn", content);
         assert!(
             code == Some(2) && csv.is_empty() && errors.contains("no legal game"),

@@ -339,7 +339,7 @@ fn a_policy_learns_the_moves_of_the_players_in_a_range() {
         0,
     );
     for part in [
-        "114 positions to train on, and 6",
+        "108 positions to train on, and 12",
         "20 games have no player",
         "the first is game 41",
     ] {
@@ -360,7 +360,7 @@ fn a_policy_learns_the_moves_of_the_players_in_a_range() {
     for (line, cause) in [
         (
             "policy games.pgn -o x --min-rating 2500",
-            "at least 2 games",
+            "no game with a move",
         ),
         ("policy games.pgn -o games.pgn", "games.pgn"),
         (

@@ -62,53 +62,60 @@ pub fn games(mut text: &str) -> impl Iterator<Item = Written<'_>> {
             text = text.trim_start_matches(is_blank);
             let (token, rest) = text.split_at(token_length(text));
             match token.as_bytes() {
-                [] => return (game.tags.len() + game.words.len() > 0).then_some(game),
+                [] => break,
                 [b'[', ..] => {
                     let (name, value) = token[1..].split_once('"').unwrap_or_default();
                     let value = value.rsplit_once('"').map_or(value, |(value, _)| value);
                     if !game.words.is_empty() || game.tag(name.trim()).is_some() {
-                        return Some(game);
+                        break;
                     }
                     game.tags.push((name.trim(), value.trim()));
                 }
                 [b'{', .., b'}'] | [b';' | b'%' | b'$', ..] => {}
                 b"(" => depth += 1,
                 b")" => depth = depth.saturating_sub(1),
+                // A comment that is not closed, and a null move, are words that no game can have.
+                b"{" => game.words.push(token),
                 _ if depth > 0 => {}
+                b"--" => game.words.push(token),
                 _ if RESULTS.contains(&token) => {
                     text = rest;
                     return Some(game);
                 }
-                // What is left of a move's number, or a mark that stands apart.
+                // A move's number, or a mark that stands apart.
                 _ if token.bytes().all(|byte| byte.is_ascii_digit()) => {}
-                _ if token == "e.p"
-                    || token == "-"
-                    || token.chars().all(|c| "!?+#=".contains(c)) => {}
+                _ if token == "e.p" || !token.contains(|c: char| c.is_ascii_alphanumeric()) => {}
                 _ => game.words.push(token),
             }
             text = rest;
         }
+        game.words.extend((depth > 0).then_some("("));
+        (game.tags.len() + game.words.len() > 0).then_some(game)
     })
 }
 
 /// Dots count as blanks, which parts a move from its number.
 fn is_blank(c: char) -> bool {
-    c.is_whitespace() || c.is_control() || ".…\u{FEFF}\u{FFFD}".contains(c)
+    c.is_whitespace() || c.is_control() || ".…\u{FEFF}".contains(c)
 }
 
 fn token_length(text: &str) -> usize {
     let line = || text.find(['\n', '\r']).unwrap_or(text.len());
     let word = |from: usize| {
         let ends = |c| is_blank(c) || "{[(;)$".contains(c);
-        text[from..].find(ends).map_or(text.len(), |end| from + end)
+        let end = text[from..].find(ends).map_or(text.len(), |end| from + end);
+        let is_en_passant = text[..end].ends_with('e') && text[end..].starts_with(".p");
+        end + 2 * usize::from(is_en_passant)
     };
     match text.as_bytes() {
-        // A comment that is not closed becomes a word, so that its game is refused.
-        [b'{', ..] => text.find('}').map_or(1, |end| end + 1),
+        // Comments do not nest, so a second `{` shows that this one was not closed.
+        [b'{', ..] => match text[1..].find(['{', '}']) {
+            Some(end) if text[1 + end..].starts_with('}') => end + 2,
+            _ => 1,
+        },
         [b'[', ..] => (text[..line()].find("\"]")).map_or_else(line, |end| end + 2),
         [b';' | b'%', ..] => line(),
         [b'(' | b')', ..] => 1,
-        [b'e', b'.', b'p', ..] => 3,
         [b'$', ..] => word(1),
         _ => word(0),
     }
@@ -135,11 +142,12 @@ impl Written<'_> {
         let start = start.map_err(|error| format!("the FEN is bad: {error}"))?;
         let mut position = start.clone();
         let moves = self.words.iter().zip(1..).map(|(word, ply)| {
-            let mv = san::read(&position, word).ok_or_else(|| {
-                format!(
+            let mv = san::read(&position, word).ok_or_else(|| match *word {
+                "{" | "(" => format!("the {word:?} at ply {ply} is not closed"),
+                _ => format!(
                     "{:?} at ply {ply} is not one legal move",
                     format!("{word:.20}")
-                )
+                ),
             })?;
             position.make(mv);
             Ok(mv)

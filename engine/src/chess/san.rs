@@ -2,10 +2,23 @@
 
 use super::{Move, Notation, Position, Role, Square, moves::Kind};
 
+/// As in Unicode, where White's come before Black's.
+const FIGURINES: &str = "♔♕♖♗♘♙♚♛♜♝♞♟";
+
 /// The one legal move that `word` can mean.
 pub fn read(position: &Position, word: &str) -> Option<Move> {
-    let is_meant = |c: &char| c.is_ascii_alphanumeric() && *c != 'x';
-    let bare: String = word.replace("e.p", "").chars().filter(is_meant).collect();
+    let word = word.trim_end_matches(|c: char| !c.is_ascii_alphanumeric());
+    let letter = |c| {
+        let figurine = FIGURINES
+            .chars()
+            .zip("KQRBNP".chars().cycle())
+            .find(|it| it.0 == c);
+        Some(figurine.map_or(c, |(_, letter)| letter)).filter(char::is_ascii_alphanumeric)
+    };
+    let bare = word
+        .trim_end_matches("e.p")
+        .replace(['x', '×', ':', '-', '–', '='], "");
+    let bare: String = bare.chars().map(letter).collect::<Option<_>>()?;
     let moves = position.legal_moves();
     let only = |fits: &dyn Fn(Move) -> bool| {
         let mut found = moves.iter().copied().filter(|&mv| fits(mv));

@@ -100,6 +100,7 @@ impl Rater {
             self.add_doubt(&mut facts, &game, moves[0]);
             self.add_effort(&mut facts, &game, moves[0]);
             add_kind(&mut facts, &game, moves[0]);
+            assert!(facts.len() <= WIDTH, "a node has no room for more facts");
             inputs.push(Vector(std::array::from_fn(|i| {
                 facts.get(i).copied().unwrap_or(0.0)
             })));

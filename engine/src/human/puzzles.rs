@@ -101,9 +101,6 @@ impl Finder {
 fn fen(played: &Played, position: &Position, ply: usize) -> String {
     let plies = ply + usize::from(played.start.turn() == Color::Black);
     let fen = position.to_string();
-    format!(
-        "{}{}",
-        fen.strip_suffix('1').unwrap_or(&fen),
-        usize::from(played.first_move) + plies / 2
-    )
+    let (fields, _) = fen.rsplit_once(' ').unwrap_or_default();
+    format!("{fields} {}", usize::from(played.first_move) + plies / 2)
 }

@@ -21,19 +21,25 @@ const MAX_NODES: u64 = 500_000;
 /// What every level has in a game that is won, since the policy alone seldom mates.
 const NODES_TO_FINISH: u64 = 200;
 
-/// A limit of nodes, and a temperature.
 #[derive(Clone, Copy)]
-pub struct Level(u64, u16);
+pub struct Level {
+    nodes: u64,
+    temperature: u16,
+}
+
+const fn level(nodes: u64, temperature: u16) -> Level {
+    Level { nodes, temperature }
+}
 
 /// From the weakest.
 pub const LEVELS: [(&str, Level); 7] = [
-    ("Beginner", Level(1, 180)),
-    ("Novice", Level(1, 125)),
-    ("Casual", Level(1, 80)),
-    ("Club", Level(1, 30)),
-    ("Strong", Level(12, 35)),
-    ("Expert", Level(32, 30)),
-    ("Master", Level(80, 30)),
+    ("Beginner", level(1, 180)),
+    ("Novice", level(1, 125)),
+    ("Casual", level(1, 80)),
+    ("Club", level(1, 30)),
+    ("Strong", level(12, 35)),
+    ("Expert", level(32, 30)),
+    ("Master", level(80, 30)),
 ];
 
 /// The settings of the tree search.
@@ -78,7 +84,7 @@ impl Style {
         });
         let by_depth = limits.depth.map(|depth| 1 << (depth.clamp(1, 32) - 1));
         let to_finish = if tree.is_won() { NODES_TO_FINISH } else { 1 };
-        let by_level = self.level.map(|Level(nodes, _)| nodes.max(to_finish));
+        let by_level = self.level.map(|level| level.nodes.max(to_finish));
         let last = [limits.nodes, by_depth, by_level]
             .into_iter()
             .flatten()
@@ -123,7 +129,7 @@ impl Style {
     /// Draws a move by its weight to the power of one over the temperature, among those that are proven
     /// no worse than the best. The draw depends on nothing but the seed and the position.
     fn draw(&self, ranked: &[&Node], game: &Game) -> Option<usize> {
-        let of_level = self.level.map(|Level(_, temperature)| temperature);
+        let of_level = self.level.map(|level| level.temperature);
         let temperature = Some(self.temperature).filter(|&it| it > 0).or(of_level)?;
         let (best, position) = (ranked.first()?, game.position());
         let seed = match self.seed {

@@ -43,7 +43,7 @@ pub enum Command<'a> {
         moves: Vec<&'a str>,
     },
     Puzzles {
-        path: String,
+        path: &'a str,
     },
     /// Part of the protocol, but with nothing to do here.
     Ignored,
@@ -80,10 +80,7 @@ impl<'a> Command<'a> {
                         moves: moves.to_vec(),
                     }
                 }
-                ["puzzles"] => return Err(UciError::Usage("puzzles FILE.pgn")),
-                ["puzzles", path @ ..] => Self::Puzzles {
-                    path: path.join(" "),
-                },
+                ["puzzles", ..] => puzzles(line)?,
                 ["debug" | "register", ..] => Self::Ignored,
                 _ => continue,
             });
@@ -129,6 +126,15 @@ fn genfens<'a>(words: &[&'a str]) -> Result<Command<'a>, UciError> {
         seed: number_in(&(0..=u64::MAX), "seed", seed)?,
         book: Some(*book).filter(|book| !book.eq_ignore_ascii_case("none")),
     })
+}
+
+/// The path is all the rest of the line, since it may have any spaces.
+fn puzzles(line: &str) -> Result<Command<'_>, UciError> {
+    let (_, rest) = line.split_once("puzzles").unwrap_or_default();
+    match rest.trim().trim_matches('"') {
+        "" => Err(UciError::Usage("puzzles FILE.pgn")),
+        path => Ok(Command::Puzzles { path }),
+    }
 }
 
 fn depth(command: &str, words: &[&str]) -> Result<u8, UciError> {

@@ -18,6 +18,15 @@ use crate::{
 /// For each move of the best line.
 const SOLVER_NODES: u64 = 150_000;
 const MAX_PGN_BYTES: u64 = 1 << 30;
+/// How files of zstd, gzip, bzip2, zip, xz and 7-Zip begin.
+const COMPRESSED: [&[u8]; 6] = [
+    b"\x28\xB5\x2F\xFD",
+    b"\x1F\x8B",
+    b"BZh",
+    b"PK",
+    b"\xFD7zXZ",
+    b"7z\xBC",
+];
 
 /// Rates `line`, or the best line if that is empty.
 pub fn rate(game: &Game, mut line: Vec<Move>) -> Result<(), UciError> {
@@ -47,11 +56,14 @@ pub fn find(path: &str) -> Result<(), UciError> {
         return Err(refusal("it has more than 1 GB".into()));
     }
     let mut bytes = fs::read(path).map_err(|error| refusal(error.to_string()))?;
-    // All that is needed of PGN is ASCII, which UTF-16 only pads with zeros.
+    if COMPRESSED.iter().any(|magic| bytes.starts_with(magic)) {
+        return Err(refusal("it is compressed; unpack it".into()));
+    }
+    // All that is needed of PGN is ASCII, which UTF-16 only pads with zeros and a byte order mark.
     bytes.retain(|&byte| byte != 0);
     let text = String::from_utf8_lossy(&bytes);
     let (mut finder, mut refused, mut has_games) = (Finder::new(), pgn::Refused::default(), false);
-    for (written, number) in pgn::games(&text).zip(1..) {
+    for (written, number) in pgn::games(text.trim_start_matches('\u{FFFD}')).zip(1..) {
         let game = refused.filter(number, written.replay());
         let Some(game) = game.filter(|game| !game.moves.is_empty()) else {
             continue;
@@ -64,9 +76,7 @@ pub fn find(path: &str) -> Result<(), UciError> {
     let warning = refused.warning();
     if !has_games {
         let cause = warning.map(|it| format!(" ({it})")).unwrap_or_default();
-        return Err(refusal(format!(
-            "it has no legal game{cause}; if it is compressed, unpack it"
-        )));
+        return Err(refusal(format!("it has no legal game{cause}")));
     }
     if let Some(warning) = warning {
         _ = writeln!(io::stderr(), "warning: {warning}");

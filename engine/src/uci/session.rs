@@ -74,7 +74,7 @@ impl Session {
             }
             Command::Puzzles { path } => {
                 self.finish_search();
-                puzzles::find(&path)?;
+                puzzles::find(path)?;
             }
             Command::Ignored => {}
         }

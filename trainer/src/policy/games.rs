@@ -13,7 +13,7 @@ use crate::system::note;
 /// A file's text is held in memory while it is read.
 const MAX_TEXT_BYTES: u64 = 8 << 30;
 /// The last games are held out from training: one in this many, and at least one.
-const GAMES_PER_HELD_OUT: usize = 50;
+const GAMES_PER_HELD_OUT: usize = 10;
 const MAX_HELD_OUT: usize = 3000;
 
 #[derive(clap::Args)]
@@ -57,6 +57,11 @@ pub fn read_policy(path: Option<&Path>) -> Result<Arc<Policy>> {
 impl Source {
     /// The games, until they have `limit` moves, and how many of them are not held out.
     pub fn read(&self, limit: Option<usize>) -> Result<(Vec<Chosen>, usize)> {
+        let is_empty = self
+            .min_rating
+            .zip(self.max_rating)
+            .is_some_and(|(min, max)| min > max);
+        ensure!(!is_empty, "--min-rating is above --max-rating");
         let (mut games, mut left, mut filtered) = (Vec::new(), limit.unwrap_or(usize::MAX), 0);
         for path in &self.games {
             let name = path.display();
@@ -88,10 +93,7 @@ impl Source {
             ));
         }
         let count = games.len();
-        ensure!(
-            count >= 2,
-            "it takes at least 2 games with moves, and there are {count}"
-        );
+        ensure!(count > 0, "there is no game with a move to use");
         Ok((
             games,
             count - (count / GAMES_PER_HELD_OUT).clamp(1, MAX_HELD_OUT),

@@ -5,7 +5,7 @@ pub mod predict;
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use elomill_engine::human::policy::{self, HISTORY};
 use elomill_engine::human::{Graph, softmax};
 
@@ -49,6 +49,7 @@ pub fn train(
         .then(|| read_policy(from.as_deref()))
         .transpose()?;
     let (games, kept) = source.read(run.limit)?;
+    ensure!(kept > 0, "it takes at least 2 games, since one is held out");
     let [mut training, validation] = [&games[..kept], &games[kept..]]
         .map(|games| games.iter().flat_map(Chosen::choices).collect::<Vec<_>>());
     for (choice, number) in (training.iter_mut().step_by(POSITIONS_PER_SHORT_HISTORY)).zip(0..) {
