@@ -11,14 +11,14 @@ import { takeMoves } from "./pointer.js";
 
 const select = (/** @type {string} */ id) => /** @type {HTMLSelectElement} */ (find(`#${id}`));
 const input = (/** @type {string} */ id) => /** @type {HTMLInputElement} */ (find(`#${id}`));
-const CHOICES = ["level", "view", "colour"];
+const CHOICES = ["level", "view", "colour", "start"];
 
 /** @type {Game} */
 let game = { fen: "", moves: [], white: true };
 /** @type {Answer} */
 let shown = { fen: "", moves: [], legal: [], outcome: null, score: null, pgn: "" };
-/** Counts the requests, so that the answer to one that was overtaken is dropped. */
-let requests = 0;
+/** Ends the engine's search, which is of no use once the game has changed. */
+let search = new AbortController();
 
 const isEnginesTurn = () => shown.legal.some((move) => move.white !== game.white);
 const ownMoves = () => shown.legal.filter((move) => move.white === game.white);
@@ -58,7 +58,7 @@ function show() {
   const turn = last ? `The engine played ${last.san}. Your move` : "Your move";
   say("#status", shown.outcome || (isEnginesTurn() ? "The engine is thinking…" : turn));
   say("#score", shown.score && `For White: ${shown.score}`);
-  for (const selector of ["#mistake", "#promotion"]) say(selector, null);
+  say("#mistake", null);
   find("#retry").hidden = true;
   find("#moves").replaceChildren(...shown.moves.map(listed));
   find("#legal").replaceChildren(...ownMoves().sort((a, b) => a.san.localeCompare(b.san)).map(moveButton));
@@ -77,21 +77,26 @@ function show() {
  * @returns {Promise<boolean>} Whether it was taken.
  */
 async function send(wanted, ask) {
-  const number = ++requests;
+  if (ask) {
+    search.abort();
+    search = new AbortController();
+  }
+  const signal = ask && search.signal;
   const body = JSON.stringify({ ...wanted, level: select("level").selectedIndex, ask });
   const headers = { "Content-Type": "application/json" };
-  const answer = await fetch(location.pathname, { method: "POST", headers, body })
+  const answer = await fetch(location.pathname, { method: "POST", headers, body, signal })
     .then((reply) => (reply.ok ? reply.json() : reply.text()))
     .catch(() => "There is no answer. Is `elomill play` still running?");
-  if (number !== requests) return false;
+  if (signal?.aborted) return false;
   if (typeof answer === "string") {
     say("#mistake", answer);
-    say("#score", null);
-    if (isEnginesTurn()) say("#status", "The engine has not moved");
-    find("#retry").hidden = !isEnginesTurn();
+    if (ask === "score") say("#score", null);
+    if (ask === "move") say("#status", "The engine has not moved");
+    if (ask === "move") find("#retry").hidden = false;
     return false;
   }
-  if (wanted.white !== game.white || wanted.moves.length === 0) flip(!wanted.white);
+  search.abort();
+  if (wanted.white !== game.white) flip(!wanted.white);
   shown = answer;
   game = { ...wanted, moves: shown.moves.map((move) => move.uci) };
   save();
@@ -102,6 +107,7 @@ async function send(wanted, ask) {
 
 /** @param {string} move In any notation. */
 async function play(move) {
+  if (isEnginesTurn()) say("#mistake", "It is the engine's move");
   return !isEnginesTurn() && send({ ...game, moves: [...game.moves, move] });
 }
 
@@ -126,6 +132,7 @@ takeMoves(
     find("#promotion button").focus();
   },
 );
+board.addEventListener("drawn", () => say("#promotion", null));
 find("#typed").addEventListener("submit", async (event) => {
   event.preventDefault();
   const { value } = input("move");

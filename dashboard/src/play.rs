@@ -4,6 +4,7 @@
 
 use std::io;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use askama::Template;
 use axum::extract::State;
@@ -23,7 +24,7 @@ use crate::layout::{Layout, Section, render};
 use crate::replay::{Replay, ReplayMove};
 use crate::{assets, security};
 
-struct Table {
+struct Session {
     name: String,
     levels: Vec<String>,
     opponent: Mutex<Opponent>,
@@ -65,6 +66,16 @@ struct Answer {
     pgn: String,
 }
 
+/// Sets its flag when it is dropped, as a handler is when the page gives up its request.
+#[derive(Default)]
+struct AbortOnDrop(Arc<AtomicBool>);
+
+impl Drop for AbortOnDrop {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
+
 /// Serves the page at `path`, which must be a secret: nothing else keeps other users and other sites'
 /// pages from using the engine.
 pub async fn serve(
@@ -79,7 +90,7 @@ pub async fn serve(
         .route(assets::ROUTE, get(assets::serve))
         .fallback(async || Error::not_found("open the address that `elomill play` has printed"))
         .layer(middleware::map_response(security::add_security_headers))
-        .with_state(Arc::new(Table {
+        .with_state(Arc::new(Session {
             name,
             levels,
             opponent,
@@ -87,36 +98,40 @@ pub async fn serve(
     axum::serve(listener, router).await
 }
 
-async fn page(State(table): State<Arc<Table>>) -> Result<Html<String>> {
+async fn page(State(session): State<Arc<Session>>) -> Result<Html<String>> {
     render(&PlayPage {
-        layout: Layout::new(Section::Other, format!("Play {}", table.name)),
-        levels: &table.levels,
+        layout: Layout::new(Section::Other, format!("Play {}", session.name)),
+        levels: &session.levels,
     })
 }
 
 async fn play(
-    State(table): State<Arc<Table>>,
+    State(session): State<Arc<Session>>,
     Json(request): Json<Request>,
 ) -> Result<Json<Answer>> {
-    let answer = spawn_blocking(move || table.answer(request)).await;
+    let guard = AbortOnDrop::default();
+    let abort = Arc::clone(&guard.0);
+    let answer = spawn_blocking(move || session.answer(request, &abort)).await;
     answer.map_err(Error::internal)?.map(Json)
 }
 
-impl Table {
-    fn answer(&self, mut request: Request) -> Result<Answer> {
+impl Session {
+    fn answer(&self, mut request: Request, abort: &AtomicBool) -> Result<Answer> {
         let level = self.levels.get(request.level);
         let level = level.ok_or_else(|| Error::bad_request("there is no such level"))?;
         let read = |it: &Request| CasualGame::read(&it.fen, &it.moves).map_err(Error::bad_request);
         let (mut game, mut score) = (read(&request)?, None);
         match request.ask.filter(|_| game.conclusion.is_none()) {
             Some(Ask::Move) => {
-                request
-                    .moves
-                    .push(self.search(&game, request.level)?.uci.to_string());
+                request.moves.push(
+                    self.search(&game, Some(request.level), abort)?
+                        .uci
+                        .to_string(),
+                );
                 game = read(&request)?;
             }
             Some(Ask::Score) => {
-                let (ply, mut position) = (self.search(&game, 0)?, game.line.position());
+                let (ply, mut position) = (self.search(&game, None, abort)?, game.line.position());
                 let mv = ply.uci.to_move(&position).map_err(Error::internal)?;
                 let best = ReplayMove::play(&mut position, mv, game.variant, Some(&ply));
                 score = Some(format!("{}, with {}", best.note(), best.san));
@@ -153,8 +168,11 @@ impl Table {
         })
     }
 
-    fn search(&self, game: &CasualGame, level: usize) -> Result<Ply> {
-        let ply = self.opponent.lock().search(game, level);
+    /// With no `level`, at full strength.
+    fn search(&self, game: &CasualGame, level: Option<usize>, abort: &AtomicBool) -> Result<Ply> {
+        let mut opponent = self.opponent.lock();
+        let level = level.unwrap_or(opponent.full_strength);
+        let ply = opponent.search(game, level, abort);
         ply.map_err(|error| Error::new(StatusCode::BAD_GATEWAY, error))
     }
 }

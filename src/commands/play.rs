@@ -7,10 +7,11 @@ use anyhow::Context;
 use clap::builder::BoolishValueParser;
 use elomill_arena::{Opponent, Side};
 use elomill_model::FrozenSpec;
-use elomill_proto::BlobStore;
+use elomill_proto::{BlobStore, v1};
 use elomill_server::internal::is_local_account;
 use elomill_worker::{Config, LocalEngine, Shutdown};
 use tokio::{net::TcpListener, sync::mpsc, task::spawn_blocking};
+use tonic::Code;
 
 use crate::client::Client;
 use crate::endpoint::{Endpoint, EndpointArgs, Intent, worker_folder};
@@ -22,7 +23,7 @@ use crate::terminal;
 #[derive(clap::Args)]
 pub struct Args {
     /// A program, a ref or a patch, then any UCI options and any of nodes, depth or movetime, as in
-    /// 'stockfish Threads=2 movetime=5'. Or a side of a stored test, such as 12:dev, 12:base or last:dev
+    /// 'stockfish Threads=2 movetime=5000'. Or a side of a stored test, such as 12:dev, 12:base or last:dev
     engine: String,
     /// The port on this machine [default: any that is free]
     #[arg(long)]
@@ -94,6 +95,7 @@ async fn start(args: Args) -> anyhow::Result<(String, Opponent, LocalEngine)> {
                 (test.frozen_spec(), side, is_here && is_local_account(&test.author))
             }
         };
+        check_downloads(client, &spec).await?;
         let mut config = Config::new(client.connection.clone(), worker_folder(&data));
         if is_own {
             config = local_worker(client, &data);
@@ -107,7 +109,7 @@ async fn start(args: Args) -> anyhow::Result<(String, Opponent, LocalEngine)> {
             let engine = LocalEngine::prepare(&config, spec.preparation(), side, steps, cancel);
             let engine = engine.map_err(anyhow::Error::from_boxed)?;
             if !engine.is_unchanged {
-                terminal::warn("a file of this test has changed since, so this may not be the engine that played");
+                terminal::warn("a local file of dev or base has changed since the test, so this may not be the engine that played");
             }
             let (limit, timeouts) = (spec.setup.engines[side].limit, spec.setup.timeouts);
             let opponent = Opponent::start(engine.command.clone(), limit, timeouts)?;
@@ -119,6 +121,24 @@ async fn start(args: Args) -> anyhow::Result<(String, Opponent, LocalEngine)> {
         starting.await?
     })
     .await
+}
+
+/// A worker that is refused a file tries again, since it may only have to join anew. Here that would
+/// never end.
+async fn check_downloads(client: &Client, spec: &FrozenSpec) -> anyhow::Result<()> {
+    let Some(digest) = spec.blobs().find(|&it| it != spec.setup.book) else {
+        return Ok(());
+    };
+    let request = v1::BlobRequest {
+        sha256: digest.into(),
+    };
+    match client.connection.blobs().download(request).await {
+        Err(status) if status.code() == Code::NotFound => Err(client.explain(&status).into()),
+        Err(_) => {
+            anyhow::bail!("cannot fetch the test's files; that takes a trusted developer's token")
+        }
+        Ok(_) => Ok(()),
+    }
 }
 
 /// A test of `engine` against itself, whose files the coordinator has. It is not submitted.

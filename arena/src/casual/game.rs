@@ -70,7 +70,11 @@ fn typed_move(text: &str, position: &Chess) -> Result<Move, String> {
         // The reading that is nearest to a move gives the clearest error.
         (read(&lower).or_else(|_| read(&capitalized))).map_err(|other| error.max(other))
     });
-    outcome.map_err(|error| format!("{:?} {error}", format!("{text:.40}")))
+    let text = format!("{text:.40}");
+    outcome.map_err(|error| match read(&format!("{lower}Q")) {
+        Ok(_) => format!("{text:?} needs the piece that the pawn becomes: add Q, R, B or N"),
+        Err(_) => format!("{text:?} {error}"),
+    })
 }
 
 #[cfg(test)]
@@ -93,6 +97,7 @@ mod tests {
         for (fen, moves, cause) in [
             ("", "nf6", "\"nf6\" is not a legal move"),
             ("", "d4,d5,Nf3,Nf6,nd2", "more than one move"),
+            ("8/P7/8/8/8/8/8/K6k w - -", "a8", "needs the piece"),
             ("", "é", "is not a move"),
             ("", "f3,e5,g4,Qh4,a3", "the game is over"),
             ("", "Nf3,Nf6,Ng1,Ng8,Nf3,Nf6,Ng1,Ng8,e4", "the game is over"),

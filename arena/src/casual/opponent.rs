@@ -2,23 +2,35 @@
 
 use std::iter;
 use std::num::NonZeroU32;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use super::CasualGame;
 use crate::uci::NEVER_ABORT;
 use crate::{
-    Declaration, Engine, EngineCommand, EngineOption, Limit, OptionKind, OptionOrigin, Ply,
-    SearchError, StartError, Timeouts, Variant,
+    Declaration, Engine, EngineCommand, EngineOption, Limit, OptionKind, Ply, SearchError,
+    StartError, Timeouts, Variant,
 };
 
 /// Takes the place of a clock, since the person has none.
 const MOVE_TIME: Duration = Duration::from_secs(1);
-/// The levels that are spread over the range of a numeric option.
-const STEPS: i128 = 7;
+/// From the lowest value of a numeric option to its highest.
+const STEPS: i128 = 6;
 const DEPTHS: [u32; 6] = [1, 2, 3, 4, 6, 8];
+
+/// The options that weaken an engine. A level takes their place.
+const WEAKENING: [&str; 6] = [
+    "Level",
+    "Search",
+    "Temperature",
+    "Skill Level",
+    "UCI_Elo",
+    "UCI_LimitStrength",
+];
 
 struct Level {
     name: String,
+    /// On top of those that do not weaken it.
     options: Vec<EngineOption>,
     limit: Limit,
 }
@@ -27,41 +39,60 @@ struct Level {
 pub struct Opponent {
     command: EngineCommand,
     timeouts: Timeouts,
-    /// The first changes nothing, and the others go from the weakest up.
+    /// As it was given, then at full strength if that differs, and then from the weakest up.
     levels: Vec<Level>,
+    /// The index of the level that is not weakened.
+    pub full_strength: usize,
     /// It is started anew for another level or variant, so that no option lingers, and after a fault.
-    running: Option<(Engine, usize, Variant)>,
+    running: Option<Running>,
+}
+
+struct Running {
+    engine: Engine,
+    level: usize,
+    variant: Variant,
 }
 
 impl Opponent {
     /// Starts the engine, to learn its levels.
     pub fn start(
-        command: EngineCommand,
+        mut command: EngineCommand,
         limit: Limit,
         timeouts: Timeouts,
     ) -> Result<Self, StartError> {
-        let limit = match limit {
-            Limit::Clock(_) => Limit::MoveTime(MOVE_TIME),
-            fixed => fixed,
+        let variant = Variant::Standard;
+        let engine = Engine::launch(&NEVER_ABORT, &command, variant, timeouts)?;
+        let (limit, timed) = match limit {
+            Limit::Clock(_) => (Limit::MoveTime(MOVE_TIME), Limit::MoveTime(MOVE_TIME)),
+            Limit::MoveTime(time) => (limit, Limit::MoveTime(time.max(MOVE_TIME))),
+            Limit::Nodes(_) | Limit::Depth(_) => (limit, Limit::MoveTime(MOVE_TIME)),
         };
-        let engine = Engine::launch(&NEVER_ABORT, &command, Variant::Standard, timeouts)?;
-        let is_changed = (command.options.iter()).any(|it| it.origin == OptionOrigin::User);
-        let name = if is_changed {
-            "As given"
-        } else {
-            "Full strength"
-        }
-        .to_owned();
-        let unchanged = Level {
-            name,
-            options: Vec::new(),
+        let weakens = |it: &mut EngineOption| {
+            WEAKENING
+                .iter()
+                .any(|name| it.name.eq_ignore_ascii_case(name))
+        };
+        let options: Vec<_> = command.options.extract_if(.., weakens).collect();
+        let is_weakened = !options.is_empty() || limit != timed;
+        let given = is_weakened.then(|| Level {
+            name: "As given".to_owned(),
+            options,
             limit,
+        });
+        let full = Level {
+            name: "Full strength".to_owned(),
+            options: Vec::new(),
+            limit: timed,
         };
+        let offered = levels(engine.declared(), timed);
         Ok(Self {
-            levels: iter::once(unchanged)
-                .chain(levels(engine.declared(), limit))
-                .collect(),
-            running: Some((engine, 0, Variant::Standard)),
+            levels: given.into_iter().chain([full]).chain(offered).collect(),
+            full_strength: is_weakened.into(),
+            running: Some(Running {
+                engine,
+                level: 0,
+                variant,
+            }),
             command,
             timeouts,
         })
@@ -73,23 +104,29 @@ impl Opponent {
     }
 
     /// Its move in a game that has not ended. `level` is an index into [`Self::levels`].
-    pub fn search(&mut self, game: &CasualGame, level: usize) -> Result<Ply, SearchError> {
-        let Level { options, limit, .. } = &self.levels[level];
-        let running = self
-            .running
-            .take()
-            .filter(|it| (it.1, it.2) == (level, game.variant));
-        let mut engine = if let Some((engine, ..)) = running {
-            engine
+    pub fn search(
+        &mut self,
+        game: &CasualGame,
+        level: usize,
+        abort: &AtomicBool,
+    ) -> Result<Ply, SearchError> {
+        let (Level { options, limit, .. }, variant) = (&self.levels[level], game.variant);
+        let running = (self.running.take()).filter(|it| it.level == level && it.variant == variant);
+        let mut engine = if let Some(running) = running {
+            running.engine
         } else {
             let mut command = self.command.clone();
             command.options.extend(options.iter().cloned());
-            Engine::launch(&NEVER_ABORT, &command, game.variant, self.timeouts)?
+            Engine::launch(abort, &command, variant, self.timeouts)?
         };
-        let reply = engine.search_new_game(&game.line, *limit)?;
-        self.running = Some((engine, level, game.variant));
+        let reply = engine.search_new_game(&game.line, *limit, abort)?;
+        self.running = Some(Running {
+            engine,
+            level,
+            variant,
+        });
         Ok(Ply {
-            uci: reply.mv.to_uci(game.variant.castling_mode()),
+            uci: reply.mv.to_uci(variant.castling_mode()),
             score: reply.evaluation.map(|it| it.score),
             depth: reply.evaluation.map_or(0, |it| it.depth),
             millis: reply.elapsed.as_millis().try_into().unwrap_or(u32::MAX),
@@ -122,8 +159,8 @@ fn levels(declared: &[Declaration], limit: Limit) -> Vec<Level> {
         let &OptionKind::Spin { min, max, .. } = kind(option)? else {
             return None;
         };
-        let range = max.checked_sub(min)?.checked_mul(STEPS)? / STEPS;
-        let mut values: Vec<_> = (0..STEPS).map(|step| min + range * step / STEPS).collect();
+        let range = i128::from(u32::try_from(max.checked_sub(min)?).ok()?);
+        let mut values: Vec<_> = (0..=STEPS).map(|step| min + range * step / STEPS).collect();
         values.dedup();
         let level =
             |value: i128| level(format!("{label} {value}"), option, &value.to_string(), also);
@@ -170,10 +207,10 @@ mod tests {
                 "Easy,Hard",
             ),
             (
-                vec![skill, "UCI_Elo type spin min 1000 max 1700"],
+                vec![skill, "UCI_Elo type spin min 1000 max 1600"],
                 "Elo 1000,Elo 1100,Elo 1200,Elo 1300,Elo 1400,Elo 1500,Elo 1600",
             ),
-            (vec![skill], "Skill 0,Skill 1,Skill 2"),
+            (vec![skill], "Skill 0,Skill 1,Skill 2,Skill 3"),
             (vec![], "Depth 1,Depth 2,Depth 3,Depth 4,Depth 6,Depth 8"),
         ] {
             let parse = |it| Declaration::parse(format!("option name {it}").as_bytes()).unwrap();

@@ -167,7 +167,7 @@ fn search(
         let mut engine = launch(config, Variant::Standard)?;
         let openings = all.iter().filter_map(|&(fen, mv)| opening(fen, mv));
         openings
-            .map(|opening| engine.search_new_game(&opening, limit))
+            .map(|opening| engine.search_new_game(&opening, limit, &NEVER_ABORT))
             .collect()
     };
     run().map_err(|error| error.to_string())

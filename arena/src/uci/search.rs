@@ -68,7 +68,7 @@ impl Engine {
         if opening.position().legal_moves().is_empty() {
             return Ok(None);
         }
-        let reply = self.search_new_game(opening, limit)?;
+        let reply = self.search_new_game(opening, limit, &NEVER_ABORT)?;
         Ok(reply.evaluation.map(|evaluation| evaluation.score))
     }
 
@@ -76,11 +76,12 @@ impl Engine {
         &mut self,
         opening: &Opening,
         limit: Limit,
+        abort: &AtomicBool,
     ) -> Result<Reply, SearchError> {
-        self.new_game(&[], &NEVER_ABORT)?;
+        self.new_game(&[], abort)?;
         let command = PositionCommand::new(opening, self.variant);
         let timers = ByColor::new_with(|_| Timer::new(limit));
-        let reply = self.search(&opening.position(), &command, &timers, &NEVER_ABORT);
+        let reply = self.search(&opening.position(), &command, &timers, abort);
         reply.map_err(|fault| {
             self.kill();
             SearchError::Failed {

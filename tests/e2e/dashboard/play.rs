@@ -61,7 +61,7 @@ const MATE_IN_ONE: &str = "7k/8/6K1/8/8/8/8/R7 w - - 0 1";
 #[test]
 fn a_program_plays_at_its_levels_and_only_for_whoever_has_the_address() {
     let workspace = Workspace::new();
-    let board = Board::of(&workspace, engine(), &format!("nodes=2000 name={MARKUP}"));
+    let board = Board::of(&workspace, engine(), &format!("Level=Club name={MARKUP}"));
     assert_eq!(
         [&*board.path, "/", "/api/v1/tests"].map(|it| board.status_of(it)),
         [200, 404, 404]
@@ -72,16 +72,18 @@ fn a_program_plays_at_its_levels_and_only_for_whoever_has_the_address() {
         "{page}"
     );
 
-    let answer = board.post("", &["e4"], 1, Some("move")).json();
+    let answer = board.post("", &["e4"], 2, Some("move")).json();
     assert_eq!(sans(&answer).len(), 2);
     let pgn = answer["pgn"].as_str().unwrap();
     assert_eq!(tags(pgn, "Black"), [format!("{MARKUP} (Beginner)")]);
-    let scored = board.post(MATE_IN_ONE, &[], 1, Some("score")).json();
+    let scored = board
+        .post("7k/8/5K2/8/8/8/8/R7 w - -", &[], 2, Some("score"))
+        .json();
     assert!(
         scored["score"]
             .as_str()
             .unwrap()
-            .starts_with("White mates in 1"),
+            .starts_with("White mates in 2"),
         "{scored}"
     );
     let mated = board.post(MATE_IN_ONE, &["Ra8"], 0, Some("move")).json();
@@ -135,24 +137,30 @@ fn a_ref_is_built_and_a_stored_side_keeps_its_options() {
         ["Ra8#"]
     );
 
-    let sides = format!(
-        "{} --dev-depth 2 --base-depth 9 --base-option Level=Club",
-        self_play()
-    );
+    let sides = format!("{} --tc 1+0 --base-option Level=Club", self_play());
     let remote = team.remote();
     team.workspace
         .run(&format!("test {remote} {sides} --detach"))
         .with_code(0);
-    for (side, depth) in [("1:dev", "at depth 2 "), ("last:base", "at depth 1 ")] {
+    for (side, first) in [("1:dev", "Full strength"), ("last:base", "As given")] {
         let board = Board::start(&team.workspace, &format!("{side} {remote}"));
-        let answer = board.post("", &[], 0, Some("score")).json();
+        let page = send(&board.address, &format!("GET {} HTTP/1.0", board.path), "").text();
         assert!(
-            answer["score"].as_str().unwrap().contains(depth),
-            "{answer}"
+            page.contains(&format!("\"level\"><option>{first}")),
+            "{page}"
         );
         assert_eq!(get(&team, &board.path).status, 404);
     }
-    for (engine, cause) in [("1", "12:dev"), ("9:dev", "9"), ("./missing", "missing")] {
+    let as_worker = format!(
+        "1:dev --server {} --token {}",
+        team.address, team.worker_token
+    );
+    for (engine, cause) in [
+        (&*as_worker, "trusted developer"),
+        ("1", "12:dev"),
+        ("9:dev", "9"),
+        ("./missing", "missing"),
+    ] {
         team.workspace
             .run(&format!("play {engine}"))
             .with_code(2)
@@ -265,4 +273,21 @@ fn the_colour_level_position_and_view_are_chosen() {
         assert_eq!(browser.eval(visible), json!(shown));
     }
     assert_eq!(browser.errors(), json!([]));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_search_ends_with_a_take_back_but_not_with_a_refused_request() {
+    let (workspace, browser) = (Workspace::new(), Browser::start());
+    let board = Board::of(&workspace, engine(), "movetime=3600000");
+    board.open_in(&browser);
+    browser.fill("#move", &format!("e4{ENTER}"));
+    browser.wait_until("$('#status').innerText.includes('thinking')");
+    browser.fill("#start", &format!("nonsense{ENTER}"));
+    browser.wait_until("$('#mistake').innerText.includes('not a FEN') && $('#retry').hidden");
+    browser.click("#take-back");
+    browser.wait_until(&format!("{LIST} === ''"));
+    browser.fill("#level", "Club");
+    browser.fill("#move", &format!("d4{ENTER}"));
+    browser.wait_until("$('#moves').children.length === 2");
 }
