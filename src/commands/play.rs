@@ -9,8 +9,9 @@ use elomill_arena::{Opponent, Side};
 use elomill_model::FrozenSpec;
 use elomill_proto::{BlobStore, v1};
 use elomill_server::internal::is_local_account;
-use elomill_worker::{Config, LocalEngine, Shutdown};
+use elomill_worker::{Config, LocalEngine};
 use tokio::{net::TcpListener, sync::mpsc, task::spawn_blocking};
+use tokio_util::sync::CancellationToken;
 use tonic::Code;
 
 use crate::client::Client;
@@ -103,7 +104,7 @@ async fn start(args: Args) -> anyhow::Result<(String, Opponent, LocalEngine)> {
             config.sandbox = None;
         }
         let (steps, mut progress) = mpsc::unbounded_channel();
-        let cancel = Shutdown::default().stop;
+        let cancel = CancellationToken::new();
         let _stop_building = cancel.clone().drop_guard();
         let starting = spawn_blocking(move || {
             let engine = LocalEngine::prepare(&config, spec.preparation(), side, steps, cancel);

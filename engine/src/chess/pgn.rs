@@ -100,7 +100,6 @@ fn is_blank(c: char) -> bool {
 }
 
 fn token_length(text: &str) -> usize {
-    let line = || text.find(['\n', '\r']).unwrap_or(text.len());
     let word = |from: usize| {
         let ends = |c| is_blank(c) || "{[(;)$".contains(c);
         let end = text[from..].find(ends).map_or(text.len(), |end| from + end);
@@ -113,8 +112,10 @@ fn token_length(text: &str) -> usize {
             Some(end) if text[1 + end..].starts_with('}') => end + 2,
             _ => 1,
         },
-        [b'[', ..] => (text[..line()].find("\"]")).map_or_else(line, |end| end + 2),
-        [b';' | b'%', ..] => line(),
+        [b'[', ..] => (text.match_indices(['\n', '\r', ']']))
+            .find(|&(end, found)| found != "]" || text[..end].trim_end().ends_with('"'))
+            .map_or(text.len(), |(end, _)| end + 1),
+        [b';' | b'%', ..] => text.find(['\n', '\r']).unwrap_or(text.len()),
         [b'(' | b')', ..] => 1,
         [b'$', ..] => word(1),
         _ => word(0),

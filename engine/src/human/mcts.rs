@@ -62,19 +62,16 @@ impl<'a> Tree<'a> {
         game: &Game,
         allowed: impl Fn(Move) -> bool,
     ) -> Self {
-        let score = quiescence(
-            &mut evaluator,
-            game.position(),
-            -i32::MAX,
-            i32::MAX,
-            CAPTURE_PLIES,
-        );
-        let anchor = score - score.clamp(-CLEAR_LEAD, CLEAR_LEAD);
+        let score = settled_score(&mut evaluator, game.position());
         let mut moves = policy.predict(game);
         moves.retain(|&(mv, _)| allowed(mv));
         let sum = moves.iter().fold(f32::MIN_POSITIVE, |sum, it| sum + it.1);
         let (game, is_won) = (game.clone(), score > DECISIVE_LEAD);
-        let anchor = if is_won { score } else { anchor };
+        let anchor = if is_won {
+            score
+        } else {
+            score - score.clamp(-CLEAR_LEAD, CLEAR_LEAD)
+        };
         let walk = Walk {
             policy,
             evaluator,
@@ -213,13 +210,7 @@ impl Walk<'_> {
             node.mate = position.in_check().then_some(0);
             node.mate.map_or(self.value(-anchor), |_| -1.0)
         } else if node.visits == 0 {
-            let score = quiescence(
-                &mut self.evaluator,
-                position,
-                -i32::MAX,
-                i32::MAX,
-                CAPTURE_PLIES,
-            );
+            let score = settled_score(&mut self.evaluator, position);
             self.value(score - anchor)
         } else {
             self.visit_child(node, ply)
@@ -262,7 +253,11 @@ impl Walk<'_> {
     }
 }
 
-/// The score once the captures that do not lose material are played out, for at most so many plies.
+/// The score once the captures that do not lose material are played out.
+fn settled_score(evaluator: &mut Evaluator, position: &Position) -> i32 {
+    quiescence(evaluator, position, -i32::MAX, i32::MAX, CAPTURE_PLIES)
+}
+
 fn quiescence(
     evaluator: &mut Evaluator,
     position: &Position,
