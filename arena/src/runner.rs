@@ -141,12 +141,7 @@ impl Runner {
                 });
             }
             state.play(reply.mv, score);
-            plies.push(Ply {
-                uci: command.push(reply.mv),
-                score,
-                depth: reply.evaluation.map_or(0, |evaluation| evaluation.depth),
-                millis: reply.elapsed.as_millis().try_into().unwrap_or(u32::MAX),
-            });
+            plies.push(reply.to_ply(command.push(reply.mv)));
         }
     }
 

@@ -24,5 +24,6 @@ pub(crate) use engine::NEVER_ABORT;
 pub use error::{Fault, SearchError, StartError};
 pub use log::{EngineLog, Stream};
 pub use options::{Declaration, Kind as OptionKind};
+pub(crate) use options::{find as find_option, same_words};
 pub use position::{PositionCommand, with_rook_files};
 pub use report::{OutputLine, PvFlaw, SearchReport, plies_to_mate};

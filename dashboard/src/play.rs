@@ -48,7 +48,7 @@ struct Request {
 }
 
 /// What the engine is to do in the game's last position.
-#[derive(Clone, Copy, Deserialize, PartialEq)]
+#[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Ask {
     Move,

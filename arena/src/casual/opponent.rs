@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use super::CasualGame;
-use crate::uci::NEVER_ABORT;
+use crate::uci::{NEVER_ABORT, find_option, same_words};
 use crate::{
     Declaration, Engine, EngineCommand, EngineOption, Limit, OptionKind, Ply, SearchError,
     StartError, Timeouts, Variant,
@@ -67,11 +67,8 @@ impl Opponent {
             Limit::MoveTime(time) => (limit, Limit::MoveTime(time.max(MOVE_TIME))),
             Limit::Nodes(_) | Limit::Depth(_) => (limit, Limit::MoveTime(MOVE_TIME)),
         };
-        let weakens = |it: &mut EngineOption| {
-            WEAKENING
-                .iter()
-                .any(|name| it.name.eq_ignore_ascii_case(name))
-        };
+        let weakens =
+            |it: &mut EngineOption| WEAKENING.iter().any(|name| same_words(&it.name, name));
         let options: Vec<_> = command.options.extract_if(.., weakens).collect();
         let is_weakened = !options.is_empty() || limit != timed;
         let given = is_weakened.then(|| Level {
@@ -125,25 +122,13 @@ impl Opponent {
             level,
             variant,
         });
-        Ok(Ply {
-            uci: reply.mv.to_uci(variant.castling_mode()),
-            score: reply.evaluation.map(|it| it.score),
-            depth: reply.evaluation.map_or(0, |it| it.depth),
-            millis: reply.elapsed.as_millis().try_into().unwrap_or(u32::MAX),
-        })
+        Ok(reply.to_ply(reply.mv.to_uci(variant.castling_mode())))
     }
 }
 
 /// By the first that the engine has of `Level`, `UCI_Elo` and `Skill Level`, or else by depth.
 fn levels(declared: &[Declaration], limit: Limit) -> Vec<Level> {
-    let kind = |name: &str| {
-        Some(
-            &declared
-                .iter()
-                .find(|it| it.name.eq_ignore_ascii_case(name))?
-                .kind,
-        )
-    };
+    let kind = |name| Some(&find_option(declared, name)?.kind);
     let level = |name, option, value: &str, also: Option<(&str, &str)>| {
         let also = also.map(|(option, value)| EngineOption::preferred(option, value));
         let options = iter::once(EngineOption::named(option, value))

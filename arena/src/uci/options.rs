@@ -222,7 +222,7 @@ fn split(
     options
 }
 
-fn find<'a>(declared: &'a [Declaration], name: &str) -> Option<&'a Declaration> {
+pub(crate) fn find<'a>(declared: &'a [Declaration], name: &str) -> Option<&'a Declaration> {
     declared.iter().find(|known| same_words(&known.name, name))
 }
 
@@ -287,7 +287,7 @@ fn unknown(name: &str, declared: &[Declaration]) -> OptionError {
 }
 
 /// Equality but for letter case and the amount of white space.
-fn same_words(a: &str, b: &str) -> bool {
+pub(crate) fn same_words(a: &str, b: &str) -> bool {
     let [a, b] = [a, b].map(|text| text.split_whitespace().map(str::to_lowercase));
     a.eq(b)
 }

@@ -16,7 +16,7 @@ use super::process::{NoReply, Wait};
 use super::tail::printable;
 use crate::legal_move::legal_move;
 use crate::timer::{Go, Timer};
-use crate::{Limit, Opening, Score};
+use crate::{Limit, Opening, Ply, Score};
 
 /// How long the real answer may take after an engine has repeated its previous one.
 const DUPLICATE_TIMEOUT: Duration = Duration::from_secs(2);
@@ -36,6 +36,18 @@ pub(crate) struct Reply {
     pub mv: Move,
     pub evaluation: Option<Evaluation>,
     pub elapsed: Duration,
+}
+
+impl Reply {
+    /// What is kept of it, with its move written as `uci`.
+    pub fn to_ply(self, uci: UciMove) -> Ply {
+        Ply {
+            uci,
+            score: self.evaluation.map(|evaluation| evaluation.score),
+            depth: self.evaluation.map_or(0, |evaluation| evaluation.depth),
+            millis: self.elapsed.as_millis().try_into().unwrap_or(u32::MAX),
+        }
+    }
 }
 
 /// A `bestmove` line, not yet checked against the position.
