@@ -59,11 +59,11 @@ pub fn train(Settings { puzzles: path, run }: &Settings) -> Result<()> {
     });
     let (training, held_out) = described.split_at_mut(kept);
     let name = format!("difficulty {count} {} {}", run.schedule(), run.seed);
-    let network = Network::Random(difficulty::graph(&[]).rows);
-    training::fit(&network, run, &name, training, held_out)?;
+    let rows = difficulty::graph(&[]).rows;
+    training::fit(&Network::Random(rows), run, &name, training, held_out)?;
 
-    let weights = Weights::from_bytes(&std::fs::read(&run.out)?, difficulty::graph(&[]).rows)
-        .map_err(anyhow::Error::msg)?;
+    let weights =
+        Weights::from_bytes(&std::fs::read(&run.out)?, rows).map_err(anyhow::Error::msg)?;
     let fitted = held_out
         .iter()
         .map(|it| (difficulty::rating(&weights, &it.0) - it.1).abs());
@@ -126,7 +126,7 @@ fn puzzle([fen, moves, rating]: [&str; 3]) -> Result<Puzzle> {
     let mut game = Game::new(fen.parse().context("bad FEN")?);
     let words: Vec<_> = moves.split_whitespace().collect();
     let mut solution = Notation::Standard
-        .read_line(game.position(), &words)
+        .play_line(&mut game.clone(), &words)
         .map_err(|word| anyhow::anyhow!("{word:?} is not a legal move"))?;
     ensure!(
         solution.len() >= 2,

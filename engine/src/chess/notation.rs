@@ -1,6 +1,6 @@
 //! Moves as UCI writes them.
 
-use super::{Move, Position, Role, Square, castling, moves::Kind};
+use super::{Game, Move, Position, Role, Square, castling, moves::Kind};
 
 /// How castling is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,13 +27,12 @@ impl Notation {
         text
     }
 
-    /// The moves that `words` name in turn, or else the first word that is no legal move.
+    /// Plays the moves that `words` name and returns them, or stops at a word that is no legal move.
     #[doc(hidden)]
-    pub fn read_line<'a>(self, start: &Position, words: &[&'a str]) -> Result<Vec<Move>, &'a str> {
-        let mut position = start.clone();
+    pub fn play_line<'a>(self, game: &mut Game, words: &[&'a str]) -> Result<Vec<Move>, &'a str> {
         let moves = words.iter().map(|&word| {
-            let mv = self.read(&position, word).ok_or(word)?;
-            position.make(mv);
+            let mv = self.read(game.position(), word).ok_or(word)?;
+            game.play(mv);
             Ok(mv)
         });
         moves.collect()

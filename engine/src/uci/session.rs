@@ -70,7 +70,7 @@ impl Session {
             Command::Tunables => output::tunables(),
             Command::Difficulty { moves } => {
                 self.finish_search();
-                puzzles::rate(&self.game, self.read_line(self.game.position(), &moves)?)?;
+                puzzles::rate(&self.game, self.play_line(&mut self.game.clone(), &moves)?)?;
             }
             Command::Puzzles { path } => {
                 self.finish_search();
@@ -146,17 +146,14 @@ impl Session {
         self.uses_tree || self.style.level.is_some()
     }
 
-    fn read_line(&self, start: &Position, words: &[&str]) -> Result<Vec<Move>, UciError> {
-        let line = self.notation.read_line(start, words);
+    fn play_line(&self, game: &mut Game, words: &[&str]) -> Result<Vec<Move>, UciError> {
+        let line = self.notation.play_line(game, words);
         line.map_err(|word| UciError::IllegalMove(word.into()))
     }
 
     fn set_up(&mut self, start: Position, moves: &[&str]) -> Result<(), UciError> {
-        let moves = self.read_line(&start, moves)?;
         let mut game = Game::new(start);
-        for mv in moves {
-            game.play(mv);
-        }
+        self.play_line(&mut game, moves)?;
         self.game = game;
         Ok(())
     }
