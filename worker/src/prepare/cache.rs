@@ -212,13 +212,17 @@ impl Entry {
         // Renaming first means that nobody can take hold of a half-removed entry.
         let extension = format!("{:x}.{TRASH_EXTENSION}", fastrand::u64(..));
         let trash = self.0.with_extension(extension);
-        // Windows refuses to rename a folder with an open file in it, which serves as the lock there.
-        let lock = cfg!(unix).then_some(lock);
-        if let Err(error) = fs::rename(&self.0, &trash) {
+        let mut renamed = fs::rename(&self.0, &trash);
+        drop(lock);
+        // Windows refuses to rename a folder with an open file in it, so there that refusal has to
+        // serve as the lock. Wine does not refuse, and needs the first try.
+        if cfg!(windows) && renamed.is_err() {
+            renamed = fs::rename(&self.0, &trash);
+        }
+        if let Err(error) = renamed {
             warn!("cannot evict {}: {error}", self.0.display());
             return false;
         }
-        drop(lock);
         let _ = os::remove_tree(&trash);
         true
     }
