@@ -236,7 +236,8 @@ fn games_are_read_as_people_save_them_and_a_bad_one_is_named() {
     let figurines = GAMES.replace('N', "♘").replace("Bg4", "♝g4 ±");
     assert_eq!(puzzles("two  spaces.pgn", figurines).1, clean);
     let passing = "[White \"a]\" ] 1. e4 a6 2. e5 d5 3. exd6e.p. c5 4. a3 c4 5. b4 cxb3 e.p. *";
-    assert_eq!(puzzles("passing.pgn", passing).2, "");
+    let none = "no puzzle was found; games searched: 1\n";
+    assert_eq!(puzzles("passing.pgn", passing).2, none);
     assert!(
         puzzles("packed.pgn", b"\x1F\x8B e4")
             .2

@@ -46,7 +46,7 @@ impl fmt::Display for UciError {
         match self {
             Self::UnknownCommand(line) => write!(
                 f,
-                "unknown command {line:?}; try uci, position, go, bench, perft or quit"
+                "unknown command {line:?}; try uci, position, go, bench, perft, puzzles, difficulty, tunables or quit"
             ),
             Self::Usage(form) => write!(f, "expected: {form}"),
             Self::Fen(error) => write!(f, "bad FEN: {error}"),

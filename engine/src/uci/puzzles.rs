@@ -44,7 +44,7 @@ pub fn rate(game: &Game, mut line: Vec<Move>) -> Result<(), UciError> {
     Ok(())
 }
 
-/// Prints the puzzles of a PGN file. A warning goes to standard error, so that the output is all CSV.
+/// Prints the puzzles of a PGN file. All else goes to standard error, so that the output is all CSV.
 pub fn find(path: &str) -> Result<(), UciError> {
     let refusal = |reason: String| {
         UciError::bad_value(
@@ -62,24 +62,32 @@ pub fn find(path: &str) -> Result<(), UciError> {
     // All that is needed of PGN is ASCII, which UTF-16 only pads with zeros and a byte order mark.
     bytes.retain(|&byte| byte != 0);
     let text = String::from_utf8_lossy(&bytes);
-    let (mut finder, mut refused, mut has_games) = (Finder::new(), pgn::Refused::default(), false);
+    let (mut finder, mut refused, mut games) = (Finder::new(), pgn::Refused::default(), 0);
+    let mut puzzles = 0;
     for (written, number) in pgn::games(text.trim_start_matches('\u{FFFD}')).zip(1..) {
         let game = refused.filter(number, written.replay());
         let Some(game) = game.filter(|game| !game.moves.is_empty()) else {
             continue;
         };
-        if !std::mem::replace(&mut has_games, true) {
+        if games == 0 {
             output::send(HEADING);
         }
-        finder.search(&game, number, output::send);
+        games += 1;
+        finder.search(&game, number, |puzzle| {
+            puzzles += 1;
+            output::send(puzzle);
+        });
     }
     let warning = refused.warning();
-    if !has_games {
+    if games == 0 {
         let cause = warning.map(|it| format!(" ({it})")).unwrap_or_default();
         return Err(refusal(format!("it has no legal game{cause}")));
     }
     if let Some(warning) = warning {
         _ = writeln!(io::stderr(), "warning: {warning}");
+    }
+    if puzzles == 0 {
+        _ = writeln!(io::stderr(), "no puzzle was found; games searched: {games}");
     }
     Ok(())
 }
