@@ -16,10 +16,10 @@ mod typos;
 
 use std::{env, path::PathBuf, process::ExitCode};
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches};
 use elomill_allocator as _;
 
-use crate::commands::{Cli, Command};
+use crate::commands::{Cli, Command, help};
 use crate::exit::Exit;
 
 fn main() -> ExitCode {
@@ -29,7 +29,9 @@ fn main() -> ExitCode {
     if let Some(args) = fastchess_args() {
         return elomill_fastchess::main(args);
     }
-    let cli = Cli::try_parse().unwrap_or_else(|error| typos::correct(error).exit());
+    let matches = help::grouped(Cli::command()).try_get_matches();
+    let cli = matches.and_then(|mut it| Cli::from_arg_matches_mut(&mut it));
+    let cli = cli.unwrap_or_else(|error| typos::correct(error).exit());
     let exit = run(cli.command).unwrap_or_else(|error| {
         terminal::note(format!("error: {error:#}"));
         Exit::of_error(&error)

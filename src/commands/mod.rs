@@ -7,6 +7,7 @@ mod changes;
 mod doctor;
 mod export;
 mod flags;
+pub mod help;
 mod import;
 mod list;
 mod manage;

@@ -44,7 +44,7 @@ def flags(program: Path, folder: Path, *words: str) -> Iterator[Fact]:
             yield f"{name},${variable}", command
         for choices in re.findall(r"\[possible values: (.*?)]", entry):
             yield from ((f"{name},{choice}", command) for choice in choices.split(", "))
-    for commands in re.findall(r"^Commands:\n((?:  .*\n)+)", text, re.MULTILINE):
+    for commands in re.findall(r"^\w.*:\n((?:  [a-z].*\n)+)", text, re.MULTILINE):
         for name in set(re.findall(r"^  (\S+)", commands, re.MULTILINE)) - {"help"}:
             yield from flags(program, folder, *words, name)
 
