@@ -18,7 +18,6 @@ mod permutation;
 mod randomize;
 mod read;
 mod report;
-mod threads;
 
 pub use entries::BookEntries;
 pub use error::BookError;

@@ -102,7 +102,7 @@ impl Table {
 
     /// Has these options set before each game from now on, as a tune does for each pair.
     pub fn try_options(&mut self, options: Sides<Vec<EngineOption>>) {
-        self.0.try_options(options);
+        self.0.set_tuned_options(options);
     }
 
     /// Starts the engines now, to learn early whether they can play.
@@ -118,8 +118,12 @@ impl Table {
         limits: Sides<Limit>,
         abort: &AtomicBool,
     ) -> Result<Pair, PlayError> {
-        let first = self.0.play_game(openings[0], Side::Dev, limits, abort)?;
-        let second = self.0.play_game(openings[1], Side::Base, limits, abort)?;
+        let first = self
+            .0
+            .play_game(openings[0], Side::Dev, limits, abort, None)?;
+        let second = self
+            .0
+            .play_game(openings[1], Side::Base, limits, abort, None)?;
         Ok(Pair {
             games: [first, second],
         })

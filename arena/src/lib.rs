@@ -22,6 +22,7 @@ mod runner;
 mod samples;
 mod suggest;
 mod text;
+mod threads;
 mod timer;
 mod uci;
 
@@ -64,6 +65,7 @@ pub use {
     runner::{MatchConfig, Runner},
     suggest::fold,
     text::decode as decode_line,
+    threads::in_parallel,
     uci::{
         Declaration, DirectEngine, EngineLog, Fault, OptionKind, OutputLine, PositionCommand,
         PvFlaw, SearchReport, Stream, check_conformance, plies_to_mate, with_rook_files,

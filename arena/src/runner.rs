@@ -62,7 +62,7 @@ impl Runner {
     }
 
     /// Has these options set before each game from now on, as a tune does for each pair.
-    pub fn try_options(&mut self, options: Sides<Vec<EngineOption>>) {
+    pub fn set_tuned_options(&mut self, options: Sides<Vec<EngineOption>>) {
         self.tuned_options = options;
     }
 
@@ -86,19 +86,8 @@ impl Runner {
     }
 
     /// Plays one game, after starting any engine that is not running. Blocks until the game is
-    /// over, or until shortly after `abort` is set.
+    /// over, or until shortly after `abort` is set. `observer` is shown each search, off the clock.
     pub fn play_game(
-        &mut self,
-        opening: &Opening,
-        white: Side,
-        limits: Sides<Limit>,
-        abort: &AtomicBool,
-    ) -> Result<Game, PlayError> {
-        self.play_observed(opening, white, limits, abort, None)
-    }
-
-    /// Like [`Self::play_game`], and shows each search to `observer`, off the clock.
-    pub fn play_observed(
         &mut self,
         opening: &Opening,
         white: Side,

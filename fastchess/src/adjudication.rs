@@ -11,7 +11,7 @@ use crate::record::{Termination, Verdict};
 use crate::settings::{Settings, Tables, TbResults};
 
 /// Follows the scores of one game.
-pub struct Judge<'a> {
+pub struct Adjudicator<'a> {
     settings: &'a Settings,
     tables: Option<&'a Tablebases>,
     /// The plies since the book, and those in a row with a level score or a decisive one.
@@ -23,7 +23,7 @@ pub struct Judge<'a> {
     is_last_score_negative: bool,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> Adjudicator<'a> {
     pub fn new(settings: &'a Settings, tables: Option<&'a Tablebases>) -> Self {
         Self {
             settings,

@@ -27,7 +27,7 @@ struct LogFile(Mutex<File>);
 
 /// One engine's part of the log.
 #[derive(Debug)]
-struct Conversation(Arc<LogFile>, String);
+struct EngineLines(Arc<LogFile>, String);
 
 impl Console {
     pub fn new(out: Box<dyn Write + Send>, stop: Arc<AtomicBool>) -> Self {
@@ -90,7 +90,7 @@ impl Console {
 
     pub fn engine_log(&self, name: &str) -> Option<Arc<dyn EngineLog>> {
         let log = self.log.clone().filter(|_| self.logs_engines)?;
-        Some(Arc::new(Conversation(log, name.to_owned())))
+        Some(Arc::new(EngineLines(log, name.to_owned())))
     }
 
     /// Stops the games, and says whether this call was the first to.
@@ -129,7 +129,7 @@ impl LogFile {
     }
 }
 
-impl EngineLog for Conversation {
+impl EngineLog for EngineLines {
     fn record(&self, process_id: u32, stream: Stream, lines: &mut dyn Iterator<Item = &[u8]>) {
         let Self(log, name) = self;
         let (marker, arrow) = match stream {

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use elomill_arena::{Fault, Opening, PositionCommand, Score, Tablebases, Variant, decode_line};
 use shakmaty::{ByColor, Color, Move, Position};
 
-use crate::adjudication::Judge;
+use crate::adjudication::Adjudicator;
 use crate::board::Board;
 use crate::clock::Clock;
 use crate::console::Console;
@@ -19,7 +19,7 @@ use crate::settings::{Level, Settings};
 use crate::{forfeit, go::go, pv};
 
 /// What all games of a tournament share.
-pub struct Venue<'a> {
+pub struct Shared<'a> {
     pub settings: &'a Settings,
     pub console: &'a Console,
     pub tables: Option<Tablebases>,
@@ -30,29 +30,29 @@ pub struct Venue<'a> {
 type Step<T = ()> = ControlFlow<Option<Verdict>, T>;
 
 struct Game<'a, 'p> {
-    venue: &'a Venue<'a>,
+    shared: &'a Shared<'a>,
     players: &'a mut ByColor<Player<'p>>,
     board: Board,
     command: PositionCommand,
     clocks: ByColor<Clock>,
-    judge: Judge<'a>,
+    adjudicator: Adjudicator<'a>,
     moves: Vec<(Move, Option<String>)>,
     /// The mate that the last mover claimed, and its line.
     claimed_mate: Option<(i32, String)>,
 }
 
 /// `None` if the game was stopped.
-pub fn play(venue: &Venue, players: &mut ByColor<Player>, opening: &Opening) -> Option<Record> {
+pub fn play(shared: &Shared, players: &mut ByColor<Player>, opening: &Opening) -> Option<Record> {
     let (began, start) = (jiff::Zoned::now(), Instant::now());
     let mut game = Game {
-        venue,
+        shared,
         board: Board::new(opening.start().clone()),
-        command: PositionCommand::new(opening, venue.settings.variant.into()),
+        command: PositionCommand::new(opening, shared.settings.variant.into()),
         clocks: players
             .as_ref()
             .map(|player| Clock::new(player.entrant.limit.tc)),
         players,
-        judge: Judge::new(venue.settings, venue.tables.as_ref()),
+        adjudicator: Adjudicator::new(shared.settings, shared.tables.as_ref()),
         moves: opening.moves().iter().map(|&mv| (mv, None)).collect(),
         claimed_mate: None,
     };
@@ -73,13 +73,13 @@ impl Game<'_, '_> {
     fn run(&mut self) -> Step<std::convert::Infallible> {
         for color in [Color::White, Color::Black] {
             if let Err(fault) =
-                self.players[color].new_game(self.venue.settings, self.venue.console)
+                self.players[color].new_game(self.shared.settings, self.shared.console)
             {
                 return Break(self.forfeit(color, fault));
             }
         }
         loop {
-            match self.judge.verdict(&self.board) {
+            match self.adjudicator.verdict(&self.board) {
                 None => self.take_turn(self.board.position().turn())?,
                 verdict => return Break(verdict),
             }
@@ -87,12 +87,12 @@ impl Game<'_, '_> {
     }
 
     fn take_turn(&mut self, turn: Color) -> Step {
-        let Venue {
+        let Shared {
             settings,
             console,
             comments,
             ..
-        } = self.venue;
+        } = self.shared;
         let (mv, elapsed) = self.search(turn)?;
         let millis = elapsed.as_millis().try_into().unwrap_or(i64::MAX);
         let is_in_time = self.clocks[turn].charge(millis);
@@ -151,7 +151,7 @@ impl Game<'_, '_> {
         if !is_in_time {
             return Break(Some(self.time_loss(turn)));
         }
-        self.judge.note(self.board.position(), score);
+        self.adjudicator.note(self.board.position(), score);
 
         let theirs = self.claimed_mate.take();
         if let Some(Score::Mate(ours)) = score {
@@ -171,9 +171,9 @@ impl Game<'_, '_> {
     }
 
     fn search(&mut self, turn: Color) -> Step<(Move, Duration)> {
-        let Venue {
+        let Shared {
             settings, console, ..
-        } = self.venue;
+        } = self.shared;
         let Player {
             engine, entrant, ..
         } = &mut self.players[turn];
@@ -214,12 +214,12 @@ impl Game<'_, '_> {
 
     fn time_loss(&self, loser: Color) -> Verdict {
         let (name, clock) = (&self.players[loser].entrant.name, self.clocks[loser]);
-        forfeit::on_time(self.venue.console, name, loser, clock.left.unsigned_abs())
+        forfeit::on_time(self.shared.console, name, loser, clock.left.unsigned_abs())
     }
 
     fn forfeit(&self, loser: Color, fault: Fault) -> Option<Verdict> {
         forfeit::by_fault(
-            self.venue.console,
+            self.shared.console,
             &self.players[loser].entrant.name,
             loser,
             fault,
@@ -230,12 +230,12 @@ impl Game<'_, '_> {
     fn warn(&self, warning: impl Display, evidence: impl Display) {
         let game = self.command.as_str().trim_start_matches("position ");
         let (start, moves) = game.split_once(" moves ").unwrap_or((game, ""));
-        let gap = if self.venue.settings.test_env {
+        let gap = if self.shared.settings.test_env {
             " :: "
         } else {
             "\n"
         };
-        (self.venue.console).warn(format_args!(
+        (self.shared.console).warn(format_args!(
             "Warning; {warning}{gap}{evidence}{gap}Position; {start}{gap}Moves; {moves}"
         ));
     }

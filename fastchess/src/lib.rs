@@ -64,13 +64,18 @@ pub fn run(
     stop: Arc<AtomicBool>,
 ) -> bool {
     let mut console = Console::new(Box::new(out), stop);
-    obey(args, &mut console).unwrap_or_else(|error| {
-        console.say(format_args!("Error: {error:#}"));
+    execute(args, &mut console).unwrap_or_else(|error| {
+        // A book's errors name the flag of `elomill test`.
+        let error = format!("{error:#}").replace("pass --chess960", "pass -variant fischerandom");
+        console.say(format_args!("Error: {error}"));
         false
     })
 }
 
-fn obey(args: impl IntoIterator<Item = OsString>, console: &mut Console) -> anyhow::Result<bool> {
+fn execute(
+    args: impl IntoIterator<Item = OsString>,
+    console: &mut Console,
+) -> anyhow::Result<bool> {
     let began = Instant::now();
     let text = |arg: OsString| {
         arg.into_string()

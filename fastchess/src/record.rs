@@ -46,9 +46,9 @@ impl Verdict {
         }
     }
 
-    /// `deed` follows the name of the winner's colour.
-    pub fn won(winner: Color, termination: Termination, deed: &str) -> Self {
-        let reason = format!("{}{deed}", color_name(winner));
+    /// `suffix` follows the name of the winner's colour.
+    pub fn won(winner: Color, termination: Termination, suffix: &str) -> Self {
+        let reason = format!("{}{suffix}", color_name(winner));
         Self {
             outcome: Outcome::Won(winner),
             termination,
@@ -56,11 +56,11 @@ impl Verdict {
         }
     }
 
-    /// `deed` follows the name of the loser's colour.
-    pub fn lost(loser: Color, termination: Termination, deed: &str) -> Self {
+    /// `suffix` follows the name of the loser's colour.
+    pub fn lost(loser: Color, termination: Termination, suffix: &str) -> Self {
         Self {
             outcome: Outcome::Won(!loser),
-            ..Self::won(loser, termination, deed)
+            ..Self::won(loser, termination, suffix)
         }
     }
 

@@ -1,5 +1,7 @@
 //! Who plays each game, and from which opening.
 
+use std::io::{self, Write};
+
 use anyhow::Result;
 use elomill_arena::{BookEntries, Opening, Variant};
 use rand_mt::Mt64;
@@ -64,7 +66,31 @@ impl<'a> Schedule<'a> {
             places.truncate(settings.rounds as usize);
             schedule.book = Some((entries, places));
         }
+        // Not among the lines of fastchess, which scripts parse and `-strict` acts on.
+        for doubt in schedule.doubts() {
+            _ = writeln!(io::stderr(), "warning: {doubt}");
+        }
         Ok(schedule)
+    }
+
+    /// What makes the results of this schedule misleading.
+    fn doubts(&self) -> impl Iterator<Item = &str> {
+        let settings = self.settings;
+        let openings = self.book.as_ref().map_or(1, |(_, places)| places.len());
+        let is_timed = settings.engines.iter().any(|it| it.limit.tc.is_timed());
+        let repeats = !is_timed && settings.rounds as usize > openings;
+        let fixes_colours =
+            settings.games == 1 && !settings.noswap && self.meetings.len().is_multiple_of(2);
+        let doubts = [
+            repeats.then_some(
+                "there are more rounds than openings and no clock, so games will repeat, and the \
+                 result will look surer than it is; use a larger book",
+            ),
+            fixes_colours.then_some(
+                "with -games 1, each of these pairings always has the same colours; use -games 2",
+            ),
+        ];
+        doubts.into_iter().flatten()
     }
 
     /// The games of the whole tournament.

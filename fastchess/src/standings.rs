@@ -1,10 +1,9 @@
 //! Counts finished games, says what is due after each, and saves the tournament.
 
 use std::collections::{BTreeMap, HashMap};
-use std::fs;
 
 use anyhow::{Context, Result};
-use elomill_arena::Outcome;
+use elomill_arena::{Outcome, OutputFile};
 use shakmaty::{ByColor, Color};
 
 use crate::console::Console;
@@ -170,8 +169,8 @@ impl<'a> Standings<'a> {
             stats: self.tallies.iter().map(titled).collect(),
             ..self.settings.clone()
         };
-        Ok(fs::write(
-            &saved.config_name,
+        Ok(OutputFile::write(
+            saved.config_name.as_ref(),
             serde_json::to_string_pretty(&saved)? + "\n",
         )?)
     }

@@ -14,7 +14,7 @@ use shakmaty::ByColor;
 use crate::adjudication::open_tables;
 use crate::console::Console;
 use crate::files::Files;
-use crate::game::{self, Venue};
+use crate::game::{self, Shared};
 use crate::pgn::{self, Comments};
 use crate::player::{self, Player};
 use crate::record::{Record, Termination};
@@ -29,7 +29,7 @@ const STARTS_AT_ONCE: usize = 16;
 const TICK: Duration = Duration::from_millis(50);
 
 struct Tournament<'a> {
-    venue: Venue<'a>,
+    shared: Shared<'a>,
     commands: Vec<EngineCommand>,
     schedule: Schedule<'a>,
     next_game: AtomicU64,
@@ -45,7 +45,7 @@ pub fn play<'a>(settings: &'a Settings, console: &'a Console) -> Result<bool> {
     );
     let resumed = standings.games;
     let tournament = Tournament {
-        venue: Venue {
+        shared: Shared {
             settings,
             console,
             tables: tables.enabled.then(|| open_tables(tables)).transpose()?,
@@ -83,9 +83,9 @@ pub fn play<'a>(settings: &'a Settings, console: &'a Console) -> Result<bool> {
 
 impl Tournament<'_> {
     fn run_slot(&self, slot: usize) -> Result<()> {
-        let Venue {
+        let Shared {
             settings, console, ..
-        } = self.venue;
+        } = self.shared;
         if let Some(Err(error)) = settings.affinity.then(|| pin(settings, slot)) {
             console.warn(format_args!("Warning; Failed to set CPU affinity: {error}"));
         }
@@ -113,7 +113,7 @@ impl Tournament<'_> {
                 white: seat(fixture.seats.white)?,
                 black: seat(fixture.seats.black)?,
             };
-            let Some(record) = game::play(&self.venue, &mut players, &opening) else {
+            let Some(record) = game::play(&self.shared, &mut players, &opening) else {
                 break;
             };
             self.finish(fixture, &players, &record)?;
@@ -137,9 +137,9 @@ impl Tournament<'_> {
     }
 
     fn start(&self, engine: usize, slot: usize) -> Result<Player<'_>> {
-        let Venue {
+        let Shared {
             settings, console, ..
-        } = self.venue;
+        } = self.shared;
         let (entrant, _turn) = (
             &settings.engines[engine],
             self.starting[slot % STARTS_AT_ONCE].lock(),
@@ -153,9 +153,9 @@ impl Tournament<'_> {
     }
 
     fn finish(&self, fixture: Fixture, players: &ByColor<Player>, record: &Record) -> Result<()> {
-        let Venue {
+        let Shared {
             settings, console, ..
-        } = self.venue;
+        } = self.shared;
         let text = (!settings.pgn.file.is_empty())
             .then(|| pgn::game(settings, fixture.pairing, players, record));
         let (standings, files) = &mut *self.results.lock();

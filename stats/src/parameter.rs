@@ -63,6 +63,7 @@ pub enum ParameterError {
         "{0} is {1:?}, which is ambiguous: the mark may set off decimals or thousands; write \
          thousands with no mark, and decimals with a point throughout the line"
     )]
+    #[doc(hidden)]
     Ambiguous(&'static str, String),
     /// The range is empty.
     #[error("min {0} is above max {1}")]

@@ -44,3 +44,17 @@ fn ctrl_c_saves_the_tournament_and_fails() {
             .contains("cat vs cat_2")
     );
 }
+
+#[test]
+fn a_schedule_that_would_mislead_is_named_on_the_standard_error() {
+    let folder = tempfile::tempdir().unwrap();
+    let warnings = |flags: &str| {
+        let line = format!("fastchess{} {flags}", " -engine cmd=true".repeat(3));
+        let mut command = Command::new(ELOMILL);
+        let output = command.args(line.split(' ')).current_dir(&folder).output();
+        String::from_utf8(output.unwrap().stderr).unwrap()
+    };
+    assert!(warnings("-each nodes=1 -rounds 2").contains("games will repeat"));
+    assert!(warnings("-each tc=1 -games 1 -tournament gauntlet").contains("the same colours"));
+    assert_eq!(warnings("-each tc=1 -games 1 -rounds 2"), "");
+}

@@ -7,8 +7,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use bulletformat::ChessBoard;
-use elomill_arena::{BookEntries, Variant, decode_line};
-use elomill_engine::{chess::Position, eval::nnue::MAX_PIECES};
+use elomill_arena::{decode_line, unpacked_text};
+use elomill_engine::chess::{Position, pgn};
+use elomill_engine::eval::nnue::MAX_PIECES;
 use shakmaty::{CastlingMode, Chess, Position as _, fen::Fen};
 
 use crate::system::note;
@@ -19,6 +20,8 @@ pub const OPPONENTS: u8 = 8;
 pub const FLIP: u8 = 56;
 const KING: u8 = 5;
 const MAX_LINE_BYTES: u64 = 1000;
+/// The text of a file of games is held in memory while it is read.
+const MAX_TEXT_BYTES: u64 = 8 << 30;
 
 type Positions = Box<dyn Iterator<Item = Result<ChessBoard>> + Send>;
 
@@ -46,25 +49,30 @@ pub fn read(path: &Path) -> Result<Positions> {
     Ok(Box::new(items.filter_map(Result::transpose)))
 }
 
+/// The text of a PGN file, which may be compressed.
+pub fn text_of_games(path: &Path) -> Result<String> {
+    unpacked_text(path, MAX_TEXT_BYTES).with_context(|| format!("cannot read {}", path.display()))
+}
+
+pub fn warn_of(refused: &pgn::Refused, path: &Path) {
+    if let Some(warning) = refused.warning() {
+        note(format_args!("warning: {}: {warning}\n", path.display()));
+    }
+}
+
 /// The positions in a file of games, each once, and with no score or result.
 pub fn read_games(path: &Path) -> Result<Positions> {
-    let (games, mut seen) = (BookEntries::read(path, Variant::Standard)?, HashSet::new());
-    let (count, game) = (games.count(), move |number| {
-        games.opening(number, usize::MAX)
-    });
-    let bad: Vec<_> = (0..count).filter(|&number| game(number).is_err()).collect();
-    if let Some(first) = bad.first() {
-        note(format_args!(
-            "warning: {} of {count} games are not legal standard chess and are left out, first game {}\n",
-            bad.len(),
-            first + 1
-        ));
-    }
-    Ok(Box::new((0..count).flat_map(game).flat_map(move |game| {
-        let mut position = game.start().clone();
-        let records = game.moves().iter().filter_map(|&mv| {
-            position.play_unchecked(mv);
-            record_of(&position, 0, 0.5).filter(|it| seen.insert((it.occ, it.pcs)))
+    let (text, mut refused) = (text_of_games(path)?, pgn::Refused::default());
+    let games = pgn::games(&text).zip(1..);
+    let games = games.filter_map(|(game, number)| refused.filter(number, game.replay()));
+    let (games, mut seen) = (Vec::from_iter(games), HashSet::new());
+    warn_of(&refused, path);
+    Ok(Box::new(games.into_iter().flat_map(move |game| {
+        let mut position = game.start;
+        let records = game.moves.iter().filter_map(|&mv| {
+            position = position.play(mv);
+            let record = format!("{position} | 0 | 0.5").parse::<ChessBoard>().ok();
+            record.filter(|it| seen.insert((it.occ, it.pcs)))
         });
         records.map(Ok).collect::<Vec<_>>()
     })))

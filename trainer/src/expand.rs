@@ -6,14 +6,13 @@ use std::num::{NonZeroU8, NonZeroUsize};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
-use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use bulletformat::{BulletFormat, ChessBoard};
 use elomill_arena::{
     Declaration, DirectEngine, EngineCommand, OutputFile, OutputLine, PositionCommand, Score,
-    Variant,
+    Variant, in_parallel,
 };
 use elomill_engine::eval::nnue::USUAL_SCALE;
 use fastrand::Rng;
@@ -95,15 +94,10 @@ pub fn expand(settings: &Settings) -> Result<()> {
         }
         Ok(count)
     };
-    let count = thread::scope(|scope| {
-        let run = || work().inspect_err(|_| has_failed.store(true, Relaxed));
-        let threads: Vec<_> = (0..system::threads(settings.threads))
-            .map(|_| scope.spawn(run))
-            .collect();
-        let counts = threads.into_iter().map(thread::ScopedJoinHandle::join);
-        (counts.map(|count| count.unwrap_or_else(|bug| std::panic::resume_unwind(bug))))
-            .sum::<Result<usize>>()
-    })?;
+    let counts = in_parallel(0..system::threads(settings.threads), |_| {
+        work().inspect_err(|_| has_failed.store(true, Relaxed))
+    });
+    let count = counts.into_iter().sum::<Result<usize>>()?;
     ensure!(
         count > 0,
         "no position was made: there is no data, or the engine gave no line with a score"

@@ -2,7 +2,9 @@
 
 use std::io::{IsTerminal, Write, stderr};
 use std::num::NonZeroUsize;
-use std::{panic, thread};
+use std::thread;
+
+use elomill_arena::in_parallel;
 
 /// Those that were asked for, but no more than the cores.
 pub fn threads(asked: Option<NonZeroUsize>) -> usize {
@@ -28,17 +30,9 @@ pub fn map_on_threads<State: Send, Item: Sync, T: Send>(
     items: &[Item],
     value: impl Fn(&Item, &mut State) -> T + Sync,
 ) -> Vec<T> {
-    let (shares, value) = (items.chunks(items.len().div_ceil(states.len())), &value);
-    thread::scope(|scope| {
-        let threads = shares.zip(states).map(|(share, state)| {
-            scope.spawn(move || share.iter().map(|it| value(it, state)).collect::<Vec<_>>())
-        });
-        let results = threads
-            .collect::<Vec<_>>()
-            .into_iter()
-            .map(thread::ScopedJoinHandle::join);
-        results
-            .flat_map(|it| it.unwrap_or_else(|bug| panic::resume_unwind(bug)))
-            .collect()
-    })
+    let shares = items.chunks(items.len().div_ceil(states.len()));
+    let values = in_parallel(shares.zip(states), |(share, state)| {
+        Vec::from_iter(share.iter().map(|it| value(it, state)))
+    });
+    values.into_iter().flatten().collect()
 }

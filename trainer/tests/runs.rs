@@ -189,7 +189,7 @@ fn expanded_positions_have_their_movers_scores() {
     let opening = "1. e4 e5 2. Nf3 Qg5 3. Nxg5";
     folder.write(
         "games.pgn",
-        format!("{opening} Nc6 4. Nf3 *\n\n{opening} Nf6 4. Nf3 *\n\n1. e5 *\n"),
+        format!("{opening} Nc6 4. Nf3 *\n\n{opening} Nf6 4. Nf3 *\n\n1. e5 *\n\n[Variant \"Three-check\"]\n\n1. d4 *\n"),
     );
     let expand = |flags: &str| {
         folder.run(
@@ -205,7 +205,10 @@ fn expanded_positions_have_their_movers_scores() {
         "expand games.pgn --engine /usr/games/stockfish -o more.bin",
         0,
     );
-    assert!(said.contains("1 of 3 games are not legal"), "{said}");
+    assert!(
+        said.contains("games left out: 2; the first is game 3"),
+        "{said}"
+    );
     assert!((7..=9).contains(&expand("games.pgn --moves 1").len()));
     let boards = expand("games.pgn --moves 30");
     let queens = |board: &ChessBoard, queen| board.into_iter().filter(|it| it.0 == queen).count();

@@ -9,8 +9,8 @@ use tokio_util::sync::CancellationToken;
 
 use crate::machine::{self, ToolFinder};
 use crate::sandbox::Sandbox;
-use crate::threads::in_parallel;
 use crate::{SandboxSettings, WorkerError, instance_folder::InstanceFolder};
+use elomill_arena::in_parallel;
 
 /// Each tool, and the engines that need it.
 const TOOLS: [(&str, &str); 4] = [
@@ -41,7 +41,12 @@ pub fn check_machine(data: &Path) -> Result<Vec<Finding>, WorkerError> {
     let summary = format!("{cpu}, {cores} cores, {memory_mb} MB");
     let mut findings = vec![Finding::of("machine", Grade::Ok, Ok(summary))];
     findings.extend(TOOLS.map(|(tool, users)| {
-        let missing = || format!("it is not on PATH, and an engine with {users} needs it");
+        let advice = if tool == "make" {
+            machine::TOOLS_ADVICE
+        } else {
+            ""
+        };
+        let missing = || format!("it is not on PATH, and an engine with {users} needs it{advice}");
         Finding::of(
             tool,
             Grade::Warning,

@@ -20,8 +20,8 @@ use std::{env, io, ops::Deref};
 
 pub use confine::{THIS_PROGRAM, landlock_abi, run_confined};
 pub use system::{
-    KeepAwake, create_private_folder, died_of_signal, file_identity, is_executable, link,
-    make_executable, open_within, remove_tree, shell, shell_command,
+    KeepAwake, died_of_signal, file_identity, is_executable, link, make_executable,
+    make_private_folder, open_within, remove_tree, shell, shell_command,
 };
 pub use usage::{Group, Usage, memory_limit, memory_of, ticks_if_asleep, usage_of};
 
@@ -66,7 +66,7 @@ pub fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 }
 
 /// Drops a file that is not in use from the page cache. Off Linux it stays there.
-pub fn evict(path: &Path) -> io::Result<()> {
+pub fn drop_from_page_cache(path: &Path) -> io::Result<()> {
     let file = File::open(path)?;
     #[cfg(target_os = "linux")]
     {
@@ -91,7 +91,7 @@ pub struct PrivateFolder(PathBuf);
 impl PrivateFolder {
     pub fn create(parent: &Path) -> io::Result<Self> {
         let folder = Self(parent.join(format!("{:016x}", fastrand::u64(..))));
-        create_private_folder(&folder.0)?;
+        make_private_folder(&folder.0)?;
         Ok(folder)
     }
 

@@ -2,7 +2,7 @@
 //!
 //! Unlike a runtime's blocking tasks, they can be pinned, waited for as a group, and given up on.
 
-use std::{io, panic, thread};
+use std::{io, thread};
 
 use tokio::sync::{oneshot, watch};
 
@@ -38,19 +38,4 @@ impl Threads {
     pub async fn ended(&self) {
         self.0.closed().await;
     }
-}
-
-/// Applies `work` to all items at once, each on a thread, and keeps their order.
-pub fn in_parallel<I: Send, T: Send>(
-    items: impl IntoIterator<Item = I>,
-    work: impl Fn(I) -> T + Sync,
-) -> Vec<T> {
-    thread::scope(|scope| {
-        let start = |item| scope.spawn(|| work(item));
-        let threads: Vec<_> = items.into_iter().map(start).collect();
-        let results = threads.into_iter().map(thread::ScopedJoinHandle::join);
-        results
-            .map(|result| result.unwrap_or_else(|payload| panic::resume_unwind(payload)))
-            .collect()
-    })
 }

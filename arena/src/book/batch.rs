@@ -5,9 +5,9 @@ use std::ops::Range;
 use std::thread;
 
 use super::collector::Collector;
-use super::threads::on_threads;
 use super::{entry::Entry, epd};
 use crate::Variant;
+use crate::in_parallel;
 
 const BATCH_BYTES: usize = 1 << 19;
 /// Fewer lines are not worth a thread.
@@ -53,7 +53,7 @@ impl Batch {
             .len()
             .div_ceil(self.threads)
             .max(MIN_LINES_PER_THREAD);
-        let parsed = on_threads(self.lines.chunks(share), |lines| {
+        let parsed = in_parallel(self.lines.chunks(share), |lines| {
             lines.iter().map(parse).collect::<Vec<_>>()
         });
         for (line, entry, lost_castling_right) in parsed.into_iter().flatten() {

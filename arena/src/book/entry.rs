@@ -1,9 +1,10 @@
 //! The checks on a single opening, which need none of the others and so can run in parallel.
 
 use shakmaty::zobrist::Zobrist64;
-use shakmaty::{Chess, EnPassantMode, Position, attacks};
+use shakmaty::{Chess, EnPassantMode, Position};
 
 use super::{encoding, epd};
+use crate::legal_move::has_legal_move;
 use crate::rules::FIFTY_MOVES_IN_PLIES;
 use crate::{Opening, Problem, Variant};
 
@@ -59,17 +60,7 @@ pub(super) fn position_key(position: &Chess) -> u64 {
 pub(super) fn is_over(position: &Chess) -> bool {
     position.halfmoves() >= FIFTY_MOVES_IN_PLIES
         || position.is_insufficient_material()
-        || (!king_can_step(position) && position.legal_moves().is_empty())
-}
-
-/// A king that has a safe step rules out mate and stalemate, which saves generating all moves.
-fn king_can_step(position: &Chess) -> bool {
-    let (board, turn) = (position.board(), position.turn());
-    board.king_of(turn).is_some_and(|king| {
-        let occupied = board.occupied().without(king);
-        let mut steps = (attacks::king_attacks(king) & !position.us()).into_iter();
-        steps.any(|step| board.attacks_to(step, !turn, occupied).is_empty())
-    })
+        || !has_legal_move(position)
 }
 
 /// How often the book moves passed through the position with `key`.

@@ -7,7 +7,7 @@ use shakmaty::{Chess, EnPassantMode};
 
 use super::candidates::Candidates;
 use super::error::MAX_ENTRIES;
-use super::threads::on_threads;
+use crate::in_parallel;
 use crate::uci::NEVER_ABORT;
 use crate::{
     Engine, EngineCommand, EngineOption, Limit, Score, SearchError, StartError, Timeouts, Variant,
@@ -138,7 +138,7 @@ fn score_all(
     limit: Limit,
 ) -> Result<Vec<Option<Score>>, SearchError> {
     let shares = positions.chunks(positions.len().div_ceil(engines.len()));
-    let scores = on_threads(engines.iter_mut().zip(shares), |(engine, share)| {
+    let scores = in_parallel(engines.iter_mut().zip(shares), |(engine, share)| {
         let score = |position: &Chess| engine.evaluate(&position.clone().into(), limit);
         share.iter().map(score).collect::<Result<Vec<_>, _>>()
     });

@@ -56,6 +56,7 @@ pub struct BookReport {
     /// Entries in which the game is already over.
     pub finished: Dropped,
     /// Entries that were kept without a castling right whose king or rook has moved.
+    #[doc(hidden)]
     pub castling_rights: Dropped,
 }
 
@@ -94,6 +95,7 @@ pub struct BookCheck {
     /// Entries in which the game is already over.
     pub finished: Dropped,
     /// Entries that were kept without a castling right whose king or rook has moved.
+    #[doc(hidden)]
     pub castling_rights: Dropped,
     /// The number of unreadable entries. A test accepts the book only if there are none.
     pub problem_count: u64,

@@ -86,7 +86,7 @@ impl CasualGame {
             .moves()
             .iter()
             .for_each(|&mv| movetext.play_bare(mv));
-        out + "\n" + &movetext.finish(result) + "\n"
+        out + "\n" + &movetext.finish(result) + "\n\n"
     }
 }
 

@@ -27,7 +27,7 @@ impl DirectEngine {
             startup_timeout: startup,
             ..Timeouts::default()
         };
-        let mut engine = Engine::greet(abort, command, timeouts, on_line)?;
+        let mut engine = Engine::launch_without_options(abort, command, timeouts, on_line)?;
         engine.timeouts.startup_timeout = ping;
         engine.search_output = Some(Vec::new());
         engine.reads_scores = false;

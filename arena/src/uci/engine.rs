@@ -73,7 +73,7 @@ impl Engine {
     }
 
     /// Starts the program and sets no option. `on_line` gets what it says up to `uciok`.
-    pub(super) fn greet(
+    pub(super) fn launch_without_options(
         abort: &AtomicBool,
         config: &EngineCommand,
         timeouts: Timeouts,

@@ -3,15 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, ensure};
-use elomill_arena::unpacked_text;
+use anyhow::{Result, anyhow, ensure};
 use elomill_engine::chess::{Color, Game, Move, pgn};
 use elomill_engine::human::policy::{HISTORY, Policy};
 
+use crate::data::{text_of_games, warn_of};
 use crate::system::note;
 
-/// A file's text is held in memory while it is read.
-const MAX_TEXT_BYTES: u64 = 8 << 30;
 /// The last games are held out from training: one in this many, and at least one.
 const GAMES_PER_HELD_OUT: usize = 10;
 const MAX_HELD_OUT: usize = 3000;
@@ -64,10 +62,7 @@ impl Source {
         ensure!(!is_empty, "--min-rating is above --max-rating");
         let (mut games, mut left, mut filtered) = (Vec::new(), limit.unwrap_or(usize::MAX), 0);
         for path in &self.games {
-            let name = path.display();
-            let text = unpacked_text(path, MAX_TEXT_BYTES)
-                .with_context(|| format!("cannot read {name}"))?;
-            let mut refused = pgn::Refused::default();
+            let (text, mut refused) = (text_of_games(path)?, pgn::Refused::default());
             for (written, number) in pgn::games(&text).zip(1..) {
                 let mut is_wanted =
                     ["WhiteElo", "BlackElo"].map(|tag| self.takes(written.tag(tag)));
@@ -83,9 +78,7 @@ impl Source {
                     games.extend((moves > 0).then_some(chosen));
                 }
             }
-            if let Some(warning) = refused.warning() {
-                note(format_args!("warning: {name}: {warning}\n"));
-            }
+            warn_of(&refused, path);
         }
         if filtered > 0 {
             note(format_args!(

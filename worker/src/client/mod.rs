@@ -59,7 +59,7 @@ impl Client {
             let request = v1::NextRequest {
                 worker_id,
                 lease_ids: leases().into_iter().map(|lease| lease.0).collect(),
-                stall_millis: stall.as_millis().try_into().unwrap_or(u32::MAX),
+                stall_ms: stall.as_millis().try_into().unwrap_or(u32::MAX),
             };
             async move { client.next(request).await }
         });

@@ -158,12 +158,12 @@ impl Slot {
         })?;
         let limits = Sides::from_fn(|side| setup.engines[side].limit.scaled(task.time_scale));
         let runner = self.runner(task);
-        runner.try_options(options);
+        runner.set_tuned_options(options);
         let mut play = |opening, white| {
             let mut notes = Notes::default();
             let observer: &mut dyn FnMut(SearchReport) = &mut |it| notes.add(settings, &it);
             let observer = settings.has_notes().then_some(observer);
-            let game = runner.play_observed(opening, white, limits, &test.state.aborted, observer);
+            let game = runner.play_game(opening, white, limits, &test.state.aborted, observer);
             test.log.iter().try_for_each(|log| log.check())?;
             // Checked after each game, since an engine may read its files during one or restart.
             test.pins.check()?;

@@ -16,9 +16,10 @@ use std::time::{Duration, Instant};
 use elomill_arena::{Enclosure, EngineCommand, EngineOption, ProcessGroup};
 use tokio_util::sync::CancellationToken;
 
+pub use elomill_arena::Stream;
 pub use environment::{command, confined_flag_variables};
+pub use output::LogTail;
 use output::Output;
-pub use output::{LogTail, Stream};
 
 use crate::os;
 

@@ -6,20 +6,13 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 use std::{fmt, process::Child};
 
-use elomill_arena::Pipes;
+use elomill_arena::{Pipes, Stream};
 
 /// Longer lines are cut. It is this large because `cargo metadata` prints a workspace as one line.
 pub const MAX_LINE_BYTES: usize = 1024 * 1024;
 const READ_BYTES: usize = 16 * 1024;
 const TAIL_LINES: usize = 40;
 const TAIL_LINE_BYTES: usize = 300;
-
-/// Where a line was written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stream {
-    Stdout,
-    Stderr,
-}
 
 /// A child's two output streams. Each has its own pipe, so that neither splits the other's lines.
 pub struct Output {

@@ -21,6 +21,19 @@ pub const MEGABYTE: u64 = 1024 * 1024;
 /// A `--memory` up to this was probably meant as gigabytes.
 const LOW_MEMORY_MB: u64 = 128;
 
+/// What to add to the news that a build tool is missing.
+pub const TOOLS_ADVICE: &str = if cfg!(windows) {
+    "; docs/platforms.md says how to install MSYS2's build tools"
+} else {
+    ""
+};
+
+pub fn has_c_compiler(machine: &Machine) -> bool {
+    let is_compiler =
+        |name: &String| name == "cc" || name.starts_with("gcc") || name.starts_with("clang");
+    machine.tools.keys().any(is_compiler)
+}
+
 /// Describes this machine, with the user's settings in place of what is detected.
 pub fn detect(config: &Config, tools: &ToolFinder) -> Machine {
     let found = detect_all(tools);
@@ -39,6 +52,12 @@ pub fn detect(config: &Config, tools: &ToolFinder) -> Machine {
     }
     if let Some(mb @ ..=LOW_MEMORY_MB) = config.memory_mb {
         warn!("lending only {mb} MB, too little for most tests: --memory counts megabytes");
+    }
+    if let Some(mb) = config.memory_mb.filter(|&mb| mb > found.memory_mb) {
+        warn!("lending {mb} MB where there are {} MB", found.memory_mb);
+    }
+    if !(config.local || (found.tools.contains_key("make") && has_c_compiler(&found))) {
+        warn!("most engines need make and a C compiler, which are not both on PATH{TOOLS_ADVICE}");
     }
     Machine {
         name: label(config.name.clone(), &found.name),

@@ -2,17 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::{env, time::Duration};
 
-use tempfile::NamedTempFile;
+use elomill_arena::{OutputFile, in_parallel};
 use tokio_util::sync::CancellationToken;
 use tracing::debug;
 
 use crate::launch::{Exit, Job, Stream};
-use crate::{os, threads::in_parallel};
+use crate::os;
 
 const TOOLS: [&str; 11] = [
     "make", "cmake", "ninja", "cargo", "rustc", "cc", "c++", "go", "zig", "dotnet", "nim",
@@ -125,10 +125,7 @@ impl ToolFinder {
     }
 
     fn write_cache(&self, cache: &VersionCache) -> io::Result<()> {
-        let mut file = NamedTempFile::new_in(self.cache.with_file_name(""))?;
-        file.write_all(&serde_json::to_vec(cache)?)?;
-        file.persist(&self.cache)?;
-        Ok(())
+        OutputFile::write(&self.cache, serde_json::to_vec(cache)?)
     }
 }
 

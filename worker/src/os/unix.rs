@@ -76,7 +76,7 @@ pub fn open_within(root: &Path, path: &Path) -> io::Result<File> {
 }
 
 /// Makes a folder that only this user can enter.
-pub fn create_private_folder(path: &Path) -> io::Result<()> {
+pub fn make_private_folder(path: &Path) -> io::Result<()> {
     fs::create_dir_all(path)?;
     fs::set_permissions(path, Permissions::from_mode(OWNER_ONLY))
 }

@@ -120,7 +120,7 @@ pub fn open_within(_root: &Path, _path: &Path) -> io::Result<File> {
 }
 
 /// It takes the rights of the data folder or the user's temporary folder, which are private.
-pub fn create_private_folder(path: &Path) -> io::Result<()> {
+pub fn make_private_folder(path: &Path) -> io::Result<()> {
     fs::create_dir_all(path)
 }
 

@@ -29,7 +29,7 @@ use elomill_proto::v1::assignment::TunedOption;
 use elomill_proto::{Build, Failure, Program, Setup, v1};
 use tracing::info;
 
-use bench::{BenchMemory, Benches};
+use bench::{Benches, RememberedBenches};
 use budget::{MemoryBudget, games_for_cores};
 use build::Builder;
 pub use cache::CachedFile;
@@ -100,7 +100,11 @@ fn prepare(context: &Context, request: PrepareRequest) -> Result<PreparedTest, F
         skipped: Sides::from_fn(|side| request.launches[side].skip_bench),
         is_one_engine: programs.dev == programs.base
             && request.launches.dev == request.launches.base,
-        remembered: Some(BenchMemory::new(&context.resources, &request, &programs)),
+        remembered: Some(RememberedBenches::new(
+            &context.resources,
+            &request,
+            &programs,
+        )),
     };
     let concurrency = games_for_cores(request.concurrency, setup, machine.cores);
     let copies = concurrency.saturating_mul(setup.cores_per_game());
@@ -231,7 +235,7 @@ fn try_engines(
     let mut runner = Runner::new(Arc::clone(config));
     let mut start = |options| {
         launch::check(&context.cancel).map_err(|error| failure::machine("go on", error))?;
-        runner.try_options(options);
+        runner.set_tuned_options(options);
         match runner.start_engines() {
             Err(PlayError::Start { side, error }) => Err(failure::start(side, &error)),
             Ok(()) | Err(PlayError::Aborted) => Ok(()),

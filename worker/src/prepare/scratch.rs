@@ -27,12 +27,12 @@ impl ScratchFolder {
     /// Makes the folder for the build whose work folder is `work`.
     pub fn new(work: &Path, is_confined: bool) -> io::Result<Self> {
         let mut path = work.join(NAME);
-        os::create_private_folder(&path)?;
+        os::make_private_folder(&path)?;
         let is_plainer_outside = !is_plain(work) && is_plain(&env::temp_dir());
         if is_plainer_outside || is_under_cargo_settings(work, is_confined) {
             let mut outside = tempfile::Builder::new();
             let outside = outside.prefix(TEMPORARY_PREFIX).tempdir()?;
-            os::create_private_folder(outside.path())?;
+            os::make_private_folder(outside.path())?;
             fs::write(
                 work.with_file_name(OUTSIDE_FILE),
                 outside.path().as_os_str().as_encoded_bytes(),

@@ -1,7 +1,7 @@
 //! Running the engines' benches, for their node counts and this machine's speed.
 
 mod figures;
-mod memory;
+mod remembered;
 mod timing;
 
 use std::num::{NonZeroU32, NonZeroU64};
@@ -16,10 +16,11 @@ use tokio_util::sync::CancellationToken;
 
 use super::budget::MemoryBudget;
 use crate::launch::{Exit, Job, LogTail};
-use crate::{failure, os, threads::in_parallel};
+use crate::{failure, os};
+use elomill_arena::in_parallel;
 use figures::{Figures, is_search_info};
-pub use memory::BenchMemory;
-use memory::Shown;
+pub use remembered::RememberedBenches;
+use remembered::Shown;
 
 /// The limits of every bench. Unit tests use shorter ones.
 pub const LIMITS: Limits = Limits {
@@ -48,7 +49,7 @@ pub struct Benches<'a> {
     pub skipped: Sides<bool>,
     /// Whether both sides are the same program, started in the same way.
     pub is_one_engine: bool,
-    pub remembered: Option<BenchMemory<'a>>,
+    pub remembered: Option<RememberedBenches<'a>>,
 }
 
 impl Benches<'_> {
@@ -125,7 +126,9 @@ impl Benches<'_> {
 
     /// What copies that run at once show, and their mean speed.
     fn run_copies(&self, side: Side, copies: NonZeroU32) -> Result<Shown, Failure> {
-        let runs = in_parallel(0..copies.get(), |copy| self.run(side, copy == 0));
+        let runs = in_parallel(0..copies.get(), |copy| {
+            self.run_timed(side, copy == 0).map(|(figures, _)| figures)
+        });
         let runs = runs.into_iter().collect::<Result<Vec<_>, _>>()?;
         let mut counts: Vec<_> = runs.iter().map(|run| run.nodes).collect();
         counts.dedup();
@@ -139,13 +142,8 @@ impl Benches<'_> {
         })
     }
 
-    /// One run's figures; none if the engine has no bench. Watching memory takes time, so only one
-    /// of several copies does that.
-    fn run(&self, side: Side, watches_memory: bool) -> Result<Figures, Failure> {
-        (self.run_timed(side, watches_memory)).map(|(figures, _)| figures)
-    }
-
-    /// The same, with the processor time that it took.
+    /// One run's figures, which are none if the engine has no bench, and its processor time. Watching
+    /// memory takes time, so only one of several copies does that.
     fn run_timed(&self, side: Side, watches_memory: bool) -> Result<(Figures, Duration), Failure> {
         let engine = &self.engines[side];
         let mut output = Output::default();

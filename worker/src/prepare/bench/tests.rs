@@ -135,7 +135,7 @@ fn a_file_that_cannot_be_run_fails_to_start() {
         is_one_engine: false,
         remembered: None,
     };
-    let failure = benches.run(Side::Dev, false).unwrap_err();
+    let failure = benches.run_timed(Side::Dev, false).unwrap_err();
     assert_eq!(failure.kind, FailureKind::Start);
     assert!(failure.message.contains("notes.txt"));
 }

@@ -14,7 +14,8 @@ use tracing::debug;
 
 use super::{Benches, unrunnable};
 use crate::launch::{Exit, Job};
-use crate::{failure, os, threads::in_parallel};
+use crate::{failure, os};
+use elomill_arena::in_parallel;
 
 /// Fewer would give a very wide interval, and more would not fit in a message.
 const ROUNDS: std::ops::Range<usize> = 6..50_000;
@@ -69,7 +70,7 @@ impl Benches<'_> {
     /// is read, or each would get its own pages back.
     fn reload(&self, first: Side) -> io::Result<()> {
         let program = |side: Side| &self.engines[side].program;
-        (Side::BOTH.into_iter()).try_for_each(|side| os::evict(program(side)))?;
+        (Side::BOTH.into_iter()).try_for_each(|side| os::drop_from_page_cache(program(side)))?;
         for side in [first, first.other()] {
             io::copy(&mut File::open(program(side))?, &mut io::sink())?;
         }

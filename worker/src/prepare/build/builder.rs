@@ -7,6 +7,7 @@ use elomill_proto::{Build, Digest, Failure, FailureKind, inherited_variables, in
 use tokio_util::sync::CancellationToken;
 
 use crate::launch::{Exit, Job, LogTail, Stream};
+use crate::machine;
 use crate::machine::{Toolchain, is_build_tool};
 use crate::{failure, os::policy::Purpose, sandbox::Sandbox};
 
@@ -55,8 +56,12 @@ impl Builder<'_> {
             folder => format!("in the folder `{}`", folder.display()),
         };
         let side = self.side;
-        let remedy =
+        let mut remedy =
             format!("Run that command {place} of {side}'s source, and fix what it reports.");
+        if !machine::has_c_compiler(self.machine) {
+            remedy += " This machine has no C compiler; if that is the cause, install one, restart \
+                       its worker and resume the test.";
+        }
         Err(self.failure(format!("`{command}` {exit}.\n{log}"), &remedy))
     }
 

@@ -207,7 +207,7 @@ fn cargo(env: &BuildEnv, binary: Option<&str>) -> Result<PathBuf, Failure> {
 fn custom(env: &BuildEnv, command: &str, product: Product) -> Result<PathBuf, Failure> {
     let name = match product {
         Product::Named(name) => name.into(),
-        Product::Run(line) => product::write_launcher(env, &os::with_python(line))?,
+        Product::Run(line) => product::write_start_script(env, &os::with_python(line))?,
         Product::Found => {
             let before = Programs::of(env);
             let log = run_command(env, command)?;

@@ -110,7 +110,7 @@ fn is_program(path: &Path) -> bool {
 
 /// Writes a script that runs `line`, and returns its name. It must be written before the build,
 /// which could otherwise lead the worker's writing elsewhere by a link.
-pub fn write_launcher(env: &BuildEnv, line: &str) -> Result<PathBuf, Failure> {
+pub fn write_start_script(env: &BuildEnv, line: &str) -> Result<PathBuf, Failure> {
     let (name, script) = if cfg!(windows) {
         (format!("{}.cmd", env.exe), format!("@{line} %*\r\n"))
     } else {

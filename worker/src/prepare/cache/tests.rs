@@ -1,7 +1,7 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::*;
-use crate::threads::in_parallel;
+use elomill_arena::in_parallel;
 
 struct Fixture {
     folder: tempfile::TempDir,
