@@ -46,8 +46,12 @@ impl Figures {
 
     /// Elo with its 95% error, such as `6.12 +- 4.01`.
     pub fn elo_text(&self) -> String {
-        let elo = Self::format(self.estimate.elo);
-        match self.estimate.elo_error95 {
+        Self::with_error(self.estimate.elo, self.estimate.elo_error95)
+    }
+
+    pub(crate) fn with_error(elo: Option<f64>, error95: Option<f64>) -> String {
+        let elo = Self::format(elo);
+        match error95 {
             Some(error) => format!("{elo} +- {}", Self::format(Some(error.max(0.01)))),
             None => elo,
         }

@@ -222,7 +222,7 @@ impl TryFrom<v1::Spec> for FrozenSpec {
             },
             parameter_forms: (spec.parameter_forms.drain(..).map(decode_form))
                 .collect::<Result<_, _>>()?,
-            auto_parameters: spec.auto_parameters.take().map(|it| it.frozen),
+            auto_parameters: spec.auto_parameters.take().map(|it| it.freeze),
         };
         let spec = spec.try_into()?;
         let spec = Self { spec, frozen };
@@ -250,7 +250,7 @@ impl From<FrozenSpec> for v1::Spec {
                 .into_iter()
                 .map(encode_form)
                 .collect(),
-            auto_parameters: (frozen.auto_parameters).map(|frozen| v1::AutoParameters { frozen }),
+            auto_parameters: (frozen.auto_parameters).map(|freeze| v1::AutoParameters { freeze }),
             ..spec.into()
         }
     }

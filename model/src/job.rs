@@ -128,6 +128,7 @@ impl Job {
     }
 }
 
+#[doc(hidden)]
 impl From<Test> for Job {
     fn from(test: Test) -> Self {
         Self::Test(Box::new(test))

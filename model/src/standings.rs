@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use elomill_stats::{Encounter, Estimate, Ratings};
+use elomill_stats::{Encounter, Ratings};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -95,17 +95,7 @@ impl Standings {
 impl Rating {
     /// Its Elo with the error, such as `6.12 +- 4.01`.
     pub fn elo_text(&self) -> String {
-        let (elo, elo_error95) = (self.elo, self.error95);
-        let estimate = Estimate {
-            elo,
-            elo_error95,
-            ..Estimate::default()
-        };
-        Figures {
-            llr: None,
-            estimate,
-        }
-        .elo_text()
+        Figures::with_error(self.elo, self.error95)
     }
 
     /// Its cell of the cross table, such as `12.5/20`; `-` if the two have not met.

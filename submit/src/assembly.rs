@@ -1,6 +1,7 @@
 //! One test from its complete settings and its sources.
 
 use std::num::NonZeroU32;
+use std::path::Path;
 
 use elomill_arena::{Side, Sides};
 use elomill_model::{FrozenSpec, Origin, Requirements, Spec, Systems, add_new};
@@ -48,7 +49,7 @@ impl<'a> Assembly<'a> {
         let goal = settings.goal.resolve(&mut self.warnings)?;
         let rules = settings.rules();
         let engines = Sides::try_from_fn(|side| self.contestant(side))?;
-        let launches = Sides::try_from_fn(|side| self.launch(side))?;
+        let launches = Sides::try_from_fn(|side| self.launch(side, &engines[side].program))?;
         let book = self.inputs.book(settings, &mut self.warnings)?;
         if settings
             .values
@@ -114,16 +115,17 @@ impl<'a> Assembly<'a> {
         }
     }
 
-    fn launch(&mut self, side: Side) -> Result<Launch, SubmitError> {
+    fn launch(&mut self, side: Side, program: &Program) -> Result<Launch, SubmitError> {
         let source = self.sources[side].as_ref();
         let launch = launch::resolve(self.settings, side, source, self.inputs)?;
-        if self.inputs.placement == Placement::Remote {
-            self.warnings.extend(launch::unsent_files(&launch, source).map(|word| {
-                format!("{word} is a file here, and is not sent; if {side} needs it, give it as `{side}-extra-file`")
-            }));
-        }
-        let is_moved = self.inputs.placement == Placement::Remote || !launch.files.is_empty();
+        let placement = self.inputs.placement;
+        let is_moved = placement == Placement::Remote || !launch.files.is_empty();
         let executable = self.settings.programs[side].executable.as_ref();
+        let beside = program.local_executable().and_then(Path::parent);
+        let folder = launch.dir.as_deref().or(beside).filter(|_| !is_moved);
+        self.warnings.extend(launch::unreachable_files(&launch, source, placement, folder).map(|word| {
+            format!("{word} is a file here, but not where {side} works; if it needs it, give it as `{side}-extra-file`")
+        }));
         if let Some(typed) = executable.filter(|_| is_moved) {
             let mut left = pins::inputs_of(&parse::absolute(&typed.path));
             let is_sent = |name: String| launch.files.iter().any(|it| it.input.name() == name);

@@ -96,7 +96,8 @@ impl<'a> TestBuilder<'a> {
         typed: Settings,
         first: Option<&Draft<'_>>,
     ) -> Result<Draft<'_>, SubmitError> {
-        let draft = self.draft(typed, first)?;
+        let mut draft = self.draft(typed, first)?;
+        self.warn(warnings::same_engines(&mut draft.spec, &draft.sources));
         self.warn(warnings::comparison_warnings(&draft, self.inputs.placement));
         Ok(draft)
     }
@@ -123,7 +124,7 @@ impl<'a> TestBuilder<'a> {
         let mut on_odds = Vec::new();
         let presets = presets.without_unasked_odds(&typed, &mut on_odds)?;
         self.warn(on_odds.clone());
-        let mut settings = self.complete(typed, &presets, preset_source, sources.dev.as_ref())?;
+        let mut settings = self.complete(typed, &presets, preset_source)?;
         let project = self.store_project(preset_source)?;
         if target.is_none() {
             self.warn_of_other_presets(project, with_presets(&sources))?;
@@ -168,7 +169,7 @@ impl<'a> TestBuilder<'a> {
         let presets = preset_source
             .map(|it| it.project.presets.clone())
             .unwrap_or_default();
-        let mut settings = self.complete(typed, &presets, preset_source, dev)?;
+        let mut settings = self.complete(typed, &presets, preset_source)?;
         take_own_network(&mut settings, Side::Dev, dev, preset_source)?;
         let project = self.store_project(preset_source)?;
         self.warn_of_other_presets(project, dev.or(preset_source))?;
@@ -240,13 +241,12 @@ impl<'a> TestBuilder<'a> {
         Source::load(repository, side, &wanted, dev.filter(|_| !is_apart)).map(Some)
     }
 
-    /// `typed` over `presets`, whose files are those of `source`, but for a network of `dev`.
+    /// `typed` over `presets`, whose files are those of `source`.
     fn complete(
         &self,
         mut typed: Settings,
         presets: &Presets,
         source: Option<&Source<'_>>,
-        dev: Option<&Source<'_>>,
     ) -> Result<Settings, SubmitError> {
         let mut lower = presets.under(&typed, &mut self.warnings.borrow_mut())?;
         let Some(source) = source else {
@@ -266,10 +266,14 @@ impl<'a> TestBuilder<'a> {
                 lower.forget_engine(side);
             }
         }
+        let (usual, mut networks) = (presets.defaults.terms(Side::Dev).network, Sides::default());
         for (side, asset) in lower.assets_left_by(&typed) {
-            let owner = dev.filter(|_| side == Some(Side::Dev)).unwrap_or(source);
-            *asset = owner.locate_asset(asset.as_path())?;
+            if let Some(side) = side {
+                networks[side] = Some((asset.as_path().to_owned(), usual.as_ref() == Some(asset)));
+            }
+            *asset = source.locate_asset(asset.as_path())?;
         }
+        lower.project_networks = networks;
         let typed_paths: BTreeSet<PathBuf> = typed.paths_mut().map(|path| path.clone()).collect();
         let mut settings = typed.over(lower);
         for path in settings.paths_mut().filter(|it| !typed_paths.contains(*it)) {
@@ -289,7 +293,8 @@ impl<'a> TestBuilder<'a> {
         sources: Sides<Option<Source<'s>>>,
         project: Option<Digest>,
     ) -> Result<Draft<'s>, SubmitError> {
-        let mut assembly = Assembly::new(&settings, &sources, &self.inputs);
+        let own = with_own_copies_of_networks(settings.clone(), &sources)?;
+        let mut assembly = Assembly::new(&own, &sources, &self.inputs);
         let (mut spec, openings) = assembly.finish()?;
         spec.frozen.project = project;
         self.warn(assembly.warnings);
@@ -317,6 +322,31 @@ fn take_own_network(
         settings.terms_mut(Some(side)).network = Some(source.locate_asset(network.as_path())?);
     }
     Ok(())
+}
+
+/// A network that `elomill.toml` gives is part of the code under test. So a side takes its own copy
+/// if it has one, or the one that its own file names at the top.
+fn with_own_copies_of_networks(
+    mut settings: Settings,
+    sources: &Sides<Option<Source<'_>>>,
+) -> Result<Settings, SubmitError> {
+    for side in Side::BOTH {
+        let Some((path, is_usual)) = settings.project_networks[side].clone() else {
+            continue;
+        };
+        let Some(source) = &sources[side] else {
+            // A ready executable has its network already.
+            settings.terms_mut(Some(side)).network = None;
+            continue;
+        };
+        let usual = source.project.presets.defaults.terms(Side::Dev).network;
+        let other = usual.filter(|it| is_usual && it.as_path() != path);
+        if other.is_some() || source.has(path.strip_prefix(".").unwrap_or(&path)) {
+            let own = source.locate_asset(other.as_ref().map_or(&path, |it| it.as_path()))?;
+            settings.terms_mut(Some(side)).network = Some(own);
+        }
+    }
+    Ok(settings)
 }
 
 /// Gives a side of a pull request its own copy of any network that the preset names.

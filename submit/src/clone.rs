@@ -1,6 +1,6 @@
 //! A clone of a test: the same engines under other settings.
 
-use elomill_arena::Side;
+use elomill_arena::{Side, Sides};
 use elomill_model::{FrozenSpec, FrozenWork, Spec, add_new};
 use elomill_proto::{BlobStore, Invalid, Program};
 
@@ -27,7 +27,11 @@ impl FormSettings {
             return Err(Invalid::new("test", why).into());
         }
         let mut warnings = Vec::new();
-        let inherited = spec.inherited_settings(&spec.frozen);
+        let mut inherited = spec.inherited_settings(&spec.frozen);
+        // A preset's bounds are meant for its own rates and scale.
+        if self.settings.names_preset() && !self.settings.goal.has_bounds() {
+            inherited.retain(|(key, _)| !["alpha", "beta", "model"].contains(key));
+        }
         let mut lower = Settings::of(inherited.iter().map(|(key, value)| (*key, value.as_str())))?;
         let files = OriginalFiles::new(&spec, stored)?;
         if self.settings.names_preset() {
@@ -55,8 +59,11 @@ impl FormSettings {
             revise_side(&mut spec, side, &settings, inputs)?;
         }
         let goal = settings.goal.resolve(&mut warnings)?;
-        warnings.extend(warnings::gainers_bounds(&spec.goal, &goal, &self.settings));
+        warnings::forget_those_of_settings(&mut spec);
+        let on_bounds = warnings::gainers_bounds(&spec.goal, &goal, &self.settings);
+        spec.frozen.warnings.extend(on_bounds);
         spec.goal = goal;
+        warnings.extend(warnings::same_engines(&mut spec, &Sides::default()));
         settings.send(&mut spec.frozen.extra_settings);
         spec.setup.rules = settings.rules();
         spec.setup.timeouts = settings.timeouts();

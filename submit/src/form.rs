@@ -114,7 +114,9 @@ impl FormSettings {
         value: &str,
     ) -> Result<(), SettingError> {
         let key = self.settings.set_from_form(scope, registry, name, value)?;
-        let kind = key.file_kind().filter(|_| value != "off");
+        let kind = key
+            .file_kind()
+            .filter(|_| !value.eq_ignore_ascii_case("off"));
         self.files.extend(kind.map(|kind| (kind, value.to_owned())));
         Ok(())
     }

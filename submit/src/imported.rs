@@ -52,7 +52,7 @@ impl FormSettings {
                 .clone_from(&fetched.origins[side].subject);
         }
         spec.setup.book = fetched.setup.book;
-        // Until the end of 2024, a test had no speed of its own and was scaled to its engine's.
+        // An OpenBench test from before 2025 has no reference speed, so it takes its engine's.
         spec.reference_nps = spec.reference_nps.or(fetched.reference_nps);
         spec.requirements = fetched.spec.requirements;
         (spec.frozen.project, spec.frozen.systems) =

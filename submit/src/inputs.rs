@@ -201,7 +201,9 @@ impl<'a> Inputs<'a> {
         absence: &str,
     ) -> Result<(&dyn Library, String, Digest), SubmitError> {
         let fail = |problem| SubmitError::from(SettingError::new(key, problem));
-        let library = self.library.ok_or_else(|| fail(absence.to_owned()))?;
+        let library = self
+            .library
+            .ok_or_else(|| fail(format!("{absence}; a name from a library needs `server`")))?;
         match library.look_up(kind, name) {
             Ok(Some((name, digest))) => Ok((library, name, digest)),
             Ok(None) => Err(fail(format!(

@@ -88,15 +88,23 @@ pub fn possible_paths(launch: &Launch) -> impl Iterator<Item = &str> {
     inputs.map(|word| word.rsplit('=').next().unwrap_or(word))
 }
 
-/// Those of them that name a file here, which a worker will not find by that path.
-pub fn unsent_files<'a>(
+/// Those of them that name a file here, which the engine will not find by that path. `folder` is
+/// the one of this machine in which it works, if any.
+pub fn unreachable_files<'a>(
     launch: &'a Launch,
     source: Option<&'a Source<'_>>,
+    placement: Placement,
+    folder: Option<&'a Path>,
 ) -> impl Iterator<Item = &'a str> {
     possible_paths(launch).filter(move |word| {
         let path = Path::new(word.trim_start_matches("./"));
-        let is_sent = launch.files.iter().any(|file| file.path() == path);
-        path.is_file() && !is_sent && (source.is_none() || path.is_absolute())
+        let is_found = match source {
+            _ if launch.files.iter().any(|file| file.path() == path) => true,
+            _ if path.is_absolute() => placement == Placement::Local,
+            Some(source) => source.paths().any(|it| it.ends_with(path)),
+            None => folder.is_some_and(|folder| folder.join(path).is_file()),
+        };
+        path.is_file() && !is_found
     })
 }
 

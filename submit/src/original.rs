@@ -45,13 +45,13 @@ impl OriginalFiles {
         let mut preset = presets
             .without_unasked_odds(typed, warnings)?
             .under(typed, warnings)?;
-        for (_, asset) in preset.assets_left_by(typed) {
+        for (side, asset) in preset.assets_left_by(typed) {
             let path = asset.as_path();
             let absence = format!(
                 "the preset names {}, which is not in the test's source",
                 path.display()
             );
-            *asset = match (self.file(path)?, bare_name(path)) {
+            *asset = match (self.file(side, path)?, bare_name(path)) {
                 (Some(copy), _) => Asset::File(copy),
                 (None, Some(name)) => Asset::Named { name, absence },
                 (None, None) => {
@@ -81,7 +81,7 @@ impl OriginalFiles {
         let path = match &self.project {
             Some(stored) => Some(stored.clone()),
             // Release 0.1.0 kept the file only inside the snapshot.
-            None => self.file(Path::new(PROJECT_FILE))?,
+            None => self.file(None, Path::new(PROJECT_FILE))?,
         };
         let Some(path) = path else {
             return Ok(Project::default());
@@ -92,18 +92,19 @@ impl OriginalFiles {
         )?)
     }
 
-    /// A copy of the file at `path` in dev's source, or in base's if dev is an executable.
-    fn file(&self, path: &Path) -> Result<Option<PathBuf>, SubmitError> {
-        let snapshot = Side::BOTH
-            .iter()
-            .find_map(|&side| self.snapshots[side].as_ref());
-        let inner = path.to_str().and_then(|path| inner_path(path).ok());
-        let Some((snapshot, inner)) = snapshot.zip(inner) else {
+    /// A copy of the file at `path`, from the first source that has it: `side`'s, dev's or base's.
+    fn file(&self, side: Option<Side>, path: &Path) -> Result<Option<PathBuf>, SubmitError> {
+        let Some(inner) = path.to_str().and_then(|path| inner_path(path).ok()) else {
             return Ok(None);
         };
-        let copy = tempfile::tempdir_in(&self.scratch)?
-            .keep()
-            .join(labels::file_name(path));
-        Ok(extract(snapshot, &inner, &copy)?.then_some(copy))
+        let folder = tempfile::tempdir_in(&self.scratch)?.keep();
+        let copy = folder.join(labels::file_name(path));
+        let sides = side.into_iter().chain(Side::BOTH);
+        for snapshot in sides.filter_map(|side| self.snapshots[side].as_ref()) {
+            if extract(snapshot, &inner, &copy)? {
+                return Ok(Some(copy));
+            }
+        }
+        Ok(None)
     }
 }

@@ -14,6 +14,9 @@ use super::{Placement, Settings, built_in_presets, labels};
 pub const SAME_OPENINGS: &str = "the book is taken in order, so this test has the openings of the \
     one before it, and is no independent check of that";
 
+const SAME_ENGINES: &str = "dev and base are";
+const AFTER_BOUNDS: &str = "a test with the bounds";
+
 /// What is doubtful about a test of dev against base.
 pub fn comparison_warnings(draft: &Draft<'_>, placement: Placement) -> Vec<String> {
     let Draft {
@@ -23,7 +26,6 @@ pub fn comparison_warnings(draft: &Draft<'_>, placement: Placement) -> Vec<Strin
         ..
     } = draft;
     let warnings = [
-        same_engines(spec, sources),
         short_book(spec, *openings),
         sources
             .dev
@@ -33,7 +35,22 @@ pub fn comparison_warnings(draft: &Draft<'_>, placement: Placement) -> Vec<Strin
     warnings.into_iter().flatten().collect()
 }
 
-fn same_engines(spec: &FrozenSpec, sources: &Sides<Option<Source<'_>>>) -> Option<String> {
+/// The warning that nothing sets dev and base apart. An SPRT keeps it, since its verdict then means
+/// nothing, while fixed games of an engine against itself have their uses.
+pub fn same_engines(spec: &mut FrozenSpec, sources: &Sides<Option<Source<'_>>>) -> Option<String> {
+    let warning = sameness(spec, sources);
+    let kept = warning.clone().filter(|_| spec.goal.sprt().is_some());
+    spec.frozen.warnings.extend(kept);
+    warning
+}
+
+/// Drops the warnings on settings that a clone may change, and is then checked for anew.
+pub fn forget_those_of_settings(spec: &mut FrozenSpec) {
+    let is_of_settings = |it: &String| it.starts_with(SAME_ENGINES) || it.starts_with(AFTER_BOUNDS);
+    spec.frozen.warnings.retain(|it| !is_of_settings(it));
+}
+
+fn sameness(spec: &FrozenSpec, sources: &Sides<Option<Source<'_>>>) -> Option<String> {
     let Sides { dev, base } = &spec.setup.engines;
     let launches = &spec.frozen.launches;
     if dev.limit != base.limit || options(dev) != options(base) || launches.dev != launches.base {
@@ -44,21 +61,20 @@ fn same_engines(spec: &FrozenSpec, sources: &Sides<Option<Source<'_>>>) -> Optio
             "the same executable with the same settings".to_owned()
         }
         (Program::Build(dev), Program::Build(base)) if is_same_recipe(dev, base) => {
-            let (dev_source, base_source) = sources.dev.as_ref().zip(sources.base.as_ref())?;
             let same = "the same source with the same settings";
             if dev.snapshot == base.snapshot {
                 same.to_owned()
-            } else if dev_source.has_same_tracked_files(base_source) {
-                let untracked = labels::listed(&dev_source.untracked);
-                format!("{same}, apart from untracked files ({untracked})")
             } else {
-                return None;
+                let (dev, base) = sources.dev.as_ref().zip(sources.base.as_ref())?;
+                let untracked = labels::listed(&dev.untracked);
+                (dev.has_same_tracked_files(base))
+                    .then(|| format!("{same}, apart from untracked files ({untracked})"))?
             }
         }
         _ => return None,
     };
     Some(format!(
-        "dev and base are {sameness}. If you meant to test a change, check which they are: \
+        "{SAME_ENGINES} {sameness}. If you meant to test a change, check which they are: \
          dev is {} and base is {}",
         spec.origins.dev.label, spec.origins.base.label
     ))
@@ -117,7 +133,7 @@ pub fn gainers_bounds(first: &Goal, next: &Goal, typed: &Settings) -> Option<Str
         "set `sprt` for it too".to_owned()
     };
     Some(format!(
-        "a test with the bounds {first} is followed by one with a gainer's bounds, {next}; if the \
+        "{AFTER_BOUNDS} {first} is followed by one with a gainer's bounds, {next}; if the \
          change need only not lose, {remedy}"
     ))
 }

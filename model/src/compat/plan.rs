@@ -47,6 +47,7 @@ impl Work {
     }
 }
 
+#[doc(hidden)]
 impl TryFrom<FrozenWork> for Work {
     type Error = Invalid;
 
@@ -58,6 +59,7 @@ impl TryFrom<FrozenWork> for Work {
     }
 }
 
+#[doc(hidden)]
 impl TryFrom<FrozenPlan> for Plan {
     type Error = Invalid;
 
@@ -70,6 +72,7 @@ impl TryFrom<FrozenPlan> for Plan {
     }
 }
 
+#[doc(hidden)]
 impl From<Plan> for FrozenPlan {
     fn from(plan: Plan) -> Self {
         Self {
@@ -80,6 +83,7 @@ impl From<Plan> for FrozenPlan {
     }
 }
 
+#[doc(hidden)]
 impl From<FrozenMember> for PlannedMember {
     fn from(member: FrozenMember) -> Self {
         Self {
@@ -90,6 +94,7 @@ impl From<FrozenMember> for PlannedMember {
     }
 }
 
+#[doc(hidden)]
 impl From<PlannedMember> for FrozenMember {
     fn from(member: PlannedMember) -> Self {
         Self {

@@ -140,6 +140,7 @@ impl Member {
     }
 }
 
+#[doc(hidden)]
 impl From<SeriesKind> for crate::SeriesKind {
     fn from(kind: SeriesKind) -> Self {
         match kind {
@@ -152,6 +153,7 @@ impl From<SeriesKind> for crate::SeriesKind {
     }
 }
 
+#[doc(hidden)]
 impl TryFrom<crate::SeriesKind> for SeriesKind {
     type Error = Invalid;
 
@@ -163,12 +165,14 @@ impl TryFrom<crate::SeriesKind> for SeriesKind {
     }
 }
 
+#[doc(hidden)]
 impl From<crate::Member> for Member {
     fn from(crate::Member { info, test }: crate::Member) -> Self {
         Self { duty: info, test }
     }
 }
 
+#[doc(hidden)]
 impl TryFrom<crate::Series> for Series {
     type Error = Invalid;
 

@@ -28,7 +28,10 @@ fn status(gauntlet: &Series) -> SeriesStatus {
         let elo = overall(gauntlet).elo_text();
         SeriesStatus::ended(
             State::Finished,
-            format!("Elo is {elo} over all {} opponents", gauntlet.members.len()),
+            match gauntlet.members.len() {
+                1 => format!("Elo is {elo}"),
+                count => format!("Elo is {elo} over all {count} opponents"),
+            },
         )
     })
 }

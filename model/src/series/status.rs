@@ -58,7 +58,7 @@ impl Series {
             _ if test.awaits_approval() => "waits for approval".to_owned(),
             State::Pending | State::Running => "is running".to_owned(),
             State::Stopped => format!("was {reason}"),
-            State::Error => format!("ended in an error {reason}"),
+            State::Error => format!("ended in an error: {reason}"),
             State::Inconclusive => format!("is inconclusive: {reason}"),
             verdict => verdict.to_string(),
         };

@@ -177,15 +177,15 @@ fn a_later_member_keeps_the_reference_speed_of_the_first() {
 fn a_kind_travels_in_the_enum_or_by_its_name_and_an_unknown_one_is_refused() {
     let mut message = v1::Series::from(bisect().0);
     assert_eq!(
-        (message.kind(), &message.new_kind),
+        (message.kind(), &message.kind_name),
         (v1::SeriesKind::Bisect, &None)
     );
-    (message.kind, message.new_kind) = (0, Some("bisect".to_owned()));
+    (message.kind, message.kind_name) = (0, Some("bisect".to_owned()));
     assert_eq!(
         Series::try_from(message.clone()).unwrap().kind,
         SeriesKind::Bisect
     );
-    message.new_kind = Some("knockout".to_owned());
+    message.kind_name = Some("knockout".to_owned());
     let error = Series::try_from(message).unwrap_err().to_string();
     assert!(error.contains("knockout"), "{error}");
 }

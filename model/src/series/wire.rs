@@ -9,7 +9,7 @@ use crate::{FrozenSpec, Test};
 
 mirror_enum!(encode_part, decode_part: Part = v1::Part, "part", [Tested, Reference, Unchanged, Unbuildable, Confirmation]);
 
-/// The fields `kind` and `new_kind`, of which one is set.
+/// The fields `kind` and `kind_name`, of which one is set.
 fn encode_kind(kind: SeriesKind) -> (i32, Option<String>) {
     let known = kind.in_protocol_enum();
     (
@@ -18,10 +18,10 @@ fn encode_kind(kind: SeriesKind) -> (i32, Option<String>) {
     )
 }
 
-fn decode_kind(kind: i32, new_kind: Option<String>) -> Result<SeriesKind, Invalid> {
+fn decode_kind(kind: i32, kind_name: Option<String>) -> Result<SeriesKind, Invalid> {
     let known = v1::SeriesKind::try_from(kind).unwrap_or_default();
     let known = known.as_str_name().trim_start_matches("SERIES_KIND_");
-    let name = new_kind.unwrap_or_else(|| known.to_lowercase());
+    let name = kind_name.unwrap_or_else(|| known.to_lowercase());
     let why = || format!("{name:?} is unknown, and needs a newer Elomill");
     (name.parse()).map_err(|_| Invalid::new("kind of series", why()))
 }
@@ -32,7 +32,7 @@ impl TryFrom<v1::Plan> for FrozenPlan {
     fn try_from(plan: v1::Plan) -> Result<Self, Invalid> {
         let plan = Self {
             name: line("series name", plan.name)?,
-            kind: decode_kind(plan.kind, plan.new_kind)?,
+            kind: decode_kind(plan.kind, plan.kind_name)?,
             members: each(plan.members)?,
         };
         plan.check().map(|()| plan)
@@ -41,11 +41,11 @@ impl TryFrom<v1::Plan> for FrozenPlan {
 
 impl From<FrozenPlan> for v1::Plan {
     fn from(plan: FrozenPlan) -> Self {
-        let (kind, new_kind) = encode_kind(plan.kind);
+        let (kind, kind_name) = encode_kind(plan.kind);
         Self {
             name: plan.name,
             kind,
-            new_kind,
+            kind_name,
             members: plan.members.into_iter().map(Into::into).collect(),
         }
     }
@@ -107,7 +107,7 @@ impl TryFrom<v1::Series> for Series {
 
     fn try_from(series: v1::Series) -> Result<Self, Invalid> {
         let (kind, members) = (
-            decode_kind(series.kind, series.new_kind)?,
+            decode_kind(series.kind, series.kind_name)?,
             each::<_, Member>(series.members)?,
         );
         kind.check_parts(
@@ -133,7 +133,7 @@ impl TryFrom<v1::Series> for Series {
 
 impl From<Series> for v1::Series {
     fn from(series: Series) -> Self {
-        let (kind, new_kind) = encode_kind(series.kind);
+        let (kind, kind_name) = encode_kind(series.kind);
         let member = |Member { info, test }| v1::series::Member {
             duty: Some(info.into()),
             test: test.map(Into::into),
@@ -145,7 +145,7 @@ impl From<Series> for v1::Series {
             notes: series.notes,
             deleted: series.is_deleted,
             kind,
-            new_kind,
+            kind_name,
             created_at: series.created_at.as_second(),
             cores_per_game: series.cores_per_game.get(),
             timeline: series.timeline.map(Into::into),

@@ -1,6 +1,7 @@
 //! The sentences that say, beside a result, what weakens it.
 
 use elomill_arena::Sides;
+use elomill_proto::{Input, Program};
 
 use crate::{Test, TimeScale};
 
@@ -32,13 +33,14 @@ impl Test {
         let of_evidence = [
             openings.and_then(|openings| self.reused_openings(openings)),
             self.repeated_pairs(),
-            self.recount(),
             self.single_games(),
+            self.idle_network(),
         ];
         let of_evidence = of_evidence
             .into_iter()
             .filter(|_| self.spec.goal.compares());
         let found = of_evidence.chain([
+            self.recount(),
             self.faults(),
             self.bad_pvs(),
             self.far_scaled_clocks(),
@@ -74,10 +76,17 @@ impl Test {
 
     fn recount(&self) -> Option<String> {
         let (state, games) = self.progress.caveats.first_result?;
-        Some(format!(
-            "The test was recounted after its verdict: {state} after {games} games. The \
+        if self.spec.goal.tune().is_some() {
+            let text = "The tune was recounted after its end. A test that had begun by then, as \
+                        in a chain, plays its earlier values and says nothing of these.";
+            return Some(text.to_owned());
+        }
+        self.spec.goal.compares().then(|| {
+            format!(
+                "The test was recounted after its verdict: {state} after {games} games. The \
              stated error rates do not hold for games that were chosen with the result in view."
-        ))
+            )
+        })
     }
 
     /// It names the games, since an older client would take their number from the pairs.
@@ -86,6 +95,18 @@ impl Test {
         (self.counts_single_games() && games > 0).then(|| {
             format!("OpenBench counted its {games} games singly, so its error bar takes no account of pairs.")
         })
+    }
+
+    fn idle_network(&self) -> Option<String> {
+        let Sides { dev, base } = &self.spec.setup.engines;
+        let (Program::Build(dev), Program::Build(base)) = (&dev.program, &base.program) else {
+            return None;
+        };
+        let nodes = self.progress.bench?.nodes;
+        let [dev, base] = [dev, base].map(|it| it.network.as_ref().map(Input::location));
+        let text = "Dev and base have different networks and the same bench, so the networks may \
+                    have no effect. Check that the build reads EVALFILE.";
+        (dev != base && nodes.dev.is_some() && nodes.dev == nodes.base).then(|| text.to_owned())
     }
 
     fn old_worker(&self) -> Option<String> {

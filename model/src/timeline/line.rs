@@ -253,7 +253,7 @@ fn terms_of(test: &Test, side: Side) -> String {
         .collect();
     options.sort();
     let (variant, launch) = (spec.setup.rules.variant, &test.frozen.launches[side]);
-    let start = (&launch.args, &launch.env, &launch.files);
+    let start = (&launch.args, &launch.env, &launch.dir, &launch.files);
     format!(
         "{:?}",
         (engine.limit, options, start, &spec.book_name, variant)

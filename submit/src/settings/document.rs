@@ -11,9 +11,9 @@ use toml::de::{DeTable, DeValue};
 
 /// The largest file of settings, in bytes.
 const MAX_FILE_BYTES: usize = 1 << 20;
-/// The most values whose missing quotes are supplied. Each costs another parse.
 pub const BACKSLASH_REMEDY: &str = "between double quotes a backslash starts an escape, so put a \
     path in single quotes, as in 'C:\\engines\\new.exe'";
+/// The most values whose missing quotes are supplied. Each costs another parse.
 const MAX_REPAIRS: usize = 200;
 const NO_BREAK_SPACE: char = '\u{A0}';
 

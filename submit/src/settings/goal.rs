@@ -176,6 +176,15 @@ impl GoalSettings {
             self.model.map(|_| "model"),
         ];
         let of_sprt = of_sprt.into_iter().flatten().next();
+        if let Some(key) = self
+            .seconds
+            .and(of_sprt.or(self.max_games.map(|_| "max-games")))
+        {
+            return Some((
+                key,
+                "a test of speed has no use for it; leave it out".to_owned(),
+            ));
+        }
         let (asked, key) = match (self.games, self.precision) {
             (Some(_), Some(_)) => {
                 let problem = "`games` and `precision` both say when the test ends; keep one. A cap is `max-games`";

@@ -23,6 +23,7 @@ pub struct Key {
     #[doc(hidden)]
     pub field: Option<FormField>,
     pub(crate) group: Group,
+    #[doc(hidden)]
     pub target: Target,
 }
 

@@ -85,6 +85,8 @@ pub struct Settings {
     pub(super) written_params: Option<String>,
     /// The engines that a form may name, its own first. Other settings have none.
     pub(super) registry: Vec<crate::Registration>,
+    /// The path of a network that an `elomill.toml` gives, and whether it stands at the file's top.
+    pub(super) project_networks: Sides<Option<(PathBuf, bool)>>,
 }
 
 /// The settings that can be given for both sides or for one.
@@ -99,7 +101,11 @@ pub(super) struct Terms {
 impl Settings {
     /// These settings, with `lower` filling in what they leave open.
     #[must_use]
-    pub fn over(self, lower: Self) -> Self {
+    pub fn over(self, mut lower: Self) -> Self {
+        // Both name the tables for adjudication.
+        if self.values.syzygy.is_some() || self.values.worker_syzygy.is_some() {
+            (lower.values.syzygy, lower.values.worker_syzygy) = (None, None);
+        }
         let or = |own: Vec<String>, lower| if own.is_empty() { lower } else { own };
         Self {
             programs: Sides::from_fn(|side| self.programs[side].over(&lower.programs[side])),
@@ -119,6 +125,7 @@ impl Settings {
             freeze: or(self.freeze, lower.freeze),
             written_params: self.written_params.or(lower.written_params),
             registry: self.registry,
+            project_networks: lower.project_networks,
         }
     }
 

@@ -72,12 +72,6 @@ impl Options {
         }
     }
 
-    /// Drops `Threads` and `Hash`.
-    pub fn forget_resources(&mut self) {
-        self.0
-            .retain(|option| resource_named(&option.name).is_none());
-    }
-
     /// These options, after those of `lower` that they do not replace.
     pub fn over(&self, lower: &Self) -> Self {
         let mut merged = lower.0.clone();

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use elomill_arena::Side;
+use elomill_arena::{EngineOption, Side};
 
 use super::key::Group;
-use super::{DefaultLength, Key, SettingError, Settings, resource_named};
+use super::{DefaultLength, Key, Scope, SettingError, Settings, resource_named};
 
 /// A command that submits work.
 #[derive(
@@ -30,6 +30,7 @@ pub enum Workflow {
     /// A search for the commit that lost Elo.
     Bisect,
     /// Each engine against each other.
+    #[doc(hidden)]
     Tournament,
     /// The speed of dev's bench against base's.
     #[doc(hidden)]
@@ -88,6 +89,16 @@ impl Settings {
         })
     }
 
+    /// Refuses terms for base alone, which plays on dev's.
+    pub(crate) fn check_for_self_play(&self) -> Result<(), SettingError> {
+        let is_for_base =
+            |key: &&&Key| key.group == Group::Base && key.scopes.contains(&Scope::Stage);
+        self.given.iter().find(is_for_base).map_or(Ok(()), |key| {
+            let problem = "the sides differ only in the tuned values; leave it out";
+            Err(SettingError::new(key.name, problem))
+        })
+    }
+
     /// One layer from pairs of a key and its value.
     pub(crate) fn of<'a>(
         entries: impl IntoIterator<Item = (&'a str, &'a str)>,
@@ -99,13 +110,18 @@ impl Settings {
         Ok(settings)
     }
 
-    /// The same engines and rules, with the limits, goal, threads and hash left to a preset.
+    /// The same engines and rules, with the limits, goal, threads and hash left to a preset. If the
+    /// sides differ in threads or hash, that is what is being tested, and it stays.
     pub(crate) fn for_next_stage(&self) -> Self {
         let mut next = self.clone();
+        let [dev, base] = Side::BOTH.map(|side| self.terms(side).options.0);
+        let is_kept = |option: &EngineOption| {
+            resource_named(&option.name).is_none() || dev.contains(option) != base.contains(option)
+        };
         for side in [None, Some(Side::Dev), Some(Side::Base)] {
             let terms = next.terms_mut(side);
             terms.limit = None;
-            terms.options.forget_resources();
+            terms.options.0.retain(is_kept);
         }
         next.values.preset = None;
         Self {
@@ -130,6 +146,7 @@ impl Settings {
     /// With dev on both sides.
     pub(crate) fn mirrored(mut self) -> Self {
         self.programs.base = self.programs.dev.clone();
+        self.project_networks.base = self.project_networks.dev.clone();
         let terms = self.terms(Side::Dev);
         self.own_terms = elomill_arena::Sides::from_fn(|_| terms.clone());
         self

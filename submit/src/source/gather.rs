@@ -11,6 +11,9 @@ use super::submodule::Module;
 use super::tree::{Kind, Tree};
 use crate::{SubmitError, os};
 
+/// The endings of object files and precompiled headers.
+const OBJECTS: [&str; 4] = ["o", "obj", "gch", "pch"];
+
 /// The files of one source.
 #[derive(Debug, Default)]
 pub struct Gathered {
@@ -111,7 +114,10 @@ impl<'a> Gatherer<'a> {
         for record in records(&listing) {
             let path = os::path_from_bytes(record);
             let full = module.prefix.join(&path);
-            if !full.starts_with(self.scope) {
+            // A snapshot has no times, so make would take an old object file for up to date.
+            let is_object =
+                (path.extension()).is_some_and(|it| OBJECTS.iter().any(|end| it == *end));
+            if is_object || !full.starts_with(self.scope) {
                 continue;
             }
             if record.ends_with(b"/") {

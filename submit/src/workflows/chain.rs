@@ -1,7 +1,10 @@
 //! `then`: the stages that follow a test or a tune.
 
+use std::mem;
+
 use elomill_arena::Side;
 use elomill_model::{FrozenMember, FrozenPlan, FrozenSpec, FrozenWork, Origin, SeriesKind};
+use elomill_proto::Program;
 
 use super::words::words;
 use crate::builder::TestBuilder;
@@ -12,21 +15,35 @@ pub fn of_tests(builder: &TestBuilder<'_>, typed: &Settings) -> Result<FrozenWor
     let draft = builder.comparison(typed.clone(), None)?;
     let first = &draft.spec;
     after(builder, first.clone(), typed, |settings| {
-        let mut stage = builder.comparison(settings.clone(), Some(&draft))?.spec;
-        builder.warn(warnings::gainers_bounds(
-            &first.goal,
-            &stage.goal,
-            &settings,
-        ));
-        for side in Side::BOTH {
-            stage.setup.engines[side].program = first.setup.engines[side].program.clone();
-        }
-        stage.origins = first.origins.clone();
-        stage.frozen.launches = first.frozen.launches.clone();
-        stage.frozen.repositories = first.frozen.repositories.clone();
-        stage.require_also(first);
+        let mut stage = builder.comparison(settings, Some(&draft))?.spec;
+        keep_engines(&mut stage, first);
         Ok(stage)
     })
+}
+
+/// Gives a stage the programs of the `first`, with a warning if it then plays other than it says.
+pub fn keep_engines(stage: &mut FrozenSpec, first: &FrozenSpec) {
+    let has_odds = |it: &FrozenSpec| it.setup.engines.dev.limit != it.setup.engines.base.limit;
+    if has_odds(first) && !has_odds(stage) && stage.goal.compares() {
+        let warning = "the first stage gives the sides different limits, and this one does not";
+        stage.frozen.warnings.push(warning.to_owned());
+    }
+    for side in Side::BOTH {
+        let kept = first.setup.engines[side].program.clone();
+        let own = mem::replace(&mut stage.setup.engines[side].program, kept.clone());
+        if let (Program::Build(own), Program::Build(kept)) = (own, kept)
+            && own.network.is_some_and(|it| Some(it) != kept.network)
+        {
+            stage.frozen.warnings.push(format!(
+                "{side} keeps the network of the first stage, and not that of this stage's preset; \
+                 to play that, submit the stage as a test of its own"
+            ));
+        }
+    }
+    stage.origins = first.origins.clone();
+    stage.frozen.launches = first.frozen.launches.clone();
+    stage.frozen.repositories = first.frozen.repositories.clone();
+    stage.require_also(first);
 }
 
 /// `first`, and the stages that `typed` asks for, which `stage` makes from their settings.
@@ -51,11 +68,16 @@ pub fn after(
     };
     let mut members = vec![FrozenMember::tested(label(&first_label), first)];
     for (number, text) in (1..).zip(typed.stages.iter().flat_map(|text| stages(text))) {
-        let made = settings(builder, text).and_then(|own| stage(own.over(typed.for_next_stage())));
-        let mut spec = made.map_err(|error| error.within(format!("the stage {text:?}")))?;
-        spec.name = labels::clean(&format!("{name}, {text}"));
+        let within = |error: SubmitError| error.within(format!("the stage {text:?}"));
+        let own = settings(builder, text).map_err(within)?;
+        let mut spec = stage(own.clone().over(typed.for_next_stage())).map_err(within)?;
+        spec.name = own.name_or(&format!("{name}, {text}"));
         // A stage is new evidence only if it has other openings.
-        spec.setup.seed = seed.wrapping_add(number);
+        spec.setup.seed = own.values.seed.unwrap_or(seed.wrapping_add(number));
+        let mut goals = members.iter().flat_map(|it| &it.spec).map(|it| &it.goal);
+        let last_sprt = goals.rfind(|goal| goal.sprt().is_some());
+        let on_bounds = last_sprt.and_then(|last| warnings::gainers_bounds(last, &spec.goal, &own));
+        spec.frozen.warnings.extend(on_bounds);
         let openings = |it: &FrozenSpec| (it.setup.book, it.frozen.settings().book_order);
         let before = members.last().and_then(|member| member.spec.as_ref());
         if openings(&spec).1.sequential && before.map(openings) == Some(openings(&spec)) {

@@ -50,6 +50,8 @@ pub fn spec(builder: &TestBuilder<'_>, typed: Settings) -> Result<FrozenSpec, Su
             }
         }
         (false, plies) => {
+            let unused = "`genfens` is off, so `genfens-args` has no effect";
+            builder.warn(own.genfens_args.map(|_| unused.to_owned()));
             randomize(
                 builder,
                 &mut draft,

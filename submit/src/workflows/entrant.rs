@@ -4,7 +4,7 @@ use std::path::Path;
 
 use elomill_arena::Side;
 
-use super::words::words;
+use super::words::{Words, words};
 use crate::builder::TestBuilder;
 use crate::{KEYS, Settings, SubmitError, labels, os};
 
@@ -23,6 +23,11 @@ impl Entrant {
         };
         let (mut settings, mut label, mut name) = (Settings::default(), Vec::new(), None);
         let has_repo = words.iter().any(|(key, _)| key.as_deref() == Some("repo"));
+        let words = if has_repo {
+            words
+        } else {
+            with_whole_names(builder, words)
+        };
         for (key, value) in words {
             let (suffix, value, shown) = match key.as_deref() {
                 Some("name") => {
@@ -63,6 +68,28 @@ impl Entrant {
     }
 }
 
+/// Joins `Skill` and `Level=3` again, if the first begins with a capital and names no engine.
+fn with_whole_names(builder: &TestBuilder<'_>, words: Words) -> Words {
+    let is_engine = |word: &str| {
+        let is_here = || Path::new(word).exists() || which::which(word).is_ok();
+        (!builder.is_for_form() && is_here())
+            || (builder.repository()).is_ok_and(|it| it.resolve("ref", word).is_ok())
+    };
+    let mut joined = Words::new();
+    for (key, word) in words.into_iter().rev() {
+        let starts_name = key.is_none() && word.starts_with(char::is_uppercase);
+        match joined.last_mut() {
+            Some((Some(name), _))
+                if starts_name && name.starts_with(char::is_uppercase) && !is_engine(&word) =>
+            {
+                *name = format!("{word} {name}");
+            }
+            _ => joined.push((key, word)),
+        }
+    }
+    joined.into_iter().rev().collect()
+}
+
 /// The suffix of the setting that a word without `=` stands for. A word that matches nothing is
 /// taken for a ref, because the error for an unknown ref suggests similar ones.
 fn kind_of(builder: &TestBuilder<'_>, word: &str, has_repo: bool) -> &'static str {
@@ -79,7 +106,11 @@ fn kind_of(builder: &TestBuilder<'_>, word: &str, has_repo: bool) -> &'static st
         "-cmd"
     } else if has_repo || repository().is_some_and(|it| it.resolve("ref", word).is_ok()) {
         ""
-    } else if path.is_file() || which::which(word).is_ok() || repository().is_none() {
+    } else if path.is_file()
+        || path.parent().is_some_and(Path::is_dir)
+        || which::which(word).is_ok()
+        || repository().is_none()
+    {
         "-cmd"
     } else {
         ""

@@ -1,6 +1,6 @@
 //! Races and gauntlets, whose members differ on one side.
 
-use elomill_arena::Side;
+use elomill_arena::{Side, Sides};
 use elomill_model::{FrozenMember, FrozenPlan, Goal, Origin, SeriesKind};
 
 use super::entrant::Entrant;
@@ -76,7 +76,18 @@ fn tests_of(
     for (number, text) in (0..).zip(entrants) {
         let made = Entrant::read(builder, side, text).and_then(|entrant| {
             let settings = entrant.settings.over(typed.clone());
-            Ok((entrant.label, builder.comparison(settings, first.as_ref())?))
+            let base = &settings.programs.base;
+            let names_no_base =
+                base.revision.is_none() && base.executable.is_none() && base.repo.is_none();
+            let draft = builder.comparison(settings, first.as_ref())?;
+            let Sides { dev, base } = &draft.spec.setup.engines;
+            if side == Side::Base && names_no_base && dev.program != base.program {
+                builder.warn([format!(
+                    "an opponent that names no engine is {}, and not dev; `base` chooses another",
+                    draft.spec.origins.base.label
+                )]);
+            }
+            Ok((entrant.label, draft))
         });
         let (label, draft) = made.map_err(|error| error.within(format!("the {what} {text:?}")))?;
         let mut spec = draft.spec.clone();

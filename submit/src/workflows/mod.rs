@@ -38,6 +38,7 @@ pub enum WorkRequest {
     /// The commit after the first of these, up to the second, that lost Elo.
     Bisect(String, String),
     /// Each of these entrants against each other.
+    #[doc(hidden)]
     Tournament(Vec<String>),
     /// Internal to Elomill.
     #[doc(hidden)]

@@ -1,6 +1,6 @@
 //! Round robins.
 
-use elomill_arena::Side;
+use elomill_arena::{Side, Sides};
 use elomill_model::{FrozenMember, FrozenPlan, FrozenSpec, MAX_PLAYERS, Origin, SeriesKind};
 
 use super::{entrant::Entrant, entrants::DEFAULT_LENGTH};
@@ -38,6 +38,7 @@ pub fn plan(
             }
             let mut spec = dev.clone();
             spec.take_engine(Side::Base, base, Side::Dev);
+            builder.warn(warnings::same_engines(&mut spec, &Sides::default()));
             // With the same openings, the results would not be independent.
             spec.setup.seed = seed.wrapping_add(members.len() as u64);
             spec.name = labels::clean(&name);

@@ -78,8 +78,10 @@ pub fn plan(
 
     let untuned = written.iter().flatten();
     let untuned: Vec<_> = (untuned.map(|it| tuned_option(it, it.parameter.start))).collect();
-    chain::after(builder, spec, typed, |settings| {
+    chain::after(builder, spec.clone(), typed, |settings| {
+        settings.check_for_self_play()?;
         let mut stage = builder.self_play(settings, None)?.spec;
+        chain::keep_engines(&mut stage, &spec);
         if !stage.goal.compares() {
             let problem = "a bench gets no UCI options, so it cannot time tuned values";
             return Err(SettingError::new("then", problem).into());

@@ -4,7 +4,7 @@ use std::fs::File;
 
 use elomill_arena::Side::{Base, Dev};
 use elomill_model::{FrozenSpec, FrozenWork};
-use elomill_proto::{BlobStore, Digest, Location};
+use elomill_proto::{BlobStore, Digest, Location, Program};
 use elomill_submit::{Placement, WorkRequest, prepare};
 
 use crate::fixture::{Flags, Folder, MAKEFILE, assert_mentions, executables};
@@ -271,7 +271,10 @@ fn a_base_that_has_moved_on_is_a_stored_warning_where_a_change_is_tested() {
         repo.write("main.c", content);
         repo.commit(content);
     }
-    repo.git(&["branch", "new"]);
+    repo.git(&["switch", "-c", "new"]);
+    repo.write("main.c", "four");
+    repo.commit("four");
+    repo.git(&["switch", "main"]);
     let stale = [("dev", "old"), ("base", "main"), ("then", "ltc")];
     let chain = freeze(&repo, WorkRequest::Test, &stale);
     assert_eq!(chain.stored_warnings(), [1, 1]);
@@ -302,6 +305,40 @@ fn a_gainers_bounds_after_those_of_a_simplification_are_warned_of() {
     assert_eq!(warnings("stc-simplify", "ltc-simplify"), "");
     assert_eq!(warnings("stc-simplify", "ltc sprt=0,3"), "");
     assert_eq!(warnings("stc", "ltc"), "");
+    assert_mentions(&warnings("speed", "stc-simplify,ltc"), &["`ltc-simplify`"]);
+}
+
+#[test]
+fn a_stage_keeps_a_seed_and_a_name_of_its_own() {
+    let (folder, _) = executables();
+    let stages = [("then", "ltc seed=5 name=Long"), ("then", "ltc")];
+    let flags = [&BOTH[..], &[("seed", "70"), ("name", "LMR")], &stages].concat();
+    let specs = freeze(&folder, WorkRequest::Test, &flags).specs;
+    let found = Vec::from_iter(specs.iter().map(|it| (it.setup.seed, it.name.as_str())));
+    assert_eq!(found, [(70, "LMR"), (5, "Long"), (72, "LMR, ltc")]);
+}
+
+#[test]
+fn a_setting_that_would_have_no_effect_is_named() {
+    let repo = with_branches("", &[]);
+    for key in ["max-games", "alpha"] {
+        let value = if key == "alpha" { "0.1" } else { "100" };
+        let refusal = repo.refusal(&[("preset", "speed"), (key, value)]);
+        assert_mentions(&refusal, &[key, "a test of speed"]);
+    }
+    let flags = [("genfens", "off"), ("genfens-args", "x"), ("games", "2")];
+    let warnings = freeze(&repo, WorkRequest::Datagen, &flags).warnings;
+    assert_mentions(&warnings, &["`genfens-args` has no effect"]);
+}
+
+#[test]
+fn syzygy_off_also_turns_off_the_workers_own_tables() {
+    let repo = with_branches("worker-syzygy = 5", &[]);
+    let pieces = |flags: Flags<'_>| {
+        let spec = freeze(&repo, WorkRequest::Test, flags).specs.remove(0);
+        spec.frozen.settings().worker_syzygy.map(u32::from)
+    };
+    assert_eq!([pieces(&[]), pieces(&[("syzygy", "off")])], [Some(5), None]);
 }
 
 #[test]
@@ -325,4 +362,138 @@ fn a_patch_over_the_limit_is_refused() {
     patch.set_len(3 << 30).unwrap();
     let refusal = repo.refusal(&[("dev-patch", "../huge.patch")]);
     assert_mentions(&refusal, &["`dev-patch`", "limit of 512 MiB"]);
+}
+
+/// The content of each side's network, for each test.
+fn networks(frozen: &Frozen) -> Vec<[Option<Digest>; 2]> {
+    let of_side = |spec: &FrozenSpec, side| match &spec.setup.engines[side].program {
+        Program::Build(build) => match build.network.as_ref()?.location() {
+            Location::Blob(digest) => Some(*digest),
+            Location::Local(path) => Digest::of_file(path).ok(),
+        },
+        Program::Executable(_) => None,
+    };
+    let specs = frozen.specs.iter();
+    specs
+        .map(|it| [Dev, Base].map(|side| of_side(it, side)))
+        .collect()
+}
+
+#[test]
+fn each_side_has_its_own_copy_of_the_network_that_elomill_toml_names() {
+    let repo = with_branches("network = 'net.nnue'", &[]);
+    for (tag, file) in [("a", "net.nnue"), ("b", "net.nnue"), ("c", "new.nnue")] {
+        repo.write(file, tag);
+        repo.write("elomill.toml", format!("network = '{file}'"));
+        repo.commit(tag);
+        repo.git(&["tag", tag]);
+    }
+    let [a, b, c] = ["a", "b", "c"].map(|text| Some(Digest::of(text)));
+    let test = |flags: Flags<'_>| networks(&freeze(&repo, WorkRequest::Test, flags));
+    assert_eq!(test(&[("dev", "b"), ("base", "a")]), [[b, a]]);
+    assert_eq!(test(&[("dev", "c"), ("base", "b")]), [[c, b]]);
+    assert_eq!(test(&[("base", "a"), ("network", "new.nnue")]), [[c, c]]);
+    assert_eq!(test(&[("base-cmd", "true")]), [[c, None]]);
+    let history = freeze(&repo, WorkRequest::History("a".into(), "c".into()), &[]);
+    assert_eq!(networks(&history), [[b, a], [c, a]]);
+}
+
+#[test]
+fn a_stage_keeps_the_first_ones_engines_and_says_what_it_does_not_play() {
+    let repo = with_branches("[presets.big]\ndev-network = 'big.nnue'", &[]);
+    repo.write("big.nnue", "big");
+    repo.write("p.txt", "Skill, int, 2, 0, 5, 1, 0.05");
+    let stored = |flags: Flags<'_>| {
+        let stage = freeze(&repo, WorkRequest::Test, flags).specs.remove(1);
+        stage.frozen.warnings.join("\n")
+    };
+    assert_mentions(&stored(&[("then", "big")]), &["dev keeps the network"]);
+    assert_mentions(
+        &stored(&[("base-tc", "1+0"), ("then", "ltc")]),
+        &["different limits"],
+    );
+    assert_mentions(
+        &stored(&[("sprt", "-5,0"), ("then", "ltc")]),
+        &["`ltc-simplify`"],
+    );
+
+    let flags = [("params", "p.txt"), ("preset", "big"), ("then", "stc")];
+    let big = Some(Digest::of("big"));
+    assert_eq!(
+        networks(&freeze(&repo, WorkRequest::Tune(None), &flags)),
+        [[big; 2]; 2]
+    );
+    let odds = repo.settings(&[flags[0], ("repo", "."), ("then", "base-depth=4")]);
+    let blobs = BlobStore::open(&repo.write("blobs/x", "").with_file_name("")).unwrap();
+    let refusal = prepare(
+        WorkRequest::Tune(None),
+        odds,
+        Placement::Local,
+        &blobs,
+        None,
+    );
+    assert_mentions(&refusal.unwrap_err().to_string(), &["`base-depth`"]);
+}
+
+#[test]
+fn a_stage_keeps_the_hash_that_sets_the_sides_apart() {
+    let (folder, _) = executables();
+    let hashes = |key| {
+        let flags = [BOTH[0], BOTH[1], (key, "Hash=8"), ("then", "ltc")];
+        let stage = freeze(&folder, WorkRequest::Test, &flags).specs.remove(1);
+        [Dev, Base].map(|side| stage.setup.engines[side].hash_mb().unwrap())
+    };
+    assert_eq!(
+        [hashes("dev-option"), hashes("option")],
+        [[8, 64], [64, 64]]
+    );
+}
+
+#[test]
+fn an_sprt_of_equal_sides_keeps_its_warning() {
+    let repo = with_branches("", &[]);
+    let stored = |flags: Flags<'_>| freeze(&repo, WorkRequest::Test, flags).stored_warnings();
+    assert_eq!([stored(&[]), stored(&[("games", "2")])], [[1], [0]]);
+    let twins = WorkRequest::Tournament(names(&["main", "HEAD"]));
+    assert_mentions(&freeze(&repo, twins, &[]).warnings, &["the same source"]);
+}
+
+#[test]
+fn a_file_in_an_argument_that_the_engine_will_not_find_is_named() {
+    let (folder, _) = executables();
+    // Tests run in the crate's folder.
+    let warnings = |path: &str| {
+        let flags = [BOTH[0], BOTH[1], ("dev-args", path)];
+        freeze(&folder, WorkRequest::Test, &flags).warnings
+    };
+    assert_mentions(&warnings("./Cargo.toml"), &["not where dev works"]);
+    folder.write("Cargo.toml", "");
+    assert_eq!(warnings("./Cargo.toml"), "");
+}
+
+#[test]
+fn an_entrants_option_may_have_spaces_in_its_name() {
+    let (folder, _) = executables();
+    let entrants = names(&["Skill Level=1", "true Max Skill Level=9 Hash=2"]);
+    let spec = freeze(&folder, WorkRequest::Tournament(entrants), &BOTH[..1])
+        .specs
+        .remove(0);
+    for (side, name) in [(Dev, "Skill Level"), (Base, "Max Skill Level")] {
+        assert!(
+            spec.setup.engines[side]
+                .options
+                .iter()
+                .any(|it| it.name == name)
+        );
+    }
+}
+
+#[test]
+fn an_opponent_that_is_not_dev_with_other_options_is_named() {
+    let repo = with_branches("", &[("topic", "# changed")]);
+    let warnings = |flags: Flags<'_>| {
+        freeze(&repo, WorkRequest::Gauntlet(names(&["Skill=1"])), flags).warnings
+    };
+    assert_mentions(&warnings(&[("dev", "topic")]), &["is main, and not dev"]);
+    assert_eq!(warnings(&[("dev", "topic"), ("base", "topic")]), "");
 }

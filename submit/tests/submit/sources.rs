@@ -296,3 +296,12 @@ fn a_patch_never_costs_a_file_whose_name_git_distrusts() {
     ]);
     assert_mentions(&refusal, &["refuses the name `git~1/a`"]);
 }
+
+#[test]
+fn object_files_of_an_earlier_build_are_left_out() {
+    let repo = Folder::engine();
+    repo.write("search.o", "stale");
+    repo.write("new.c", "");
+    let names = repo.prepare(&[]).names(Dev);
+    assert!(names.contains(&"new.c".into()) && !names.contains(&"search.o".into()));
+}

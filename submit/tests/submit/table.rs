@@ -18,7 +18,7 @@ how values are written.
 
 *Commands* lists those that take the setting; the others refuse it. *Also in* names the other places
 that take it: an engine's [`elomill.toml`](settings.md#elomilltoml), a *new* test or a *clone* in
-the [API](api.md), and a later *stage* of a [chain](chains.md).
+the [API](api.md), and a later *stage* of a [chain](series.md#chains).
 ";
 
 /// Its help without the default, and the default.
