@@ -25,7 +25,7 @@ const DATA_FILES: [&str; 11] = [
 ];
 
 /// The flag that names a data directory.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct DataArgs {
     /// Where tests are stored [env: ELOMILL_DATA] [default: the platform's data folder]
     #[arg(long, value_name = "DIR")]

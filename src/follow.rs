@@ -326,6 +326,7 @@ fn detach(client: &Client, job: &Job, args: &FollowArgs) -> anyhow::Result<Exit>
                 .map(|games| format!("--concurrency={games}").into()),
         );
         arguments.extend(args.pin.then(|| "--pin".into()));
+        arguments.extend(args.pgn_append.then(|| "--pgn-append".into()));
         for (flag, path) in [("--pgn", &args.pgn), ("--out", &args.out)] {
             if let Some(path) = path {
                 // An absolute path cannot be taken for a flag.

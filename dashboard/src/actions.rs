@@ -32,6 +32,7 @@ pub const ENGINE_FIELDS: &[FieldSpec] = &[
     FieldSpec::required::<String>("url").help("https://HOST/PATH or git@HOST:PATH"),
 ];
 pub const ENGINE_CHANGE_FIELDS: &[FieldSpec] = &[
+    FieldSpec::optional::<String>("url").help("Another address of its repository; for admins"),
     FieldSpec::optional::<String>("network").help("A name from /networks; blank for none"),
     FieldSpec::optional::<String>("settings")
         .help("The elomill.toml of commits that have none; blank for none"),
@@ -42,7 +43,7 @@ pub const FORGE_FIELDS: &[FieldSpec] = &[
         .help("https://HOST/OWNER/NAME; by default, from the engine's address"),
     FieldSpec::optional::<String>("token").help("Needed for a new repository"),
     FieldSpec::optional::<String>("secret").help("That of the repository's webhook"),
-    FieldSpec::optional::<u32>("poll").help("The seconds between polls; by default, 60"),
+    FieldSpec::optional::<u32>("poll_seconds").help("The seconds between polls; by default, 60"),
 ];
 pub const EDIT_FIELDS: &[FieldSpec] = &[
     FieldSpec::optional::<String>("name"),
@@ -162,6 +163,7 @@ impl Actions<'_> {
     pub async fn change_engine(&self, name: &str) -> Result<Engine> {
         self.fields.only(ENGINE_CHANGE_FIELDS)?;
         let change = EngineChange {
+            url: self.fields.get("url"),
             network: self.fields.given("network"),
             settings: self.fields.given("settings"),
         };
@@ -178,7 +180,9 @@ impl Actions<'_> {
             url: self.fields.get("url"),
             token: self.fields.get("token"),
             secret: self.fields.get("secret"),
-            poll: self.fields.parsed("poll", "a whole number of seconds")?,
+            poll_seconds: self
+                .fields
+                .parsed("poll_seconds", "a whole number of seconds")?,
         };
         Ok(self
             .coordinator

@@ -7,7 +7,7 @@ resources:
 images:
   - name: elomill-coordinator
     newName: registry.example/elomill-coordinator
-    newTag: 0.1.6
+    newTag: 0.2.0
   - name: elomill-worker
     newName: registry.example/elomill-worker
-    newTag: 0.1.6
+    newTag: 0.2.0

@@ -249,6 +249,11 @@ pub fn reason_for(status: &Status) -> String {
         return format!("a proxy answered {answer}{advice}");
     }
     match iter::successors(status.source(), |&error| error.source()).last() {
+        // This is how HTTP/2 takes an answer in TLS, or in HTTP/1.
+        Some(cause) if cause.to_string().contains("frame with invalid size") => {
+            "it does not answer in plain gRPC; if it uses TLS, begin its address with https://"
+                .to_owned()
+        }
         Some(cause) => tls_advice(cause).map_or_else(|| cause.to_string(), str::to_owned),
         None if status.message().is_empty() => status.code().description().to_owned(),
         None => status.message().to_owned(),

@@ -1,7 +1,6 @@
 //! Which certificates a client accepts from a coordinator.
 
-use std::path::Path;
-use std::sync::Arc;
+use std::{fs, path::Path, sync::Arc};
 
 use tokio_rustls::rustls::client::WebPkiServerVerifier;
 use tokio_rustls::rustls::client::danger::{
@@ -48,8 +47,10 @@ impl CertificateVerifier {
 }
 
 fn read(path: &Path) -> Result<Vec<CertificateDer<'static>>, BadEndpoint> {
-    CertificateDer::pem_file_iter(path)
-        .and_then(Iterator::collect)
+    let text = fs::read(path)
+        .map(elomill_arena::decode_text)
+        .map_err(pem::Error::Io);
+    text.and_then(|text| CertificateDer::pem_slice_iter(text.as_bytes()).collect())
         .map_err(|error| unusable(path, &error))
 }
 

@@ -37,6 +37,8 @@ pub struct Engine {
 /// What to change about an engine. `None` leaves a part as it is, and an empty text removes it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct EngineChange<'a> {
+    /// See [`Engine::url`]. It cannot be removed.
+    pub url: Option<&'a str>,
     /// See [`Engine::network`].
     pub network: Option<&'a str>,
     /// See [`Engine::settings`].

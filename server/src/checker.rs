@@ -9,7 +9,7 @@ use std::{fs, io};
 use elomill_arena::{
     Book, Game, InvalidGame, Opening, Pair, PairPacker, Referee, SampleFilter, Tablebases,
 };
-use elomill_model::Frozen;
+use elomill_model::{Frozen, Test};
 use elomill_proto::{
     BlobStore, Digest, Input, Location, MatchSettings, Openings, Setup, TestId, v1,
 };
@@ -93,7 +93,7 @@ impl GameChecker {
         Ok((played, notes))
     }
 
-    /// A row of games in today's form, if that reads back as the same games.
+    /// A row of games in the packed form, if that reads back as the same games.
     pub fn repack(&self, index: u64, row: &[u8]) -> Result<Vec<u8>, Error> {
         let (old, extras) = self.unpack(index, StoredGames::decode(row)?)?;
         let packed = self.check_and_pack(&old.openings, &old.pair, true);
@@ -159,15 +159,10 @@ impl CheckerCache {
     }
 
     /// A checker for stored games alone. It needs no tablebases, which may be gone by now.
-    pub async fn reader(
-        &self,
-        test: TestId,
-        setup: &Setup,
-        frozen: &Frozen,
-    ) -> Result<Arc<GameChecker>, Error> {
-        let mut setup = setup.clone();
+    pub async fn reader(&self, test: &Test) -> Result<Arc<GameChecker>, Error> {
+        let mut setup = test.spec.setup.clone();
         setup.tablebases.clear();
-        self.checker(test, &setup, frozen).await
+        self.checker(test.id, &setup, &test.frozen).await
     }
 
     pub async fn read(&self, setup: &Setup, frozen: &Frozen) -> Result<Arc<GameChecker>, Error> {
@@ -235,6 +230,11 @@ impl CheckerCache {
         )))
     }
 
+    /// Removes the links to a blob, if it was used as a table, which would keep its room taken.
+    pub fn unlink_table(&self, blob: Digest) {
+        _ = fs::remove_dir_all(self.tables_folder.join(blob.to_string()));
+    }
+
     /// A path with the table's own file name, from which the Syzygy reader tells its material.
     fn named_path(&self, file: &Input) -> Result<PathBuf, Error> {
         let digest = match file.location() {
@@ -242,10 +242,12 @@ impl CheckerCache {
             Location::Blob(digest) => *digest,
         };
         let folder = self.tables_folder.join(digest.to_string());
-        let path = folder.join(file.name());
-        match fs::create_dir_all(folder)
-            .and_then(|()| fs::hard_link(self.blobs.path(digest), &path))
-        {
+        let (blob, path) = (self.blobs.path(digest), folder.join(file.name()));
+        // An upload has replaced a damaged blob, which the link still leads to.
+        if same_file::is_same_file(&blob, &path).is_ok_and(|is_same| !is_same) {
+            self.unlink_table(digest);
+        }
+        match fs::create_dir_all(folder).and_then(|()| fs::hard_link(blob, &path)) {
             Err(cause) if cause.kind() != io::ErrorKind::AlreadyExists => {
                 Err(Error::File { path, cause })
             }

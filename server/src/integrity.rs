@@ -138,7 +138,7 @@ impl IntegrityCheck {
         if test.imported.is_some() {
             return Ok(());
         }
-        let checker = checkers.reader(id, &test.spec.setup, &test.frozen).await?;
+        let checker = checkers.reader(&test).await?;
         let mut first = 0;
         loop {
             let pairs = store.pair_summaries(id, PairFilter::All, first, PAIRS_PER_READ);

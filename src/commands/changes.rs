@@ -12,7 +12,7 @@ use crate::client::Client;
 use crate::endpoint::{EndpointArgs, Intent};
 use crate::exit::{self, Exit};
 use crate::follow::{FollowArgs, wait_for_result};
-use crate::job::{Job, number, submission_key, test_request};
+use crate::job::{Job, number, submission_key};
 use crate::{output, terminal};
 
 #[derive(clap::Subcommand)]
@@ -104,11 +104,7 @@ impl Command {
                     key: submission_key(),
                 };
                 follow(run, async |to| {
-                    Ok(to
-                        .changes()
-                        .rerun(request.clone())
-                        .await?
-                        .map(|it| it.test_id))
+                    Ok(to.changes().rerun(request.clone()).await?.map(|it| it.id))
                 })
                 .await
             }
@@ -202,7 +198,7 @@ async fn purge(TestArgs { id, endpoint, json }: TestArgs) -> anyhow::Result<Exit
         Client::with(endpoint.resolve_to(Intent::Change)?, async |client| {
             client.require([Capability::Changes]).await?;
             client
-                .call(async |to| to.changes().purge(test_request(id)).await)
+                .call(async |to| to.changes().purge(v1::JobId { id: id.0 }).await)
                 .await
         })
         .await?;

@@ -4,12 +4,11 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use elomill_arena::SampleFilter;
-use elomill_proto::TestId;
 use elomill_server::internal::{Export, Format};
 
 use crate::client::Client;
 use crate::endpoint::{EndpointArgs, Intent};
-use crate::job::{JobRef, number};
+use crate::job::JobRef;
 use crate::os::Interrupts;
 use crate::output::{self, format_of, has_no_games};
 use crate::terminal;
@@ -29,9 +28,8 @@ pub struct PgnArgs {
 #[derive(clap::Args)]
 #[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub struct ExportArgs {
-    /// The number of a test or a series, which may still be running
-    #[arg(value_parser = number)]
-    id: TestId,
+    /// The number of a test or a series, which may still be running; `last` is the newest
+    id: JobRef,
     #[command(flatten)]
     endpoint: EndpointArgs,
     /// text, bullet, viriformat, binpack or pgn [default: by the file's ending: .bin or .data, .vf,
@@ -115,7 +113,7 @@ pub async fn run(args: ExportArgs) -> anyhow::Result<()> {
     let shuffle = (args.shuffle).then(|| args.seed.unwrap_or_else(|| fastrand::u64(..)));
     let (export, used) = (Export { format, filter }, args.endpoint.files());
     Client::with(args.endpoint.resolve_to(Intent::Read)?, async |client| {
-        let job = client.get(args.id).await?;
+        let job = client.find(args.id).await?;
         match &args.out {
             Some(path) if has_no_games(&job) => {
                 anyhow::bail!(

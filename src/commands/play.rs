@@ -75,7 +75,7 @@ fn stored_side(engine: &str) -> anyhow::Result<Option<(JobRef, Side)>> {
 
 /// The engine's name, and the engine with its files.
 async fn start(args: Args) -> anyhow::Result<(String, Opponent, LocalEngine)> {
-    let (stored, data) = (stored_side(&args.engine)?, args.endpoint.data.open()?);
+    let (stored, data) = (stored_side(&args.engine)?, args.endpoint.data.clone());
     let endpoint = if stored.is_some() {
         args.endpoint.resolve_to(Intent::Read)?
     } else {
@@ -83,8 +83,9 @@ async fn start(args: Args) -> anyhow::Result<(String, Opponent, LocalEngine)> {
             args.endpoint.server.is_none(),
             "--server is for a stored test's side, such as 12:dev"
         );
-        Endpoint::Local(data.clone())
+        Endpoint::Local(data.open()?)
     };
+    let data = data.open()?;
     Client::with(endpoint, async |client| {
         let (spec, side, is_own) = match stored {
             None => (freeze(client, args.engine).await?, Side::Dev, true),

@@ -20,7 +20,7 @@ use crate::follow::{FollowArgs, builds_see_other_variables, wait_for_result};
 use crate::{output, terminal};
 
 const ENTRANT_HELP: &str = "A ref, a patch or a program, then any UCI options and any of tc, nodes, depth, \
-    movetime, repo, network, args, dir, env, extra-file, bench and name, as in 'my-branch Contempt=10 name=bold'. A .toml file holds settings";
+    movetime, repo, network, args, dir, env, extra-file, bench, skip-bench and name, as in 'my-branch Contempt=10 name=bold'. A .toml file holds settings";
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -160,7 +160,11 @@ async fn submit(mut request: WorkRequest, (settings, file): Typed) -> anyhow::Re
     );
     let endpoint = endpoint.resolve()?;
     if let (WorkRequest::Tune(earlier), Some(id)) = (&mut request, values.from) {
-        let fetched = Client::with(endpoint.clone(), async |client| client.test(id).await);
+        let fetched = Client::with(endpoint.clone(), async |client| {
+            // A tune with later stages is announced by its chain's number.
+            let first = client.get(id).await?.tests().first().map(|it| it.id);
+            client.test(first.unwrap_or(id)).await
+        });
         *earlier = Some(Box::new(fetched.await.context("--from")?));
     }
 

@@ -2,7 +2,7 @@
 
 use axum::Json;
 use axum::extract::{Path, State};
-use elomill_model::{FrozenWork, Series, SeriesKind, Spec, Test};
+use elomill_model::{FrozenWork, Series, SeriesKind, Spec, Test, add_new};
 use elomill_proto::{TestId, WorkerId};
 use elomill_server::internal::WorkDraft;
 use schemars::JsonSchema;
@@ -71,8 +71,11 @@ async fn submit(
             plan.kind
         )));
     }
+    let warnings = draft.warnings.clone();
     let id = actions.submit(original, draft).await?.id();
-    Ok(Json(app.coordinator.test(id).await?))
+    let mut test = app.coordinator.test(id).await?;
+    add_new(&mut test.warnings, warnings);
+    Ok(Json(test))
 }
 
 async fn submit_series(
@@ -86,8 +89,13 @@ async fn submit_series(
             "this makes a single test; send it to /tests",
         ));
     }
+    let warnings = draft.warnings.clone();
     let id = actions.submit(None, draft).await?.id();
-    Ok(Json(app.coordinator.get_series(id).await?))
+    let mut series = app.coordinator.get_series(id).await?;
+    if let Some(first) = series.members.iter_mut().find_map(|it| it.test.as_mut()) {
+        add_new(&mut first.warnings, warnings);
+    }
+    Ok(Json(series))
 }
 
 #[derive(Serialize, JsonSchema)]

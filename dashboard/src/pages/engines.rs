@@ -88,6 +88,7 @@ async fn engine_page(State(app): State<App>, Path(name): Path<String>) -> Result
         return EnginePage::show(&app, name, None, &FormState::default()).await;
     }
     let engine = engine?;
+    fields.insert("url", engine.url.clone());
     fields.insert("network", engine.network.clone().unwrap_or_default());
     fields.insert("settings", engine.settings.clone().unwrap_or_default());
     show_engine(&app, engine, FormState::keeping(fields)).await
@@ -117,6 +118,7 @@ async fn show_engine(app: &App, engine: Engine, state: FormState) -> Result<Resp
         .iter()
         .map(|it| (it.name.as_str(), it.name.as_str()));
     let fields = vec![
+        Field::text("url", "Git URL").hint("Only an admin can change it"),
         Field::select(
             "network",
             "Default network",

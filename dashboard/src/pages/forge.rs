@@ -98,7 +98,9 @@ async fn show(app: &App, caller: &Caller, name: &str, mut state: FormState) -> R
     {
         state.typed.insert("kind", report.kind.to_string());
         state.typed.insert("url", &report.url);
-        state.typed.insert("poll", report.poll.to_string());
+        state
+            .typed
+            .insert("poll_seconds", report.poll_seconds.to_string());
     }
     let (unchanged, button) = if report.is_some() {
         ("Unchanged", "Save and check")
@@ -122,7 +124,7 @@ async fn show(app: &App, caller: &Caller, name: &str, mut state: FormState) -> R
         Field::secret("secret", "Webhook secret")
             .placeholder(unchanged)
             .hint("Any long random text. If none is ever given, the forge is only polled"),
-        Field::text("poll", "Seconds between polls").placeholder("60"),
+        Field::text("poll_seconds", "Seconds between polls").placeholder("60"),
     ];
     state.respond(&ForgePage {
         layout: Layout::new(Section::Library, "Engines"),

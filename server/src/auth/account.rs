@@ -134,11 +134,7 @@ impl Account {
     /// Its role as people choose it.
     #[doc(hidden)]
     pub fn role_name(&self) -> &'static str {
-        NamedRole {
-            role: self.role,
-            approver: self.approver,
-        }
-        .name()
+        NamedRole::name(self.role, self.approver)
     }
 }
 
@@ -146,11 +142,7 @@ impl Invitation {
     /// The role of its accounts as people choose it.
     #[doc(hidden)]
     pub fn role_name(&self) -> &'static str {
-        NamedRole {
-            role: self.role,
-            approver: self.approver,
-        }
-        .name()
+        NamedRole::name(self.role, self.approver)
     }
 }
 

@@ -46,9 +46,9 @@ impl NamedRole {
     /// The names, from the weakest to the strongest.
     pub const NAMES: [&str; 4] = ["worker", "developer", "approver", "admin"];
 
-    pub(crate) fn name(self) -> &'static str {
-        match self.role {
-            Role::Developer if self.approver => "approver",
+    pub(crate) fn name(role: Role, approver: bool) -> &'static str {
+        match role {
+            Role::Developer if approver => "approver",
             role => role.into(),
         }
     }

@@ -92,7 +92,7 @@ impl Coordinator {
         self.0.blocking.run(read).await
     }
 
-    /// Changes an engine's default network or its settings. For approvers.
+    /// Changes an engine's default network or its settings, for approvers, or its address, for admins.
     #[doc(hidden)]
     pub async fn change_engine(
         &self,
@@ -104,7 +104,12 @@ impl Coordinator {
         if change == EngineChange::default() {
             return Err(Invalid::new("change", "it names nothing to change").into());
         }
-        let mut engine = self.0.store.engine(name).await?.registration()?;
+        let engine = self.0.store.engine(name).await?;
+        if let Some(url) = change.url.filter(|&url| url != engine.url) {
+            caller.require(Role::Admin)?;
+            self.branches_at(url).await?;
+        }
+        let mut engine = engine.registration()?;
         // The settings hold a build command, which would run on workers with no approval.
         let old = engine.project.as_deref().unwrap_or_default().trim();
         if !caller.is_trusted()

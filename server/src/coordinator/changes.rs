@@ -11,7 +11,6 @@ use super::moderation::DEFAULT_PRIORITY;
 use super::{Coordinator, WorkDraft};
 use crate::auth::AuditEvent;
 use crate::scheduler::length_in_words;
-use crate::store::Submission;
 use crate::{Action, Caller, Error, Role};
 
 impl Coordinator {
@@ -136,16 +135,7 @@ impl Coordinator {
     pub async fn rerun(&self, caller: &Caller, id: TestId, key: String) -> Result<Job, Error> {
         caller.require(Role::Developer)?;
         let original = self.job(id).await?;
-        let kind = match original {
-            Job::Test(_) => Submission::Test,
-            Job::Series(_) => Submission::Series,
-        };
-        if let Some(known) = self
-            .0
-            .store
-            .submitted_with(kind, caller.name(), &key)
-            .await?
-        {
+        if let Some(known) = self.submitted_with(caller.name(), &key).await? {
             return self.job(known).await;
         }
         let mut draft = match original.clone() {

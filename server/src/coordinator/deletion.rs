@@ -95,6 +95,9 @@ impl Coordinator {
         let mut freed = 0;
         for blob in blobs {
             freed += store.remove_if_unused(&self.0.blobs, blob).await?;
+            if !self.0.blobs.path(blob).exists() {
+                self.0.checkers.unlink_table(blob);
+            }
         }
         drop(deleting);
         Ok(freed + store.shrink().await?)

@@ -56,7 +56,7 @@ impl Coordinator {
                 "test {id} is of Chess960, whose castling binpack cannot hold; viriformat can"
             )));
         }
-        let checker = self.0.checkers.reader(id, setup, &test.frozen).await?;
+        let checker = self.0.checkers.reader(&test).await?;
         // In a round robin an engine is dev in some tests and base in others, and needs one name.
         let kind = store.kind_of_series(test.series).await?;
         let names = Sides::from_fn(|side: Side| match &test.spec.origins[side].label {

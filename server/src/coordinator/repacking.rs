@@ -1,4 +1,4 @@
-//! Bringing the games of an older database into today's smaller form, while the coordinator serves.
+//! Bringing the games of an older database into the smaller, packed form, while the coordinator serves.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -72,10 +72,7 @@ impl Coordinator {
             }
             let reading = async {
                 let test = self.0.store.summary(id).await?;
-                self.0
-                    .checkers
-                    .reader(id, &test.spec.setup, &test.frozen)
-                    .await
+                self.0.checkers.reader(&test).await
             };
             let checker = match reading.await {
                 Err(Error::Damaged(_) | Error::NoSuchTest(_)) => None,

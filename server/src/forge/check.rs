@@ -22,7 +22,7 @@ pub struct ForgeReport {
     /// The repository's page.
     pub url: String,
     /// The seconds between two looks at the forge that no delivery has asked for.
-    pub poll: u32,
+    pub poll_seconds: u32,
     /// Where the forge's webhook must send its deliveries.
     pub webhook_url: String,
     /// What works.
@@ -39,7 +39,7 @@ pub(super) async fn report(
     let mut report = ForgeReport {
         kind: connection.kind,
         url: connection.url.clone(),
-        poll: connection.poll_seconds,
+        poll_seconds: connection.poll_seconds,
         webhook_url: format!("{}/forge/{}", coordinator.base_url(), connection.engine),
         working: Vec::new(),
         missing: Vec::new(),
@@ -233,7 +233,7 @@ impl ForgeReport {
             None if self.working.is_empty() => {}
             None => self.working.push(format!(
                 "There is no webhook secret, so the forge is only polled, every {} s.",
-                self.poll
+                self.poll_seconds
             )),
         }
         self.missing.extend(refused.map(|time| {

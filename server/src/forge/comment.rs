@@ -43,8 +43,8 @@ impl Comment<'_> {
             parts.extend(last.same_bench().map(|nodes| {
                 let effect = if last.is_skipped() {
                     format!(
-                        " By `elomill.toml` that needs no test; a command such as \
-                         `{COMMAND} stc-simplify` plays it anyway, and the gate then applies."
+                        " By `elomill.toml` that needs no test; `{COMMAND}` plays \
+                         the gate anyway, which an equal engine passes only with a simplification's bounds."
                     )
                 } else {
                     String::new()

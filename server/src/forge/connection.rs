@@ -44,7 +44,7 @@ pub struct ForgeChange<'a> {
     /// With which the forge signs its deliveries.
     pub secret: Option<&'a str>,
     /// The seconds between two looks at the forge that no delivery has asked for.
-    pub poll: Option<u32>,
+    pub poll_seconds: Option<u32>,
 }
 
 /// It has no `Debug`, so that the token cannot reach a log.
@@ -106,7 +106,7 @@ impl ForgeChange<'_> {
             ));
         }
         let poll_seconds = self
-            .poll
+            .poll_seconds
             .or(old.map(|old| old.poll_seconds))
             .unwrap_or(DEFAULT_POLL_SECONDS);
         let least = if is_github {
@@ -116,7 +116,7 @@ impl ForgeChange<'_> {
         };
         if !(least..=MAX_POLL_SECONDS).contains(&poll_seconds) {
             return Err(refuse(
-                "poll",
+                "poll_seconds",
                 &format!("give from {least} to {MAX_POLL_SECONDS} seconds"),
             ));
         }

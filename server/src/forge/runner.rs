@@ -70,7 +70,7 @@ impl Runner {
             let last = self.look_up(run).await?;
             if !record.counts(run) || wanted == Ok(None) {
                 self.cancel(record).await?;
-            } else if run.may_skip && last.same_bench().is_some() {
+            } else if last.needs_no_games() {
                 self.stop(&last).await?;
             }
         }

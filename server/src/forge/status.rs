@@ -7,6 +7,9 @@ use elomill_submit::PullRequestRules;
 use super::api::{Status, StatusState};
 use super::record::{Hold, Record, Run};
 
+/// Of equal engines, one hardly ever loses this many games more than twice its wins.
+const CHANCE_LOSSES: u64 = 8;
+
 /// A run with its test or series, unless that was deleted.
 pub(super) struct Played {
     pub run: Run,
@@ -38,12 +41,23 @@ impl Played {
             .filter(|&count| count > 0 && nodes.dev == nodes.base)
     }
 
-    /// While the forge is down nothing stops the games, so they may have come to a verdict.
-    pub fn is_skipped(&self) -> bool {
+    /// Whether the benches are equal, and the first games agree: a bench does not run all the code
+    /// that a game does.
+    pub fn needs_no_games(&self) -> bool {
+        let plays_alike = |(_, test): (_, &Test)| {
+            let tally = test.progress.tally;
+            tally.games() > 0
+                && tally.faults() == 0
+                && tally.losses <= 2 * tally.wins + CHANCE_LOSSES
+        };
         self.run.may_skip
             && self.same_bench().is_some()
-            && !self.is_active()
-            && self.state() != Some(State::Error)
+            && self.stages().next().is_some_and(plays_alike)
+    }
+
+    /// While the forge is down nothing stops the games, so they may have come to a verdict.
+    pub fn is_skipped(&self) -> bool {
+        self.needs_no_games() && !self.is_active() && self.state() != Some(State::Error)
     }
 }
 
@@ -53,7 +67,7 @@ pub(super) fn has_failed_before(played: &[Played]) -> bool {
         .iter()
         .rev()
         .skip(1)
-        .any(|it| it.state() == Some(State::Failed))
+        .any(|it| it.state() == Some(State::Failed) && !it.is_skipped())
 }
 
 /// The status of an open request whose revision has had these runs; none if there is nothing to say.
@@ -106,7 +120,11 @@ fn of_runs(last: &Played, played: &[Played], required: Option<&[String]>) -> (St
         .iter()
         .all(|it| matches!(it, Some(State::Passed | State::Finished)));
     let (chain, required) = (last.run.chain.join(","), required.join(","));
-    let stage = last.stages().last().map_or(&chain, |it| it.0);
+    // A recount can reopen an earlier stage.
+    let open = last
+        .stages()
+        .find(|it| !matches!(it.1.progress.state, State::Passed | State::Finished));
+    let stage = open.or(last.stages().last()).map_or(&chain, |it| it.0);
     match last.state() {
         None => (
             StatusState::Error,

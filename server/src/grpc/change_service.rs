@@ -37,11 +37,11 @@ impl<const W: bool> Changes for Service<W> {
         done(self.0.extend(&caller, id, games).await.map(drop))
     }
 
-    async fn rerun(&self, request: Request<v1::RerunRequest>) -> Reply<v1::TestRequest> {
+    async fn rerun(&self, request: Request<v1::RerunRequest>) -> Reply<v1::JobId> {
         let (caller, request) = self.open(request).await?;
         let (id, key) = (TestId(request.id), submission_key(request.key)?);
-        let TestId(test_id) = self.0.rerun(&caller, id, key).await?.id();
-        Ok(Response::new(v1::TestRequest { test_id }))
+        let TestId(id) = self.0.rerun(&caller, id, key).await?.id();
+        Ok(Response::new(v1::JobId { id }))
     }
 
     async fn set_deleted(&self, request: Request<v1::SetDeletedRequest>) -> Reply<v1::Done> {
@@ -54,9 +54,9 @@ impl<const W: bool> Changes for Service<W> {
         )
     }
 
-    async fn purge(&self, request: Request<v1::TestRequest>) -> Reply<v1::PurgeReply> {
+    async fn purge(&self, request: Request<v1::JobId>) -> Reply<v1::PurgeReply> {
         let (caller, request) = self.open(request).await?;
-        let freed_bytes = self.0.purge(&caller, TestId(request.test_id)).await?;
+        let freed_bytes = self.0.purge(&caller, TestId(request.id)).await?;
         Ok(Response::new(v1::PurgeReply { freed_bytes }))
     }
 }

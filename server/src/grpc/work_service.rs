@@ -49,7 +49,7 @@ impl Work for Service<true> {
     async fn next(&self, request: Request<v1::NextRequest>) -> Reply<v1::Assignment> {
         let (caller, request) = self.open(request).await?;
         let held: Vec<_> = request.lease_ids.into_iter().map(LeaseId).collect();
-        let stall = Duration::from_millis(request.stall_millis.into());
+        let stall = Duration::from_millis(request.stall_ms.into());
         let worker = WorkerId(request.worker_id);
         reply(self.0.assign(&caller, worker, &held, stall).await)
     }

@@ -141,6 +141,7 @@ async fn add_engine(
     let by = local_name();
     store.add_engine(name, url.as_str(), &by).await?;
     let change = EngineChange {
+        url: None,
         network: network.map(String::as_str),
         settings: settings.as_deref(),
     };

@@ -135,7 +135,7 @@ impl Scheduler {
                 "the online workers that fit it stall too long for its clock".to_owned()
             }
             Some(Ineligible::Blocked) => {
-                "the online workers that fit it have left it; see its log".to_owned()
+                "the online workers that fit it have left it; see its log, and resume it to let them try again".to_owned()
             }
             None if !self.workers.is_empty() => {
                 "an admin has blocked every online worker".to_owned()

@@ -25,7 +25,9 @@ pub(super) enum Ineligible {
     OtherOwner,
     #[error("needs {0}")]
     UnmetNeed(#[from] UnmetNeed),
-    #[error("has sent this worker away")]
+    #[error(
+        "has sent this worker away; if its build failed, the test's author can let it try again with `elomill resume`"
+    )]
     Blocked,
     #[error(
         "has a clock that bears stalls of {bearable} ms, and this machine has lately had several \

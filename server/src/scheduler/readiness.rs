@@ -176,6 +176,7 @@ impl Scheduler {
         let failed: Vec<_> = failed.map(|it| &it.record.machine.platform).collect();
         let has_other_system = self.workers.iter().any(|(&id, online)| {
             !failed.contains(&&online.record.machine.platform)
+                && !self.blocked.contains(&id)
                 && !test.blocks(id)
                 && games_at_once(&test.submitted.spec, &online.record).is_ok()
         });

@@ -53,16 +53,24 @@ impl Store {
         let mut db = self.begin().await?;
         let query = sqlx::query(
             "UPDATE engines SET network = nullif(coalesce(?, network), ''),
-                                settings = nullif(coalesce(?, settings), '')
+                                settings = nullif(coalesce(?, settings), ''),
+                                url = coalesce(?, url)
              WHERE name = ? RETURNING *",
         );
-        let query = query.bind(network).bind(change.settings).bind(name);
+        let query = query
+            .bind(network)
+            .bind(change.settings)
+            .bind(change.url)
+            .bind(name);
         let row = query.fetch_optional(&mut *db).await?;
         let changed = engine(&row.ok_or_else(|| Error::NotInCatalog("engine", name.to_owned()))?)?;
         let network = changed.network.as_deref().unwrap_or("none");
         let settings = (changed.settings.as_ref())
             .map_or("none".to_owned(), |it| format!("{:.12}", Digest::of(it)));
-        let detail = format!("{name}: network {network}, settings {settings}");
+        let detail = format!(
+            "{name}: network {network}, settings {settings}, address {}",
+            changed.url
+        );
         commit_as(db, &AuditEvent::new(by, Action::ChangeEngine, detail)).await?;
         Ok(changed)
     }

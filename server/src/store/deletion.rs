@@ -109,7 +109,7 @@ impl Store {
         let (mode, free_bytes): (u8, u64) = query.fetch_one(&mut *db).await?;
         let sql = match mode {
             INCREMENTAL => "PRAGMA incremental_vacuum",
-            // A database from before release 0.1.3 has to be copied once.
+            // A database without incremental vacuum has to be copied once.
             _ => "PRAGMA auto_vacuum = INCREMENTAL; VACUUM",
         };
         for sql in [sql, "PRAGMA wal_checkpoint(TRUNCATE)"] {

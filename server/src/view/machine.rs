@@ -10,8 +10,8 @@ use serde::Serialize;
 
 use super::Given;
 
-/// A worker, connected or not. What it last said of itself is null or empty if it has not joined
-/// since release 0.1.3.
+/// A worker, connected or not. What it last said of itself is null or empty if only an older
+/// coordinator has seen it.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[expect(missing_docs, reason = "the names say it")]
 pub struct MachineReport {

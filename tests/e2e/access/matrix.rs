@@ -270,7 +270,7 @@ async fn call_changes(method: &str, to: &Connection, TestId(id): TestId, series:
                 })
                 .await,
         ),
-        "Purge" => code(changes.purge(v1::TestRequest { test_id: id }).await),
+        "Purge" => code(changes.purge(v1::JobId { id }).await),
         "Rerun" => code(
             changes
                 .rerun(v1::RerunRequest {

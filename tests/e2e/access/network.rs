@@ -86,11 +86,17 @@ fn a_self_signed_certificate_is_trusted_as_it_stands() {
     let workspace = Workspace::new();
     authority(&workspace, "own");
     let (_server, address) = serve(&workspace, "own");
-    workspace
-        .run(&format!(
-            "list --server https://{address} --ca-cert own.pem"
-        ))
-        .with_code(0);
+    // As PowerShell's `>` saves it.
+    let text = std::fs::read_to_string(workspace.path("own.pem")).unwrap();
+    let units = "\u{FEFF}".encode_utf16().chain(text.encode_utf16());
+    workspace.write(
+        "utf16.pem",
+        Vec::from_iter(units.flat_map(u16::to_le_bytes)),
+    );
+    for file in ["own.pem", "utf16.pem"] {
+        let line = format!("list --server https://{address} --ca-cert {file}");
+        workspace.run(&line).with_code(0);
+    }
 }
 
 #[test]

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::kinds::with_mater;
 use super::user::{User, between};
 use super::{MARKUP, play, submit};
+use crate::fleet::fixture;
 use crate::support::{Team, Workspace, self_play};
 
 fn logged(admin: &User, action: &str) -> usize {
@@ -266,5 +267,79 @@ fn a_deleted_test_stops_and_comes_back_until_a_purge_frees_its_own_files() {
         admin.call("POST /tests/1/rerun", &Value::Null)["id"],
         3,
         "a number is never used again"
+    );
+}
+
+#[test]
+fn a_clone_takes_its_presets_rates_with_its_bounds() {
+    let (_team, _engine, admin) = with_mater();
+    let order = json!({"engine": "Toy", "dev": "strong", "preset": "stc-fail-early"});
+    admin.call("POST /tests", &order);
+    let beta =
+        |changes| admin.call("POST /tests/1/clone", &changes)["settings"]["goal"]["beta"].take();
+    assert_eq!(beta(json!({"preset": "ltc"})), 0.05);
+    assert_eq!(beta(json!({"hash": 32})), 0.2);
+}
+
+#[test]
+fn a_purge_frees_the_room_of_tablebases() {
+    let team = Team::start("");
+    // A table that is never probed needs only its header and a possible size.
+    let table = [0x71, 0xe8, 0x23, 0x5d].repeat(4);
+    team.workspace.write("tables/KRvK.rtbw", table);
+    fixture::submit(&team, fixture::MATE, "--games 2 --syzygy tables");
+    let linked = || {
+        team.workspace
+            .path("data/tables")
+            .read_dir()
+            .unwrap()
+            .count()
+    };
+    assert_eq!(linked(), 1);
+    team.workspace.run("delete 1").with_code(0);
+    team.workspace.run("purge 1").with_code(0);
+    assert_eq!(linked(), 0);
+}
+
+#[test]
+fn a_network_that_changes_nothing_and_a_clone_of_equal_sides_are_warned_of() {
+    let (team, _engine, admin) = with_mater();
+    admin.call("PUT /networks/idle.nnue", &json!("weights"));
+    let order = json!({"engine": "Toy", "dev": "main", "base": "main", "games": 2});
+    let submitted = admin.call("POST /tests", &order);
+    assert!(
+        submitted["warnings"]
+            .to_string()
+            .contains("the same source")
+    );
+    admin.call("POST /tests/1/clone", &json!({"dev-network": "idle.nnue"}));
+    let _worker = team.worker("rack");
+    let warnings = |id| admin.ended(&format!("/tests/{id}"))["warnings"].to_string();
+    assert!(warnings(2).contains("EVALFILE") && !warnings(1).contains("EVALFILE"));
+    admin.call(
+        "POST /tests/1/clone",
+        &json!({"sprt": "0,5", "max-games": 2}),
+    );
+    assert!(warnings(3).contains("the same source"));
+}
+
+#[test]
+fn an_admin_changes_an_engines_address_and_it_keeps_the_rest() {
+    let (team, _engine, admin) = with_mater();
+    let before = admin.call("PATCH /engines/Toy", &json!({"settings": "depth = 3"}));
+    let change = json!({"url": format!("{}/", before["url"].as_str().unwrap())});
+    let approver = admin.invite(&team, "keeper", "approver", true);
+    let page = approver.post("/engines/Toy", &[("url", change["url"].as_str().unwrap())]);
+    assert_eq!(page.status, 403);
+    admin.is_refused(
+        "PATCH /engines/Toy",
+        &json!({"url": "/etc"}),
+        400,
+        "https://HOST",
+    );
+    let after = admin.call("PATCH /engines/Toy", &change);
+    assert_eq!(
+        [&after["url"], &after["settings"]],
+        [&change["url"], &before["settings"]]
     );
 }

@@ -91,7 +91,12 @@ fn a_program_plays_at_its_levels_and_only_for_whoever_has_the_address() {
         (&mated["outcome"], &mated["legal"]),
         (&json!("You win by checkmate"), &json!([]))
     );
-    assert!(mated["pgn"].as_str().unwrap().ends_with("\n1. Ra8# 1-0\n"));
+    assert!(
+        mated["pgn"]
+            .as_str()
+            .unwrap()
+            .ends_with("\n1. Ra8# 1-0\n\n")
+    );
     let chess960 = board
         .post("rk5r/8/8/8/8/8/8/RK5R w HAha -", &["O-O"], 0, Some("move"))
         .json();
@@ -237,7 +242,7 @@ fn a_game_is_played_by_clicks_drags_and_keys() {
     wait_for("1. e4 e5 2. Bc4 Nc6 3. Qh5 Nf6");
     browser.drag(&square("h5"), &square("f7"));
     browser.wait_until("$('#status').innerText === 'You win by checkmate'");
-    browser.wait_until("$('#pgn').textContent.endsWith('4. Qxf7# 1-0\\n')");
+    browser.wait_until("$('#pgn').textContent.endsWith('4. Qxf7# 1-0\\n\\n')");
     assert_eq!(browser.eval("document.documentElement.scrollWidth"), 390);
     assert_eq!(browser.errors(), json!([]));
 }

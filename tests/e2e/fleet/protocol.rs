@@ -53,7 +53,7 @@ fn an_impossible_game_is_refused_and_its_workers_pairs_are_played_again() {
         assert_eq!(liar.report(&liar.batch(), &games).unwrap().len(), 1);
         assert_eq!(
             liar.ask(&[]).unwrap_err(),
-            "test 1 has sent this worker away"
+            "test 1 has sent this worker away; if its build failed, the test's author can let it try again with `elomill resume`"
         );
     }
     honest.play_on(&lost());

@@ -4,7 +4,7 @@ use elomill_proto::Connection;
 use elomill_proto::v1::TestRequest;
 use serde_json::{Value, json};
 
-use super::fixture::{MATE, finished, submit};
+use super::fixture::{MATE, engine_that, finished, submit};
 use super::puppet::{Puppet, lost, team_with_test, won};
 use crate::dashboard::User;
 use crate::support::{Team, tags};
@@ -148,4 +148,21 @@ fn the_workers_page_has_each_ones_release() {
     for version in ["0.1.0", env!("CARGO_PKG_VERSION")] {
         assert!(page.contains(&format!("Elomill {version}<")), "{page}");
     }
+}
+
+#[test]
+fn a_tune_that_is_recounted_says_that_later_stages_play_other_values() {
+    let team = team_with_test("", "--games 2");
+    let options = "uci) echo option name Skill type spin default 2 min 0 max 5;";
+    let engine = engine_that(MATE).replace("uci)", options);
+    team.workspace.write("engine", engine);
+    team.workspace
+        .write("params.txt", "Skill, int, 2, 0, 5, 1, 0.05");
+    let _worker = team.worker("rack");
+    let tune = "tune --dev-cmd ./engine --book book.epd --params params.txt --iterations 2";
+    let line = format!("{tune} --movetime 1000 --max-moves 1 {}", team.remote());
+    team.workspace.run(&line).with_code(0);
+    team.workspace.run("exclude 2 1").with_code(0);
+    let warnings = team.show(2)["warnings"].to_string();
+    assert!(warnings.contains("plays its earlier values"), "{warnings}");
 }

@@ -268,8 +268,9 @@ fn a_second_command_takes_over_when_the_first_is_killed() {
 fn a_detached_test_goes_on_after_its_command() {
     let workspace = Workspace::new();
     let gate = Gate::after(4, &workspace, "engine");
+    workspace.write("games.pgn", "; earlier\n");
     let line = format!(
-        "test {} {TWELVE_GAMES} --detach --pgn games.pgn",
+        "test {} {TWELVE_GAMES} --detach --pgn games.pgn --pgn-append",
         gate.flags()
     );
     let run = workspace.run(&line);
@@ -281,5 +282,7 @@ fn a_detached_test_goes_on_after_its_command() {
         let pgn = fs::read_to_string(workspace.path("games.pgn")).unwrap_or_default();
         tags(&pgn, "Round").len() == 12
     });
+    let pgn = fs::read_to_string(workspace.path("games.pgn")).unwrap();
+    assert!(pgn.starts_with("; earlier\n"), "{pgn}");
     assert_undisturbed(&workspace.json("show 1"));
 }

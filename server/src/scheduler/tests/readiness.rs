@@ -31,7 +31,7 @@ fn one_failing_worker_leaves_and_a_second_that_agrees_ends_the_test() {
     assert!(sim.rows(test).has_logged("on worker 1 (box): dev broke"));
     assert_eq!(
         sim.work(first, &[]).unwrap_err(),
-        "test 1 has sent this worker away"
+        "test 1 has sent this worker away; if its build failed, the test's author can let it try again with `elomill resume`"
     );
 
     fail(&mut sim, second, test, FailureKind::Build);
@@ -192,5 +192,19 @@ fn failures_on_one_system_do_not_end_a_test_that_another_has_yet_to_try() {
     }
     assert_eq!(sim.state(test), State::Running);
     fail(&mut sim, linux, test, FailureKind::Build);
+    assert_eq!(sim.state(test), State::Error);
+}
+
+#[test]
+fn a_blocked_worker_is_no_other_system_that_could_try() {
+    let mut sim = Simulation::new();
+    let test = sim.submit(endless());
+    let mut windows = machine(1);
+    windows.platform = "windows-x86_64".to_owned();
+    let blocked = sim.join(windows);
+    sim.scheduler.set_blocked(blocked, true);
+    let [first, second, _] = sim.workers();
+    fail(&mut sim, first, test, FailureKind::Build);
+    fail(&mut sim, second, test, FailureKind::Build);
     assert_eq!(sim.state(test), State::Error);
 }

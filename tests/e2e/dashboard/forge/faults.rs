@@ -39,7 +39,7 @@ fn only_signed_deliveries_count_and_their_order_does_not() {
     let project = Project::new(GitHub::new, AUTOMATIC);
     project
         .admin
-        .call("PUT /engines/Toy/forge", &json!({ "poll": 3600 }));
+        .call("PUT /engines/Toy/forge", &json!({ "poll_seconds": 3600 }));
     // The new interval is in force once a whole old one passes with no request.
     wait_until("the polls end", || {
         project.forge.state().log.clear();
@@ -189,6 +189,21 @@ fn an_equal_bench_passes_even_if_its_games_were_played_during_an_outage() {
 }
 
 #[test]
+fn an_equal_bench_does_not_pass_an_engine_that_fails_in_games() {
+    let project = Project::new(GitHub::new, &format!("{AUTOMATIC}\nsame-bench = 'pass'"));
+    let (pull, toy) = (project.open("member", "Tidy", 2), &project.engine.toy);
+    let script = include_str!("../../../stored/engine.sh").replace("h8g8", "h8h1");
+    toy.git(&format!("switch {}", pull.branch));
+    toy.write("engine.sh", &script);
+    toy.commit("Break what no bench runs\n\nBench: 7");
+    project.forge.push(&project.engine, "member", &pull.branch);
+    let head = toy.git("rev-parse HEAD");
+    project.expect_status(head.trim(), "pending");
+    let _worker = project.team.worker("rack");
+    project.expect_status(head.trim(), "failure: Failed stc");
+}
+
+#[test]
 fn the_page_says_what_is_missing_and_never_shows_the_token() {
     let project = Project::new(GitHub::new, "gate = 'stc,lt'");
     let keeper = project.admin.invite(&project.team, "keeper", "admin", true);
@@ -212,9 +227,12 @@ fn the_page_says_what_is_missing_and_never_shows_the_token() {
     assert!(!found.contains("may not comment"));
 
     let page = keeper
-        .post("/engines/Toy/forge", &[("token", TOKEN), ("poll", "0")])
+        .post(
+            "/engines/Toy/forge",
+            &[("token", TOKEN), ("poll_seconds", "0")],
+        )
         .expect(400);
-    assert!(mistake_at(&page, "poll").contains("from 1 to 3600") && !page.contains(TOKEN));
+    assert!(mistake_at(&page, "poll_seconds").contains("from 1 to 3600") && !page.contains(TOKEN));
     let elsewhere = json!({ "kind": "github", "url": project.engine.host.url("/club/toy") });
     project
         .admin

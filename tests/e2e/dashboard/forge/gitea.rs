@@ -107,7 +107,7 @@ impl Forge for Gitea {
 fn by_deliveries_alone_a_regression_is_blocked_and_a_gain_is_merged_on_gitea() {
     let project = Project::new(Gitea::new, AUTOMATIC);
     let (forge, admin) = (&project.forge, &project.admin);
-    let report = admin.call("PUT /engines/Toy/forge", &json!({ "poll": 3600 }));
+    let report = admin.call("PUT /engines/Toy/forge", &json!({ "poll_seconds": 3600 }));
     let config = json!({ "url": report["webhook_url"], "content_type": "json", "secret": SECRET });
     let events = ["push", "pull_request", "issue_comment"];
     forge.call(

@@ -82,7 +82,7 @@ impl<F: Forge> Project<F> {
             .admin
             .call("POST /engines", &json!({ "name": "Toy", "url": url }));
         let mut fields = project.forge.connection();
-        (fields["secret"], fields["poll"]) = (SECRET.into(), 1.into());
+        (fields["secret"], fields["poll_seconds"]) = (SECRET.into(), 1.into());
         project.admin.call("PUT /engines/Toy/forge", &fields);
         project
     }
