@@ -218,7 +218,7 @@ fn games_are_read_as_people_save_them_and_a_bad_one_is_named() {
     let (_, clean, _) = puzzles("plain.pgn", GAMES);
     let annotated = GAMES.replace(
         "4. Nc3",
-        "{a (comment)}\r\n(4. h3 (4. d4) $1) 4.Nb1-c3!? +- ; best\r\n4...",
+        "{好 (comment)}\r\n(4. h3 (4. d4) $1) 4.Nb1-c3!? +- ; best\r\n4...",
     );
     let utf16: Vec<_> = format!("\u{FEFF}{annotated}")
         .encode_utf16()
@@ -235,7 +235,7 @@ fn games_are_read_as_people_save_them_and_a_bad_one_is_named() {
     );
     let figurines = GAMES.replace('N', "♘").replace("Bg4", "♝g4 ±");
     assert_eq!(puzzles("two  spaces.pgn", figurines).1, clean);
-    let passing = "[White \"a]\" ] 1. e4 a6 2. e5 d5 3. exd6e.p. c5 4. a3 c4 5. b4 cxb3 e.p. *";
+    let passing = "[White \"a]\" ] 1. e4 a6 2. e5 d5 3. exd6e.p. c5 4. a3 c4 5. b4 cxb3 e.p. 1–0";
     let none = "no puzzle was found; games searched: 1\n";
     assert_eq!(puzzles("passing.pgn", passing).2, none);
     assert!(

@@ -4,7 +4,17 @@ use std::iter;
 
 use super::{Move, Notation, Position, START_FEN, san};
 
-const RESULTS: [&str; 6] = ["1-0", "0-1", "1/2-1/2", "½-½", "1/2", "*"];
+const RESULTS: [&str; 9] = [
+    "1-0",
+    "0-1",
+    "1/2-1/2",
+    "1–0",
+    "0–1",
+    "1/2–1/2",
+    "½-½",
+    "1/2",
+    "*",
+];
 /// The values of the tag `Variant` for chess and for Chess960, in lower case and without spaces.
 const STANDARD: [&str; 5] = ["", "chess", "fromposition", "normal", "standard"];
 const CHESS960: [&str; 3] = ["chess960", "fischerandom", "fischerrandom"];

@@ -55,16 +55,23 @@ pub fn find(path: &str) -> Result<(), UciError> {
     if fs::metadata(path).is_ok_and(|it| it.len() > MAX_PGN_BYTES) {
         return Err(refusal("it has more than 1 GB".into()));
     }
-    let mut bytes = fs::read(path).map_err(|error| refusal(error.to_string()))?;
+    let bytes = fs::read(path).map_err(|error| refusal(error.to_string()))?;
     if COMPRESSED.iter().any(|magic| bytes.starts_with(magic)) {
         return Err(refusal("it is compressed; unpack it".into()));
     }
-    // All that is needed of PGN is ASCII, which UTF-16 only pads with zeros and a byte order mark.
-    bytes.retain(|&byte| byte != 0);
-    let text = String::from_utf8_lossy(&bytes);
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&Vec::from_iter(
+            bytes.as_chunks().0.iter().copied().map(unit),
+        ))
+    };
+    let text = match &bytes[..] {
+        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        bytes => String::from_utf8_lossy(bytes).into_owned(),
+    };
     let (mut finder, mut refused, mut games) = (Finder::new(), pgn::Refused::default(), 0);
     let mut puzzles = 0;
-    for (written, number) in pgn::games(text.trim_start_matches('\u{FFFD}')).zip(1..) {
+    for (written, number) in pgn::games(&text).zip(1..) {
         let game = refused.filter(number, written.replay());
         let Some(game) = game.filter(|game| !game.moves.is_empty()) else {
             continue;
