@@ -203,14 +203,14 @@ pub(crate) fn fields(text: &str) -> Vec<&str> {
         is_full_line || is_short_line
     };
     let separator = ['\t', ';'].into_iter().find(separates).unwrap_or(',');
-    let fields = text.trim().trim_end_matches(separator).split(separator);
+    let fields = text.trim().split(separator);
+    let mut fields = Vec::from_iter(fields.map(|field| field.trim().trim_matches('"').trim()));
+    while fields.len() > 1 && fields.pop_if(|field| field.is_empty()).is_some() {}
     fields
-        .map(|field| field.trim().trim_matches('"').trim())
-        .collect()
 }
 
 /// True for `16,384` and `-1.500`, but not for `0,002` or `1234,567`.
-fn may_mark_thousands(number: &str) -> bool {
+pub(crate) fn may_mark_thousands(number: &str) -> bool {
     let digits = number.trim_start_matches(['+', '-', '−']);
     digits.split_once([',', '.']).is_some_and(|(head, tail)| {
         let is_group = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());

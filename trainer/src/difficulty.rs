@@ -97,12 +97,16 @@ fn error_by_length(known: &[Puzzle], held_out: &[Puzzle]) -> f32 {
         / held_out.len() as f32
 }
 
-/// No field of this format holds a separator, so spreadsheets' quotes can simply be dropped.
 fn read(path: &std::path::Path, limit: Option<usize>) -> Result<Vec<Puzzle>> {
     let text = elomill_arena::unpacked_text(path, MAX_TEXT_BYTES)?;
     let rows = text.lines().map(|line| {
+        let mut is_quoted = false;
+        let separates = move |c| {
+            is_quoted ^= c == '"';
+            !is_quoted && matches!(c, ',' | ';' | '\t')
+        };
         let fields = line
-            .split([',', ';', '\t'])
+            .split(separates)
             .map(|it| it.trim().trim_matches('"').trim());
         fields.collect::<Vec<_>>()
     });

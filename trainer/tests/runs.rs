@@ -379,10 +379,10 @@ fn a_policy_learns_the_moves_of_the_players_in_a_range() {
 fn difficulty_is_fitted_to_what_the_length_does_not_show() {
     let folder = Folder(tempfile::tempdir().unwrap());
     let fen = Position::default();
-    let rows = format!("1000;e2e4 e7e5;{fen}\r\n2200;\"e2e4 h7h5\";{fen}\r\n");
+    let rows = format!("\"1,234\";1000;e2e4 e7e5;{fen}\r\n5;2200;\"e2e4 h7h5\";{fen}\r\n");
     folder.write(
         "all.csv",
-        format!("Puzzles\r\nrating;Moves;FEN\r\n{}", rows.repeat(10)),
+        format!("Puzzles\r\nPlays;rating;Moves;FEN\r\n{}", rows.repeat(10)),
     );
     let said = folder.run("difficulty all.csv -o out --epochs 100 --batch 4", 0);
     let (_, errors) = said.split_once("on 4 held-out puzzles: ").expect(&said);

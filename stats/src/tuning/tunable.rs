@@ -1,6 +1,6 @@
 //! A parameter with what [`Parameter`], which is public, has no field for.
 
-use crate::parameter::fields;
+use crate::parameter::{fields, may_mark_thousands};
 use crate::{Parameter, ParameterError, ParameterKind};
 
 /// The `c_end` of a line that has none, as a share of its range, and its `r_end`. They serve
@@ -55,6 +55,11 @@ pub enum TunableError {
 impl Tunable {
     /// Reads a line. A genetic tune also takes checks, combos, and a `c_end` with no `r_end`.
     pub fn parse(text: &str, line: u32, is_genetic: bool) -> Result<Self, TunableError> {
+        // Split at its comma, `1,000` would turn a line with no steps into one that has them.
+        let is_split = |it: &&str| it.contains(',') && may_mark_thousands(it);
+        if let Some(number) = text.split(", ").skip(1).map(str::trim).find(is_split) {
+            return Err(ParameterError::Ambiguous("a number", number.to_owned()).into());
+        }
         let fields = fields(text);
         let kind = fields.get(1).map(|it| it.to_lowercase());
         let (name, kind, numbers) = match (kind.as_deref(), &fields[..]) {

@@ -214,6 +214,7 @@ fn lines_without_steps_and_lines_of_choices_are_read() {
         "Margin\tfloat\t1,5\t0\t20",
         "Margin,\tfloat,\t1.5,\t0,\t20",
         "Margin\t\t, float, 1.5, 0, 20,,",
+        "Margin, float, 1.5, 0, 20, \"\", ",
     ] {
         assert_eq!(read(line), expected, "{line}");
     }
@@ -227,10 +228,16 @@ fn lines_without_steps_and_lines_of_choices_are_read() {
         ("A, float, 0,5, 0, 1", false, "6 fields"),
         ("A, int, 1, 0", true, "4 fields"),
         ("A, spin, 1, 0, 2", true, "not int, float, check or combo"),
-        ("A, int, 1, 0, 1,500", true, "no mark for thousands"),
+        ("A, int, 1, 0, 1,500", true, "which is ambiguous"),
+        ("A, int, 1, 0, 1, 500", true, "no mark for thousands"),
         ("A, check, true", false, "--method genetic"),
         ("A, check, on", true, "true|false"),
         ("A, combo, x, y, z", true, "with the start among"),
+        (
+            "A, int, 1,000, 500, 2,000",
+            false,
+            "\"1,000\", which is ambiguous",
+        ),
         ("A, combo, x, x, X", true, "different choices"),
     ] {
         let error = Tunable::parse(line, 1, is_genetic).unwrap_err().to_string();
