@@ -17,6 +17,7 @@ fn worker<'a>(test: &'a Value, name: &str) -> &'a Value {
 }
 
 #[test]
+#[ignore = "needs many seconds of processor time"]
 fn real_workers_of_two_owners_confirm_each_other() {
     let mut team = Team::start("--audit-share 100");
     change_owner(&mut team, "first");

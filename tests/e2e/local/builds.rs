@@ -11,6 +11,7 @@ use crate::support::{Running, Workspace, repository, word};
 const SAME_SOURCE: &str = "warning: dev and base are the same source";
 
 #[test]
+#[ignore = "needs a minute, to build the engine twice"]
 fn the_example_builds_both_sides_verifies_their_benches_and_passes() {
     let root = word(repository());
     let line = format!("test {root}/examples/first-test.toml --repo {root} --nodes 1000 --seed 1");

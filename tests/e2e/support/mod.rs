@@ -8,13 +8,14 @@ pub mod scripted;
 mod skip;
 mod team;
 
-use std::fs;
+use std::ffi::{OsStr, OsString};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
+use std::{env, fs, iter};
 
 use serde_json::Value;
 use tempfile::{NamedTempFile, TempDir};
@@ -56,6 +57,7 @@ impl Workspace {
         command.env("ELOMILL_DATA", self.path("data"));
         // Scripted engines keep logs outside their folder, and not every machine has Landlock.
         command.env("ELOMILL_NO_SANDBOX", "true");
+        command.env("PATH", search_path());
         command
             .env_remove("ELOMILL_CONCURRENCY")
             .env_remove("ELOMILL_SERVER")
@@ -164,6 +166,25 @@ fn hash_tree(path: &Path, hasher: &mut DefaultHasher) {
         Ok(entries) => entries.for_each(|entry| hash_tree(&entry.unwrap().path(), hasher)),
         Err(_) => fs::read(path).unwrap().hash(hasher),
     }
+}
+
+/// `PATH`, with Java and Python hidden unless the tests that need more than Rust are run. Each new
+/// worker would start them to ask for their versions, which takes longer than most tests' games.
+fn search_path() -> &'static OsStr {
+    static PATH: OnceLock<OsString> = OnceLock::new();
+    PATH.get_or_init(|| {
+        let path = env::var_os("PATH").unwrap();
+        if env::args().any(|it| it.ends_with("-ignored")) {
+            return path;
+        }
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("no-runtimes");
+        fs::create_dir_all(&folder).unwrap();
+        for name in ["java", "javac", "python3", "pypy3"] {
+            // It is there already after an earlier run.
+            _ = symlink("/usr/bin/false", folder.join(name));
+        }
+        env::join_paths(iter::once(folder).chain(env::split_paths(&path))).unwrap()
+    })
 }
 
 /// The root of this repository.

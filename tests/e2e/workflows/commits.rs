@@ -190,6 +190,7 @@ fn a_range_with_nothing_to_test_is_refused() {
 }
 
 #[test]
+#[ignore = "needs many seconds of processor time"]
 fn a_timeline_uses_the_passes_between_its_commits_also_of_edits_that_were_then_committed() {
     let repository = Repository(Workspace::new());
     git(&repository.0.path(""), "init --initial-branch main repo");

@@ -96,6 +96,7 @@ fn single_games_are_rated_and_sweeps_are_named() {
 }
 
 #[test]
+#[ignore = "needs many seconds of processor time"]
 fn a_worker_gets_through_more_tests_than_it_keeps_prepared() {
     let team = Team::start("");
     let workspace = &team.workspace;

@@ -120,6 +120,7 @@ fn chess960_goes_into_viriformat_and_is_refused_for_binpack() {
 }
 
 #[test]
+#[ignore = "needs many seconds of processor time"]
 fn a_shuffle_changes_the_order_alone_and_follows_its_seed() {
     let workspace = played("--games 20");
     for name in ["all.txt", "all.bin", "all.vf", "all.binpack"] {
