@@ -60,9 +60,8 @@ pub fn find(path: &str) -> Result<(), UciError> {
         return Err(refusal("it is compressed; unpack it".into()));
     }
     let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&Vec::from_iter(
-            bytes.as_chunks().0.iter().copied().map(unit),
-        ))
+        let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(unit).collect();
+        String::from_utf16_lossy(&units)
     };
     let text = match &bytes[..] {
         [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
