@@ -51,8 +51,14 @@ mod tests {
     #[test]
     fn each_command_is_in_one_group() {
         let cli = crate::commands::Cli::command();
-        let mut commands = Vec::from_iter(cli.get_subcommands().map(clap::Command::get_name));
-        let mut listed = Vec::from_iter(GROUPS.iter().flat_map(|(_, names)| names.split(' ')));
+        let mut commands = cli
+            .get_subcommands()
+            .map(clap::Command::get_name)
+            .collect::<Vec<_>>();
+        let mut listed = GROUPS
+            .iter()
+            .flat_map(|(_, names)| names.split(' '))
+            .collect::<Vec<_>>();
         commands.sort_unstable();
         listed.sort_unstable();
         assert_eq!(listed, commands);

@@ -204,7 +204,9 @@ pub(crate) fn fields(text: &str) -> Vec<&str> {
     };
     let separator = ['\t', ';'].into_iter().find(separates).unwrap_or(',');
     let fields = text.trim().split(separator);
-    let mut fields = Vec::from_iter(fields.map(|field| field.trim().trim_matches('"').trim()));
+    let mut fields: Vec<_> = fields
+        .map(|it| it.trim().trim_matches('"').trim())
+        .collect();
     while fields.len() > 1 && fields.pop_if(|field| field.is_empty()).is_some() {}
     fields
 }

@@ -13,10 +13,11 @@ use super::draft::Draft;
 use super::inputs::Inputs;
 use super::pins::Pins;
 use super::repositories::Repositories;
-use super::settings::{ODDS_LEFT_OUT, Presets, RepoAddress};
+use super::settings::{ODDS_LEFT_OUT, Presets, ProjectNetwork, RepoAddress};
 use super::source::{Repository, Source};
 use super::{
-    Library, Placement, Registration, Scope, SettingError, Settings, SubmitError, warnings,
+    Library, Placement, Registration, Scope, SettingError, Settings, SubmitError, networks,
+    warnings,
 };
 
 /// Makes any number of tests, and reads each repository and file once for all of them.
@@ -25,6 +26,8 @@ pub(super) struct TestBuilder<'a> {
     pub pins: Pins,
     address: Option<RepoAddress>,
     registry: Vec<Registration>,
+    /// Whether a side has a repository of its own.
+    pub has_other_repository: bool,
     pub repositories: Repositories,
     /// The commit that a pull request is aimed at, whose `elomill.toml` gives the terms.
     pub target_commit: Option<String>,
@@ -43,6 +46,9 @@ impl<'a> TestBuilder<'a> {
             pins: Pins::default(),
             address: settings.values.repo.clone(),
             registry: settings.registry.clone(),
+            has_other_repository: Side::BOTH.iter().any(|&side| {
+                settings.programs[side].repo.is_some() || settings.programs[side].fork.is_some()
+            }),
             repositories: Repositories::default(),
             target_commit: None,
             warnings: RefCell::default(),
@@ -140,9 +146,9 @@ impl<'a> TestBuilder<'a> {
         let preset_source = with_presets(first.map_or(&sources, |first| &first.sources));
         for side in Side::BOTH {
             if let Some((own, target)) = sources[side].as_ref().zip(target.as_ref()) {
-                take_network_of_preset(&mut settings, side, own, target)?;
+                networks::take_of_preset(&mut settings, side, own, target)?;
             }
-            take_own_network(
+            networks::take_own(
                 &mut settings,
                 side,
                 sources[side].as_ref(),
@@ -170,7 +176,7 @@ impl<'a> TestBuilder<'a> {
             .map(|it| it.project.presets.clone())
             .unwrap_or_default();
         let mut settings = self.complete(typed, &presets, preset_source)?;
-        take_own_network(&mut settings, Side::Dev, dev, preset_source)?;
+        networks::take_own(&mut settings, Side::Dev, dev, preset_source)?;
         let project = self.store_project(preset_source)?;
         self.warn_of_other_presets(project, dev.or(preset_source))?;
         self.assemble(
@@ -266,14 +272,20 @@ impl<'a> TestBuilder<'a> {
                 lower.forget_engine(side);
             }
         }
-        let (usual, mut networks) = (presets.defaults.terms(Side::Dev).network, Sides::default());
-        for (side, asset) in lower.assets_left_by(&typed) {
-            if let Some(side) = side {
-                networks[side] = Some((asset.as_path().to_owned(), usual.as_ref() == Some(asset)));
-            }
+        let preset = presets.chosen_by(&typed.clone().over(lower.clone()));
+        let paths = Sides::from_fn(|side| Some(lower.terms(side).network?.as_path().to_owned()));
+        lower.project_networks = Sides::from_fn(|side| {
+            (typed.terms(side).network.is_none() && self.target_commit.is_none()).then(|| {
+                ProjectNetwork {
+                    path: paths[side].clone(),
+                    is_shared: paths.dev == paths.base,
+                    is_of_preset: preset.is_some_and(|it| it.terms(side).network.is_some()),
+                }
+            })
+        });
+        for (_, asset) in lower.assets_left_by(&typed) {
             *asset = source.locate_asset(asset.as_path())?;
         }
-        lower.project_networks = networks;
         let typed_paths: BTreeSet<PathBuf> = typed.paths_mut().map(|path| path.clone()).collect();
         let mut settings = typed.over(lower);
         for path in settings.paths_mut().filter(|it| !typed_paths.contains(*it)) {
@@ -293,7 +305,7 @@ impl<'a> TestBuilder<'a> {
         sources: Sides<Option<Source<'s>>>,
         project: Option<Digest>,
     ) -> Result<Draft<'s>, SubmitError> {
-        let own = with_own_copies_of_networks(settings.clone(), &sources)?;
+        let own = networks::with_own(settings.clone(), &sources)?;
         let mut assembly = Assembly::new(&own, &sources, &self.inputs);
         let (mut spec, openings) = assembly.finish()?;
         spec.frozen.project = project;
@@ -305,63 +317,6 @@ impl<'a> TestBuilder<'a> {
             openings,
         })
     }
-}
-
-/// Gives a side the network that its own `elomill.toml` names, if the presets are another engine's.
-fn take_own_network(
-    settings: &mut Settings,
-    side: Side,
-    source: Option<&Source<'_>>,
-    preset_source: Option<&Source<'_>>,
-) -> Result<(), SubmitError> {
-    let is_other = |own: &&Source<'_>| preset_source.is_none_or(|it| !it.is_from(own.repository));
-    if let Some(source) = source.filter(is_other)
-        && settings.terms(side).network.is_none()
-        && let Some(network) = source.project.presets.defaults.terms(Side::Dev).network
-    {
-        settings.terms_mut(Some(side)).network = Some(source.locate_asset(network.as_path())?);
-    }
-    Ok(())
-}
-
-/// A network that `elomill.toml` gives is part of the code under test. So a side takes its own copy
-/// if it has one, or the one that its own file names at the top.
-fn with_own_copies_of_networks(
-    mut settings: Settings,
-    sources: &Sides<Option<Source<'_>>>,
-) -> Result<Settings, SubmitError> {
-    for side in Side::BOTH {
-        let Some((path, is_usual)) = settings.project_networks[side].clone() else {
-            continue;
-        };
-        let Some(source) = &sources[side] else {
-            // A ready executable has its network already.
-            settings.terms_mut(Some(side)).network = None;
-            continue;
-        };
-        let usual = source.project.presets.defaults.terms(Side::Dev).network;
-        let other = usual.filter(|it| is_usual && it.as_path() != path);
-        if other.is_some() || source.has(path.strip_prefix(".").unwrap_or(&path)) {
-            let own = source.locate_asset(other.as_ref().map_or(&path, |it| it.as_path()))?;
-            settings.terms_mut(Some(side)).network = Some(own);
-        }
-    }
-    Ok(settings)
-}
-
-/// Gives a side of a pull request its own copy of any network that the preset names.
-fn take_network_of_preset(
-    settings: &mut Settings,
-    side: Side,
-    own: &Source<'_>,
-    target: &Source<'_>,
-) -> Result<(), SubmitError> {
-    let name = settings.values.preset.as_deref().unwrap_or_default();
-    let named_by = |source: &Source<'_>| source.project.presets.own(name)?.terms(side).network;
-    if let Some(network) = named_by(own).or_else(|| named_by(target)) {
-        settings.terms_mut(Some(side)).network = Some(own.locate_asset(network.as_path())?);
-    }
-    Ok(())
 }
 
 /// The source whose `elomill.toml` gives a test its presets.

@@ -18,6 +18,7 @@ mod inputs;
 mod labels;
 mod launch;
 mod library;
+mod networks;
 mod new_project;
 mod offered_presets;
 mod option_files;

@@ -11,7 +11,7 @@ use super::draft::Draft;
 use super::source::Source;
 use super::{Placement, Settings, built_in_presets, labels};
 
-pub const SAME_OPENINGS: &str = "the book is taken in order, so this test has the openings of the \
+pub const SAME_OPENINGS: &str = "the book is taken in order or with one seed, so this test has the openings of the \
     one before it, and is no independent check of that";
 
 const SAME_ENGINES: &str = "dev and base are";

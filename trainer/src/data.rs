@@ -65,7 +65,7 @@ pub fn read_games(path: &Path) -> Result<Positions> {
     let (text, mut refused) = (text_of_games(path)?, pgn::Refused::default());
     let games = pgn::games(&text).zip(1..);
     let games = games.filter_map(|(game, number)| refused.filter(number, game.replay()));
-    let (games, mut seen) = (Vec::from_iter(games), HashSet::new());
+    let (games, mut seen) = (games.collect::<Vec<_>>(), HashSet::new());
     warn_of(&refused, path);
     Ok(Box::new(games.into_iter().flat_map(move |game| {
         let mut position = game.start;

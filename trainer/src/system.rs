@@ -32,7 +32,7 @@ pub fn map_on_threads<State: Send, Item: Sync, T: Send>(
 ) -> Vec<T> {
     let shares = items.chunks(items.len().div_ceil(states.len()));
     let values = in_parallel(shares.zip(states), |(share, state)| {
-        Vec::from_iter(share.iter().map(|it| value(it, state)))
+        share.iter().map(|it| value(it, state)).collect::<Vec<_>>()
     });
     values.into_iter().flatten().collect()
 }

@@ -106,7 +106,7 @@ impl Coordinator {
             return Ok(None);
         };
         let summary = summary?;
-        let checker = self.0.checkers.reader(&test).await?;
+        let checker = self.0.checkers.reader(test).await?;
         let games = checker
             .games(&mut store.game_reader().await?, test.id, &summary)
             .await?;

@@ -52,7 +52,10 @@ impl Played {
         };
         self.run.may_skip
             && self.same_bench().is_some()
-            && self.stages().next().is_some_and(plays_alike)
+            && self
+                .stages()
+                .find(|it| it.1.spec.goal.compares())
+                .is_some_and(plays_alike)
     }
 
     /// While the forge is down nothing stops the games, so they may have come to a verdict.

@@ -85,8 +85,18 @@ pub struct Settings {
     pub(super) written_params: Option<String>,
     /// The engines that a form may name, its own first. Other settings have none.
     pub(super) registry: Vec<crate::Registration>,
-    /// The path of a network that an `elomill.toml` gives, and whether it stands at the file's top.
-    pub(super) project_networks: Sides<Option<(PathBuf, bool)>>,
+    /// For each side whose network the user has left to `elomill.toml`.
+    pub(super) project_networks: Sides<Option<ProjectNetwork>>,
+}
+
+/// What the `elomill.toml` that gives a test its terms says of one side's network.
+#[derive(Clone, Debug)]
+pub(super) struct ProjectNetwork {
+    pub path: Option<PathBuf>,
+    /// Whether it says the same for the other side.
+    pub is_shared: bool,
+    /// Whether a preset says so, and not the top of the file.
+    pub is_of_preset: bool,
 }
 
 /// The settings that can be given for both sides or for one.

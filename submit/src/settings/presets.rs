@@ -130,6 +130,11 @@ impl Presets {
         Some(&found.1)
     }
 
+    /// The file's table for the preset of these complete `settings`.
+    pub fn chosen_by(&self, settings: &Settings) -> Option<&Settings> {
+        self.own(settings.values.preset.as_deref().unwrap_or(DEFAULT_PRESET))
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.names().any(|known| fold(known) == fold(name))
     }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use elomill_arena::{EngineOption, Side};
+use elomill_arena::Side;
 
 use super::key::Group;
 use super::{DefaultLength, Key, Scope, SettingError, Settings, resource_named};
@@ -110,18 +110,13 @@ impl Settings {
         Ok(settings)
     }
 
-    /// The same engines and rules, with the limits, goal, threads and hash left to a preset. If the
-    /// sides differ in threads or hash, that is what is being tested, and it stays.
+    /// The same engines and rules, with the limits, goal, threads and hash left to a preset.
     pub(crate) fn for_next_stage(&self) -> Self {
         let mut next = self.clone();
-        let [dev, base] = Side::BOTH.map(|side| self.terms(side).options.0);
-        let is_kept = |option: &EngineOption| {
-            resource_named(&option.name).is_none() || dev.contains(option) != base.contains(option)
-        };
         for side in [None, Some(Side::Dev), Some(Side::Base)] {
             let terms = next.terms_mut(side);
             terms.limit = None;
-            terms.options.0.retain(is_kept);
+            (terms.options.0).retain(|option| resource_named(&option.name).is_none());
         }
         next.values.preset = None;
         Self {
@@ -146,7 +141,9 @@ impl Settings {
     /// With dev on both sides.
     pub(crate) fn mirrored(mut self) -> Self {
         self.programs.base = self.programs.dev.clone();
-        self.project_networks.base = self.project_networks.dev.clone();
+        self.project_networks
+            .base
+            .clone_from(&self.project_networks.dev);
         let terms = self.terms(Side::Dev);
         self.own_terms = elomill_arena::Sides::from_fn(|_| terms.clone());
         self

@@ -23,11 +23,7 @@ impl Entrant {
         };
         let (mut settings, mut label, mut name) = (Settings::default(), Vec::new(), None);
         let has_repo = words.iter().any(|(key, _)| key.as_deref() == Some("repo"));
-        let words = if has_repo {
-            words
-        } else {
-            with_whole_names(builder, words)
-        };
+        let words = with_whole_names(builder, words, has_repo || builder.has_other_repository);
         for (key, value) in words {
             let (suffix, value, shown) = match key.as_deref() {
                 Some("name") => {
@@ -68,9 +64,14 @@ impl Entrant {
     }
 }
 
-/// Joins `Skill` and `Level=3` again, if the first begins with a capital and names no engine.
-fn with_whole_names(builder: &TestBuilder<'_>, words: Words) -> Words {
+/// Joins `Skill` and `Level=3` again, if the first begins with a capital and names no engine. If
+/// the engine `is_elsewhere` than in the main repository, the first bare word is taken for its ref.
+fn with_whole_names(builder: &TestBuilder<'_>, words: Words, is_elsewhere: bool) -> Words {
+    let first = words.iter().find(|(key, _)| key.is_none()).cloned();
     let is_engine = |word: &str| {
+        if is_elsewhere {
+            return first.as_ref().is_some_and(|it| it.1 == word);
+        }
         let is_here = || Path::new(word).exists() || which::which(word).is_ok();
         (!builder.is_for_form() && is_here())
             || (builder.repository()).is_ok_and(|it| it.resolve("ref", word).is_ok())

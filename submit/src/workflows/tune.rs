@@ -80,8 +80,9 @@ pub fn plan(
     let untuned: Vec<_> = (untuned.map(|it| tuned_option(it, it.parameter.start))).collect();
     chain::after(builder, spec.clone(), typed, |settings| {
         settings.check_for_self_play()?;
-        let mut stage = builder.self_play(settings, None)?.spec;
+        let mut stage = builder.self_play(settings, None)?;
         chain::keep_engines(&mut stage, &spec);
+        let mut stage = stage.spec;
         if !stage.goal.compares() {
             let problem = "a bench gets no UCI options, so it cannot time tuned values";
             return Err(SettingError::new("then", problem).into());

@@ -314,7 +314,10 @@ fn a_stage_keeps_a_seed_and_a_name_of_its_own() {
     let stages = [("then", "ltc seed=5 name=Long"), ("then", "ltc")];
     let flags = [&BOTH[..], &[("seed", "70"), ("name", "LMR")], &stages].concat();
     let specs = freeze(&folder, WorkRequest::Test, &flags).specs;
-    let found = Vec::from_iter(specs.iter().map(|it| (it.setup.seed, it.name.as_str())));
+    let found = specs
+        .iter()
+        .map(|it| (it.setup.seed, it.name.as_str()))
+        .collect::<Vec<_>>();
     assert_eq!(found, [(70, "LMR"), (5, "Long"), (72, "LMR, ltc")]);
 }
 
@@ -396,6 +399,20 @@ fn each_side_has_its_own_copy_of_the_network_that_elomill_toml_names() {
     assert_eq!(test(&[("base-cmd", "true")]), [[c, None]]);
     let history = freeze(&repo, WorkRequest::History("a".into(), "c".into()), &[]);
     assert_eq!(networks(&history), [[b, a], [c, a]]);
+
+    for (tag, text) in [
+        ("none", ""),
+        ("d", "[presets.big]\nnetwork = 'net.nnue'"),
+        ("e", "[presets.big]\nnetwork = 'new.nnue'"),
+    ] {
+        repo.write("elomill.toml", text);
+        repo.commit(tag);
+        repo.git(&["tag", tag]);
+    }
+    assert_eq!(test(&[("dev", "none"), ("base", "c")]), [[None, c]]);
+    assert_eq!(test(&[("dev", "c"), ("base", "none")]), [[c, None]]);
+    assert_eq!(test(&[("preset", "big"), ("base", "d")]), [[c, b]]);
+    assert_eq!(test(&[("preset", "big"), ("base", "none")]), [[c, c]]);
 }
 
 #[test]
@@ -415,6 +432,12 @@ fn a_stage_keeps_the_first_ones_engines_and_says_what_it_does_not_play() {
     assert_mentions(
         &stored(&[("sprt", "-5,0"), ("then", "ltc")]),
         &["`ltc-simplify`"],
+    );
+
+    assert_eq!(stored(&[("preset", "big"), ("then", "ltc")]), "");
+    assert_mentions(
+        &stored(&[("seed", "5"), ("then", "ltc seed=5")]),
+        &["one seed"],
     );
 
     let flags = [("params", "p.txt"), ("preset", "big"), ("then", "stc")];
@@ -445,7 +468,7 @@ fn a_stage_keeps_the_hash_that_sets_the_sides_apart() {
     };
     assert_eq!(
         [hashes("dev-option"), hashes("option")],
-        [[8, 64], [64, 64]]
+        [[8, 16], [64, 64]]
     );
 }
 
@@ -486,6 +509,18 @@ fn an_entrants_option_may_have_spaces_in_its_name() {
                 .any(|it| it.name == name)
         );
     }
+}
+
+#[test]
+fn a_ref_of_another_repository_is_no_part_of_an_options_name() {
+    let (repo, other) = (Folder::engine(), Folder::engine());
+    other.git(&["tag", "V3"]);
+    let gauntlet = WorkRequest::Gauntlet(names(&["V3 Skill Level=3"]));
+    let spec = freeze(&repo, gauntlet, &[("base-repo", other.text())])
+        .specs
+        .remove(0);
+    let options = &spec.setup.engines.base.options;
+    assert!(options.iter().any(|it| it.name == "Skill Level"));
 }
 
 #[test]

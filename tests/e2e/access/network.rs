@@ -91,7 +91,7 @@ fn a_self_signed_certificate_is_trusted_as_it_stands() {
     let units = "\u{FEFF}".encode_utf16().chain(text.encode_utf16());
     workspace.write(
         "utf16.pem",
-        Vec::from_iter(units.flat_map(u16::to_le_bytes)),
+        units.flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
     );
     for file in ["own.pem", "utf16.pem"] {
         let line = format!("list --server https://{address} --ca-cert {file}");

@@ -29,7 +29,7 @@ use elomill_proto::v1::assignment::TunedOption;
 use elomill_proto::{Build, Failure, Program, Setup, v1};
 use tracing::info;
 
-use bench::{Benches, RememberedBenches};
+use bench::{BenchCache, Benches};
 use budget::{MemoryBudget, games_for_cores};
 use build::Builder;
 pub use cache::CachedFile;
@@ -100,11 +100,7 @@ fn prepare(context: &Context, request: PrepareRequest) -> Result<PreparedTest, F
         skipped: Sides::from_fn(|side| request.launches[side].skip_bench),
         is_one_engine: programs.dev == programs.base
             && request.launches.dev == request.launches.base,
-        remembered: Some(RememberedBenches::new(
-            &context.resources,
-            &request,
-            &programs,
-        )),
+        remembered: Some(BenchCache::new(&context.resources, &request, &programs)),
     };
     let concurrency = games_for_cores(request.concurrency, setup, machine.cores);
     let copies = concurrency.saturating_mul(setup.cores_per_game());

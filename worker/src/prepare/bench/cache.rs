@@ -42,14 +42,14 @@ impl Entry {
 }
 
 /// The entries for the engines of one test.
-pub struct RememberedBenches<'a> {
+pub struct BenchCache<'a> {
     resources: &'a Resources,
     keys: Sides<Digest>,
     expected: Sides<Option<u64>>,
     any_speed: bool,
 }
 
-impl<'a> RememberedBenches<'a> {
+impl<'a> BenchCache<'a> {
     /// A path among `programs` that is in the cache of builds and downloads names its content.
     pub fn new(
         resources: &'a Resources,

@@ -1,7 +1,7 @@
 //! Running the engines' benches, for their node counts and this machine's speed.
 
+mod cache;
 mod figures;
-mod remembered;
 mod timing;
 
 use std::num::{NonZeroU32, NonZeroU64};
@@ -17,10 +17,10 @@ use tokio_util::sync::CancellationToken;
 use super::budget::MemoryBudget;
 use crate::launch::{Exit, Job, LogTail};
 use crate::{failure, os};
+pub use cache::BenchCache;
+use cache::Shown;
 use elomill_arena::in_parallel;
 use figures::{Figures, is_search_info};
-pub use remembered::RememberedBenches;
-use remembered::Shown;
 
 /// The limits of every bench. Unit tests use shorter ones.
 pub const LIMITS: Limits = Limits {
@@ -49,7 +49,7 @@ pub struct Benches<'a> {
     pub skipped: Sides<bool>,
     /// Whether both sides are the same program, started in the same way.
     pub is_one_engine: bool,
-    pub remembered: Option<RememberedBenches<'a>>,
+    pub remembered: Option<BenchCache<'a>>,
 }
 
 impl Benches<'_> {
