@@ -126,3 +126,8 @@ fn the_data_of_0_1_5_opens_whole() {
 fn the_data_of_0_1_6_opens_whole() {
     opens_whole("0.1.6", |_| {});
 }
+
+#[test]
+fn the_data_of_0_2_0_opens_whole() {
+    opens_whole("0.2.0", |_| {});
+}
