@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::Context;
 use elomill_arena::text_of_lock;
 use elomill_model::Test;
-use elomill_proto::{Capability, Connection, Digest, inherited_variables, is_transient};
+use elomill_proto::{Capability, Connection, is_transient};
 use elomill_server::DataDir;
 use elomill_server::internal::{Export, Format};
 use elomill_worker::{Config, Shutdown};
@@ -21,8 +21,8 @@ use crate::endpoint::{Endpoint, serve_command, variable, worker_folder};
 use crate::exit::Exit;
 use crate::job::{Changes, Job};
 use crate::os::{self, Interrupts, Suspensions};
-use crate::output;
 use crate::terminal::{self, LiveStatus};
+use crate::{output, variables};
 
 /// How often a command checks whether the command that runs the worker has exited.
 const LOCK_INTERVAL: Duration = Duration::from_millis(200);
@@ -126,6 +126,13 @@ pub async fn wait_for_result(
         );
     }
     let is_followed = job.is_active();
+    let other_variables = match &client.endpoint {
+        Endpoint::Local(dir) if is_followed => {
+            variables::check(dir, &job, &variables_of_worker(dir.root()))?
+        }
+        _ => None,
+    };
+    other_variables.iter().for_each(terminal::warn);
     if is_followed {
         if args.detach {
             return detach(client, &job, args);
@@ -162,10 +169,9 @@ pub async fn wait_for_result(
         ));
     }
     let failure = job.focus().and_then(|test| test.progress.failure);
+    let has_warning = other_variables.is_some() || !job.warnings().is_empty();
     Ok(match Exit::of(job.state(), failure) {
-        Exit::Success | Exit::Failed if args.strict && !job.warnings().is_empty() => {
-            Exit::NoVerdict
-        }
+        Exit::Success | Exit::Failed if args.strict && has_warning => Exit::NoVerdict,
         exit => exit,
     })
 }
@@ -284,7 +290,7 @@ pub fn local_worker(client: &Client, dir: &DataDir) -> Config {
 }
 
 /// Only one worker may run, because two would compete for cores and distort timed games. The lock
-/// file holds a hash of the holder's environment, which all builds see.
+/// file lists the holder's variables, which all builds see.
 async fn lock_worker(data: &Path) -> anyhow::Result<File> {
     let path = data.join(WORKER_LOCK);
     let lock = File::options()
@@ -296,21 +302,20 @@ async fn lock_worker(data: &Path) -> anyhow::Result<File> {
     while lock.try_lock().is_err() {
         tokio::time::sleep(LOCK_INTERVAL).await;
     }
-    // The hash only serves a warning, so a full disk is no reason to stop.
-    let _ = fs::write(text_of_lock(&path), variables_hash());
+    // The list only serves a warning, so a full disk is no reason to stop.
+    let _ = fs::write(text_of_lock(&path), variables::own());
     Ok(lock)
 }
 
-/// Whether a command with other variables runs the worker, and so does all the building.
-pub fn builds_see_other_variables(data: &Path) -> bool {
+/// The variables of the command that runs the worker, and so does all the building. If none does,
+/// this one will.
+pub fn variables_of_worker(data: &Path) -> String {
     let path = data.join(WORKER_LOCK);
     let is_held = File::open(&path).is_ok_and(|lock| lock.try_lock_shared().is_err());
-    let differs = |hash: String| !hash.is_empty() && hash != variables_hash();
-    is_held && fs::read_to_string(text_of_lock(&path)).is_ok_and(differs)
-}
-
-fn variables_hash() -> String {
-    Digest::of(format!("{:?}", inherited_variables())).to_string()
+    let listed = fs::read_to_string(text_of_lock(&path)).ok();
+    listed
+        .filter(|listed| is_held && !listed.is_empty())
+        .unwrap_or_else(variables::own)
 }
 
 /// A local test is played only while a command follows it, so this starts one in the background.

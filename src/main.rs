@@ -13,6 +13,7 @@ mod serve_marker;
 mod shuffle;
 mod terminal;
 mod typos;
+mod variables;
 
 use std::{env, path::PathBuf, process::ExitCode};
 

@@ -16,8 +16,8 @@ use super::flags::Flags;
 use crate::client::{Client, ask};
 use crate::endpoint::{DataArgs, Endpoint, EndpointArgs, TrustArgs};
 use crate::exit::{self, Exit};
-use crate::follow::{FollowArgs, builds_see_other_variables, wait_for_result};
-use crate::{output, terminal};
+use crate::follow::{FollowArgs, variables_of_worker, wait_for_result};
+use crate::{output, terminal, variables};
 
 const ENTRANT_HELP: &str = "A ref, a patch or a program, then any UCI options and any of tc, nodes, depth, \
     movetime, repo, network, args, dir, env, extra-file, bench, skip-bench and name, as in 'my-branch Contempt=10 name=bold'. A .toml file holds settings";
@@ -182,7 +182,8 @@ async fn submit(mut request: WorkRequest, (settings, file): Typed) -> anyhow::Re
         ),
     };
     let (mut work, mut warnings) = spawn_blocking(make).await??;
-    if matches!(&endpoint, Endpoint::Local(dir) if builds_see_other_variables(dir.root())) {
+    if matches!(&endpoint, Endpoint::Local(dir) if variables_of_worker(dir.root()) != variables::own())
+    {
         let warning = "another elomill command builds the engines here, and its environment \
                        variables differ from this one's; if yours matter to the build, test again \
                        when it has ended";

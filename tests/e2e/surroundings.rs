@@ -85,6 +85,25 @@ fn a_command_warns_if_its_variables_will_not_reach_the_build() {
 }
 
 #[test]
+fn a_test_that_goes_on_under_other_variables_gets_a_warning_that_names_them() {
+    let toy = toy();
+    let workspace = &toy.workspace;
+    workspace.write("three.pgn", "Nf3\nNf3 Nf6\nNf3 Nf6 Ng1\n");
+    let run = |line: &str, variables: &[(&str, &str)]| {
+        let mut command = workspace.command(&format!("{line} --strict"));
+        command.envs(variables.iter().copied());
+        Running::start(command).finish()
+    };
+    let test = "test --repo toy --book three.pgn --hash 32 --nodes 1 --games 2";
+    run(test, &[("SPEED", "3"), ("KEPT", "1")]).with_code(0);
+    let another_terminal = [("SPEED", "3"), ("KEPT", "1"), ("SHLVL", "9")];
+    run("extend 1 --games 4", &another_terminal).with_code(0);
+    let other = run("extend 1 --games 6", &[("NEW", "1"), ("KEPT", "1")]);
+    let told = other.with_code(3).stderr;
+    assert!(told.contains(r#"began with: "NEW", "SPEED";"#), "{told}");
+}
+
+#[test]
 fn a_history_reuses_a_result_only_under_the_same_variables() {
     let toy = toy();
     toy.write("weights.txt", "2000");
