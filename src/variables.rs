@@ -1,6 +1,7 @@
 //! The environment variables under which a local test began. Its builds and engines see them.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::{fs, io};
 
 use anyhow::Context;
@@ -12,7 +13,10 @@ use crate::job::Job;
 
 /// This command's variables, one to a line. Only hashes of the values are kept, since some are secrets.
 pub fn own() -> String {
-    let line = |(name, value)| format!("{} {name:?}", Digest::of(format!("{value:?}")));
+    let line = |(name, value): (OsString, OsString)| {
+        let hash = Digest::of(value.as_encoded_bytes());
+        format!("{hash} {:?}", name.to_string_lossy())
+    };
     let lines: Vec<String> = inherited_variables().into_iter().map(line).collect();
     lines.join("\n")
 }
