@@ -48,7 +48,13 @@ impl Estimate {
             let (own_lead, own_variance) = counts.moments(LEADS);
             lead += weight * own_lead;
             variance += weight * own_variance;
-            squared_error += weight * weight * own_variance / counts.pairs() as f64;
+            let pairs = counts.pairs() as f64;
+            let own_squared_error = if counts.varies() {
+                own_variance / pairs
+            } else {
+                error_of_equal_scores(own_lead, pairs).powi(2)
+            };
+            squared_error += weight * weight * own_squared_error;
         }
         let pairs = played().copied().sum::<Pentanomial>().pairs();
         let elo = finite(elo_of_lead(lead)).filter(|_| pairs > 0);
@@ -69,6 +75,12 @@ impl Estimate {
                 .filter(|_| pairs >= MIN_PAIRS_FOR_LOS),
         }
     }
+}
+
+/// Equal scores show no variance, yet their mean is not certain. Its standard error is taken to be
+/// the most that one more score could move it.
+pub(crate) fn error_of_equal_scores(lead: f64, count: f64) -> f64 {
+    (0.5 + lead.abs()) / (count + 1.0)
 }
 
 /// The upper end of the 95% interval of dev's strength, on the scale of `model`.

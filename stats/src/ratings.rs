@@ -6,7 +6,10 @@
 
 use std::f64::consts::LN_10;
 
-use crate::{Pentanomial, estimate::Z_95};
+use crate::{
+    Pentanomial,
+    estimate::{Z_95, error_of_equal_scores},
+};
 
 const ELO_PER_LOGIT: f64 = 400.0 / LN_10;
 const MAX_ITERATIONS: usize = 100;
@@ -69,6 +72,12 @@ impl Encounter {
     fn expected(&self, logits: &[f64]) -> f64 {
         let [first, second] = self.players.map(|player| logits[player]);
         1.0 / (1.0 + (second - first).exp())
+    }
+
+    /// How the first player's expected points grow with its rating.
+    fn slope(&self, logits: &[f64]) -> f64 {
+        let expected = self.expected(logits);
+        self.games() as f64 * expected * (1.0 - expected)
     }
 }
 
@@ -183,8 +192,7 @@ fn sensitivity(encounters: &[Encounter], logits: &[f64]) -> Matrix {
     // The ones hold the mean at zero, without which the matrix would have no inverse.
     let mut information = vec![vec![1.0; logits.len()]; logits.len()];
     for it in encounters {
-        let (expected, [first, second]) = (it.expected(logits), it.players);
-        let slope = it.games() as f64 * expected * (1.0 - expected);
+        let (slope, [first, second]) = (it.slope(logits), it.players);
         for [one, other] in [[first, second], [second, first]] {
             information[one][one] += slope;
             information[one][other] -= slope;
@@ -202,19 +210,31 @@ fn standard_errors(encounters: &[Encounter], logits: &[f64]) -> Vec<f64> {
         let expected = it.expected(logits);
         let square =
             |(count, games, points): (f64, f64, f64)| count * (points - games * expected).powi(2);
-        (
-            it.players,
-            correction * it.outcomes().map(square).sum::<f64>(),
-        )
+        correction * it.outcomes().map(square).sum::<f64>()
     };
-    let scatters: Vec<_> = encounters.iter().map(scatter).collect();
+    let sensitivity = sensitivity(encounters, logits);
+    let has_scatter = encounters.iter().any(|it| scatter(it) > TOLERANCE);
+    let least_scatter = |it: &Encounter| {
+        let mut kinds = it.outcomes().filter(|&(count, ..)| count > 0.0);
+        let (Some((count, games, points)), None, true) = (kinds.next(), kinds.next(), has_scatter)
+        else {
+            return 0.0;
+        };
+        // The more the fit rests on this encounter alone, the less its residuals can show.
+        let [first, second] = it.players;
+        let gap = |row: usize| sensitivity[row][first] - sensitivity[row][second];
+        let leverage = it.slope(logits) * (gap(first) - gap(second));
+        leverage * (count * games * error_of_equal_scores(points / games - 0.5, count)).powi(2)
+    };
+    let bounded = |it: &Encounter| (it.players, scatter(it).max(least_scatter(it)));
+    let scatters: Vec<_> = encounters.iter().map(bounded).collect();
     let error = |row: &Vec<f64>| {
         let part = |&([first, second], scatter): &([usize; 2], f64)| {
             scatter * (row[first] - row[second]).powi(2)
         };
         scatters.iter().map(part).sum::<f64>().sqrt()
     };
-    sensitivity(encounters, logits).iter().map(error).collect()
+    sensitivity.iter().map(error).collect()
 }
 
 /// Gauss-Jordan elimination in place. The matrix is positive definite, so no pivot is zero.

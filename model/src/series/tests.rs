@@ -145,6 +145,21 @@ fn a_gauntlets_opponents_weigh_alike_whatever_their_games() {
 }
 
 #[test]
+fn a_match_of_equal_pairs_adds_to_a_gauntlets_error() {
+    let plan = vec![tested(games()); 2];
+    // One more pair could move the score of four won pairs by 1/5, and of four drawn ones by 1/10.
+    for (equal, elo) in [
+        ([0, 0, 0, 0, 4], "88.74 +- 158.58"),
+        ([0, 0, 4, 0, 0], "-88.74 +- 76.30"),
+    ] {
+        let tests = [equal, [50, 0, 50, 0, 0]]
+            .map(|counts| Some(result(games().into(), State::Finished, counts)));
+        let gauntlet = series_of(SeriesKind::Gauntlet, &plan, tests.into());
+        assert_eq!(super::gauntlet::overall(&gauntlet).elo_text(), elo);
+    }
+}
+
+#[test]
 fn the_games_left_are_known_once_every_member_has_a_test_of_known_length() {
     let mut spec = games();
     spec.goal = Goal::Games {

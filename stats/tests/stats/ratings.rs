@@ -61,6 +61,46 @@ fn the_intervals_hold_the_true_ratings_19_times_in_20() {
 }
 
 #[test]
+fn a_rating_that_rests_on_a_few_equal_pairs_has_a_wide_interval() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut is_covered = || {
+        let mut few = paired([0, 1], [0; 5]);
+        for _ in 0..4 {
+            // One pair in five has a win, so the score is 55%.
+            few.pairs.record(2 + usize::from(random.f64() < 0.2));
+        }
+        let ratings = Ratings::fit(3, &[few, paired([1, 2], [5, 20, 50, 20, 5])]);
+        let truth = 400.0 * (0.55_f64 / 0.45).log10() * 2.0 / 3.0;
+        (ratings.elo[0].unwrap() - truth).abs() <= ratings.error95[0].unwrap()
+    };
+    let covered = (0..1000).filter(|_| is_covered()).count();
+    assert!(covered >= 930, "{covered}");
+}
+
+#[test]
+fn intervals_stay_true_where_each_pairing_has_one_game() {
+    const PLAYERS: usize = 20;
+    let truth = |player: usize| 20.0 * (player as f64 - 9.5);
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut covered = 0;
+    for _ in 0..100 {
+        let mut encounters = Vec::new();
+        for (one, other) in (0..PLAYERS).flat_map(|one| (0..one).map(move |other| (one, other))) {
+            let expected = 1.0 / (1.0 + 10_f64.powf((truth(other) - truth(one)) / 400.0));
+            let mut encounter = paired([one, other], [0; 5]);
+            encounter.single_games[(0..2).filter(|_| random.f64() < expected).count()] = 1;
+            encounters.push(encounter);
+        }
+        let ratings = Ratings::fit(PLAYERS, &encounters);
+        let holds = |&it: &usize| {
+            (ratings.elo[it].unwrap() - truth(it)).abs() <= ratings.error95[it].unwrap()
+        };
+        covered += (0..PLAYERS).filter(holds).count();
+    }
+    assert!((1860..=1940).contains(&covered), "{covered}");
+}
+
+#[test]
 fn only_a_sweep_that_nothing_else_bounds_gets_a_draw() {
     let (sweep, level) = ([0, 0, 0, 0, 10], [1, 2, 4, 2, 1]);
     let unbounded = Ratings::fit(3, &[paired([1, 0], sweep), paired([0, 2], level)]);
