@@ -41,8 +41,17 @@ games_of() {
     ask "[.workers[] | select(.name == \"${1:0:12}\") | 2 * (.pentanomial | add)] | add // 0"
 }
 
-has_played_over() {
-    (($(games_of "$1") > $2))
+has_played() {
+    (($(games_of "$1") > 0))
+}
+
+# Counts the games that wait behind a missing pair too. They are all that grows while a worker is cut off.
+games_reported() {
+    ask '.games + 2 * .activity.waiting_pairs'
+}
+
+has_reported_over() {
+    (($(games_reported) > $1))
 }
 
 is_healthy() {
@@ -104,14 +113,14 @@ stopped=${workers[0]} cut_off=${workers[1]} steady=${workers[2]}
 # Bounds this close need about a thousand games, which leaves time for the faults.
 submit_example --sprt 0,2
 for worker in "${workers[@]}"; do
-    wait_until "${worker:0:12} has played" has_played_over "$worker" 0
+    wait_until "${worker:0:12} has played" has_played "$worker"
 done
 
 say "cutting ${cut_off:0:12} off the network, and stopping ${stopped:0:12}"
 docker network disconnect "$network" "$cut_off"
 drain "$stopped"
 games_when_cut=$(games_of "$cut_off")
-wait_until "the third worker has gone on alone" has_played_over "$steady" $(($(games_of "$steady") + 20))
+wait_until "the third worker has gone on alone" has_reported_over $(($(games_reported) + 20))
 drain "$steady"
 [[ $(games_of "$cut_off") == "$games_when_cut" ]] || fail "a worker reported with no network"
 ! has_ended >/dev/null || fail "the test ended before the faults had an effect"
