@@ -213,28 +213,34 @@ fn standard_errors(encounters: &[Encounter], logits: &[f64]) -> Vec<f64> {
         correction * it.outcomes().map(square).sum::<f64>()
     };
     let sensitivity = sensitivity(encounters, logits);
-    let has_scatter = encounters.iter().any(|it| scatter(it) > TOLERANCE);
-    let least_scatter = |it: &Encounter| {
-        let mut kinds = it.outcomes().filter(|&(count, ..)| count > 0.0);
-        let (Some((count, games, points)), None, true) = (kinds.next(), kinds.next(), has_scatter)
-        else {
-            return 0.0;
-        };
-        // The more the fit rests on this encounter alone, the less its residuals can show.
-        let [first, second] = it.players;
-        let gap = |row: usize| sensitivity[row][first] - sensitivity[row][second];
-        let leverage = it.slope(logits) * (gap(first) - gap(second));
-        leverage * (count * games * error_of_equal_scores(points / games - 0.5, count)).powi(2)
-    };
-    let bounded = |it: &Encounter| (it.players, scatter(it).max(least_scatter(it)));
-    let scatters: Vec<_> = encounters.iter().map(bounded).collect();
+    let mut scatters: Vec<_> = encounters.iter().map(scatter).collect();
+    // With no scatter at all the errors stay unknown, as that of a single match of equal pairs does.
+    if scatters.iter().any(|&scatter| scatter > TOLERANCE) {
+        for (scatter, it) in scatters.iter_mut().zip(encounters) {
+            *scatter = scatter.max(least_scatter(it, logits, &sensitivity));
+        }
+    }
     let error = |row: &Vec<f64>| {
-        let part = |&([first, second], scatter): &([usize; 2], f64)| {
-            scatter * (row[first] - row[second]).powi(2)
+        let part = |(it, scatter): (&Encounter, &f64)| {
+            scatter * (row[it.players[0]] - row[it.players[1]]).powi(2)
         };
-        scatters.iter().map(part).sum::<f64>().sqrt()
+        let parts = encounters.iter().zip(&scatters).map(part);
+        parts.sum::<f64>().sqrt()
     };
     sensitivity.iter().map(error).collect()
+}
+
+/// The scatter that is assumed of an encounter whose observations are all equal, and else zero.
+fn least_scatter(encounter: &Encounter, logits: &[f64], sensitivity: &Matrix) -> f64 {
+    let mut kinds = encounter.outcomes().filter(|&(count, ..)| count > 0.0);
+    let (Some((count, games, points)), None) = (kinds.next(), kinds.next()) else {
+        return 0.0;
+    };
+    // The more the fit rests on this encounter alone, the less its residuals can show.
+    let [first, second] = encounter.players;
+    let gap = |row: usize| sensitivity[row][first] - sensitivity[row][second];
+    let leverage = encounter.slope(logits) * (gap(first) - gap(second));
+    leverage * (count * games * error_of_equal_scores(points / games - 0.5, count)).powi(2)
 }
 
 /// Gauss-Jordan elimination in place. The matrix is positive definite, so no pivot is zero.
